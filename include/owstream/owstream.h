@@ -1,0 +1,552 @@
+/**
+ * owstream: headless world streaming.
+ *
+ * Open a world, add an observer, and each frame move it and call ows_world_update.
+ *
+ * Rules for the whole API:
+ * - A struct that starts with `struct_size` may grow. Zero it, write its sizeof there, and set the
+ *   fields that you need: zero means the default. Other structs never change.
+ * - Strings are UTF-8. The library copies what it keeps.
+ * - `error` may be null. It is filled only when the call does not return OWS_OK.
+ * - One thread calls a world at a time, except where a function says otherwise. Worlds share nothing.
+ * - Callbacks that run inside update may call every function but update, wait, poll, close and
+ *   abandon. Callbacks that run on a worker may call only the functions marked "Threads: any".
+ */
+#ifndef OWSTREAM_OWSTREAM_H
+#define OWSTREAM_OWSTREAM_H
+
+#include <stdint.h>
+
+#if defined(OWS_STATIC)
+#define OWS_API
+#elif defined(_WIN32) && defined(OWS_BUILDING)
+#define OWS_API __declspec(dllexport)
+#elif defined(_WIN32)
+#define OWS_API __declspec(dllimport)
+#else
+#define OWS_API __attribute__((visibility("default")))
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Results ------------------------------------------------------------------------------- */
+
+typedef int32_t ows_status;
+enum {
+    OWS_OK = 0,
+    OWS_POLL_FIRST = 1,         /**< Poll the waiting events, then make the same call again. */
+    OWS_ERROR_ARGUMENT = 2,     /**< A null pointer, NaN, or a value past a limit. */
+    OWS_ERROR_STALE_HANDLE = 3, /**< The handle was released, or belongs to another world. */
+    OWS_ERROR_STATE = 4,        /**< The call is not allowed now, such as update inside a callback. */
+    OWS_ERROR_ABSENT = 5,       /**< There is no such file, name or chunk. */
+    OWS_ERROR_CORRUPT = 6,      /**< The data is damaged. Trying again will not help. */
+    OWS_ERROR_UNAVAILABLE = 7,  /**< A read or a write failed. Trying again may help. */
+    OWS_ERROR_UNSUPPORTED = 8,  /**< The file or the struct needs a newer or fuller build of the library. */
+    OWS_ERROR_MISMATCH = 9,     /**< Files that do not belong together. */
+    OWS_ERROR_BUDGET = 10,      /**< It does not fit in the memory budget. */
+    OWS_ERROR_TIMEOUT = 11,
+    OWS_ERROR_CANCELLED = 12,
+    OWS_ERROR_NO_MEMORY = 13,
+    OWS_ERROR_INTERNAL = 14 /**< A fault in the library, or a C++ exception from a callback. */
+};
+
+/** What went wrong, as a sentence for a person. */
+typedef struct ows_error {
+    ows_status status;
+    char message[1020];
+} ows_error;
+
+enum {
+    /** Asks for zero, or for no limit, in a field where 0 means the default. */
+    OWS_NONE = -1,
+    OWS_MAX_LAYERS = 255,
+    OWS_MAX_SPACES = 65535,
+    OWS_MAX_OBSERVERS = 65535,
+    OWS_MAX_PATCHES = 255,
+    OWS_MAX_LODS = 16,
+    OWS_MAX_NAME_BYTES = 1024,
+    OWS_MAX_CHUNK_BYTES = 1073741824,
+    /** Cells in the box round one observer's window in one layer. */
+    OWS_MAX_WINDOW_CELLS = 8388608
+};
+
+/** The library's version, such as "1.2.3". Threads: any. Blocks: never. */
+OWS_API const char *ows_version(void);
+
+/** A status as a short phrase; never null. Threads: any. Blocks: never. */
+OWS_API const char *ows_status_text(ows_status status);
+
+/* ---- Events -------------------------------------------------------------------------------- */
+
+typedef struct ows_world ows_world;
+typedef uint64_t ows_observer;
+
+/** Names one chunk. A cell is floor(position / cell size), and 0 on an unsliced axis. */
+typedef struct ows_key {
+    int32_t x, y, z;
+    uint16_t space;
+    uint8_t layer;
+    uint8_t lod; /**< Level of detail. Each level doubles the cell size. */
+} ows_key;
+
+/** Kinds of event. Ignore those that you do not know. */
+enum {
+    /** A chunk has arrived. Exactly one OWS_EVENT_EVICT follows, at close too. */
+    OWS_EVENT_LOAD = 1,
+    /** A chunk is leaving. `data` is still valid during this event. */
+    OWS_EVENT_EVICT = 2,
+    /** A wanted chunk is corrupt, or unavailable and being retried: see `status` and `text`. */
+    OWS_EVENT_FAIL = 3,
+    /** A resident chunk has new bytes. The old ones are still valid during this event. */
+    OWS_EVENT_CHANGE = 4,
+    /** The required chunks, or your declared costs, have come to exceed the budget by `size` bytes. */
+    OWS_EVENT_OVER_BUDGET = 5
+};
+
+/**
+ * `data` is immutable, 16-byte aligned and valid through the chunk's evict or next change. `text` is
+ * valid during the event. For a polled event, "during" lasts until the next update, wait or close.
+ */
+typedef struct ows_event {
+    uint32_t kind;
+    ows_status status;
+    ows_key key;
+    const void *data;
+    uint64_t size;
+    void *prepared;   /**< What ows_world_desc.prepare made of these bytes. */
+    const char *text; /**< Never null. */
+    uint64_t handle;  /**< For kinds that concern a handle; otherwise 0. */
+    uint64_t count;   /**< For kinds whose `data` is an array; otherwise 0. */
+    uint64_t reserved[3];
+} ows_event;
+
+typedef void (*ows_event_fn)(void *user, ows_world *world, const ows_event *event);
+
+/* ---- Parts that a host may bring ----------------------------------------------------------- */
+
+/** Memory for chunks and reads. Both calls may come from any thread. */
+typedef struct ows_allocator {
+    uint32_t struct_size;
+    uint32_t reserved;
+    void *user;
+    /** Returns a 16-byte aligned block, or null: the load is then retried later. */
+    void *(*allocate)(void *user, uint64_t size);
+    void (*deallocate)(void *user, void *block, uint64_t size);
+} ows_allocator;
+
+enum {
+    /** A call such as ows_world_open is blocked on this request: do not leave it for a later frame. */
+    OWS_REQUEST_BLOCKING = 1
+};
+
+/**
+ * A read that the library asks of a file reader or a chunk source. Answer it exactly once with
+ * ows_request_complete, at once or later and from any thread. Copy the struct to keep it.
+ */
+typedef struct ows_request {
+    ows_world *world;
+    uint64_t id;
+    ows_key key;     /**< Chunk source: the chunk. */
+    uint64_t file;   /**< File reader: what `open` gave. */
+    uint64_t offset; /**< File reader: where to read. */
+    uint64_t size;   /**< File reader: the bytes to read. Chunk source: the most that it may give. */
+    void *buffer;    /**< File reader: room for `size` bytes, yours until you complete the request. */
+    uint32_t flags;
+    uint32_t reserved[3];
+} ows_request;
+
+typedef void (*ows_request_fn)(void *user, const ows_request *request);
+
+/** Your own file system. Called on workers and inside blocking calls, never inside update. */
+typedef struct ows_file_reader {
+    uint32_t struct_size;
+    uint32_t reserved;
+    void *user;
+    /** Returns OWS_OK, OWS_ERROR_ABSENT (for a folder too) or OWS_ERROR_UNAVAILABLE. */
+    ows_status (*open)(void *user, const char *path, uint64_t *out_file, uint64_t *out_size);
+    ows_request_fn read;
+    void (*close)(void *user, uint64_t file);
+} ows_file_reader;
+
+/**
+ * Answers a request with OWS_OK, OWS_ERROR_ABSENT, OWS_ERROR_CORRUPT or OWS_ERROR_UNAVAILABLE.
+ *
+ * With OWS_OK, `data` is copied, unless it is the request's own buffer. A file read that is shorter
+ * than asked counts as a cut file. Threads: any. Blocks: never.
+ */
+OWS_API ows_status ows_request_complete(ows_world *world, uint64_t request, ows_status result, const void *data,
+                                        uint64_t size);
+
+/* ---- Worlds -------------------------------------------------------------------------------- */
+
+typedef struct ows_world_desc {
+    uint32_t struct_size;
+    uint32_t patch_count;
+    /** A pack, or a folder of slices. Null for a world whose layers all come from ows_layer_add. */
+    const char *path;
+    /** Packs laid over `path`; later ones win. */
+    const char *const *patches;
+
+    /** The most chunk bytes that the library holds. Default: 256 MiB. */
+    uint64_t budget_bytes;
+
+    /** Runs inside update, on its thread, with no lock held. Null: fetch events with ows_world_poll. */
+    ows_event_fn on_event;
+    /** Passed to every callback in this struct. */
+    void *user;
+    /** Update starts no further callback once it has run this long. Default: 2 ms. OWS_NONE: no limit. */
+    double frame_budget_s;
+
+    /** A chunk stays until it is this many cells outside every window... Default: 1. Or OWS_NONE. */
+    double hysteresis_cells;
+    /** ...and has been for this long. Default: 2 s. Or OWS_NONE. */
+    double hysteresis_s;
+
+    /** Runs on a worker before each load or change, to build a mesh, say. The result comes with the event. */
+    void *(*prepare)(void *user, const ows_key *key, const void *data, uint64_t size);
+    /**
+     * Takes back each non-null result of `prepare` exactly once: after its evict or change, or when its
+     * load was cancelled. Runs inside update, wait or close (after abandon, on any thread), and must not
+     * call the world.
+     */
+    void (*dispose)(void *user, const ows_key *key, void *prepared);
+
+    /** Threads to start. Default: from 2 to 8, by the number of cores. OWS_NONE: see ows_world_run_jobs. */
+    int32_t workers;
+    /** The most requests that your file reader and sources have open at once. Default: 64. */
+    uint32_t max_requests;
+    /** Tells your job system that ows_world_run_jobs has work. Called from any thread; keep it short. */
+    void (*on_jobs)(void *user, ows_world *world);
+
+    /** Memory for the index of places that no observer is near. Default: budget / 128, at least 2 MiB. */
+    uint64_t index_cache_bytes;
+
+    const ows_allocator *allocator;
+    const ows_file_reader *file_reader;
+    /** Seconds on a steady clock, read from any thread, for simulation. Time-outs stay on the real clock. */
+    double (*clock)(void *user);
+} ows_world_desc;
+
+/** Opens a world. Threads: any. Blocks: while it reads each pack's header and manifest. */
+OWS_API ows_status ows_world_open(const ows_world_desc *desc, ows_world **out_world, ows_error *error);
+
+/**
+ * Applies the observers' moves, starts and collects reads, and runs callbacks, most urgent first.
+ *
+ * `time_s` is your clock in seconds, from any start; it paces hysteresis and retries. A step backwards
+ * counts as no time passing. Threads: one caller per world. Blocks: never.
+ */
+OWS_API ows_status ows_world_update(ows_world *world, double time_s, ows_error *error);
+
+/**
+ * Moves up to `capacity` events, most urgent first, into your array. For a world without `on_event`.
+ *
+ * Events that do not fit wait for the next call; none is dropped.
+ * Threads: one caller per world. Blocks: never.
+ */
+OWS_API ows_status ows_world_poll(ows_world *world, ows_event *events, uint32_t capacity, uint32_t *out_count);
+
+/**
+ * Runs up to `max_jobs` pending jobs (0: until none is left) on the calling thread. `out_count` may be null.
+ *
+ * A world without workers needs this, from your job system or once a frame; waits and close run jobs
+ * themselves. No call may be under way or follow once close has succeeded.
+ * Threads: any. Blocks: while the jobs read and decode.
+ */
+OWS_API ows_status ows_world_run_jobs(ows_world *world, uint32_t max_jobs, uint32_t *out_count);
+
+/**
+ * Removes the observers, delivers the last evicts, waits for reads in flight, and frees the world.
+ *
+ * `timeout_s`: 0 for 30 s, OWS_NONE for not waiting, or INFINITY. On any result but OWS_OK the world lives
+ * on: after OWS_POLL_FIRST poll and call again; after an error call again or abandon it. A null world is
+ * fine. Threads: one caller per world. Blocks: up to the time-out.
+ */
+OWS_API ows_status ows_world_close(ows_world *world, double timeout_s, ows_error *error);
+
+/**
+ * Gives up on a world that will not close. No further event is delivered.
+ *
+ * Open requests may, and should, still be completed. After the last one, `on_released` (which may be null)
+ * is called once, on any thread and perhaps before this returns: from then on nothing touches your
+ * allocator or callbacks, and the world and its bytes are gone.
+ * Threads: one caller per world. Blocks: never on a read.
+ */
+OWS_API ows_status ows_world_abandon(ows_world *world, void (*on_released)(void *user), void *user);
+
+/** Changes the budget. The next updates give up what no longer fits. Threads: one caller per world. Blocks: never. */
+OWS_API ows_status ows_world_set_budget(ows_world *world, uint64_t budget_bytes);
+
+/**
+ * Says that the content of every key from `min` to `max` (inclusive, in each field) has changed.
+ *
+ * Reads in flight and cached results are dropped, absent and corrupt cells are tried again, and resident
+ * chunks come again as OWS_EVENT_CHANGE. Threads: one caller per world. Blocks: never.
+ */
+OWS_API ows_status ows_world_invalidate(ows_world *world, const ows_key *min, const ows_key *max, ows_error *error);
+
+/** Pointers in this and the other info structs last as long as the world, unless a field says otherwise. */
+typedef struct ows_world_info {
+    uint32_t struct_size;
+    uint32_t layer_count;
+    uint32_t space_count;
+    uint32_t asset_count;
+    const char *name;
+    const void *metadata;
+    uint64_t metadata_size;
+} ows_world_info;
+
+/** Describes the world. Threads: one caller per world. Blocks: never. */
+OWS_API ows_status ows_world_get_info(const ows_world *world, ows_world_info *out_info);
+
+typedef struct ows_stats {
+    uint32_t struct_size;
+    uint32_t observers;
+
+    uint64_t budget_bytes;
+    uint64_t used_bytes;      /**< All that counts against the budget. Only `host_bytes` can push it over. */
+    uint64_t peak_bytes;      /**< The most that `used_bytes` has been. */
+    uint64_t resident_bytes;  /**< Delivered and not yet evicted. */
+    uint64_t cached_bytes;    /**< In memory, wanted by nobody, and the first to go. */
+    uint64_t retained_bytes;  /**< Held through ows_chunk_retain, resident or not. */
+    uint64_t host_bytes;      /**< Declared through ows_chunk_set_cost. */
+    uint64_t shortfall_bytes; /**< How much more budget the required chunks and declared costs need. */
+
+    uint64_t slack_bytes;       /**< Beside the budget: rounding and spare blocks in the block pool. */
+    uint64_t staging_bytes;     /**< Beside the budget: buffers of reads in flight. */
+    uint64_t index_cache_bytes; /**< Beside the budget: the index of places that no observer is near. */
+    uint64_t window_bytes;      /**< Beside the budget: the index and state of the cells round observers. */
+
+    uint64_t resident_chunks;
+    uint64_t cached_chunks;
+    uint64_t loading_chunks;
+    uint64_t pending_jobs; /**< Reads and decodes that are queued, running or not yet collected by update. */
+
+    /* Totals since the world was opened. */
+    uint64_t loads;
+    uint64_t evictions;
+    uint64_t failures;
+    uint64_t reads;
+    uint64_t read_bytes;
+    uint64_t wasted_bytes; /**< Of `read_bytes`: gaps in merged reads, and chunks dropped undelivered. */
+} ows_stats;
+
+/** Reports memory and work. Threads: one caller per world. Blocks: never. */
+OWS_API ows_status ows_world_get_stats(const ows_world *world, ows_stats *out_stats);
+
+/* ---- Layers and spaces --------------------------------------------------------------------- */
+
+typedef struct ows_layer_desc {
+    uint32_t struct_size;
+    /** The largest chunk that `source` gives. This much budget is reserved before each request. */
+    uint32_t max_chunk_bytes;
+    const char *name;
+    /** In world units. 0 leaves an axis unsliced: (64, 64, 0) is 2D or Z-up, and (64, 0, 64) is Y-up. */
+    double cell_size[3];
+    /** Asked, on a worker, for each chunk of this layer that no pack has. May be null. */
+    ows_request_fn source;
+    void *user;
+} ows_layer_desc;
+
+/**
+ * Adds a layer, or gives a pack's layer of the same name and cell size a source. `out_layer` may be null.
+ *
+ * Allowed until the first observer is added. Threads: one caller per world. Blocks: never.
+ */
+OWS_API ows_status ows_layer_add(ows_world *world, const ows_layer_desc *desc, uint32_t *out_layer, ows_error *error);
+
+/** Finds a layer's number, as used in keys. Threads: one caller per world. Blocks: never. */
+OWS_API ows_status ows_layer_find(const ows_world *world, const char *name, uint32_t *out_layer, ows_error *error);
+
+typedef struct ows_layer_info {
+    uint32_t struct_size;
+    uint32_t lod_count;
+    const char *name;
+    const char *format; /**< What the chunks hold, as given to the pack writer; may be empty. */
+    const void *metadata;
+    uint64_t metadata_size;
+    double cell_size[3];
+    /** The box round the packs' level 0 cells in all spaces, inclusive. Without any, min exceeds max. */
+    int32_t min_cell[3];
+    int32_t max_cell[3];
+} ows_layer_info;
+
+/** Describes a layer. Threads: one caller per world. Blocks: never. */
+OWS_API ows_status ows_layer_get_info(const ows_world *world, uint32_t layer, ows_layer_info *out_info);
+
+/**
+ * Adds a space, or finds the one of that name. Space 0 always exists, and is named "main".
+ *
+ * Threads: one caller per world. Blocks: never.
+ */
+OWS_API ows_status ows_space_add(ows_world *world, const char *name, uint32_t *out_space, ows_error *error);
+
+/** Finds a space's number, as used in keys. Threads: one caller per world. Blocks: never. */
+OWS_API ows_status ows_space_find(const ows_world *world, const char *name, uint32_t *out_space, ows_error *error);
+
+typedef struct ows_space_info {
+    uint32_t struct_size;
+    uint32_t reserved;
+    const char *name;
+    /** The box round the packs' level 0 cells in world units; 0 on unsliced axes, and without any cell. */
+    double min[3];
+    double max[3];
+} ows_space_info;
+
+/** Describes a space. Threads: one caller per world. Blocks: never. */
+OWS_API ows_status ows_space_get_info(const ows_world *world, uint32_t space, ows_space_info *out_info);
+
+/* ---- Observers ----------------------------------------------------------------------------- */
+
+enum { OWS_SHAPE_SPHERE = 0, OWS_SHAPE_BOX = 1 };
+
+enum {
+    /** The observer wants nothing of this layer. */
+    OWS_LAYER_SKIP = 1
+};
+
+/** An observer's radii in one layer, where they differ from its general ones. */
+typedef struct ows_layer_radius {
+    uint32_t layer;
+    uint32_t flags;
+    double radius;
+    double required_radius; /**< As in ows_observer_desc. */
+    uint64_t reserved[2];
+} ows_layer_radius;
+
+typedef struct ows_observer_desc {
+    uint32_t struct_size;
+    uint32_t space;
+    double position[3];
+    /** It wants each cell that comes this near, in world units, inclusive. For a box: on each axis. */
+    double radius;
+    /** The part that readiness counts and that loads first. Default: `radius`. OWS_NONE: no part. */
+    double required_radius;
+    uint32_t shape;
+    /** From -100 to 100. Higher loads first, and keeps its chunks when the budget is short. */
+    int32_t priority;
+    const ows_layer_radius *layers;
+    uint32_t layer_count;
+    uint32_t reserved;
+} ows_observer_desc;
+
+/**
+ * Adds an observer. Like every change to observers, it takes effect in the next update, all at once.
+ *
+ * Threads: one caller per world. Blocks: never.
+ */
+OWS_API ows_status ows_observer_add(ows_world *world, const ows_observer_desc *desc, ows_observer *out_observer,
+                                    ows_error *error);
+
+/** Replaces an observer's whole description. Threads: one caller per world. Blocks: never. */
+OWS_API ows_status ows_observer_set(ows_world *world, ows_observer observer, const ows_observer_desc *desc,
+                                    ows_error *error);
+
+/** Moves an observer. Threads: one caller per world. Blocks: never. */
+OWS_API ows_status ows_observer_move(ows_world *world, ows_observer observer, double x, double y, double z,
+                                     ows_error *error);
+
+/** Puts an observer in any space, with no motion implied. Threads: one caller per world. Blocks: never. */
+OWS_API ows_status ows_observer_teleport(ows_world *world, ows_observer observer, uint32_t space, double x, double y,
+                                         double z, ows_error *error);
+
+/** Removes an observer. Threads: one caller per world. Blocks: never. */
+OWS_API ows_status ows_observer_remove(ows_world *world, ows_observer observer);
+
+/** Readiness. Failed and cannot-fit are reported once nothing else that is required is on its way. */
+enum {
+    OWS_READINESS_PENDING = 0,
+    OWS_READINESS_READY = 1,     /**< Every required chunk that exists has been delivered. */
+    OWS_READINESS_FAILED = 2,    /**< A required chunk is corrupt. */
+    OWS_READINESS_CANNOT_FIT = 3 /**< The required chunks need more than the budget. */
+};
+
+typedef struct ows_observer_info {
+    uint32_t struct_size;
+    uint32_t readiness;
+    double progress; /**< From 0 to 1: the share of required cells that are delivered or absent. */
+    uint64_t required_cells;
+    uint64_t missing_cells; /**< Required, and neither delivered nor known to be absent. */
+    double position[3];
+    uint32_t space;
+    uint32_t reserved;
+} ows_observer_info;
+
+/** Tells how ready an observer is at its latest position. Threads: one caller per world. Blocks: never. */
+OWS_API ows_status ows_observer_get_info(const ows_world *world, ows_observer observer, ows_observer_info *out_info);
+
+/**
+ * Updates the world, with no frame budget, until the observer is ready: for a loading screen.
+ *
+ * `timeout_s` is as for ows_world_close. Returns OWS_ERROR_CORRUPT, OWS_ERROR_BUDGET or OWS_ERROR_TIMEOUT if
+ * it is not ready, and OWS_POLL_FIRST when a world without `on_event` has events to hand over. The calling
+ * thread helps the workers, so their callbacks may run on it.
+ * Threads: one caller per world. Blocks: up to the time-out.
+ */
+OWS_API ows_status ows_observer_wait(ows_world *world, ows_observer observer, double timeout_s, ows_error *error);
+
+/* ---- Chunks -------------------------------------------------------------------------------- */
+
+enum {
+    OWS_CHUNK_UNWANTED = 0,    /**< In no window, and not in memory. */
+    OWS_CHUNK_LOCATING = 1,    /**< Waits for its part of the index. */
+    OWS_CHUNK_ABSENT = 2,      /**< The world has nothing there. */
+    OWS_CHUNK_QUEUED = 3,      /**< Waits behind more urgent reads. */
+    OWS_CHUNK_NO_ROOM = 4,     /**< Waits for budget. */
+    OWS_CHUNK_LOADING = 5,     /**< Is being read, decoded or prepared. */
+    OWS_CHUNK_UNDELIVERED = 6, /**< In memory; its event waits for frame time or a poll. */
+    OWS_CHUNK_RESIDENT = 7,    /**< Delivered, and in a window. */
+    OWS_CHUNK_LINGERING = 8,   /**< Delivered, and kept only by hysteresis. */
+    OWS_CHUNK_EVICTING = 9,    /**< Delivered; its evict waits for frame time or a poll. */
+    OWS_CHUNK_CACHED = 10,     /**< In memory, and not delivered. */
+    OWS_CHUNK_RETRYING = 11,   /**< Was unavailable, and will be tried again. */
+    OWS_CHUNK_CORRUPT = 12
+};
+
+typedef struct ows_chunk_info {
+    uint32_t struct_size;
+    uint32_t state;
+    uint32_t wanted_by;   /**< Observers whose window holds it. */
+    uint32_t required_by; /**< Observers whose required part holds it. */
+    const void *data;     /**< As in its last event, while it is delivered; otherwise null. */
+    uint64_t size;
+    void *prepared;
+    uint64_t host_bytes;
+    const char *reason; /**< Why it is, or is not, in memory. Valid until the next call on this world. */
+} ows_chunk_info;
+
+/** Explains any key, as of the last update. Threads: one caller per world. Blocks: never. */
+OWS_API ows_status ows_chunk_get_info(const ows_world *world, const ows_key *key, ows_chunk_info *out_info);
+
+/**
+ * Keeps a delivered chunk's bytes valid, and in the budget, past its evict: for an upload to the GPU, say.
+ *
+ * They last until ows_handle_release or close. Threads: one caller per world. Blocks: never.
+ */
+OWS_API ows_status ows_chunk_retain(ows_world *world, const ows_key *key, uint64_t *out_handle, ows_error *error);
+
+/** Lets go of what a handle retains. Threads: one caller per world. Blocks: never. */
+OWS_API ows_status ows_handle_release(ows_world *world, uint64_t handle);
+
+enum {
+    /** Free the library's copy now. The chunk stays resident, and its evict has no `data`. */
+    OWS_COST_DROP_BYTES = 1
+};
+
+/**
+ * Declares what a delivered chunk costs in your own memory (under 4 GiB), to count against the budget.
+ *
+ * It is accepted even past the budget, which then stops loads and evicts the least urgent chunks. The cost
+ * is remembered while an observer is near, and reserved before the chunk loads again.
+ * Threads: one caller per world. Blocks: never.
+ */
+OWS_API ows_status ows_chunk_set_cost(ows_world *world, const ows_key *key, uint64_t host_bytes, uint32_t flags,
+                                      ows_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

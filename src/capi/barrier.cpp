@@ -1,0 +1,71 @@
+#include "capi/barrier.hpp"
+
+#include <flatbuffers/util.h>
+
+#include <new>
+#include <string_view>
+
+namespace ows::capi {
+namespace {
+
+ows_status report(ows_error *error, ows_status status, std::string_view message) noexcept {
+    if (error == nullptr) return status;
+    std::size_t size = std::min(message.size(), sizeof(error->message) - 1);
+    // Cut between characters, so that the message stays UTF-8.
+    while (size > 0 && size < message.size() && (static_cast<unsigned char>(message[size]) & 0xC0U) == 0x80U) --size;
+    error->status = status;
+    message.copy(error->message, size);
+    error->message[size] = '\0';
+    return status;
+}
+
+} // namespace
+
+ows_status report_current_exception(ows_error *error) noexcept {
+    try {
+        throw;
+    } catch (const Error &failure) {
+        return report(error, failure.status(), failure.what());
+    } catch (const std::bad_alloc &) {
+        return report(error, OWS_ERROR_NO_MEMORY, "There is not enough memory.");
+    } catch (const std::exception &failure) {
+        return report(error, OWS_ERROR_INTERNAL, failure.what());
+    } catch (...) {
+        return report(error, OWS_ERROR_INTERNAL, "A callback threw an exception.");
+    }
+}
+
+void refuse_null(const char *name) { throw Error(OWS_ERROR_ARGUMENT, std::string(name) + " must not be null."); }
+
+std::size_t checked_struct_size(const void *sized, const char *name) {
+    if (sized == nullptr) refuse_null(name);
+    std::uint32_t size = 0;
+    std::memcpy(&size, sized, sizeof(size));
+    // Every growable struct is a whole number of 8-byte words, so no accepted size cuts a field.
+    if (size == 0 || size % 8 != 0 || size > 4096) {
+        throw Error(OWS_ERROR_ARGUMENT, std::string(name) + ".struct_size is " + std::to_string(size) +
+                                            ". Zero the struct and set struct_size to its sizeof.");
+    }
+    return size;
+}
+
+void refuse_unknown_fields(const void *sized, std::size_t known_size, const char *name) {
+    const std::size_t size = checked_struct_size(sized, name);
+    const auto *bytes = static_cast<const unsigned char *>(sized);
+    if (size > known_size && std::any_of(bytes + known_size, bytes + size, [](auto byte) { return byte != 0; })) {
+        throw Error(OWS_ERROR_UNSUPPORTED, std::string(name) + " sets a field that owstream " OWS_VERSION_TEXT
+                                                               " does not have. Use a newer library.");
+    }
+}
+
+std::string read_name(const char *text, const char *what) {
+    if (text == nullptr) refuse_null(what);
+    std::size_t size = 0;
+    while (size <= OWS_MAX_NAME_BYTES && text[size] != '\0') ++size;
+    bool valid = size > 0 && size <= OWS_MAX_NAME_BYTES;
+    for (const char *at = text; valid && at < text + size;) valid = flatbuffers::FromUTF8(&at) >= 0;
+    if (!valid) throw Error(OWS_ERROR_ARGUMENT, std::string(what) + " must be from 1 to 1024 bytes of UTF-8.");
+    return {text, size};
+}
+
+} // namespace ows::capi

@@ -1,0 +1,60 @@
+#pragma once
+
+// What every C function does at the door: check pointers and struct sizes, and let no exception out.
+
+#include "base/error.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+#include <string>
+
+namespace ows::capi {
+
+// Turns the exception being handled into a status, and fills `error` if it is not null.
+ows_status report_current_exception(ows_error *error) noexcept;
+
+template <class Body>
+ows_status guarded(ows_error *error, Body &&body) noexcept {
+    try {
+        body();
+        return OWS_OK;
+    } catch (...) {
+        return report_current_exception(error);
+    }
+}
+
+[[noreturn]] void refuse_null(const char *name);
+
+template <class T>
+T &non_null(T *pointer, const char *name) {
+    if (pointer == nullptr) refuse_null(name);
+    return *pointer;
+}
+
+// The `struct_size` at the start of a growable struct, checked.
+std::size_t checked_struct_size(const void *sized, const char *name);
+void refuse_unknown_fields(const void *sized, std::size_t known_size, const char *name);
+
+// Reads a growable struct from an older or a newer caller.
+template <class T>
+T read_struct(const T *sized, const char *name) {
+    T value{};
+    std::memcpy(&value, sized, std::min(checked_struct_size(sized, name), sizeof(T)));
+    refuse_unknown_fields(sized, sizeof(T), name);
+    return value;
+}
+
+// Fills as much of a growable struct as the caller knows, and zeroes what only the caller knows.
+template <class T>
+void write_struct(T *sized, T value, const char *name) {
+    const std::size_t size = checked_struct_size(sized, name);
+    value.struct_size = static_cast<std::uint32_t>(size);
+    std::memset(sized, 0, size);
+    std::memcpy(sized, &value, std::min(size, sizeof(T)));
+}
+
+// A name of a layer, a space or the like: not empty, not too long, and UTF-8.
+std::string read_name(const char *text, const char *what);
+
+} // namespace ows::capi

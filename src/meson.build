@@ -1,0 +1,43 @@
+library_sources = []
+library_deps = [
+  dependency('threads'),
+  dependency('boost', version: '>=1.74', modules: ['filesystem'], include_type: 'system'),
+  dependency('libzstd'),
+  dependency('libxxhash'),
+]
+
+subdir('base')
+subdir('grid')
+subdir('core')
+subdir('format')
+subdir('platform')
+subdir('store')
+subdir('runtime')
+subdir('capi')
+
+private_include = include_directories('.')
+export_list = meson.current_source_dir() / 'capi' / 'exports.map'
+
+owstream_libs = both_libraries(
+  'owstream', library_sources,
+  include_directories: [public_include, private_include],
+  dependencies: library_deps,
+  cpp_args: ['-DOWS_BUILDING', '-DOWS_VERSION_TEXT="@0@"'.format(meson.project_version())],
+  gnu_symbol_visibility: 'inlineshidden',
+  link_args: cpp.get_supported_link_arguments('-Wl,--version-script=' + export_list),
+  link_depends: export_list,
+  version: meson.project_version(),
+  install: true,
+)
+
+owstream_dep = declare_dependency(link_with: owstream_libs.get_shared_lib(), include_directories: public_include)
+meson.override_dependency('owstream', owstream_dep)
+
+# For unit tests of the parts behind the C API.
+owstream_private_dep = declare_dependency(
+  link_with: owstream_libs.get_static_lib(),
+  include_directories: [public_include, private_include],
+  dependencies: library_deps,
+)
+
+import('pkgconfig').generate(owstream_libs, description: 'Headless world streaming')

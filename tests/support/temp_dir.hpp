@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <random>
+#include <string>
+
+namespace ows::test {
+
+// A fresh folder that is removed with all its files.
+class TempDir {
+public:
+    TempDir() {
+        std::random_device random;
+        do {
+            root_ = std::filesystem::temp_directory_path() / ("owstream-test-" + std::to_string(random()));
+        } while (!std::filesystem::create_directory(root_));
+    }
+    TempDir(const TempDir &) = delete;
+    TempDir &operator=(const TempDir &) = delete;
+    ~TempDir() {
+        std::error_code ignored;
+        std::filesystem::remove_all(root_, ignored);
+    }
+
+    [[nodiscard]] std::string path(const std::string &name = "") const { return (root_ / name).string(); }
+
+private:
+    std::filesystem::path root_;
+};
+
+} // namespace ows::test
