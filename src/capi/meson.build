@@ -1,1 +1,2 @@
 library_sources += files('barrier.cpp')
+library_sources += files('pack_writer.cpp')

@@ -1,1 +1,2 @@
 library_sources += files('key.cpp')
+library_sources += files('hilbert.cpp')

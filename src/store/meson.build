@@ -1,1 +1,20 @@
-library_sources += files()
+library_sources += files(
+  'batch_encoder.cpp',
+  'catalog.cpp',
+  'disk_file_system.cpp',
+  'entry_sorter.cpp',
+  'index_builder.cpp',
+  'index_cache.cpp',
+  'pack.cpp',
+  'pack_draft.cpp',
+  'pack_head.cpp',
+  'pack_output.cpp',
+  'pack_writer.cpp',
+  'parallel.cpp',
+  'record_reader.cpp',
+  'scanner.cpp',
+  'schema.cpp',
+  'slicing.cpp',
+  'spool.cpp',
+  'verify.cpp',
+)

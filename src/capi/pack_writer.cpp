@@ -1,0 +1,132 @@
+#include <owstream/pack.h>
+
+#include "capi/barrier.hpp"
+#include "store/pack_writer.hpp"
+
+#include <thread>
+
+struct ows_pack : ows::store::PackWriter {
+    using PackWriter::PackWriter;
+};
+
+namespace ows::capi {
+namespace {
+
+constexpr std::uint32_t max_writer_threads = 256;
+
+format::ByteView read_content(const void *data, std::uint64_t size, std::uint64_t limit, const char *name) {
+    if (size > limit) {
+        throw Error(OWS_ERROR_ARGUMENT, std::string(name) + " has " + std::to_string(size) +
+                                            " bytes, and the limit is " + std::to_string(limit >> 20U) + " MiB.");
+    }
+    if (size != 0 && data == nullptr) refuse_null(name);
+    return {static_cast<const std::byte *>(data), static_cast<std::size_t>(size)};
+}
+
+std::vector<std::string> read_asset_names(const char *const *names, std::uint32_t count) {
+    require(count <= format::max_chunk_assets, "desc.asset_count must be at most 65,535.");
+    if (count != 0 && names == nullptr) refuse_null("desc.assets");
+    std::vector<std::string> read;
+    read.reserve(count);
+    for (const char *name : std::span(names, count)) read.push_back(read_name(name, "Each of desc.assets"));
+    return read;
+}
+
+void refuse_unknown_pack_flags(std::uint32_t unknown_flags, std::uint32_t reserved) {
+    if (unknown_flags == 0 && reserved == 0) return;
+    throw Error(OWS_ERROR_UNSUPPORTED, "desc sets a flag or a reserved field that owstream " OWS_VERSION_TEXT
+                                       " does not know. Zero it, or use a newer library.");
+}
+
+store::PackOptions read_pack_options(const ows_pack_desc &desc) {
+    store::PackOptions options;
+    options.path = &non_null(desc.path, "desc.path");
+    require(!options.path.empty(), "desc.path must not be empty.");
+    if (desc.name != nullptr) options.name = read_name(desc.name, "desc.name");
+    const auto metadata = read_content(desc.metadata, desc.metadata_size, format::max_metadata_bytes, "desc.metadata");
+    options.metadata.assign(metadata.begin(), metadata.end());
+    options.slice_cells = desc.slice_cells;
+    require(desc.compression >= OWS_NONE && desc.compression <= 22,
+            "desc.compression must be from 1 to 22, 0 for the default, or OWS_NONE.");
+    if (desc.compression != 0) options.level = std::max(desc.compression, 0);
+    options.threads = std::clamp<std::uint32_t>(desc.threads != 0 ? desc.threads : std::thread::hardware_concurrency(),
+                                                1, max_writer_threads);
+    if (desc.on_progress != nullptr) {
+        options.on_progress = [report = desc.on_progress, user = desc.user](std::uint64_t done, std::uint64_t total) {
+            if (report(user, done, total) != 0) {
+                throw Error(OWS_ERROR_CANCELLED, "Packing was cancelled, and the output is as it was.");
+            }
+        };
+    }
+    return options;
+}
+
+} // namespace
+} // namespace ows::capi
+
+using namespace ows;
+using namespace ows::capi;
+
+ows_status ows_pack_create(const ows_pack_desc *desc, ows_pack **out_pack, ows_error *error) {
+    return guarded(error, [&] {
+        non_null(out_pack, "out_pack") = nullptr;
+        *out_pack = std::make_unique<ows_pack>(read_pack_options(read_struct(desc, "desc"))).release();
+    });
+}
+
+ows_status ows_pack_add_space(ows_pack *pack, const char *name, uint32_t *out_space, ows_error *error) {
+    return guarded(error, [&] {
+        uint32_t &space = non_null(out_space, "out_space");
+        space = non_null(pack, "pack").draft().add_space(read_name(name, "name"));
+    });
+}
+
+ows_status ows_pack_add_layer(ows_pack *pack, const ows_pack_layer_desc *desc, uint32_t *out_layer, ows_error *error) {
+    return guarded(error, [&] {
+        const auto layer = read_struct(desc, "desc");
+        refuse_unknown_pack_flags(0, layer.reserved);
+        store::LayerSpec spec;
+        spec.name = read_name(layer.name, "desc.name");
+        if (layer.format != nullptr && *layer.format != '\0') spec.format = read_name(layer.format, "desc.format");
+        spec.metadata = read_content(layer.metadata, layer.metadata_size, format::max_metadata_bytes, "desc.metadata");
+        // Adding 0 turns -0.0 into 0.0, so that equal sizes are equal bytes.
+        spec.cell_size = {layer.cell_size[0] + 0.0, layer.cell_size[1] + 0.0, layer.cell_size[2] + 0.0};
+        spec.element_bytes = layer.element_bytes;
+        spec.row_elements = layer.row_elements;
+        const uint32_t number = non_null(pack, "pack").draft().add_layer(spec);
+        if (out_layer != nullptr) *out_layer = number;
+    });
+}
+
+ows_status ows_pack_add_chunk(ows_pack *pack, const ows_pack_chunk_desc *desc, ows_error *error) {
+    return guarded(error, [&] {
+        const auto chunk = read_struct(desc, "desc");
+        refuse_unknown_pack_flags(chunk.flags & ~uint32_t{OWS_PACK_CHUNK_DELETED}, chunk.reserved);
+        const auto bytes = read_content(chunk.data, chunk.size, OWS_MAX_CHUNK_BYTES, "desc.data");
+        const auto assets = read_asset_names(chunk.assets, chunk.asset_count);
+        non_null(pack, "pack")
+            .draft()
+            .add_chunk({chunk.key, bytes, assets, (chunk.flags & OWS_PACK_CHUNK_DELETED) != 0});
+    });
+}
+
+ows_status ows_pack_add_asset(ows_pack *pack, const ows_pack_asset_desc *desc, ows_error *error) {
+    return guarded(error, [&] {
+        const auto asset = read_struct(desc, "desc");
+        refuse_unknown_pack_flags(asset.flags & ~uint32_t{OWS_PACK_ASSET_RESIDENT | OWS_PACK_ASSET_EXTERNAL},
+                                  asset.reserved);
+        const auto bytes = read_content(asset.data, asset.size, OWS_MAX_CHUNK_BYTES, "desc.data");
+        const auto needs = read_asset_names(asset.assets, asset.asset_count);
+        const store::AssetSpec spec{read_name(asset.name, "desc.name"), bytes, needs,
+                                    (asset.flags & OWS_PACK_ASSET_RESIDENT) != 0,
+                                    (asset.flags & OWS_PACK_ASSET_EXTERNAL) != 0};
+        non_null(pack, "pack").draft().add_asset(spec);
+    });
+}
+
+ows_status ows_pack_finish(ows_pack *pack, ows_error *error) {
+    const std::unique_ptr<ows_pack> owner(pack);
+    return guarded(error, [&] { non_null(pack, "pack").finish(); });
+}
+
+void ows_pack_discard(ows_pack *pack) { delete pack; }

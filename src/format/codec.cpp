@@ -1,0 +1,92 @@
+#include "format/codec.hpp"
+
+#include "base/error.hpp"
+#include "format/checksum.hpp"
+
+#include <zstd.h>
+#include <zstd_errors.h>
+
+#include <algorithm>
+#include <new>
+
+namespace ows::format {
+namespace {
+
+std::size_t zstd_checked(std::size_t result) {
+    if (ZSTD_isError(result) == 0) return result;
+    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation) throw std::bad_alloc();
+    throw Error(OWS_ERROR_INTERNAL, std::string("zstd failed: ") + ZSTD_getErrorName(result) + ".");
+}
+
+template <class T>
+T *zstd_allocated(T *object) {
+    if (object == nullptr) throw std::bad_alloc();
+    return object;
+}
+
+} // namespace
+
+void ZstdFree::operator()(ZSTD_CCtx *context) const noexcept { ZSTD_freeCCtx(context); }
+void ZstdFree::operator()(ZSTD_CDict *dictionary) const noexcept { ZSTD_freeCDict(dictionary); }
+void ZstdFree::operator()(ZSTD_DCtx *context) const noexcept { ZSTD_freeDCtx(context); }
+void ZstdFree::operator()(ZSTD_DDict *dictionary) const noexcept { ZSTD_freeDDict(dictionary); }
+
+EncodeTable::EncodeTable(const Coding &coding, int zstd_level) : filter(coding.filter), level(zstd_level) {
+    if (coding.dictionary.empty()) return;
+    dictionary.reset(zstd_allocated(ZSTD_createCDict(coding.dictionary.data(), coding.dictionary.size(), level)));
+}
+
+DecodeTable::DecodeTable(const Coding &coding) : filter(coding.filter) {
+    if (coding.dictionary.empty()) return;
+    dictionary.reset(ZSTD_createDDict(coding.dictionary.data(), coding.dictionary.size()));
+    expect(dictionary != nullptr, "zstd cannot load a layer's dictionary");
+}
+
+// The scratch is left uninitialised, so its pages cost nothing until a filter needs them.
+Encoder::Encoder() : context_(zstd_allocated(ZSTD_createCCtx())), scratch_(new FilterScratch) {
+    // The index and the record already hold all three.
+    for (const ZSTD_cParameter field : {ZSTD_c_contentSizeFlag, ZSTD_c_checksumFlag, ZSTD_c_dictIDFlag}) {
+        zstd_checked(ZSTD_CCtx_setParameter(context_.get(), field, 0));
+    }
+}
+
+ByteView Encoder::compress(const EncodeTable &table, ByteView raw, std::size_t host_bytes) {
+    if (table.filter.active()) {
+        filtered_.assign(raw.begin(), raw.end());
+        apply_filter(table.filter, std::span(filtered_).first(host_bytes), scratch_->data());
+        raw = filtered_;
+    }
+    frame_.resize(std::max(frame_.size(), ZSTD_compressBound(raw.size())));
+    zstd_checked(ZSTD_CCtx_reset(context_.get(), ZSTD_reset_session_only));
+    zstd_checked(ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, table.level));
+    zstd_checked(ZSTD_CCtx_refCDict(context_.get(), table.dictionary.get()));
+    return {frame_.data(),
+            zstd_checked(ZSTD_compress2(context_.get(), frame_.data(), frame_.size(), raw.data(), raw.size()))};
+}
+
+void Encoder::encode(const EncodeTable &table, const Key &key, ByteView raw, std::size_t host_bytes, Bytes &out) {
+    ByteView payload = table.level == 0 ? raw : compress(table, raw, host_bytes);
+    if (payload.size() >= raw.size()) payload = raw;
+    append(out, record_checksum(payload, key), checksum_bytes);
+    out.insert(out.end(), payload.begin(), payload.end());
+}
+
+Decoder::Decoder() : context_(zstd_allocated(ZSTD_createDCtx())), scratch_(new FilterScratch) {}
+
+const char *Decoder::decode(const DecodeTable &table, const Key &key, ByteView record, std::span<std::byte> raw,
+                            std::size_t host_bytes) noexcept {
+    if (record.size() < checksum_bytes) return "the file is cut short";
+    const ByteView payload = record.subspan(checksum_bytes);
+    if (load<std::uint64_t>(record.data()) != record_checksum(payload, key)) return "its checksum is wrong";
+    if (payload.size() == raw.size()) {
+        std::ranges::copy(payload, raw.begin());
+        return nullptr;
+    }
+    const std::size_t size = ZSTD_decompress_usingDDict(context_.get(), raw.data(), raw.size(), payload.data(),
+                                                        payload.size(), table.dictionary.get());
+    if (size != raw.size()) return "it does not decompress to the size in the index";
+    if (table.filter.active()) undo_filter(table.filter, raw.first(host_bytes), scratch_->data());
+    return nullptr;
+}
+
+} // namespace ows::format

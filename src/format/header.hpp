@@ -1,0 +1,39 @@
+#pragma once
+
+#include "format/bytes.hpp"
+
+#include <array>
+
+namespace ows::format {
+
+constexpr std::uint32_t header_bytes = 64;
+constexpr std::uint32_t format_version = 1;
+constexpr std::uint32_t max_manifest_bytes = 1U << 30U;
+
+// The chunks lie in slice files beside this one.
+constexpr std::uint64_t feature_slices = 1;
+constexpr std::uint64_t known_features = feature_slices;
+
+// The start of a pack. The manifest, the index and the records follow in that order, with no gaps.
+struct Header {
+    std::uint32_t version = format_version;
+    std::uint32_t manifest_bytes = 0;
+    std::uint64_t required_features = 0;
+    std::uint64_t file_bytes = 0;
+    std::uint64_t index_bytes = 0;
+    std::uint64_t content_id = 0;
+    std::uint64_t manifest_checksum = 0;
+
+    [[nodiscard]] std::uint64_t index_offset() const noexcept { return std::uint64_t{header_bytes} + manifest_bytes; }
+    [[nodiscard]] std::uint64_t records_offset() const noexcept { return index_offset() + index_bytes; }
+};
+
+// Whether a file starts as a pack does, as far as it goes.
+[[nodiscard]] bool has_magic(ByteView start) noexcept;
+
+[[nodiscard]] std::array<std::byte, header_bytes> encode_header(const Header &header) noexcept;
+
+// Throws Malformed. Of a header with a newer version, only `version` means anything.
+[[nodiscard]] Header decode_header(ByteView start);
+
+} // namespace ows::format

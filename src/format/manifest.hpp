@@ -1,0 +1,60 @@
+#pragma once
+
+#include "format/codec.hpp"
+#include "format/index.hpp"
+
+#include <string>
+
+namespace ows::format {
+
+constexpr std::uint32_t max_assets = 1U << 20U;
+constexpr std::size_t max_metadata_bytes = std::size_t{16} << 20U;
+
+// The values of manifest.fbs.
+struct Manifest {
+    struct Space {
+        std::uint16_t number = 0;
+        std::string name;
+    };
+    struct Layer {
+        std::string name, format;
+        Bytes metadata;
+        Vec3 cell_size{};
+        Coding coding;
+    };
+    struct Grid {
+        std::uint32_t id = 0; // As from grid_of.
+        std::uint64_t entries = 0;
+        std::array<std::int32_t, 3> min{INT32_MAX, INT32_MAX, INT32_MAX};
+        std::array<std::int32_t, 3> max{INT32_MIN, INT32_MIN, INT32_MIN};
+    };
+    struct Asset {
+        std::uint32_t number = 0;
+        std::string name;
+        std::vector<std::uint32_t> needs;
+        bool resident = false;
+        bool external = false;
+        Extent extent;
+    };
+
+    std::string name;
+    Bytes metadata;
+    std::vector<Space> spaces;
+    std::vector<Layer> layers;
+    std::vector<Grid> grids;
+    std::vector<Asset> assets;
+    std::uint32_t slice_cells = 0;
+    Bytes root;
+};
+
+// Throws OWS_ERROR_ARGUMENT when it would pass max_manifest_bytes.
+[[nodiscard]] Bytes encode_manifest(const Manifest &manifest);
+
+// Checks every value but the root, and that numbers refer to something. `bytes` is 8-byte aligned, here and below.
+// Throws Malformed.
+[[nodiscard]] Manifest decode_manifest(ByteView bytes, std::uint64_t records_bytes);
+
+// The given feature bits as the manifest names them, for a message.
+[[nodiscard]] std::string feature_names(ByteView bytes, std::uint64_t features);
+
+} // namespace ows::format

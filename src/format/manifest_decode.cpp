@@ -1,0 +1,152 @@
+#include "format/manifest.hpp"
+
+#include "base/error.hpp"
+#include "format/manifest_generated.h"
+
+#include <flatbuffers/util.h>
+
+#include <algorithm>
+
+namespace ows::format {
+namespace {
+
+const wire::Manifest &verified_manifest(ByteView bytes) {
+    const auto *data = reinterpret_cast<const std::uint8_t *>(bytes.data());
+    expect(bytes.size() >= 8, "it is too short");
+    flatbuffers::Verifier verifier(data, bytes.size(), 64, 4 * max_assets);
+    expect(wire::VerifyManifestBuffer(verifier), "its structure is broken");
+    return *wire::GetManifest(data);
+}
+
+template <class T>
+bool has_number(const std::vector<T> &ascending, std::uint32_t number) {
+    return std::ranges::binary_search(ascending, number, {},
+                                      [](const T &item) -> std::uint32_t { return item.number; });
+}
+
+// Copies values out of a verified buffer. Tables may share their parts, so a small buffer could stand for
+// gigabytes: no more is copied than the buffer holds.
+class ManifestReader {
+public:
+    explicit ManifestReader(std::size_t size) : allowance_(size) {}
+
+    std::string text(const flatbuffers::String &text) {
+        charge(text.size(), OWS_MAX_NAME_BYTES);
+        for (const char *at = text.c_str(); at < text.c_str() + text.size();) {
+            expect(flatbuffers::FromUTF8(&at) > 0, "a name is not UTF-8");
+        }
+        return text.str();
+    }
+
+    std::string name(const flatbuffers::String &name) {
+        expect(name.size() != 0, "a name is empty");
+        return text(name);
+    }
+
+    Bytes bytes(const flatbuffers::Vector<std::uint8_t> &vector, std::size_t limit) {
+        charge(vector.size(), limit);
+        const ByteView view = std::as_bytes(std::span(vector.data(), vector.size()));
+        return {view.begin(), view.end()};
+    }
+
+    Manifest::Layer layer(const wire::Layer &from) {
+        const auto size = load<Vec3>(reinterpret_cast<const std::byte *>(from.cell_size()));
+        try {
+            check_cell_size(size);
+        } catch (const Error &) {
+            throw Malformed("a cell size is impossible");
+        }
+        expect(is_element_size(from.element_bytes()), "a filter is unknown");
+        const Filter filter{from.element_bytes(), from.delta(), from.shuffle(), from.row_elements()};
+        return {name(*from.name()), text(*from.format()), bytes(*from.metadata(), max_metadata_bytes), size,
+                Coding{filter, bytes(*from.dictionary(), max_dictionary_bytes)}};
+    }
+
+    Manifest::Asset asset(const wire::Asset &from, std::uint64_t records_bytes) {
+        expect(from.number() < max_assets, "it has too many assets");
+        Manifest::Asset asset{from.number(), name(*from.name()), {}, from.resident(), from.external(), {}};
+        if (asset.external) return asset;
+        expect(plausible(from.offset(), from.stored_bytes(), from.raw_bytes(), 0, records_bytes),
+               "it gives an asset an impossible place or size");
+        asset.extent = {from.offset(), from.stored_bytes(), from.raw_bytes(), 0};
+        if (const auto *needs = from.needs()) {
+            charge(std::size_t{4} * needs->size(), std::size_t{4} * max_chunk_assets);
+            asset.needs.assign(needs->begin(), needs->end());
+        }
+        return asset;
+    }
+
+private:
+    void charge(std::size_t size, std::size_t limit) {
+        expect(size <= limit && size <= allowance_, "a part of it is too long");
+        allowance_ -= size;
+    }
+
+    std::size_t allowance_;
+};
+
+void read_grids(const wire::Manifest &from, Manifest &manifest) {
+    for (flatbuffers::uoffset_t at = 0; at < from.grids()->size(); ++at) {
+        // The verifier does not check that a vector of structs is aligned for them.
+        const auto grid =
+            load<wire::Grid>(reinterpret_cast<const std::byte *>(from.grids()->Data()) + (at * sizeof(wire::Grid)));
+        expect(has_number(manifest.spaces, grid.space()) && grid.layer() < manifest.layers.size() &&
+                   grid.lod() < OWS_MAX_LODS,
+               "it has chunks in an unknown space, layer or level");
+        const std::uint32_t id = grid_of({0, 0, 0, grid.space(), grid.layer(), grid.lod()});
+        expect(manifest.grids.empty() || manifest.grids.back().id < id, "its grids are out of order");
+        manifest.grids.push_back({id,
+                                  grid.entries(),
+                                  {grid.min().x(), grid.min().y(), grid.min().z()},
+                                  {grid.max().x(), grid.max().y(), grid.max().z()}});
+    }
+}
+
+} // namespace
+
+Manifest decode_manifest(ByteView bytes, std::uint64_t records_bytes) {
+    const wire::Manifest &from = verified_manifest(bytes);
+    ManifestReader reader(bytes.size());
+    Manifest manifest;
+    manifest.name = reader.name(*from.name());
+    manifest.metadata = reader.bytes(*from.metadata(), max_metadata_bytes);
+    manifest.slice_cells = from.slice_cells();
+    manifest.root = reader.bytes(*from.root(), bytes.size());
+    for (const wire::Space *space : *from.spaces()) {
+        expect(space->number() < OWS_MAX_SPACES &&
+                   (manifest.spaces.empty() || manifest.spaces.back().number < space->number()),
+               "its spaces are out of order");
+        manifest.spaces.push_back({space->number(), reader.name(*space->name())});
+    }
+    expect(from.layers()->size() <= OWS_MAX_LAYERS, "it has too many layers");
+    for (const wire::Layer *layer : *from.layers()) manifest.layers.push_back(reader.layer(*layer));
+    read_grids(from, manifest);
+    for (const wire::Asset *asset : *from.assets()) {
+        expect(manifest.assets.empty() || manifest.assets.back().number < asset->number(),
+               "its assets are out of order");
+        manifest.assets.push_back(reader.asset(*asset, records_bytes));
+    }
+    for (const Manifest::Asset &asset : manifest.assets) {
+        for (const std::uint32_t need : asset.needs) {
+            expect(has_number(manifest.assets, need), "an asset needs one that is not listed");
+        }
+    }
+    return manifest;
+}
+
+std::string feature_names(ByteView bytes, std::uint64_t features) {
+    const auto *named = verified_manifest(bytes).features();
+    ManifestReader reader(bytes.size());
+    std::string names;
+    for (; features != 0; features &= features - 1) {
+        const int bit = std::countr_zero(features);
+        std::string name = "number " + std::to_string(bit);
+        for (flatbuffers::uoffset_t at = 0; named != nullptr && at < std::min(named->size(), 64U); ++at) {
+            if (named->Get(at)->bit() == bit) name = '"' + reader.name(*named->Get(at)->name()) + '"';
+        }
+        names += (names.empty() ? "" : ", ") + name;
+    }
+    return names;
+}
+
+} // namespace ows::format

@@ -1,0 +1,96 @@
+#include "format/manifest.hpp"
+
+#include "base/error.hpp"
+#include "format/header.hpp"
+#include "format/manifest_generated.h"
+
+// Each part is created in a statement of its own: compilers order a call's arguments differently, and the bytes
+// must not depend on that.
+
+namespace ows::format {
+namespace {
+
+using flatbuffers::FlatBufferBuilder;
+
+auto build_bytes(FlatBufferBuilder &builder, ByteView bytes) {
+    std::uint8_t *room = nullptr;
+    const auto vector = builder.CreateUninitializedVector(bytes.size(), &room);
+    if (!bytes.empty()) std::memcpy(room, bytes.data(), bytes.size());
+    return vector;
+}
+
+auto build_table(FlatBufferBuilder &builder, const Manifest::Space &space) {
+    return wire::CreateSpace(builder, space.number, builder.CreateString(space.name));
+}
+
+auto build_table(FlatBufferBuilder &builder, const Manifest::Layer &layer) {
+    const auto name = builder.CreateString(layer.name);
+    const auto content_format = builder.CreateString(layer.format);
+    const auto metadata = build_bytes(builder, layer.metadata);
+    const auto dictionary = build_bytes(builder, layer.coding.dictionary);
+    const wire::Size3 cell_size(layer.cell_size[0], layer.cell_size[1], layer.cell_size[2]);
+    const Filter &filter = layer.coding.filter;
+    return wire::CreateLayer(builder, name, &cell_size, content_format, metadata, dictionary, filter.element_bytes,
+                             filter.delta, filter.shuffle, filter.row_elements);
+}
+
+auto build_table(FlatBufferBuilder &builder, const Manifest::Asset &asset) {
+    const auto name = builder.CreateString(asset.name);
+    flatbuffers::Offset<flatbuffers::Vector<std::uint32_t>> needs;
+    if (!asset.needs.empty()) needs = builder.CreateVector(asset.needs);
+    return wire::CreateAsset(builder, asset.number, name, needs, asset.resident, asset.external, asset.extent.offset,
+                             asset.extent.stored_bytes, asset.extent.raw_bytes);
+}
+
+void check_manifest_size(std::uint64_t size) {
+    require(size <= max_manifest_bytes,
+            "The pack's names, metadata and lists of assets come to more than 1 GiB. Move some of it into chunks.");
+}
+
+template <class T>
+auto build_tables(FlatBufferBuilder &builder, const std::vector<T> &values) {
+    std::vector<decltype(build_table(builder, values[0]))> tables;
+    tables.reserve(values.size());
+    for (const T &value : values) {
+        tables.push_back(build_table(builder, value));
+        check_manifest_size(builder.GetSize());
+    }
+    return builder.CreateVector(tables);
+}
+
+auto build_grids(FlatBufferBuilder &builder, const std::vector<Manifest::Grid> &values) {
+    check_manifest_size(builder.GetSize() + (values.size() * sizeof(wire::Grid)));
+    std::vector<wire::Grid> grids;
+    grids.reserve(values.size());
+    for (const Manifest::Grid &grid : values) {
+        const Key key = grid_origin(grid.id);
+        grids.emplace_back(grid.entries, wire::Cell(grid.min[0], grid.min[1], grid.min[2]),
+                           wire::Cell(grid.max[0], grid.max[1], grid.max[2]), key.space, key.layer, key.lod);
+    }
+    return builder.CreateVectorOfStructs(grids);
+}
+
+} // namespace
+
+Bytes encode_manifest(const Manifest &manifest) {
+    FlatBufferBuilder builder;
+    std::vector<flatbuffers::Offset<wire::Feature>> used;
+    if (manifest.slice_cells != 0) {
+        used.push_back(wire::CreateFeatureDirect(builder, std::countr_zero(feature_slices), "slices"));
+    }
+    const auto features = builder.CreateVector(used);
+    const auto name = builder.CreateString(manifest.name);
+    const auto metadata = build_bytes(builder, manifest.metadata);
+    const auto spaces = build_tables(builder, manifest.spaces);
+    const auto layers = build_tables(builder, manifest.layers);
+    const auto grids = build_grids(builder, manifest.grids);
+    const auto assets = build_tables(builder, manifest.assets);
+    const auto root = build_bytes(builder, manifest.root);
+    builder.Finish(wire::CreateManifest(builder, features, name, metadata, spaces, layers, grids, assets,
+                                        manifest.slice_cells, root));
+    check_manifest_size(builder.GetSize());
+    const ByteView bytes = std::as_bytes(std::span(builder.GetBufferPointer(), builder.GetSize()));
+    return {bytes.begin(), bytes.end()};
+}
+
+} // namespace ows::format

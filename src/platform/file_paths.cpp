@@ -1,0 +1,86 @@
+#include "platform/file.hpp"
+
+#include "base/error.hpp"
+
+#include <boost/filesystem/directory.hpp>
+#include <boost/filesystem/operations.hpp>
+
+#include <random>
+
+namespace ows::platform {
+namespace {
+
+namespace fs = boost::filesystem;
+
+#ifdef _WIN32
+fs::path native_path(const std::string &path) { return to_wide(path); }
+std::string path_text(const fs::path &path) { return to_utf8(path.native()); }
+#else
+fs::path native_path(const std::string &path) { return path; }
+std::string path_text(const fs::path &path) { return path.native(); }
+#endif
+
+} // namespace
+
+void throw_file_error(const char *verb, const std::string &path, const std::error_code &reason) {
+    std::string text = reason.message();
+    text.erase(text.find_last_not_of(". \r\n") + 1);
+    throw Error(OWS_ERROR_UNAVAILABLE, std::string("Cannot ") + verb + " \"" + path + "\": " + text + ".");
+}
+
+PathKind kind_of(const std::string &path) {
+    boost::system::error_code failure;
+    switch (fs::status(native_path(path), failure).type()) {
+    case fs::file_not_found: return PathKind::nothing;
+    case fs::regular_file: return PathKind::file;
+    case fs::directory_file: return PathKind::folder;
+    case fs::status_error: throw_file_error("reach", path, failure);
+    default: return PathKind::other;
+    }
+}
+
+std::string resolve_links(const std::string &path) {
+    boost::system::error_code failure;
+    if (!fs::is_symlink(native_path(path), failure)) return path;
+    const fs::path target = fs::canonical(native_path(path), failure);
+    return failure ? path : path_text(target);
+}
+
+std::string parent_of(const std::string &path) {
+    const fs::path parent = native_path(path).remove_trailing_separator().parent_path();
+    return parent.empty() ? "." : path_text(parent);
+}
+
+std::vector<std::string> names_in(const std::string &folder) {
+    std::vector<std::string> names;
+    boost::system::error_code failure;
+    for (fs::directory_iterator at(native_path(folder), failure); !failure && at != fs::directory_iterator();
+         at.increment(failure)) {
+        names.push_back(path_text(at->path().filename()));
+    }
+    if (failure) throw_file_error("list", folder, failure);
+    return names;
+}
+
+std::string temporary_path(const std::string &folder) {
+    std::random_device random;
+    const std::uint64_t high = random();
+    return path_text(native_path(folder) / (".owstream-" + std::to_string((high << 32U) | random()) + ".tmp"));
+}
+
+void create_folder(const std::string &path) {
+    boost::system::error_code failure;
+    fs::create_directory(native_path(path), failure);
+    if (failure) throw_file_error("create the folder", path, failure);
+}
+
+void try_remove(const std::string &path) noexcept {
+    try {
+        boost::system::error_code ignored;
+        fs::remove(native_path(path), ignored);
+    } catch (const std::exception &) {
+        return; // No memory even for the path.
+    }
+}
+
+} // namespace ows::platform

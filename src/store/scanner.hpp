@@ -1,0 +1,56 @@
+#pragma once
+
+#include "store/record_reader.hpp"
+
+#include <functional>
+
+namespace ows::store {
+
+struct Listed {
+    Key key;
+    Location location;
+};
+
+// Blocking reads of a whole world, for tools. It keeps the index cache trimmed and few slices open.
+class Scanner {
+public:
+    Scanner(Catalog &catalog, FileSystem &files) : catalog_(catalog), files_(files), records_(catalog, files) {}
+
+    // Replaces `out` with up to `capacity` chunks that follow `after`, which need not exist, in storage order.
+    void list(const std::optional<Key> &after, std::size_t capacity, std::vector<Listed> &out);
+
+    // Storage order: by space, layer and level, then the Hilbert order of bricks, then that in the brick.
+    [[nodiscard]] static bool precedes(const Key &a, const Key &b, const BrickShape &shape_of_a) noexcept;
+
+    // Valid until the next read.
+    struct Content {
+        std::span<const std::byte> bytes;
+        std::span<const std::uint32_t> assets;
+    };
+    // Reads a chunk or an asset; empty when there is none. Throws an Error that names the file, the chunk and the
+    // cause.
+    std::optional<Content> read(const Key &key);
+
+    // Checks every part of every file, overridden chunks and the slices' own indexes too, and returns the number
+    // that are damaged or missing. The key is null unless the part is a chunk. A callback may throw to cancel.
+    std::uint64_t verify(const std::function<void(const Key *, const std::string &)> &on_damage,
+                         const std::function<void(std::uint64_t done, std::uint64_t total)> &on_progress);
+
+private:
+    template <class Attempt>
+    void with_index(Attempt attempt);
+    void load_brick(const Key &brick);
+    [[nodiscard]] std::optional<std::uint32_t> next_grid(std::uint32_t from) const;
+    void list_grid(Order from, std::size_t capacity, std::vector<Listed> &out);
+
+    Catalog &catalog_;
+    FileSystem &files_;
+    RecordReader records_;
+    std::vector<IndexBlock> missing_;
+    format::Bytes block_;
+    std::optional<Key> brick_; // Whose locations these are.
+    std::array<Location, brick_cells> locations_;
+    std::vector<std::uint32_t> assets_;
+};
+
+} // namespace ows::store

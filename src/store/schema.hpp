@@ -1,0 +1,76 @@
+#pragma once
+
+#include "grid/key.hpp"
+#include "store/location.hpp"
+
+#include <deque>
+#include <optional>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace ows::store {
+
+struct LayerInfo {
+    std::string name, format;
+    std::vector<std::byte> metadata;
+    Vec3 cell_size{};
+    std::uint32_t lod_count = 1;
+    std::array<std::int32_t, 3> min_cell{INT32_MAX, INT32_MAX, INT32_MAX};
+    std::array<std::int32_t, 3> max_cell{INT32_MIN, INT32_MIN, INT32_MIN};
+};
+
+struct SpaceInfo {
+    std::string name;
+    Vec3 min{}, max{};
+};
+
+struct AssetInfo {
+    std::string name;
+    Location location;
+    std::vector<std::uint32_t> needs;
+    bool resident = false;
+};
+
+// A world's names and their numbers. Held in deques, so pointers into them stay valid when more are added.
+class Schema {
+public:
+    Schema();
+    Schema(const Schema &) = delete;
+    Schema &operator=(const Schema &) = delete;
+    ~Schema() = default;
+
+    // Each adds the name, or finds it. A layer found with another cell size is OWS_ERROR_MISMATCH.
+    std::uint32_t add_layer(const std::string &layer_name, const Vec3 &cell_size);
+    std::uint32_t add_space(const std::string &space_name);
+    std::uint32_t add_asset(const std::string &asset_name);
+
+    [[nodiscard]] std::optional<std::uint32_t> find_layer(std::string_view layer_name) const;
+    [[nodiscard]] std::optional<std::uint32_t> find_space(std::string_view space_name) const;
+    [[nodiscard]] std::optional<std::uint32_t> find_asset(std::string_view asset_name) const;
+
+    // `chunk (3, 4, 0) of layer "terrain"`, with its level and space unless they are 0; or `asset "name"`.
+    [[nodiscard]] std::string describe(const Key &key) const;
+
+    // `"a" needs "b" needs "a"` if assets need each other in a circle; otherwise empty.
+    [[nodiscard]] std::string find_asset_cycle() const;
+
+    // Forgets the assets from number `count` on.
+    void truncate_assets(std::size_t count) noexcept;
+
+    std::string name = "world"; // The first pack's, like the metadata.
+    std::vector<std::byte> metadata;
+    std::deque<LayerInfo> layers;
+    std::deque<SpaceInfo> spaces;
+    std::deque<AssetInfo> assets;
+
+private:
+    using Numbers = std::unordered_map<std::string_view, std::uint32_t>; // The keys point into the deques.
+
+    Numbers layer_numbers_, space_numbers_, asset_numbers_;
+};
+
+// "(64, 64, 0)", for messages.
+[[nodiscard]] std::string cell_size_text(const Vec3 &cell_size);
+
+} // namespace ows::store
