@@ -10,13 +10,42 @@ cpp = meson.get_compiler('cpp')
 # A fused multiply-add rounds differently, and windows and generated worlds must agree on every platform.
 add_project_arguments(cpp.get_supported_arguments('-ffp-contract=off', '-Wshadow'), language: 'cpp')
 
+install_library = not get_option('wheel')
 public_include = include_directories('include')
-install_subdir('include/owstream', install_dir: get_option('includedir'))
+if install_library
+  install_subdir('include/owstream', install_dir: get_option('includedir'))
+endif
 
 subdir('src')
-if get_option('tools')
+
+# Each optional part is left out if something that it needs is missing, unless its option is 'enabled'.
+have_tools = true
+foreach name : ['CLI11', 'fmt', 'nlohmann_json', 'libpng', 'zlib']
+  have_tools = have_tools and dependency(name, required: get_option('tools')).found()
+endforeach
+if have_tools
   subdir('tools')
 endif
-if get_option('tests')
+if get_option('bench')
+  subdir('tools/bench')
+endif
+
+pymod = import('python')
+have_python = pymod.find_installation(modules: ['cffi', 'pycparser'], required: get_option('python')).found()
+if have_python
+  subdir('bindings/python/owstream')
+endif
+
+have_tests = (
+  dependency('doctest', required: get_option('tests')).found()
+  and cpp.find_library('rapidcheck', required: get_option('tests')).found()
+  and pymod.find_installation(modules: ['pytest', 'numpy', 'pycparser'], required: get_option('tests')).found()
+)
+if have_tests
   subdir('tests')
 endif
+
+summary(
+  {'owstream command': have_tools, 'Python package': have_python, 'Tests and examples': have_tests},
+  bool_yn: true,
+)

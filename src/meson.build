@@ -27,7 +27,7 @@ owstream_libs = both_libraries(
   link_args: cpp.get_supported_link_arguments('-Wl,--version-script=' + export_list),
   link_depends: export_list,
   version: meson.project_version(),
-  install: true,
+  install: install_library,
 )
 
 owstream_dep = declare_dependency(link_with: owstream_libs.get_shared_lib(), include_directories: public_include)
@@ -40,4 +40,11 @@ owstream_private_dep = declare_dependency(
   dependencies: library_deps,
 )
 
-import('pkgconfig').generate(owstream_libs, description: 'Headless world streaming')
+if install_library
+  import('pkgconfig').generate(
+    owstream_libs,
+    description: 'Headless world streaming',
+    # A C program that links the static library needs the C++ runtime too.
+    libraries_private: cpp.get_define('_LIBCPP_VERSION', prefix: '#include <version>') == '' ? ['-lstdc++', '-lm'] : ['-lc++'],
+  )
+endif

@@ -1,0 +1,5 @@
+# The build generates this module from the C headers.
+from typing import Any
+
+ffi: Any
+LIBRARY_NAME: str

@@ -1,0 +1,106 @@
+"""One exception class for each status of the C API."""
+
+from typing import ClassVar
+
+from ._ffi import lib, text
+
+
+class Error(Exception):
+    """Any failure that owstream reports."""
+
+    status: ClassVar[int] = lib.OWS_ERROR_INTERNAL
+
+
+class ArgumentError(Error, ValueError):
+    """NaN, or a value past a limit."""
+
+    status = lib.OWS_ERROR_ARGUMENT
+
+
+class StaleHandleError(Error):
+    """The observer was removed, or the retained chunk released."""
+
+    status = lib.OWS_ERROR_STALE_HANDLE
+
+
+class StateError(Error):
+    """The call is not allowed now, such as update inside a callback."""
+
+    status = lib.OWS_ERROR_STATE
+
+
+class ClosedError(StateError):
+    """The world or the pack writer is closed."""
+
+
+class AbsentError(Error, LookupError):
+    """There is no such file, name or chunk."""
+
+    status = lib.OWS_ERROR_ABSENT
+
+
+class CorruptError(Error):
+    """The data is damaged. Trying again will not help."""
+
+    status = lib.OWS_ERROR_CORRUPT
+
+
+class UnavailableError(Error):
+    """A read or a write failed. Trying again may help."""
+
+    status = lib.OWS_ERROR_UNAVAILABLE
+
+
+class UnsupportedError(Error):
+    """The file needs a newer or fuller build of the library."""
+
+    status = lib.OWS_ERROR_UNSUPPORTED
+
+
+class MismatchError(Error):
+    """Files that do not belong together."""
+
+    status = lib.OWS_ERROR_MISMATCH
+
+
+class BudgetError(Error):
+    """It does not fit in the memory budget."""
+
+    status = lib.OWS_ERROR_BUDGET
+
+
+class TimedOutError(Error, TimeoutError):
+    """The time-out passed. The call may be made again."""
+
+    status = lib.OWS_ERROR_TIMEOUT
+
+
+class CancelledError(Error):
+    """The work was stopped."""
+
+    status = lib.OWS_ERROR_CANCELLED
+
+
+class NoMemoryError(Error, MemoryError):
+    """An allocation failed."""
+
+    status = lib.OWS_ERROR_NO_MEMORY
+
+
+class InternalError(Error):
+    """A fault in the library."""
+
+    status = lib.OWS_ERROR_INTERNAL
+
+
+class PollFirst(Error):
+    """Events must be fetched before a wait or a close goes on. It never leaves this package."""
+
+    status = lib.OWS_POLL_FIRST
+
+
+_BY_STATUS = {kind.status: kind for kind in Error.__subclasses__()}
+
+
+def error_for(status: int, message: str = "") -> Error:
+    return _BY_STATUS.get(status, InternalError)(message or text(lib.ows_status_text(status)))

@@ -1,0 +1,121 @@
+"""Events, and the objects that `prepare` makes for them."""
+
+import itertools
+from collections import deque
+from collections.abc import Callable
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+from ._errors import Error, error_for
+from ._ffi import copy_bytes, ffi, lib, text
+from ._hooks import Hooks
+from ._values import Key, from_c_key
+
+_BATCH = 256
+
+
+class EventKind(IntEnum):
+    LOAD = lib.OWS_EVENT_LOAD
+    EVICT = lib.OWS_EVENT_EVICT
+    FAIL = lib.OWS_EVENT_FAIL
+    CHANGE = lib.OWS_EVENT_CHANGE
+    OVER_BUDGET = lib.OWS_EVENT_OVER_BUDGET
+
+
+class Event(NamedTuple):
+    """Something that happened to a chunk. It holds copies, so it may be kept for ever."""
+
+    kind: EventKind
+    key: Key
+    data: bytes
+    size: int  # Of the chunk. For OVER_BUDGET, of the excess.
+    prepared: Any  # What `prepare` made of the data.
+    error: Error | None  # For FAIL, the reason.
+
+
+class PreparedObjects:
+    """Holds the results of `prepare` for the library, which knows them by number."""
+
+    def __init__(self, prepare: Callable[[Key, bytes], Any] | None, dispose: Callable[[Key, Any], object] | None):
+        self._prepare = prepare
+        self._dispose = dispose
+        self._objects: dict[int, tuple[Key, Any]] = {}
+        self._numbers = itertools.count(1)
+        self._returned: deque[int] = deque()
+
+    def callbacks(self, hooks: Hooks) -> dict[str, Any]:
+        """The fields for `ows_world_desc`."""
+        if self._prepare is None:
+            return {}
+        return {
+            "prepare": hooks.wrap("void *(void *, const ows_key *, const void *, uint64_t)", self._make),
+            "dispose": hooks.wrap("void(void *, const ows_key *, void *)", self._take_back, self._take_back),
+        }
+
+    def find(self, pointer: Any) -> Any:
+        return self._objects[int(ffi.cast("uintptr_t", pointer))][1] if pointer else None
+
+    def dispose_returned(self, hooks: Hooks, *, everything: bool = False) -> None:
+        if everything:
+            self._returned.extend(self._objects)
+        while self._returned:
+            entry = self._objects.pop(self._returned.popleft(), None)
+            try:
+                if entry and self._dispose:
+                    self._dispose(*entry)
+            except Exception as error:
+                hooks.note_failure(error)
+
+    def _make(self, c_key: Any, data: Any, size: int) -> Any:
+        assert self._prepare is not None
+        key = from_c_key(c_key)
+        result = self._prepare(key, copy_bytes(data, size))
+        if result is None:
+            return ffi.NULL
+        number = next(self._numbers)
+        self._objects[number] = (key, result)
+        return ffi.cast("void *", number)
+
+    def _take_back(self, _key: Any, pointer: Any) -> None:
+        self._returned.append(int(ffi.cast("uintptr_t", pointer)))
+
+
+class EventQueue:
+    """Polls the library's events and keeps them until the caller has them, whatever is raised on the way."""
+
+    def __init__(self, prepared: PreparedObjects) -> None:
+        self._prepared = prepared
+        self._polled = ffi.new("ows_event[]", _BATCH)
+        self._count = ffi.new("uint32_t *")
+        self.waiting: deque[Event] = deque()
+
+    def poll(self, call: Callable[..., None], capacity: int = _BATCH) -> bool:
+        """Adds to `waiting`, and tells whether there was anything to add."""
+        before = len(self.waiting)
+        self.copy_polled()
+        call(lib.ows_world_poll, self._polled, capacity, self._count)
+        self.copy_polled()
+        return len(self.waiting) > before
+
+    def copy_polled(self) -> None:
+        """Must come before each update, wait or close, which free the bytes, in case a poll was interrupted."""
+        if self._count[0]:
+            events = [self._convert(self._polled[index]) for index in range(self._count[0])]
+            # Python handles signals at calls and loops, so none comes between these two lines.
+            self._count[0] = 0
+            self.waiting += events
+
+    def take(self) -> list[Event]:
+        events = list(self.waiting)
+        self.waiting.clear()
+        return events
+
+    def _convert(self, event: Any) -> Event:
+        return Event(
+            EventKind(event.kind),
+            from_c_key(event.key),
+            copy_bytes(event.data, event.size),
+            event.size,
+            self._prepared.find(event.prepared),
+            error_for(event.status, text(event.text)) if event.status != lib.OWS_OK else None,
+        )

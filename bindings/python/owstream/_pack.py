@@ -1,0 +1,145 @@
+"""Writing packs."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ._errors import ClosedError
+from ._ffi import ffi, lib
+from ._handle import Handle
+from ._reading import Progress, progress_callback
+from ._values import (
+    BytesLike,
+    FilePath,
+    KeyLike,
+    c_bytes,
+    c_key,
+    c_path,
+    c_string,
+    new_struct,
+    not_a_string,
+    positive,
+    vector,
+    zero_allowed,
+)
+
+
+class _PackHandle(Handle):
+    def finish(self) -> None:
+        with self.outermost("finish the pack"):
+            if self.closed:
+                raise ClosedError("The pack is closed.")
+            status = self._invoke_last(lib.ows_pack_finish, self._error, always_frees=True)
+            self.hooks.release()
+            self.hooks.raise_failure()
+            self._check(status)
+
+    def discard(self) -> None:
+        if not self.closed:
+            self._invoke_last(lib.ows_pack_discard, always_frees=True)
+
+    def __del__(self) -> None:
+        self.discard()
+
+
+class PackWriter:
+    """Writes a pack. A `with` block finishes it, or on an exception discards it and leaves `path` as it was.
+
+    `compression` is a zstd level, or 0 for none. With `slice_cells`, `path` becomes a folder of slices.
+    `on_progress` takes done and total, and may raise to stop the work.
+    """
+
+    def __init__(
+        self,
+        path: FilePath,
+        *,
+        name: str | None = None,
+        metadata: BytesLike = b"",
+        compression: int | None = None,
+        slice_cells: int | None = None,
+        threads: int | None = None,
+        on_progress: Progress | None = None,
+    ) -> None:
+        self._handle = _PackHandle("pack")
+        c_output, c_name, c_metadata = c_path(path), None if name is None else c_string(name), c_bytes(metadata)
+        desc = new_struct(
+            "ows_pack_desc",
+            path=c_output,
+            name=c_name,
+            metadata=c_metadata,
+            metadata_size=len(c_metadata),
+            compression=zero_allowed("compression", compression),
+            slice_cells=positive("slice_cells", slice_cells),
+            threads=positive("threads", threads),
+            on_progress=progress_callback(self._handle, on_progress),
+        )
+        self._handle.create(lib.ows_pack_create, desc)
+
+    def add_layer(
+        self,
+        name: str,
+        cell_size: Iterable[float],
+        *,
+        format: str = "",
+        metadata: BytesLike = b"",
+        element_bytes: int = 0,
+        row_elements: int = 0,
+    ) -> int:
+        """Adds a layer and returns its number. If chunks are grids of numbers, the last two help compression."""
+        c_name, c_format, c_metadata = c_string(name), c_string(format) if format else None, c_bytes(metadata)
+        desc = new_struct(
+            "ows_pack_layer_desc",
+            name=c_name,
+            cell_size=vector("cell_size", cell_size),
+            format=c_format,
+            metadata=c_metadata,
+            metadata_size=len(c_metadata),
+            element_bytes=element_bytes,
+            row_elements=row_elements,
+        )
+        return self._handle.call_for_number(lib.ows_pack_add_layer, desc)
+
+    def add_space(self, name: str) -> int:
+        """Adds a space, or finds the one of that name, and returns its number."""
+        return self._handle.call_for_number(lib.ows_pack_add_space, c_string(name))
+
+    def add_chunk(self, key: KeyLike, data: BytesLike, *, assets: Iterable[str] = ()) -> None:
+        """Adds a chunk, in any order, with the names of the assets that it needs."""
+        self._add(lib.ows_pack_add_chunk, "ows_pack_chunk_desc", data, assets, key=c_key(key)[0])
+
+    def delete_chunk(self, key: KeyLike) -> None:
+        """For a patch: the chunk of an earlier pack is gone."""
+        flags = lib.OWS_PACK_CHUNK_DELETED
+        self._add(lib.ows_pack_add_chunk, "ows_pack_chunk_desc", b"", (), key=c_key(key)[0], flags=flags)
+
+    def add_asset(self, name: str, data: BytesLike, *, assets: Iterable[str] = (), resident: bool = False) -> None:
+        """Adds a named asset, with the names of those that it needs. A resident one stays loaded."""
+        flags = lib.OWS_PACK_ASSET_RESIDENT if resident else 0
+        self._add(lib.ows_pack_add_asset, "ows_pack_asset_desc", data, assets, name=c_string(name), flags=flags)
+
+    def add_external_asset(self, name: str) -> None:
+        """For a patch: names an asset that an earlier pack holds."""
+        flags = lib.OWS_PACK_ASSET_EXTERNAL
+        self._add(lib.ows_pack_add_asset, "ows_pack_asset_desc", b"", (), name=c_string(name), flags=flags)
+
+    def finish(self) -> None:
+        """Compresses and writes everything, and replaces the output atomically."""
+        self._handle.finish()
+
+    def discard(self) -> None:
+        """Drops an unfinished pack and its temporary files."""
+        with self._handle.outermost("discard the pack"):
+            self._handle.discard()
+
+    def __enter__(self) -> "PackWriter":
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        if kind is None and not self._handle.closed:
+            self.finish()
+        self.discard()
+
+    def _add(self, function: Any, ctype: str, data: BytesLike, assets: Iterable[str], **fields: Any) -> None:
+        c_data, names = c_bytes(data), [c_string(name) for name in not_a_string("assets", assets)]
+        c_names = ffi.new("char *[]", names)
+        desc = new_struct(ctype, data=c_data, size=len(c_data), assets=c_names, asset_count=len(names), **fields)
+        self._handle.call_blocking(function, desc)

@@ -1,0 +1,131 @@
+"""World: opening, updating and closing. Its other methods are in the classes that it inherits."""
+
+import math
+import time
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from ._chunks import ChunkMethods
+from ._clock import SimulatedClock
+from ._connection import Connection
+from ._errors import ArgumentError
+from ._events import Event, PreparedObjects
+from ._ffi import ffi, lib
+from ._files import FileReader, Opener, open_from_disk
+from ._observers import ObserverMethods
+from ._reading import ReadingMethods
+from ._values import FilePath, Key, c_path, fill, new_struct, not_a_string, positive, zero_allowed
+
+
+class World(ObserverMethods, ChunkMethods, ReadingMethods):
+    """A pack or a folder of slices, or, with no path, layers that come from sources. Use it in a `with` block.
+
+    A setting that is None takes the library's default. docs/python.md describes each.
+    """
+
+    def __init__(
+        self,
+        path: FilePath | None = None,
+        *,
+        patches: Iterable[FilePath] = (),
+        on_event: Callable[[Event], object] | None = None,
+        prepare: Callable[[Key, bytes], Any] | None = None,
+        dispose: Callable[[Key, Any], object] | None = None,
+        budget_bytes: int | None = None,
+        frame_budget_s: float = 0.002,
+        hysteresis_cells: float | None = None,
+        hysteresis_s: float | None = None,
+        workers: int | None = None,
+        max_requests: int | None = None,
+        index_cache_bytes: int | None = None,
+        opener: Opener | None = None,
+        clock: SimulatedClock | None = None,
+    ) -> None:
+        if clock is not None and workers:
+            raise ArgumentError("A world on a simulated clock has no workers.")
+        positive("frame_budget_s", frame_budget_s)
+        self._frame_budget_s = frame_budget_s
+        self._last_time_s: float | None = None
+        self._connection = connection = Connection(on_event, PreparedObjects(prepare, dispose), clock)
+        self._runs_jobs = clock is not None or workers == 0 or connection.exiting
+
+        c_paths = [c_path(patch) for patch in not_a_string("patches", patches)]
+        c_patches = ffi.new("char *[]", c_paths)
+        c_base = None if path is None else c_path(path)
+        desc = new_struct(
+            "ows_world_desc",
+            path=c_base,
+            patches=c_patches,
+            patch_count=len(c_paths),
+            budget_bytes=positive("budget_bytes", budget_bytes),
+            hysteresis_cells=zero_allowed("hysteresis_cells", hysteresis_cells),
+            hysteresis_s=zero_allowed("hysteresis_s", hysteresis_s),
+            workers=zero_allowed("workers", 0 if self._runs_jobs else workers),
+            max_requests=positive("max_requests", max_requests),
+            index_cache_bytes=positive("index_cache_bytes", index_cache_bytes),
+            **connection.prepared.callbacks(connection.hooks),
+        )
+        if clock is not None:
+            now_s = _reader_of(clock)
+            fill(desc, clock=connection.hooks.wrap("double(void *)", now_s, now_s))
+            opener = opener or (open_from_disk if clock.latency_s > 0 else None)
+        if opener is not None:
+            # Its callbacks keep it alive.
+            desc.file_reader = FileReader(opener, connection.hooks, connection.requests).struct
+        connection.create(lib.ows_world_open, desc)
+
+    def update(self, time_s: float | None = None) -> list[Event]:
+        """Applies the observers' moves, starts and collects reads, and delivers events, most urgent first.
+
+        Returns the events, unless they go to `on_event`. If a callback has raised an exception, on any thread, this
+        raises it, and the undelivered events come with the next call.
+
+        `time_s` is your game's clock, from any start. By default it is the simulated clock, or else the real one.
+        A simulated clock advances by the difference from the last `time_s`.
+        """
+        connection, clock = self._connection, self._connection.clock
+        with connection.outermost("update"):
+            if clock is not None:
+                self._follow(clock, time_s)
+                connection.simulate_frame(clock)
+            else:
+                connection.update(time.monotonic() if time_s is None else time_s, self._frame_budget_s)
+                if self._runs_jobs:
+                    connection.run_jobs()
+            return connection.finish_call()
+
+    def close(self, timeout_s: float = 30.0) -> list[Event]:
+        """Delivers the last evicts as update does, and frees the world. Closing twice is fine.
+
+        After TimedOutError the world lives on: close it again, or abandon it.
+        """
+        zero_allowed("timeout_s", timeout_s)
+        return self._connection.close(timeout_s)
+
+    def abandon(self) -> None:
+        """Gives up on a world that will not close. It delivers nothing more, and is freed once its callbacks end."""
+        with self._connection.outermost("abandon the world"):
+            self._connection.abandon()
+
+    @property
+    def closed(self) -> bool:
+        return self._connection.closed
+
+    def __enter__(self) -> "World":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _follow(self, clock: SimulatedClock, time_s: float | None) -> None:
+        if time_s is None:
+            return
+        if not math.isfinite(time_s):
+            raise ArgumentError(f"time_s must be finite, not {time_s}.")
+        if self._last_time_s is not None:
+            clock.advance(max(0.0, time_s - self._last_time_s))
+        self._last_time_s = time_s
+
+
+def _reader_of(clock: SimulatedClock) -> Callable[[], float]:
+    return lambda: clock.now_s

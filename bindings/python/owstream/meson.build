@@ -1,0 +1,27 @@
+python_sources = [
+  '__init__.py', '_catalog.py', '_chunks.py', '_clock.py', '_connection.py', '_declarations.pyi', '_errors.py',
+  '_events.py', '_ffi.py', '_files.py', '_handle.py', '_hooks.py', '_observers.py', '_pack.py', '_reading.py',
+  '_requests.py', '_values.py', '_world.py', 'py.typed',
+]
+python = pymod.find_installation()
+library_suffix = {'windows': '.dll', 'darwin': '.dylib'}.get(host_machine.system(), '.so')
+package_dir = python.get_install_dir(pure: false, subdir: 'owstream')
+
+# With the sources copied beside the outputs, the build folder holds a package that can be imported.
+python_package = custom_target(
+  'python-package',
+  output: ['_declarations.py', 'libowstream' + library_suffix],
+  input: python_sources,
+  command: [
+    python, '-B', files('../../generator/python_package.py'), '--depfile', '@DEPFILE@', '--declarations', '@OUTPUT0@',
+    '--library', owstream_libs.get_shared_lib(), '@OUTPUT1@', '@INPUT@',
+  ],
+  depfile: 'package.d',
+  depend_files: files('../../generator/c_api.py'),
+  build_by_default: true,
+  install: get_option('wheel'),
+  install_dir: package_dir,
+)
+if get_option('wheel')
+  python.install_sources(python_sources, pure: false, subdir: 'owstream')
+endif
