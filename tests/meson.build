@@ -5,3 +5,26 @@ test_dep = declare_dependency(
   dependencies: [dependency('doctest'), dependency('threads')],
 )
 rapidcheck_dep = cpp.find_library('rapidcheck')
+
+# For suites run by pytest: test(name, python, args: pytest_args + [folder], env: pytest_env).
+python = pymod.find_installation()
+pytest_args = ['-m', 'pytest', '-q', '-ra', '-p', 'no:cacheprovider']
+pytest_env = {
+  'PYTHONDONTWRITEBYTECODE': '1',
+  'PYTHONPATH': (host_machine.system() == 'windows' ? ';' : ':').join(
+    meson.current_source_dir() / 'support',
+    meson.project_source_root() / 'bindings' / 'generator',
+    meson.project_source_root() / 'tools' / 'scripts',
+    meson.project_build_root() / 'bindings' / 'python',
+  ),
+  'OWSTREAM_BUILD': meson.project_build_root(),
+  'OWSTREAM_LIBRARY': owstream_libs.get_shared_lib().full_path(),
+  'CC': ' '.join(meson.get_compiler('c').cmd_array()),
+  'CXX': ' '.join(cpp.cmd_array()),
+}
+if is_variable('owstream_cli')
+  pytest_env += {'OWSTREAM_CLI': owstream_cli.full_path()}
+endif
+
+subdir('abi')
+subdir('layout')

@@ -1,0 +1,8 @@
+test(
+  'abi', python,
+  args: pytest_args + [meson.current_source_dir()],
+  env: pytest_env,
+  depends: owstream_libs.get_shared_lib(),
+  suite: 'structure',
+  timeout: 300,
+)

@@ -1,0 +1,41 @@
+"""Adds up the test cases in the log of a `meson test` run."""
+
+import json
+import re
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+# The last lines of doctest and of pytest.
+_SUMMARY = re.compile(
+    r"^\[doctest\] test cases:.*|^.*\b\d+ (?:passed|failed|skipped|errors?)\b.* in [\d.]+s.*", re.MULTILINE
+)
+_OUTCOMES = {"OK": "passed", "EXPECTEDFAIL": "passed", "SKIP": "skipped"}
+
+
+def count(test: dict[str, Any]) -> Counter[str]:
+    """The cases of one of Meson's tests. One that crashed or has no summary counts as a single case."""
+    cases: Counter[str] = Counter()
+    for summary in _SUMMARY.findall(test.get("stdout") or "")[-1:]:
+        for number, outcome in re.findall(r"(\d+) (passed|failed|skipped|error)", summary):
+            cases["failed" if outcome == "error" else outcome] += int(number)
+    outcome = _OUTCOMES.get(test["result"], "failed")
+    if not cases or (outcome == "failed" and not cases["failed"]):
+        cases[outcome] += 1
+    return cases
+
+
+def main() -> None:
+    total: Counter[str] = Counter()
+    for line in Path(sys.argv[1]).read_text(encoding="utf-8").splitlines():
+        test = json.loads(line)
+        total += count(test)
+        for reason in re.findall(r"^SKIPPED .*", test.get("stdout") or "", re.MULTILINE):
+            print(f"{test['name']}: {reason}")
+    print(f"{total['passed']} passed, {total['failed']} failed, {total['skipped']} skipped")
+    sys.exit(1 if total["failed"] or not total["passed"] else 0)
+
+
+if __name__ == "__main__":
+    main()

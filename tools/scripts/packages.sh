@@ -1,0 +1,82 @@
+# shellcheck shell=bash
+# What each job of tools/dev needs from Debian or Ubuntu, and how to get what is missing.
+
+declare -A PACKAGES=(
+    [library]="g++ meson ninja-build pkg-config libzstd-dev libxxhash-dev libflatbuffers-dev flatbuffers-compiler
+               libsqlite3-dev"
+    [tools]="libcli11-dev libfmt-dev nlohmann-json3-dev libpng-dev zlib1g-dev"
+    [abi]="gcc libc6-dev python3-pycparser"
+    [python]="python3-cffi python3-pycparser"
+    [tests]="doctest-dev librapidcheck-dev python3-pytest python3-numpy python3-venv"
+    [bench]="liblmdb-dev libsqlite3-dev"
+    [format]="clang-format-19"
+    [lint]="clang-19 clang-tidy-19 mypy shellcheck"
+)
+# Ubuntu 22.04 has no meson-python. The test that needs it says so, and is skipped.
+declare -A PACKAGES_WHERE_OFFERED=([tests]="python3-mesonpy")
+
+installed() { dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed; }
+
+offered() { [[ $(LC_ALL=C apt-cache policy "$1") =~ Candidate:\ [0-9] ]]; }
+
+# Debian's versions of Boost conflict with each other, so stay with the one that is there.
+boost_package() {
+    local version
+    version=$(sed -n 's/^#define BOOST_VERSION //p' /usr/include/boost/version.hpp 2>/dev/null || true)
+    if [[ -z $version ]]; then
+        echo libboost-filesystem-dev
+    elif ((version >= 107400)); then
+        echo "libboost-filesystem$((version / 100000)).$((version / 100 % 1000))-dev"
+    else
+        fail "owstream needs Boost 1.74 or newer, and /usr/include/boost is older. Replace it, then run this again."
+    fi
+}
+
+apt_get() {
+    local command=(env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300 "$@")
+    if ((EUID != 0)); then command=(sudo "${command[@]}"); fi
+    "${command[@]}" >&2
+}
+
+# need GROUP...: installs the groups' missing packages. It never removes one.
+need() {
+    if ! command -v apt-get >/dev/null; then
+        say "This is not Debian or Ubuntu, so nothing is installed. docs/development.md lists what is needed."
+        return
+    fi
+    local group package wanted missing=() optional=()
+    for group in "$@"; do
+        wanted=${PACKAGES[$group]}
+        if [[ $group == library ]]; then wanted+=" $(boost_package)"; fi
+        for package in $wanted; do installed "$package" || missing+=("$package"); done
+        for package in ${PACKAGES_WHERE_OFFERED[$group]:-}; do installed "$package" || optional+=("$package"); done
+    done
+    if ((${#missing[@]} > 0)); then
+        if ((EUID != 0)) && ! command -v sudo >/dev/null; then
+            fail "There is no sudo here. As root, run: apt-get install ${missing[*]} ${optional[*]}"
+        fi
+        apt_get update || say "Some package lists could not be refreshed. Going on with those that are there."
+    fi
+    for package in "${optional[@]}"; do
+        if offered "$package"; then missing+=("$package"); fi
+    done
+    if ((${#missing[@]} > 0)); then
+        say "Installing ${missing[*]}"
+        apt_get install --yes --no-remove --no-install-recommends "${missing[@]}" ||
+            fail "Could not install these packages: ${missing[*]}"
+    fi
+}
+
+# Prints the path of ruff, which Debian and Ubuntu do not package.
+find_ruff() {
+    local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/owstream/ruff
+    if command -v ruff; then return; fi
+    if [[ ! -x $prefix/bin/ruff ]]; then
+        command -v micromamba >/dev/null ||
+            fail "ruff is not on the PATH. Install it (with 'pipx install ruff', say), or install micromamba to fetch it."
+        say "Installing ruff in $prefix"
+        micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge 'ruff=0.16' >&2 ||
+            fail "micromamba could not install ruff. Put ruff on the PATH, then run this again."
+    fi
+    echo "$prefix/bin/ruff"
+}
