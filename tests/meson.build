@@ -28,3 +28,4 @@ endif
 
 subdir('abi')
 subdir('layout')
+subdir('store')

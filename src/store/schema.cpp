@@ -4,7 +4,8 @@
 #include "store/messages.hpp"
 
 #include <algorithm>
-#include <charconv>
+#include <cstdio>
+#include <cstdlib>
 
 namespace ows::store {
 namespace {
@@ -62,8 +63,11 @@ std::string cell_size_text(const Vec3 &cell_size) {
     std::string text = "(";
     for (const double size : cell_size) {
         std::array<char, 32> digits{};
-        if (text.size() > 1) text += ", ";
-        text.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), size).ptr);
+        for (int precision = 15; precision <= 17; ++precision) {
+            if (std::snprintf(digits.data(), digits.size(), "%.*g", precision, size) < 0) break;
+            if (std::strtod(digits.data(), nullptr) == size) break;
+        }
+        text.append(text.size() > 1 ? ", " : "").append(digits.data());
     }
     return text + ")";
 }
