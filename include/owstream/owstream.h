@@ -208,8 +208,8 @@ typedef struct ows_world_desc {
     void *(*prepare)(void *user, const ows_key *key, const void *data, uint64_t size);
     /**
      * Takes back each non-null result of `prepare` exactly once: after its evict or change, or when its
-     * load was cancelled. Runs inside update, wait or close (after abandon, on any thread), and must not
-     * call the world.
+     * load was cancelled. Runs on the thread that is calling the world (after abandon, on any), and must
+     * not call the world.
      */
     void (*dispose)(void *user, const ows_key *key, void *prepared);
 
@@ -481,8 +481,7 @@ OWS_API ows_status ows_observer_get_info(const ows_world *world, ows_observer ob
  * Updates the world, with no frame budget, until the observer is ready: for a loading screen.
  *
  * `timeout_s` is as for ows_world_close. Returns OWS_ERROR_CORRUPT, OWS_ERROR_BUDGET or OWS_ERROR_TIMEOUT if
- * it is not ready, and OWS_POLL_FIRST when a world without `on_event` has events to hand over. The calling
- * thread helps the workers, so their callbacks may run on it.
+ * it is not ready, and OWS_POLL_FIRST when a world without `on_event` has events to hand over.
  * Threads: one caller per world. Blocks: up to the time-out.
  */
 OWS_API ows_status ows_observer_wait(ows_world *world, ows_observer observer, double timeout_s, ows_error *error);
@@ -531,7 +530,8 @@ OWS_API ows_status ows_chunk_retain(ows_world *world, const ows_key *key, uint64
 OWS_API ows_status ows_handle_release(ows_world *world, uint64_t handle);
 
 enum {
-    /** Free the library's copy now. The chunk stays resident, and its evict has no `data`. */
+    /** Free the library's copy now, so that `data` is no longer valid. The chunk stays resident, and its evict has no
+       `data`. */
     OWS_COST_DROP_BYTES = 1
 };
 

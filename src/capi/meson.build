@@ -1,2 +1,1 @@
-library_sources += files('barrier.cpp')
-library_sources += files('pack_writer.cpp')
+library_sources += files('barrier.cpp', 'chunk.cpp', 'observer.cpp', 'pack_writer.cpp', 'scan.cpp', 'schema.cpp', 'world.cpp')

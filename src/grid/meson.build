@@ -1,2 +1,1 @@
-library_sources += files('key.cpp')
-library_sources += files('hilbert.cpp')
+library_sources += files('hilbert.cpp', 'key.cpp', 'spans.cpp')

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+namespace ows {
+
+// Keeps a bounded stock of large objects, so that steady use allocates nothing and a peak is given back.
+template <class T>
+class Recycler {
+public:
+    // A recycled object is as it was given back.
+    [[nodiscard]] std::unique_ptr<T> take() {
+        std::unique_ptr<T> object;
+        if (spares_.empty()) {
+            object = std::make_unique<T>();
+        } else {
+            object = std::move(spares_.back());
+            spares_.pop_back();
+        }
+        ++in_use_;
+        return object;
+    }
+
+    void give(std::unique_ptr<T> object) {
+        --in_use_;
+        spares_.push_back(std::move(object));
+        while (spares_.size() > 32 + (in_use_ / 4)) spares_.pop_back();
+    }
+
+    [[nodiscard]] std::size_t in_use() const noexcept { return in_use_; }
+
+private:
+    std::vector<std::unique_ptr<T>> spares_;
+    std::size_t in_use_ = 0;
+};
+
+} // namespace ows

@@ -1,0 +1,33 @@
+#include "capi/world.hpp"
+
+#include <limits>
+
+using namespace ows::capi;
+
+ows_status ows_chunk_get_info(const ows_world *world, const ows_key *key, ows_chunk_info *out_info) {
+    return with_world(world, nullptr, [&](const ows_world &self) {
+        write_struct(out_info, self.explain(read_key(self, key)), "ows_chunk_info");
+    });
+}
+
+ows_status ows_chunk_retain(ows_world *world, const ows_key *key, uint64_t *out_handle, ows_error *error) {
+    return with_world(world, error, [&](ows_world &self) {
+        non_null(out_handle, "out_handle") = 0;
+        *out_handle = self.delivery().retain(read_key(self, key));
+    });
+}
+
+ows_status ows_handle_release(ows_world *world, uint64_t handle) {
+    return with_world(world, nullptr, [&](ows_world &self) {
+        if (!self.delivery().release(handle)) throw ows::Error(OWS_ERROR_STALE_HANDLE, "That handle is stale.");
+    });
+}
+
+ows_status ows_chunk_set_cost(ows_world *world, const ows_key *key, uint64_t host_bytes, uint32_t flags,
+                              ows_error *error) {
+    return with_world(world, error, [&](ows_world &self) {
+        ows::require(host_bytes <= std::numeric_limits<uint32_t>::max(), "One chunk's cost must be under 4 GiB.");
+        ows::require(flags <= OWS_COST_DROP_BYTES, "flags holds one that this library does not know.");
+        self.delivery().set_cost(read_key(self, key), static_cast<uint32_t>(host_bytes), flags != 0);
+    });
+}

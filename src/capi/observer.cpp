@@ -1,0 +1,93 @@
+#include "capi/world.hpp"
+
+using namespace ows::capi;
+
+namespace {
+
+ows::core::Reach read_reach(double radius, double required) {
+    ows::require(radius >= 0 && std::isfinite(radius), "A radius must be finite, and not negative.");
+    required = read_setting(required, radius, -1, "required_radius");
+    ows::require(required <= radius, "required_radius must not exceed radius.");
+    return {radius, required};
+}
+
+ows::core::ObserverSpec read_observer(const ows_world &world, const ows_observer_desc *given) {
+    const ows_observer_desc desc = read_struct(given, "ows_observer_desc");
+    ows::require(desc.shape <= OWS_SHAPE_BOX, "shape must be OWS_SHAPE_SPHERE or OWS_SHAPE_BOX.");
+    ows::require(desc.priority >= -ows::core::highest_priority && desc.priority <= ows::core::highest_priority,
+                 "priority must be from -100 to 100.");
+    ows::require(desc.layer_count <= OWS_MAX_LAYERS && (desc.layer_count == 0 || desc.layers != nullptr),
+                 "layers must point to layer_count entries, at most 255.");
+    ows::core::ObserverSpec spec;
+    spec.space = read_space(world, desc.space);
+    spec.position = std::to_array(desc.position);
+    spec.shape = desc.shape == OWS_SHAPE_BOX ? ows::Shape::box : ows::Shape::sphere;
+    spec.priority = desc.priority;
+    spec.reach.assign(world.schema().layers.size(), read_reach(desc.radius, desc.required_radius));
+    for (const ows_layer_radius &layer : std::span(desc.layers, desc.layer_count)) {
+        ows::require(layer.layer < spec.reach.size(), "An entry of layers names a layer that the world does not have.");
+        ows::require(layer.flags <= OWS_LAYER_SKIP, "An entry of layers has a flag that this library does not know.");
+        const bool skip = (layer.flags & OWS_LAYER_SKIP) != 0;
+        spec.reach[layer.layer] = skip ? ows::core::Reach{} : read_reach(layer.radius, layer.required_radius);
+    }
+    return spec;
+}
+
+uint32_t readiness_code(ows::core::Readiness::State state) noexcept {
+    switch (state) {
+    case ows::core::Readiness::State::ready: return OWS_READINESS_READY;
+    case ows::core::Readiness::State::failed: return OWS_READINESS_FAILED;
+    case ows::core::Readiness::State::cannot_fit: return OWS_READINESS_CANNOT_FIT;
+    default: return OWS_READINESS_PENDING;
+    }
+}
+
+} // namespace
+
+ows_status ows_observer_add(ows_world *world, const ows_observer_desc *desc, ows_observer *out_observer,
+                            ows_error *error) {
+    return with_world(world, error, [&](ows_world &self) {
+        non_null(out_observer, "out_observer") = 0;
+        *out_observer = self.add_observer(read_observer(self, desc));
+    });
+}
+
+ows_status ows_observer_set(ows_world *world, ows_observer observer, const ows_observer_desc *desc, ows_error *error) {
+    return with_world(world, error,
+                      [&](ows_world &self) { self.parts().core.interest().set(observer, read_observer(self, desc)); });
+}
+
+ows_status ows_observer_move(ows_world *world, ows_observer observer, double x, double y, double z, ows_error *error) {
+    return with_world(world, error, [&](ows_world &self) { self.parts().core.interest().move(observer, {x, y, z}); });
+}
+
+ows_status ows_observer_teleport(ows_world *world, ows_observer observer, uint32_t space, double x, double y, double z,
+                                 ows_error *error) {
+    return with_world(world, error, [&](ows_world &self) {
+        self.parts().core.interest().teleport(observer, read_space(self, space), {x, y, z});
+    });
+}
+
+ows_status ows_observer_remove(ows_world *world, ows_observer observer) {
+    return with_world(world, nullptr, [&](ows_world &self) { self.parts().core.interest().remove(observer); });
+}
+
+ows_status ows_observer_get_info(const ows_world *world, ows_observer observer, ows_observer_info *out_info) {
+    return with_world(world, nullptr, [&](const ows_world &self) {
+        const ows::core::ObserverSpec &spec = self.parts().core.interest().get(observer).spec;
+        const ows::core::Readiness readiness = self.readiness(observer);
+        ows_observer_info info{};
+        info.readiness = readiness_code(readiness.state);
+        info.required_cells = readiness.required_cells;
+        info.missing_cells = readiness.missing_cells;
+        info.progress =
+            1 - (static_cast<double>(info.missing_cells) / std::max(1.0, static_cast<double>(info.required_cells)));
+        std::ranges::copy(spec.position, info.position);
+        info.space = spec.space;
+        write_struct(out_info, info, "ows_observer_info");
+    });
+}
+
+ows_status ows_observer_wait(ows_world *world, ows_observer observer, double timeout_s, ows_error *error) {
+    return with_world(world, error, [&](ows_world &self) { self.wait(observer, read_timeout(timeout_s)); });
+}

@@ -1,0 +1,53 @@
+// The blocking reads of pack.h.
+
+#include "capi/world.hpp"
+
+#include <owstream/pack.h>
+
+using namespace ows::capi;
+
+ows_status ows_world_list(ows_world *world, const ows_key *after, ows_chunk_entry *entries, uint32_t capacity,
+                          uint32_t *out_count, ows_error *error) {
+    return with_world(world, error, [&](ows_world &self) {
+        non_null(out_count, "out_count") = 0;
+        ows::require(entries != nullptr && capacity > 0, "entries must have room for at least one.");
+        std::vector<ows::store::Listed> listed;
+        self.scanner().list(after != nullptr ? std::optional(read_key(self, after)) : std::nullopt, capacity, listed);
+        for (const auto &[key, where] : listed) {
+            entries[(*out_count)++] = {key, where.raw_bytes - (4U * where.asset_count), where.stored_bytes, 0};
+        }
+    });
+}
+
+ows_status ows_chunk_read(ows_world *world, const ows_key *key, const void **out_data, uint64_t *out_size,
+                          ows_error *error) {
+    return with_world(world, error, [&](ows_world &self) {
+        non_null(out_data, "out_data") = nullptr;
+        non_null(out_size, "out_size") = 0;
+        const auto content = self.scanner().read(read_key(self, key));
+        if (!content) throw ows::Error(OWS_ERROR_ABSENT, "The world has no " + self.schema().describe(*key) + ".");
+        *out_data = content->bytes.data();
+        *out_size = content->bytes.size();
+    });
+}
+
+ows_status ows_world_verify(ows_world *world, ows_damage_fn on_damage, ows_progress_fn on_progress, void *user,
+                            ows_error *error) {
+    return with_world(world, error, [&](ows_world &self) {
+        std::string first;
+        const auto damaged = [&](const ows_key *key, const std::string &message) {
+            if (first.empty()) first = message;
+            const bool is_chunk = key != nullptr && key->layer != ows::asset_layer;
+            if (on_damage != nullptr) on_damage(user, is_chunk ? key : nullptr, message.c_str());
+        };
+        const auto progress = [&](uint64_t done, uint64_t total) {
+            if (on_progress != nullptr && on_progress(user, done, total) != 0) {
+                throw ows::Error(OWS_ERROR_CANCELLED, "The check was cancelled.");
+            }
+        };
+        const uint64_t count = self.scanner().verify(damaged, progress);
+        if (count == 1) throw ows::Error(OWS_ERROR_CORRUPT, first);
+        if (count > 1)
+            throw ows::Error(OWS_ERROR_CORRUPT, std::to_string(count) + " parts are damaged. The first: " + first);
+    });
+}

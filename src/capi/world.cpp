@@ -1,0 +1,170 @@
+// Opening, updating and closing a world.
+
+#include "capi/world.hpp"
+
+#include <limits>
+
+namespace ows::capi {
+namespace {
+
+constexpr int most_workers = 256;
+
+void read_host_parts(const ows_world_desc &desc, runtime::Settings &settings) {
+    if (desc.allocator != nullptr) {
+        settings.allocator = read_struct(desc.allocator, "ows_allocator");
+        require(settings.allocator.allocate != nullptr && settings.allocator.deallocate != nullptr,
+                "ows_allocator needs both allocate and deallocate.");
+    }
+    if (desc.file_reader != nullptr) {
+        const ows_file_reader reader = read_struct(desc.file_reader, "ows_file_reader");
+        require(reader.open != nullptr && reader.read != nullptr, "ows_file_reader needs both open and read.");
+        settings.file_reader = reader;
+    }
+    settings.user = desc.user;
+    settings.on_event = desc.on_event;
+    settings.prepare = desc.prepare;
+    settings.dispose = desc.dispose;
+    settings.on_jobs = desc.on_jobs;
+    settings.clock = platform::Clock(desc.clock, desc.user);
+}
+
+runtime::Settings read_settings(const ows_world_desc &desc) {
+    runtime::Settings settings;
+    require(desc.patch_count <= OWS_MAX_PATCHES, "A world has at most 255 patches.");
+    require(desc.patch_count == 0 || (desc.path != nullptr && desc.patches != nullptr),
+            "With a patch_count, both path and patches must be set.");
+    if (desc.path != nullptr) settings.packs.emplace_back(desc.path);
+    for (std::uint32_t i = 0; i < desc.patch_count; ++i)
+        settings.packs.emplace_back(&non_null(desc.patches[i], "A patch"));
+
+    settings.budget_bytes = desc.budget_bytes != 0 ? desc.budget_bytes : 256U << 20U;
+    settings.index_cache_bytes = desc.index_cache_bytes != 0
+                                     ? desc.index_cache_bytes
+                                     : std::clamp<std::uint64_t>(settings.budget_bytes / 128, 2U << 20U, 256U << 20U);
+    settings.frame_budget_s =
+        read_setting(desc.frame_budget_s, 0.002, std::numeric_limits<double>::infinity(), "frame_budget_s");
+    settings.hysteresis_cells = read_setting(desc.hysteresis_cells, 1, 0, "hysteresis_cells");
+    require(std::isfinite(settings.hysteresis_cells), "hysteresis_cells must be finite.");
+    settings.hysteresis_s = read_setting(desc.hysteresis_s, 2, 0, "hysteresis_s");
+    require(desc.workers >= OWS_NONE && desc.workers <= most_workers, "workers must be from 0 to 256, or OWS_NONE.");
+    settings.workers =
+        desc.workers == 0 ? platform::Pool::default_threads() : static_cast<unsigned>(std::max(desc.workers, 0));
+    settings.max_requests = desc.max_requests != 0 ? desc.max_requests : 64;
+    read_host_parts(desc, settings);
+    return settings;
+}
+
+} // namespace
+
+double read_setting(double value, double fallback, double none, const char *name) {
+    if (value == double{OWS_NONE}) return none;
+    if (value >= 0) return value > 0 ? value : fallback;
+    throw Error(OWS_ERROR_ARGUMENT, std::string(name) + " must be positive, 0 for the default, or OWS_NONE.");
+}
+
+double read_timeout(double timeout_s) { return read_setting(timeout_s, 30, 0, "timeout_s"); }
+
+} // namespace ows::capi
+
+using namespace ows::capi;
+
+const char *ows_version(void) { return OWS_VERSION_TEXT; }
+
+const char *ows_status_text(ows_status status) {
+    switch (status) {
+    case OWS_OK: return "ok";
+    case OWS_POLL_FIRST: return "events must be polled first";
+    case OWS_ERROR_ARGUMENT: return "invalid argument";
+    case OWS_ERROR_STALE_HANDLE: return "stale handle";
+    case OWS_ERROR_STATE: return "not allowed now";
+    case OWS_ERROR_ABSENT: return "absent";
+    case OWS_ERROR_CORRUPT: return "corrupt";
+    case OWS_ERROR_UNAVAILABLE: return "unavailable";
+    case OWS_ERROR_UNSUPPORTED: return "unsupported";
+    case OWS_ERROR_MISMATCH: return "files do not belong together";
+    case OWS_ERROR_BUDGET: return "over the memory budget";
+    case OWS_ERROR_TIMEOUT: return "timed out";
+    case OWS_ERROR_CANCELLED: return "cancelled";
+    case OWS_ERROR_NO_MEMORY: return "out of memory";
+    case OWS_ERROR_INTERNAL: return "internal error";
+    default: return "unknown status";
+    }
+}
+
+ows_status ows_world_open(const ows_world_desc *desc, ows_world **out_world, ows_error *error) {
+    return guarded(error, [&] {
+        non_null(out_world, "out_world") = nullptr;
+        auto world = std::make_unique<ows_world>(read_settings(read_struct(desc, "ows_world_desc")));
+        world->open();
+        *out_world = world.release();
+    });
+}
+
+ows_status ows_world_update(ows_world *world, double time_s, ows_error *error) {
+    return with_world(world, error, [&](ows_world &self) { self.update(time_s); });
+}
+
+ows_status ows_world_poll(ows_world *world, ows_event *events, uint32_t capacity, uint32_t *out_count) {
+    return with_world(world, nullptr, [&](ows_world &self) {
+        non_null(out_count, "out_count") = 0;
+        *out_count = self.poll({&non_null(events, "events"), capacity});
+    });
+}
+
+ows_status ows_world_run_jobs(ows_world *world, uint32_t max_jobs, uint32_t *out_count) {
+    return with_world(world, nullptr, [&](ows_world &self) {
+        const std::uint32_t count = self.parts().workers.run_jobs(max_jobs);
+        if (out_count != nullptr) *out_count = count;
+    });
+}
+
+ows_status ows_request_complete(ows_world *world, uint64_t request, ows_status result, const void *data,
+                                uint64_t size) {
+    return with_world(world, nullptr, [&](ows_world &self) {
+        ows::require(result != OWS_OK || data != nullptr || size == 0, "data must not be null.");
+        const bool known = result == OWS_OK || result == OWS_ERROR_ABSENT || result == OWS_ERROR_CORRUPT;
+        if (!self.complete(request, known ? result : OWS_ERROR_UNAVAILABLE, data, size)) {
+            throw ows::Error(OWS_ERROR_STALE_HANDLE, "That request has been answered already.");
+        }
+    });
+}
+
+ows_status ows_world_close(ows_world *world, double timeout_s, ows_error *error) {
+    if (world == nullptr) return OWS_OK;
+    return guarded(error, [&] {
+        world->close(read_timeout(timeout_s));
+        delete world;
+    });
+}
+
+ows_status ows_world_abandon(ows_world *world, void (*on_released)(void *user), void *user) {
+    return with_world(world, nullptr, [&](ows_world &self) {
+        self.abandon([world, on_released, user] {
+            delete world;
+            if (on_released != nullptr) on_released(user);
+        });
+    });
+}
+
+ows_status ows_world_set_budget(ows_world *world, uint64_t budget_bytes) {
+    return with_world(world, nullptr, [&](ows_world &self) {
+        ows::require(budget_bytes > 0, "The budget must not be 0.");
+        self.parts().budget.set_limit(budget_bytes);
+    });
+}
+
+ows_status ows_world_invalidate(ows_world *world, const ows_key *min, const ows_key *max, ows_error *error) {
+    return with_world(world, error, [&](ows_world &self) {
+        const ows_key low = non_null(min, "min");
+        const ows_key high = non_null(max, "max");
+        ows::require(low.x <= high.x && low.y <= high.y && low.z <= high.z && low.space <= high.space &&
+                         low.layer <= high.layer && low.lod <= high.lod,
+                     "min must not exceed max in any field.");
+        self.parts().core.locating().invalidate(low, high);
+    });
+}
+
+ows_status ows_world_get_stats(const ows_world *world, ows_stats *out_stats) {
+    return with_world(world, nullptr,
+                      [&](const ows_world &self) { write_struct(out_stats, self.stats(), "ows_stats"); });
+}

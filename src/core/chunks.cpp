@@ -1,0 +1,278 @@
+#include "core/chunks.hpp"
+
+namespace ows::core {
+namespace {
+
+std::uint64_t microseconds(double time_s) noexcept { return static_cast<std::uint64_t>(std::min(time_s, 1e12) * 1e6); }
+
+} // namespace
+
+Shelf Chunks::shelf_for(const Cell &cell) const noexcept {
+    if (cell.shown == Shown::no)
+        return cell.content == Content::loaded && cell.wanted == 0 ? Shelf::cache : Shelf::none;
+    const bool gone = cell.content == Content::absent || cell.content == Content::corrupt;
+    if (cell.displaced || gone) return Shelf::evicting;
+    if (cell.wanted > 0) return Shelf::none;
+    // Hysteresis saves a reload. It is no reason to start one.
+    if (cell.given_up || (cell.shown == Shown::outdated && !cell.admitted())) return Shelf::evicting;
+    if (cell.kept > 0) return Shelf::margin;
+    return policy_.hysteresis_s > 0 ? Shelf::lingering : Shelf::evicting;
+}
+
+// Brings the cell's shelf, its cost and its hold on the brick into line with its state.
+void Chunks::settle(ChunkId id, Cell &cell) {
+    if (cell.cost_taken && cell.shown == Shown::no) {
+        const bool on_its_way = cell.wanted > 0 && (cell.in_flight() || cell.content == Content::loaded);
+        if (!on_its_way) take_cost(cell, false);
+    }
+    if (cell.wanted > 0) cell.given_up = false;
+    const Shelf shelf = shelf_for(cell);
+    if (shelf != cell.shelf) {
+        shelves_.put(id, cell, shelf);
+        if (shelf == Shelf::lingering) cell.urgency = now_us_ + microseconds(policy_.hysteresis_s);
+    }
+    const bool in_use = cell.shown != Shown::no || cell.in_flight();
+    if (in_use == cell.holds_brick) return;
+    cell.holds_brick = in_use;
+    if (in_use) {
+        bricks_.hold(brick_of(id));
+    } else {
+        bricks_.release(brick_of(id));
+    }
+}
+
+// Settles a cell whose content has changed, and sends it on to the host or back to the queues.
+void Chunks::proceed(ChunkId id, Cell &cell) {
+    const Urgency urgency = cell.urgency;
+    settle(id, cell);
+    if (cell.has_event()) {
+        arrivals_.push({urgency, id});
+    } else if (cell.needs_start()) {
+        stir(brick_of(id));
+    }
+}
+
+void Chunks::stir(BrickId brick) {
+    if (!std::exchange(bricks_[brick].stirred, true)) stirred_.push_back(brick);
+}
+
+void Chunks::take_cost(Cell &cell, bool taken) noexcept {
+    if (cell.cost_taken == taken) return;
+    cell.cost_taken = taken;
+    if (taken) {
+        budget_.take(cell.cost);
+        host_bytes_ += cell.cost;
+    } else {
+        budget_.give_back(cell.cost);
+        host_bytes_ -= cell.cost;
+    }
+}
+
+void Chunks::end_flight(Cell &cell) noexcept {
+    --loading_count_;
+    if (cell.from_source && cell.content == Content::loading) --sources_in_flight_;
+}
+
+// Leaves the cell off its shelf, for the caller to settle.
+void Chunks::drop_bytes(ChunkId id, Cell &cell) {
+    shelves_.take_off(cell);
+    if (!cell.in_flight() && cell.content != Content::loaded) return;
+    commands_.discard(id, cell.in_flight());
+    if (cell.in_flight()) end_flight(cell);
+    cell.content = Content::missing;
+    cell.unprepared = false;
+}
+
+bool Chunks::want(ChunkId id, Cell &cell, Urgency urgency) {
+    if (cell.shelf != Shelf::none) settle(id, cell);
+    if (cell.needs_start()) return true;
+    if (cell.has_event()) arrivals_.push({urgency, id});
+    if (cell.in_flight()) cell.urgency = std::min(cell.urgency, urgency);
+    return false;
+}
+
+void Chunks::reconsider(ChunkId id, Cell &cell) {
+    if (cell.content == Content::loading && cell.wanted == 0 && cell.kept == 0) deserted_.push_back(id);
+    settle(id, cell);
+}
+
+void Chunks::begin_merge(double time_s) noexcept { now_us_ = microseconds(time_s); }
+
+void Chunks::end_merge() {
+    for (const ChunkId id : deserted_) {
+        Cell &cell = bricks_.cell(id);
+        if (cell.content != Content::loading || cell.wanted > 0 || cell.kept > 0) continue;
+        drop_bytes(id, cell);
+        settle(id, cell);
+    }
+    deserted_.clear();
+    for (ChunkId id = shelves_.oldest(Shelf::lingering); id != no_id; id = shelves_.oldest(Shelf::lingering)) {
+        Cell &cell = bricks_.cell(id);
+        if (cell.urgency > now_us_) break;
+        cell.given_up = true;
+        settle(id, cell);
+    }
+}
+
+void Chunks::located(ChunkId id, Cell &cell, Content content, std::uint32_t size, bool from_source) {
+    shelves_.take_off(cell);
+    if (content == Content::corrupt) cell.failure_told = false;
+    cell.content = content;
+    cell.size = size;
+    cell.from_source = from_source;
+    if (cell.wanted == 0 && !cell.holds_brick) return;
+    ++version_;
+    proceed(id, cell);
+}
+
+void Chunks::loaded(ChunkId id, std::uint32_t size) {
+    Cell &cell = bricks_.cell(id);
+    shelves_.take_off(cell);
+    end_flight(cell);
+    if (cell.failure_told) bricks_[brick_of(id)].failures = 0;
+    cell.content = Content::loaded;
+    cell.size = size;
+    cell.unprepared = cell.failure_told = false;
+    ++version_;
+    proceed(id, cell);
+}
+
+void Chunks::not_loaded(ChunkId id, Content content) {
+    Cell &cell = bricks_.cell(id);
+    shelves_.take_off(cell);
+    end_flight(cell);
+    if (content != Content::unavailable) cell.failure_told = false;
+    cell.content = content;
+    cell.unprepared = false;
+    ++version_;
+    proceed(id, cell);
+}
+
+std::uint32_t Chunks::bytes_to_load(ChunkId id, const Cell &cell) const noexcept {
+    if (cell.content == Content::loaded) return 0;
+    return cell.from_source ? layers_[bricks_[brick_of(id)].key.layer].source_bytes : cell.size;
+}
+
+std::uint64_t Chunks::bytes_to_start(ChunkId id, const Cell &cell) const noexcept {
+    return std::uint64_t{bytes_to_load(id, cell)} + (cell.cost_taken || cell.wanted == 0 ? 0 : cell.cost);
+}
+
+void Chunks::start(ChunkId id, Cell &cell, Urgency urgency) {
+    shelves_.take_off(cell);
+    cell.urgency = urgency;
+    if (cell.cost > 0 && cell.wanted > 0) take_cost(cell, true);
+    if (cell.content == Content::missing) {
+        cell.size = bytes_to_load(id, cell);
+        commands_.load(id, cell.size, urgency);
+        cell.content = Content::loading;
+        sources_in_flight_ += cell.from_source ? 1 : 0;
+        ++loading_count_;
+    } else if (cell.unprepared) {
+        commands_.prepare(id, urgency);
+        cell.content = Content::preparing;
+        ++loading_count_;
+    }
+    ++version_;
+    proceed(id, cell);
+}
+
+bool Chunks::drop_cache_for(std::uint64_t bytes) {
+    while (!budget_.fits(bytes)) {
+        const ChunkId id = shelves_.oldest(Shelf::cache);
+        if (id == no_id) return false;
+        drop_bytes(id, bricks_.cell(id));
+    }
+    return true;
+}
+
+bool Chunks::give_up_hysteresis() {
+    ChunkId id = shelves_.oldest(Shelf::lingering);
+    if (id == no_id) id = shelves_.oldest(Shelf::margin);
+    if (id == no_id) return false;
+    Cell &cell = bricks_.cell(id);
+    cell.given_up = true;
+    settle(id, cell);
+    return true;
+}
+
+void Chunks::displace(ChunkId id) {
+    Cell &cell = bricks_.cell(id);
+    if (cell.shown != Shown::current) drop_bytes(id, cell);
+    cell.displaced = cell.shown != Shown::no;
+    ++version_;
+    proceed(id, cell);
+}
+
+void Chunks::invalidate(ChunkId id) {
+    Cell &cell = bricks_.cell(id);
+    drop_bytes(id, cell);
+    if (cell.content != Content::unavailable) cell.failure_told = false;
+    cell.content = Content::unlocated;
+    if (cell.shown == Shown::current) cell.shown = Shown::outdated;
+    ++version_;
+    settle(id, cell);
+}
+
+void Chunks::set_cost(ChunkId id, std::uint32_t bytes, bool drop) {
+    Cell &cell = bricks_.cell(id);
+    if (drop && cell.shown == Shown::current) drop_bytes(id, cell);
+    shelves_.take_off(cell);
+    take_cost(cell, false);
+    cell.cost = bytes;
+    drop_cache_for(bytes);
+    take_cost(cell, true);
+    ++version_;
+    settle(id, cell);
+}
+
+void Chunks::empty_brick(BrickId brick) {
+    for (std::uint32_t slot = 0; slot < brick_cells; ++slot) {
+        Cell &cell = bricks_[brick].cells[slot];
+        if (cell.content == Content::loaded) drop_bytes(chunk_id(brick, slot), cell);
+    }
+}
+
+// True if an arrival is left.
+bool Chunks::skip_stale_arrivals() {
+    for (; !arrivals_.empty(); arrivals_.pop()) {
+        const ChunkId id = arrivals_.top().id;
+        if (bricks_.exists(brick_of(id)) && bricks_.cell(id).has_event()) return true;
+    }
+    return false;
+}
+
+bool Chunks::has_event() { return shelves_.count(Shelf::evicting) > 0 || skip_stale_arrivals(); }
+
+// Required chunks come first, then evicts, which free memory, then the rest of the windows.
+std::optional<Event> Chunks::next_event() {
+    const ChunkId leaving = shelves_.oldest(Shelf::evicting);
+    if (!skip_stale_arrivals()) return leaving != no_id ? std::optional(evict(leaving)) : std::nullopt;
+    const ChunkId id = arrivals_.top().id;
+    Cell &cell = bricks_.cell(id);
+    if (leaving != no_id && cell.required == 0) return evict(leaving);
+    arrivals_.pop();
+    if (cell.failed()) {
+        cell.failure_told = true;
+        return Event{Event::Kind::fail, id};
+    }
+    const Event event{cell.shown == Shown::no ? Event::Kind::load : Event::Kind::change, id};
+    if (event.kind == Event::Kind::change) ++version_;
+    cell.shown = Shown::current;
+    cell.unprepared = policy_.prepares;
+    settle(id, cell);
+    return event;
+}
+
+Event Chunks::evict(ChunkId id) {
+    Cell &cell = bricks_.cell(id);
+    shelves_.take_off(cell);
+    if (cell.displaced) drop_bytes(id, cell);
+    take_cost(cell, false);
+    cell.shown = Shown::no;
+    cell.displaced = cell.given_up = false;
+    ++version_;
+    proceed(id, cell);
+    return {Event::Kind::evict, id};
+}
+
+} // namespace ows::core

@@ -1,0 +1,111 @@
+#pragma once
+
+#include "core/budget.hpp"
+#include "core/commands.hpp"
+#include "core/shelves.hpp"
+#include "core/urgent_queue.hpp"
+
+#include <optional>
+
+namespace ows::core {
+
+struct Policy {
+    double hysteresis_cells = 0;
+    double hysteresis_s = 0;
+    bool prepares = false; // Each delivery needs a run of the host's prepare.
+    std::size_t idle_bricks = 0;
+};
+
+struct Event {
+    enum class Kind : std::uint8_t { load, change, evict, fail };
+    Kind kind;
+    ChunkId id;
+};
+
+// The life cycle of every chunk: located, loaded, delivered, lingering, evicted, cached, dropped.
+//
+// Interest changes the counts in the cells, and the scheduler says what starts and what goes. Everything here is
+// reversible until next_event hands it to the host, so the order in which windows are merged does not matter.
+class Chunks {
+public:
+    Chunks(const Policy &policy, const std::vector<Layer> &layers, Bricks &bricks, Budget &budget, Commands &commands)
+        : policy_(policy), layers_(layers), bricks_(bricks), budget_(budget), commands_(commands), shelves_(bricks) {}
+
+    // ---- Interest has changed a cell's counts.
+    // A window holds the cell, at this urgency. True if that window's observer should queue a start for it.
+    [[nodiscard]] bool want(ChunkId id, Cell &cell, Urgency urgency);
+    void note_interest(ChunkId id, Cell &cell) {
+        if (cell.holds_brick || cell.content == Content::loaded) reconsider(id, cell);
+    }
+    // Before windows are merged, so that lingering starts from this frame.
+    void begin_merge(double time_s) noexcept;
+    // After: cancels what nobody is near, and ends the lingering that is over.
+    void end_merge();
+
+    // ---- Results of commands.
+    void located(ChunkId id, Cell &cell, Content content, std::uint32_t size, bool from_source);
+    void loaded(ChunkId id, std::uint32_t size);
+    // `content` is absent, unavailable or corrupt. The bytes in flight are already freed.
+    void not_loaded(ChunkId id, Content content);
+
+    // ---- The scheduler's decisions.
+    [[nodiscard]] std::uint64_t bytes_to_start(ChunkId id, const Cell &cell) const noexcept;
+    void start(ChunkId id, Cell &cell, Urgency urgency);
+    // Drops cached chunks until `bytes` fit; false if they still do not.
+    bool drop_cache_for(std::uint64_t bytes);
+    // Ends one chunk's hysteresis early; false if none has any.
+    bool give_up_hysteresis();
+    void displace(ChunkId id);
+
+    // ---- The host's calls.
+    // Forgets what is known of the cell's content. Its brick must be located again.
+    void invalidate(ChunkId id);
+    void set_cost(ChunkId id, std::uint32_t bytes, bool drop);
+    // The most urgent event, which now counts as delivered.
+    std::optional<Event> next_event();
+    [[nodiscard]] bool has_event();
+
+    // Drops an idle brick's cached chunks.
+    void empty_brick(BrickId brick);
+
+    // Bricks with a cell that needs a start and may be in no queue. The caller clears both this and their flags.
+    [[nodiscard]] std::vector<BrickId> &stirred() noexcept { return stirred_; }
+    void stir(BrickId brick);
+
+    [[nodiscard]] const Shelves &shelves() const noexcept { return shelves_; }
+    [[nodiscard]] std::uint64_t loading_count() const noexcept { return loading_count_; }
+    [[nodiscard]] std::uint64_t sources_in_flight() const noexcept { return sources_in_flight_; }
+    [[nodiscard]] std::uint64_t host_bytes() const noexcept { return host_bytes_; }
+    // Changes whenever something happens that could let a stalled chunk start.
+    [[nodiscard]] std::uint64_t version() const noexcept { return version_; }
+    void touch() noexcept { ++version_; }
+
+private:
+    void reconsider(ChunkId id, Cell &cell);
+    [[nodiscard]] Shelf shelf_for(const Cell &cell) const noexcept;
+    void settle(ChunkId id, Cell &cell);
+    void proceed(ChunkId id, Cell &cell);
+    void end_flight(Cell &cell) noexcept;
+    void drop_bytes(ChunkId id, Cell &cell);
+    void take_cost(Cell &cell, bool taken) noexcept;
+    [[nodiscard]] std::uint32_t bytes_to_load(ChunkId id, const Cell &cell) const noexcept;
+    [[nodiscard]] bool skip_stale_arrivals();
+    Event evict(ChunkId id);
+
+    const Policy &policy_;
+    const std::vector<Layer> &layers_;
+    Bricks &bricks_;
+    Budget &budget_;
+    Commands &commands_;
+    Shelves shelves_;
+    UrgentQueue arrivals_; // Loads, changes and failures for the host.
+    std::vector<ChunkId> deserted_;
+    std::vector<BrickId> stirred_;
+    std::uint64_t now_us_ = 0;
+    std::uint64_t loading_count_ = 0;
+    std::uint64_t sources_in_flight_ = 0;
+    std::uint64_t host_bytes_ = 0;
+    std::uint64_t version_ = 0;
+};
+
+} // namespace ows::core

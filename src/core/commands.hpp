@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/cell.hpp"
+
+namespace ows::core {
+
+// What the core asks of the world outside it. Results come back through Chunks.
+class Commands {
+public:
+    Commands() = default;
+    Commands(const Commands &) = delete;
+    Commands &operator=(const Commands &) = delete;
+    virtual ~Commands() = default;
+
+    // Find out which of a brick's chunks exist, and their sizes. It may be answered at once.
+    virtual void locate(BrickId brick, Urgency urgency) = 0;
+    // The brick holds no bytes any more, and its id is free for another.
+    virtual void forget(BrickId brick) = 0;
+
+    // False while enough is in flight to keep the device busy.
+    [[nodiscard]] virtual bool has_slot(Urgency urgency) const = 0;
+    // Take `bytes` from the budget, which has room, and load the chunk.
+    virtual void load(ChunkId id, std::uint32_t bytes, Urgency urgency) = 0;
+    virtual void prepare(ChunkId id, Urgency urgency) = 0;
+    // Let go of the chunk's newest bytes. If they are in flight, no result may come back.
+    virtual void discard(ChunkId id, bool in_flight) = 0;
+};
+
+} // namespace ows::core

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "base/slot_map.hpp"
+#include "core/observer.hpp"
+
+namespace ows::core {
+
+// The observers, and the merging of their windows into counts in the cells.
+class Interest {
+public:
+    Interest(const Policy &policy, const std::vector<Layer> &layers, Bricks &bricks, Chunks &chunks, Locating &locating,
+             std::uint64_t handle_salt)
+        : policy_(policy), layers_(layers), bricks_(bricks), chunks_(chunks), locating_(locating),
+          observers_(handle_salt) {}
+
+    // These check their arguments and throw. What they change takes effect in merge.
+    std::uint64_t add(ObserverSpec spec);
+    void set(std::uint64_t handle, const ObserverSpec &spec);
+    void move(std::uint64_t handle, const Vec3 &position);
+    void teleport(std::uint64_t handle, std::uint16_t space, const Vec3 &position);
+    void remove(std::uint64_t handle);
+    void remove_all();
+
+    [[nodiscard]] const Observer &get(std::uint64_t handle) const;
+    [[nodiscard]] std::size_t count() const noexcept { return count_; }
+
+    void merge();
+    // Puts the cells of stirred bricks that need a start into the queues of the observers that want them.
+    void requeue();
+
+    template <class Visit>
+    void for_each(Visit &&visit) {
+        observers_.for_each([&](std::uint64_t, Observer &observer) { visit(observer); });
+    }
+
+private:
+    Observer &edit(std::uint64_t handle);
+    void check_position(const ObserverSpec &spec, const Vec3 &position) const;
+    void check(const ObserverSpec &spec) const;
+    [[nodiscard]] double margin_of(const Layer &layer) const noexcept;
+
+    void apply(Observer &observer);
+    [[nodiscard]] bool follow(Observer &observer);
+    void shape_next(const Observer &observer, std::size_t layer);
+    void shift(Observer &observer, Window &window, std::size_t layer);
+    void enter(Observer &observer, const Window &window, const Window &before);
+    void leave(const Window &before, const HeldBricks &held, const Window &after);
+    void offer(Observer &observer, const Window &window, ChunkId id, Cell &cell, std::int64_t x, const Run &run);
+
+    const Policy &policy_;
+    const std::vector<Layer> &layers_;
+    Bricks &bricks_;
+    Chunks &chunks_;
+    Locating &locating_;
+    SlotMap<Observer> observers_;
+    std::size_t count_ = 0;
+    std::vector<std::uint64_t> changed_;
+    Window next_; // Scratch, which trades its arrays with the window that it replaces.
+    const Window nowhere_{};
+};
+
+} // namespace ows::core

@@ -1,0 +1,171 @@
+// Bringing windows into line with their observers, at the cost of their rows and of the cells that change.
+
+#include "core/interest.hpp"
+
+namespace ows::core {
+
+void Interest::merge() {
+    for (const std::uint64_t handle : changed_) {
+        Observer *observer = observers_.find(handle);
+        if (observer == nullptr) continue;
+        apply(*observer);
+        if (observer->removed) observers_.erase(handle);
+    }
+    changed_.clear();
+}
+
+void Interest::apply(Observer &observer) {
+    const bool reorder = follow(observer);
+    for (std::size_t layer = 0; layer < observer.windows.size(); ++layer) {
+        Window &window = observer.windows[layer];
+        shape_next(observer, layer);
+        const bool same = next_.grid == window.grid && next_.all_required == window.all_required &&
+                          next_.wanted == window.wanted && next_.kept == window.kept &&
+                          next_.required == window.required;
+        if (!same) shift(observer, window, layer);
+    }
+    if (reorder) chunks_.touch();
+    observer.moved = observer.jumped = false;
+}
+
+// Moves the anchor to the observer if that is half a cell away, and then reorders its queue.
+bool Interest::follow(Observer &observer) {
+    const ObserverSpec &spec = observer.spec;
+    bool far = observer.jumped;
+    for (std::size_t layer = 0; layer < spec.reach.size() && !far; ++layer) {
+        for (std::size_t axis = 0; axis < 3 && spec.reach[layer].radius >= 0; ++axis) {
+            const double size = layers_[layer].cell_size[axis];
+            far |= size > 0 && std::abs(spec.position[axis] - observer.anchor[axis]) >= size / 2;
+        }
+    }
+    if (!far) return false;
+    observer.anchor = spec.position;
+    for (std::size_t layer = 0; layer < spec.reach.size(); ++layer) {
+        if (spec.reach[layer].radius < 0) continue;
+        Window &window = observer.windows[layer];
+        window.anchor = place_of(spec.position, layers_[layer].cell_size);
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            const double size = layers_[layer].cell_size[axis];
+            window.tie_reach[axis] = size > 0 ? static_cast<std::int64_t>(spec.reach[layer].radius / size) + 2 : 0;
+        }
+    }
+    // By the windows as they were: a cell that is about to leave them is dropped when it comes up.
+    observer.queue.rerank([&](Ranked &entry) {
+        if (!bricks_.exists(brick_of(entry.id)) || !bricks_.cell(entry.id).needs_start()) return false;
+        entry.urgency = observer.urgency_of(bricks_.key(entry.id));
+        return entry.urgency != least_urgent;
+    });
+    return true;
+}
+
+void Interest::shape_next(const Observer &observer, std::size_t layer) {
+    const ObserverSpec &spec = observer.spec;
+    const Reach reach = observer.removed ? Reach{} : spec.reach[layer];
+    const Place centre = reach.radius < 0 ? Place{} : place_of(spec.position, layers_[layer].cell_size);
+    const double margin = margin_of(layers_[layer]);
+    next_.grid = Key{0, 0, 0, spec.space, static_cast<std::uint8_t>(layer), 0};
+    next_.all_required = reach.required == reach.radius;
+    next_.wanted.assign(centre, reach.radius, spec.shape);
+    next_.required.assign(centre, next_.all_required ? -1 : reach.required, spec.shape);
+    next_.kept.assign(centre, reach.radius >= 0 && margin > 0 ? reach.radius + margin : -1, spec.shape);
+}
+
+// Replaces the window's cells with those of next_, which is left with the old ones.
+void Interest::shift(Observer &observer, Window &window, std::size_t layer) {
+    std::swap(window.grid, next_.grid);
+    std::swap(window.all_required, next_.all_required);
+    std::swap(window.required, next_.required);
+    std::swap(window.wanted, next_.wanted);
+    std::swap(window.kept, next_.kept);
+    const Window &before = next_;
+    const bool comparable = before.grid == window.grid && before.all_required == window.all_required;
+
+    // A walking observer has the index read half a brick ahead. One that jumps may never go there.
+    const BrickShape shape(layers_[layer].cell_size);
+    CellBox cells = window.kept.bounds().empty() ? window.wanted.bounds() : window.kept.bounds();
+    for (std::size_t axis = 0; axis < 3 && !observer.jumped && !cells.empty(); ++axis) {
+        const std::int64_t ahead = std::min(shape.mask(axis) / 2, 8);
+        cells.min[axis] -= ahead;
+        cells.max[axis] += ahead;
+    }
+    const bool new_bricks = !comparable || HeldBricks::whole_bricks(cells, shape) != window.bricks.box();
+    if (new_bricks) {
+        std::swap(window.bricks, next_.bricks);
+        window.bricks.acquire(locating_, window.grid, shape, cells, window.anchor, observer.spec.priority);
+    }
+    enter(observer, window, comparable ? before : nowhere_);
+    leave(before, new_bricks ? before.bricks : window.bricks, comparable ? window : nowhere_);
+    if (new_bricks) next_.bricks.release(bricks_);
+    chunks_.touch();
+}
+
+void Interest::offer(Observer &observer, const Window &window, ChunkId id, Cell &cell, std::int64_t x, const Run &run) {
+    const bool nothing_to_get = cell.content == Content::unlocated || cell.content == Content::absent;
+    if (cell.shelf == Shelf::none && (nothing_to_get || cell.shown == Shown::current)) return;
+    const Urgency urgency = window.urgency_at(window.need_at(x, run.y, run.z), observer.spec.priority, x, run.y, run.z);
+    if (chunks_.want(id, cell, urgency)) observer.queue.push({urgency, id});
+}
+
+void Interest::enter(Observer &observer, const Window &window, const Window &before) {
+    const HeldBricks &held = window.bricks;
+    const std::uint16_t required_too = window.all_required ? 1 : 0;
+    window.wanted.for_each_not_in(before.wanted, [&](const Run &run) {
+        held.for_each(bricks_, run, [&](ChunkId id, Cell &cell, std::int64_t x) {
+            ++cell.wanted;
+            cell.required += required_too;
+            offer(observer, window, id, cell, x, run);
+        });
+    });
+    window.required.for_each_not_in(before.required, [&](const Run &run) {
+        held.for_each(bricks_, run, [&](ChunkId id, Cell &cell, std::int64_t x) {
+            ++cell.required;
+            if (before.wanted.contains(x, run.y, run.z)) offer(observer, window, id, cell, x, run);
+        });
+    });
+    window.kept.for_each_not_in(before.kept, [&](const Run &run) {
+        held.for_each(bricks_, run, [&](ChunkId id, Cell &cell, std::int64_t) {
+            if (++cell.kept == 1 && cell.shelf > Shelf::cache) chunks_.note_interest(id, cell);
+        });
+    });
+}
+
+// The margin goes first, so that a cell that leaves altogether changes shelf only once.
+void Interest::leave(const Window &before, const HeldBricks &held, const Window &after) {
+    const std::uint16_t required_too = before.all_required ? 1 : 0;
+    before.kept.for_each_not_in(after.kept, [&](const Run &run) {
+        held.for_each(bricks_, run, [&](ChunkId id, Cell &cell, std::int64_t) {
+            if (--cell.kept == 0 && cell.wanted == 0) chunks_.note_interest(id, cell);
+        });
+    });
+    before.required.for_each_not_in(after.required, [&](const Run &run) {
+        held.for_each(bricks_, run, [&](ChunkId, Cell &cell, std::int64_t) { --cell.required; });
+    });
+    before.wanted.for_each_not_in(after.wanted, [&](const Run &run) {
+        held.for_each(bricks_, run, [&](ChunkId id, Cell &cell, std::int64_t) {
+            cell.required -= required_too;
+            if (--cell.wanted == 0) chunks_.note_interest(id, cell);
+        });
+    });
+}
+
+void Interest::requeue() {
+    std::vector<BrickId> &stirred = chunks_.stirred();
+    if (stirred.empty()) return;
+    for_each([&](Observer &observer) {
+        for (const BrickId brick_id : stirred) {
+            const Brick &brick = bricks_[brick_id];
+            if (brick.key.layer >= observer.windows.size()) continue;
+            const Window &window = observer.windows[brick.key.layer];
+            if (window.grid.space != brick.key.space || !window.wanted.bounds().meets(brick.box())) continue;
+            window.wanted.for_each_in(brick.box(), [&](const Run &run) {
+                window.bricks.for_each(bricks_, run, [&](ChunkId id, Cell &cell, std::int64_t x) {
+                    if (cell.needs_start()) offer(observer, window, id, cell, x, run);
+                });
+            });
+        }
+    });
+    for (const BrickId brick_id : stirred) bricks_[brick_id].stirred = false;
+    stirred.clear();
+}
+
+} // namespace ows::core

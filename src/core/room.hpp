@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/interest.hpp"
+
+namespace ows::core {
+
+// Decides what is given up when the budget is short: hysteresis, and then the least urgent of the windows.
+// The cache has gone before it is asked.
+class Room {
+public:
+    Room(Bricks &bricks, const Budget &budget, Chunks &chunks, Interest &interest)
+        : bricks_(bricks), budget_(budget), chunks_(chunks), interest_(interest) {}
+
+    enum class Outlook : std::uint8_t {
+        coming,  // The bytes are free, or will be once the evicts are delivered.
+        unknown, // Sources in flight may yet hand back some of what they reserved.
+        none
+    };
+
+    // Call at the start of each scheduling pass: the ranking of the windows lasts for one.
+    void begin_pass() noexcept { ranked_ = false; }
+
+    // Gives up enough that is less urgent than `urgency` for `bytes` to fit; nothing of the windows if that is too
+    // little.
+    Outlook make(std::uint64_t bytes, Urgency urgency);
+
+    // How far the required chunks exceed the budget.
+    [[nodiscard]] std::uint64_t shortfall();
+
+private:
+    [[nodiscard]] std::int64_t coming_bytes() const noexcept;
+    void rank();
+
+    Bricks &bricks_;
+    const Budget &budget_;
+    Chunks &chunks_;
+    Interest &interest_;
+    std::vector<Ranked> holders_, scratch_; // The cells of the windows that hold memory, least urgent last.
+    std::uint64_t unstarted_required_bytes_ = 0;
+    bool ranked_ = false;
+};
+
+} // namespace ows::core

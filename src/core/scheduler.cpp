@@ -1,0 +1,130 @@
+#include "core/scheduler.hpp"
+
+namespace ows::core {
+namespace {
+
+// Room is made for this many waiting chunks at a time.
+constexpr std::size_t most_deferred = 1024;
+
+} // namespace
+
+void Scheduler::run() {
+    if (budget_.limit() > budget_then_.limit()) {
+        // Chunks larger than the old budget have left the queues.
+        for (BrickId id = 0; id < bricks_.id_limit(); ++id) {
+            if (bricks_.exists(id)) chunks_.stir(id);
+        }
+    }
+    interest_.requeue();
+    if (unchanged() && (stalled_ || (heads_.empty() && !waits_for_room_))) return;
+
+    room_.begin_pass();
+    waits_for_room_ = stalled_ = too_large_ = false;
+    const std::uint64_t excess = shed_excess();
+    serve_queues();
+
+    const bool was_short = shortfall_ > 0;
+    const bool settled = stalled_ || !waits_for_room_;
+    if (settled && (stalled_ || too_large_ || was_short)) shortfall_ = room_.shortfall();
+    if (!was_short) alarm_bytes_ = std::max({alarm_bytes_, shortfall_, excess});
+    shortfall_ = std::max(shortfall_, excess);
+    version_ = chunks_.version();
+    budget_then_ = budget_;
+}
+
+// Returns the excess if the cache and the hysteresis could not absorb it.
+std::uint64_t Scheduler::shed_excess() {
+    if (chunks_.drop_cache_for(0)) return 0;
+    if (room_.make(0, least_urgent) == Room::Outlook::coming) return 0;
+    const auto excess = static_cast<std::uint64_t>(-budget_.room());
+    room_.make(0, 0);
+    interest_.requeue();
+    return excess;
+}
+
+// Drops stale entries from the front of the queue. False if none is left.
+bool Scheduler::find_head(Observer &observer, Ranked &head) {
+    for (; !observer.queue.empty(); observer.queue.pop()) {
+        head = observer.queue.top();
+        if (!bricks_.exists(brick_of(head.id))) continue;
+        const Cell &cell = bricks_.cell(head.id);
+        if (!cell.needs_start() || cell.promised) continue;
+        const Key key = bricks_.key(head.id);
+        if (observer.holds(key, need_of(head.urgency))) return true;
+        if (const Urgency now = observer.urgency_of(key); now != least_urgent) observer.queue.push({now, head.id});
+    }
+    return false;
+}
+
+// Starts the chunk or sees to its room. False if it must stay at the head of the line.
+bool Scheduler::serve(Observer &observer, Ranked entry) {
+    Cell &cell = bricks_.cell(entry.id);
+    const std::uint64_t bytes = chunks_.bytes_to_start(entry.id, cell);
+    if (bytes > budget_.limit()) {
+        too_large_ = true;
+        if (cell.shown == Shown::outdated) chunks_.displace(entry.id);
+        return true;
+    }
+    if (!commands_.has_slot(entry.urgency)) return false;
+    if (deferred_.empty() && chunks_.drop_cache_for(bytes)) {
+        chunks_.start(entry.id, cell, entry.urgency);
+        return true;
+    }
+    waits_for_room_ = true;
+    const Room::Outlook outlook = room_.make(promised_bytes_ + bytes, entry.urgency);
+    if (outlook == Room::Outlook::coming) {
+        promised_bytes_ += bytes;
+        cell.promised = true;
+        deferred_.push_back({&observer, entry});
+        return true;
+    }
+    if (outlook == Room::Outlook::none && deferred_.empty()) {
+        // With no room for both versions of a changed chunk, the old one leaves first.
+        stalled_ = cell.shown != Shown::outdated;
+        if (!stalled_) chunks_.displace(entry.id);
+    }
+    return false;
+}
+
+void Scheduler::serve_queues() {
+    const auto later = [](const Head &a, const Head &b) {
+        return std::tie(a.urgency, a.order) > std::tie(b.urgency, b.order);
+    };
+    heads_.clear();
+    Ranked entry{};
+    interest_.for_each([&](Observer &observer) {
+        const auto order = static_cast<std::uint32_t>(heads_.size());
+        if (find_head(observer, entry)) heads_.push_back({entry.urgency, order, &observer});
+    });
+    std::make_heap(heads_.begin(), heads_.end(), later);
+    while (!heads_.empty() && deferred_.size() < most_deferred) {
+        std::pop_heap(heads_.begin(), heads_.end(), later);
+        Head &head = heads_.back();
+        // Another observer may have had this one's head started since.
+        if (!find_head(*head.observer, entry)) {
+            heads_.pop_back();
+            continue;
+        }
+        head.urgency = entry.urgency;
+        if (!later(head, heads_.front())) {
+            if (!serve(*head.observer, entry)) break;
+            head.observer->queue.pop();
+        }
+        std::push_heap(heads_.begin(), heads_.end(), later);
+    }
+    for (const Deferred &deferred : deferred_) {
+        Cell &cell = bricks_.cell(deferred.entry.id);
+        cell.promised = false;
+        deferred.observer->queue.push(deferred.entry);
+        // The entries of other observers that want it have been dropped.
+        if (cell.wanted > 1) chunks_.stir(brick_of(deferred.entry.id));
+    }
+    deferred_.clear();
+    promised_bytes_ = 0;
+}
+
+bool Scheduler::cannot_fit(ChunkId id, const Cell &cell) const noexcept {
+    return (stalled_ && unchanged()) || chunks_.bytes_to_start(id, cell) > budget_.limit();
+}
+
+} // namespace ows::core

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "core/room.hpp"
+
+namespace ows::core {
+
+// Starts loads in order of urgency over all observers, as far as the device and the budget allow.
+//
+// Nothing overtakes a chunk that waits for room. That keeps near cells ahead of far ones, and a displaced
+// chunk from coming straight back.
+class Scheduler {
+public:
+    Scheduler(Bricks &bricks, const Budget &budget, Chunks &chunks, Interest &interest, const Commands &commands)
+        : bricks_(bricks), budget_(budget), chunks_(chunks), interest_(interest), commands_(commands),
+          room_(bricks, budget, chunks, interest) {}
+
+    void run();
+
+    // True if a cell that needs a start cannot get one until the host changes something.
+    [[nodiscard]] bool cannot_fit(ChunkId id, const Cell &cell) const noexcept;
+    [[nodiscard]] bool waits_for_room() const noexcept { return waits_for_room_; }
+    [[nodiscard]] std::uint64_t shortfall() const noexcept { return shortfall_; }
+    // The size of a shortfall or an excess that has begun since the last call, or 0.
+    [[nodiscard]] std::uint64_t take_alarm() noexcept { return std::exchange(alarm_bytes_, 0); }
+    [[nodiscard]] bool has_alarm() const noexcept { return alarm_bytes_ > 0; }
+
+private:
+    struct Head {
+        Urgency urgency;
+        std::uint32_t order;
+        Observer *observer;
+    };
+    struct Deferred {
+        Observer *observer;
+        Ranked entry;
+    };
+
+    [[nodiscard]] bool unchanged() const noexcept { return version_ == chunks_.version() && budget_then_ == budget_; }
+    [[nodiscard]] bool find_head(Observer &observer, Ranked &head);
+    [[nodiscard]] bool serve(Observer &observer, Ranked entry);
+    void serve_queues();
+    [[nodiscard]] std::uint64_t shed_excess();
+
+    Bricks &bricks_;
+    const Budget &budget_;
+    Chunks &chunks_;
+    Interest &interest_;
+    const Commands &commands_;
+    Room room_;
+
+    std::vector<Head> heads_;
+    std::vector<Deferred> deferred_; // Those for which room is coming.
+    std::uint64_t promised_bytes_ = 0;
+
+    bool waits_for_room_ = false;
+    bool stalled_ = false;
+    bool too_large_ = false;
+    std::uint64_t shortfall_ = 0;
+    std::uint64_t alarm_bytes_ = 0;
+    // As the last pass left them.
+    std::uint64_t version_ = 0;
+    Budget budget_then_{0};
+};
+
+} // namespace ows::core

@@ -1,0 +1,102 @@
+#include "core/streamer.hpp"
+
+namespace ows::core {
+namespace {
+
+// Sorts the required cells of one observer by what they wait for.
+class ReadinessTally {
+public:
+    ReadinessTally(const Scheduler &scheduler, ChunkId delivering) : scheduler_(scheduler), delivering_(delivering) {}
+
+    void count_unknown(std::uint64_t cells) noexcept {
+        result_.required_cells += cells;
+        result_.missing_cells += cells;
+    }
+
+    void count(ChunkId id, const Cell &cell, bool merged) noexcept {
+        ++result_.required_cells;
+        const bool there =
+            cell.shown == Shown::no ? cell.content == Content::absent : cell.shown == Shown::current && !cell.displaced;
+        if (there && id != delivering_) return;
+        ++result_.missing_cells;
+        if (cell.failed() && (result_.failure == no_id || cell.content == Content::corrupt)) result_.failure = id;
+        if (cell.content == Content::corrupt && cell.failure_told) {
+            ++corrupt_;
+        } else if (merged && cell.needs_start() && scheduler_.cannot_fit(id, cell)) {
+            ++without_room_;
+        }
+    }
+
+    [[nodiscard]] Readiness finish() noexcept {
+        if (result_.missing_cells == 0) {
+            result_.state = Readiness::State::ready;
+        } else if (result_.missing_cells == corrupt_ + without_room_) {
+            result_.state = corrupt_ > 0 ? Readiness::State::failed : Readiness::State::cannot_fit;
+        }
+        return result_;
+    }
+
+private:
+    const Scheduler &scheduler_;
+    ChunkId delivering_;
+    Readiness result_;
+    std::uint64_t corrupt_ = 0;
+    std::uint64_t without_room_ = 0;
+};
+
+} // namespace
+
+void Streamer::merge(double time_s) {
+    chunks_.begin_merge(time_s);
+    interest_.merge();
+    chunks_.end_merge();
+    locating_.update(time_s);
+}
+
+void Streamer::wind_down(double time_s) {
+    interest_.remove_all();
+    merge(time_s);
+    while (chunks_.give_up_hysteresis()) {
+    }
+}
+
+ChunkId Streamer::find(const Key &key) const noexcept {
+    if (key.layer >= layers_.size()) return no_id;
+    const BrickShape shape(layers_[key.layer].cell_size);
+    const BrickId brick = bricks_.find(shape.brick_of(key));
+    return brick != no_id ? chunk_id(brick, shape.slot_of(key)) : no_id;
+}
+
+Readiness Streamer::readiness(std::uint64_t handle, ChunkId delivering) const {
+    const Observer &observer = interest_.get(handle);
+    ReadinessTally tally(scheduler_, delivering);
+    for (std::size_t layer = 0; layer < observer.windows.size(); ++layer) {
+        const Window &window = observer.windows[layer];
+        if (!observer.moved) {
+            (window.all_required ? window.wanted : window.required).for_each([&](const Run &run) {
+                window.bricks.for_each(bricks_, run,
+                                       [&](ChunkId id, const Cell &cell, auto) { tally.count(id, cell, true); });
+            });
+            continue;
+        }
+        // Its windows are out of date, and the answer must be for where it is now.
+        const ObserverSpec &spec = observer.spec;
+        if (spec.reach[layer].required < 0) continue;
+        scratch_.assign(place_of(spec.position, layers_[layer].cell_size), spec.reach[layer].required, spec.shape);
+        scratch_.for_each([&](const Run &run) {
+            for (std::int64_t x = run.first; x <= run.last; ++x) {
+                const ChunkId id =
+                    find({static_cast<std::int32_t>(x), static_cast<std::int32_t>(run.y),
+                          static_cast<std::int32_t>(run.z), spec.space, static_cast<std::uint8_t>(layer), 0});
+                if (id == no_id) {
+                    tally.count_unknown(1);
+                } else {
+                    tally.count(id, bricks_.cell(id), false);
+                }
+            }
+        });
+    }
+    return tally.finish();
+}
+
+} // namespace ows::core

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "core/scheduler.hpp"
+
+namespace ows::core {
+
+struct Readiness {
+    enum class State : std::uint8_t { pending, ready, failed, cannot_fit };
+    State state = State::pending;
+    std::uint64_t required_cells = 0;
+    std::uint64_t missing_cells = 0;
+    ChunkId failure = no_id; // A required chunk that is corrupt, or else one that is unavailable.
+};
+
+// The policy of a world, as a pure state machine: the host's calls, time and results go in, and commands and
+// events come out. It has no threads, clock or files, and sees sizes and ids but never bytes.
+class Streamer {
+public:
+    Streamer(const Policy &policy, Budget &budget, Commands &commands, std::uint64_t handle_salt)
+        : policy_(policy), chunks_(policy_, layers_, bricks_, budget, commands),
+          locating_(policy_, bricks_, chunks_, commands),
+          interest_(policy_, layers_, bricks_, chunks_, locating_, handle_salt),
+          scheduler_(bricks_, budget, chunks_, interest_, commands) {}
+    Streamer(const Streamer &) = delete;
+    Streamer &operator=(const Streamer &) = delete;
+
+    // Merges all windows at a time that never goes back. Only this forgets bricks.
+    void merge(double time_s);
+    // Starts what can start. Worth repeating after evicts have been delivered.
+    void schedule() { scheduler_.run(); }
+    // Removes every observer, and makes every evict due.
+    void wind_down(double time_s);
+
+    // no_id for a key that nobody is near.
+    [[nodiscard]] ChunkId find(const Key &key) const noexcept;
+    // `delivering` is a chunk whose callback has not returned, or no_id.
+    [[nodiscard]] Readiness readiness(std::uint64_t observer, ChunkId delivering) const;
+
+    [[nodiscard]] std::vector<Layer> &layers() noexcept { return layers_; }
+    [[nodiscard]] Bricks &bricks() noexcept { return bricks_; }
+    [[nodiscard]] const Bricks &bricks() const noexcept { return bricks_; }
+    [[nodiscard]] Chunks &chunks() noexcept { return chunks_; }
+    [[nodiscard]] const Chunks &chunks() const noexcept { return chunks_; }
+    [[nodiscard]] Locating &locating() noexcept { return locating_; }
+    [[nodiscard]] Interest &interest() noexcept { return interest_; }
+    [[nodiscard]] const Interest &interest() const noexcept { return interest_; }
+    [[nodiscard]] Scheduler &scheduler() noexcept { return scheduler_; }
+    [[nodiscard]] const Scheduler &scheduler() const noexcept { return scheduler_; }
+
+private:
+    Policy policy_;
+    std::vector<Layer> layers_;
+    Bricks bricks_;
+    Chunks chunks_;
+    Locating locating_;
+    Interest interest_;
+    Scheduler scheduler_;
+    mutable Spans scratch_;
+};
+
+} // namespace ows::core

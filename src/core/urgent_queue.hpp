@@ -1,0 +1,60 @@
+#pragma once
+
+#include "base/radix_sort.hpp"
+#include "core/cell.hpp"
+
+#include <algorithm>
+#include <vector>
+
+namespace ows::core {
+
+struct Ranked {
+    Urgency urgency;
+    ChunkId id;
+};
+
+// Chunks, most urgent first. They come in bursts and leave in order, so sorting each burst beats a heap.
+// An entry may be stale or doubled: whoever pops it checks.
+class UrgentQueue {
+public:
+    void push(Ranked entry) { fresh_.push_back(entry); }
+    [[nodiscard]] bool empty() const noexcept { return fresh_.empty() && next_ == sorted_.size(); }
+
+    // The queue must not be empty.
+    [[nodiscard]] Ranked top() {
+        if (!fresh_.empty()) take_in_fresh();
+        return sorted_[next_];
+    }
+    // Removes what top gave.
+    void pop() noexcept { ++next_; }
+
+    // Keeps the entries for which rank(entry) is true; it may change their urgency.
+    template <class Rank>
+    void rerank(Rank &&rank) {
+        fresh_.insert(fresh_.end(), sorted_.begin() + static_cast<std::ptrdiff_t>(next_), sorted_.end());
+        sorted_.clear();
+        next_ = 0;
+        std::size_t kept = 0;
+        for (Ranked entry : fresh_) {
+            if (rank(entry)) fresh_[kept++] = entry;
+        }
+        fresh_.resize(kept);
+    }
+
+private:
+    void take_in_fresh() {
+        radix_sort(fresh_, scratch_, [](const Ranked &entry) { return entry.urgency; });
+        scratch_.resize(sorted_.size() - next_ + fresh_.size());
+        std::merge(sorted_.begin() + static_cast<std::ptrdiff_t>(next_), sorted_.end(), fresh_.begin(), fresh_.end(),
+                   scratch_.begin(), [](const Ranked &a, const Ranked &b) { return a.urgency < b.urgency; });
+        const auto same = [](const Ranked &a, const Ranked &b) { return a.id == b.id && a.urgency == b.urgency; };
+        sorted_.assign(scratch_.begin(), std::unique(scratch_.begin(), scratch_.end(), same));
+        fresh_.clear();
+        next_ = 0;
+    }
+
+    std::vector<Ranked> sorted_, fresh_, scratch_;
+    std::size_t next_ = 0;
+};
+
+} // namespace ows::core

@@ -1,0 +1,75 @@
+#include "grid/spans.hpp"
+
+namespace ows {
+namespace {
+
+// The most steps, up to `limit`, for which `fits` holds, searched from a near guess.
+template <class Fits>
+std::int64_t furthest_step(std::int64_t guess, std::int64_t limit, Fits fits) noexcept {
+    std::int64_t steps = std::min(guess, limit);
+    while (steps < limit && fits(steps + 1)) ++steps;
+    while (steps > 0 && !fits(steps)) --steps;
+    return steps;
+}
+
+double squared(double value) noexcept { return value * value; }
+
+} // namespace
+
+double Spans::most_cells(const Vec3 &cell_size, double radius) noexcept {
+    double cells = 1;
+    for (const double size : cell_size) {
+        if (size > 0) cells *= std::floor(2 * radius / size) + 2;
+    }
+    return cells;
+}
+
+void Spans::clear() noexcept {
+    bounds_ = {};
+    rows_.clear();
+}
+
+void Spans::assign(const Place &centre, double radius, Shape shape) {
+    clear();
+    if (radius < 0) return;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const AxisPlace &at = centre[axis];
+        bounds_.min[axis] = bounds_.max[axis] = at.cell;
+        if (at.size == 0) continue;
+        const auto guess = static_cast<std::int64_t>(radius / at.size);
+        bounds_.min[axis] -=
+            furthest_step(guess, at.cell - lowest_cell, [&](auto steps) { return at.gap_below(steps) <= radius; });
+        bounds_.max[axis] +=
+            furthest_step(guess, highest_cell - at.cell, [&](auto steps) { return at.gap_above(steps) <= radius; });
+    }
+    const std::int64_t rows = (bounds_.max[1] - bounds_.min[1] + 1) * (bounds_.max[2] - bounds_.min[2] + 1);
+    rows_.assign(static_cast<std::size_t>(rows),
+                 Span{static_cast<std::int32_t>(bounds_.min[0]), static_cast<std::int32_t>(bounds_.max[0])});
+    if (shape == Shape::sphere) round_off(centre, radius);
+}
+
+// Each row's ends are found from the row before, by the exact test: a square root would need that test anyway.
+void Spans::round_off(const Place &centre, double radius) noexcept {
+    const AxisPlace &x = centre[0];
+    const double limit = squared(radius);
+    std::int64_t below = 0;
+    std::int64_t above = 0;
+    Span *span = rows_.data();
+    for (auto z = bounds_.min[2]; z <= bounds_.max[2]; ++z) {
+        const double across_z = squared(centre[2].gap_to(z));
+        for (auto y = bounds_.min[1]; y <= bounds_.max[1]; ++y, ++span) {
+            const double across = squared(centre[1].gap_to(y)) + across_z;
+            if (across > limit) {
+                *span = {};
+                continue;
+            }
+            below = furthest_step(below, x.cell - bounds_.min[0],
+                                  [&](auto steps) { return squared(x.gap_below(steps)) + across <= limit; });
+            above = furthest_step(above, bounds_.max[0] - x.cell,
+                                  [&](auto steps) { return squared(x.gap_above(steps)) + across <= limit; });
+            *span = {static_cast<std::int32_t>(x.cell - below), static_cast<std::int32_t>(x.cell + above)};
+        }
+    }
+}
+
+} // namespace ows

@@ -1,0 +1,99 @@
+#pragma once
+
+#include "grid/place.hpp"
+
+#include <algorithm>
+#include <vector>
+
+namespace ows {
+
+enum class Shape : std::uint8_t { sphere, box };
+
+// An inclusive box of cells; empty by default.
+struct CellBox {
+    std::array<std::int64_t, 3> min{0, 0, 0};
+    std::array<std::int64_t, 3> max{-1, -1, -1};
+
+    [[nodiscard]] bool empty() const noexcept { return min[0] > max[0]; }
+    [[nodiscard]] bool meets(const CellBox &other) const noexcept {
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            if (std::max(min[axis], other.min[axis]) > std::min(max[axis], other.max[axis])) return false;
+        }
+        return true;
+    }
+    friend bool operator==(const CellBox &, const CellBox &) = default;
+};
+
+// Cells `first` to `last` along x, inclusive.
+struct Run {
+    std::int64_t first, last, y, z;
+};
+
+// A convex set of cells as one span of x for each row, so that two sets differ in time by their rows alone.
+class Spans {
+public:
+    // The cells within `radius` of `centre`, clipped to int32. A negative radius gives none.
+    void assign(const Place &centre, double radius, Shape shape);
+    void clear() noexcept;
+
+    // At least the cells in the box round such a set, wherever its centre is.
+    static double most_cells(const Vec3 &cell_size, double radius) noexcept;
+
+    [[nodiscard]] const CellBox &bounds() const noexcept { return bounds_; }
+    [[nodiscard]] bool contains(std::int64_t x, std::int64_t y, std::int64_t z) const noexcept {
+        const Span span = row(y, z);
+        return x >= span.first && x <= span.last;
+    }
+    friend bool operator==(const Spans &, const Spans &) = default;
+
+    // These call visit(Run) in key order.
+    template <class Visit>
+    void for_each_in(const CellBox &box, Visit &&visit) const {
+        for (auto z = std::max(bounds_.min[2], box.min[2]); z <= std::min(bounds_.max[2], box.max[2]); ++z) {
+            for (auto y = std::max(bounds_.min[1], box.min[1]); y <= std::min(bounds_.max[1], box.max[1]); ++y) {
+                const Span span = row(y, z);
+                const Run run{std::max<std::int64_t>(span.first, box.min[0]),
+                              std::min<std::int64_t>(span.last, box.max[0]), y, z};
+                if (run.first <= run.last) visit(run);
+            }
+        }
+    }
+    template <class Visit>
+    void for_each(Visit &&visit) const {
+        for_each_in(bounds_, visit);
+    }
+    template <class Visit>
+    void for_each_not_in(const Spans &other, Visit &&visit) const {
+        const Span *span = rows_.data();
+        for (auto z = bounds_.min[2]; z <= bounds_.max[2]; ++z) {
+            for (auto y = bounds_.min[1]; y <= bounds_.max[1]; ++y, ++span) {
+                if (span->first > span->last) continue;
+                const Span cut = other.row(y, z);
+                if (cut.first > cut.last) {
+                    visit(Run{span->first, span->last, y, z});
+                    continue;
+                }
+                if (span->first < cut.first) visit(Run{span->first, std::min(span->last, cut.first - 1), y, z});
+                if (span->last > cut.last) visit(Run{std::max(span->first, cut.last + 1), span->last, y, z});
+            }
+        }
+    }
+
+private:
+    struct Span {
+        std::int32_t first = 0, last = -1;
+        friend bool operator==(const Span &, const Span &) = default;
+    };
+
+    [[nodiscard]] Span row(std::int64_t y, std::int64_t z) const noexcept {
+        if (y < bounds_.min[1] || y > bounds_.max[1] || z < bounds_.min[2] || z > bounds_.max[2]) return {};
+        const std::int64_t height = bounds_.max[1] - bounds_.min[1] + 1;
+        return rows_[static_cast<std::size_t>(((z - bounds_.min[2]) * height) + (y - bounds_.min[1]))];
+    }
+    void round_off(const Place &centre, double radius) noexcept;
+
+    CellBox bounds_;
+    std::vector<Span> rows_;
+};
+
+} // namespace ows

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "runtime/parts.hpp"
+
+#include <deque>
+
+namespace ows::runtime {
+
+// Gives the core's events to the host, and keeps what they point to alive for as long as was promised.
+class Delivery {
+public:
+    explicit Delivery(Parts &parts) : parts_(parts), retained_(parts.next_salt()) {}
+    Delivery(const Delivery &) = delete;
+    Delivery &operator=(const Delivery &) = delete;
+    ~Delivery();
+
+    // Runs callbacks until no event is left, or the clock has reached `until_s`. Returns how many ran.
+    std::size_t call_back(double until_s);
+    std::uint32_t poll(std::span<ows_event> events);
+    // Lets go of what the events so far point to.
+    void expire();
+    [[nodiscard]] bool has_event();
+
+    // The chunk whose callback is running, or no_id.
+    [[nodiscard]] core::ChunkId delivering() const noexcept { return delivering_; }
+
+    std::uint64_t retain(const Key &key);
+    // False if the handle is not a live one of this kind.
+    bool release(std::uint64_t handle);
+    void set_cost(const Key &key, std::uint32_t bytes, bool drop_bytes);
+
+    [[nodiscard]] void *prepared_of(core::ChunkId id) const noexcept;
+    [[nodiscard]] std::uint64_t resident_bytes() const noexcept { return resident_bytes_; }
+    [[nodiscard]] std::uint64_t retained_bytes() const noexcept { return retained_bytes_; }
+
+private:
+    struct IdHash {
+        std::size_t operator()(core::ChunkId id) const noexcept { return mix_bits(id); }
+    };
+    // What an evict or a change has taken from the host.
+    struct Outgoing {
+        Key key;
+        Payload *payload;
+        void *prepared;
+    };
+
+    [[nodiscard]] bool next(ows_event &event);
+    void show(core::ChunkId id, ows_event &event);
+    Outgoing &hide(core::ChunkId id, const Key &key);
+    [[nodiscard]] core::ChunkId delivered_chunk(const Key &key) const;
+
+    Parts &parts_;
+    FlatMap<core::ChunkId, void *, IdHash> prepared_; // Of delivered chunks.
+    std::vector<Outgoing> outgoing_;
+    std::deque<std::string> texts_;
+    SlotMap<Payload *> retained_;
+    core::ChunkId delivering_ = core::no_id;
+    std::uint64_t resident_bytes_ = 0;
+    std::uint64_t retained_bytes_ = 0;
+};
+
+} // namespace ows::runtime

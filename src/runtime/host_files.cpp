@@ -1,0 +1,84 @@
+#include "runtime/host_files.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace ows::runtime {
+
+std::size_t take_answer(std::span<std::byte> buffer, const void *data, std::uint64_t size) noexcept {
+    const auto bytes = static_cast<std::size_t>(std::min<std::uint64_t>(size, buffer.size()));
+    if (bytes > 0 && data != buffer.data()) std::memmove(buffer.data(), data, bytes);
+    return bytes;
+}
+
+class HostFiles::File final : public store::Readable {
+public:
+    File(HostFiles &files, std::string path) : files_(files), path_(std::move(path)) {
+        const ows_status status = files.reader_.open(files.reader_.user, path_.c_str(), &handle_, &size_);
+        if (status == OWS_ERROR_ABSENT) throw Error(status, path_ + ": the file reader has no such file.");
+        if (status != OWS_OK) throw Error(OWS_ERROR_UNAVAILABLE, path_ + ": the file reader could not open it.");
+    }
+    File(const File &) = delete;
+    File &operator=(const File &) = delete;
+    ~File() override {
+        if (files_.reader_.close != nullptr) files_.reader_.close(files_.reader_.user, handle_);
+    }
+
+    [[nodiscard]] std::uint64_t handle() const noexcept { return handle_; }
+    [[nodiscard]] std::uint64_t size() const noexcept override { return size_; }
+
+    std::size_t read(std::uint64_t offset, std::span<std::byte> into) override {
+        if (offset >= size_ || into.empty()) return 0;
+        const Wait answer =
+            files_.read(handle_, offset, into.first(std::min<std::uint64_t>(into.size(), size_ - offset)));
+        if (answer.status == OWS_OK) return answer.size;
+        throw Error(OWS_ERROR_UNAVAILABLE, path_ + ": the file reader failed at byte " + std::to_string(offset) + ".");
+    }
+
+private:
+    HostFiles &files_;
+    std::string path_;
+    std::uint64_t handle_ = 0;
+    std::uint64_t size_ = 0;
+};
+
+std::shared_ptr<store::Readable> HostFiles::open(const std::string &path) {
+    return std::make_shared<File>(*this, path);
+}
+
+std::uint64_t HostFiles::handle_of(const store::Readable &file) noexcept {
+    return static_cast<const File &>(file).handle();
+}
+
+HostFiles::Wait HostFiles::read(std::uint64_t file, std::uint64_t offset, std::span<std::byte> into) {
+    std::unique_lock lock(mutex_);
+    const std::uint64_t id = waits_.insert({into});
+    lock.unlock();
+    ows_request request{};
+    request.world = world_;
+    request.id = id | blocking_bit;
+    request.file = file;
+    request.offset = offset;
+    request.size = into.size();
+    request.buffer = into.data();
+    request.flags = OWS_REQUEST_BLOCKING;
+    reader_.read(reader_.user, &request);
+    lock.lock();
+    answered_.wait(lock, [&] { return waits_.find(id)->done; });
+    const Wait answer = *waits_.find(id);
+    waits_.erase(id);
+    return answer;
+}
+
+bool HostFiles::complete(std::uint64_t id, ows_status result, const void *data, std::uint64_t size) {
+    const std::scoped_lock lock(mutex_);
+    Wait *wait = waits_.find(id & ~blocking_bit);
+    if (wait == nullptr || wait->done) return false;
+    wait->done = true;
+    wait->status = result;
+    if (result == OWS_OK) wait->size = take_answer(wait->buffer, data, size);
+    answered_.notify_all();
+    return true;
+}
+
+} // namespace ows::runtime

@@ -1,0 +1,134 @@
+#pragma once
+
+#include "core/cell.hpp"
+#include "runtime/payload.hpp"
+#include "store/file_system.hpp"
+#include "store/location.hpp"
+
+#include <algorithm>
+#include <string>
+
+namespace ows::runtime {
+
+// One chunk of a job.
+struct Item {
+    Payload *payload = nullptr; // A reference of the job's own.
+    Key key{};
+    store::Location where;
+    core::Urgency urgency = 0;
+    core::ChunkId id = 0;
+
+    // Written by the worker.
+    ows_status status = OWS_OK;
+    const char *damage = nullptr;
+    void *prepared = nullptr;
+
+    [[nodiscard]] bool cancelled() const noexcept { return payload->cancelled.load(std::memory_order_relaxed); }
+};
+
+struct Source {
+    ows_request_fn request = nullptr;
+    void *user = nullptr;
+};
+
+// What a worker does in one go: at most one read, and the decoding of all that it brought.
+// The update thread makes and frees it; in between, it belongs to whoever took it from the queue.
+struct Job {
+    enum class Kind : std::uint8_t { index, chunks, source, prepare };
+
+    Kind kind = Kind::chunks;
+    bool asks_host = false; // Its read is a request to the host's file reader or source.
+    bool answered = false;
+    core::Urgency urgency = core::least_urgent;
+    std::uint64_t sequence = 0;
+    Job *next = nullptr;
+
+    std::span<Item> items;
+    std::uint8_t pack = 0;
+    store::SliceId slice;
+    std::uint64_t offset = 0;
+    std::span<std::byte> buffer;
+    Source source;
+
+    // The answer.
+    std::shared_ptr<store::Readable> file;
+    ows_status status = OWS_OK;
+    std::string failure;
+    bool was_read = false;
+    std::uint64_t read_bytes = 0;
+    Payload *from_source = nullptr; // Detached.
+
+    // For the flow.
+    std::uint64_t weight = 0;
+    std::uint64_t ahead_bytes = 0;
+    double started_s = 0;
+    double finished_s = 0;
+
+    [[nodiscard]] bool cancelled() const noexcept {
+        return !items.empty() &&
+               std::all_of(items.begin(), items.end(), [](const Item &item) { return item.cancelled(); });
+    }
+};
+
+// Jobs, first in first out, linked through themselves.
+class JobList {
+public:
+    [[nodiscard]] bool empty() const noexcept { return first_ == nullptr; }
+    [[nodiscard]] Job *front() const noexcept { return first_; }
+
+    void push(Job *job) noexcept {
+        job->next = nullptr;
+        (first_ != nullptr ? last_->next : first_) = job;
+        last_ = job;
+    }
+    // Null when it is empty.
+    Job *pop() noexcept { return first_ != nullptr ? std::exchange(first_, first_->next) : nullptr; }
+
+private:
+    Job *first_ = nullptr;
+    Job *last_ = nullptr;
+};
+
+// Makes each job as one block of the pool, with its items and its read buffer.
+class JobMemory {
+public:
+    explicit JobMemory(BlockPool &pool) noexcept : pool_(pool) {}
+
+    // Null when the allocator has no memory.
+    [[nodiscard]] Job *make(Job::Kind kind, std::span<const Item> items, std::size_t buffer_bytes) noexcept {
+        auto *block = static_cast<std::byte *>(pool_.allocate(size_of(items.size(), buffer_bytes)));
+        if (block == nullptr) return nullptr;
+        Job *job = new (block) Job;
+        job->kind = kind;
+        auto *first_item = reinterpret_cast<Item *>(block + sizeof(Job));
+        std::uninitialized_copy(items.begin(), items.end(), first_item);
+        job->items = {first_item, items.size()};
+        job->buffer = {block + size_of(items.size(), 0), buffer_bytes};
+        for (const Item &item : items) job->urgency = std::min(job->urgency, item.urgency);
+        live_bytes_ += size_of(items.size(), buffer_bytes);
+        ++live_jobs_;
+        return job;
+    }
+
+    void free(Job *job) noexcept {
+        const std::size_t size = size_of(job->items.size(), job->buffer.size());
+        job->~Job();
+        pool_.deallocate(job, size);
+        live_bytes_ -= size;
+        --live_jobs_;
+    }
+
+    [[nodiscard]] std::uint64_t live_bytes() const noexcept { return live_bytes_; }
+    [[nodiscard]] std::uint64_t live_jobs() const noexcept { return live_jobs_; }
+
+private:
+    static constexpr std::size_t size_of(std::size_t items, std::size_t buffer_bytes) noexcept {
+        return sizeof(Job) + (items * sizeof(Item)) + buffer_bytes;
+    }
+
+    BlockPool &pool_;
+    std::uint64_t live_bytes_ = 0;
+    std::uint64_t live_jobs_ = 0;
+};
+
+} // namespace ows::runtime

@@ -1,0 +1,149 @@
+#include "runtime/job_queue.hpp"
+
+#include <tuple>
+
+namespace ows::runtime {
+namespace {
+
+bool runs_later(const Job *a, const Job *b) noexcept {
+    return std::tie(a->urgency, a->sequence) > std::tie(b->urgency, b->sequence);
+}
+
+} // namespace
+
+JobQueue::Wake JobQueue::wake_for(std::size_t jobs) noexcept {
+    if (abandoned_ || jobs == 0) return {};
+    const auto workers = static_cast<unsigned>(std::min<std::size_t>(jobs, workers_ - busy_workers_));
+    busy_workers_ += workers;
+    visitors_ += workers;
+    changed_.notify_all();
+    return {workers, true};
+}
+
+JobQueue::Wake JobQueue::submit(JobList jobs) {
+    const std::scoped_lock lock(mutex_);
+    std::size_t count = 0;
+    while (Job *job = jobs.pop()) {
+        std::vector<Job *> &heap = job->asks_host ? asking_ : local_;
+        job->sequence = ++sequence_;
+        heap.push_back(job);
+        std::push_heap(heap.begin(), heap.end(), runs_later);
+        ++count;
+    }
+    return wake_for(count);
+}
+
+void JobQueue::finish_locked(Job *job) noexcept {
+    finished_.push(job);
+    any_finished_.store(true, std::memory_order_relaxed);
+    changed_.notify_all();
+}
+
+void JobQueue::sweep() {
+    const std::scoped_lock lock(mutex_);
+    for (std::vector<Job *> *heap : {&local_, &asking_}) {
+        std::erase_if(*heap, [this](Job *job) {
+            const bool cancelled = job->cancelled();
+            if (cancelled) finish_locked(job);
+            return cancelled;
+        });
+        std::make_heap(heap->begin(), heap->end(), runs_later);
+    }
+}
+
+JobList JobQueue::collect() {
+    if (!any_finished_.load(std::memory_order_relaxed)) return {};
+    const std::scoped_lock lock(mutex_);
+    any_finished_.store(false, std::memory_order_relaxed);
+    return std::exchange(finished_, {});
+}
+
+void JobQueue::wait(platform::Deadline::TimePoint until, bool would_take) {
+    std::unique_lock lock(mutex_);
+    changed_.wait_until(lock, until, [&] {
+        return !finished_.empty() || (would_take && (!answered_.empty() || heap_to_take(Taker::host) != nullptr));
+    });
+}
+
+bool JobQueue::wait_for_visitors(platform::Deadline::TimePoint until) {
+    std::unique_lock lock(mutex_);
+    return changed_.wait_until(lock, until, [this] { return visitors_ == 0; });
+}
+
+std::vector<Job *> *JobQueue::heap_to_take(Taker taker) noexcept {
+    const bool may_ask = taker != Taker::impatient && !asking_.empty() && places_taken_ < max_requests_;
+    if (local_.empty()) return may_ask ? &asking_ : nullptr;
+    return may_ask && runs_later(local_.front(), asking_.front()) ? &asking_ : &local_;
+}
+
+Job *JobQueue::take(Taker taker) {
+    const std::scoped_lock lock(mutex_);
+    if (Job *job = answered_.pop()) return job;
+    std::vector<Job *> *heap = heap_to_take(taker);
+    if (heap == nullptr) {
+        busy_workers_ -= taker == Taker::worker ? 1 : 0;
+        return nullptr;
+    }
+    std::pop_heap(heap->begin(), heap->end(), runs_later);
+    Job *job = heap->back();
+    heap->pop_back();
+    places_taken_ += job->asks_host ? 1 : 0;
+    return job;
+}
+
+void JobQueue::finish(Job *job) {
+    const std::scoped_lock lock(mutex_);
+    places_taken_ -= job->asks_host && !job->answered ? 1 : 0;
+    finish_locked(job);
+}
+
+std::uint64_t JobQueue::open_request(Job *job) {
+    const std::scoped_lock lock(mutex_);
+    const std::uint64_t id = requests_.insert(job);
+    ++visitors_;
+    return id;
+}
+
+Job *JobQueue::claim_request(std::uint64_t id) {
+    const std::scoped_lock lock(mutex_);
+    Job *const *found = requests_.find(id);
+    if (found == nullptr) return nullptr;
+    Job *job = *found;
+    requests_.erase(id);
+    return job;
+}
+
+JobQueue::Wake JobQueue::answer(Job *job) {
+    const std::scoped_lock lock(mutex_);
+    job->answered = true;
+    --places_taken_;
+    if (abandoned_) {
+        finish_locked(job);
+        return {};
+    }
+    answered_.push(job);
+    return wake_for(asking_.empty() ? 1 : 2);
+}
+
+void JobQueue::enter() {
+    const std::scoped_lock lock(mutex_);
+    ++visitors_;
+}
+
+bool JobQueue::leave() {
+    const std::scoped_lock lock(mutex_);
+    if (--visitors_ == 0) changed_.notify_all();
+    return visitors_ == 0 && abandoned_;
+}
+
+void JobQueue::abandon() {
+    const std::scoped_lock lock(mutex_);
+    abandoned_ = true;
+    while (Job *job = answered_.pop()) finish_locked(job);
+    for (std::vector<Job *> *heap : {&local_, &asking_}) {
+        for (Job *job : *heap) finish_locked(job);
+        heap->clear();
+    }
+}
+
+} // namespace ows::runtime

@@ -1,0 +1,77 @@
+#pragma once
+
+#include "base/slot_map.hpp"
+#include "platform/clock.hpp"
+#include "runtime/job.hpp"
+
+#include <condition_variable>
+#include <mutex>
+#include <vector>
+
+namespace ows::runtime {
+
+// The one place where the update thread, the workers and the host's completions meet. Every member is for any
+// thread, and none holds the lock for longer than it takes to move pointers.
+class JobQueue {
+public:
+    JobQueue(unsigned workers, std::uint32_t max_requests, std::uint64_t handle_salt)
+        : workers_(workers), max_requests_(max_requests), requests_(handle_salt) {}
+
+    // Who should be told of new work.
+    struct Wake {
+        unsigned workers = 0; // Each counts as a visitor from now on.
+        bool anyone = false;
+    };
+
+    // ---- The update thread.
+    Wake submit(JobList jobs);
+    // Finishes the waiting jobs whose chunks are all cancelled.
+    void sweep();
+    JobList collect();
+    // Returns once a job is finished, one can be taken (if `would_take`), or the time is up.
+    void wait(platform::Deadline::TimePoint until, bool would_take);
+    // True once no visitor is left; false if the time is up first.
+    bool wait_for_visitors(platform::Deadline::TimePoint until);
+
+    // ---- Whoever runs jobs.
+    enum class Taker : std::uint8_t {
+        worker,   // One of the pool's, which counts as idle again when it gets null.
+        host,     // Any job.
+        impatient // Only a job that neither asks nor can be held up by the host.
+    };
+    Job *take(Taker taker);
+    void finish(Job *job);
+
+    // ---- Requests to the host. A job that asks the host has one of the limited places from when it is taken.
+    std::uint64_t open_request(Job *job);
+    // Null for a stale id. Otherwise the caller fills in the answer, calls answer, and leaves.
+    Job *claim_request(std::uint64_t id);
+    Wake answer(Job *job);
+
+    // ---- Visitors: threads inside the world, and open requests. The last to leave an abandoned world frees it.
+    void enter();
+    [[nodiscard]] bool leave();
+    // Finishes all waiting jobs, and any that come later, unrun. The caller must be a visitor.
+    void abandon();
+
+private:
+    Wake wake_for(std::size_t jobs) noexcept;
+    [[nodiscard]] std::vector<Job *> *heap_to_take(Taker taker) noexcept;
+    void finish_locked(Job *job) noexcept;
+
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    const unsigned workers_;
+    const std::uint32_t max_requests_;
+    std::vector<Job *> local_, asking_; // Heaps, most urgent on top.
+    JobList answered_, finished_;
+    std::atomic<bool> any_finished_ = false;
+    SlotMap<Job *> requests_;
+    std::uint64_t sequence_ = 0;
+    std::uint32_t places_taken_ = 0;
+    unsigned busy_workers_ = 0;
+    std::size_t visitors_ = 0;
+    bool abandoned_ = false;
+};
+
+} // namespace ows::runtime

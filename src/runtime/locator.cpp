@@ -1,0 +1,116 @@
+#include "runtime/locator.hpp"
+
+#include <tuple>
+
+namespace ows::runtime {
+
+void Locator::locate(core::BrickId brick, core::Urgency urgency) {
+    if (!try_locate({brick, urgency})) waiting_.push_back({brick, urgency});
+}
+
+bool Locator::try_locate(Waiting waiting) {
+    BrickSlots &slots = parts_.slots.open(waiting.brick);
+    missing_.clear();
+    try {
+        if (parts_.catalog.locate(parts_.core.bricks()[waiting.brick].key, slots.locations, missing_)) {
+            report_found(waiting.brick, slots);
+            return true;
+        }
+    } catch (const Error &error) {
+        report_failure(waiting.brick, error);
+        return true;
+    }
+    for (const store::IndexBlock &block : missing_) {
+        const auto is_it = [&](const auto &entry) { return entry.block == block; };
+        if (const auto failed = std::find_if(failed_.begin(), failed_.end(), is_it); failed != failed_.end()) {
+            report_failure(waiting.brick, failed->error);
+            return true;
+        }
+        if (std::none_of(asked_.begin(), asked_.end(), is_it)) asked_.push_back({block, waiting.urgency, nullptr});
+    }
+    return false;
+}
+
+void Locator::report_found(core::BrickId brick, const BrickSlots &slots) {
+    const bool has_source = parts_.sources[parts_.core.bricks()[brick].key.layer].request != nullptr;
+    std::array<core::Finding, brick_cells> findings;
+    for (std::uint32_t slot = 0; slot < brick_cells; ++slot) {
+        const store::Location &where = slots.locations[slot];
+        const bool from_source = has_source && where.stored_bytes == 0 && !where.deleted;
+        const bool exists = where.stored_bytes > 0 || from_source;
+        findings[slot] = {where.raw_bytes, exists ? core::Content::missing : core::Content::absent, from_source};
+    }
+    parts_.core.locating().located(brick, findings);
+}
+
+void Locator::report_failure(core::BrickId brick, const Error &error) {
+    BrickSlots &slots = parts_.slots.open(brick);
+    slots.index_failure = error.what();
+    const bool corrupt = error.status() == OWS_ERROR_CORRUPT;
+    parts_.core.locating().not_located(brick, corrupt ? core::Content::corrupt : core::Content::unavailable);
+}
+
+void Locator::collect(const Job &job) {
+    has_news_ = true;
+    std::erase_if(asked_, [&](const Asked &asked) {
+        if (asked.job != &job) return false;
+        try {
+            if (job.status != OWS_OK) {
+                throw Error(OWS_ERROR_UNAVAILABLE, !job.failure.empty() ? job.failure
+                                                                        : parts_.catalog.pack(job.pack).path_of({}) +
+                                                                              ": its index could not be read.");
+            }
+            const std::uint64_t start = std::min(asked.block.offset - job.offset, job.read_bytes);
+            const std::uint64_t size = std::min<std::uint64_t>(asked.block.size, job.read_bytes - start);
+            parts_.catalog.supply(asked.block, job.buffer.subspan(start, size));
+        } catch (const Error &error) {
+            failed_.push_back({asked.block, error});
+        }
+        return true;
+    });
+}
+
+void Locator::resume() {
+    if (!std::exchange(has_news_, false)) return;
+    std::erase_if(waiting_, [this](Waiting waiting) { return try_locate(waiting); });
+    failed_.clear();
+    // A brick needs a block from each pack at once, so the cache may overrun for a while as they come in.
+    const std::uint64_t limit = parts_.settings.index_cache_bytes;
+    parts_.catalog.trim(waiting_.empty() ? limit / 4 : std::max<std::uint64_t>(limit, 16U << 20U));
+}
+
+void Locator::make_jobs(JobList &jobs) {
+    const auto fresh = std::partition(asked_.begin(), asked_.end(), [](const Asked &a) { return a.job != nullptr; });
+    std::sort(fresh, asked_.end(), [](const Asked &a, const Asked &b) {
+        return std::tie(a.block.pack, a.block.offset) < std::tie(b.block.pack, b.block.offset);
+    });
+    for (auto first = fresh; first != asked_.end();) {
+        const store::IndexBlock start = first->block;
+        std::uint64_t end = start.offset + start.size;
+        auto last = first + 1;
+        for (; last != asked_.end() && last->block.pack == start.pack; ++last) {
+            const bool near = last->block.offset <= end + parts_.flow.merged_gap_bytes();
+            if (!near || end - start.offset >= parts_.flow.merged_read_bytes()) break;
+            end = std::max(end, last->block.offset + last->block.size);
+        }
+        Job *job = parts_.jobs.make(Job::Kind::index, {}, end - start.offset);
+        for (; first != last; ++first) {
+            first->job = job;
+            if (job != nullptr) {
+                job->urgency = std::min(job->urgency, first->urgency);
+            } else {
+                failed_.push_back(
+                    {first->block, Error(OWS_ERROR_NO_MEMORY, "The allocator has no memory for the index.")});
+                has_news_ = true;
+            }
+        }
+        if (job == nullptr) continue;
+        job->asks_host = parts_.settings.file_reader.has_value();
+        job->pack = start.pack;
+        job->offset = start.offset;
+        jobs.push(job);
+    }
+    std::erase_if(asked_, [](const Asked &asked) { return asked.job == nullptr; });
+}
+
+} // namespace ows::runtime

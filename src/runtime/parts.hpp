@@ -1,0 +1,45 @@
+#pragma once
+
+#include "core/flow.hpp"
+#include "core/streamer.hpp"
+#include "runtime/slots.hpp"
+#include "runtime/workers.hpp"
+
+namespace ows::runtime {
+
+struct Totals {
+    std::uint64_t loads = 0, evictions = 0, failures = 0;
+    std::uint64_t reads = 0, read_bytes = 0, gap_bytes = 0;
+};
+
+// The state that the parts of a world share. Members are in order of dependence, so they are destroyed safely.
+struct Parts {
+    Parts(Settings chosen, ows_world *handle, core::Commands &commands);
+
+    // Gives a result of prepare back to the host.
+    void dispose(const Key &key, void *prepared) const {
+        if (prepared != nullptr && settings.dispose != nullptr) settings.dispose(settings.user, &key, prepared);
+    }
+
+    // Differs between worlds, and between the kinds of handle in one.
+    [[nodiscard]] std::uint64_t next_salt() noexcept { return salt = mix_bits(salt + 1); }
+
+    const Settings settings;
+    ows_world *const world;
+    std::uint64_t salt;
+    Totals totals;
+    std::vector<Source> sources; // By layer.
+
+    BlockPool pool;
+    core::Budget budget;
+    Payloads payloads;
+    JobMemory jobs;
+    Slots slots;
+    std::unique_ptr<store::FileSystem> files;
+    store::Catalog catalog;
+    core::Flow flow;
+    core::Streamer core;
+    Workers workers;
+};
+
+} // namespace ows::runtime

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "platform/clock.hpp"
+
+#include <owstream/owstream.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ows::runtime {
+
+// ows_world_desc, checked and with its defaults filled in.
+struct Settings {
+    std::vector<std::string> packs;
+    std::uint64_t budget_bytes = 0;
+    std::uint64_t index_cache_bytes = 0;
+    double frame_budget_s = 0; // May be infinite.
+    double hysteresis_cells = 0;
+    double hysteresis_s = 0;
+    unsigned workers = 0;
+    std::uint32_t max_requests = 0;
+
+    void *user = nullptr;
+    ows_event_fn on_event = nullptr;
+    decltype(ows_world_desc::prepare) prepare = nullptr;
+    decltype(ows_world_desc::dispose) dispose = nullptr;
+    decltype(ows_world_desc::on_jobs) on_jobs = nullptr;
+    ows_allocator allocator{};
+    std::optional<ows_file_reader> file_reader;
+    platform::Clock clock;
+};
+
+} // namespace ows::runtime

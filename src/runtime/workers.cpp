@@ -1,0 +1,188 @@
+#include "runtime/workers.hpp"
+
+#include <cstring>
+#include <limits>
+
+namespace ows::runtime {
+namespace {
+
+constexpr std::uint32_t all_jobs = std::numeric_limits<std::uint32_t>::max();
+// Threads beyond this many that run jobs at once make a decoder each time.
+constexpr std::size_t most_spare_decoders = 64;
+
+} // namespace
+
+Workers::Workers(const Settings &settings, ows_world *world, const store::Catalog &catalog, store::FileSystem &files,
+                 const Payloads &payloads, std::uint64_t handle_salt)
+    : settings_(settings), world_(world), catalog_(catalog), payloads_(payloads), slices_(files),
+      queue_(settings.workers, settings.max_requests, handle_salt) {
+    decoders_.reserve(most_spare_decoders);
+    if (settings.workers == 0) return;
+    const auto work = [](void *context) {
+        auto &self = *static_cast<Workers *>(context);
+        self.drain(JobQueue::Taker::worker, all_jobs);
+        self.leave();
+    };
+    pool_.emplace(settings.workers, work, this);
+}
+
+void Workers::wake(JobQueue::Wake whom) {
+    for (unsigned posted = 0; posted < whom.workers; ++posted) pool_->post();
+    if (whom.anyone && settings_.on_jobs != nullptr) settings_.on_jobs(settings_.user, world_);
+}
+
+void Workers::leave() {
+    if (queue_.leave()) std::exchange(free_world_, {})();
+}
+
+void Workers::submit(JobList jobs) {
+    if (!jobs.empty()) wake(queue_.submit(jobs));
+}
+
+void Workers::help_or_wait(platform::Deadline::TimePoint until) {
+    // With workers to do it, a waiting thread stays out of the host's code, which might hold it past its time-out.
+    const bool alone = settings_.workers == 0;
+    const bool helps = alone || settings_.prepare == nullptr;
+    if (helps && drain(alone ? JobQueue::Taker::host : JobQueue::Taker::impatient, 1) > 0) return;
+    queue_.wait(until, alone);
+}
+
+void Workers::abandon(std::function<void()> free_world) {
+    free_world_ = std::move(free_world);
+    queue_.enter();
+    queue_.abandon();
+    leave();
+}
+
+std::uint32_t Workers::run_jobs(std::uint32_t most) {
+    queue_.enter();
+    const std::uint32_t count = drain(JobQueue::Taker::host, most == 0 ? all_jobs : most);
+    leave();
+    return count;
+}
+
+std::uint32_t Workers::drain(JobQueue::Taker taker, std::uint32_t most) noexcept {
+    std::unique_ptr<format::Decoder> decoder;
+    std::uint32_t count = 0;
+    for (Job *job = nullptr; count < most && (job = queue_.take(taker)) != nullptr; ++count) run(*job, decoder);
+    if (decoder != nullptr) {
+        const std::scoped_lock lock(decoders_mutex_);
+        if (decoders_.size() < most_spare_decoders) decoders_.push_back(std::move(decoder));
+    }
+    return count;
+}
+
+void Workers::run(Job &job, std::unique_ptr<format::Decoder> &decoder) noexcept {
+    try {
+        if (!job.answered && !job.cancelled() && read(job)) return;
+        if (job.status == OWS_OK && job.kind == Job::Kind::chunks) {
+            if (decoder == nullptr) {
+                const std::scoped_lock lock(decoders_mutex_);
+                decoder = decoders_.empty() ? std::make_unique<format::Decoder>() : std::move(decoders_.back());
+                if (!decoders_.empty()) decoders_.pop_back();
+            }
+            decode(job, *decoder);
+        }
+        for (Item &item : job.items) {
+            Payload *bytes = job.kind == Job::Kind::source ? job.from_source : item.payload;
+            if (job.status == OWS_OK && item.status == OWS_OK && bytes != nullptr) prepare(item, *bytes);
+        }
+    } catch (const Error &error) {
+        job.status = OWS_ERROR_UNAVAILABLE;
+        job.failure = error.what();
+    } catch (...) {
+        job.status = OWS_ERROR_UNAVAILABLE;
+    }
+    job.file.reset();
+    job.finished_s = settings_.clock.now_s();
+    queue_.finish(&job);
+}
+
+bool Workers::read(Job &job) {
+    if (job.kind == Job::Kind::prepare) return false;
+    if (job.kind == Job::Kind::source) {
+        ask(job, job.source.request, job.source.user, job.items[0].payload->budgeted);
+        return true;
+    }
+    job.file = slices_.file_of(catalog_.pack(job.pack), job.slice);
+    if (job.offset >= job.file->size()) return false;
+    const std::uint64_t size = std::min<std::uint64_t>(job.buffer.size(), job.file->size() - job.offset);
+    if (job.asks_host) {
+        ask(job, settings_.file_reader->read, settings_.file_reader->user, size);
+        return true;
+    }
+    job.was_read = true;
+    job.read_bytes = job.file->read(job.offset, job.buffer.first(size));
+    return false;
+}
+
+void Workers::ask(Job &job, ows_request_fn request_fn, void *user, std::uint64_t size) {
+    ows_request request{};
+    request.world = world_;
+    request.size = size;
+    if (job.kind == Job::Kind::source) {
+        request.key = job.items[0].key;
+    } else {
+        request.file = HostFiles::handle_of(*job.file);
+        request.offset = job.offset;
+        request.buffer = job.buffer.data();
+    }
+    job.was_read = true;
+    request.id = queue_.open_request(&job);
+    try {
+        request_fn(user, &request);
+    } catch (...) {
+        complete(request.id, OWS_ERROR_UNAVAILABLE, nullptr, 0);
+    }
+}
+
+void Workers::decode(Job &job, format::Decoder &decoder) const {
+    const store::Pack &pack = catalog_.pack(job.pack);
+    for (Item &item : job.items) {
+        if (item.cancelled()) continue;
+        const std::uint64_t start = item.where.offset - job.offset;
+        item.damage = start + item.where.stored_bytes > job.read_bytes
+                          ? "the file ends before it does"
+                          : pack.decode(item.key, item.where, job.buffer.subspan(start, item.where.stored_bytes),
+                                        item.payload->bytes(), decoder);
+        if (item.damage != nullptr) item.status = OWS_ERROR_CORRUPT;
+    }
+}
+
+void Workers::prepare(Item &item, Payload &payload) const {
+    if (settings_.prepare == nullptr || item.cancelled()) return;
+    item.prepared = settings_.prepare(settings_.user, &item.key, payload.bytes().data(), payload.host_size());
+}
+
+void Workers::take_source_answer(Job &job, const void *data, std::uint64_t size) const {
+    Item &item = job.items[0];
+    if (size > item.payload->budgeted) {
+        item.status = OWS_ERROR_CORRUPT;
+        item.damage = "it is larger than the layer's max_chunk_bytes";
+        return;
+    }
+    job.read_bytes = size;
+    if (item.cancelled()) return;
+    job.from_source = payloads_.make_detached(static_cast<std::uint32_t>(size));
+    if (job.from_source == nullptr) {
+        job.status = OWS_ERROR_NO_MEMORY;
+    } else if (size > 0) {
+        std::memcpy(job.from_source->bytes().data(), data, size);
+    }
+}
+
+bool Workers::complete(std::uint64_t id, ows_status result, const void *data, std::uint64_t size) {
+    Job *job = queue_.claim_request(id);
+    if (job == nullptr) return false;
+    job->status = result;
+    if (result == OWS_OK && job->kind == Job::Kind::source) {
+        take_source_answer(*job, data, size);
+    } else if (result == OWS_OK) {
+        job->read_bytes = take_answer(job->buffer, data, size);
+    }
+    wake(queue_.answer(job));
+    leave();
+    return true;
+}
+
+} // namespace ows::runtime

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "format/codec.hpp"
+#include "platform/pool.hpp"
+#include "runtime/host_files.hpp"
+#include "runtime/job_queue.hpp"
+#include "runtime/open_slices.hpp"
+#include "runtime/settings.hpp"
+#include "store/catalog.hpp"
+
+#include <functional>
+
+namespace ows::runtime {
+
+// Runs jobs: on the pool, on the host's threads, or on one that waits. All that happens off the update thread is here.
+class Workers {
+public:
+    Workers(const Settings &settings, ows_world *world, const store::Catalog &catalog, store::FileSystem &files,
+            const Payloads &payloads, std::uint64_t handle_salt);
+
+    // ---- The update thread.
+    void submit(JobList jobs);
+    [[nodiscard]] JobQueue &queue() noexcept { return queue_; }
+    [[nodiscard]] OpenSlices &slices() noexcept { return slices_; }
+    // Runs one job if it can, and otherwise sleeps until one has finished or the time is up.
+    void help_or_wait(platform::Deadline::TimePoint until);
+    // Runs no further job. `free_world` is called once, by the last thread to leave, perhaps this one.
+    void abandon(std::function<void()> free_world);
+
+    // ---- Any thread. The world may be gone when these return.
+    std::uint32_t run_jobs(std::uint32_t most);
+    // False for a stale id.
+    bool complete(std::uint64_t id, ows_status result, const void *data, std::uint64_t size);
+
+private:
+    std::uint32_t drain(JobQueue::Taker taker, std::uint32_t most) noexcept;
+    void wake(JobQueue::Wake whom);
+    void leave();
+
+    void run(Job &job, std::unique_ptr<format::Decoder> &decoder) noexcept;
+    // True if the job is now a request, and no longer this thread's.
+    [[nodiscard]] bool read(Job &job);
+    void ask(Job &job, ows_request_fn request_fn, void *user, std::uint64_t size);
+    void decode(Job &job, format::Decoder &decoder) const;
+    void prepare(Item &item, Payload &payload) const;
+    void take_source_answer(Job &job, const void *data, std::uint64_t size) const;
+
+    const Settings &settings_;
+    ows_world *world_;
+    const store::Catalog &catalog_;
+    const Payloads &payloads_;
+    OpenSlices slices_;
+    JobQueue queue_;
+    std::mutex decoders_mutex_;
+    std::vector<std::unique_ptr<format::Decoder>> decoders_;
+    std::function<void()> free_world_;
+    std::optional<platform::Pool> pool_;
+};
+
+} // namespace ows::runtime

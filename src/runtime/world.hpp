@@ -1,0 +1,83 @@
+#pragma once
+
+#include "runtime/delivery.hpp"
+#include "runtime/loader.hpp"
+#include "runtime/locator.hpp"
+#include "store/scanner.hpp"
+
+namespace ows::runtime {
+
+// One open world: runs the core's commands, feeds back what finishes, and delivers the events.
+class World : core::Commands {
+public:
+    // `handle` is how the host knows this world.
+    World(Settings settings, ows_world *handle);
+    World(const World &) = delete;
+    World &operator=(const World &) = delete;
+    // No job may be running.
+    ~World() override;
+
+    // Mounts the packs. Apart from the constructor, so that the host's reader can answer through `handle`.
+    void open();
+
+    void update(double host_time_s);
+    std::uint32_t poll(std::span<ows_event> events);
+    // These throw unless they succeed. After `close`, the world may be destroyed.
+    void wait(std::uint64_t observer, double timeout_s);
+    void close(double timeout_s);
+    void abandon(std::function<void()> free_world);
+    // False for a stale id. For any thread.
+    bool complete(std::uint64_t request, ows_status result, const void *data, std::uint64_t size);
+
+    std::uint32_t add_layer(const std::string &name, const Vec3 &cell_size, Source source, std::uint32_t source_bytes);
+    std::uint64_t add_observer(core::ObserverSpec spec);
+    // Throws unless the world has the key's space and layer, and the key is on that layer's grid.
+    void check_key(const Key &key) const;
+
+    [[nodiscard]] ows_stats stats() const;
+    [[nodiscard]] ows_chunk_info explain(const Key &key) const;
+    [[nodiscard]] core::Readiness readiness(std::uint64_t observer) const {
+        return parts_.core.readiness(observer, delivery_.delivering());
+    }
+
+    [[nodiscard]] Parts &parts() noexcept { return parts_; }
+    [[nodiscard]] const Parts &parts() const noexcept { return parts_; }
+    [[nodiscard]] const store::Schema &schema() const noexcept { return parts_.catalog.schema(); }
+    [[nodiscard]] Delivery &delivery() noexcept { return delivery_; }
+    [[nodiscard]] store::Scanner &scanner();
+
+private:
+    // Marks the world as inside a call that runs callbacks, and refuses a second.
+    class Inside;
+
+    void locate(core::BrickId brick, core::Urgency urgency) override { locator_.locate(brick, urgency); }
+    void forget(core::BrickId brick) override { parts_.slots.forget(brick); }
+    [[nodiscard]] bool has_slot(core::Urgency urgency) const override { return loader_.has_slot(urgency); }
+    void load(core::ChunkId id, std::uint32_t bytes, core::Urgency urgency) override {
+        loader_.load(id, bytes, urgency);
+    }
+    void prepare(core::ChunkId id, core::Urgency urgency) override { loader_.prepare(id, urgency); }
+    void discard(core::ChunkId id, bool in_flight) override { loader_.discard(id, in_flight); }
+
+    // One update. True if it delivered anything.
+    bool step(double callbacks_until_s);
+    void collect();
+    void dispatch();
+    void idle(const platform::Deadline &deadline);
+    void sync_layers();
+    [[noreturn]] void refuse_wait(const core::Readiness &readiness) const;
+
+    Parts parts_;
+    Locator locator_{parts_};
+    Loader loader_{parts_};
+    Delivery delivery_{parts_};
+    std::optional<store::Scanner> scanner_;
+
+    double time_s_ = 0; // The core's: the host's steps forward, and the time spent waiting.
+    std::optional<double> host_time_s_;
+    bool inside_ = false;
+    bool closing_ = false;
+    bool layers_fixed_ = false;
+};
+
+} // namespace ows::runtime
