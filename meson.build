@@ -42,6 +42,7 @@ have_tests = (
   and pymod.find_installation(modules: ['pytest', 'numpy', 'pycparser'], required: get_option('tests')).found()
 )
 if have_tests
+  subdir('examples')
   subdir('tests')
 endif
 

@@ -26,6 +26,21 @@ if is_variable('owstream_cli')
   pytest_env += {'OWSTREAM_CLI': owstream_cli.full_path()}
 endif
 
+# Python is not built with AddressSanitizer, whose runtime must come first, and it does not free everything at exit.
+binding_env = pytest_env
+if get_option('b_sanitize').contains('address')
+  preload = []
+  foreach name : ['libasan.so', 'libstdc++.so']
+    preload += run_command(cpp.cmd_array(), '-print-file-name=' + name, check: true).stdout().strip()
+  endforeach
+  binding_env += {'LD_PRELOAD': ' '.join(preload), 'ASAN_OPTIONS': 'detect_leaks=0', 'PYTHONMALLOC': 'malloc'}
+endif
+
 subdir('abi')
 subdir('layout')
 subdir('store')
+if have_python
+  subdir('examples')
+  subdir('install')
+  subdir('python')
+endif

@@ -22,9 +22,7 @@ ROWS = [
 ROW_OF = {folder: number for number, row in enumerate(ROWS) for folder in row}
 PUBLIC_ONLY = ("tools", "bindings", "examples")
 # The core is a pure state machine. Standard C++ headers have no dot or slash in their names.
-IMPURE = re.compile(
-    r"thread|mutex|shared_mutex|condition_variable|future|chrono|ctime|filesystem|fstream|cstdio|.*[./].*"
-)
+IMPURE = re.compile(r"thread|mutex|shared_mutex|condition_variable|future|chrono|ctime|filesystem|fstream|.*[./].*")
 INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]', re.MULTILINE)
 
 

@@ -26,14 +26,18 @@ class Requests:
         self._clock = clock
         self._lock = threading.RLock()
         self._open: dict[int, _Request] = {}
+        self._serving: set[int] = set()
         self._delayed: deque[tuple[float, int, int, bytes]] = deque()
 
     def callback(self, fetch: Callable[[Any], Any]) -> Any:
         """Makes an `ows_request_fn`. `fetch` returns bytes, None for absent, or a future of either."""
 
         def serve(request: Any) -> None:
-            number = self._note(request)
-            self._answer(number, lambda: fetch(request))
+            try:
+                self._serving.add(request.id)
+                self._answer(self._note(request), lambda: fetch(request))
+            finally:
+                self._serving.discard(request.id)
 
         def give_up(request: Any) -> None:
             self._complete(self._note(request), lib.OWS_ERROR_UNAVAILABLE)
@@ -47,9 +51,10 @@ class Requests:
             self._delayed.popleft()
 
     def cancel_all(self) -> None:
-        """Fails the open requests, so that closing need not wait for them. Their late answers are dropped."""
+        """Fails the requests that wait for a future or for latency, for a close. Late answers are dropped."""
         for number in list(self._open):
-            self._complete(number, lib.OWS_ERROR_UNAVAILABLE)
+            if number not in self._serving:
+                self._complete(number, lib.OWS_ERROR_UNAVAILABLE)
 
     def _note(self, request: Any) -> int:
         self._open[request.id] = _Request(request.world, request.size, bool(request.flags & lib.OWS_REQUEST_BLOCKING))

@@ -1,0 +1,1 @@
+minimal_example = executable('minimal', 'minimal/minimal.c', dependencies: owstream_dep)
