@@ -185,14 +185,15 @@ with World(clock={clock}) as world:
 
 
 @posix_only
-def test_interrupts_at_random_moments_leave_worlds_that_still_load_and_close(pack):
+def test_interrupts_at_random_moments_lose_no_event(pack):
     script = """
 import gc, random
 gc.disable()  # Python drops an interrupt that lands in a finaliser.
 signal.signal(signal.SIGALRM, signal.default_int_handler)
 rng, interrupts = random.Random(1), 0
 for attempt in range(300):
-    world = World(pack, prepare=lambda key, data: data, opener=lambda path: open(path, "rb"), clock=SimulatedClock())
+    events, clock = [], SimulatedClock() if attempt % 4 < 2 else None
+    world = World(pack, on_event=events.append, prepare=lambda *_: 1, opener=lambda path: open(path, "rb"), clock=clock)
     observer = world.add_observer((0, 0), 15)
     try:
         signal.setitimer(signal.ITIMER_REAL, 10 ** rng.uniform(-5, -2))
@@ -207,6 +208,9 @@ for attempt in range(300):
         observer.wait()
         assert all(world.explain(key).data == content(key) for key in window((0, 0), 15))
     world.close()
+    host = Host()
+    host.take(events)
+    assert host.resident == {}
 print(interrupts)
 """
     assert run_script(script, pack) == "300\n"

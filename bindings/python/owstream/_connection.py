@@ -145,7 +145,7 @@ class Connection(Handle):
         # One at a time, so that the library counts as delivered only what the callback has seen.
         while waiting or self.events.poll(self.call, 1):
             had_events = True
-            self._on_event(waiting.popleft())
+            self.events.hand_next_to(self._on_event)
             if time.monotonic() >= deadline:
                 break
         return had_events
@@ -155,6 +155,6 @@ class Connection(Handle):
             pass
         while self._on_event is not None and self.events.waiting:
             try:
-                self._on_event(self.events.waiting.popleft())
+                self.events.hand_next_to(self._on_event)
             except Exception as error:
                 self.hooks.note_failure(error)

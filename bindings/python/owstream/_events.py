@@ -59,9 +59,13 @@ class PreparedObjects:
         if everything:
             self._returned.extend(self._objects)
         while self._returned:
-            entry = self._objects.pop(self._returned.popleft(), None)
+            number = self._returned.popleft()
+            if number not in self._objects:
+                continue
+            entry = self._objects[number]
+            del self._objects[number]
             try:
-                if entry and self._dispose:
+                if self._dispose:
                     self._dispose(*entry)
             except Exception as error:
                 hooks.note_failure(error)
@@ -104,6 +108,12 @@ class EventQueue:
             # Python handles signals at calls and loops, so none comes between these two lines.
             self._count[0] = 0
             self.waiting += events
+
+    def hand_next_to(self, on_event: Callable[[Event], object]) -> None:
+        # Not popleft: Ctrl-C could strike as it returns, and the event would be lost.
+        event = self.waiting[0]
+        del self.waiting[0]
+        on_event(event)
 
     def take(self) -> list[Event]:
         events = list(self.waiting)
