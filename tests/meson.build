@@ -43,4 +43,6 @@ if have_python
   subdir('examples')
   subdir('install')
   subdir('python')
+if is_variable('owstream_cli')
+  subdir('tools')
 endif

@@ -1,1 +1,4 @@
-
+subdir('common')
+subdir('import')
+subdir('replay')
+subdir('cli')

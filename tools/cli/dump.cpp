@@ -1,0 +1,102 @@
+#include "cli/shared_options.hpp"
+#include "common/text.hpp"
+#include "import/heights.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace ows::tools {
+namespace {
+
+// Writes the lines for one chunk. `place` is the JSON fields that name its layer and space.
+using ChunkDumper = std::function<void(const ows_key &key, std::span<const unsigned char> bytes, std::string_view place,
+                                       std::string &lines)>;
+
+void dump_plain(const ows_key &key, std::span<const unsigned char> bytes, std::string_view place, std::string &lines) {
+    lines += fmt::format(R"({{"type":"chunk",{},"lod":{},"cell":[{},{},{}],"size":{}}})", place, key.lod, key.x, key.y,
+                         key.z, bytes.size());
+    lines += '\n';
+}
+
+std::string height_text(const HeightsLayout &layout, const unsigned char *sample) {
+    const double value = layout.type.value_at(sample);
+    if (value == layout.void_value || !std::isfinite(value)) return "null";
+    return layout.type.is_float ? fmt::format("{}", value) : std::to_string(static_cast<int64_t>(value));
+}
+
+// A cell gives its first edges, and leaves its last ones to its neighbours unless it has none.
+void dump_heights(const HeightsLayout &layout, const std::array<int64_t, 2> &cell, const unsigned char *samples,
+                  std::string_view place, std::string &lines) {
+    std::array<int64_t, 2> first{};
+    std::array<int64_t, 2> count{};
+    for (size_t axis = 0; axis < 2; ++axis) {
+        first[axis] = cell[axis] * layout.steps[axis];
+        count[axis] = cell[axis] + 1 == layout.cells(axis) ? layout.samples[axis] - first[axis] : layout.steps[axis];
+    }
+    for (int64_t y = 0; y < count[1]; ++y) {
+        const unsigned char *sample = samples + static_cast<size_t>(y) * layout.chunk_row_bytes();
+        for (int64_t x = 0; x < count[0]; ++x, sample += layout.type.bytes)
+            fmt::format_to(std::back_inserter(lines), "{{\"type\":\"height\",\"x\":{},\"y\":{},\"value\":{},{}}}\n",
+                           first[0] + x, first[1] + y, height_text(layout, sample), place);
+    }
+}
+
+ChunkDumper heights_dumper(const World &world, const ows_layer_info &layer) {
+    const auto layout =
+        HeightsLayout::from_json({static_cast<const char *>(layer.metadata), static_cast<size_t>(layer.metadata_size)});
+    if (!layout)
+        throw Failure(exit_failed, fmt::format("{}: the metadata of the layer {} does not describe heights.",
+                                               world.path(), excerpt(layer.name)));
+    return [&world, &layer, layout = *layout](const ows_key &key, auto bytes, auto place, std::string &lines) {
+        if (key.lod != 0) return dump_plain(key, bytes, place, lines);
+        if (bytes.size() != layout.chunk_bytes())
+            throw Failure(exit_failed, fmt::format("{}: cell {},{},{} of the layer {} has {}, and its heights take {}.",
+                                                   world.path(), key.x, key.y, key.z, excerpt(layer.name),
+                                                   counted(bytes.size(), "byte"), grouped(layout.chunk_bytes())));
+        dump_heights(layout, {key.x, layer.cell_size[1] > 0 ? key.y : key.z}, bytes.data(), place, lines);
+    };
+}
+
+ChunkDumper dumper_for(const World &world, const ows_layer_info &layer) {
+    if (std::string_view(layer.format) == heights_format) return heights_dumper(world, layer);
+    return dump_plain;
+}
+
+int run_dump(const Arguments &arguments, Console &console) {
+    const World world(world_files(arguments));
+    const int only_layer = arguments.has("--layer") ? world.find_layer(arguments.text("--layer")) : -1;
+    std::vector<ChunkDumper> dumpers;
+    for (const ows_layer_info &layer : world.layers()) dumpers.push_back(dumper_for(world, layer));
+
+    int status = 0;
+    uint64_t chunks = 0;
+    std::string lines;
+    world.for_each_chunk([&](const ows_chunk_entry &entry) {
+        const ows_key &key = entry.key;
+        if (only_layer >= 0 && key.layer != only_layer) return;
+        console.progress("Dumping", chunks++, 0);
+        const std::string place = fmt::format(R"("layer":{},"space":{})", json_string(world.layers()[key.layer].name),
+                                              json_string(world.spaces()[key.space].name));
+        lines.clear();
+        try {
+            dumpers[key.layer](key, world.read(key), place, lines);
+        } catch (const Failure &failure) {
+            // The rest of a damaged world is still worth having.
+            console.error(failure.what());
+            status = std::max(status, failure.status());
+        }
+        console.write(lines);
+    });
+    return status;
+}
+
+} // namespace
+
+Command dump_command() {
+    return {"dump", "Print a world's content as JSON Lines",
+            world_parameters() + Parameters{{"--layer", "NAME", "Only this layer"}}, "  owstream dump alps.ows | head",
+            run_dump};
+}
+
+} // namespace ows::tools

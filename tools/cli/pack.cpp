@@ -1,0 +1,81 @@
+#include "cli/shared_options.hpp"
+#include "common/file.hpp"
+#include "common/text.hpp"
+#include "common/units.hpp"
+#include "import/importer.hpp"
+
+namespace ows::tools {
+namespace {
+
+// Those that only some formats take.
+Parameters format_parameters() {
+    Parameters parameters{
+        {"--metres-per-sample,--meters-per-sample", "X[,Y]", "The distance between samples. Default: 1"},
+        {"--void", "VALUE", "The value that means no data. Default: -32768 in .hgt, otherwise none"},
+        {"--raw-size", "WxH", "Read the input as raw samples, in this many columns and rows"},
+        {"--raw-type", "TYPE", "u8, i8, u16, i16, u32, i32 or f32. Default: u8 or u16 by size; f32 for .r32"},
+        {"--byte-order", "little|big", "Of raw samples. Default: little"},
+    };
+    for (Parameter &parameter : parameters) parameter.group = "Heightmaps";
+    return parameters;
+}
+
+ImportRequest import_request(const Arguments &arguments) {
+    ImportRequest request;
+    request.input = arguments.text("INPUT");
+    request.layer = arguments.text("--layer");
+    request.cell_size = cell_size_option(arguments);
+    if (arguments.has("--metres-per-sample"))
+        request.metres_per_sample = parse_numbers("--metres-per-sample", arguments.text("--metres-per-sample"), 1, 2);
+    if (arguments.has("--void")) request.void_value = parse_number("--void", arguments.text("--void"));
+    if (arguments.has("--raw-size"))
+        request.raw_size = parse_integers("--raw-size", arguments.text("--raw-size"), 1, 2, 1);
+    request.raw_type = lower(arguments.text("--raw-type"));
+    request.byte_order = lower(arguments.text("--byte-order"));
+    return request;
+}
+
+// "maps/N43E007.hgt.zip" gives "N43E007", and "." the current folder's name.
+std::string input_stem(const std::string &input) {
+    std::filesystem::path path = std::filesystem::absolute(to_path(input)).lexically_normal();
+    if (!path.has_filename()) path = path.parent_path();
+    if (std::filesystem::is_directory(path)) return to_name(path.filename());
+    if (is_one_of(lower(to_name(path.extension())), {".zip", ".gz"})) path = path.stem();
+    return to_name(path.stem());
+}
+
+int run_pack(const Arguments &arguments, Console &console) {
+    const ImportRequest request = import_request(arguments);
+    const Importer &importer = find_importer(request);
+    for (const Parameter &parameter : format_parameters()) {
+        const std::string option = parameter.key();
+        if (arguments.has(option) && std::count(importer.options.begin(), importer.options.end(), option) == 0)
+            refuse("{} is {}, so {} does not apply.", request.input, importer.description, option);
+    }
+    protect_input(request.input, arguments.text("--output"));
+    write_output(arguments, input_stem(request.input), console,
+                 [&](PackWriter &writer) { importer.run(request, writer, console); });
+    return 0;
+}
+
+} // namespace
+
+Command pack_command() {
+    const Parameters own{
+        {"INPUT", "",
+         "A folder of files named [prefix_]X_Y[_Z].ext, with subfolders as layers;\n"
+         "or a heightmap: grey PNG, SRTM .hgt (also zipped), or raw samples",
+         Parameter::required},
+        {"--cell-size", "X,Y[,Z]",
+         "In world units, or in samples for a heightmap. Default: 64\n"
+         "0 leaves an axis unsliced: 64,0,64 is a Y-up world"},
+        {"--layer", "NAME", "The layer's name. Default: heights, or chunks for a folder's own files"},
+    };
+    return {"pack", "Pack a folder of chunk files or a heightmap", own + output_parameters() + format_parameters(),
+            "  owstream pack chunks/ -o world.ows --cell-size 250,250\n"
+            "  owstream pack alps.png -o alps.ows --cell-size 16,16 --metres-per-sample 90\n"
+            "  owstream pack island.r16 -o island.ows --raw-size 1025x1025",
+            run_pack};
+}
+
+} // namespace ows::tools

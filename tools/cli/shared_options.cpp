@@ -1,0 +1,115 @@
+#include "cli/shared_options.hpp"
+
+#include "common/file.hpp"
+#include "common/text.hpp"
+#include "common/units.hpp"
+
+namespace ows::tools {
+namespace {
+
+// Of a file, or of a folder's files.
+uint64_t bytes_on_disk(const std::filesystem::path &path) {
+    if (!std::filesystem::is_directory(path)) return std::filesystem::file_size(path);
+    uint64_t bytes = 0;
+    for (const auto &entry : std::filesystem::directory_iterator(path))
+        if (entry.is_regular_file()) bytes += entry.file_size();
+    return bytes;
+}
+
+std::vector<std::string> parse_columns(const std::string &text) {
+    std::vector<std::string> columns;
+    for (const std::string_view column : split(text, ',')) columns.emplace_back(trim(column));
+    if (columns.size() == 2) columns.insert(columns.begin(), "none");
+    const auto is_missing = [](const std::string &column) { return is_one_of(column, {"", "none", "-"}); };
+    if (columns.size() < 3 || columns.size() > 4 || columns[0].empty() ||
+        std::any_of(columns.begin() + 1, columns.end(), is_missing))
+        refuse("--columns takes T,X,Y or T,X,Y,Z, with \"none\" for T if there are no times, not {}.", excerpt(text));
+    return columns;
+}
+
+} // namespace
+
+Parameters world_parameters() {
+    return {{"WORLD", "", "A pack, or a folder of slices", Parameter::required},
+            {"--patch", "FILE", "A pack to lay over the world. Repeat it for a stack; later ones win",
+             Parameter::repeated}};
+}
+
+WorldFiles world_files(const Arguments &arguments) { return {arguments.text("WORLD"), arguments.all("--patch")}; }
+
+Parameters path_parameters() {
+    Parameters parameters{
+        {"--columns", "T,X,Y[,Z]", "Time and position, by name or by number from 1. T may be \"none\""},
+        {"--pace", "SPEED", "Move at this many units a second, in place of the file's times"},
+        {"--time-unit", "TIME", "What the times count, such as ms or 20ms. Default: as their name says, or s"},
+        {"--decimal", "point|comma", "The decimal mark, where the numbers leave it open"},
+        {"--observer-column", "COLUMN", "Tells several observers apart. \"none\" for one observer"},
+        {"--space-column", "COLUMN", "Names each sample's space, or \"none\""},
+        {"--teleport-column", "COLUMN", "Is 1 where the observer jumped to the sample, or \"none\""},
+        {"--array", "NAME", "The array that holds the samples, in JSON that has several"},
+    };
+    for (Parameter &parameter : parameters) parameter.group = "Reading paths";
+    return parameters;
+}
+
+PathOptions path_options(const Arguments &arguments) {
+    PathOptions options;
+    if (arguments.has("--columns")) options.columns = parse_columns(arguments.text("--columns"));
+    if (arguments.has("--pace")) options.pace = parse_positive("--pace", arguments.text("--pace"));
+    if (arguments.has("--time-unit")) {
+        const std::string unit = arguments.text("--time-unit");
+        options.time_unit_s = seconds_in(lower(unit));
+        if (!options.time_unit_s) options.time_unit_s = parse_seconds("--time-unit", unit);
+        if (options.time_unit_s == 0.0) refuse("--time-unit must be above 0.");
+    }
+    if (arguments.has("--decimal")) {
+        const std::string mark = arguments.text("--decimal");
+        if (!is_one_of(mark, {"point", "comma", ".", ","}))
+            refuse("--decimal is point or comma, not {}.", excerpt(mark));
+        options.decimal = is_one_of(mark, {"point", "."}) ? DecimalMark::point : DecimalMark::comma;
+    }
+    options.observer_column = arguments.text("--observer-column");
+    options.space_column = arguments.text("--space-column");
+    options.teleport_column = arguments.text("--teleport-column");
+    options.array = arguments.text("--array");
+    return options;
+}
+
+Parameter json_parameter() { return {"--json", "", "Print one JSON object, for scripts", Parameter::flag}; }
+
+std::vector<double> cell_size_option(const Arguments &arguments) {
+    if (!arguments.has("--cell-size")) return {};
+    auto sizes = parse_numbers("--cell-size", arguments.text("--cell-size"), 1, 3);
+    const auto [least, most] = std::minmax_element(sizes.begin(), sizes.end());
+    if (*least < 0 || *most == 0) refuse("--cell-size must be above 0, or 0 for an axis that is not sliced.");
+    return sizes;
+}
+
+Parameters output_parameters() {
+    return {
+        {"-o,--output", "OUT", "The pack to write (required). An old one stays until the new one is whole",
+         Parameter::required},
+        {"--name", "NAME", "The world's name, which is its identity"},
+        {"--slice", "CELLS", "Write a folder of slices, each this many cells along an axis"},
+        {"--compression", "LEVEL", "The zstd level, from 1 to 22, or 0 for none. Default: 9"},
+    };
+}
+
+void write_output(const Arguments &arguments, const std::string &default_name, Console &console,
+                  const std::function<void(PackWriter &)> &fill) {
+    PackOptions options{arguments.text("--output"), arguments.text("--name", default_name)};
+    if (arguments.has("--slice"))
+        options.slice_cells = static_cast<uint32_t>(parse_integer("--slice", arguments.text("--slice"), 1, INT32_MAX));
+    if (arguments.has("--compression")) {
+        const int64_t level = parse_integer("--compression", arguments.text("--compression"), 0, 22);
+        options.compression = level == 0 ? OWS_NONE : static_cast<int32_t>(level);
+    }
+    Console::defer_signals();
+    PackWriter writer(options, console);
+    fill(writer);
+    writer.finish();
+    console.line("Wrote {}: {}, {} packed into {}.", options.path, counted(writer.chunks(), "chunk"),
+                 bytes_text(writer.raw_bytes()), bytes_text(bytes_on_disk(to_path(options.path))));
+}
+
+} // namespace ows::tools

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "common/world.hpp"
+#include "import/pack_writer.hpp"
+#include "replay/path.hpp"
+
+// The parameters that several commands share, each set with the function that reads it.
+namespace ows::tools {
+
+Parameters world_parameters();
+WorldFiles world_files(const Arguments &arguments);
+
+Parameters path_parameters();
+PathOptions path_options(const Arguments &arguments);
+
+Parameter json_parameter();
+
+// Empty if --cell-size was not given.
+std::vector<double> cell_size_option(const Arguments &arguments);
+
+Parameters output_parameters();
+
+// Has `fill` add to a pack, writes it safely against Ctrl-C, and reports it.
+void write_output(const Arguments &arguments, const std::string &default_name, Console &console,
+                  const std::function<void(PackWriter &)> &fill);
+
+} // namespace ows::tools

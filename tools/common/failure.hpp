@@ -1,0 +1,49 @@
+#pragma once
+
+#include <owstream/owstream.h>
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace ows::tools {
+
+constexpr int exit_failed = 1;   // A failed check, or a damaged world.
+constexpr int exit_unusable = 2; // Wrong usage, or input that cannot be read.
+
+// Ends a command with a sentence for the user and an exit status.
+class Failure : public std::runtime_error {
+public:
+    Failure(int status, const std::string &message) : std::runtime_error(message), status_(status) {}
+
+    [[nodiscard]] int status() const noexcept { return status_; }
+
+private:
+    int status_;
+};
+
+template <class... Args>
+[[noreturn]] void refuse(fmt::format_string<Args...> format, Args &&...args) {
+    throw Failure(exit_unusable, fmt::format(format, std::forward<Args>(args)...));
+}
+
+// Turns the library's error into a Failure.
+inline void check(ows_status status, const ows_error &error) {
+    if (status == OWS_OK) return;
+    throw Failure(status == OWS_ERROR_CORRUPT ? exit_failed : exit_unusable,
+                  error.message[0] != '\0' ? error.message : ows_status_text(status));
+}
+
+inline void check(ows_status status) { check(status, ows_error{}); }
+
+// A zeroed struct of the C API that knows its size.
+template <class Struct>
+Struct sized() {
+    Struct value{};
+    value.struct_size = sizeof value;
+    return value;
+}
+
+} // namespace ows::tools

@@ -1,0 +1,87 @@
+#include "common/file.hpp"
+
+#include "common/failure.hpp"
+#include "common/text.hpp"
+
+#include <array>
+#include <cerrno>
+#include <iostream>
+#include <system_error>
+
+namespace ows::tools {
+namespace {
+
+void open_input(std::ifstream &stream, const std::string &name) {
+    std::error_code ignored;
+    if (std::filesystem::is_directory(to_path(name), ignored)) refuse("{} is a folder, not a file.", name);
+    stream.open(to_path(name), std::ios::binary);
+    if (!stream) refuse("{} cannot be opened: {}.", name, std::generic_category().message(errno));
+}
+
+} // namespace
+
+std::filesystem::path to_path(std::string_view name) { return std::u8string(name.begin(), name.end()); }
+
+std::string to_name(const std::filesystem::path &path) {
+    const std::u8string name = path.generic_u8string();
+    return {name.begin(), name.end()};
+}
+
+void protect_input(const std::string &input, const std::string &output) {
+    std::error_code ignored;
+    if (std::filesystem::equivalent(to_path(input), to_path(output), ignored))
+        refuse("{} is an input, and would be overwritten. Give the output another name.", output);
+}
+
+InputFile::InputFile(std::string name) : name_(std::move(name)) {
+    std::error_code error;
+    size_ = std::filesystem::file_size(to_path(name_), error);
+    if (error) refuse("{} cannot be opened: {}.", name_, error.message());
+    stream_.rdbuf()->pubsetbuf(nullptr, 0); // Each read seeks, which would discard a buffer.
+    open_input(stream_, name_);
+}
+
+size_t InputFile::read_some(uint64_t offset, void *buffer, size_t size) {
+    stream_.clear();
+    stream_.seekg(static_cast<std::streamoff>(offset));
+    stream_.read(static_cast<char *>(buffer), static_cast<std::streamsize>(size));
+    if (stream_.bad()) refuse("{} cannot be read: {}.", name_, std::generic_category().message(errno));
+    return static_cast<size_t>(stream_.gcount());
+}
+
+void InputFile::read(uint64_t offset, void *buffer, size_t size) {
+    if (read_some(offset, buffer, size) != size) refuse("{} is cut short, at {}.", name_, counted(size_, "byte"));
+}
+
+std::string InputFile::read(uint64_t offset, size_t size) {
+    if (size > size_) refuse("{} is cut short, at {}.", name_, counted(size_, "byte"));
+    std::string bytes(size, '\0');
+    read(offset, bytes.data(), size);
+    return bytes;
+}
+
+std::string read_whole(const std::string &name, uint64_t most_bytes) {
+    const auto limit = [&](uint64_t size) {
+        if (size > most_bytes) refuse("{} is larger than the limit of {}.", name, bytes_text(most_bytes));
+    };
+    std::string bytes;
+    std::ifstream file;
+    if (name != "-") {
+        open_input(file, name);
+        std::error_code error;
+        if (const uint64_t size = std::filesystem::file_size(to_path(name), error); !error) {
+            limit(size);
+            bytes.reserve(static_cast<size_t>(size));
+        }
+    }
+    std::istream &stream = name == "-" ? std::cin : file;
+    std::array<char, 16384> block;
+    while (stream.read(block.data(), block.size()).gcount() > 0) {
+        limit(bytes.size() + static_cast<size_t>(stream.gcount()));
+        bytes.append(block.data(), static_cast<size_t>(stream.gcount()));
+    }
+    if (stream.bad()) refuse("{} cannot be read: {}.", name, std::generic_category().message(errno));
+    return bytes;
+}
+
+} // namespace ows::tools

@@ -1,0 +1,15 @@
+# The tools' libraries see the public headers alone, and leave it to each program how it links owstream.
+tools_headers_dep = declare_dependency(
+  include_directories: [public_include, include_directories('..')],
+  compile_args: '-DOWS_STATIC',
+  dependencies: dependency('fmt', include_type: 'system'),
+)
+json_dep = dependency('nlohmann_json', include_type: 'system')
+
+owstream_tools_dep = declare_dependency(
+  link_with: static_library(
+    'owstream_tools', 'file.cpp', 'text.cpp', 'units.cpp', 'world.cpp',
+    dependencies: [tools_headers_dep, json_dep],
+  ),
+  dependencies: tools_headers_dep,
+)

@@ -1,0 +1,198 @@
+// Packs a folder of files named [prefix_]X_Y[_Z].ext as they are. Each subfolder is a layer.
+
+#include "common/file.hpp"
+#include "common/text.hpp"
+#include "common/world.hpp"
+#include "import/importer.hpp"
+
+#include <limits>
+#include <map>
+
+namespace ows::tools {
+namespace {
+
+constexpr double default_folder_cell_size = 64;
+constexpr size_t max_folder_depth = 16;
+
+struct ChunkFile {
+    std::string name;
+    std::array<int32_t, 3> numbers{};
+    uint8_t count = 0;
+    bool has_prefix = false;
+};
+
+struct FolderScan {
+    std::map<std::string, std::vector<ChunkFile>> folders; // By their path within the input; "" is the input itself.
+    std::vector<std::string> others;
+    std::vector<std::string> litter;
+    uint64_t chunks = 0;
+};
+
+bool is_litter(const std::string &file_name) {
+    const std::string name = lower(file_name);
+    return name.starts_with('.') || name.starts_with('#') || name.starts_with("~$") || name.ends_with('~') ||
+           name.ends_with(":zone.identifier") || is_one_of(name, {"thumbs.db", "desktop.ini", "__macosx"}) ||
+           is_one_of(to_name(to_path(name).extension()), {".bak", ".swp", ".tmp", ".orig", ".meta", ".import"});
+}
+
+// The last two or three numbers of a stem.
+std::optional<ChunkFile> parse_stem(std::string_view stem, const std::string &shown) {
+    const auto parts = split(stem, '_');
+    const auto is_whole = [](std::string_view part) {
+        if (part.starts_with('-')) part.remove_prefix(1);
+        return !part.empty() && std::all_of(part.begin(), part.end(), is_digit);
+    };
+    ChunkFile file;
+    while (file.count < std::min<size_t>(parts.size(), 3) && is_whole(parts[parts.size() - 1 - file.count]))
+        ++file.count;
+    if (file.count < 2) return std::nullopt;
+    file.has_prefix = parts.size() > file.count;
+    for (size_t i = 0; i < file.count; ++i) {
+        const std::string_view part = parts[parts.size() - file.count + i];
+        const auto value = to_integer(part);
+        if (!value || *value < std::numeric_limits<int32_t>::min() || *value > std::numeric_limits<int32_t>::max())
+            refuse("{}: {} is beyond the range of a cell's coordinate, which has 32 bits.", shown, part);
+        file.numbers[i] = static_cast<int32_t>(*value);
+    }
+    return file;
+}
+
+// Both the prefix and the extension may hold dots.
+std::optional<ChunkFile> parse_chunk_name(const std::string &name, const std::string &shown) {
+    for (size_t dot = name.find('.');; dot = name.find('.', dot + 1)) {
+        auto file = parse_stem(std::string_view(name).substr(0, dot), shown);
+        if (file) file->name = name;
+        if (file || dot == std::string::npos) return file;
+    }
+}
+
+void scan_folder(const std::filesystem::path &root, const std::string &within, size_t depth, FolderScan &scan,
+                 Feedback &feedback) {
+    const std::filesystem::path folder = root / to_path(within);
+    if (depth > max_folder_depth)
+        refuse("{} lies more than {} folders deep. Is there a loop of links?", to_name(folder), max_folder_depth);
+    std::error_code error;
+    for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
+         entry.increment(error)) {
+        feedback.progress("Listing", scan.chunks, 0);
+        const std::string name = to_name(entry->path().filename());
+        const std::string relative = to_name(to_path(within) / entry->path().filename());
+        std::error_code ignored;
+        if (is_litter(name)) {
+            scan.litter.push_back(relative);
+        } else if (entry->is_directory(ignored)) {
+            scan_folder(root, relative, depth + 1, scan, feedback);
+        } else if (auto file = parse_chunk_name(name, to_name(entry->path()))) {
+            scan.folders[within].push_back(std::move(*file));
+            ++scan.chunks;
+        } else {
+            scan.others.push_back(relative);
+        }
+    }
+    if (error) refuse("{} cannot be listed: {}.", to_name(folder), error.message());
+}
+
+Vec3 folder_cell_size(const std::vector<double> &given, size_t numbers) {
+    Vec3 size{};
+    if (given.size() > 1)
+        std::copy(given.begin(), given.end(), size.begin());
+    else
+        std::fill_n(size.begin(), numbers, given.empty() ? default_folder_cell_size : given[0]);
+    return size;
+}
+
+// Rewrites each file's numbers as its cell.
+void place_files(std::vector<ChunkFile> &files, const Vec3 &cell_size, const std::string &folder) {
+    const auto axes = sliced_axes_first({cell_size[0] > 0, cell_size[1] > 0, cell_size[2] > 0});
+    const auto sliced =
+        static_cast<size_t>(std::count_if(cell_size.begin(), cell_size.end(), [](double s) { return s > 0; }));
+    const auto all = [&](auto holds) { return std::all_of(files.begin(), files.end(), holds); };
+    const ChunkFile first = files[0];
+    const bool as_written = first.count == 3 && sliced >= 2 &&
+                            (sliced == 3 || all([&](const ChunkFile &file) { return file.numbers[axes[2]] == 0; }));
+    if (as_written) return;
+    // In "level_1_X_Y", the first number is part of the prefix.
+    const bool numbered_prefix = first.count == 3 && all([&](const ChunkFile &file) {
+                                     return file.has_prefix && file.numbers[0] == first.numbers[0];
+                                 });
+    if (sliced != 2 || (first.count == 3 && !numbered_prefix))
+        refuse("{}: names such as {} hold {} coordinates, but --cell-size slices {}. Give it {} sizes above 0.", folder,
+               first.name, first.count, sliced == 1 ? "1 axis" : fmt::format("{} axes", sliced), first.count);
+    for (ChunkFile &file : files) {
+        const auto written = std::exchange(file.numbers, {});
+        file.numbers[axes[0]] = written[file.count - 2U];
+        file.numbers[axes[1]] = written[file.count - 1U];
+    }
+}
+
+// Returns the layer's cell size, and leaves the files in the order of their cells.
+Vec3 arrange_layer(std::vector<ChunkFile> &files, const std::vector<double> &given, const std::string &folder) {
+    std::sort(files.begin(), files.end(), [](const ChunkFile &a, const ChunkFile &b) {
+        return std::tie(a.numbers, a.name) < std::tie(b.numbers, b.name);
+    });
+    for (const ChunkFile &file : files)
+        if (file.count != files[0].count)
+            refuse("{}: {} has {} coordinates and {} has {}. The files of a layer must agree; give each kind a "
+                   "subfolder.",
+                   folder, files[0].name, files[0].count, file.name, file.count);
+    const Vec3 cell_size = folder_cell_size(given, files[0].count);
+    place_files(files, cell_size, folder);
+    for (size_t i = 1; i < files.size(); ++i)
+        if (files[i].numbers == files[i - 1].numbers)
+            refuse("{}: {} and {} are the same cell. Remove one, or give each kind of file a subfolder, which becomes "
+                   "a layer.",
+                   folder, files[i - 1].name, files[i].name);
+    return cell_size;
+}
+
+void report_left_out(FolderScan &scan, const std::string &input, Feedback &feedback) {
+    std::sort(scan.others.begin(), scan.others.end());
+    std::sort(scan.litter.begin(), scan.litter.end());
+    if (scan.chunks == 0)
+        refuse("{} has no files named like 3_-4.bin or chunk_3_-4_0.bin{}.", input,
+               scan.others.empty() ? "" : ", only " + listed(scan.others));
+    if (!scan.others.empty())
+        feedback.warn(fmt::format("{}: left out {} not named [prefix_]X_Y[_Z].ext: {}.", input,
+                                  counted(scan.others.size(), "file"), listed(scan.others, 20)));
+    if (!scan.litter.empty())
+        feedback.warn(fmt::format("{}: left out hidden, backup and editor files: {}.", input, listed(scan.litter, 3)));
+}
+
+} // namespace
+
+void import_chunk_folder(const ImportRequest &request, PackWriter &writer, Feedback &feedback) {
+    FolderScan scan;
+    const std::filesystem::path root = to_path(request.input);
+    scan_folder(root, "", 0, scan, feedback);
+    report_left_out(scan, request.input, feedback);
+    if (scan.folders.size() > OWS_MAX_LAYERS)
+        refuse("{} has chunks in {} folders. Each is a layer, and a world has at most {}.", request.input,
+               scan.folders.size(), int{OWS_MAX_LAYERS});
+    const std::string top_layer = request.layer.empty() ? "chunks" : request.layer;
+    if (scan.folders.contains("") && scan.folders.contains(top_layer))
+        refuse("{}: its own files and its subfolder would both be the layer {}. Name the former with --layer.",
+               request.input, excerpt(top_layer));
+    if (request.cell_size.empty())
+        feedback.warn(fmt::format("{}: file names do not say how large a cell is, so it is {} units. Set it with "
+                                  "--cell-size.",
+                                  request.input, default_folder_cell_size));
+
+    for (auto &[within, files] : scan.folders) {
+        const std::filesystem::path folder = within.empty() ? root : root / to_path(within);
+        const Vec3 cell_size = arrange_layer(files, request.cell_size, to_name(folder));
+        auto desc = sized<ows_pack_layer_desc>();
+        desc.name = within.empty() ? top_layer.c_str() : within.c_str();
+        std::copy(cell_size.begin(), cell_size.end(), desc.cell_size);
+        const uint8_t layer = writer.add_layer(desc);
+        for (const ChunkFile &file : files) {
+            feedback.progress("Reading", writer.chunks(), scan.chunks);
+            InputFile input(to_name(folder / to_path(file.name)));
+            if (input.size() > OWS_MAX_CHUNK_BYTES)
+                refuse("{} is larger than a chunk may be, which is {}.", input.name(), bytes_text(OWS_MAX_CHUNK_BYTES));
+            const std::string bytes = input.read(0, static_cast<size_t>(input.size()));
+            writer.add_chunk(layer, file.numbers, bytes.data(), bytes.size());
+        }
+    }
+}
+
+} // namespace ows::tools

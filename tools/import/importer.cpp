@@ -1,0 +1,61 @@
+#include "import/importer.hpp"
+
+#include "common/failure.hpp"
+#include "common/file.hpp"
+#include "common/text.hpp"
+
+namespace ows::tools {
+namespace {
+
+bool is_any_folder(const InputGlance &glance, const ImportRequest &) { return glance.is_folder; }
+
+bool is_png(const InputGlance &glance, const ImportRequest &) { return glance.start.starts_with("\x89PNG"); }
+
+bool is_raw(const InputGlance &glance, const ImportRequest &request) {
+    return !request.raw_size.empty() ||
+           is_one_of(to_name(to_path(glance.name).extension()), {".raw", ".r8", ".r16", ".r32", ".f32"});
+}
+
+bool is_hgt(const InputGlance &glance, const ImportRequest &) {
+    return glance.name.ends_with(".hgt") || glance.name.ends_with(".hgt.gz") || glance.start.starts_with("PK\3\4");
+}
+
+const std::vector<Importer> &importers() {
+    static const std::vector<Importer> table{
+        {"a folder of chunk files", is_any_folder, import_chunk_folder, {}},
+        {"a PNG heightmap", is_png, import_png, {"--metres-per-sample", "--void"}},
+        {"a raw heightmap",
+         is_raw,
+         import_raw,
+         {"--metres-per-sample", "--void", "--raw-size", "--raw-type", "--byte-order"}},
+        {"an SRTM .hgt heightmap", is_hgt, import_hgt, {"--metres-per-sample", "--void"}},
+    };
+    return table;
+}
+
+InputGlance glance_at(const std::string &input) {
+    InputGlance glance;
+    std::error_code ignored;
+    glance.is_folder = std::filesystem::is_directory(to_path(input), ignored);
+    glance.name = lower(to_name(to_path(input).filename()));
+    if (glance.is_folder) return glance;
+    InputFile file(input);
+    if (file.size() == 0) refuse("{} is empty.", input);
+    glance.start = file.read(0, static_cast<size_t>(std::min<uint64_t>(file.size(), 4096)));
+    return glance;
+}
+
+} // namespace
+
+const Importer &find_importer(const ImportRequest &request) {
+    const InputGlance glance = glance_at(request.input);
+    std::vector<std::string> known;
+    for (const Importer &importer : importers()) {
+        if (importer.recognises(glance, request)) return importer;
+        known.emplace_back(importer.description);
+    }
+    refuse("{} is none of the formats that pack reads: {}. For raw samples, give --raw-size WxH.", request.input,
+           listed(known, known.size()));
+}
+
+} // namespace ows::tools

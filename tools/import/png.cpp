@@ -1,0 +1,175 @@
+// Reads a grey PNG as heights, row by row, with its samples exactly as they are stored.
+
+#include "common/failure.hpp"
+#include "common/file.hpp"
+#include "common/text.hpp"
+#include "import/heights.hpp"
+
+#include <png.h>
+
+#include <csetjmp>
+#include <cstring>
+
+namespace ows::tools {
+namespace {
+
+constexpr uint64_t max_strip_bytes = uint64_t{256} << 20;
+constexpr uint64_t max_deflate_ratio = 1032;
+
+// One pass through a file. Rows have 8 or 16 bits a channel, little-endian, and palettes are expanded.
+class PngDecoder {
+public:
+    explicit PngDecoder(InputFile &file) : file_(file) {
+        png_ = png_create_read_struct(PNG_LIBPNG_VER_STRING, this, on_error, [](png_structp, png_const_charp) {});
+        info_ = png_create_info_struct(png_);
+    }
+    ~PngDecoder() { png_destroy_read_struct(&png_, &info_, nullptr); }
+    PngDecoder(const PngDecoder &) = delete;
+    PngDecoder &operator=(const PngDecoder &) = delete;
+
+    void read_header() {
+        if (info_ == nullptr) throw std::bad_alloc();
+        guarded([this] {
+            png_set_read_fn(png_, this, on_read);
+            png_read_info(png_, info_);
+            stored_bytes_ = uint64_t{png_get_rowbytes(png_, info_)} * height();
+            if (png_get_color_type(png_, info_) == PNG_COLOR_TYPE_PALETTE) png_set_palette_to_rgb(png_);
+            png_set_packing(png_);
+            png_set_swap(png_);
+            passes_ = png_set_interlace_handling(png_);
+            png_read_update_info(png_, info_);
+        });
+        if (stored_bytes_ / max_deflate_ratio > file_.size())
+            refuse("{} is cut short or damaged: {} cannot hold {} x {} samples.", file_.name(),
+                   bytes_text(file_.size()), width(), height());
+    }
+
+    // Null skips the row.
+    void read_row(unsigned char *row) {
+        guarded([&] { png_read_row(png_, row, nullptr); });
+    }
+
+    // Checks the last checksums.
+    void read_end() {
+        guarded([this] { png_read_end(png_, nullptr); });
+    }
+
+    [[nodiscard]] uint32_t width() const { return png_get_image_width(png_, info_); }
+    [[nodiscard]] uint32_t height() const { return png_get_image_height(png_, info_); }
+    [[nodiscard]] size_t channels() const { return png_get_channels(png_, info_); }
+    [[nodiscard]] size_t channel_bytes() const { return png_get_bit_depth(png_, info_) / 8U; }
+    [[nodiscard]] size_t row_bytes() const { return png_get_rowbytes(png_, info_); }
+    [[nodiscard]] int passes() const { return passes_; }
+
+private:
+    // libpng reports errors by longjmp, so `call` must own nothing that has a destructor.
+    template <class Call>
+    void guarded(const Call &call) {
+        if (setjmp(png_jmpbuf(png_)) != 0) // NOLINT(cert-err52-cpp)
+            refuse("{} is not a sound PNG: {}.", file_.name(), message_.data());
+        call();
+    }
+
+    static void on_error(png_structp png, png_const_charp message) {
+        auto &text = static_cast<PngDecoder *>(png_get_error_ptr(png))->message_;
+        std::strncpy(text.data(), message, text.size() - 1);
+        png_longjmp(png, 1);
+    }
+
+    static void on_read(png_structp png, png_bytep buffer, size_t size) {
+        if (!static_cast<PngDecoder *>(png_get_io_ptr(png))->fill(buffer, size)) png_error(png, "it is cut short");
+    }
+
+    bool fill(unsigned char *buffer, size_t size) noexcept {
+        try {
+            file_.read(std::exchange(offset_, offset_ + size), buffer, size);
+            return true;
+        } catch (const std::exception &) {
+            return false;
+        }
+    }
+
+    InputFile &file_;
+    png_structp png_ = nullptr;
+    png_infop info_ = nullptr;
+    uint64_t offset_ = 0;
+    uint64_t stored_bytes_ = 0;
+    int passes_ = 1;
+    std::array<char, 256> message_{};
+};
+
+class PngRows {
+public:
+    PngRows(const std::string &name, Feedback &feedback) : file_(name), feedback_(feedback), decoder_(file_) {
+        decoder_.read_header();
+    }
+
+    [[nodiscard]] const PngDecoder &image() const { return decoder_; }
+
+    void read(std::span<unsigned char> samples) {
+        if (next_row_ == strip_end_) read_strip();
+        const unsigned char *pixel = &strip_[(next_row_ - strip_start_) * decoder_.row_bytes()];
+        const size_t bytes = decoder_.channel_bytes();
+        const size_t channels = decoder_.channels();
+        for (size_t x = 0; x < samples.size() / bytes; ++x, pixel += channels * bytes) {
+            if (channels >= 3 && std::memcmp(pixel, pixel + bytes, 2 * bytes) != 0)
+                refuse("{} is in colour, first at column {}, row {}. A heightmap is grey: save it as 8- or 16-bit "
+                       "greyscale.",
+                       file_.name(), x, next_row_);
+            if (channels % 2 == 0 && pixel[channels * bytes - 1] != 0xFF && !std::exchange(saw_alpha_, true))
+                feedback_.warn(fmt::format("{} has transparent samples. Their grey is kept as their height, and their "
+                                           "transparency is left out.",
+                                           file_.name()));
+            std::memcpy(&samples[x * bytes], pixel, bytes);
+        }
+        ++next_row_;
+    }
+
+private:
+    void read_strip() {
+        strip_start_ = next_row_;
+        if (decoder_.passes() > 1) return read_interlaced_strip();
+        strip_.resize(decoder_.row_bytes());
+        decoder_.read_row(strip_.data());
+        if (++strip_end_ == decoder_.height()) decoder_.read_end();
+    }
+
+    // No row of an interlaced file is whole before its last pass, so each strip takes a reading of the whole file.
+    void read_interlaced_strip() {
+        const size_t row_bytes = decoder_.row_bytes();
+        const size_t height = decoder_.height();
+        strip_end_ = std::min(height, strip_start_ + static_cast<size_t>(max_strip_bytes / row_bytes));
+        strip_.resize((strip_end_ - strip_start_) * row_bytes);
+        PngDecoder again(file_);
+        again.read_header();
+        if (again.row_bytes() != row_bytes) refuse("{} changed while it was being read.", file_.name());
+        const auto steps = static_cast<size_t>(again.passes()) * height;
+        for (size_t step = 0; step < steps; ++step) {
+            feedback_.progress("Reading", step, steps);
+            const size_t y = step % height;
+            again.read_row(y >= strip_start_ && y < strip_end_ ? &strip_[(y - strip_start_) * row_bytes] : nullptr);
+        }
+        again.read_end();
+    }
+
+    InputFile file_;
+    Feedback &feedback_;
+    PngDecoder decoder_;
+    std::vector<unsigned char> strip_;
+    size_t strip_start_ = 0;
+    size_t strip_end_ = 0;
+    size_t next_row_ = 0;
+    bool saw_alpha_ = false;
+};
+
+} // namespace
+
+void import_png(const ImportRequest &request, PackWriter &writer, Feedback &feedback) {
+    PngRows rows(request.input, feedback);
+    const PngDecoder &image = rows.image();
+    const HeightSource source{sample_type(image.channel_bytes() == 2 ? "u16" : "u8"), image.width(), image.height(),
+                              std::nullopt, [&](std::span<unsigned char> row) { rows.read(row); }};
+    write_heights(source, request, writer, feedback);
+}
+
+} // namespace ows::tools

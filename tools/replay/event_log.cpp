@@ -1,0 +1,45 @@
+#include "replay/event_log.hpp"
+
+#include "common/file.hpp"
+#include "common/text.hpp"
+
+#include <cerrno>
+
+namespace ows::tools {
+
+EventLog::EventLog(std::string file, const World &world)
+    : file_(std::move(file)), stream_(to_path(file_), std::ios::binary) {
+    check_stream();
+    for (const ows_layer_info &layer : world.layers()) layers_.push_back(json_string(layer.name));
+    for (const ows_space_info &space : world.spaces()) spaces_.push_back(json_string(space.name));
+}
+
+void EventLog::on_frame(const ReplayFrame &frame) {
+    for (const ows_event &event : frame.events) {
+        const char *kind = nullptr;
+        switch (event.kind) {
+        case OWS_EVENT_LOAD: kind = "load"; break;
+        case OWS_EVENT_EVICT: kind = "evict"; break;
+        case OWS_EVENT_FAIL: kind = "fail"; break;
+        default: continue;
+        }
+        const ows_key &key = event.key;
+        stream_ << fmt::format(
+                       R"({{"frame":{},"event":"{}","layer":{},"space":{},"lod":{},"cell":[{},{},{}],"size":{}}})",
+                       frame.number, kind, layers_[key.layer], spaces_[key.space], key.lod, key.x, key.y, key.z,
+                       event.size)
+                << '\n';
+    }
+    check_stream();
+}
+
+void EventLog::finish() {
+    stream_.close();
+    check_stream();
+}
+
+void EventLog::check_stream() const {
+    if (!stream_) refuse("{} cannot be written: {}.", file_, std::generic_category().message(errno));
+}
+
+} // namespace ows::tools

@@ -1,0 +1,21 @@
+owstream_replay_dep = declare_dependency(
+  link_with: static_library(
+    'owstream_replay',
+    'device.cpp',
+    'event_log.cpp',
+    'judge.cpp',
+    'path.cpp',
+    'path_build.cpp',
+    'path_columns.cpp',
+    'path_delimited.cpp',
+    'path_gpx.cpp',
+    'path_json.cpp',
+    'path_lines.cpp',
+    'path_times.cpp',
+    'path_values.cpp',
+    'placement.cpp',
+    'replay.cpp',
+    dependencies: [owstream_tools_dep, json_dep, dependency('pugixml', include_type: 'system')],
+  ),
+  dependencies: owstream_tools_dep,
+)

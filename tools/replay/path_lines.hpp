@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ows::tools {
+
+// One row of delimited text.
+struct Line {
+    size_t number = 0;
+    std::vector<std::string> fields; // Trimmed and unquoted; never all empty.
+    bool comment = false;            // The fields are then those after the comment sign.
+    bool unterminated = false;       // The text ends without a line end.
+
+    // How many fields are numbers or times.
+    [[nodiscard]] size_t values() const;
+};
+
+// Splits text into rows, passing over blank lines and rules. The delimiter ' ' stands for any run of blanks.
+class LineReader {
+public:
+    LineReader(std::string_view text, char delimiter) : text_(text), delimiter_(delimiter) {}
+
+    bool next(Line &line);
+
+private:
+    void take_fields(std::string_view &rest, std::vector<std::string> &fields);
+    bool take_quoted(std::string_view &rest, std::string &field);
+
+    std::string_view text_;
+    char delimiter_;
+    size_t number_ = 0;
+};
+
+// Tab, semicolon, bar, comma or ' ': whichever best cuts the first lines into numbers.
+char find_delimiter(std::string_view text);
+
+} // namespace ows::tools
