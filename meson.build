@@ -20,7 +20,7 @@ subdir('src')
 
 # Each optional part is left out if something that it needs is missing, unless its option is 'enabled'.
 have_tools = true
-foreach name : ['CLI11', 'fmt', 'nlohmann_json', 'libpng', 'zlib']
+foreach name : ['CLI11', 'fmt', 'nlohmann_json', 'pugixml', 'libpng', 'zlib']
   have_tools = have_tools and dependency(name, required: get_option('tools')).found()
 endforeach
 if have_tools
