@@ -43,6 +43,7 @@ if have_python
   subdir('examples')
   subdir('install')
   subdir('python')
+endif
 if is_variable('owstream_cli')
   subdir('tools')
 endif
