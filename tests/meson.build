@@ -4,6 +4,10 @@ test_dep = declare_dependency(
   include_directories: include_directories('.'),
   dependencies: [dependency('doctest'), dependency('threads')],
 )
+host_dep = declare_dependency(
+  link_with: static_library('test_host', 'support/host.cpp', dependencies: [owstream_dep, test_dep]),
+  dependencies: test_dep,
+)
 rapidcheck_dep = cpp.find_library('rapidcheck')
 
 # For suites run by pytest: test(name, python, args: pytest_args + [folder], env: pytest_env).
@@ -36,6 +40,7 @@ if get_option('b_sanitize').contains('address')
   binding_env += {'LD_PRELOAD': ' '.join(preload), 'ASAN_OPTIONS': 'detect_leaks=0', 'PYTHONMALLOC': 'malloc'}
 endif
 
+subdir('runtime')
 subdir('abi')
 subdir('layout')
 subdir('store')

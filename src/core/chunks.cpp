@@ -93,6 +93,8 @@ bool Chunks::want(ChunkId id, Cell &cell, Urgency urgency) {
 
 void Chunks::reconsider(ChunkId id, Cell &cell) {
     if (cell.content == Content::loading && cell.wanted == 0 && cell.kept == 0) deserted_.push_back(id);
+    // Saved from its evict, an outdated chunk is owed its change again.
+    if (cell.shown == Shown::outdated) return proceed(id, cell);
     settle(id, cell);
 }
 
@@ -118,7 +120,8 @@ void Chunks::located(ChunkId id, Cell &cell, Content content, std::uint32_t size
     shelves_.take_off(cell);
     if (content == Content::corrupt) cell.failure_told = false;
     cell.content = content;
-    cell.size = size;
+    // A source's chunk is known only by the size that it last had.
+    if (!from_source) cell.size = size;
     cell.from_source = from_source;
     if (cell.wanted == 0 && !cell.holds_brick) return;
     ++version_;

@@ -1,6 +1,13 @@
 #include "core/room.hpp"
 
 namespace ows::core {
+namespace {
+
+bool can_give(const Cell &cell) noexcept {
+    return cell.shelf != Shelf::evicting && (cell.held_bytes() > 0 || cell.shown == Shown::outdated);
+}
+
+} // namespace
 
 std::int64_t Room::coming_bytes() const noexcept {
     return budget_.room() + static_cast<std::int64_t>(budget_.draining() + chunks_.shelves().bytes(Shelf::evicting));
@@ -14,8 +21,7 @@ void Room::rank() {
         for (const Window &window : observer.windows) {
             window.wanted.for_each([&](const Run &run) {
                 window.bricks.for_each(bricks_, run, [&](ChunkId id, Cell &cell, std::int64_t x) {
-                    const bool holds = cell.held_bytes() > 0 && cell.shelf != Shelf::evicting;
-                    if (!holds && !(cell.required > 0 && cell.needs_start())) return;
+                    if (!can_give(cell) && !(cell.required > 0 && cell.needs_start())) return;
                     const Urgency urgency =
                         window.urgency_at(window.need_at(x, run.y, run.z), observer.spec.priority, x, run.y, run.z);
                     if (!cell.marked) holders_.push_back({0, id});
@@ -33,7 +39,7 @@ void Room::rank() {
         if (cell.required > 0 && cell.needs_start())
             unstarted_required_bytes_ += chunks_.bytes_to_start(entry.id, cell);
     }
-    std::erase_if(holders_, [&](const Ranked &entry) { return bricks_.cell(entry.id).held_bytes() == 0; });
+    std::erase_if(holders_, [&](const Ranked &entry) { return !can_give(bricks_.cell(entry.id)); });
     radix_sort(holders_, scratch_, [](const Ranked &entry) { return entry.urgency; });
 }
 
@@ -52,6 +58,17 @@ Room::Outlook Room::make(std::uint64_t bytes, Urgency urgency) {
     }
     for (; holders_.size() > kept; holders_.pop_back()) chunks_.displace(holders_.back().id);
     return Outlook::coming;
+}
+
+bool Room::give_up_outdated() {
+    rank();
+    const auto displace_if_outdated = [this](const Ranked &entry) {
+        const Cell &cell = bricks_.cell(entry.id);
+        const bool waits = cell.shown == Shown::outdated && cell.needs_start();
+        if (waits) chunks_.displace(entry.id);
+        return waits;
+    };
+    return std::erase_if(holders_, displace_if_outdated) > 0;
 }
 
 std::uint64_t Room::shortfall() {

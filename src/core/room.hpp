@@ -24,6 +24,9 @@ public:
     // little.
     Outlook make(std::uint64_t bytes, Urgency urgency);
 
+    // Evicts the chunks that wait for new bytes, since nothing will start. True if there were any.
+    bool give_up_outdated();
+
     // How far the required chunks exceed the budget.
     [[nodiscard]] std::uint64_t shortfall();
 

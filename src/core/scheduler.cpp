@@ -80,8 +80,11 @@ bool Scheduler::serve(Observer &observer, Ranked entry) {
     }
     if (outlook == Room::Outlook::none && deferred_.empty()) {
         // With no room for both versions of a changed chunk, the old one leaves first.
-        stalled_ = cell.shown != Shown::outdated;
-        if (!stalled_) chunks_.displace(entry.id);
+        if (cell.shown == Shown::outdated) {
+            chunks_.displace(entry.id);
+        } else {
+            stalled_ = !room_.give_up_outdated();
+        }
     }
     return false;
 }

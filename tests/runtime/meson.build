@@ -1,0 +1,13 @@
+runtime_tests = executable(
+  'runtime_tests',
+  'arguments_test.cpp',
+  'budget_test.cpp',
+  'failures_test.cpp',
+  'model_test.cpp',
+  'ordering_test.cpp',
+  'threads_test.cpp',
+  'windows_test.cpp',
+  dependencies: [owstream_dep, host_dep],
+)
+test('runtime', runtime_tests, timeout: 600)
+test('allocation', executable('allocation_test', 'allocation_test.cpp', dependencies: [owstream_dep, test_dep]), timeout: 300)
