@@ -1,0 +1,95 @@
+#include "bench.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <stdexcept>
+
+namespace ows::bench {
+
+void Results::add(const std::string &name, std::vector<double> samples) {
+    const auto [least, most] = std::ranges::minmax(samples);
+    figures_.push_back({name, percentile(std::move(samples), 0.5), least, most});
+}
+
+double percentile(std::vector<double> samples, double share) {
+    std::ranges::sort(samples);
+    return samples.at(static_cast<std::size_t>(share * static_cast<double>(samples.size() - 1)));
+}
+
+void expect(bool holds, const char *what) {
+    if (!holds) throw std::runtime_error(std::string("expected that ") + what);
+}
+
+void drop_from_cache(const std::string &path) {
+    const int file = ::open(path.c_str(), O_RDONLY);
+    expect(file >= 0 && ::posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED) == 0,
+           "a file can be dropped from the page cache");
+    ::close(file);
+}
+
+void make_once(const std::string &path, const std::function<void(const std::string &)> &make) {
+    if (std::filesystem::exists(path)) return;
+    std::fprintf(stderr, "Generating %s\n", path.c_str());
+    const std::string partial = path + ".partial";
+    std::filesystem::remove_all(partial);
+    make(partial);
+    std::filesystem::rename(partial, path);
+    // Pages that are still dirty cannot be dropped from the cache.
+    ::sync();
+}
+
+ows_error *last_error() {
+    static ows_error error;
+    return &error;
+}
+
+void ok(ows_status status) {
+    if (status != OWS_OK) throw std::runtime_error(std::string(ows_status_text(status)) + ": " + last_error()->message);
+}
+
+World::World(const std::string &path, ows_world_desc desc) {
+    desc.path = path.c_str();
+    desc.user = this;
+    desc.workers = threads - 1;
+    desc.on_event = [](void *user, ows_world *, const ows_event *event) {
+        auto &self = *static_cast<World *>(user);
+        self.evictions += event->kind == OWS_EVENT_EVICT ? 1 : 0;
+        if (event->kind != OWS_EVENT_LOAD) return;
+        ++self.loads;
+        self.digest += digest_of({static_cast<const std::byte *>(event->data), event->size});
+    };
+    ok(ows_world_open(&desc, &world_, last_error()));
+}
+
+World::~World() { ows_world_close(world_, 0, nullptr); }
+
+ows_observer World::add(double x, double y, double z, double radius, std::uint32_t shape) {
+    auto desc = sized<ows_observer_desc>();
+    desc.position[0] = x;
+    desc.position[1] = y;
+    desc.position[2] = z;
+    desc.radius = radius;
+    desc.shape = shape;
+    ows_observer observer = 0;
+    ok(ows_observer_add(world_, &desc, &observer, last_error()));
+    return observer;
+}
+
+void World::move(ows_observer observer, double x, double y, double z) {
+    ok(ows_observer_move(world_, observer, x, y, z, last_error()));
+}
+
+void World::update(double time_s) { ok(ows_world_update(world_, time_s, last_error())); }
+
+void World::wait(ows_observer observer) { ok(ows_observer_wait(world_, observer, 0, last_error())); }
+
+ows_stats World::stats() const {
+    auto stats = sized<ows_stats>();
+    ok(ows_world_get_stats(world_, &stats));
+    return stats;
+}
+
+} // namespace ows::bench

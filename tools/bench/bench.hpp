@@ -1,0 +1,98 @@
+#pragma once
+
+// What the benchmarks share: their results, and thin wrappers over the C API.
+
+#include <owstream/pack.h>
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace ows::bench {
+
+// Every baseline gets as many threads as owstream uses: one worker, and the thread that waits.
+constexpr int threads = 2;
+
+struct Figure {
+    std::string name;
+    double median, least, most;
+};
+
+class Results {
+public:
+    explicit Results(std::filesystem::path data_dir) : data_dir_(std::move(data_dir)) {}
+
+    // Where generated worlds are kept between runs.
+    [[nodiscard]] std::string path(const std::string &name) const { return (data_dir_ / name).string(); }
+    void add(const std::string &name, std::vector<double> samples);
+    [[nodiscard]] const std::vector<Figure> &figures() const noexcept { return figures_; }
+
+private:
+    std::filesystem::path data_dir_;
+    std::vector<Figure> figures_;
+};
+
+void bench_small_chunks(Results &results);
+void bench_large_chunks(Results &results);
+void bench_crossing(Results &results);
+void bench_walk(Results &results);
+void bench_crowd(Results &results);
+void bench_footprint(Results &results);
+
+template <class Work>
+double seconds_of(Work &&work) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+double percentile(std::vector<double> samples, double share);
+// Throws unless `holds`: a figure from a run that went wrong must not be printed.
+void expect(bool holds, const char *what);
+// Drops a file from the page cache.
+void drop_from_cache(const std::string &path);
+// Runs make(temporary path) and renames the result, unless `path` is there from an earlier run.
+void make_once(const std::string &path, const std::function<void(const std::string &)> &make);
+
+template <class T>
+T sized() {
+    T value{};
+    value.struct_size = sizeof(T);
+    return value;
+}
+
+// The error of the last call, and the check of its status.
+ows_error *last_error();
+void ok(ows_status status);
+
+// A world that counts what it delivers. Cells are 1 unit wide.
+class World {
+public:
+    explicit World(const std::string &path, ows_world_desc desc = sized<ows_world_desc>());
+    World(const World &) = delete;
+    World &operator=(const World &) = delete;
+    ~World();
+
+    ows_observer add(double x, double y, double z, double radius, std::uint32_t shape);
+    void move(ows_observer observer, double x, double y, double z = 0);
+    void update(double time_s);
+    void wait(ows_observer observer);
+    [[nodiscard]] ows_stats stats() const;
+    [[nodiscard]] ows_world *get() const noexcept { return world_; }
+
+    std::uint64_t loads = 0, evictions = 0;
+    std::uint64_t digest = 0; // Of what was loaded, to hold against a baseline's.
+
+private:
+    ows_world *world_ = nullptr;
+};
+
+inline std::uint64_t digest_of(std::span<const std::byte> chunk) noexcept {
+    return chunk.size() + (static_cast<std::uint64_t>(chunk.front()) << 20U);
+}
+
+} // namespace ows::bench

@@ -1,0 +1,22 @@
+bench_footprint = executable('owstream-footprint', 'footprint.c', dependencies: owstream_dep)
+
+executable(
+  'owstream-bench',
+  'bare_loop.cpp',
+  'bench.cpp',
+  'main.cpp',
+  'opening.cpp',
+  'stores.cpp',
+  'throughput.cpp',
+  'updates.cpp',
+  'worlds.cpp',
+  dependencies: [
+    owstream_import_dep,
+    dependency('libxxhash'),
+    dependency('libzstd'),
+    dependency('lmdb'),
+    dependency('sqlite3'),
+    dependency('threads'),
+  ],
+  link_depends: bench_footprint,
+)

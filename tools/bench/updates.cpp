@@ -1,0 +1,157 @@
+// What a frame costs the game's thread.
+
+#include "worlds.hpp"
+
+#include <cmath>
+#include <random>
+#include <thread>
+#include <unordered_set>
+
+namespace ows::bench {
+namespace {
+
+constexpr double frame_s = 1.0 / 60;
+
+// The rest of a frame, in which the workers finish and go back to sleep.
+void rest() { std::this_thread::sleep_for(std::chrono::milliseconds(2)); }
+
+// The usual way: test every cell round the observer against a set, and every cell of the set against the radius.
+class Rescan {
+public:
+    explicit Rescan(double radius) : radius_(radius) {}
+
+    // Returns how many cells entered.
+    std::uint64_t move_to(double x, double y, double z) {
+        const auto inside = [&](std::uint64_t cx, std::uint64_t cy, std::uint64_t cz) {
+            const auto gap = [](std::uint64_t cell, double at) {
+                return std::max({static_cast<double>(cell) - at, at - static_cast<double>(cell + 1), 0.0});
+            };
+            return (gap(cx, x) * gap(cx, x)) + (gap(cy, y) * gap(cy, y)) + (gap(cz, z) * gap(cz, z)) <=
+                   radius_ * radius_;
+        };
+        std::erase_if(cells_,
+                      [&](std::uint64_t key) { return !inside(key & 0xFFFFU, (key >> 16U) & 0xFFFFU, key >> 32U); });
+        const auto first = [&](double at) { return static_cast<std::uint64_t>(at - radius_); };
+        const auto last = [&](double at) { return static_cast<std::uint64_t>(at + radius_); };
+        std::uint64_t entered = 0;
+        for (std::uint64_t cz = first(z); cz <= last(z); ++cz) {
+            for (std::uint64_t cy = first(y); cy <= last(y); ++cy) {
+                for (std::uint64_t cx = first(x); cx <= last(x); ++cx) {
+                    if (inside(cx, cy, cz) && cells_.insert(cx | (cy << 16U) | (cz << 32U)).second) ++entered;
+                }
+            }
+        }
+        return entered;
+    }
+
+private:
+    double radius_;
+    std::unordered_set<std::uint64_t> cells_;
+};
+
+} // namespace
+
+void bench_crossing(Results &results) {
+    constexpr double radius = 32;
+    constexpr double middle = 36.5;
+    auto desc = sized<ows_world_desc>();
+    desc.hysteresis_cells = desc.hysteresis_s = desc.frame_budget_s = OWS_NONE;
+    World world(pack_of(results, "solid.ows", small_chunk, 128, 73), desc);
+    const ows_observer observer = world.add(middle, middle, middle, radius, OWS_SHAPE_SPHERE);
+    world.wait(observer);
+    Rescan rescan(radius);
+    rescan.move_to(middle, middle, middle);
+
+    std::vector<double> ratios, ours_us, theirs_us;
+    double x = middle, y = middle;
+    for (int step = 1; step <= 100; ++step) {
+        (step % 2 == 0 ? x : y) += 1;
+        const std::uint64_t loads = world.loads;
+        std::uint64_t entered = 0;
+        const double theirs = seconds_of([&] { entered = rescan.move_to(x, y, middle); });
+        const double ours = seconds_of([&] {
+            world.move(observer, x, y, middle);
+            world.update(step);
+        });
+        world.wait(observer);
+        expect(world.loads - loads == entered, "owstream loads the cells that the rescan finds");
+        ratios.push_back(theirs / ours);
+        ours_us.push_back(ours * 1e6);
+        theirs_us.push_back(theirs * 1e6);
+    }
+    results.add("crossing_vs_rescan", ratios);
+    results.add("crossing_owstream_us", ours_us);
+    results.add("crossing_rescan_us", theirs_us);
+}
+
+void bench_walk(Results &results) {
+    constexpr int frames = 1200;
+    const std::string pack = small_pack(results);
+    std::vector<double> p50, p99;
+    for (int round = 0; round < 5; ++round) {
+        World world(pack);
+        double x = 100.5, y = 100.5 + (100 * round);
+        const ows_observer observer = world.add(x, y, 0, 16, OWS_SHAPE_BOX);
+        world.wait(observer);
+        std::vector<double> times_us;
+        // Six cells a second, on a winding course.
+        for (int frame = 0; frame < frames; ++frame, rest()) {
+            x += 6 * frame_s * std::cos(std::sin(frame / 200.0));
+            y += 6 * frame_s * std::sin(std::sin(frame / 200.0));
+            times_us.push_back(1e6 * seconds_of([&] {
+                                   world.move(observer, x, y);
+                                   world.update(frame * frame_s);
+                               }));
+        }
+        expect(world.loads > 5000 && world.evictions > 3000, "the walk streams");
+        p50.push_back(percentile(times_us, 0.5));
+        p99.push_back(percentile(times_us, 0.99));
+    }
+    results.add("walk_update_p50_us", p50);
+    results.add("walk_update_p99_us", p99);
+}
+
+void bench_crowd(Results &results) {
+    struct Walker {
+        ows_observer observer;
+        double x, y, heading;
+    };
+    World world(small_pack(results));
+    std::mt19937 random(1);
+    const auto between = [&](double low, double high) {
+        return low + ((high - low) * static_cast<double>(random()) / 4294967296.0);
+    };
+    std::vector<Walker> walkers(1000);
+    for (Walker &walker : walkers) {
+        walker = {0, between(40, small_side - 40), between(40, small_side - 40), between(0, 6.2832)};
+        walker.observer = world.add(walker.x, walker.y, 0, 8, OWS_SHAPE_SPHERE);
+    }
+    for (const Walker &walker : walkers) world.wait(walker.observer);
+
+    std::vector<double> mean_ms, p99_ms;
+    int frame = 0;
+    // The first round fills the hysteresis, so that the others evict as much as they load.
+    for (int round = -1; round < 5; ++round) {
+        std::vector<double> times_ms;
+        double total_ms = 0;
+        for (int step = 0; step < 240; ++step, rest()) {
+            for (Walker &walker : walkers) {
+                walker.x += frame_s * std::cos(walker.heading);
+                walker.y += frame_s * std::sin(walker.heading);
+            }
+            total_ms += times_ms.emplace_back(1e3 * seconds_of([&] {
+                                                  for (const Walker &walker : walkers)
+                                                      world.move(walker.observer, walker.x, walker.y);
+                                                  world.update(++frame * frame_s);
+                                              }));
+        }
+        if (round < 0) continue;
+        mean_ms.push_back(total_ms / static_cast<double>(times_ms.size()));
+        p99_ms.push_back(percentile(times_ms, 0.99));
+    }
+    expect(world.evictions > 100000, "the crowd streams");
+    results.add("crowd_frame_mean_ms", mean_ms);
+    results.add("crowd_frame_p99_ms", p99_ms);
+}
+
+} // namespace ows::bench
