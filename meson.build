@@ -41,7 +41,7 @@ if have_python
 endif
 
 have_tests = (
-  dependency('doctest', required: get_option('tests')).found()
+  cpp.has_header('doctest/doctest.h', required: get_option('tests'))
   and cpp.find_library('rapidcheck', required: get_option('tests')).found()
   and pymod.find_installation(modules: ['pytest', 'numpy', 'pycparser'], required: get_option('tests')).found()
 )

@@ -1,8 +1,8 @@
-test_main = static_library('test_main', 'support/main.cpp', dependencies: dependency('doctest'))
+test_main = static_library('test_main', 'support/main.cpp')
 test_dep = declare_dependency(
   link_with: test_main,
   include_directories: include_directories('.'),
-  dependencies: [dependency('doctest'), dependency('threads')],
+  dependencies: dependency('threads'),
 )
 host_dep = declare_dependency(
   link_with: static_library('test_host', 'support/host.cpp', dependencies: [owstream_dep, test_dep]),
