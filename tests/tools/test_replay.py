@@ -3,6 +3,7 @@
 import itertools
 import math
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -118,14 +119,15 @@ def test_the_device_keeps_to_its_model(world):
     assert 400 <= serial["first_window_ms"] <= serial["reads"] * 200 + 10
 
 
-def test_the_advice_for_late_frames_works(world):
+def test_following_the_advice_ends_the_late_frames(world):
     arguments = ["replay", world, write_path(WALK), "--device", "latency=100ms", "--max-late", 0]
-    short = ["--radius", 25, "--budget", "20KiB"]
-    verdict = owstream(*arguments, *short, status=1).stdout
-    assert verdict.startswith("Late")
-    assert "--budget" in verdict
-    assert as_json(*arguments, *short, status=1)["peak_bytes"] <= 20 * 1024
-    assert owstream(*arguments, "--radius", 45, "--required", 25).stdout.startswith("On time")
+    arguments += ["--radius", 25, "--budget", "20KiB"]
+    assert as_json(*arguments, status=1)["peak_bytes"] <= 20 * 1024
+    for advice in [r"--budget \w+", r"--radius \d+ --required \d+"]:
+        verdict = owstream(*arguments, status=1).stdout
+        assert verdict.startswith("Late")
+        arguments += re.search(advice, verdict)[0].split()
+    assert owstream(*arguments, "--budget", "1MiB").stdout.startswith("On time")
 
 
 def test_each_path_and_each_observer_has_a_window(world):

@@ -12,6 +12,12 @@ std::string share_text(uint64_t part, uint64_t whole) {
     return part > 0 && percent < 0.05 ? "under 0.1%" : fmt::format("{:.1f}%", percent);
 }
 
+// The least time that these reads can take: the pipe or the slots set it.
+double busy_seconds(const DeviceModel &device, const ows_stats &stats) {
+    const double pipe_s = static_cast<double>(stats.read_bytes) / device.bytes_per_s;
+    return std::max(pipe_s, (pipe_s + static_cast<double>(stats.reads) * device.latency_s) / device.depth);
+}
+
 std::vector<std::string> remedies(const Verdict &verdict) {
     const ReplayResult &result = verdict.result;
     const ReplayOptions &options = verdict.options;
@@ -26,13 +32,15 @@ std::vector<std::string> remedies(const Verdict &verdict) {
     }
     if (!advice.empty()) return advice;
 
-    const double busy_s = options.device ? static_cast<double>(stats.read_bytes) / options.device->bytes_per_s : 0;
+    const double busy_s = options.device ? busy_seconds(*options.device, stats) : 0;
     if (busy_s > 0.8 * (result.first_window_s + static_cast<double>(result.frames) / options.fps)) {
         advice.emplace_back(
             "The device is reading flat out: try a smaller radius, a lower --speed or a faster --device.");
     } else if (stats.peak_bytes > stats.budget_bytes / 10 * 9 && options.required_radius < options.radius) {
         advice.emplace_back("The budget is full, which may leave no room to load ahead: try a larger --budget.");
     } else {
+        if (options.required_radius == options.radius)
+            advice.emplace_back("The whole window is required, so each chunk is due in the frame that asks for it.");
         const double margin = std::max(2 * (options.radius - options.required_radius), 2 * finest_cell(verdict.world));
         advice.push_back(fmt::format("Load chunks before they are needed: --radius {:.6g} --required {:.6g}.",
                                      options.required_radius + margin, options.required_radius));
