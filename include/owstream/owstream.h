@@ -9,8 +9,8 @@
  * - Strings are UTF-8. The library copies what it keeps.
  * - `error` may be null. It is filled only when the call does not return OWS_OK.
  * - One thread calls a world at a time, except where a function says otherwise. Worlds share nothing.
- * - Callbacks that run inside update may call every function but update, wait, poll, close and
- *   abandon. Callbacks that run on a worker may call only the functions marked "Threads: any".
+ * - Callbacks that run inside update may call every function but update, wait, poll, flush, snapshot,
+ *   close and abandon. Callbacks that run on a worker may call only the functions marked "Threads: any".
  */
 #ifndef OWSTREAM_OWSTREAM_H
 #define OWSTREAM_OWSTREAM_H
@@ -49,7 +49,9 @@ enum {
     OWS_ERROR_TIMEOUT = 11,
     OWS_ERROR_CANCELLED = 12,
     OWS_ERROR_NO_MEMORY = 13,
-    OWS_ERROR_INTERNAL = 14 /**< A fault in the library, or a C++ exception from a callback. */
+    OWS_ERROR_INTERNAL = 14, /**< A fault in the library, or a C++ exception from a callback. */
+    OWS_ERROR_LOCKED = 15,   /**< Another world or program has the save open. */
+    OWS_STARTED = 16         /**< It goes on in the background, and an event tells how it ends. */
 };
 
 /** What went wrong, as a sentence for a person. */
@@ -62,12 +64,16 @@ enum {
     /** Asks for zero, or for no limit, in a field where 0 means the default. */
     OWS_NONE = -1,
     OWS_MAX_LAYERS = 255,
+    /** The `layer` of an asset's key, whose `x` is the asset's number. The chunk functions take such keys too. */
+    OWS_ASSET_LAYER = 255,
     OWS_MAX_SPACES = 65535,
     OWS_MAX_OBSERVERS = 65535,
     OWS_MAX_PATCHES = 255,
     OWS_MAX_LODS = 16,
     OWS_MAX_NAME_BYTES = 1024,
     OWS_MAX_CHUNK_BYTES = 1073741824,
+    /** One saved chunk, record or entity; and all records together. */
+    OWS_MAX_SAVED_BYTES = 268435456,
     /** Cells in the box round one observer's window in one layer. */
     OWS_MAX_WINDOW_CELLS = 8388608
 };
@@ -97,12 +103,25 @@ enum {
     OWS_EVENT_LOAD = 1,
     /** A chunk is leaving. `data` is still valid during this event. */
     OWS_EVENT_EVICT = 2,
-    /** A wanted chunk is corrupt, or unavailable and being retried: see `status` and `text`. */
+    /** A wanted chunk or asset is corrupt, or unavailable and being retried: see `status` and `text`. */
     OWS_EVENT_FAIL = 3,
     /** A resident chunk has new bytes. The old ones are still valid during this event. */
     OWS_EVENT_CHANGE = 4,
     /** The required chunks, or your declared costs, have come to exceed the budget by `size` bytes. */
-    OWS_EVENT_OVER_BUDGET = 5
+    OWS_EVENT_OVER_BUDGET = 5,
+    /** An asset has arrived, before anything that needs it. `text` is its name. Exactly one evict follows. */
+    OWS_EVENT_ASSET_LOAD = 6,
+    /** An asset is leaving, after everything that needed it. */
+    OWS_EVENT_ASSET_EVICT = 7,
+    /**
+     * The flush or snapshot with the ticket `handle` has ended with `status`. With a `handle` of 0, background
+     * commits have begun to fail (see `text`; the data is kept, and they are retried), or work again.
+     */
+    OWS_EVENT_SAVED = 8,
+    /** The packs' chunk under this saved one has changed since it was saved. The saved one still wins. */
+    OWS_EVENT_SAVED_OVER_CHANGED = 9,
+    /** The floating origin has moved. `data` is three doubles: subtract them from every local position. */
+    OWS_EVENT_ORIGIN_SHIFT = 10
 };
 
 /**
@@ -204,7 +223,7 @@ typedef struct ows_world_desc {
     /** ...and has been for this long. Default: 2 s. Or OWS_NONE. */
     double hysteresis_s;
 
-    /** Runs on a worker before each load or change, to build a mesh, say. The result comes with the event. */
+    /** Runs on a worker before each load or change, an asset's too, to build a mesh, say. See ows_event.prepared. */
     void *(*prepare)(void *user, const ows_key *key, const void *data, uint64_t size);
     /**
      * Takes back each non-null result of `prepare` exactly once: after its evict or change, or when its
@@ -227,9 +246,20 @@ typedef struct ows_world_desc {
     const ows_file_reader *file_reader;
     /** Seconds on a steady clock, read from any thread, for simulation. Time-outs stay on the real clock. */
     double (*clock)(void *user);
+
+    /** The file that keeps what play changes; made if it is not there. Null: changes last until close. */
+    const char *save;
+    /** A snapshot (or a closed save) to start from. It is left as it is, and replaces what `save` held. */
+    const char *snapshot;
+    /** The longest that a change waits for its commit to start. Default: 1 s. OWS_NONE: the next update. */
+    double commit_interval_s;
+    /** The part of the budget that loads leave free for writes, once there is a save. Default: an eighth. */
+    uint64_t write_headroom_bytes;
+    /** Asks for chunks marked with ows_chunk_mark, just before a commit: answer with ows_world_write. */
+    void (*on_marked)(void *user, ows_world *world, const ows_key *keys, uint32_t count);
 } ows_world_desc;
 
-/** Opens a world. Threads: any. Blocks: while it reads each pack's header and manifest. */
+/** Opens a world. Threads: any. Blocks: while it reads each pack's manifest, and the save's index. */
 OWS_API ows_status ows_world_open(const ows_world_desc *desc, ows_world **out_world, ows_error *error);
 
 /**
@@ -258,16 +288,16 @@ OWS_API ows_status ows_world_poll(ows_world *world, ows_event *events, uint32_t 
 OWS_API ows_status ows_world_run_jobs(ows_world *world, uint32_t max_jobs, uint32_t *out_count);
 
 /**
- * Removes the observers, delivers the last evicts, waits for reads in flight, and frees the world.
+ * Removes the observers, delivers the last evicts, flushes, waits for reads in flight, and frees the world.
  *
  * `timeout_s`: 0 for 30 s, OWS_NONE for not waiting, or INFINITY. On any result but OWS_OK the world lives
- * on: after OWS_POLL_FIRST poll and call again; after an error call again or abandon it. A null world is
- * fine. Threads: one caller per world. Blocks: up to the time-out.
+ * on: after OWS_POLL_FIRST poll and call again; after an error call again, take a snapshot elsewhere, or
+ * abandon it. A null world is fine. Threads: one caller per world. Blocks: up to the time-out.
  */
 OWS_API ows_status ows_world_close(ows_world *world, double timeout_s, ows_error *error);
 
 /**
- * Gives up on a world that will not close. No further event is delivered.
+ * Gives up on a world that will not close. No further event is delivered, and what is unsaved is lost.
  *
  * Open requests may, and should, still be completed. After the last one, `on_released` (which may be null)
  * is called once, on any thread and perhaps before this returns: from then on nothing touches your
@@ -283,7 +313,8 @@ OWS_API ows_status ows_world_set_budget(ows_world *world, uint64_t budget_bytes)
  * Says that the content of every key from `min` to `max` (inclusive, in each field) has changed.
  *
  * Reads in flight and cached results are dropped, absent and corrupt cells are tried again, and resident
- * chunks come again as OWS_EVENT_CHANGE. Threads: one caller per world. Blocks: never.
+ * chunks come again as OWS_EVENT_CHANGE. Saved edits still win.
+ * Threads: one caller per world. Blocks: never.
  */
 OWS_API ows_status ows_world_invalidate(ows_world *world, const ows_key *min, const ows_key *max, ows_error *error);
 
@@ -330,7 +361,9 @@ typedef struct ows_stats {
     uint64_t failures;
     uint64_t reads;
     uint64_t read_bytes;
-    uint64_t wasted_bytes; /**< Of `read_bytes`: gaps in merged reads, and chunks dropped undelivered. */
+    uint64_t wasted_bytes;  /**< Of `read_bytes`: gaps in merged reads, and chunks dropped undelivered. */
+    uint64_t unsaved_bytes; /**< Of `used_bytes`: written, and not yet durable. */
+    uint64_t commits;       /**< Transactions that have reached the disk. */
 } ows_stats;
 
 /** Reports memory and work. Threads: one caller per world. Blocks: never. */
@@ -501,7 +534,8 @@ enum {
     OWS_CHUNK_EVICTING = 9,    /**< Delivered; its evict waits for frame time or a poll. */
     OWS_CHUNK_CACHED = 10,     /**< In memory, and not delivered. */
     OWS_CHUNK_RETRYING = 11,   /**< Was unavailable, and will be tried again. */
-    OWS_CHUNK_CORRUPT = 12
+    OWS_CHUNK_CORRUPT = 12,
+    OWS_CHUNK_NEEDS_ASSETS = 13 /**< In memory; its event waits for the assets that it needs. */
 };
 
 typedef struct ows_chunk_info {
@@ -526,7 +560,7 @@ OWS_API ows_status ows_chunk_get_info(const ows_world *world, const ows_key *key
  */
 OWS_API ows_status ows_chunk_retain(ows_world *world, const ows_key *key, uint64_t *out_handle, ows_error *error);
 
-/** Lets go of what a handle retains. Threads: one caller per world. Blocks: never. */
+/** Lets go of retained bytes, or of an acquired asset. Threads: one caller per world. Blocks: never. */
 OWS_API ows_status ows_handle_release(ows_world *world, uint64_t handle);
 
 enum {
@@ -544,6 +578,116 @@ enum {
  */
 OWS_API ows_status ows_chunk_set_cost(ows_world *world, const ows_key *key, uint64_t host_bytes, uint32_t flags,
                                       ows_error *error);
+
+/* ---- Assets -------------------------------------------------------------------------------- */
+
+/** Finds an asset's key. Threads: any. Blocks: never. */
+OWS_API ows_status ows_asset_find(const ows_world *world, const char *name, ows_key *out_key, ows_error *error);
+
+typedef struct ows_asset_info {
+    uint32_t struct_size;
+    uint32_t asset_count;
+    const uint32_t *assets; /**< The numbers of the assets that it needs. */
+    const char *name;
+    uint64_t size;
+} ows_asset_info;
+
+/** Describes an asset by its number. For its state and bytes, see ows_chunk_get_info. Threads: any. Blocks: never. */
+OWS_API ows_status ows_asset_get_info(const ows_world *world, uint32_t asset, ows_asset_info *out_info);
+
+/**
+ * Loads an asset in the background, ahead of all chunks, and keeps it until ows_handle_release.
+ *
+ * It is in memory once however many need it, so no event comes if it is resident already.
+ * Threads: one caller per world. Blocks: never.
+ */
+OWS_API ows_status ows_asset_acquire(ows_world *world, const char *name, uint64_t *out_handle, ows_error *error);
+
+/* ---- Saves --------------------------------------------------------------------------------- */
+
+enum {
+    OWS_WRITE_CHUNK = 0,        /**< Replaces or creates the chunk at `key`. */
+    OWS_WRITE_DELETE_CHUNK = 1, /**< Makes it absent, whatever the packs or a source have. */
+    OWS_WRITE_REVERT_CHUNK = 2, /**< Forgets what was saved of it, so that the packs show again. */
+    OWS_WRITE_RECORD = 3,       /**< Replaces or creates the record `name`: the player, an inventory. */
+    OWS_WRITE_DELETE_RECORD = 4
+};
+
+typedef struct ows_write {
+    uint32_t kind;
+    uint32_t asset_count;
+    ows_key key;
+    const char *name;
+    const void *data; /**< Copied. */
+    uint64_t size;
+    const char *const *assets; /**< The names of the assets that the chunk needs. */
+    uint64_t reserved[2];
+} ows_write;
+
+/**
+ * Accepts all these writes, in order, or none of them. A resident chunk then comes again as OWS_EVENT_CHANGE.
+ *
+ * All that is written between the starts of two updates is one frame, and a crash restores the end of some frame.
+ * After OWS_ERROR_BUDGET the next updates make room, if the budget can hold the batch at all.
+ * Threads: one caller per world. Blocks: never.
+ */
+OWS_API ows_status ows_world_write(ows_world *world, const ows_write *writes, uint32_t count, ows_error *error);
+
+/**
+ * Gives a record's bytes, valid until it is next written, or returns OWS_ERROR_ABSENT.
+ *
+ * Threads: one caller per world. Blocks: never.
+ */
+OWS_API ows_status ows_record_read(const ows_world *world, const char *name, const void **out_data, uint64_t *out_size,
+                                   ows_error *error);
+
+/**
+ * Says that you hold edits to a resident chunk in your own memory. Writing the chunk clears the mark.
+ *
+ * A marked chunk is not evicted, and nothing is committed until ows_world_desc.on_marked has written them all.
+ * Threads: one caller per world. Blocks: never.
+ */
+OWS_API ows_status ows_chunk_mark(ows_world *world, const ows_key *key, ows_error *error);
+
+/**
+ * Ends the frame and makes everything written so far durable. OWS_OK means that no crash can lose it.
+ *
+ * `timeout_s` is as for ows_world_close. With OWS_NONE it returns OWS_STARTED, and OWS_EVENT_SAVED follows with
+ * the ticket. `out_ticket` may be null. Threads: one caller per world. Blocks: up to the time-out.
+ */
+OWS_API ows_status ows_world_flush(ows_world *world, double timeout_s, uint64_t *out_ticket, ows_error *error);
+
+/**
+ * Ends the frame and writes the whole save, as of that frame, to `path`, which it replaces atomically.
+ *
+ * It works even while commits fail. Otherwise it is as ows_world_flush.
+ * Threads: one caller per world. Blocks: up to the time-out.
+ */
+OWS_API ows_status ows_world_snapshot(ows_world *world, const char *path, double timeout_s, uint64_t *out_ticket,
+                                      ows_error *error);
+
+/* ---- Floating origin ----------------------------------------------------------------------- */
+
+/**
+ * Keeps the origin near an observer. When that is more than `distance` from it on a sliced axis (0: two cells), the
+ * next update moves it to the nearest corner of `layer`'s cells, and reports that before any other event.
+ *
+ * The origin starts at zero, and stays where it is for an observer of 0. Threads: one caller per world. Blocks: never.
+ */
+OWS_API ows_status ows_origin_follow(ows_world *world, ows_observer observer, uint32_t layer, double distance,
+                                     ows_error *error);
+
+/**
+ * Turns `count` world positions (x, y, z each) into floats relative to the origin as of its last event.
+ *
+ * Threads: one caller per world. Blocks: never.
+ */
+OWS_API ows_status ows_origin_to_local(const ows_world *world, const double *positions, float *out_local,
+                                       uint32_t count);
+
+/** The reverse; (0, 0, 0) gives the origin itself. Threads: one caller per world. Blocks: never. */
+OWS_API ows_status ows_origin_to_world(const ows_world *world, const float *local, double *out_positions,
+                                       uint32_t count);
 
 #ifdef __cplusplus
 }

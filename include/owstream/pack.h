@@ -124,14 +124,14 @@ OWS_API void ows_pack_discard(ows_pack *pack);
 typedef struct ows_chunk_entry {
     ows_key key;
     uint32_t size;
-    uint32_t stored_size; /**< In its file, checksum included. */
+    uint32_t stored_size; /**< In its pack, checksum included; 0 for a chunk from the save. */
     uint64_t reserved;
 } ows_chunk_entry;
 
 /**
  * Lists the chunks that follow `after` (null: from the start), in the order that is quickest to read.
  *
- * The list has ended when `out_count` is 0. Chunk sources are not asked.
+ * The list has ended when `out_count` is 0. The save is laid over the packs; chunk sources are not asked.
  * Threads: one caller per world. Blocks: on the disk.
  */
 OWS_API ows_status ows_world_list(ows_world *world, const ows_key *after, ows_chunk_entry *entries, uint32_t capacity,
@@ -149,7 +149,7 @@ OWS_API ows_status ows_chunk_read(ows_world *world, const ows_key *key, const vo
 typedef void (*ows_damage_fn)(void *user, const ows_key *key, const char *message);
 
 /**
- * Checks every part of every file of the world, and returns OWS_ERROR_CORRUPT if any is damaged or missing.
+ * Checks every part of the packs and the save, and returns OWS_ERROR_CORRUPT if any is damaged or missing.
  *
  * Either callback may be null. Threads: one caller per world. Blocks: until all is read.
  */
