@@ -51,6 +51,6 @@ if have_tests
 endif
 
 summary(
-  {'owstream command': have_tools, 'Python package': have_python, 'Tests and examples': have_tests},
+  {'Saves': have_saves, 'owstream command': have_tools, 'Python package': have_python, 'Tests and examples': have_tests},
   bool_yn: true,
 )

@@ -49,6 +49,8 @@ void sync_folder(const std::string &folder) noexcept;
 enum class PathKind : std::uint8_t { nothing, file, folder, other };
 
 [[nodiscard]] PathKind kind_of(const std::string &path);
+// Whether both exist and are one file, by whatever names.
+[[nodiscard]] bool same_file(const std::string &a, const std::string &b);
 // Where symbolic links lead; `path` itself when nothing is there.
 [[nodiscard]] std::string resolve_links(const std::string &path);
 // The folder that holds `path`; "." for a bare name.

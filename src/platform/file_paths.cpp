@@ -39,6 +39,11 @@ PathKind kind_of(const std::string &path) {
     }
 }
 
+bool same_file(const std::string &a, const std::string &b) {
+    boost::system::error_code failure;
+    return fs::equivalent(native_path(a), native_path(b), failure);
+}
+
 std::string resolve_links(const std::string &path) {
     boost::system::error_code failure;
     if (!fs::is_symlink(native_path(path), failure)) return path;

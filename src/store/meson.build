@@ -18,3 +18,19 @@ library_sources += files(
   'spool.cpp',
   'verify.cpp',
 )
+
+sqlite_dep = dependency('sqlite3', version: '>=3.31', required: get_option('saves'))
+have_saves = sqlite_dep.found()
+if have_saves
+  library_deps += sqlite_dep
+  library_sources += files(
+    'save_access.cpp',
+    'save_file.cpp',
+    'save_read.cpp',
+    'save_tables.cpp',
+    'save_write.cpp',
+    'sqlite.cpp',
+  )
+else
+  library_sources += files('save_unbuilt.cpp')
+endif
