@@ -37,7 +37,7 @@ if get_option('b_sanitize').contains('address')
   foreach name : ['libasan.so', 'libstdc++.so']
     preload += run_command(cpp.cmd_array(), '-print-file-name=' + name, check: true).stdout().strip()
   endforeach
-  binding_env += {'LD_PRELOAD': ' '.join(preload), 'ASAN_OPTIONS': 'detect_leaks=0', 'PYTHONMALLOC': 'malloc'}
+  binding_env += {'LD_PRELOAD': ' '.join(preload), 'LSAN_OPTIONS': 'detect_leaks=0', 'PYTHONMALLOC': 'malloc'}
 endif
 
 subdir('runtime')
