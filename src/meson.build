@@ -13,6 +13,7 @@ subdir('format')
 subdir('platform')
 subdir('store')
 subdir('runtime')
+subdir('entities')
 subdir('capi')
 
 private_include = include_directories('.')

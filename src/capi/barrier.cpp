@@ -58,7 +58,16 @@ void refuse_unknown_fields(const void *sized, std::size_t known_size, const char
     }
 }
 
-std::string read_name(const char *text, const char *what) {
+std::span<const std::byte> read_content(const void *data, std::uint64_t size, std::uint64_t limit, const char *name) {
+    if (size > limit) {
+        throw Error(OWS_ERROR_ARGUMENT, std::string(name) + " has " + std::to_string(size) +
+                                            " bytes, and the limit is " + std::to_string(limit >> 20U) + " MiB.");
+    }
+    if (size != 0 && data == nullptr) refuse_null(name);
+    return {static_cast<const std::byte *>(data), static_cast<std::size_t>(size)};
+}
+
+std::string_view view_name(const char *text, const char *what) {
     if (text == nullptr) refuse_null(what);
     std::size_t size = 0;
     while (size <= OWS_MAX_NAME_BYTES && text[size] != '\0') ++size;

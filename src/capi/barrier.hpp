@@ -5,9 +5,12 @@
 #include "base/error.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstring>
+#include <span>
 #include <string>
+#include <string_view>
 
 namespace ows::capi {
 
@@ -55,6 +58,21 @@ void write_struct(T *sized, T value, const char *name) {
 }
 
 // A name of a layer, a space or the like: not empty, not too long, and UTF-8.
-std::string read_name(const char *text, const char *what);
+std::string_view view_name(const char *text, const char *what);
+inline std::string read_name(const char *text, const char *what) { return std::string(view_name(text, what)); }
+
+std::span<const std::byte> read_content(const void *data, std::uint64_t size, std::uint64_t limit, const char *name);
+
+// An empty array may be null.
+template <class T>
+std::span<T> read_array(T *first, std::size_t count, const char *name) {
+    if (first == nullptr && count > 0) refuse_null(name);
+    return {first, count};
+}
+
+inline void check_positions(std::span<const double> coordinates) {
+    require(std::ranges::all_of(coordinates, [](double value) { return std::isfinite(value); }),
+            "A position must be finite, and one holds NaN or infinity.");
+}
 
 } // namespace ows::capi

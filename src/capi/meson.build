@@ -1,1 +1,13 @@
-library_sources += files('barrier.cpp', 'chunk.cpp', 'observer.cpp', 'pack_writer.cpp', 'scan.cpp', 'schema.cpp', 'world.cpp')
+library_sources += files(
+  'assets.cpp',
+  'barrier.cpp',
+  'chunk.cpp',
+  'entities.cpp',
+  'observer.cpp',
+  'origin.cpp',
+  'pack_writer.cpp',
+  'saves.cpp',
+  'scan.cpp',
+  'schema.cpp',
+  'world.cpp',
+)

@@ -1,27 +1,13 @@
 #include <owstream/pack.h>
 
-#include "capi/barrier.hpp"
-#include "store/pack_writer.hpp"
+#include "capi/pack.hpp"
 
 #include <thread>
-
-struct ows_pack : ows::store::PackWriter {
-    using PackWriter::PackWriter;
-};
 
 namespace ows::capi {
 namespace {
 
 constexpr std::uint32_t max_writer_threads = 256;
-
-format::ByteView read_content(const void *data, std::uint64_t size, std::uint64_t limit, const char *name) {
-    if (size > limit) {
-        throw Error(OWS_ERROR_ARGUMENT, std::string(name) + " has " + std::to_string(size) +
-                                            " bytes, and the limit is " + std::to_string(limit >> 20U) + " MiB.");
-    }
-    if (size != 0 && data == nullptr) refuse_null(name);
-    return {static_cast<const std::byte *>(data), static_cast<std::size_t>(size)};
-}
 
 std::vector<std::string> read_asset_names(const char *const *names, std::uint32_t count) {
     require(count <= format::max_chunk_assets, "desc.asset_count must be at most 65,535.");
@@ -126,7 +112,14 @@ ows_status ows_pack_add_asset(ows_pack *pack, const ows_pack_asset_desc *desc, o
 
 ows_status ows_pack_finish(ows_pack *pack, ows_error *error) {
     const std::unique_ptr<ows_pack> owner(pack);
-    return guarded(error, [&] { non_null(pack, "pack").finish(); });
+    return guarded(error, [&] {
+        std::vector<std::uint64_t> ids = std::move(non_null(pack, "pack").entity_ids);
+        std::ranges::sort(ids);
+        if (const auto twice = std::ranges::adjacent_find(ids); twice != ids.end()) {
+            throw Error(OWS_ERROR_ARGUMENT, "Two entities have the id " + std::to_string(*twice) + ".");
+        }
+        pack->finish();
+    });
 }
 
 void ows_pack_discard(ows_pack *pack) { delete pack; }

@@ -11,11 +11,9 @@ ows_status ows_world_list(ows_world *world, const ows_key *after, ows_chunk_entr
     return with_world(world, error, [&](ows_world &self) {
         non_null(out_count, "out_count") = 0;
         ows::require(entries != nullptr && capacity > 0, "entries must have room for at least one.");
-        std::vector<ows::store::Listed> listed;
-        self.scanner().list(after != nullptr ? std::optional(read_key(self, after)) : std::nullopt, capacity, listed);
-        for (const auto &[key, where] : listed) {
-            entries[(*out_count)++] = {key, where.raw_bytes - (4U * where.asset_count), where.stored_bytes, 0};
-        }
+        ows::require(after == nullptr || after->layer != ows::asset_layer, "after must be a chunk's key.");
+        *out_count = self.whole().list(after != nullptr ? std::optional(read_key(self, after)) : std::nullopt,
+                                       {entries, capacity});
     });
 }
 
@@ -24,10 +22,10 @@ ows_status ows_chunk_read(ows_world *world, const ows_key *key, const void **out
     return with_world(world, error, [&](ows_world &self) {
         non_null(out_data, "out_data") = nullptr;
         non_null(out_size, "out_size") = 0;
-        const auto content = self.scanner().read(read_key(self, key));
+        const auto content = self.whole().read(read_key(self, key));
         if (!content) throw ows::Error(OWS_ERROR_ABSENT, "The world has no " + self.schema().describe(*key) + ".");
-        *out_data = content->bytes.data();
-        *out_size = content->bytes.size();
+        *out_data = content->data();
+        *out_size = content->size();
     });
 }
 
@@ -45,7 +43,7 @@ ows_status ows_world_verify(ows_world *world, ows_damage_fn on_damage, ows_progr
                 throw ows::Error(OWS_ERROR_CANCELLED, "The check was cancelled.");
             }
         };
-        const uint64_t count = self.scanner().verify(damaged, progress);
+        const uint64_t count = self.whole().verify(damaged, progress);
         if (count == 1) throw ows::Error(OWS_ERROR_CORRUPT, first);
         if (count > 1)
             throw ows::Error(OWS_ERROR_CORRUPT, std::to_string(count) + " parts are damaged. The first: " + first);

@@ -78,7 +78,7 @@ ows_status ows_layer_get_info(const ows_world *world, uint32_t layer, ows_layer_
 ows_status ows_space_add(ows_world *world, const char *name, uint32_t *out_space, ows_error *error) {
     return with_world(world, error, [&](ows_world &self) {
         uint32_t &space = non_null(out_space, "out_space");
-        space = self.parts().catalog.schema().add_space(read_name(name, "A space's name"));
+        space = self.add_space(read_name(name, "A space's name"));
     });
 }
 

@@ -25,6 +25,7 @@ void read_host_parts(const ows_world_desc &desc, runtime::Settings &settings) {
     settings.prepare = desc.prepare;
     settings.dispose = desc.dispose;
     settings.on_jobs = desc.on_jobs;
+    settings.on_marked = desc.on_marked;
     settings.clock = platform::Clock(desc.clock, desc.user);
 }
 
@@ -50,6 +51,13 @@ runtime::Settings read_settings(const ows_world_desc &desc) {
     settings.workers =
         desc.workers == 0 ? platform::Pool::default_threads() : static_cast<unsigned>(std::max(desc.workers, 0));
     settings.max_requests = desc.max_requests != 0 ? desc.max_requests : 64;
+    require((desc.save == nullptr || *desc.save != '\0') && (desc.snapshot == nullptr || *desc.snapshot != '\0'),
+            "save and snapshot must be paths, or null.");
+    settings.save = desc.save != nullptr ? desc.save : "";
+    settings.snapshot = desc.snapshot != nullptr ? desc.snapshot : "";
+    settings.commit_interval_s = read_setting(desc.commit_interval_s, 1, 0, "commit_interval_s");
+    settings.write_headroom_bytes = desc.write_headroom_bytes;
+    require(desc.write_headroom_bytes < settings.budget_bytes, "write_headroom_bytes must be less than the budget.");
     read_host_parts(desc, settings);
     return settings;
 }
@@ -87,6 +95,8 @@ const char *ows_status_text(ows_status status) {
     case OWS_ERROR_CANCELLED: return "cancelled";
     case OWS_ERROR_NO_MEMORY: return "out of memory";
     case OWS_ERROR_INTERNAL: return "internal error";
+    case OWS_ERROR_LOCKED: return "locked";
+    case OWS_STARTED: return "started";
     default: return "unknown status";
     }
 }
@@ -96,6 +106,7 @@ ows_status ows_world_open(const ows_world_desc *desc, ows_world **out_world, ows
         non_null(out_world, "out_world") = nullptr;
         auto world = std::make_unique<ows_world>(read_settings(read_struct(desc, "ows_world_desc")));
         world->open();
+        attach_entities(*world);
         *out_world = world.release();
     });
 }
@@ -149,7 +160,7 @@ ows_status ows_world_abandon(ows_world *world, void (*on_released)(void *user), 
 ows_status ows_world_set_budget(ows_world *world, uint64_t budget_bytes) {
     return with_world(world, nullptr, [&](ows_world &self) {
         ows::require(budget_bytes > 0, "The budget must not be 0.");
-        self.parts().budget.set_limit(budget_bytes);
+        self.set_budget(budget_bytes);
     });
 }
 

@@ -5,6 +5,8 @@
 
 struct ows_world final : ows::runtime::World {
     explicit ows_world(ows::runtime::Settings settings) : World(std::move(settings), this) {}
+
+    std::vector<ows::runtime::Write> write_scratch; // So that writing every frame allocates nothing.
 };
 
 namespace ows::capi {
@@ -18,6 +20,10 @@ ows_status with_world(World *world, ows_error *error, Body &&body) noexcept {
 // A number for which 0 means `fallback` and OWS_NONE means `none`.
 double read_setting(double value, double fallback, double none, const char *name);
 double read_timeout(double timeout_s);
+// Throws for a name that no asset has.
+std::uint32_t asset_number(const runtime::World &world, std::string_view name);
+// Hands the packs' entity layers to the code that knows them.
+void attach_entities(ows_world &world);
 
 inline const Key &read_key(const runtime::World &world, const ows_key *key) {
     world.check_key(non_null(key, "key"));

@@ -14,6 +14,7 @@ namespace ows::core {
 struct Layer {
     Vec3 cell_size{};
     std::uint32_t source_bytes = 0; // The largest chunk that its source gives.
+    bool never_changes = false;     // A delivered chunk that is outdated is evicted, and loads again.
 };
 
 struct BrickState {

@@ -6,6 +6,8 @@
 namespace ows::core {
 
 // The one account of chunk memory. Bytes are taken before they are allocated, and given back when freed.
+//
+// Loads leave headroom for writes, which unsaved bytes use up. Writes may go on to the limit itself.
 class Budget {
 public:
     static constexpr std::uint64_t largest_limit = std::uint64_t{1} << 62U;
@@ -23,15 +25,30 @@ public:
     void begin_draining(std::uint64_t bytes) noexcept { draining_ += bytes; }
     void end_draining(std::uint64_t bytes) noexcept { draining_ -= bytes; }
 
-    // Negative when the host's declared costs, or a lowered limit, have put it over.
+    void set_headroom(std::uint64_t bytes) noexcept { headroom_ = bytes; }
+    void set_unsaved(std::uint64_t bytes) noexcept { unsaved_ = bytes; }
+    // Room that a refused write is waiting for.
+    void set_demand(std::uint64_t bytes) noexcept { demand_ = bytes; }
+
+    // What loads may still take. Negative when costs, writes or a lowered limit have taken more than was left.
     [[nodiscard]] std::int64_t room() const noexcept {
-        return static_cast<std::int64_t>(limit_) - static_cast<std::int64_t>(used_);
+        const std::uint64_t kept_free = std::max(demand_, headroom() - std::min(headroom(), unsaved_));
+        return static_cast<std::int64_t>(limit_) - static_cast<std::int64_t>(used_ + kept_free);
     }
-    [[nodiscard]] bool fits(std::uint64_t bytes) const noexcept { return used_ + bytes <= limit_; }
+    [[nodiscard]] bool fits(std::uint64_t bytes) const noexcept { return room() >= static_cast<std::int64_t>(bytes); }
+    [[nodiscard]] bool fits_write(std::uint64_t bytes) const noexcept { return bytes == 0 || used_ + bytes <= limit_; }
+    [[nodiscard]] std::uint64_t largest_load() const noexcept { return limit_ - headroom(); }
+
     [[nodiscard]] std::uint64_t limit() const noexcept { return limit_; }
     [[nodiscard]] std::uint64_t used() const noexcept { return used_; }
     [[nodiscard]] std::uint64_t peak() const noexcept { return peak_; }
-    [[nodiscard]] std::uint64_t draining() const noexcept { return draining_; }
+    [[nodiscard]] std::uint64_t excess() const noexcept { return used_ - std::min(used_, limit_); }
+    [[nodiscard]] std::uint64_t headroom() const noexcept { return std::min(headroom_, limit_); }
+    [[nodiscard]] std::uint64_t unsaved() const noexcept { return unsaved_; }
+    [[nodiscard]] std::uint64_t demand() const noexcept { return demand_; }
+    [[nodiscard]] std::uint64_t draining() const noexcept {
+        return draining_ + unsaved_ - std::min(unsaved_, headroom());
+    }
 
     friend bool operator==(const Budget &, const Budget &) = default;
 
@@ -40,6 +57,9 @@ private:
     std::uint64_t used_ = 0;
     std::uint64_t peak_ = 0;
     std::uint64_t draining_ = 0;
+    std::uint64_t headroom_ = 0;
+    std::uint64_t unsaved_ = 0;
+    std::uint64_t demand_ = 0;
 };
 
 } // namespace ows::core

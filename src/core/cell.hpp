@@ -50,6 +50,12 @@ struct Cell {
     bool displaced : 1 = false;    // It makes room for a more urgent chunk; nothing saves it.
     bool failure_told : 1 = false; // The host has had the event for this failure.
     bool promised : 1 = false;     // The scheduling pass under way has seen to its room.
+    bool pinned : 1 = false;       // The host holds edits to it.
+    bool is_asset : 1 = false;
+    bool has_needs : 1 = false;   // Its newest bytes need assets...
+    bool holds_needs : 1 = false; // ...which it holds...
+    bool blocked : 1 = false;     // ...and waits for.
+    bool shows_needs : 1 = false; // Its delivered bytes hold assets.
     bool holds_brick : 1 = false;
     bool marked : 1 = false; // For a pass that must see each cell once. Clear between passes.
 
@@ -61,7 +67,7 @@ struct Cell {
     }
     // The host should get these bytes, and has not.
     [[nodiscard]] bool owed() const noexcept {
-        return shown == Shown::no ? wanted > 0 : shown == Shown::outdated && shelf != Shelf::evicting;
+        return shown == Shown::no ? wanted > 0 : shown == Shown::outdated && shelf != Shelf::evicting && !pinned;
     }
     [[nodiscard]] bool admitted() const noexcept {
         return content == Content::loaded && !unprepared && (cost == 0 || cost_taken);
@@ -69,7 +75,9 @@ struct Cell {
     [[nodiscard]] bool needs_start() const noexcept {
         return owed() && (content == Content::missing || (content == Content::loaded && !admitted()));
     }
-    [[nodiscard]] bool has_event() const noexcept { return owed() && (admitted() || (failed() && !failure_told)); }
+    [[nodiscard]] bool has_event() const noexcept {
+        return owed() && ((admitted() && !blocked) || (failed() && !failure_told));
+    }
     // What giving it up would free.
     [[nodiscard]] std::uint64_t held_bytes() const noexcept {
         const bool has_bytes = in_flight() || content == Content::loaded || shown == Shown::outdated;

@@ -10,6 +10,7 @@ std::uint64_t microseconds(double time_s) noexcept { return static_cast<std::uin
 Shelf Chunks::shelf_for(const Cell &cell) const noexcept {
     if (cell.shown == Shown::no)
         return cell.content == Content::loaded && cell.wanted == 0 ? Shelf::cache : Shelf::none;
+    if (cell.pinned) return Shelf::none;
     const bool gone = cell.content == Content::absent || cell.content == Content::corrupt;
     if (cell.displaced || gone) return Shelf::evicting;
     if (cell.wanted > 0) return Shelf::none;
@@ -31,6 +32,7 @@ void Chunks::settle(ChunkId id, Cell &cell) {
         shelves_.put(id, cell, shelf);
         if (shelf == Shelf::lingering) cell.urgency = now_us_ + microseconds(policy_.hysteresis_s);
     }
+    if (cell.has_needs || cell.holds_needs) settle_needs(id, cell);
     const bool in_use = cell.shown != Shown::no || cell.in_flight();
     if (in_use == cell.holds_brick) return;
     cell.holds_brick = in_use;
@@ -41,7 +43,22 @@ void Chunks::settle(ChunkId id, Cell &cell) {
     }
 }
 
-// Settles a cell whose content has changed, and sends it on to the host or back to the queues.
+// An asset's own needs are known before it is read, and a chunk's once it has been.
+void Chunks::settle_needs(ChunkId id, Cell &cell) {
+    const bool known = cell.is_asset ? cell.content != Content::corrupt
+                                     : cell.content == Content::loaded || cell.content == Content::preparing;
+    const bool holds = cell.has_needs && known && cell.owed();
+    if (holds == cell.holds_needs) return;
+    cell.holds_needs = cell.blocked = holds;
+    needed_.clear();
+    if (holds) {
+        commands_.list_needs(id, needed_);
+        blocked_.push_back(id);
+        asset_news_ = true;
+    }
+    needs_.set_coming(id, needed_);
+}
+
 void Chunks::proceed(ChunkId id, Cell &cell) {
     const Urgency urgency = cell.urgency;
     settle(id, cell);
@@ -81,13 +98,14 @@ void Chunks::drop_bytes(ChunkId id, Cell &cell) {
     if (cell.in_flight()) end_flight(cell);
     cell.content = Content::missing;
     cell.unprepared = false;
+    if (cell.holds_needs) settle_needs(id, cell);
 }
 
 bool Chunks::want(ChunkId id, Cell &cell, Urgency urgency) {
     if (cell.shelf != Shelf::none) settle(id, cell);
     if (cell.needs_start()) return true;
     if (cell.has_event()) arrivals_.push({urgency, id});
-    if (cell.in_flight()) cell.urgency = std::min(cell.urgency, urgency);
+    if (cell.in_flight() || cell.blocked) cell.urgency = cell.wanted > 1 ? std::min(cell.urgency, urgency) : urgency;
     return false;
 }
 
@@ -128,7 +146,7 @@ void Chunks::located(ChunkId id, Cell &cell, Content content, std::uint32_t size
     proceed(id, cell);
 }
 
-void Chunks::loaded(ChunkId id, std::uint32_t size) {
+void Chunks::loaded(ChunkId id, std::uint32_t size, bool has_needs) {
     Cell &cell = bricks_.cell(id);
     shelves_.take_off(cell);
     end_flight(cell);
@@ -136,6 +154,7 @@ void Chunks::loaded(ChunkId id, std::uint32_t size) {
     cell.content = Content::loaded;
     cell.size = size;
     cell.unprepared = cell.failure_told = false;
+    cell.has_needs = has_needs || (cell.is_asset && cell.has_needs);
     ++version_;
     proceed(id, cell);
 }
@@ -147,6 +166,7 @@ void Chunks::not_loaded(ChunkId id, Content content) {
     if (content != Content::unavailable) cell.failure_told = false;
     cell.content = content;
     cell.unprepared = false;
+    asset_news_ = asset_news_ || cell.is_asset;
     ++version_;
     proceed(id, cell);
 }
@@ -179,8 +199,8 @@ void Chunks::start(ChunkId id, Cell &cell, Urgency urgency) {
     proceed(id, cell);
 }
 
-bool Chunks::drop_cache_for(std::uint64_t bytes) {
-    while (!budget_.fits(bytes)) {
+bool Chunks::drop_cache_for(std::uint64_t bytes, bool for_write) {
+    while (!(for_write ? budget_.fits_write(bytes) : budget_.fits(bytes))) {
         const ChunkId id = shelves_.oldest(Shelf::cache);
         if (id == no_id) return false;
         drop_bytes(id, bricks_.cell(id));
@@ -188,14 +208,14 @@ bool Chunks::drop_cache_for(std::uint64_t bytes) {
     return true;
 }
 
-bool Chunks::give_up_hysteresis() {
+ChunkId Chunks::give_up_hysteresis() {
     ChunkId id = shelves_.oldest(Shelf::lingering);
     if (id == no_id) id = shelves_.oldest(Shelf::margin);
-    if (id == no_id) return false;
+    if (id == no_id) return id;
     Cell &cell = bricks_.cell(id);
     cell.given_up = true;
     settle(id, cell);
-    return true;
+    return id;
 }
 
 void Chunks::displace(ChunkId id) {
@@ -206,76 +226,11 @@ void Chunks::displace(ChunkId id) {
     proceed(id, cell);
 }
 
-void Chunks::invalidate(ChunkId id) {
-    Cell &cell = bricks_.cell(id);
-    drop_bytes(id, cell);
-    if (cell.content != Content::unavailable) cell.failure_told = false;
-    cell.content = Content::unlocated;
-    if (cell.shown == Shown::current) cell.shown = Shown::outdated;
-    ++version_;
-    settle(id, cell);
-}
-
-void Chunks::set_cost(ChunkId id, std::uint32_t bytes, bool drop) {
-    Cell &cell = bricks_.cell(id);
-    if (drop && cell.shown == Shown::current) drop_bytes(id, cell);
-    shelves_.take_off(cell);
-    take_cost(cell, false);
-    cell.cost = bytes;
-    drop_cache_for(bytes);
-    take_cost(cell, true);
-    ++version_;
-    settle(id, cell);
-}
-
 void Chunks::empty_brick(BrickId brick) {
     for (std::uint32_t slot = 0; slot < brick_cells; ++slot) {
         Cell &cell = bricks_[brick].cells[slot];
         if (cell.content == Content::loaded) drop_bytes(chunk_id(brick, slot), cell);
     }
-}
-
-// True if an arrival is left.
-bool Chunks::skip_stale_arrivals() {
-    for (; !arrivals_.empty(); arrivals_.pop()) {
-        const ChunkId id = arrivals_.top().id;
-        if (bricks_.exists(brick_of(id)) && bricks_.cell(id).has_event()) return true;
-    }
-    return false;
-}
-
-bool Chunks::has_event() { return shelves_.count(Shelf::evicting) > 0 || skip_stale_arrivals(); }
-
-// Required chunks come first, then evicts, which free memory, then the rest of the windows.
-std::optional<Event> Chunks::next_event() {
-    const ChunkId leaving = shelves_.oldest(Shelf::evicting);
-    if (!skip_stale_arrivals()) return leaving != no_id ? std::optional(evict(leaving)) : std::nullopt;
-    const ChunkId id = arrivals_.top().id;
-    Cell &cell = bricks_.cell(id);
-    if (leaving != no_id && cell.required == 0) return evict(leaving);
-    arrivals_.pop();
-    if (cell.failed()) {
-        cell.failure_told = true;
-        return Event{Event::Kind::fail, id};
-    }
-    const Event event{cell.shown == Shown::no ? Event::Kind::load : Event::Kind::change, id};
-    if (event.kind == Event::Kind::change) ++version_;
-    cell.shown = Shown::current;
-    cell.unprepared = policy_.prepares;
-    settle(id, cell);
-    return event;
-}
-
-Event Chunks::evict(ChunkId id) {
-    Cell &cell = bricks_.cell(id);
-    shelves_.take_off(cell);
-    if (cell.displaced) drop_bytes(id, cell);
-    take_cost(cell, false);
-    cell.shown = Shown::no;
-    cell.displaced = cell.given_up = false;
-    ++version_;
-    proceed(id, cell);
-    return {Event::Kind::evict, id};
 }
 
 } // namespace ows::core

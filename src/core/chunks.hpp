@@ -2,6 +2,7 @@
 
 #include "core/budget.hpp"
 #include "core/commands.hpp"
+#include "core/needs.hpp"
 #include "core/shelves.hpp"
 #include "core/urgent_queue.hpp"
 
@@ -28,8 +29,10 @@ struct Event {
 // reversible until next_event hands it to the host, so the order in which windows are merged does not matter.
 class Chunks {
 public:
-    Chunks(const Policy &policy, const std::vector<Layer> &layers, Bricks &bricks, Budget &budget, Commands &commands)
-        : policy_(policy), layers_(layers), bricks_(bricks), budget_(budget), commands_(commands), shelves_(bricks) {}
+    Chunks(const Policy &policy, const std::vector<Layer> &layers, Bricks &bricks, Needs &needs, Budget &budget,
+           Commands &commands)
+        : policy_(policy), layers_(layers), bricks_(bricks), needs_(needs), budget_(budget), commands_(commands),
+          shelves_(bricks) {}
 
     // ---- Interest has changed a cell's counts.
     // A window holds the cell, at this urgency. True if that window's observer should queue a start for it.
@@ -37,6 +40,7 @@ public:
     void note_interest(ChunkId id, Cell &cell) {
         if (cell.holds_brick || cell.content == Content::loaded) reconsider(id, cell);
     }
+    void reconsider(ChunkId id, Cell &cell);
     // Before windows are merged, so that lingering starts from this frame.
     void begin_merge(double time_s) noexcept;
     // After: cancels what nobody is near, and ends the lingering that is over.
@@ -44,7 +48,7 @@ public:
 
     // ---- Results of commands.
     void located(ChunkId id, Cell &cell, Content content, std::uint32_t size, bool from_source);
-    void loaded(ChunkId id, std::uint32_t size);
+    void loaded(ChunkId id, std::uint32_t size, bool has_needs);
     // `content` is absent, unavailable or corrupt. The bytes in flight are already freed.
     void not_loaded(ChunkId id, Content content);
 
@@ -52,14 +56,40 @@ public:
     [[nodiscard]] std::uint64_t bytes_to_start(ChunkId id, const Cell &cell) const noexcept;
     void start(ChunkId id, Cell &cell, Urgency urgency);
     // Drops cached chunks until `bytes` fit; false if they still do not.
-    bool drop_cache_for(std::uint64_t bytes);
-    // Ends one chunk's hysteresis early; false if none has any.
-    bool give_up_hysteresis();
+    bool drop_cache_for(std::uint64_t bytes, bool for_write = false);
+    // Ends one chunk's hysteresis early, and returns it; no_id if none has any.
+    ChunkId give_up_hysteresis();
     void displace(ChunkId id);
+
+    // ---- Assets.
+    // Settles a cell whose content has changed, and sends it on to the host or back to the queues.
+    void proceed(ChunkId id, Cell &cell);
+    // True if a chunk has begun to wait for assets, or an asset has been delivered or has failed, since the last
+    // review.
+    [[nodiscard]] bool has_asset_news() const noexcept { return asset_news_; }
+    // Forgets each waiting chunk for which done(id) is true. The list may hold stale ids.
+    template <class Done>
+    void review_blocked(Done &&done) {
+        if (!std::exchange(asset_news_, false)) return;
+        reviewed_.swap(blocked_);
+        for (const ChunkId id : reviewed_) {
+            if (!done(id)) blocked_.push_back(id);
+        }
+        reviewed_.clear();
+    }
+    [[nodiscard]] std::span<const ChunkId> blocked() const noexcept { return blocked_; }
+    void unblock(ChunkId id);
+    void spoil(ChunkId id, ChunkId corrupt_asset);
+    // Replaces the assets that a delivered chunk holds.
+    void set_shown_needs(ChunkId id, std::span<const std::uint32_t> assets);
 
     // ---- The host's calls.
     // Forgets what is known of the cell's content. Its brick must be located again.
     void invalidate(ChunkId id);
+    // After invalidate, in place of a locate: the host has given the cell's bytes, or deleted it.
+    void written(ChunkId id, std::optional<std::uint32_t> size, bool has_needs);
+    // A pinned chunk is neither evicted nor changed.
+    void pin(ChunkId id, bool pinned);
     void set_cost(ChunkId id, std::uint32_t bytes, bool drop);
     // The most urgent event, which now counts as delivered.
     std::optional<Event> next_event();
@@ -81,25 +111,28 @@ public:
     void touch() noexcept { ++version_; }
 
 private:
-    void reconsider(ChunkId id, Cell &cell);
     [[nodiscard]] Shelf shelf_for(const Cell &cell) const noexcept;
     void settle(ChunkId id, Cell &cell);
-    void proceed(ChunkId id, Cell &cell);
+    void settle_needs(ChunkId id, Cell &cell);
     void end_flight(Cell &cell) noexcept;
     void drop_bytes(ChunkId id, Cell &cell);
     void take_cost(Cell &cell, bool taken) noexcept;
     [[nodiscard]] std::uint32_t bytes_to_load(ChunkId id, const Cell &cell) const noexcept;
     [[nodiscard]] bool skip_stale_arrivals();
+    Event show(ChunkId id, Cell &cell);
     Event evict(ChunkId id);
 
     const Policy &policy_;
     const std::vector<Layer> &layers_;
     Bricks &bricks_;
+    Needs &needs_;
     Budget &budget_;
     Commands &commands_;
     Shelves shelves_;
     UrgentQueue arrivals_; // Loads, changes and failures for the host.
-    std::vector<ChunkId> deserted_;
+    std::vector<ChunkId> deserted_, blocked_, reviewed_;
+    std::vector<std::uint32_t> needed_;
+    bool asset_news_ = false;
     std::vector<BrickId> stirred_;
     std::uint64_t now_us_ = 0;
     std::uint64_t loading_count_ = 0;

@@ -2,6 +2,8 @@
 
 #include "core/cell.hpp"
 
+#include <vector>
+
 namespace ows::core {
 
 // What the core asks of the world outside it. Results come back through Chunks.
@@ -24,6 +26,11 @@ public:
     virtual void prepare(ChunkId id, Urgency urgency) = 0;
     // Let go of the chunk's newest bytes. If they are in flight, no result may come back.
     virtual void discard(ChunkId id, bool in_flight) = 0;
+
+    // Append the assets that an asset, or a chunk's newest bytes, need.
+    virtual void list_needs(ChunkId id, std::vector<std::uint32_t> &assets) = 0;
+    // The chunk has failed because an asset that it needs is corrupt.
+    virtual void blame(ChunkId id, ChunkId asset) = 0;
 };
 
 } // namespace ows::core

@@ -45,8 +45,8 @@ void Interest::check(const ObserverSpec &spec) const {
 }
 
 const Observer &Interest::get(std::uint64_t handle) const {
-    const Observer *observer = observers_.find(handle);
-    if (observer == nullptr || observer->removed) {
+    const Observer *observer = find(handle);
+    if (observer == nullptr) {
         throw Error(OWS_ERROR_STALE_HANDLE, "That observer was removed, or belongs to another world.");
     }
     return *observer;

@@ -21,6 +21,11 @@ public:
     void remove(std::uint64_t handle);
     void remove_all();
 
+    // Null for a stale handle, where `get` throws.
+    [[nodiscard]] const Observer *find(std::uint64_t handle) const noexcept {
+        const Observer *observer = observers_.find(handle);
+        return observer != nullptr && !observer->removed ? observer : nullptr;
+    }
     [[nodiscard]] const Observer &get(std::uint64_t handle) const;
     [[nodiscard]] std::size_t count() const noexcept { return count_; }
 

@@ -59,6 +59,7 @@ void Locating::retry_due() {
 }
 
 void Locating::start_waiting() {
+    if (waiting_.empty()) return;
     order_.clear();
     for (const BrickId id : waiting_) {
         Brick &brick = bricks_[id];
@@ -128,15 +129,18 @@ void Locating::retry_later(BrickId id) {
     retrying_.push_back(id);
 }
 
+void Locating::invalidate(ChunkId id) {
+    chunks_.invalidate(id);
+    ask_again(brick_of(id));
+}
+
 void Locating::invalidate(const Key &min, const Key &max) {
     const CellBox box{{min.x, min.y, min.z}, {max.x, max.y, max.z}};
     for (BrickId id = 0; id < bricks_.id_limit(); ++id) {
-        if (!bricks_.exists(id) || !box.meets(bricks_[id].box())) continue;
+        if (!bricks_.exists(id) || bricks_[id].key.layer == asset_layer || !box.meets(bricks_[id].box())) continue;
         for (std::uint32_t slot = 0; slot < brick_cells; ++slot) {
             const ChunkId chunk = chunk_id(id, slot);
-            if (!between(bricks_.key(chunk), min, max)) continue;
-            chunks_.invalidate(chunk);
-            ask_again(id);
+            if (between(bricks_.key(chunk), min, max)) invalidate(chunk);
         }
     }
 }

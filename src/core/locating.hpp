@@ -23,6 +23,7 @@ public:
     BrickId acquire(const Key &brick_key, const BrickShape &shape, Urgency urgency);
     // Once the windows are merged.
     void update(double time_s);
+    void start_waiting();
 
     void located(BrickId id, std::span<const Finding, brick_cells> findings);
     // `content` is unavailable or corrupt.
@@ -30,7 +31,9 @@ public:
     // A cell of this brick was unavailable.
     void retry_later(BrickId id);
 
+    // Assets are left alone.
     void invalidate(const Key &min, const Key &max);
+    void invalidate(ChunkId id);
 
     // True if another update would do more at once.
     [[nodiscard]] bool has_work() const noexcept { return !waiting_.empty() && in_flight_ < most_in_flight; }
@@ -42,7 +45,7 @@ private:
 
     void ask_again(BrickId id);
     void retry_due();
-    void start_waiting();
+
     void finish(BrickId id);
 
     const Policy &policy_;

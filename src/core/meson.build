@@ -1,10 +1,13 @@
 library_sources += files(
+  'assets.cpp',
   'bricks.cpp',
+  'chunk_events.cpp',
   'chunks.cpp',
   'flow.cpp',
   'interest.cpp',
   'locating.cpp',
   'merge.cpp',
+  'needs.cpp',
   'room.cpp',
   'scheduler.cpp',
   'streamer.cpp',

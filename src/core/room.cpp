@@ -4,13 +4,36 @@ namespace ows::core {
 namespace {
 
 bool can_give(const Cell &cell) noexcept {
-    return cell.shelf != Shelf::evicting && (cell.held_bytes() > 0 || cell.shown == Shown::outdated);
+    const bool holds = cell.held_bytes() > 0 || cell.shown == Shown::outdated || cell.holds_needs || cell.shows_needs;
+    return holds && cell.shelf != Shelf::evicting && !cell.pinned;
 }
 
 } // namespace
 
-std::int64_t Room::coming_bytes() const noexcept {
-    return budget_.room() + static_cast<std::int64_t>(budget_.draining() + chunks_.shelves().bytes(Shelf::evicting));
+std::uint64_t Room::assets_freed_with(ChunkId id) {
+    std::uint64_t bytes = 0;
+    if (!needs_.assets().empty())
+        needs_.suppose_gone(id, [&](ChunkId asset) { bytes += bricks_.cell(asset).held_bytes(); });
+    return bytes;
+}
+
+std::int64_t Room::coming_bytes() {
+    const Shelves &shelves = chunks_.shelves();
+    if (!std::exchange(supposed_, true) && !needs_.assets().empty()) {
+        needs_.reset_supposition();
+        leaving_asset_bytes_ = 0;
+        for (ChunkId id = shelves.oldest(Shelf::evicting); id != no_id; id = shelves.next(id)) {
+            leaving_asset_bytes_ += assets_freed_with(id);
+        }
+    }
+    const std::uint64_t leaving = shelves.bytes(Shelf::evicting) + shelves.bytes(Shelf::cache) + leaving_asset_bytes_;
+    return budget_.room() + static_cast<std::int64_t>(budget_.draining() + leaving);
+}
+
+void Room::displace(ChunkId id) {
+    chunks_.displace(id);
+    assets_.catch_up();
+    chunks_.end_merge();
 }
 
 // A cell is as urgent as the observer that wants it most finds it.
@@ -45,7 +68,10 @@ void Room::rank() {
 
 Room::Outlook Room::make(std::uint64_t bytes, Urgency urgency) {
     const auto needed = static_cast<std::int64_t>(bytes);
-    while (coming_bytes() < needed && chunks_.give_up_hysteresis()) {
+    while (coming_bytes() < needed) {
+        const ChunkId id = chunks_.give_up_hysteresis();
+        if (id == no_id) break;
+        leaving_asset_bytes_ += assets_freed_with(id);
     }
     if (coming_bytes() >= needed) return Outlook::coming;
     if (chunks_.sources_in_flight() > 0) return Outlook::unknown;
@@ -53,10 +79,12 @@ Room::Outlook Room::make(std::uint64_t bytes, Urgency urgency) {
     rank();
     std::size_t kept = holders_.size();
     for (std::int64_t found = coming_bytes(); found < needed;) {
+        supposed_ = false;
         if (kept == 0 || holders_[kept - 1].urgency <= urgency) return Outlook::none;
-        found += static_cast<std::int64_t>(bricks_.cell(holders_[--kept].id).held_bytes());
+        const ChunkId id = holders_[--kept].id;
+        found += static_cast<std::int64_t>(bricks_.cell(id).held_bytes() + assets_freed_with(id));
     }
-    for (; holders_.size() > kept; holders_.pop_back()) chunks_.displace(holders_.back().id);
+    for (; holders_.size() > kept; holders_.pop_back()) displace(holders_.back().id);
     return Outlook::coming;
 }
 
@@ -65,22 +93,27 @@ bool Room::give_up_outdated() {
     const auto displace_if_outdated = [this](const Ranked &entry) {
         const Cell &cell = bricks_.cell(entry.id);
         const bool waits = cell.shown == Shown::outdated && cell.needs_start();
-        if (waits) chunks_.displace(entry.id);
+        if (waits) displace(entry.id);
         return waits;
     };
     return std::erase_if(holders_, displace_if_outdated) > 0;
 }
 
 std::uint64_t Room::shortfall() {
-    ranked_ = false;
+    begin_pass();
     rank();
-    const Shelves &shelves = chunks_.shelves();
-    std::uint64_t spare = shelves.bytes(Shelf::cache) + shelves.bytes(Shelf::lingering) + shelves.bytes(Shelf::margin);
-    for (const Ranked &entry : holders_) {
-        if (need_of(entry.urgency) != Need::required) spare += bricks_.cell(entry.id).held_bytes();
+    std::int64_t lacking =
+        static_cast<std::int64_t>(unstarted_required_bytes_ + assets_.unstarted_required_bytes()) - coming_bytes();
+    const auto spare = [&](ChunkId id) {
+        lacking -= static_cast<std::int64_t>(bricks_.cell(id).held_bytes() + assets_freed_with(id));
+    };
+    for (const Shelf shelf : {Shelf::lingering, Shelf::margin}) {
+        for (ChunkId id = chunks_.shelves().oldest(shelf); id != no_id; id = chunks_.shelves().next(id)) spare(id);
     }
-    const std::int64_t lacking =
-        static_cast<std::int64_t>(unstarted_required_bytes_) - static_cast<std::int64_t>(spare) - coming_bytes();
+    for (const Ranked &entry : holders_) {
+        if (need_of(entry.urgency) != Need::required) spare(entry.id);
+    }
+    supposed_ = false;
     return static_cast<std::uint64_t>(std::max<std::int64_t>(lacking, 0));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/assets.hpp"
 #include "core/interest.hpp"
 
 namespace ows::core {
@@ -8,8 +9,8 @@ namespace ows::core {
 // The cache has gone before it is asked.
 class Room {
 public:
-    Room(Bricks &bricks, const Budget &budget, Chunks &chunks, Interest &interest)
-        : bricks_(bricks), budget_(budget), chunks_(chunks), interest_(interest) {}
+    Room(Bricks &bricks, const Budget &budget, Chunks &chunks, Interest &interest, Needs &needs, Assets &assets)
+        : bricks_(bricks), budget_(budget), chunks_(chunks), interest_(interest), needs_(needs), assets_(assets) {}
 
     enum class Outlook : std::uint8_t {
         coming,  // The bytes are free, or will be once the evicts are delivered.
@@ -18,7 +19,7 @@ public:
     };
 
     // Call at the start of each scheduling pass: the ranking of the windows lasts for one.
-    void begin_pass() noexcept { ranked_ = false; }
+    void begin_pass() noexcept { ranked_ = supposed_ = false; }
 
     // Gives up enough that is less urgent than `urgency` for `bytes` to fit; nothing of the windows if that is too
     // little.
@@ -31,16 +32,23 @@ public:
     [[nodiscard]] std::uint64_t shortfall();
 
 private:
-    [[nodiscard]] std::int64_t coming_bytes() const noexcept;
+    [[nodiscard]] std::int64_t coming_bytes();
+    std::uint64_t assets_freed_with(ChunkId id);
+    void displace(ChunkId id);
     void rank();
 
     Bricks &bricks_;
     const Budget &budget_;
     Chunks &chunks_;
     Interest &interest_;
+    Needs &needs_;
+    Assets &assets_;
     std::vector<Ranked> holders_, scratch_; // The cells of the windows that hold memory, least urgent last.
     std::uint64_t unstarted_required_bytes_ = 0;
     bool ranked_ = false;
+    // The assets that will go with the chunks that are being evicted.
+    std::uint64_t leaving_asset_bytes_ = 0;
+    bool supposed_ = false;
 };
 
 } // namespace ows::core

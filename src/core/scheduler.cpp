@@ -9,19 +9,25 @@ constexpr std::size_t most_deferred = 1024;
 } // namespace
 
 void Scheduler::run() {
-    if (budget_.limit() > budget_then_.limit()) {
+    if (budget_.largest_load() > budget_then_.largest_load()) {
         // Chunks larger than the old budget have left the queues.
         for (BrickId id = 0; id < bricks_.id_limit(); ++id) {
             if (bricks_.exists(id)) chunks_.stir(id);
         }
     }
+    assets_.catch_up();
     interest_.requeue();
     if (unchanged() && (stalled_ || (heads_.empty() && !waits_for_room_))) return;
 
     room_.begin_pass();
-    waits_for_room_ = stalled_ = too_large_ = false;
+    waits_for_room_ = stalled_ = too_large_ = asset_too_large_ = false;
     const std::uint64_t excess = shed_excess();
     serve_queues();
+    // Looking for room has refreshed the urgency of the chunks that wait for assets.
+    if (stalled_ && assets_.any_pending()) {
+        stalled_ = false;
+        serve_queues();
+    }
 
     const bool was_short = shortfall_ > 0;
     const bool settled = stalled_ || !waits_for_room_;
@@ -36,32 +42,33 @@ void Scheduler::run() {
 std::uint64_t Scheduler::shed_excess() {
     if (chunks_.drop_cache_for(0)) return 0;
     if (room_.make(0, least_urgent) == Room::Outlook::coming) return 0;
-    const auto excess = static_cast<std::uint64_t>(-budget_.room());
+    const std::uint64_t excess = budget_.excess();
     room_.make(0, 0);
     interest_.requeue();
     return excess;
 }
 
 // Drops stale entries from the front of the queue. False if none is left.
-bool Scheduler::find_head(Observer &observer, Ranked &head) {
-    for (; !observer.queue.empty(); observer.queue.pop()) {
-        head = observer.queue.top();
+bool Scheduler::find_head(Observer *observer, Ranked &head) {
+    for (UrgentQueue &queue = queue_of(observer); !queue.empty(); queue.pop()) {
+        head = queue.top();
         if (!bricks_.exists(brick_of(head.id))) continue;
         const Cell &cell = bricks_.cell(head.id);
         if (!cell.needs_start() || cell.promised) continue;
         const Key key = bricks_.key(head.id);
-        if (observer.holds(key, need_of(head.urgency))) return true;
-        if (const Urgency now = observer.urgency_of(key); now != least_urgent) observer.queue.push({now, head.id});
+        if (observer == nullptr || observer->holds(key, need_of(head.urgency))) return true;
+        if (const Urgency now = observer->urgency_of(key); now != least_urgent) queue.push({now, head.id});
     }
     return false;
 }
 
 // Starts the chunk or sees to its room. False if it must stay at the head of the line.
-bool Scheduler::serve(Observer &observer, Ranked entry) {
+bool Scheduler::serve(UrgentQueue &queue, Ranked entry) {
     Cell &cell = bricks_.cell(entry.id);
     const std::uint64_t bytes = chunks_.bytes_to_start(entry.id, cell);
-    if (bytes > budget_.limit()) {
+    if (bytes > budget_.largest_load()) {
         too_large_ = true;
+        asset_too_large_ = asset_too_large_ || cell.is_asset;
         if (cell.shown == Shown::outdated) chunks_.displace(entry.id);
         return true;
     }
@@ -75,7 +82,7 @@ bool Scheduler::serve(Observer &observer, Ranked entry) {
     if (outlook == Room::Outlook::coming) {
         promised_bytes_ += bytes;
         cell.promised = true;
-        deferred_.push_back({&observer, entry});
+        deferred_.push_back({&queue, entry});
         return true;
     }
     if (outlook == Room::Outlook::none && deferred_.empty()) {
@@ -95,30 +102,35 @@ void Scheduler::serve_queues() {
     };
     heads_.clear();
     Ranked entry{};
-    interest_.for_each([&](Observer &observer) {
+    const auto add_head = [&](Observer *observer) {
         const auto order = static_cast<std::uint32_t>(heads_.size());
-        if (find_head(observer, entry)) heads_.push_back({entry.urgency, order, &observer});
+        if (find_head(observer, entry)) heads_.push_back({entry.urgency, order, observer});
+    };
+    assets_.rank();
+    add_head(nullptr);
+    interest_.for_each([&](Observer &observer) {
+        if (!observer.queue.empty()) add_head(&observer);
     });
     std::make_heap(heads_.begin(), heads_.end(), later);
     while (!heads_.empty() && deferred_.size() < most_deferred) {
         std::pop_heap(heads_.begin(), heads_.end(), later);
         Head &head = heads_.back();
         // Another observer may have had this one's head started since.
-        if (!find_head(*head.observer, entry)) {
+        if (!find_head(head.observer, entry)) {
             heads_.pop_back();
             continue;
         }
         head.urgency = entry.urgency;
         if (!later(head, heads_.front())) {
-            if (!serve(*head.observer, entry)) break;
-            head.observer->queue.pop();
+            if (!serve(queue_of(head.observer), entry)) break;
+            queue_of(head.observer).pop();
         }
         std::push_heap(heads_.begin(), heads_.end(), later);
     }
     for (const Deferred &deferred : deferred_) {
         Cell &cell = bricks_.cell(deferred.entry.id);
         cell.promised = false;
-        deferred.observer->queue.push(deferred.entry);
+        deferred.queue->push(deferred.entry);
         // The entries of other observers that want it have been dropped.
         if (cell.wanted > 1) chunks_.stir(brick_of(deferred.entry.id));
     }
@@ -127,7 +139,9 @@ void Scheduler::serve_queues() {
 }
 
 bool Scheduler::cannot_fit(ChunkId id, const Cell &cell) const noexcept {
-    return (stalled_ && unchanged()) || chunks_.bytes_to_start(id, cell) > budget_.limit();
+    const bool nothing_comes = chunks_.loading_count() == 0;
+    if (cell.blocked && !cell.needs_start()) return nothing_comes && unchanged() && (stalled_ || asset_too_large_);
+    return (stalled_ && unchanged()) || chunks_.bytes_to_start(id, cell) > budget_.largest_load();
 }
 
 } // namespace ows::core

@@ -10,13 +10,14 @@ namespace ows::core {
 // chunk from coming straight back.
 class Scheduler {
 public:
-    Scheduler(Bricks &bricks, const Budget &budget, Chunks &chunks, Interest &interest, const Commands &commands)
-        : bricks_(bricks), budget_(budget), chunks_(chunks), interest_(interest), commands_(commands),
-          room_(bricks, budget, chunks, interest) {}
+    Scheduler(Bricks &bricks, const Budget &budget, Chunks &chunks, Interest &interest, Needs &needs, Assets &assets,
+              const Commands &commands)
+        : bricks_(bricks), budget_(budget), chunks_(chunks), interest_(interest), assets_(assets), commands_(commands),
+          room_(bricks, budget, chunks, interest, needs, assets) {}
 
     void run();
 
-    // True if a cell that needs a start cannot get one until the host changes something.
+    // True if a cell that needs a start, or waits for assets, cannot go on until the host changes something.
     [[nodiscard]] bool cannot_fit(ChunkId id, const Cell &cell) const noexcept;
     [[nodiscard]] bool waits_for_room() const noexcept { return waits_for_room_; }
     [[nodiscard]] std::uint64_t shortfall() const noexcept { return shortfall_; }
@@ -28,16 +29,19 @@ private:
     struct Head {
         Urgency urgency;
         std::uint32_t order;
-        Observer *observer;
+        Observer *observer; // Null for the assets' queue.
     };
     struct Deferred {
-        Observer *observer;
+        UrgentQueue *queue;
         Ranked entry;
     };
 
     [[nodiscard]] bool unchanged() const noexcept { return version_ == chunks_.version() && budget_then_ == budget_; }
-    [[nodiscard]] bool find_head(Observer &observer, Ranked &head);
-    [[nodiscard]] bool serve(Observer &observer, Ranked entry);
+    [[nodiscard]] UrgentQueue &queue_of(Observer *observer) noexcept {
+        return observer != nullptr ? observer->queue : assets_.queue();
+    }
+    [[nodiscard]] bool find_head(Observer *observer, Ranked &head);
+    [[nodiscard]] bool serve(UrgentQueue &queue, Ranked entry);
     void serve_queues();
     [[nodiscard]] std::uint64_t shed_excess();
 
@@ -45,6 +49,7 @@ private:
     const Budget &budget_;
     Chunks &chunks_;
     Interest &interest_;
+    Assets &assets_;
     const Commands &commands_;
     Room room_;
 
@@ -55,6 +60,7 @@ private:
     bool waits_for_room_ = false;
     bool stalled_ = false;
     bool too_large_ = false;
+    bool asset_too_large_ = false;
     std::uint64_t shortfall_ = 0;
     std::uint64_t alarm_bytes_ = 0;
     // As the last pass left them.

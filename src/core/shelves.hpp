@@ -35,6 +35,7 @@ public:
 
     // no_id for an empty shelf.
     [[nodiscard]] ChunkId oldest(Shelf shelf) const noexcept { return list_of(shelf).oldest; }
+    [[nodiscard]] ChunkId next(ChunkId id) const noexcept { return bricks_.cell(id).next; }
     [[nodiscard]] std::uint64_t bytes(Shelf shelf) const noexcept { return list_of(shelf).bytes; }
     [[nodiscard]] std::uint64_t count(Shelf shelf) const noexcept { return list_of(shelf).count; }
 

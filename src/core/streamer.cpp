@@ -15,14 +15,14 @@ public:
 
     void count(ChunkId id, const Cell &cell, bool merged) noexcept {
         ++result_.required_cells;
-        const bool there =
-            cell.shown == Shown::no ? cell.content == Content::absent : cell.shown == Shown::current && !cell.displaced;
+        const bool there = cell.shown == Shown::no ? cell.content == Content::absent
+                                                   : cell.pinned || (cell.shown == Shown::current && !cell.displaced);
         if (there && id != delivering_) return;
         ++result_.missing_cells;
         if (cell.failed() && (result_.failure == no_id || cell.content == Content::corrupt)) result_.failure = id;
         if (cell.content == Content::corrupt && cell.failure_told) {
             ++corrupt_;
-        } else if (merged && cell.needs_start() && scheduler_.cannot_fit(id, cell)) {
+        } else if (merged && (cell.needs_start() || cell.blocked) && scheduler_.cannot_fit(id, cell)) {
             ++without_room_;
         }
     }
@@ -49,20 +49,22 @@ private:
 void Streamer::merge(double time_s) {
     chunks_.begin_merge(time_s);
     interest_.merge();
+    assets_.catch_up();
     chunks_.end_merge();
     locating_.update(time_s);
 }
 
 void Streamer::wind_down(double time_s) {
     interest_.remove_all();
+    assets_.release_residents();
     merge(time_s);
-    while (chunks_.give_up_hysteresis()) {
+    while (chunks_.give_up_hysteresis() != no_id) {
     }
 }
 
 ChunkId Streamer::find(const Key &key) const noexcept {
-    if (key.layer >= layers_.size()) return no_id;
-    const BrickShape shape(layers_[key.layer].cell_size);
+    if (key.layer >= layers_.size() && key.layer != asset_layer) return no_id;
+    const BrickShape shape(key.layer == asset_layer ? asset_cell_size : layers_[key.layer].cell_size);
     const BrickId brick = bricks_.find(shape.brick_of(key));
     return brick != no_id ? chunk_id(brick, shape.slot_of(key)) : no_id;
 }
@@ -70,6 +72,7 @@ ChunkId Streamer::find(const Key &key) const noexcept {
 Readiness Streamer::readiness(std::uint64_t handle, ChunkId delivering) const {
     const Observer &observer = interest_.get(handle);
     ReadinessTally tally(scheduler_, delivering);
+    assets_.for_each_resident([&](ChunkId id, const Cell &cell) { tally.count(id, cell, true); });
     for (std::size_t layer = 0; layer < observer.windows.size(); ++layer) {
         const Window &window = observer.windows[layer];
         if (!observer.moved) {

@@ -17,10 +17,10 @@ struct Readiness {
 class Streamer {
 public:
     Streamer(const Policy &policy, Budget &budget, Commands &commands, std::uint64_t handle_salt)
-        : policy_(policy), chunks_(policy_, layers_, bricks_, budget, commands),
-          locating_(policy_, bricks_, chunks_, commands),
+        : policy_(policy), chunks_(policy_, layers_, bricks_, needs_, budget, commands),
+          locating_(policy_, bricks_, chunks_, commands), assets_(bricks_, needs_, chunks_, locating_),
           interest_(policy_, layers_, bricks_, chunks_, locating_, handle_salt),
-          scheduler_(bricks_, budget, chunks_, interest_, commands) {}
+          scheduler_(bricks_, budget, chunks_, interest_, needs_, assets_, commands) {}
     Streamer(const Streamer &) = delete;
     Streamer &operator=(const Streamer &) = delete;
 
@@ -31,10 +31,19 @@ public:
     // Removes every observer, and makes every evict due.
     void wind_down(double time_s);
 
+    [[nodiscard]] std::optional<Event> next_event() {
+        assets_.catch_up();
+        return chunks_.next_event();
+    }
+    [[nodiscard]] bool has_event() {
+        assets_.catch_up();
+        return chunks_.has_event();
+    }
+
     // no_id for a key that nobody is near.
     [[nodiscard]] ChunkId find(const Key &key) const noexcept;
     // `delivering` is a chunk whose callback has not returned, or no_id.
-    [[nodiscard]] Readiness readiness(std::uint64_t observer, ChunkId delivering) const;
+    [[nodiscard]] Readiness readiness(std::uint64_t handle, ChunkId delivering) const;
 
     [[nodiscard]] std::vector<Layer> &layers() noexcept { return layers_; }
     [[nodiscard]] Bricks &bricks() noexcept { return bricks_; }
@@ -42,6 +51,8 @@ public:
     [[nodiscard]] Chunks &chunks() noexcept { return chunks_; }
     [[nodiscard]] const Chunks &chunks() const noexcept { return chunks_; }
     [[nodiscard]] Locating &locating() noexcept { return locating_; }
+    [[nodiscard]] Needs &needs() noexcept { return needs_; }
+    [[nodiscard]] Assets &assets() noexcept { return assets_; }
     [[nodiscard]] Interest &interest() noexcept { return interest_; }
     [[nodiscard]] const Interest &interest() const noexcept { return interest_; }
     [[nodiscard]] Scheduler &scheduler() noexcept { return scheduler_; }
@@ -51,8 +62,10 @@ private:
     Policy policy_;
     std::vector<Layer> layers_;
     Bricks bricks_;
+    Needs needs_;
     Chunks chunks_;
     Locating locating_;
+    Assets assets_;
     Interest interest_;
     Scheduler scheduler_;
     mutable Spans scratch_;

@@ -27,6 +27,10 @@ inline Urgency urgency_of(Need need, int priority, double squared_distance, std:
 
 constexpr Need need_of(Urgency urgency) noexcept { return static_cast<Need>(urgency >> 62U); }
 
+constexpr Urgency with_need(Urgency urgency, Need need) noexcept {
+    return (urgency << 2U >> 2U) | (static_cast<Urgency>(need) << 62U);
+}
+
 // The cell that an observer stands in.
 constexpr bool is_underfoot(Urgency urgency) noexcept {
     return need_of(urgency) == Need::required && ((urgency >> 32U) & 0x3FFFFFU) == 0;

@@ -22,13 +22,17 @@ using Key = ows_key;
 using Vec3 = std::array<double, 3>;
 
 // Assets stream as the chunks of a layer that no world can name, with the asset's number as x.
-constexpr std::uint8_t asset_layer = 255;
+constexpr std::uint8_t asset_layer = OWS_ASSET_LAYER;
 constexpr Vec3 asset_cell_size{1, 0, 0};
 
 constexpr std::uint64_t mix_bits(std::uint64_t value) noexcept {
     value = (value ^ (value >> 32U)) * 0x9E3779B97F4A7C15ULL;
     return value ^ (value >> 29U);
 }
+
+struct NumberHash {
+    std::size_t operator()(std::uint64_t number) const noexcept { return mix_bits(number); }
+};
 
 struct KeyHash {
     std::size_t operator()(const Key &key) const noexcept {

@@ -15,7 +15,6 @@
 #include <vector>
 
 namespace ows::platform {
-namespace {
 
 // Memory for the handlers that wait in Asio's queue. Asio recycles it only on its own threads, so each post from
 // the update thread would otherwise allocate.
@@ -71,8 +70,6 @@ struct PoolHandler {
     void *context;
     HandlerStore *store;
 };
-
-} // namespace
 
 struct Pool::State {
     State(unsigned count, void (*task)(void *), void *context)

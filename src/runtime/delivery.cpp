@@ -46,52 +46,102 @@ Delivery::Outgoing &Delivery::hide(core::ChunkId id, const Key &key) {
     return outgoing_.back();
 }
 
-bool Delivery::next(ows_event &event) {
-    event = {};
-    event.text = "";
-    delivering_ = core::no_id;
-    if (const std::uint64_t over = parts_.core.scheduler().take_alarm(); over > 0) {
+bool Delivery::next_notice(ows_event &event) {
+    if (origin_.shift_is_due()) {
+        event.kind = OWS_EVENT_ORIGIN_SHIFT;
+        event.data = origin_.shift().data();
+        event.size = sizeof(Vec3);
+        event.count = 3;
+    } else if (const std::uint64_t over = parts_.core.scheduler().take_alarm(); over > 0) {
         event.kind = OWS_EVENT_OVER_BUDGET;
         event.status = OWS_ERROR_BUDGET;
         event.size = over;
         event.text = "The required chunks and the declared costs exceed the budget. Raise it, or shrink a radius.";
-        return true;
+    } else if (!parts_.notices.empty()) {
+        Notice &notice = parts_.notices.front();
+        event.kind = notice.kind;
+        event.status = notice.status;
+        event.key = notice.key;
+        event.handle = notice.handle;
+        event.text = texts_.emplace_back(std::move(notice.text)).c_str();
+        parts_.notices.pop_front();
     }
-    const std::optional<core::Event> news = parts_.core.chunks().next_event();
-    if (!news) return false;
-    delivering_ = news->id;
-    event.key = parts_.core.bricks().key(news->id);
-    switch (news->kind) {
+    return event.kind != 0;
+}
+
+void Delivery::describe(const core::Event &news, ows_event &event) {
+    const bool is_asset = event.key.layer == asset_layer;
+    if (is_asset) event.text = parts_.catalog.schema().assets[static_cast<std::size_t>(event.key.x)].name.c_str();
+    switch (news.kind) {
     case core::Event::Kind::load:
-        event.kind = OWS_EVENT_LOAD;
-        show(news->id, event);
-        ++parts_.totals.loads;
+        event.kind = is_asset ? OWS_EVENT_ASSET_LOAD : OWS_EVENT_LOAD;
+        show(news.id, event);
+        if (is_asset && parts_.rows != nullptr) parts_.rows->asset_shown();
         break;
     case core::Event::Kind::change:
         event.kind = OWS_EVENT_CHANGE;
-        hide(news->id, event.key);
-        show(news->id, event);
+        hide(news.id, event.key);
+        show(news.id, event);
         break;
     case core::Event::Kind::evict: {
-        event.kind = OWS_EVENT_EVICT;
-        const Outgoing &outgoing = hide(news->id, event.key);
+        event.kind = is_asset ? OWS_EVENT_ASSET_EVICT : OWS_EVENT_EVICT;
+        const Outgoing &outgoing = hide(news.id, event.key);
         point_at(event, outgoing.payload);
         event.prepared = outgoing.prepared;
-        ++parts_.totals.evictions;
         break;
     }
     case core::Event::Kind::fail:
         event.kind = OWS_EVENT_FAIL;
-        event.status = parts_.core.bricks().cell(news->id).content == core::Content::corrupt ? OWS_ERROR_CORRUPT
-                                                                                             : OWS_ERROR_UNAVAILABLE;
-        event.text = texts_.emplace_back(parts_.slots.failure(news->id)).c_str();
-        ++parts_.totals.failures;
+        event.status = parts_.core.bricks().cell(news.id).content == core::Content::corrupt ? OWS_ERROR_CORRUPT
+                                                                                            : OWS_ERROR_UNAVAILABLE;
+        event.text = texts_.emplace_back(parts_.slots.failure(news.id)).c_str();
         break;
     }
+}
+
+// A cell's load goes ahead of its rows' events, and its evict behind them. One with nothing stored has neither.
+// True if the host gets the event now.
+bool Delivery::pass_to_rows(const core::Event &news, ows_event &event) {
+    const bool stored = std::exchange(event.data, nullptr) != nullptr && event.size > 0;
+    if (news.kind == core::Event::Kind::load) {
+        Payload &payload = *parts_.slots.held(news.id).shown;
+        parts_.rows->shown(news.id, event.key, payload, {payload, parts_.slots.location(news.id)});
+        return stored;
+    }
+    parts_.rows->hidden(event.key);
+    if (stored) rows_evict_ = event;
+    return false;
+}
+
+bool Delivery::next(ows_event &event) {
+    for (;;) {
+        event = {};
+        event.text = "";
+        delivering_ = core::no_id;
+        if (next_notice(event) || (parts_.rows != nullptr && parts_.rows->next_event(event))) return true;
+        if (rows_evict_) {
+            event = *rows_evict_;
+            rows_evict_.reset();
+            break;
+        }
+        const std::optional<core::Event> news = parts_.core.next_event();
+        if (!news) return false;
+        delivering_ = news->id;
+        event.key = parts_.core.bricks().key(news->id);
+        describe(*news, event);
+        if (!parts_.has_rows(event.key) || event.kind == OWS_EVENT_FAIL || pass_to_rows(*news, event)) break;
+    }
+    parts_.totals.loads += event.kind == OWS_EVENT_LOAD ? 1 : 0;
+    parts_.totals.evictions += event.kind == OWS_EVENT_EVICT ? 1 : 0;
+    parts_.totals.failures += event.kind == OWS_EVENT_FAIL ? 1 : 0;
     return true;
 }
 
-bool Delivery::has_event() { return parts_.core.scheduler().has_alarm() || parts_.core.chunks().has_event(); }
+bool Delivery::has_event() {
+    if (parts_.rows != nullptr) parts_.rows->catch_up();
+    return origin_.shift_is_due() || parts_.core.scheduler().has_alarm() || !parts_.notices.empty() || rows_evict_ ||
+           (parts_.rows != nullptr && parts_.rows->has_event()) || parts_.core.has_event();
+}
 
 std::size_t Delivery::call_back(double until_s) {
     const Settings &settings = parts_.settings;
@@ -128,6 +178,7 @@ void Delivery::expire() {
     }
     outgoing_.clear();
     if (!texts_.empty()) texts_.clear();
+    if (parts_.rows != nullptr) parts_.rows->expire();
 }
 
 core::ChunkId Delivery::delivered_chunk(const Key &key) const {
@@ -144,6 +195,7 @@ std::uint64_t Delivery::retain(const Key &key) {
     const bool resident = id != core::no_id && parts_.core.bricks().cell(id).shown != core::Shown::no;
     Payload *payload =
         resident || leaving == outgoing_.rend() ? parts_.slots.held(delivered_chunk(key)).shown : leaving->payload;
+    require(!parts_.has_rows(key), "A cell of this layer has no bytes to retain.");
     if (payload == nullptr) throw Error(OWS_ERROR_STATE, "That chunk's bytes were dropped with OWS_COST_DROP_BYTES.");
     const std::uint64_t handle = retained_.insert(payload);
     Payloads::share(payload);
@@ -151,7 +203,22 @@ std::uint64_t Delivery::retain(const Key &key) {
     return handle;
 }
 
+std::uint64_t Delivery::acquire(std::uint32_t asset) {
+    const std::uint64_t handle = acquired_.insert(asset);
+    parts_.core.assets().hold(asset, false);
+    return handle;
+}
+
+void Delivery::release_assets() {
+    acquired_.for_each([this](std::uint64_t handle, std::uint32_t) { release(handle); });
+}
+
 bool Delivery::release(std::uint64_t handle) {
+    if (const std::uint32_t *asset = acquired_.find(handle)) {
+        parts_.core.assets().release(*asset);
+        acquired_.erase(handle);
+        return true;
+    }
     Payload *const *found = retained_.find(handle);
     if (found == nullptr) return false;
     Payload *payload = *found;
@@ -163,6 +230,7 @@ bool Delivery::release(std::uint64_t handle) {
 
 void Delivery::set_cost(const Key &key, std::uint32_t bytes, bool drop_bytes) {
     const core::ChunkId id = delivered_chunk(key);
+    require(!drop_bytes || !parts_.has_rows(key), "A cell of this layer has no bytes to drop.");
     if (Payload *&shown = parts_.slots.held(id).shown; drop_bytes && shown != nullptr) {
         resident_bytes_ -= shown->size;
         parts_.payloads.release(std::exchange(shown, nullptr));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/origin.hpp"
 #include "runtime/parts.hpp"
 
 #include <deque>
@@ -9,7 +10,7 @@ namespace ows::runtime {
 // Gives the core's events to the host, and keeps what they point to alive for as long as was promised.
 class Delivery {
 public:
-    explicit Delivery(Parts &parts) : parts_(parts), retained_(parts.next_salt()) {}
+    explicit Delivery(Parts &parts) : parts_(parts), retained_(parts.next_salt()), acquired_(parts.next_salt()) {}
     Delivery(const Delivery &) = delete;
     Delivery &operator=(const Delivery &) = delete;
     ~Delivery();
@@ -25,18 +26,22 @@ public:
     [[nodiscard]] core::ChunkId delivering() const noexcept { return delivering_; }
 
     std::uint64_t retain(const Key &key);
-    // False if the handle is not a live one of this kind.
+    std::uint64_t acquire(std::uint32_t asset);
+    // False for a stale handle.
     bool release(std::uint64_t handle);
     void set_cost(const Key &key, std::uint32_t bytes, bool drop_bytes);
 
+    // Throws unless the chunk is resident.
+    [[nodiscard]] core::ChunkId delivered_chunk(const Key &key) const;
+    void release_assets();
+
+    [[nodiscard]] Origin &origin() noexcept { return origin_; }
+    [[nodiscard]] const Origin &origin() const noexcept { return origin_; }
     [[nodiscard]] void *prepared_of(core::ChunkId id) const noexcept;
     [[nodiscard]] std::uint64_t resident_bytes() const noexcept { return resident_bytes_; }
     [[nodiscard]] std::uint64_t retained_bytes() const noexcept { return retained_bytes_; }
 
 private:
-    struct IdHash {
-        std::size_t operator()(core::ChunkId id) const noexcept { return mix_bits(id); }
-    };
     // What an evict or a change has taken from the host.
     struct Outgoing {
         Key key;
@@ -45,15 +50,20 @@ private:
     };
 
     [[nodiscard]] bool next(ows_event &event);
+    [[nodiscard]] bool next_notice(ows_event &event);
+    void describe(const core::Event &news, ows_event &event);
+    [[nodiscard]] bool pass_to_rows(const core::Event &news, ows_event &event);
     void show(core::ChunkId id, ows_event &event);
     Outgoing &hide(core::ChunkId id, const Key &key);
-    [[nodiscard]] core::ChunkId delivered_chunk(const Key &key) const;
 
     Parts &parts_;
-    FlatMap<core::ChunkId, void *, IdHash> prepared_; // Of delivered chunks.
+    FlatMap<core::ChunkId, void *, NumberHash> prepared_; // Of delivered chunks.
     std::vector<Outgoing> outgoing_;
     std::deque<std::string> texts_;
     SlotMap<Payload *> retained_;
+    SlotMap<std::uint32_t> acquired_;
+    Origin origin_;
+    std::optional<ows_event> rows_evict_; // Follows the events of the rows that leave with it.
     core::ChunkId delivering_ = core::no_id;
     std::uint64_t resident_bytes_ = 0;
     std::uint64_t retained_bytes_ = 0;

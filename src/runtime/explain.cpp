@@ -11,6 +11,8 @@ struct Explanation {
 };
 
 Explanation explain_delivered(const core::Cell &cell) noexcept {
+    if (cell.pinned) return {OWS_CHUNK_RESIDENT, "It is marked, and stays until it has been written."};
+    if (cell.is_asset && cell.wanted > 0) return {OWS_CHUNK_RESIDENT, "Something needs it."};
     if (cell.displaced) return {OWS_CHUNK_EVICTING, "It is making room for a more urgent chunk."};
     switch (cell.shelf) {
     case core::Shelf::evicting: return {OWS_CHUNK_EVICTING, "Its evict waits for frame time or a poll."};
@@ -37,6 +39,7 @@ Explanation explain_undelivered(const Parts &parts, core::ChunkId id, const core
     }
     if (cell.content == Content::unavailable) return {OWS_CHUNK_RETRYING, parts.slots.failure(id).c_str()};
     if (cell.content == Content::unlocated) return {OWS_CHUNK_LOCATING, "Its part of the index is being read."};
+    if (cell.admitted() && cell.blocked) return {OWS_CHUNK_NEEDS_ASSETS, "It waits for the assets that it needs."};
     if (cell.admitted()) return {OWS_CHUNK_UNDELIVERED, "Its load event waits for frame time or a poll."};
     const core::Scheduler &scheduler = parts.core.scheduler();
     if (scheduler.cannot_fit(id, cell))
@@ -47,7 +50,18 @@ Explanation explain_undelivered(const Parts &parts, core::ChunkId id, const core
 
 } // namespace
 
+core::Readiness World::readiness(std::uint64_t observer) const {
+    core::Readiness readiness = parts_.core.readiness(observer, delivery_.delivering());
+    if (rows_ != nullptr && rows_->has_event()) readiness.state = core::Readiness::State::pending;
+    return readiness;
+}
+
 void World::check_key(const Key &key) const {
+    if (key.layer == asset_layer) {
+        const bool known = key.x >= 0 && static_cast<std::size_t>(key.x) < schema().assets.size();
+        require(known && key == Key{key.x, 0, 0, 0, asset_layer, 0}, "The key is not that of an asset of this world.");
+        return;
+    }
     require(key.layer < schema().layers.size(), "The key's layer is not one of this world's.");
     require(key.space < schema().spaces.size(), "The key's space is not one of this world's.");
     require(key.lod < OWS_MAX_LODS, "The key's level of detail must be under 16.");
@@ -69,7 +83,7 @@ ows_chunk_info World::explain(const Key &key) const {
             explanation = explain_delivered(cell);
             info.prepared = delivery_.prepared_of(id);
             if (Payload *payload = parts_.slots.held(id).shown) {
-                info.data = payload->bytes().data();
+                info.data = parts_.has_rows(key) ? nullptr : payload->bytes().data();
                 info.size = payload->host_size();
             }
         }
@@ -111,6 +125,8 @@ ows_stats World::stats() const {
     stats.reads = totals.reads;
     stats.read_bytes = totals.read_bytes;
     stats.wasted_bytes = totals.gap_bytes + parts_.payloads.wasted_bytes();
+    stats.unsaved_bytes = parts_.budget.unsaved();
+    stats.commits = totals.commits;
     return stats;
 }
 

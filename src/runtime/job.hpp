@@ -6,6 +6,7 @@
 #include "store/location.hpp"
 
 #include <algorithm>
+#include <memory>
 #include <string>
 
 namespace ows::runtime {
@@ -17,13 +18,17 @@ struct Item {
     store::Location where;
     core::Urgency urgency = 0;
     core::ChunkId id = 0;
+    std::uint16_t cancellations = 0; // The payload's, when the item was made.
+    bool has_rows = false;           // Its payload is a StoredCell.
 
     // Written by the worker.
     ows_status status = OWS_OK;
     const char *damage = nullptr;
     void *prepared = nullptr;
 
-    [[nodiscard]] bool cancelled() const noexcept { return payload->cancelled.load(std::memory_order_relaxed); }
+    [[nodiscard]] bool cancelled() const noexcept {
+        return payload->cancellations.load(std::memory_order_relaxed) != cancellations;
+    }
 };
 
 struct Source {
@@ -31,14 +36,36 @@ struct Source {
     void *user = nullptr;
 };
 
+struct Job;
+
+// Work on the save. Such tasks run one at a time, in order.
+class StrandTask {
+public:
+    StrandTask() = default;
+    StrandTask(const StrandTask &) = delete;
+    StrandTask &operator=(const StrandTask &) = delete;
+    virtual ~StrandTask() = default;
+
+    // False to be run again behind those that are waiting. Throws an Error to fail the job.
+    virtual bool run(Job &job) = 0;
+};
+
 // What a worker does in one go: at most one read, and the decoding of all that it brought.
 // The update thread makes and frees it; in between, it belongs to whoever took it from the queue.
 struct Job {
-    enum class Kind : std::uint8_t { index, chunks, source, prepare };
+    enum class Kind : std::uint8_t {
+        index,
+        chunks,
+        source,
+        saved, // A chunk that comes from the save alone.
+        prepare,
+        task // Only its task.
+    };
 
     Kind kind = Kind::chunks;
     bool asks_host = false; // Its read is a request to the host's file reader or source.
     bool answered = false;
+    bool on_strand = false; // Its task is all that is left.
     core::Urgency urgency = core::least_urgent;
     std::uint64_t sequence = 0;
     Job *next = nullptr;
@@ -49,6 +76,7 @@ struct Job {
     std::uint64_t offset = 0;
     std::span<std::byte> buffer;
     Source source;
+    std::unique_ptr<StrandTask> task; // Follows the read, if there is one.
 
     // The answer.
     std::shared_ptr<store::Readable> file;

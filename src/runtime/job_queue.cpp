@@ -26,9 +26,13 @@ JobQueue::Wake JobQueue::submit(JobList jobs) {
     while (Job *job = jobs.pop()) {
         std::vector<Job *> &heap = job->asks_host ? asking_ : local_;
         job->sequence = ++sequence_;
+        ++count;
+        if (job->on_strand) {
+            strand_.push(job);
+            continue;
+        }
         heap.push_back(job);
         std::push_heap(heap.begin(), heap.end(), runs_later);
-        ++count;
     }
     return wake_for(count);
 }
@@ -61,7 +65,8 @@ JobList JobQueue::collect() {
 void JobQueue::wait(platform::Deadline::TimePoint until, bool would_take) {
     std::unique_lock lock(mutex_);
     changed_.wait_until(lock, until, [&] {
-        return !finished_.empty() || (would_take && (!answered_.empty() || heap_to_take(Taker::host) != nullptr));
+        return !finished_.empty() ||
+               (would_take && (!answered_.empty() || strand_has_job() || heap_to_take(Taker::host) != nullptr));
     });
 }
 
@@ -78,6 +83,10 @@ std::vector<Job *> *JobQueue::heap_to_take(Taker taker) noexcept {
 
 Job *JobQueue::take(Taker taker) {
     const std::scoped_lock lock(mutex_);
+    if (taker != Taker::impatient && strand_has_job()) {
+        strand_busy_ = true;
+        return strand_.pop();
+    }
     if (Job *job = answered_.pop()) return job;
     std::vector<Job *> *heap = heap_to_take(taker);
     if (heap == nullptr) {
@@ -91,10 +100,33 @@ Job *JobQueue::take(Taker taker) {
     return job;
 }
 
+// For a job that was taken to ask the host, and had no need to.
+void JobQueue::give_back_place(Job *job) noexcept {
+    if (job->asks_host && !std::exchange(job->answered, true)) --places_taken_;
+}
+
 void JobQueue::finish(Job *job) {
     const std::scoped_lock lock(mutex_);
-    places_taken_ -= job->asks_host && !job->answered ? 1 : 0;
+    give_back_place(job);
     finish_locked(job);
+}
+
+JobQueue::Wake JobQueue::join_strand(Job *job) {
+    const std::scoped_lock lock(mutex_);
+    give_back_place(job);
+    job->on_strand = true;
+    if (abandoned_) {
+        finish_locked(job);
+        return {};
+    }
+    strand_.push(job);
+    return wake_for(strand_has_job() ? 1 : 0);
+}
+
+JobQueue::Wake JobQueue::leave_strand() {
+    const std::scoped_lock lock(mutex_);
+    strand_busy_ = false;
+    return wake_for(strand_has_job() ? 1 : 0);
 }
 
 std::uint64_t JobQueue::open_request(Job *job) {
@@ -140,6 +172,7 @@ void JobQueue::abandon() {
     const std::scoped_lock lock(mutex_);
     abandoned_ = true;
     while (Job *job = answered_.pop()) finish_locked(job);
+    while (Job *job = strand_.pop()) finish_locked(job);
     for (std::vector<Job *> *heap : {&local_, &asking_}) {
         for (Job *job : *heap) finish_locked(job);
         heap->clear();

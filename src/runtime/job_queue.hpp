@@ -37,10 +37,14 @@ public:
     enum class Taker : std::uint8_t {
         worker,   // One of the pool's, which counts as idle again when it gets null.
         host,     // Any job.
-        impatient // Only a job that neither asks nor can be held up by the host.
+        impatient // Only a job that can be held up by neither the host nor the save.
     };
     Job *take(Taker taker);
     void finish(Job *job);
+    // Queues the job's task behind the others.
+    Wake join_strand(Job *job);
+    // Lets the next task run.
+    Wake leave_strand();
 
     // ---- Requests to the host. A job that asks the host has one of the limited places from when it is taken.
     std::uint64_t open_request(Job *job);
@@ -57,6 +61,8 @@ public:
 private:
     Wake wake_for(std::size_t jobs) noexcept;
     [[nodiscard]] std::vector<Job *> *heap_to_take(Taker taker) noexcept;
+    [[nodiscard]] bool strand_has_job() const noexcept { return !strand_busy_ && !strand_.empty(); }
+    void give_back_place(Job *job) noexcept;
     void finish_locked(Job *job) noexcept;
 
     std::mutex mutex_;
@@ -64,7 +70,8 @@ private:
     const unsigned workers_;
     const std::uint32_t max_requests_;
     std::vector<Job *> local_, asking_; // Heaps, most urgent on top.
-    JobList answered_, finished_;
+    JobList answered_, strand_, finished_;
+    bool strand_busy_ = false;
     std::atomic<bool> any_finished_ = false;
     SlotMap<Job *> requests_;
     std::uint64_t sequence_ = 0;

@@ -23,34 +23,56 @@ bool Loader::has_slot(core::Urgency urgency) const noexcept {
            (core::is_underfoot(urgency) && parts_.flow.in_flight_bytes() < core::Flow::most_bytes);
 }
 
-void Loader::load(core::ChunkId id, std::uint32_t bytes, core::Urgency urgency) {
-    const store::Location &where = parts_.slots.location(id);
-    const bool from_source = where.stored_bytes == 0;
-    Payload *payload = parts_.payloads.make(from_source ? 0 : bytes, bytes);
-    const Item item{Payloads::share(payload), parts_.core.bricks().key(id), where, urgency, id};
-    if (payload == nullptr) {
-        refused_.push_back(item);
+Item Loader::item_for(core::ChunkId id, core::Urgency urgency) const {
+    Item item{nullptr, parts_.core.bricks().key(id), parts_.slots.location(id), urgency, id};
+    item.has_rows = parts_.has_rows(item.key);
+    return item;
+}
+
+// Takes over the reference to `payload` for the cell. A prepare that has nothing to do needs no job.
+void Loader::add(Job::Kind kind, Item item, Payload *payload) {
+    parts_.slots.held(item.id).newest = payload;
+    const bool idle = kind == Job::Kind::prepare && (parts_.settings.prepare == nullptr || item.has_rows);
+    if (payload == nullptr || idle) {
+        at_hand_.push_back(item);
         return;
     }
-    payload->asset_count = where.asset_count;
-    parts_.slots.held(id).newest = payload;
-    (from_source ? requests_ : reads_).push_back(item);
-    parts_.flow.begin(weight_of(from_source ? Job::Kind::source : Job::Kind::chunks, item));
+    item.payload = Payloads::share(payload);
+    item.cancellations = payload->cancellations.load(std::memory_order_relaxed);
+    parts_.flow.begin(weight_of(kind, item));
+    if (kind == Job::Kind::chunks && payload->size == item.where.raw_bytes) {
+        reads_.push_back(item);
+    } else {
+        singles_.emplace_back(kind, item);
+    }
+}
+
+void Loader::load(core::ChunkId id, std::uint32_t bytes, core::Urgency urgency) {
+    const Item item = item_for(id, urgency);
+    const bool packed = item.where.stored_bytes > 0;
+    if (item.has_rows) {
+        Payload *payload = make_stored_cell(parts_, edits_, item.key, item.where, true);
+        const bool empty = payload != nullptr && payload->size == 0;
+        return add(packed ? Job::Kind::chunks : (empty ? Job::Kind::prepare : Job::Kind::saved), item, payload);
+    }
+    const std::optional<SaveEdits::Found> changed = edits_.find(item.key);
+    if (changed && changed->payload != nullptr) return add(Job::Kind::prepare, item, Payloads::share(changed->payload));
+    if (!changed && !packed) return add(Job::Kind::source, item, parts_.payloads.make(0, bytes));
+    Payload *payload = parts_.payloads.make(bytes, bytes);
+    if (payload != nullptr) payload->asset_count = changed ? changed->asset_count : item.where.asset_count;
+    add(changed ? Job::Kind::saved : Job::Kind::chunks, item, payload);
 }
 
 void Loader::prepare(core::ChunkId id, core::Urgency urgency) {
-    prepares_.push_back({Payloads::share(parts_.slots.held(id).newest), parts_.core.bricks().key(id), {}, urgency, id});
-    parts_.flow.begin(core::Flow::request_bytes);
+    add(Job::Kind::prepare, item_for(id, urgency), parts_.slots.held(id).newest);
 }
 
 void Loader::discard(core::ChunkId id, bool in_flight) {
     Payload *payload = std::exchange(parts_.slots.held(id).newest, nullptr);
-    if (payload == nullptr) {
-        std::erase_if(refused_, [id](const Item &item) { return item.id == id; });
-        return;
-    }
-    if (in_flight) {
-        payload->cancelled.store(true, std::memory_order_relaxed);
+    const bool has_job = in_flight && std::erase_if(at_hand_, [id](const Item &item) { return item.id == id; }) == 0;
+    if (payload == nullptr) return;
+    if (has_job) {
+        payload->cancellations.fetch_add(1, std::memory_order_relaxed);
         parts_.budget.begin_draining(payload->budgeted);
         has_cancellations_ = true;
     }
@@ -60,12 +82,25 @@ void Loader::discard(core::ChunkId id, bool in_flight) {
     parts_.payloads.release(payload);
 }
 
-void Loader::make_jobs(JobList &jobs) {
+void Loader::place(Job &job, const Item &first) {
+    job.pack = first.where.pack;
+    job.slice = parts_.catalog.pack(job.pack).slice_of(first.key);
+    job.offset = first.where.offset;
+}
+
+void Loader::make_single_job(Job::Kind kind, const Item &item) {
+    const bool packed = kind == Job::Kind::chunks;
+    Job *job = make_job(kind, {&item, 1}, packed ? item.where.stored_bytes : 0);
+    if (job == nullptr) return;
+    if (packed) place(*job, item);
+    if (kind == Job::Kind::source) job->source = parts_.sources[item.key.layer];
+    if (packed || kind == Job::Kind::saved) job->task = make_saved_read(parts_, edits_, item.key);
+    job->on_strand = kind == Job::Kind::saved;
+}
+
+bool Loader::make_jobs(JobList &jobs) {
     make_read_jobs();
-    for (const Item &item : requests_) {
-        if (Job *job = make_job(Job::Kind::source, {&item, 1}, 0)) job->source = parts_.sources[item.key.layer];
-    }
-    for (const Item &item : prepares_) make_job(Job::Kind::prepare, {&item, 1}, 0);
+    for (const auto &[kind, item] : singles_) make_single_job(kind, item);
     // Workers take them in this order, so it tells how much is ahead of each.
     radix_sort(made_, made_scratch_, [](const Job *job) { return job->urgency; });
     std::uint64_t ahead = parts_.flow.in_flight_bytes();
@@ -76,14 +111,18 @@ void Loader::make_jobs(JobList &jobs) {
     }
     made_.clear();
     reads_.clear();
-    requests_.clear();
-    prepares_.clear();
-    while (!refused_.empty()) {
-        const Item item = refused_.back();
-        refused_.pop_back();
-        fail(item, OWS_ERROR_UNAVAILABLE,
-             "The allocator has no memory for " + parts_.catalog.schema().describe(item.key) + ".");
+    singles_.clear();
+
+    const bool answered = !at_hand_.empty();
+    for (const Item &item : at_hand_) {
+        if (parts_.slots.held(item.id).newest != nullptr) {
+            report_loaded(item);
+        } else {
+            fail(item.id, core::Content::unavailable, failure_text({}, item, OWS_ERROR_NO_MEMORY));
+        }
     }
+    at_hand_.clear();
+    return answered;
 }
 
 void Loader::make_read_jobs() {
@@ -103,11 +142,7 @@ void Loader::make_read_jobs() {
         rest = rest.subspan(run_length(rest));
         const store::Location &first = run_.front().where;
         const std::uint64_t end = run_.back().where.offset + run_.back().where.stored_bytes;
-        if (Job *job = make_job(Job::Kind::chunks, run_, end - first.offset)) {
-            job->pack = first.pack;
-            job->slice = parts_.catalog.pack(first.pack).slice_of(run_.front().key);
-            job->offset = first.offset;
-        }
+        if (Job *job = make_job(Job::Kind::chunks, run_, end - first.offset)) place(*job, run_.front());
     }
 }
 

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "runtime/parts.hpp"
+#include "runtime/save_tasks.hpp"
 
 namespace ows::runtime {
 
 // Turns the core's loads into as few jobs as is worthwhile, and finished jobs into results for the core.
 class Loader {
 public:
-    explicit Loader(Parts &parts) noexcept : parts_(parts) {}
+    Loader(Parts &parts, SaveEdits &edits) noexcept : parts_(parts), edits_(edits) {}
 
     // ---- The core's commands.
     [[nodiscard]] bool has_slot(core::Urgency urgency) const noexcept;
@@ -15,8 +15,11 @@ public:
     void prepare(core::ChunkId id, core::Urgency urgency);
     void discard(core::ChunkId id, bool in_flight);
 
-    // Adds jobs for the commands since the last call.
-    void make_jobs(JobList &jobs);
+    void list_needs(core::ChunkId id, std::vector<std::uint32_t> &assets);
+    void blame(core::ChunkId id, core::ChunkId asset);
+
+    // Adds jobs for the commands since the last call. True if some needed none, and have been answered.
+    bool make_jobs(JobList &jobs);
     // Takes in a finished job.
     void collect(Job &job);
     // True if a load was cancelled since the last call.
@@ -28,15 +31,23 @@ private:
         std::uint32_t index;
     };
 
+    [[nodiscard]] Item item_for(core::ChunkId id, core::Urgency urgency) const;
+    void add(Job::Kind kind, Item item, Payload *payload);
+    void make_single_job(Job::Kind kind, const Item &item);
     void make_read_jobs();
     [[nodiscard]] std::size_t run_length(std::span<const Placed> order);
     Job *make_job(Job::Kind kind, std::span<const Item> items, std::size_t buffer_bytes);
+    void place(Job &job, const Item &first);
     void collect_item(Job &job, Item &item);
-    void fail(const Item &item, ows_status status, const std::string &message);
+    void report_loaded(const Item &item);
+    void fail(core::ChunkId id, core::Content content, const std::string &message);
     [[nodiscard]] std::string failure_text(const Job &job, const Item &item, ows_status status) const;
 
     Parts &parts_;
-    std::vector<Item> reads_, requests_, prepares_, refused_, run_;
+    SaveEdits &edits_;
+    std::vector<Item> reads_, run_;
+    std::vector<std::pair<Job::Kind, Item>> singles_; // Those that get a job each.
+    std::vector<Item> at_hand_; // Those that need none: in memory already, or refused by the allocator.
     std::vector<Placed> order_, scratch_;
     std::vector<Job *> made_, made_scratch_;
     bool has_cancellations_ = false;

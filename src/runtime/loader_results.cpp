@@ -28,7 +28,11 @@ void Loader::collect_item(Job &job, Item &item) {
         if (item.cancelled()) {
             parts_.budget.end_draining(item.payload->budgeted);
         } else {
-            fail(item, status, failure_text(job, item, status));
+            // Only a source can find a chunk absent: the index has promised the others.
+            const bool absent = status == OWS_ERROR_ABSENT && job.kind == Job::Kind::source;
+            const core::Content failure =
+                status == OWS_ERROR_CORRUPT ? core::Content::corrupt : core::Content::unavailable;
+            fail(item.id, absent ? core::Content::absent : failure, absent ? "" : failure_text(job, item, status));
         }
         payloads.release(item.payload);
         return;
@@ -41,28 +45,50 @@ void Loader::collect_item(Job &job, Item &item) {
         newest->read_bytes = newest->size;
     }
     newest->prepared = item.prepared;
-    parts_.core.chunks().loaded(item.id, newest->size);
+    report_loaded(item);
 }
 
-void Loader::fail(const Item &item, ows_status status, const std::string &message) {
-    parts_.payloads.release(std::exchange(parts_.slots.held(item.id).newest, nullptr));
-    // Only a source can find a chunk absent: the index has promised the others.
-    if (status == OWS_ERROR_ABSENT && item.where.stored_bytes == 0) {
-        parts_.core.chunks().not_loaded(item.id, core::Content::absent);
+void Loader::report_loaded(const Item &item) {
+    const Payload &payload = *parts_.slots.held(item.id).newest;
+    const bool rows_may_need = item.has_rows && payload.size > 0 && !parts_.catalog.schema().assets.empty();
+    parts_.core.chunks().loaded(item.id, payload.size, payload.asset_count > 0 || rows_may_need);
+}
+
+void Loader::fail(core::ChunkId id, core::Content content, const std::string &message) {
+    parts_.payloads.release(std::exchange(parts_.slots.held(id).newest, nullptr));
+    if (content != core::Content::absent) parts_.slots.set_failure(id, message);
+    parts_.core.chunks().not_loaded(id, content);
+    if (content == core::Content::unavailable) parts_.core.locating().retry_later(core::brick_of(id));
+}
+
+void Loader::list_needs(core::ChunkId id, std::vector<std::uint32_t> &assets) {
+    const Key key = parts_.core.bricks().key(id);
+    if (key.layer == asset_layer) {
+        assets = parts_.catalog.schema().assets[static_cast<std::size_t>(key.x)].needs;
         return;
     }
-    parts_.slots.set_failure(item.id, message);
-    const bool corrupt = status == OWS_ERROR_CORRUPT;
-    parts_.core.chunks().not_loaded(item.id, corrupt ? core::Content::corrupt : core::Content::unavailable);
-    if (!corrupt) parts_.core.locating().retry_later(core::brick_of(item.id));
+    Payload &payload = *parts_.slots.held(id).newest;
+    if (parts_.has_rows(key)) parts_.rows->list_needs(key, {payload, parts_.slots.location(id)}, assets);
+    for (std::size_t i = 0; i < payload.asset_count; ++i) assets.push_back(payload.asset_at(i));
+}
+
+void Loader::blame(core::ChunkId id, core::ChunkId asset) {
+    // The first cause only, so that a long chain of assets gives a short message.
+    const std::string &cause = parts_.slots.failure(asset);
+    const std::string ending = " It is needed by ";
+    parts_.slots.open(core::brick_of(id));
+    parts_.slots.set_failure(id, cause.substr(0, cause.rfind(ending)) + ending +
+                                     parts_.catalog.schema().describe(parts_.core.bricks().key(id)) + ".");
 }
 
 std::string Loader::failure_text(const Job &job, const Item &item, ows_status status) const {
-    if (status == OWS_ERROR_ABSENT && job.kind == Job::Kind::source) return {};
+
     const std::string chunk = parts_.catalog.schema().describe(item.key);
     if (status == OWS_ERROR_NO_MEMORY) return "The allocator has no memory for " + chunk + ".";
     const bool from_pack = job.kind == Job::Kind::chunks;
-    const std::string origin = from_pack ? parts_.catalog.pack(job.pack).path_of(job.slice) : "The chunk source";
+    const char *other = job.kind == Job::Kind::source ? "The chunk source" : "The save";
+    const std::string origin = from_pack ? parts_.catalog.pack(job.pack).path_of(job.slice) : other;
+    if (status == OWS_ERROR_CORRUPT && !job.failure.empty()) return job.failure + " It holds " + chunk + ".";
     if (status == OWS_ERROR_CORRUPT) {
         return origin + ": " + chunk + " is corrupt" + (item.damage != nullptr ? std::string(": ") + item.damage : "") +
                (from_pack ? ". Restore the file, or pack it again." : ".");

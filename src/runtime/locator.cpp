@@ -32,7 +32,9 @@ bool Locator::try_locate(Waiting waiting) {
 }
 
 void Locator::report_found(core::BrickId brick, const BrickSlots &slots) {
-    const bool has_source = parts_.sources[parts_.core.bricks()[brick].key.layer].request != nullptr;
+    const core::Brick &state = parts_.core.bricks()[brick];
+    const bool of_assets = state.key.layer == asset_layer;
+    const bool has_source = !of_assets && parts_.sources[state.key.layer].request != nullptr;
     std::array<core::Finding, brick_cells> findings;
     for (std::uint32_t slot = 0; slot < brick_cells; ++slot) {
         const store::Location &where = slots.locations[slot];
@@ -40,7 +42,24 @@ void Locator::report_found(core::BrickId brick, const BrickSlots &slots) {
         const bool exists = where.stored_bytes > 0 || from_source;
         findings[slot] = {where.raw_bytes, exists ? core::Content::missing : core::Content::absent, from_source};
     }
+    if (!of_assets && (parts_.has_rows(state.key) || edits_.touches(state.key))) {
+        for (std::uint32_t slot = 0; slot < brick_cells; ++slot) {
+            findings[slot] = with_changes(state.shape.cell_at(state.key, slot), slots.locations[slot], findings[slot]);
+        }
+    }
     parts_.core.locating().located(brick, findings);
+}
+
+core::Finding Locator::with_changes(const Key &key, const store::Location &where, core::Finding packed) const {
+    if (parts_.has_rows(key)) {
+        const std::uint64_t bytes = stored_cell_bytes(edits_.index().rows_of(key), where);
+        if (bytes == 0 && !parts_.rows->covers(key)) return {};
+        return {static_cast<std::uint32_t>(std::min<std::uint64_t>(bytes, OWS_MAX_CHUNK_BYTES)),
+                core::Content::missing};
+    }
+    const std::optional<SaveEdits::Found> found = edits_.find(key);
+    if (!found) return packed;
+    return {found->size, found->deleted ? core::Content::absent : core::Content::missing};
 }
 
 void Locator::report_failure(core::BrickId brick, const Error &error) {

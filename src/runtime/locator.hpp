@@ -1,13 +1,13 @@
 #pragma once
 
-#include "runtime/parts.hpp"
+#include "runtime/save_tasks.hpp"
 
 namespace ows::runtime {
 
 // Answers the core's locate commands from the catalog, reading the blocks of the index that it lacks.
 class Locator {
 public:
-    explicit Locator(Parts &parts) noexcept : parts_(parts) {}
+    Locator(Parts &parts, const SaveEdits &edits) noexcept : parts_(parts), edits_(edits) {}
 
     void locate(core::BrickId brick, core::Urgency urgency);
     // Takes in a finished index job.
@@ -34,9 +34,11 @@ private:
 
     [[nodiscard]] bool try_locate(Waiting waiting);
     void report_found(core::BrickId brick, const BrickSlots &slots);
+    [[nodiscard]] core::Finding with_changes(const Key &key, const store::Location &where, core::Finding packed) const;
     void report_failure(core::BrickId brick, const Error &error);
 
     Parts &parts_;
+    const SaveEdits &edits_;
     std::vector<Waiting> waiting_;
     std::vector<Asked> asked_;
     std::vector<Failed> failed_;

@@ -8,6 +8,13 @@ library_sources += files(
   'locator.cpp',
   'open_slices.cpp',
   'parts.cpp',
+  'save_backend.cpp',
+  'save_edits.cpp',
+  'save_tasks.cpp',
+  'saved_index.cpp',
+  'saver.cpp',
+  'waits.cpp',
+  'whole_reader.cpp',
   'workers.cpp',
   'world.cpp',
 )

@@ -5,11 +5,24 @@
 #include "runtime/slots.hpp"
 #include "runtime/workers.hpp"
 
+#include <bitset>
+#include <deque>
+
 namespace ows::runtime {
 
 struct Totals {
     std::uint64_t loads = 0, evictions = 0, failures = 0;
     std::uint64_t reads = 0, read_bytes = 0, gap_bytes = 0;
+    std::uint64_t commits = 0;
+};
+
+// An event that concerns no chunk's life cycle.
+struct Notice {
+    std::uint32_t kind = 0;
+    ows_status status = OWS_OK;
+    Key key{};
+    std::uint64_t handle = 0;
+    std::string text{};
 };
 
 // The state that the parts of a world share. Members are in order of dependence, so they are destroyed safely.
@@ -21,6 +34,8 @@ struct Parts {
         if (prepared != nullptr && settings.dispose != nullptr) settings.dispose(settings.user, &key, prepared);
     }
 
+    [[nodiscard]] bool has_rows(const Key &key) const noexcept { return row_layers[key.layer]; }
+
     // Differs between worlds, and between the kinds of handle in one.
     [[nodiscard]] std::uint64_t next_salt() noexcept { return salt = mix_bits(salt + 1); }
 
@@ -29,6 +44,9 @@ struct Parts {
     std::uint64_t salt;
     Totals totals;
     std::vector<Source> sources; // By layer.
+    std::bitset<256> row_layers;
+    RowKeeper *rows = nullptr; // Set if there are any.
+    std::deque<Notice> notices;
 
     BlockPool pool;
     core::Budget budget;

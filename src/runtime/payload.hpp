@@ -4,6 +4,7 @@
 #include "core/budget.hpp"
 
 #include <atomic>
+#include <cstring>
 #include <new>
 #include <span>
 #include <utility>
@@ -19,9 +20,16 @@ struct alignas(16) Payload {
     std::uint32_t read_bytes = 0; // What it took to read, until it is delivered.
     std::uint32_t retains = 0;
     std::uint16_t asset_count = 0; // Their numbers end the bytes.
-    std::atomic<bool> cancelled = false;
+    // A count, since an unsaved payload may be loaded again while a cancelled job still holds it.
+    std::atomic<std::uint16_t> cancellations = 0;
 
     [[nodiscard]] std::span<std::byte> bytes() noexcept { return {reinterpret_cast<std::byte *>(this + 1), size}; }
+
+    [[nodiscard]] std::uint32_t asset_at(std::size_t index) noexcept {
+        std::uint32_t number = 0;
+        std::memcpy(&number, &bytes()[host_size() + (4 * index)], sizeof(number));
+        return number;
+    }
     [[nodiscard]] std::uint32_t host_size() const noexcept { return size - (4U * asset_count); }
 };
 

@@ -13,6 +13,9 @@ namespace ows::runtime {
 // ows_world_desc, checked and with its defaults filled in.
 struct Settings {
     std::vector<std::string> packs;
+    std::string save, snapshot;
+    double commit_interval_s = 0;
+    std::uint64_t write_headroom_bytes = 0; // 0: an eighth of the budget.
     std::uint64_t budget_bytes = 0;
     std::uint64_t index_cache_bytes = 0;
     double frame_budget_s = 0; // May be infinite.
@@ -26,6 +29,7 @@ struct Settings {
     decltype(ows_world_desc::prepare) prepare = nullptr;
     decltype(ows_world_desc::dispose) dispose = nullptr;
     decltype(ows_world_desc::on_jobs) on_jobs = nullptr;
+    decltype(ows_world_desc::on_marked) on_marked = nullptr;
     ows_allocator allocator{};
     std::optional<ows_file_reader> file_reader;
     platform::Clock clock;

@@ -74,21 +74,10 @@ std::uint32_t Workers::drain(JobQueue::Taker taker, std::uint32_t most) noexcept
 
 void Workers::run(Job &job, std::unique_ptr<format::Decoder> &decoder) noexcept {
     try {
-        if (!job.answered && !job.cancelled() && read(job)) return;
-        if (job.status == OWS_OK && job.kind == Job::Kind::chunks) {
-            if (decoder == nullptr) {
-                const std::scoped_lock lock(decoders_mutex_);
-                decoder = decoders_.empty() ? std::make_unique<format::Decoder>() : std::move(decoders_.back());
-                if (!decoders_.empty()) decoders_.pop_back();
-            }
-            decode(job, *decoder);
-        }
-        for (Item &item : job.items) {
-            Payload *bytes = job.kind == Job::Kind::source ? job.from_source : item.payload;
-            if (job.status == OWS_OK && item.status == OWS_OK && bytes != nullptr) prepare(item, *bytes);
-        }
+        if (job.on_strand ? run_task(job) : fetch(job, decoder)) return;
+        for (Item &item : job.items) finish_item(job, item);
     } catch (const Error &error) {
-        job.status = OWS_ERROR_UNAVAILABLE;
+        job.status = job.on_strand ? error.status() : OWS_ERROR_UNAVAILABLE;
         job.failure = error.what();
     } catch (...) {
         job.status = OWS_ERROR_UNAVAILABLE;
@@ -96,6 +85,33 @@ void Workers::run(Job &job, std::unique_ptr<format::Decoder> &decoder) noexcept 
     job.file.reset();
     job.finished_s = settings_.clock.now_s();
     queue_.finish(&job);
+}
+
+bool Workers::fetch(Job &job, std::unique_ptr<format::Decoder> &decoder) {
+    if (!job.answered && !job.cancelled() && read(job)) return true;
+    if (job.status != OWS_OK || job.kind != Job::Kind::chunks) return false;
+    if (decoder == nullptr) {
+        const std::scoped_lock lock(decoders_mutex_);
+        decoder = decoders_.empty() ? std::make_unique<format::Decoder>() : std::move(decoders_.back());
+        if (!decoders_.empty()) decoders_.pop_back();
+    }
+    decode(job, *decoder);
+    if (job.task == nullptr || job.items[0].status != OWS_OK) return false;
+    wake(queue_.join_strand(&job));
+    return true;
+}
+
+bool Workers::run_task(Job &job) {
+    bool done = true;
+    try {
+        done = job.cancelled() || job.task->run(job);
+    } catch (...) {
+        wake(queue_.leave_strand());
+        throw;
+    }
+    if (!done) queue_.join_strand(&job);
+    wake(queue_.leave_strand());
+    return !done;
 }
 
 bool Workers::read(Job &job) {
@@ -144,14 +160,20 @@ void Workers::decode(Job &job, format::Decoder &decoder) const {
         item.damage = start + item.where.stored_bytes > job.read_bytes
                           ? "the file ends before it does"
                           : pack.decode(item.key, item.where, job.buffer.subspan(start, item.where.stored_bytes),
-                                        item.payload->bytes(), decoder);
+                                        item.payload->bytes().first(item.where.raw_bytes), decoder);
         if (item.damage != nullptr) item.status = OWS_ERROR_CORRUPT;
     }
 }
 
-void Workers::prepare(Item &item, Payload &payload) const {
-    if (settings_.prepare == nullptr || item.cancelled()) return;
-    item.prepared = settings_.prepare(settings_.user, &item.key, payload.bytes().data(), payload.host_size());
+void Workers::finish_item(const Job &job, Item &item) const {
+    Payload *payload = job.kind == Job::Kind::source ? job.from_source : item.payload;
+    if (job.status != OWS_OK || item.status != OWS_OK || payload == nullptr || item.cancelled()) return;
+    if (item.has_rows) {
+        item.damage = rows_->check({*payload, item.where});
+        if (item.damage != nullptr) item.status = OWS_ERROR_CORRUPT;
+    } else if (settings_.prepare != nullptr) {
+        item.prepared = settings_.prepare(settings_.user, &item.key, payload->bytes().data(), payload->host_size());
+    }
 }
 
 void Workers::take_source_answer(Job &job, const void *data, std::uint64_t size) const {

@@ -5,6 +5,7 @@
 #include "runtime/host_files.hpp"
 #include "runtime/job_queue.hpp"
 #include "runtime/open_slices.hpp"
+#include "runtime/row_keeper.hpp"
 #include "runtime/settings.hpp"
 #include "store/catalog.hpp"
 
@@ -17,6 +18,9 @@ class Workers {
 public:
     Workers(const Settings &settings, ows_world *world, const store::Catalog &catalog, store::FileSystem &files,
             const Payloads &payloads, std::uint64_t handle_salt);
+
+    // Before any job of a layer of rows.
+    void set_rows(const RowKeeper &rows) noexcept { rows_ = &rows; }
 
     // ---- The update thread.
     void submit(JobList jobs);
@@ -38,17 +42,20 @@ private:
     void leave();
 
     void run(Job &job, std::unique_ptr<format::Decoder> &decoder) noexcept;
-    // True if the job is now a request, and no longer this thread's.
+    // These are true if the job has gone to the host or into a queue, and is no longer this thread's.
+    [[nodiscard]] bool fetch(Job &job, std::unique_ptr<format::Decoder> &decoder);
     [[nodiscard]] bool read(Job &job);
+    [[nodiscard]] bool run_task(Job &job);
     void ask(Job &job, ows_request_fn request_fn, void *user, std::uint64_t size);
     void decode(Job &job, format::Decoder &decoder) const;
-    void prepare(Item &item, Payload &payload) const;
+    void finish_item(const Job &job, Item &item) const;
     void take_source_answer(Job &job, const void *data, std::uint64_t size) const;
 
     const Settings &settings_;
     ows_world *world_;
     const store::Catalog &catalog_;
     const Payloads &payloads_;
+    const RowKeeper *rows_ = nullptr;
     OpenSlices slices_;
     JobQueue queue_;
     std::mutex decoders_mutex_;

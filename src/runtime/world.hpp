@@ -3,7 +3,8 @@
 #include "runtime/delivery.hpp"
 #include "runtime/loader.hpp"
 #include "runtime/locator.hpp"
-#include "store/scanner.hpp"
+#include "runtime/saver.hpp"
+#include "runtime/whole_reader.hpp"
 
 namespace ows::runtime {
 
@@ -25,30 +26,52 @@ public:
     // These throw unless they succeed. After `close`, the world may be destroyed.
     void wait(std::uint64_t observer, double timeout_s);
     void close(double timeout_s);
+    // With a time-out of 0 these only start. `ticket` is set before they can time out.
+    void flush(double timeout_s, std::uint64_t &ticket);
+    void snapshot(const std::string &path, double timeout_s, std::uint64_t &ticket);
     void abandon(std::function<void()> free_world);
     // False for a stale id. For any thread.
     bool complete(std::uint64_t request, ows_status result, const void *data, std::uint64_t size);
 
     std::uint32_t add_layer(const std::string &name, const Vec3 &cell_size, Source source, std::uint32_t source_bytes);
+    std::uint32_t add_space(const std::string &name);
+    // Makes a layer one of rows. The keeper is made for the first.
+    void give_to_rows(std::uint32_t layer, std::unique_ptr<RowKeeper> (*make_keeper)(World &));
+    void set_budget(std::uint64_t bytes);
+    std::uint64_t acquire_asset(std::uint32_t asset);
     std::uint64_t add_observer(core::ObserverSpec spec);
     // Throws unless the world has the key's space and layer, and the key is on that layer's grid.
     void check_key(const Key &key) const;
 
     [[nodiscard]] ows_stats stats() const;
     [[nodiscard]] ows_chunk_info explain(const Key &key) const;
-    [[nodiscard]] core::Readiness readiness(std::uint64_t observer) const {
-        return parts_.core.readiness(observer, delivery_.delivering());
-    }
+    [[nodiscard]] core::Readiness readiness(std::uint64_t observer) const;
 
     [[nodiscard]] Parts &parts() noexcept { return parts_; }
     [[nodiscard]] const Parts &parts() const noexcept { return parts_; }
     [[nodiscard]] const store::Schema &schema() const noexcept { return parts_.catalog.schema(); }
     [[nodiscard]] Delivery &delivery() noexcept { return delivery_; }
-    [[nodiscard]] store::Scanner &scanner();
+    [[nodiscard]] const Delivery &delivery() const noexcept { return delivery_; }
+    [[nodiscard]] SaveEdits &edits() noexcept { return edits_; }
+    [[nodiscard]] const SaveEdits &edits() const noexcept { return edits_; }
+    [[nodiscard]] WholeReader &whole();
 
 private:
     // Marks the world as inside a call that runs callbacks, and refuses a second.
-    class Inside;
+    class Inside {
+    public:
+        Inside(World &world, const char *call) : world_(world) {
+            if (world.inside_)
+                throw Error(OWS_ERROR_STATE, std::string(call) + " cannot be called from inside a callback.");
+            world.inside_ = true;
+        }
+        Inside(const Inside &) = delete;
+        Inside &operator=(const Inside &) = delete;
+        ~Inside() { world_.inside_ = world_.closing_ = false; }
+
+    private:
+        World &world_;
+    };
 
     void locate(core::BrickId brick, core::Urgency urgency) override { locator_.locate(brick, urgency); }
     void forget(core::BrickId brick) override { parts_.slots.forget(brick); }
@@ -59,19 +82,28 @@ private:
     void prepare(core::ChunkId id, core::Urgency urgency) override { loader_.prepare(id, urgency); }
     void discard(core::ChunkId id, bool in_flight) override { loader_.discard(id, in_flight); }
 
+    void list_needs(core::ChunkId id, std::vector<std::uint32_t> &assets) override { loader_.list_needs(id, assets); }
+    void blame(core::ChunkId id, core::ChunkId asset) override { loader_.blame(id, asset); }
+
     // One update. True if it delivered anything.
     bool step(double callbacks_until_s);
     void collect();
     void dispatch();
     void idle(const platform::Deadline &deadline);
+    void submit(JobList jobs);
+    void wait_for_ticket(std::uint64_t ticket, const platform::Deadline &deadline);
+    void wind_down(const platform::Deadline &deadline);
     void sync_layers();
     [[noreturn]] void refuse_wait(const core::Readiness &readiness) const;
 
     Parts parts_;
-    Locator locator_{parts_};
-    Loader loader_{parts_};
+    SaveEdits edits_{parts_};
+    std::unique_ptr<RowKeeper> rows_;
+    Saver saver_{parts_, edits_};
+    Locator locator_{parts_, edits_};
+    Loader loader_{parts_, edits_};
     Delivery delivery_{parts_};
-    std::optional<store::Scanner> scanner_;
+    std::optional<WholeReader> whole_;
 
     double time_s_ = 0; // The core's: the host's steps forward, and the time spent waiting.
     std::optional<double> host_time_s_;

@@ -40,6 +40,7 @@ public:
         : slicing_(slice_cells), spool_(place), sorter_(place) {}
 
     std::uint32_t add_space(const std::string &name) { return names_.add_space(name); }
+    [[nodiscard]] const Schema &names() const noexcept { return names_; }
     std::uint32_t add_layer(const LayerSpec &spec);
     void add_chunk(const ChunkSpec &spec);
     void add_asset(const AssetSpec &spec);

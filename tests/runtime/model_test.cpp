@@ -70,7 +70,7 @@ private:
 
     [[nodiscard]] std::optional<std::string> content_of(const Id &id) const {
         if (id.layer == 0) return packed_.contains(id) ? std::optional(packed_.at(id)) : std::nullopt;
-        const auto hash = static_cast<std::size_t>((id.x * 31) + (id.y * 17) + (version_ * 7) + 10000);
+        const auto hash = static_cast<unsigned>((id.x * 31) + (id.y * 17) + (version_ * 7) + 10000);
         return hash % 6 == 0 ? std::nullopt : std::optional(bytes_for(id, 20 + (hash % 180), version_));
     }
 

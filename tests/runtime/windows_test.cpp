@@ -100,6 +100,7 @@ TEST_CASE("a path shifted by whole cells gives the same events, shifted") {
             host.frame();
         }
         std::vector<std::pair<std::uint32_t, Id>> events;
+        events.reserve(host.seen.size());
         for (const auto &seen : host.seen) events.emplace_back(seen.kind, Id{seen.id.x - dx, seen.id.y - dy});
         return events;
     };

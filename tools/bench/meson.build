@@ -11,6 +11,7 @@ executable(
   'updates.cpp',
   'worlds.cpp',
   dependencies: [
+    owstream_dep,
     owstream_import_dep,
     dependency('libxxhash'),
     dependency('libzstd'),

@@ -1,0 +1,35 @@
+#include "capi/world.hpp"
+
+using namespace ows::capi;
+
+std::uint32_t ows::capi::asset_number(const runtime::World &world, std::string_view name) {
+    if (const auto found = world.schema().find_asset(name)) return *found;
+    throw Error(OWS_ERROR_ABSENT, "The world has no asset \"" + std::string(name) + "\".");
+}
+
+ows_status ows_asset_find(const ows_world *world, const char *name, ows_key *out_key, ows_error *error) {
+    return with_world(world, error, [&](const ows_world &self) {
+        const auto number = static_cast<int32_t>(asset_number(self, view_name(name, "An asset's name")));
+        non_null(out_key, "out_key") = {number, 0, 0, 0, ows::asset_layer, 0};
+    });
+}
+
+ows_status ows_asset_get_info(const ows_world *world, uint32_t asset, ows_asset_info *out_info) {
+    return with_world(world, nullptr, [&](const ows_world &self) {
+        ows::require(asset < self.schema().assets.size(), "That asset is not one of this world's.");
+        const ows::store::AssetInfo &known = self.schema().assets[asset];
+        ows_asset_info info{};
+        info.asset_count = static_cast<uint32_t>(known.needs.size());
+        info.assets = known.needs.data();
+        info.name = known.name.c_str();
+        info.size = known.location.raw_bytes;
+        write_struct(out_info, info, "ows_asset_info");
+    });
+}
+
+ows_status ows_asset_acquire(ows_world *world, const char *name, uint64_t *out_handle, ows_error *error) {
+    return with_world(world, error, [&](ows_world &self) {
+        non_null(out_handle, "out_handle") = 0;
+        *out_handle = self.acquire_asset(asset_number(self, view_name(name, "An asset's name")));
+    });
+}

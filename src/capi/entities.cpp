@@ -1,0 +1,198 @@
+#include "entities/entities.hpp"
+#include "capi/pack.hpp"
+#include "capi/world.hpp"
+
+namespace ows::capi {
+namespace {
+
+using entities::Entities;
+
+// The host's entities, checked, with the names that they point to.
+class GivenEntities {
+public:
+    GivenEntities(const ows_entity *given, std::uint32_t count) {
+        const std::span<const ows_entity> all = read_array(given, count, "entities");
+        std::size_t names = 0;
+        for (const ows_entity &entity : all) names += read_array(entity.assets, entity.asset_count, "assets").size();
+        names_.reserve(names);
+        for (const ows_entity &entity : all) entities_.push_back({read(entity), entity.cell.space, entity.cell.layer});
+    }
+
+    [[nodiscard]] std::span<const entities::Given> all() const noexcept { return entities_; }
+    [[nodiscard]] std::span<const std::string_view> asset_names() const noexcept { return names_; }
+
+    void check_against(const ows_world &world, bool with_layer) const {
+        for (const entities::Given &entity : entities_) {
+            read_space(world, entity.space);
+            require(!with_layer || world.parts().row_layers[entity.layer],
+                    "An entity's cell.layer must be an entity layer.");
+        }
+        for (const std::string_view name : names_) asset_number(world, name);
+    }
+
+private:
+    entities::View read(const ows_entity &entity) {
+        entities::View view;
+        view.id = entity.id;
+        view.position = std::to_array(entity.position);
+        std::ranges::copy(entity.bounds_max, std::ranges::copy(entity.bounds_min, view.bounds.begin()).out);
+        check_positions(view.position);
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            const float low = view.bounds[axis];
+            const float high = view.bounds[axis + 3];
+            require(std::isfinite(low) && std::isfinite(high) && low <= high,
+                    "An entity's bounds must be finite, with min not above max.");
+        }
+        if (entity.type != nullptr && *entity.type != '\0') view.type = view_name(entity.type, "An entity's type");
+        require(entity.asset_count <= 65535, "An entity needs at most 65,535 assets.");
+        const std::size_t first = names_.size();
+        for (const char *name : std::span(entity.assets, entity.asset_count))
+            names_.push_back(view_name(name, "An asset's name"));
+        view.assets = std::span(names_).subspan(first);
+        view.data = read_content(entity.data, entity.size, OWS_MAX_SAVED_BYTES / 2, "An entity's data");
+        return view;
+    }
+
+    std::vector<entities::Given> entities_;
+    std::vector<std::string_view> names_;
+};
+
+Entities &entities_of(const ows_world &world) {
+    if (world.parts().rows == nullptr)
+        throw Error(OWS_ERROR_ABSENT, "The world has no entity layer. Add one with ows_entity_add_layer.");
+    return static_cast<Entities &>(*world.parts().rows);
+}
+
+void give_to_entities(ows_world &world, std::uint32_t layer) {
+    world.give_to_rows(layer, [](runtime::World &self) -> std::unique_ptr<runtime::RowKeeper> {
+        return std::make_unique<Entities>(self.parts(), self.edits());
+    });
+}
+
+void add_entity_cell(ows_pack &pack, const Key &cell, const GivenEntities &given) {
+    const store::Schema &names = pack.draft().names();
+    require(cell.layer < names.layers.size() && names.layers[cell.layer].format == entities::layer_format &&
+                cell.lod == 0,
+            "The cell must be of level 0, in a layer whose format is \"owstream.entities\".");
+    const Vec3 &cell_size = names.layers[cell.layer].cell_size;
+    std::vector<entities::View> views;
+    std::uint64_t bytes = 0;
+    for (const entities::Given &entity : given.all()) {
+        const entities::View &view = views.emplace_back(entity.view);
+        require(view.id != 0 && view.id < entities::first_spawned_id,
+                "An authored entity's id must be from 1 to 2^62 - 1.");
+        const std::array<std::int32_t, 3> expected{cell.x, cell.y, cell.z};
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            if (cell_size[axis] == 0 || std::floor(view.position[axis] / cell_size[axis]) == expected[axis]) continue;
+            throw Error(OWS_ERROR_ARGUMENT,
+                        "Entity " + std::to_string(view.id) + " does not lie in cell " + cell_text(cell) + ".");
+        }
+        bytes += 128 + view.data.size() + view.type.size();
+    }
+    for (const std::string_view name : given.asset_names()) bytes += 16 + name.size();
+    require(bytes <= OWS_MAX_CHUNK_BYTES, "The entities of one cell may take at most 1 GiB.");
+    const std::set<std::string_view> distinct(given.asset_names().begin(), given.asset_names().end());
+    const std::vector<std::string> assets(distinct.begin(), distinct.end());
+    require(assets.size() <= 65535, "The entities of one cell may need at most 65,535 assets.");
+    entities::CellEncoder encoder;
+    pack.draft().add_chunk({cell, encoder.encode(views, entities::corner_of(cell, cell_size)), assets, false});
+    for (const entities::View &view : views) pack.entity_ids.push_back(view.id);
+}
+
+} // namespace
+
+void attach_entities(ows_world &world) {
+    for (std::uint32_t layer = 0; layer < world.schema().layers.size(); ++layer) {
+        if (world.schema().layers[layer].format == entities::layer_format) give_to_entities(world, layer);
+    }
+}
+
+} // namespace ows::capi
+
+using namespace ows::capi;
+
+ows_status ows_entity_add_layer(ows_world *world, const char *name, const double *cell_size, uint32_t *out_layer,
+                                ows_error *error) {
+    return with_world(world, error, [&](ows_world &self) {
+        const ows::Vec3 size{non_null(cell_size, "cell_size"), cell_size[1], cell_size[2]};
+        ows::check_cell_size(size);
+        const std::string layer_name = read_name(name, "A layer's name");
+        const auto known = self.schema().find_layer(layer_name);
+        if (known && !self.parts().row_layers[*known]) {
+            throw ows::Error(OWS_ERROR_MISMATCH, "The world's layer \"" + layer_name + "\" does not hold entities.");
+        }
+        const uint32_t layer = self.add_layer(layer_name, size, {}, 0);
+        self.parts().catalog.schema().layers[layer].format = ows::entities::layer_format;
+        give_to_entities(self, layer);
+        if (out_layer != nullptr) *out_layer = layer;
+    });
+}
+
+ows_status ows_entity_spawn(ows_world *world, const ows_entity *entities, uint32_t count, uint64_t *out_ids,
+                            ows_error *error) {
+    return with_world(world, error, [&](ows_world &self) {
+        const GivenEntities given(entities, count);
+        given.check_against(self, true);
+        if (count > 0) entities_of(self).spawn(given.all(), &non_null(out_ids, "out_ids"));
+    });
+}
+
+ows_status ows_entity_edit(ows_world *world, const ows_entity *entities, uint32_t count, ows_error *error) {
+    return with_world(world, error, [&](ows_world &self) {
+        const GivenEntities given(entities, count);
+        given.check_against(self, false);
+        if (count > 0) entities_of(self).edit(given.all());
+    });
+}
+
+ows_status ows_entity_move(ows_world *world, const uint64_t *ids, const double *positions, uint32_t count,
+                           ows_error *error) {
+    return with_world(world, error, [&](ows_world &self) {
+        check_positions(read_array(positions, std::size_t{3} * count, "positions"));
+        if (count > 0) entities_of(self).move(read_array(ids, count, "ids"), positions);
+    });
+}
+
+ows_status ows_entity_destroy(ows_world *world, const uint64_t *ids, uint32_t count, ows_error *error) {
+    return with_world(world, error, [&](ows_world &self) {
+        if (count > 0) entities_of(self).destroy(read_array(ids, count, "ids"));
+    });
+}
+
+ows_status ows_entity_find(const ows_world *world, uint64_t id, ows_entity *out_entity) {
+    std::optional<ows_entity> found;
+    const ows_status status = with_world(world, nullptr, [&](const ows_world &self) {
+        found = entities_of(self).find(id);
+        non_null(out_entity, "out_entity") = found.value_or(ows_entity{});
+    });
+    return status == OWS_OK && !found ? OWS_ERROR_ABSENT : status;
+}
+
+ows_status ows_entity_list(const ows_world *world, uint64_t *cursor, ows_entity *entities, uint32_t capacity,
+                           uint32_t *out_count) {
+    return with_world(world, nullptr, [&](const ows_world &self) {
+        non_null(out_count, "out_count") = 0;
+        ows::require(entities != nullptr && capacity > 0, "entities must have room for at least one.");
+        uint64_t &at = non_null(cursor, "cursor");
+        if (self.parts().rows != nullptr) *out_count = entities_of(self).list(at, {entities, capacity});
+    });
+}
+
+ows_status ows_entity_read_cell(ows_world *world, const ows_key *cell, const ows_entity **out_entities,
+                                uint32_t *out_count, ows_error *error) {
+    return with_world(world, error, [&](ows_world &self) {
+        non_null(out_entities, "out_entities") = nullptr;
+        non_null(out_count, "out_count") = 0;
+        ows::require(self.parts().has_rows(read_key(self, cell)), "The cell must be in an entity layer.");
+        const std::span<const ows_entity> found = entities_of(self).read(*cell, self.whole().read_stored_cell(*cell));
+        *out_entities = found.data();
+        *out_count = static_cast<uint32_t>(found.size());
+    });
+}
+
+ows_status ows_pack_add_entities(ows_pack *pack, const ows_key *cell, const ows_entity *entities, uint32_t count,
+                                 ows_error *error) {
+    return guarded(error, [&] {
+        add_entity_cell(non_null(pack, "pack"), non_null(cell, "cell"), GivenEntities(entities, count));
+    });
+}

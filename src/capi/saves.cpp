@@ -1,0 +1,84 @@
+#include "capi/world.hpp"
+
+using namespace ows::capi;
+
+namespace {
+
+ows::runtime::Write read_write(const ows_world &world, const ows_write &given) {
+    using Action = ows::store::SaveChanges::Action;
+    ows::require(given.kind <= OWS_WRITE_DELETE_RECORD, "A write's kind is not one that this library knows.");
+    constexpr std::array actions{Action::put, Action::bury, Action::remove, Action::put, Action::remove};
+    ows::runtime::Write write;
+    write.action = actions[given.kind];
+    if (write.action == Action::put)
+        write.bytes = read_content(given.data, given.size, OWS_MAX_SAVED_BYTES, "A write's data");
+    if (given.kind >= OWS_WRITE_RECORD) {
+        write.record = read_name(given.name, "A record's name");
+        return write;
+    }
+    write.key = read_key(world, &given.key);
+    ows::require(write.key.layer != ows::asset_layer, "Assets cannot be written.");
+    ows::require(!world.parts().has_rows(write.key), "That layer holds entities: change them through entities.h.");
+    ows::require(given.asset_count <= 65535, "A chunk needs at most 65,535 assets.");
+    for (const char *name :
+         read_array(given.assets, write.action == Action::put ? given.asset_count : 0, "A write's assets")) {
+        write.assets.push_back(asset_number(world, view_name(name, "An asset's name")));
+    }
+    return write;
+}
+
+// Runs start(ticket), which may throw after it has set the ticket.
+template <class Start>
+void with_ticket(uint64_t *out_ticket, Start &&start) {
+    uint64_t unwanted = 0;
+    uint64_t &ticket = out_ticket != nullptr ? *out_ticket : unwanted;
+    ticket = 0;
+    start(ticket);
+}
+
+} // namespace
+
+ows_status ows_world_write(ows_world *world, const ows_write *writes, uint32_t count, ows_error *error) {
+    return with_world(world, error, [&](ows_world &self) {
+        std::vector<ows::runtime::Write> &checked = self.write_scratch;
+        checked.clear();
+        for (const ows_write &write : read_array(writes, count, "writes")) checked.push_back(read_write(self, write));
+        self.edits().write(checked);
+    });
+}
+
+ows_status ows_record_read(const ows_world *world, const char *name, const void **out_data, uint64_t *out_size,
+                           ows_error *error) {
+    return with_world(world, error, [&](const ows_world &self) {
+        non_null(out_data, "out_data") = nullptr;
+        non_null(out_size, "out_size") = 0;
+        const auto bytes = self.edits().record(view_name(name, "A record's name"));
+        if (bytes == nullptr)
+            throw ows::Error(OWS_ERROR_ABSENT, std::string("The world has no record \"") + name + "\".");
+        *out_data = bytes->data();
+        *out_size = bytes->size();
+    });
+}
+
+ows_status ows_chunk_mark(ows_world *world, const ows_key *key, ows_error *error) {
+    return with_world(world, error, [&](ows_world &self) {
+        const ows_key &chunk = read_key(self, key);
+        ows::require(chunk.layer != ows::asset_layer && !self.parts().has_rows(chunk),
+                     "Only a chunk that can be written can be marked.");
+        self.edits().mark(self.delivery().delivered_chunk(chunk), chunk);
+    });
+}
+
+ows_status ows_world_flush(ows_world *world, double timeout_s, uint64_t *out_ticket, ows_error *error) {
+    return with_world(world, error, [&](ows_world &self) {
+        with_ticket(out_ticket, [&](uint64_t &ticket) { self.flush(read_timeout(timeout_s), ticket); });
+    });
+}
+
+ows_status ows_world_snapshot(ows_world *world, const char *path, double timeout_s, uint64_t *out_ticket,
+                              ows_error *error) {
+    return with_world(world, error, [&](ows_world &self) {
+        ows::require(non_null(path, "path") != '\0', "path must not be empty.");
+        with_ticket(out_ticket, [&](uint64_t &ticket) { self.snapshot(path, read_timeout(timeout_s), ticket); });
+    });
+}

@@ -1,0 +1,145 @@
+#include "entities/entities.hpp"
+
+namespace ows::entities {
+
+Slot Entities::slot_to_change(std::uint64_t id) const {
+    const Slot slot = table_.find(id);
+    if (slot != no_slot && !table_[slot].destroyed) return slot;
+    throw Error(OWS_ERROR_ABSENT, "Entity " + std::to_string(id) + " is not active, so nothing was changed.");
+}
+
+// Fills copies_ with each entity's bytes, or null for one with none.
+void Entities::copy_data(std::span<const Given> entities) {
+    std::uint64_t bytes = 0;
+    for (const Given &entity : entities) bytes += entity.view.data.size();
+    edits_.admit(bytes);
+    copies_.assign(entities.size(), nullptr);
+    for (std::size_t i = 0; i < entities.size(); ++i) {
+        const std::span<const std::byte> data = entities[i].view.data;
+        if (data.empty()) continue;
+        const auto size = static_cast<std::uint32_t>(data.size());
+        copies_[i] = parts_.payloads.make(size, size);
+        if (copies_[i] == nullptr) {
+            for (runtime::Payload *copy : copies_) parts_.payloads.release(copy);
+            throw Error(OWS_ERROR_NO_MEMORY, "The allocator has no memory for these entities.");
+        }
+        std::ranges::copy(data, copies_[i]->bytes().begin());
+    }
+}
+
+// The host's pointers into the record's bytes stay good until the events so far are over.
+void Entities::retire(Record &record) {
+    if (record.payload != nullptr) retired_.push_back(std::exchange(record.payload, nullptr));
+    if (record.look != nullptr) --std::exchange(record.look, nullptr)->users;
+}
+
+// Takes over the reference to `payload`.
+void Entities::describe(Record &record, const View &view, runtime::Payload *payload, const std::byte *data) {
+    Look *look = looks_.use(view);
+    retire(record);
+    record.look = look;
+    record.bounds = view.bounds;
+    record.payload = payload;
+    record.data = data;
+    record.size = static_cast<std::uint32_t>(view.data.size());
+}
+
+// A few bytes must not keep a whole cell in memory. Without room for a copy, they do until they are saved.
+void Entities::part_from_cell(Record &record) {
+    if (record.payload == nullptr || record.owns_payload || !parts_.budget.fits_write(record.size)) return;
+    runtime::Payload *own = parts_.payloads.make(record.size, record.size);
+    if (own == nullptr) return;
+    std::copy_n(record.data, record.size, own->bytes().begin());
+    retired_.push_back(std::exchange(record.payload, own));
+    record.data = own->bytes().data();
+    record.owns_payload = true;
+}
+
+void Entities::note_change(Slot slot, std::uint64_t revision) {
+    if (std::exchange(table_[slot].revision, revision) == 0) unsaved_.push_back(slot);
+}
+
+void Entities::place(Slot slot, std::uint16_t space, const Vec3 &position) {
+    Record &record = table_[slot];
+    record.position = position;
+    Key grid = record.cell;
+    grid.space = space;
+    bool on_map = false;
+    const Key cell = cell_at(grid, position, on_map);
+    if (cell == record.cell || (!on_map && space == record.cell.space)) return;
+    const bool has_needs = !record.look->numbers.empty();
+    if (has_needs) note_needs(record.cell);
+    table_.move(slot, cell);
+    if (has_needs) note_needs(cell);
+    part_from_cell(record);
+    reconsider(slot);
+}
+
+void Entities::spawn(std::span<const Given> entities, std::uint64_t *ids) {
+    copy_data(entities);
+    const std::uint64_t revision = edits_.note_change();
+    const std::uint64_t first_id = first_spawned_id | edits_.take_row_ids(entities.size());
+    for (std::size_t i = 0; i < entities.size(); ++i) {
+        const auto &[view, space, layer] = entities[i];
+        bool on_map = false;
+        const Slot slot = table_.add(first_id + i, cell_at({0, 0, 0, space, layer, 0}, view.position, on_map));
+        Record &record = table_[slot];
+        describe(record, view, copies_[i], copies_[i] != nullptr ? copies_[i]->bytes().data() : nullptr);
+        record.owns_payload = true;
+        record.position = view.position;
+        note_change(slot, revision);
+        if (!record.look->numbers.empty()) note_needs(record.cell);
+        reconsider(slot);
+        ids[i] = record.id;
+    }
+}
+
+void Entities::edit(std::span<const Given> entities) {
+    slots_.clear();
+    for (const Given &entity : entities) slots_.push_back(slot_to_change(entity.view.id));
+    copy_data(entities);
+    const std::uint64_t revision = edits_.note_change();
+    for (std::size_t i = 0; i < entities.size(); ++i) {
+        Record &record = table_[slots_[i]];
+        const Look *before = record.look;
+        describe(record, entities[i].view, copies_[i], copies_[i] != nullptr ? copies_[i]->bytes().data() : nullptr);
+        record.owns_payload = true;
+        if (record.look != before) note_needs(record.cell);
+        note_change(slots_[i], revision);
+        place(slots_[i], entities[i].space, entities[i].view.position);
+        reconsider(slots_[i]);
+    }
+}
+
+void Entities::move(std::span<const std::uint64_t> ids, const double *positions) {
+    slots_.resize(ids.size());
+    for (std::size_t i = 0; i < ids.size(); ++i) slots_[i] = slot_to_change(ids[i]);
+    edits_.admit(0);
+    std::uint64_t revision = 0;
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+        Record &record = table_[slots_[i]];
+        const Vec3 position{positions[3 * i], positions[(3 * i) + 1], positions[(3 * i) + 2]};
+        if (position == record.position) continue;
+        if (revision == 0) revision = edits_.note_change();
+        note_change(slots_[i], revision);
+        if (well_inside(position, record.cell, cell_size_of(record.cell))) {
+            record.position = position;
+        } else {
+            place(slots_[i], record.cell.space, position);
+        }
+    }
+}
+
+void Entities::destroy(std::span<const std::uint64_t> ids) {
+    slots_.clear();
+    for (const std::uint64_t id : ids) slots_.push_back(slot_to_change(id));
+    edits_.admit(0);
+    for (const Slot slot : slots_) {
+        table_[slot].destroyed = true;
+        note_change(slot, edits_.note_change());
+        if (!table_[slot].look->numbers.empty()) note_needs(table_[slot].cell);
+        reconsider(slot);
+    }
+}
+
+} // namespace ows::entities

@@ -1,0 +1,213 @@
+#include "runtime/save_edits.hpp"
+
+namespace ows::runtime {
+namespace {
+
+// Ids that were handed out in frames that a crash then lost are in no save, and a save that is only looked at is never
+// written, so nothing on the disk can rule them out. The wall clock does: ids start above it, at 1,024 to the
+// microsecond.
+std::uint64_t first_row_id_now() noexcept {
+    const auto since = std::chrono::system_clock::now() - std::chrono::sys_days{std::chrono::year{2025} / 1 / 1};
+    const std::int64_t microseconds = std::chrono::duration_cast<std::chrono::microseconds>(since).count();
+    return static_cast<std::uint64_t>(std::clamp<std::int64_t>(microseconds, 0, std::int64_t{1} << 51U)) << 10U;
+}
+
+} // namespace
+
+SaveEdits::~SaveEdits() {
+    unsaved_.for_each([this](const Key &, const Unsaved &unsaved) { parts_.payloads.release(unsaved.payload); });
+}
+
+void SaveEdits::open() {
+    const Settings &settings = parts_.settings;
+    backend_.identify(parts_.catalog);
+    if (settings.save.empty() && settings.snapshot.empty()) {
+        index_.name(parts_.catalog.schema());
+        return;
+    }
+    backend_.open(settings.save, settings.snapshot);
+    store::SaveIndex saved = backend_.file().read_index();
+    index_.load(saved, settings.snapshot.empty() ? settings.save : settings.snapshot);
+    index_.name(parts_.catalog.schema());
+    for (auto &[name, bytes] : saved.records) {
+        record_bytes_ += bytes.size();
+        records_[name] = std::make_shared<const std::vector<std::byte>>(std::move(bytes));
+    }
+    next_row_id_ = std::max({next_row_id_, saved.next_row_id, settings.save.empty() ? 0 : first_row_id_now()});
+    check_bases(saved);
+    admit(0);
+}
+
+void SaveEdits::check_bases(const store::SaveIndex &saved) {
+    store::SaveChanges unchanged;
+    for (const auto &chunk : saved.chunks) {
+        const std::optional<Key> key = index_.to_world(chunk.key);
+        if (!key || chunk.base.stack == backend_.stack() || chunk.base.stack == 0) continue;
+        const store::SavedBase now = backend_.base_of(*key);
+        if (now.stack == 0) continue;
+        if (now.content == chunk.base.content) {
+            unchanged.bases.emplace_back(chunk.key, now);
+            continue;
+        }
+        over_changed_.insert(*key);
+        parts_.notices.push_back({.kind = OWS_EVENT_SAVED_OVER_CHANGED, .key = *key});
+    }
+    if (unchanged.bases.empty()) return;
+    // This only spares the next opening the same check, so a full disk is no reason to fail.
+    unchanged.names = saved.names;
+    try {
+        backend_.file().commit(unchanged);
+    } catch (const Error &error) {
+        if (error.status() == OWS_ERROR_CORRUPT) throw;
+    }
+}
+
+void SaveEdits::admit(std::uint64_t bytes) {
+    if (!store::saves_are_built()) {
+        throw Error(OWS_ERROR_UNSUPPORTED, "This build of owstream has no saves. Build it with -Dsaves=enabled.");
+    }
+    core::Budget &budget = parts_.budget;
+    const std::uint64_t chosen = parts_.settings.write_headroom_bytes;
+    budget.set_headroom(chosen != 0 ? chosen : budget.limit() / 8);
+    if (bytes <= budget.limit() && parts_.core.chunks().drop_cache_for(bytes, true)) {
+        if (bytes >= budget.demand()) budget.set_demand(0);
+        return;
+    }
+    if (bytes <= budget.limit()) budget.set_demand(std::max(bytes, budget.demand()));
+    throw Error(OWS_ERROR_BUDGET, "Writes of " + std::to_string(bytes) +
+                                      " bytes do not fit: " + std::to_string(budget.used()) + " of a budget of " +
+                                      std::to_string(budget.limit()) + " are in use, " +
+                                      std::to_string(budget.unsaved()) +
+                                      " of them unsaved. Try again after some updates, or raise write_headroom_bytes.");
+}
+
+void SaveEdits::check_records(std::span<const Write> writes) const {
+    std::uint64_t bytes = record_bytes_;
+    std::map<std::string_view, std::uint64_t> sizes;
+    for (const Write &write : writes) {
+        if (write.record.empty()) continue;
+        const Bytes old = record(write.record);
+        std::uint64_t &size = sizes.try_emplace(write.record, old != nullptr ? old->size() : 0).first->second;
+        bytes += write.bytes.size() - std::exchange(size, write.bytes.size());
+    }
+    require(sizes.empty() || bytes <= OWS_MAX_SAVED_BYTES, "All records together may hold at most 256 MiB.");
+}
+
+Payload *SaveEdits::copy_of(const Write &write) {
+    const std::span<const std::byte> assets = std::as_bytes(std::span(write.assets));
+    const auto size = static_cast<std::uint32_t>(write.bytes.size() + assets.size());
+    Payload *payload = parts_.payloads.make(size, size);
+    if (payload == nullptr) return nullptr;
+    payload->asset_count = static_cast<std::uint16_t>(write.assets.size());
+    std::ranges::copy(assets, std::ranges::copy(write.bytes, payload->bytes().begin()).out);
+    return payload;
+}
+
+void SaveEdits::write(std::span<const Write> writes) {
+    const auto has_payload = [](const Write &write) { return write.record.empty() && write.action == Action::put; };
+    check_records(writes);
+    std::uint64_t bytes = 0;
+    for (const Write &write : writes) bytes += has_payload(write) ? write.bytes.size() + (4 * write.assets.size()) : 0;
+    admit(bytes);
+
+    copies_.assign(writes.size(), nullptr);
+    for (std::size_t i = 0; i < writes.size(); ++i) {
+        if (!has_payload(writes[i])) continue;
+        copies_[i] = copy_of(writes[i]);
+        if (copies_[i] != nullptr) continue;
+        for (Payload *copy : copies_) parts_.payloads.release(copy);
+        throw Error(OWS_ERROR_NO_MEMORY, "The allocator has no memory for these writes.");
+    }
+    for (std::size_t i = 0; i < writes.size(); ++i) {
+        if (writes[i].record.empty()) {
+            write_chunk(writes[i], copies_[i]);
+        } else {
+            write_record(writes[i]);
+        }
+    }
+}
+
+Key SaveEdits::brick_of(const Key &key) const noexcept {
+    return BrickShape(parts_.catalog.schema().layers[key.layer].cell_size).brick_of(key);
+}
+
+void SaveEdits::forget_unsaved(const Key &key) {
+    const Unsaved *old = unsaved_.find(key);
+    if (old == nullptr) return;
+    if (old->payload != nullptr) parts_.budget.set_unsaved(parts_.budget.unsaved() - old->payload->size);
+    parts_.payloads.release(old->payload);
+    unsaved_.erase(key);
+    if (--unsaved_bricks_[brick_of(key)] == 0) unsaved_bricks_.erase(brick_of(key));
+}
+
+void SaveEdits::write_chunk(const Write &write, Payload *payload) {
+    forget_unsaved(write.key);
+    unsaved_[write.key] = {write.action, payload, note_change()};
+    ++unsaved_bricks_[brick_of(write.key)];
+    if (payload != nullptr) parts_.budget.set_unsaved(parts_.budget.unsaved() + payload->size);
+
+    const core::ChunkId id = parts_.core.find(write.key);
+    if (id == core::no_id) return;
+    core::Chunks &chunks = parts_.core.chunks();
+    if (write.action == Action::remove) {
+        parts_.core.locating().invalidate(id);
+    } else {
+        parts_.slots.open(core::brick_of(id));
+        chunks.invalidate(id);
+        parts_.slots.held(id).newest = Payloads::share(payload);
+        chunks.written(id, payload != nullptr ? std::optional(payload->size) : std::nullopt, !write.assets.empty());
+    }
+    if (marks_.erase(write.key) > 0) chunks.pin(id, false);
+}
+
+void SaveEdits::write_record(const Write &write) {
+    Bytes bytes = std::make_shared<const std::vector<std::byte>>(write.bytes.begin(), write.bytes.end());
+    if (const Bytes old = record(write.record)) record_bytes_ -= old->size();
+    record_bytes_ += bytes->size();
+    unsaved_records_[write.record] = note_change();
+    if (write.action == Action::put) {
+        records_[write.record] = std::move(bytes);
+    } else {
+        records_.erase(write.record);
+    }
+}
+
+SaveEdits::Bytes SaveEdits::record(std::string_view name) const {
+    const auto found = records_.find(name);
+    return found != records_.end() ? found->second : nullptr;
+}
+
+void SaveEdits::mark(core::ChunkId id, const Key &key) {
+    if (parts_.settings.on_marked == nullptr)
+        throw Error(OWS_ERROR_STATE, "Marking a chunk needs ows_world_desc.on_marked.");
+    admit(0);
+    note_change();
+    if (marks_.insert(key).second) parts_.core.chunks().pin(id, true);
+}
+
+std::optional<SaveEdits::Found> SaveEdits::find(const Key &key) const noexcept {
+    if (key.layer == asset_layer) return std::nullopt;
+    if (const Unsaved *unsaved = unsaved_.find(key)) {
+        if (unsaved->action == Action::remove) return std::nullopt;
+        if (unsaved->payload == nullptr) return Found{.deleted = true};
+        return Found{false, unsaved->payload->size, unsaved->payload->asset_count, unsaved->payload};
+    }
+    const SavedIndex::Chunk *saved = index_.chunk(key);
+    if (saved == nullptr) return std::nullopt;
+    return Found{saved->deleted, saved->size + (4U * saved->asset_count), saved->asset_count};
+}
+
+void SaveEdits::committed(const store::SaveChanges &changes, std::uint64_t revision) {
+    index_.apply(changes);
+    durable_revision_ = revision;
+    for (const auto &chunk : changes.chunks) {
+        const Key key = index_.to_world(chunk.key).value_or(Key{});
+        over_changed_.erase(key);
+        if (const Unsaved *unsaved = unsaved_.find(key); unsaved != nullptr && unsaved->revision <= revision)
+            forget_unsaved(key);
+    }
+    std::erase_if(unsaved_records_, [&](const auto &entry) { return entry.second <= revision; });
+    if (parts_.rows != nullptr) parts_.rows->committed(revision);
+}
+
+} // namespace ows::runtime

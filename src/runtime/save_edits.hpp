@@ -1,0 +1,113 @@
+#pragma once
+
+#include "runtime/parts.hpp"
+#include "runtime/save_backend.hpp"
+#include "runtime/saved_index.hpp"
+
+#include <map>
+#include <set>
+
+namespace ows::runtime {
+
+// One of the host's writes, checked.
+struct Write {
+    store::SaveChanges::Action action = store::SaveChanges::Action::put;
+    std::string record; // Empty for a chunk.
+    Key key{};
+    std::span<const std::byte> bytes;
+    std::vector<std::uint32_t> assets;
+};
+
+// What play has changed: the save's index, and over it the writes that are not durable yet.
+//
+// Each change has a revision, and a commit says which revision it covers. A dirty flag would be cleared by a commit
+// that was sealed before the last edit.
+class SaveEdits {
+public:
+    using Action = store::SaveChanges::Action;
+    using Bytes = std::shared_ptr<const std::vector<std::byte>>;
+
+    struct Unsaved {
+        Action action = Action::put;
+        Payload *payload = nullptr; // A reference.
+        std::uint64_t revision = 0;
+    };
+    // The newest state of a chunk, if play has changed it.
+    struct Found {
+        bool deleted = false;
+        std::uint32_t size = 0; // With its asset numbers.
+        std::uint16_t asset_count = 0;
+        Payload *payload = nullptr; // Null if it must be read from the save.
+    };
+
+    explicit SaveEdits(Parts &parts) : parts_(parts), backend_(parts.settings.packs, *parts.files) {}
+    SaveEdits(const SaveEdits &) = delete;
+    SaveEdits &operator=(const SaveEdits &) = delete;
+    ~SaveEdits();
+
+    // Opens the save, if the world has one. Blocks.
+    void open();
+
+    // ---- The host's calls.
+    void write(std::span<const Write> writes);
+    // Null for none.
+    [[nodiscard]] Bytes record(std::string_view name) const;
+    void mark(core::ChunkId id, const Key &key);
+
+    // ---- For whoever else changes the world.
+    // Throws unless changes can be saved and `bytes` more fit in the budget.
+    void admit(std::uint64_t bytes);
+    // Returns the revision of a change that is being made.
+    std::uint64_t note_change() noexcept { return ++revision_; }
+    [[nodiscard]] std::uint64_t take_row_ids(std::uint64_t count) noexcept {
+        return std::exchange(next_row_id_, next_row_id_ + count);
+    }
+
+    // ---- For loads.
+    [[nodiscard]] bool touches(const Key &brick) const noexcept {
+        return unsaved_bricks_.find(brick) != nullptr || index_.touches(brick);
+    }
+    [[nodiscard]] std::optional<Found> find(const Key &key) const noexcept;
+    [[nodiscard]] SavedIndex &index() noexcept { return index_; }
+    [[nodiscard]] const SavedIndex &index() const noexcept { return index_; }
+    [[nodiscard]] SaveBackend &backend() noexcept { return backend_; }
+
+    // ---- For commits.
+    [[nodiscard]] std::uint64_t revision() const noexcept { return revision_; }
+    [[nodiscard]] std::uint64_t durable_revision() const noexcept { return durable_revision_; }
+    [[nodiscard]] std::uint64_t next_row_id() const noexcept { return next_row_id_; }
+    [[nodiscard]] const FlatMap<Key, Unsaved, KeyHash> &unsaved() const noexcept { return unsaved_; }
+    [[nodiscard]] const std::map<std::string, std::uint64_t> &unsaved_records() const noexcept {
+        return unsaved_records_;
+    }
+    [[nodiscard]] const std::set<Key> &marks() const noexcept { return marks_; }
+    // True if the next commit of this chunk should note what the packs hold under it.
+    [[nodiscard]] bool needs_base(const Key &key) const {
+        return index_.chunk(key) == nullptr || over_changed_.contains(key);
+    }
+    void committed(const store::SaveChanges &changes, std::uint64_t revision);
+
+private:
+    void check_bases(const store::SaveIndex &saved);
+    void check_records(std::span<const Write> writes) const;
+    [[nodiscard]] Payload *copy_of(const Write &write);
+    void write_chunk(const Write &write, Payload *payload);
+    void write_record(const Write &write);
+    void forget_unsaved(const Key &key);
+    [[nodiscard]] Key brick_of(const Key &key) const noexcept;
+
+    Parts &parts_;
+    SaveBackend backend_;
+    SavedIndex index_;
+    FlatMap<Key, Unsaved, KeyHash> unsaved_;
+    FlatMap<Key, std::uint32_t, KeyHash> unsaved_bricks_;
+    std::map<std::string, Bytes, std::less<>> records_;
+    std::map<std::string, std::uint64_t> unsaved_records_; // Their revisions.
+    std::uint64_t record_bytes_ = 0;
+    std::set<Key> marks_, over_changed_;
+    std::vector<Payload *> copies_;
+    std::uint64_t revision_ = 0, durable_revision_ = 0;
+    std::uint64_t next_row_id_ = 1;
+};
+
+} // namespace ows::runtime

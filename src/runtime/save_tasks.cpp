@@ -1,0 +1,140 @@
+#include "runtime/save_tasks.hpp"
+
+namespace ows::runtime {
+namespace {
+
+class SavedRead final : public StrandTask {
+public:
+    SavedRead(SaveBackend &backend, const store::Schema &schema, const Key &saved_key)
+        : backend_(backend), schema_(schema), saved_key_(saved_key) {}
+
+    bool run(Job &job) override {
+        const Item &item = job.items[0];
+        if (item.has_rows) {
+            read_saved_rows(backend_, {*item.payload, item.where});
+        } else {
+            read_saved_chunk(backend_, schema_, saved_key_, *item.payload);
+        }
+        return true;
+    }
+
+private:
+    SaveBackend &backend_;
+    const store::Schema &schema_;
+    Key saved_key_;
+};
+
+} // namespace
+
+SealedFrame::SealedFrame(Parts &parts, SaveEdits &edits, std::string snapshot_path, std::uint64_t ticket)
+    : parts_(parts), backend_(edits.backend()), snapshot_path_(std::move(snapshot_path)), ticket_(ticket),
+      revision_(edits.revision()), next_row_id_(edits.next_row_id()), numbering_(edits.index().numbering()) {
+    for (const auto &entry : edits.unsaved_records()) records_.emplace_back(entry.first, edits.record(entry.first));
+    if (parts.rows != nullptr) rows_ = parts.rows->seal();
+    chunks_.reserve(edits.unsaved().size());
+    edits.unsaved().for_each([&](const Key &key, const SaveEdits::Unsaved &unsaved) {
+        chunks_.push_back({key, unsaved, edits.needs_base(key)});
+        Payloads::share(unsaved.payload);
+    });
+}
+
+SealedFrame::~SealedFrame() {
+    for (const Chunk &chunk : chunks_) parts_.payloads.release(chunk.unsaved.payload);
+}
+
+// The slow part of sealing, which a worker does.
+void SealedFrame::describe() {
+    using Action = store::SaveChanges::Action;
+    changes_.names = numbering_->names;
+    changes_.next_row_id = next_row_id_;
+    std::ranges::sort(chunks_, [](const Chunk &a, const Chunk &b) { return a.key < b.key; });
+    for (const auto &[key, unsaved, needs_base] : chunks_) {
+        store::SaveChanges::Chunk &chunk = changes_.chunks.emplace_back();
+        chunk.key = numbering_->to_save(key);
+        chunk.action = unsaved.action;
+        if (needs_base && unsaved.action != Action::remove) chunk.base = backend_.base_of(key);
+        if (unsaved.payload == nullptr) continue;
+        chunk.bytes = unsaved.payload->bytes().first(unsaved.payload->host_size());
+        for (std::size_t i = 0; i < unsaved.payload->asset_count; ++i) {
+            chunk.assets.push_back(parts_.catalog.schema().assets[unsaved.payload->asset_at(i)].name);
+        }
+    }
+    for (const auto &[name, bytes] : records_) {
+        changes_.records.push_back(
+            {name, bytes != nullptr ? Action::put : Action::remove,
+             bytes != nullptr ? std::span<const std::byte>(*bytes) : std::span<const std::byte>()});
+    }
+    if (rows_ == nullptr) return;
+    std::vector<std::size_t> ends;
+    rows_->encode([&](std::uint64_t id, const Key &cell, Action action, std::span<const std::byte> bytes) {
+        changes_.rows.push_back({id, numbering_->to_save(cell), action, {}});
+        row_bytes_.insert(row_bytes_.end(), bytes.begin(), bytes.end());
+        ends.push_back(row_bytes_.size());
+    });
+    for (std::size_t i = 0, start = 0; i < ends.size(); start = ends[i++]) {
+        changes_.rows[i].bytes = std::span(row_bytes_).subspan(start, ends[i] - start);
+    }
+}
+
+bool SealedFrame::run(Job &) {
+    if (!is_snapshot()) {
+        describe();
+        backend_.file().commit(changes_);
+        return true;
+    }
+    // Held here while it works, so that a failure cleans up on this thread.
+    auto snapshot = snapshot_ != nullptr ? std::move(snapshot_) : backend_.file().begin_snapshot(snapshot_path_);
+    if (!snapshot->step()) {
+        snapshot_ = std::move(snapshot);
+        return false;
+    }
+    describe();
+    snapshot->finish(changes_);
+    return true;
+}
+
+void read_saved_chunk(SaveBackend &backend, const store::Schema &schema, const Key &saved_key, Payload &payload) {
+    const std::vector<std::string> names =
+        backend.file().read_chunk(saved_key, payload.bytes().first(payload.host_size()));
+    for (std::size_t i = 0; i < payload.asset_count; ++i) {
+        // A patch may have removed the asset, which is no reason to withhold what the player made.
+        const std::uint32_t number = i < names.size() ? schema.find_asset(names[i]).value_or(core::no_id) : core::no_id;
+        std::memcpy(&payload.bytes()[payload.host_size() + (4 * i)], &number, sizeof(number));
+    }
+}
+
+void read_saved_rows(SaveBackend &backend, const StoredCell &stored) {
+    stored.for_each_row([&](std::uint64_t id, std::span<std::byte> bytes) { backend.file().read_row(id, bytes); });
+}
+
+std::uint64_t stored_cell_bytes(std::span<const RowRef> rows, const store::Location &where) noexcept {
+    std::uint64_t bytes = rows.empty() ? where.raw_bytes : StoredCell::first_row_at(where.raw_bytes);
+    for (const RowRef &row : rows) bytes += StoredCell::row_bytes(row.size);
+    return bytes;
+}
+
+Payload *make_stored_cell(Parts &parts, const SaveEdits &edits, const Key &cell, const store::Location &where,
+                          bool budgeted) {
+    std::vector<RowRef> rows;
+    std::ranges::copy_if(edits.index().rows_of(cell), std::back_inserter(rows),
+                         [&](const RowRef &row) { return !parts.rows->keeps(row.id); });
+    const std::uint64_t size = stored_cell_bytes(rows, where);
+    if (size > OWS_MAX_CHUNK_BYTES) return nullptr;
+    Payload *payload =
+        parts.payloads.make(static_cast<std::uint32_t>(size), budgeted ? static_cast<std::uint32_t>(size) : 0);
+    if (payload == nullptr) return nullptr;
+    std::uint64_t at = StoredCell::first_row_at(where.raw_bytes);
+    for (const RowRef &row : rows) {
+        const std::array<std::uint64_t, 2> id_and_size{row.id, row.size};
+        std::memcpy(&payload->bytes()[at], id_and_size.data(), StoredCell::row_header_bytes);
+        at += StoredCell::row_bytes(row.size);
+    }
+    return payload;
+}
+
+std::unique_ptr<StrandTask> make_saved_read(Parts &parts, SaveEdits &edits, const Key &key) {
+    return std::make_unique<SavedRead>(edits.backend(), parts.catalog.schema(),
+                                       edits.index().numbering()->to_save(key));
+}
+
+} // namespace ows::runtime

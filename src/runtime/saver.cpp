@@ -1,0 +1,149 @@
+#include "runtime/saver.hpp"
+
+namespace ows::runtime {
+namespace {
+
+constexpr double first_commit_retry_s = 0.25;
+constexpr double longest_commit_retry_s = 8;
+// The interval while loads wait for memory that a commit may free.
+constexpr double hurried_interval_s = 0.1;
+// How long room is kept for a write that was refused.
+constexpr double demand_lifetime_s = 5;
+
+} // namespace
+
+void Saver::ask_for_marks() {
+    if (edits_.marks().empty()) return;
+    const std::vector<Key> keys(edits_.marks().begin(), edits_.marks().end());
+    parts_.settings.on_marked(parts_.settings.user, parts_.world, keys.data(), static_cast<std::uint32_t>(keys.size()));
+    if (edits_.marks().empty()) return;
+    const bool refused = parts_.budget.demand() > 0;
+    throw Error(refused ? OWS_ERROR_BUDGET : OWS_ERROR_STATE,
+                "Nothing can be committed, since on_marked did not write " +
+                    parts_.catalog.schema().describe(*edits_.marks().begin()) +
+                    (refused ? ", for want of budget. Try again after some updates." : "."));
+}
+
+void Saver::seal() {
+    if (edits_.revision() == sealed_revision_) return;
+    sealed_ = std::make_unique<SealedFrame>(parts_, edits_, "", 0);
+    sealed_revision_ = edits_.revision();
+    clean_at_s_ = now_s_;
+}
+
+void Saver::tick(double time_s) {
+    now_s_ = time_s;
+    core::Budget &budget = parts_.budget;
+    if (budget.demand() == 0) demand_since_s_ = time_s;
+    if (time_s - demand_since_s_ > demand_lifetime_s) budget.set_demand(0);
+    if (edits_.revision() == sealed_revision_) {
+        clean_at_s_ = time_s;
+        return;
+    }
+    if (in_flight_ > 0 || time_s < retry_at_s_) return;
+    const double waited_s = time_s - clean_at_s_;
+    const bool hurried = parts_.core.scheduler().waits_for_room() && waited_s >= hurried_interval_s;
+    const bool piling_up = budget.unsaved() > budget.headroom() / 2 || (budget.demand() > 0 && budget.unsaved() > 0);
+    if (waited_s < parts_.settings.commit_interval_s && !hurried && !piling_up && failures_ == 0) return;
+    try {
+        ask_for_marks();
+    } catch (const Error &failure) {
+        note_failure(failure);
+        return;
+    }
+    seal();
+}
+
+std::uint64_t Saver::flush(bool waits) {
+    ask_for_marks();
+    seal();
+    tickets_.push_back({++last_ticket_, edits_.revision(), waits});
+    if (!has_unsaved()) tickets_.back().outcome = Error(OWS_OK, "");
+    announce();
+    return last_ticket_;
+}
+
+std::uint64_t Saver::snapshot(const std::string &path, bool waits) {
+    edits_.admit(0);
+    ask_for_marks();
+    snapshots_.push_back(std::make_unique<SealedFrame>(parts_, edits_, path, ++last_ticket_));
+    tickets_.push_back({last_ticket_, 0, waits});
+    return last_ticket_;
+}
+
+bool Saver::has_ended(std::uint64_t ticket) {
+    const auto found = std::ranges::find(tickets_, ticket, &Ticket::number);
+    const std::optional<Error> outcome = found->outcome;
+    if (!outcome) return false;
+    tickets_.erase(found);
+    if (outcome->status() != OWS_OK) throw Error(*outcome);
+    return true;
+}
+
+void Saver::stop_waiting(std::uint64_t ticket) noexcept {
+    for (Ticket &known : tickets_) known.waits = known.waits && known.number != ticket;
+}
+
+void Saver::announce() {
+    std::erase_if(tickets_, [this](const Ticket &ticket) {
+        if (ticket.waits || !ticket.outcome) return false;
+        parts_.notices.push_back({.kind = OWS_EVENT_SAVED,
+                                  .status = ticket.outcome->status(),
+                                  .handle = ticket.number,
+                                  .text = ticket.outcome->what()});
+        return true;
+    });
+}
+
+void Saver::start(std::unique_ptr<SealedFrame> frame, JobList &jobs) {
+    Job *job = parts_.jobs.make(Job::Kind::task, {}, 0);
+    if (job == nullptr) {
+        conclude(*frame, Error(OWS_ERROR_NO_MEMORY, "The allocator has no memory for saving."));
+        return;
+    }
+    job->task = std::move(frame);
+    job->on_strand = true;
+    jobs.push(job);
+    ++in_flight_;
+}
+
+// A snapshot goes first: a commit that is waiting may be of a later frame.
+void Saver::make_jobs(JobList &jobs) {
+    for (std::unique_ptr<SealedFrame> &frame : snapshots_) start(std::move(frame), jobs);
+    snapshots_.clear();
+    if (sealed_ != nullptr && in_flight_ == 0) start(std::move(sealed_), jobs);
+}
+
+void Saver::collect(const Job &job) {
+    --in_flight_;
+    const bool explained = job.status == OWS_OK || !job.failure.empty();
+    conclude(static_cast<const SealedFrame &>(*job.task),
+             Error(job.status, explained ? job.failure : "There is not enough memory for saving."));
+}
+
+void Saver::note_failure(const Error &failure) {
+    if (failures_ == 0)
+        parts_.notices.push_back({.kind = OWS_EVENT_SAVED, .status = failure.status(), .text = failure.what()});
+    retry_at_s_ = now_s_ + std::min(std::ldexp(first_commit_retry_s, failures_), longest_commit_retry_s);
+    failures_ = std::min(failures_ + 1, 16);
+}
+
+void Saver::conclude(const SealedFrame &frame, const Error &outcome) {
+    if (!frame.is_snapshot() && outcome.status() == OWS_OK) {
+        edits_.committed(frame.changes(), frame.revision());
+        ++parts_.totals.commits;
+        if (std::exchange(failures_, 0) > 0) parts_.notices.push_back({.kind = OWS_EVENT_SAVED});
+        retry_at_s_ = 0;
+    } else if (!frame.is_snapshot()) {
+        if (sealed_ == nullptr) sealed_revision_ = edits_.durable_revision();
+        note_failure(outcome);
+    }
+    for (Ticket &ticket : tickets_) {
+        const bool ends = frame.is_snapshot() ? ticket.number == frame.ticket()
+                                              : ticket.revision > 0 && ticket.revision <= frame.revision();
+        if (ends && !ticket.outcome) ticket.outcome = outcome;
+    }
+    announce();
+}
+
+} // namespace ows::runtime

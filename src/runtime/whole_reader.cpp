@@ -1,0 +1,96 @@
+#include "runtime/whole_reader.hpp"
+
+namespace ows::runtime {
+
+bool WholeReader::precedes(const Key &a, const Key &b) const noexcept {
+    return store::Scanner::precedes(a, b, BrickShape(parts_.catalog.schema().layers[a.layer].cell_size));
+}
+
+const std::vector<Key> &WholeReader::changed_keys() {
+    const decltype(changed_as_of_) now{edits_.revision(), edits_.durable_revision(), edits_.index().numbering().get()};
+    if (std::exchange(changed_as_of_, now) == now) return changed_;
+    changed_.clear();
+    edits_.index().list(changed_);
+    edits_.unsaved().for_each([this](const Key &key, const auto &) { changed_.push_back(key); });
+    if (parts_.rows != nullptr) parts_.rows->list_cells(changed_);
+    std::ranges::sort(changed_, [this](const Key &a, const Key &b) { return precedes(a, b); });
+    changed_.erase(std::unique(changed_.begin(), changed_.end()), changed_.end());
+    return changed_;
+}
+
+std::uint32_t WholeReader::list(std::optional<Key> after, std::span<ows_chunk_entry> entries) {
+    const std::vector<Key> &changed = changed_keys();
+    const auto in_order = [this](const Key &a, const Key &b) { return precedes(a, b); };
+    auto edit = after ? std::upper_bound(changed.begin(), changed.end(), *after, in_order) : changed.begin();
+    std::uint32_t count = 0;
+    const auto add = [&](const Key &key, const store::Location *where) {
+        if (const auto found = edits_.find(key)) {
+            if (!found->deleted) entries[count++] = {key, found->size - (4U * found->asset_count), 0, 0};
+        } else if (where != nullptr) {
+            entries[count++] = {key, where->raw_bytes - (4U * where->asset_count), where->stored_bytes, 0};
+        } else if (parts_.has_rows(key)) {
+            entries[count++] = {key, 0, 0, 0};
+        }
+    };
+    std::vector<store::Listed> packed;
+    do {
+        scanner_.list(after, entries.size(), packed);
+        for (const auto &[key, where] : packed) {
+            for (; edit != changed.end() && count < entries.size() && precedes(*edit, key); ++edit) add(*edit, nullptr);
+            if (count == entries.size()) return count;
+            if (edit != changed.end() && *edit == key) ++edit;
+            add(key, &where);
+            after = key;
+        }
+    } while (!packed.empty() && count < entries.size());
+    for (; edit != changed.end() && count < entries.size(); ++edit) add(*edit, nullptr);
+    return count;
+}
+
+Payload &WholeReader::hold(Payload *payload) {
+    parts_.payloads.release(std::exchange(held_, payload));
+    if (payload == nullptr) throw Error(OWS_ERROR_NO_MEMORY, "The allocator has no memory for that chunk.");
+    return *payload;
+}
+
+std::optional<std::span<const std::byte>> WholeReader::read(const Key &key) {
+    const std::optional<SaveEdits::Found> found = edits_.find(key);
+    if (!found) {
+        const auto content = scanner_.read(key);
+        return content ? std::optional(content->bytes) : std::nullopt;
+    }
+    if (found->deleted) return std::nullopt;
+    // A copy, so that it holds nothing of the budget.
+    Payload &payload = hold(parts_.payloads.make(found->size, 0));
+    payload.asset_count = found->asset_count;
+    if (found->payload != nullptr) {
+        std::ranges::copy(found->payload->bytes(), payload.bytes().begin());
+    } else {
+        read_saved_chunk(edits_.backend(), parts_.catalog.schema(), edits_.index().numbering()->to_save(key), payload);
+    }
+    return payload.bytes().first(payload.host_size());
+}
+
+StoredCell WholeReader::read_stored_cell(const Key &cell) {
+    const auto content = scanner_.read(cell);
+    const std::span<const std::byte> chunk = content ? content->bytes : std::span<const std::byte>();
+    const store::Location where{.raw_bytes = static_cast<std::uint32_t>(chunk.size())};
+    Payload &payload = hold(make_stored_cell(parts_, edits_, cell, where, false));
+    std::ranges::copy(chunk, payload.bytes().begin());
+    const StoredCell stored(payload, where);
+    read_saved_rows(edits_.backend(), stored);
+    if (const char *damage = parts_.rows->check(stored)) {
+        throw Error(OWS_ERROR_CORRUPT,
+                    "The " + parts_.catalog.schema().describe(cell) + " is corrupt: " + damage + ".");
+    }
+    return stored;
+}
+
+std::uint64_t WholeReader::verify(const Damage &on_damage,
+                                  const std::function<void(std::uint64_t, std::uint64_t)> &on_progress) {
+    const std::uint64_t in_packs = scanner_.verify(on_damage, on_progress);
+    if (parts_.settings.save.empty() && parts_.settings.snapshot.empty()) return in_packs;
+    return in_packs + edits_.backend().file().verify([&](const std::string &message) { on_damage(nullptr, message); });
+}
+
+} // namespace ows::runtime

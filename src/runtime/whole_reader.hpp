@@ -1,0 +1,39 @@
+#pragma once
+
+#include "runtime/save_tasks.hpp"
+
+#include <owstream/pack.h>
+
+namespace ows::runtime {
+
+// Blocking reads of the packs with the save laid over them, for tools.
+class WholeReader {
+public:
+    WholeReader(Parts &parts, SaveEdits &edits) : parts_(parts), edits_(edits), scanner_(parts.catalog, *parts.files) {}
+    WholeReader(const WholeReader &) = delete;
+    WholeReader &operator=(const WholeReader &) = delete;
+    ~WholeReader() { parts_.payloads.release(held_); }
+
+    std::uint32_t list(std::optional<Key> after, std::span<ows_chunk_entry> entries);
+
+    // These last until the next of either.
+    std::optional<std::span<const std::byte>> read(const Key &key);
+    StoredCell read_stored_cell(const Key &cell);
+
+    using Damage = std::function<void(const Key *, const std::string &)>;
+    std::uint64_t verify(const Damage &on_damage, const std::function<void(std::uint64_t, std::uint64_t)> &on_progress);
+
+private:
+    [[nodiscard]] bool precedes(const Key &a, const Key &b) const noexcept;
+    const std::vector<Key> &changed_keys();
+    Payload &hold(Payload *payload);
+
+    Parts &parts_;
+    SaveEdits &edits_;
+    store::Scanner scanner_;
+    Payload *held_ = nullptr;
+    std::vector<Key> changed_; // In storage order.
+    std::tuple<std::uint64_t, std::uint64_t, const void *> changed_as_of_;
+};
+
+} // namespace ows::runtime
