@@ -79,3 +79,7 @@ def test_pip_installs_a_package_that_streams(tmp_path):
     run(python, "-m", "pip", "install", "--no-build-isolation", "--no-index", quick_build, source, env=env)
     shutil.rmtree(source)
     assert run(python, "-c", MAIN_JOB, cwd=tmp_path, env=env).stdout == "['chunk 3', 'chunk 4', 'chunk 5']\n"
+    if env.pop("OWSTREAM_CLI", None):  # The command's dependencies are here, so the package has brought its own.
+        (tmp_path / "walk.csv").write_text("t,x,y\n0,5,5\n10,95,5\n")
+        replay = "import owstream; print(owstream.replay('world.ows', 'walk.csv', radius=6).loads)"
+        assert run(python, "-c", replay, cwd=tmp_path, env={**env, "PATH": ""}).stdout == "10\n"

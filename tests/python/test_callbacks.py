@@ -18,11 +18,6 @@ class Boom(Exception):
     pass
 
 
-@pytest.fixture(params=["threads", "simulated"])
-def clock(request):
-    return SimulatedClock() if request.param == "simulated" else None
-
-
 def sourced(source, **options):
     world = World(**options)
     world.add_layer("ground", (CELL, CELL), source, max_chunk_bytes=100)

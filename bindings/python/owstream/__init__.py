@@ -1,19 +1,25 @@
 """Headless world streaming: open a World, add an observer, and each frame move it and call update."""
 
+from ._assets import Acquired, Asset
 from ._catalog import Layer, Space, WorldInfo
-from ._chunks import ChunkInfo, ChunkState, Retained, Stats
+from ._chunks import ChunkInfo, ChunkState, Lease, Retained, Stats
 from ._clock import SimulatedClock
+from ._entities import Entities
+from ._entity import Entity
 from ._errors import (
     AbsentError,
     ArgumentError,
     BudgetError,
     CancelledError,
     ClosedError,
+    CommandError,
     CorruptError,
     Error,
     InternalError,
+    LockedError,
     MismatchError,
     NoMemoryError,
+    SaveWarning,
     StaleHandleError,
     StateError,
     TimedOutError,
@@ -25,34 +31,46 @@ from ._ffi import VERSION
 from ._observers import Observer, ObserverInfo, Readiness, Shape
 from ._pack import PackWriter
 from ._reading import ChunkEntry, Damage
+from ._replay import ReplayResult, TuneResult, UpdateTimes, replay, tune
+from ._saves import Batch
 from ._values import Key
 from ._world import World
 
 __version__ = VERSION
 __all__ = [
     "AbsentError",
+    "Acquired",
     "ArgumentError",
+    "Asset",
+    "Batch",
     "BudgetError",
     "CancelledError",
     "ChunkEntry",
     "ChunkInfo",
     "ChunkState",
     "ClosedError",
+    "CommandError",
     "CorruptError",
     "Damage",
+    "Entities",
+    "Entity",
     "Error",
     "Event",
     "EventKind",
     "InternalError",
     "Key",
     "Layer",
+    "Lease",
+    "LockedError",
     "MismatchError",
     "NoMemoryError",
     "Observer",
     "ObserverInfo",
     "PackWriter",
     "Readiness",
+    "ReplayResult",
     "Retained",
+    "SaveWarning",
     "Shape",
     "SimulatedClock",
     "Space",
@@ -60,8 +78,12 @@ __all__ = [
     "StateError",
     "Stats",
     "TimedOutError",
+    "TuneResult",
     "UnavailableError",
     "UnsupportedError",
+    "UpdateTimes",
     "World",
     "WorldInfo",
+    "replay",
+    "tune",
 ]

@@ -2,16 +2,17 @@
 
 import contextlib
 from dataclasses import dataclass
-from enum import IntEnum
-from typing import Any
+from typing import Any, TypeVar
 
 from ._connection import Connection
-from ._errors import ClosedError
+from ._errors import ClosedError, StaleHandleError
 from ._ffi import copy_bytes, lib, text
-from ._values import KeyLike, c_key, from_struct, new_struct
+from ._values import KeyLike, OpenEnum, c_key, from_struct, new_struct
+
+_AnyLease = TypeVar("_AnyLease", bound="Lease")
 
 
-class ChunkState(IntEnum):
+class ChunkState(OpenEnum):
     UNWANTED = lib.OWS_CHUNK_UNWANTED
     LOCATING = lib.OWS_CHUNK_LOCATING
     ABSENT = lib.OWS_CHUNK_ABSENT
@@ -25,6 +26,7 @@ class ChunkState(IntEnum):
     CACHED = lib.OWS_CHUNK_CACHED
     RETRYING = lib.OWS_CHUNK_RETRYING
     CORRUPT = lib.OWS_CHUNK_CORRUPT
+    NEEDS_ASSETS = lib.OWS_CHUNK_NEEDS_ASSETS
 
 
 @dataclass(frozen=True)
@@ -66,28 +68,37 @@ class Stats:
     reads: int
     read_bytes: int
     wasted_bytes: int
+    unsaved_bytes: int
+    commits: int
 
 
-class Retained:
-    """Keeps a chunk's bytes counted in the budget until it is released, or its `with` block ends."""
+class Lease:
+    """Lasts until it is released, its `with` block ends, or the world closes."""
 
-    def __init__(self, connection: Connection, handle: int, data: bytes) -> None:
+    def __init__(self, connection: Connection, handle: int) -> None:
         self._connection = connection
         self._handle = handle
-        self.data = data
 
     def release(self) -> None:
-        """Does nothing the second time, or once the world is closed."""
-        with self._connection.locked(), contextlib.suppress(ClosedError):
+        """Does nothing the second time, or once the world is closing."""
+        with self._connection.locked(), contextlib.suppress(ClosedError, StaleHandleError):
             handle, self._handle = self._handle, 0
             if handle:
                 self._connection.call(lib.ows_handle_release, handle)
 
-    def __enter__(self) -> "Retained":
+    def __enter__(self: _AnyLease) -> _AnyLease:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.release()
+
+
+class Retained(Lease):
+    """Keeps a chunk's bytes counted in the budget."""
+
+    def __init__(self, connection: Connection, handle: int, data: bytes) -> None:
+        super().__init__(connection, handle)
+        self.data = data
 
 
 class ChunkMethods:

@@ -93,13 +93,27 @@ class InternalError(Error):
     status = lib.OWS_ERROR_INTERNAL
 
 
+class LockedError(Error):
+    """Another world or program has the save open."""
+
+    status = lib.OWS_ERROR_LOCKED
+
+
+class CommandError(Error):
+    """The `owstream` command failed, or its check did."""
+
+
+class SaveWarning(RuntimeWarning):
+    """Changes may have been lost, at a moment when no exception could say so."""
+
+
 class PollFirst(Error):
     """Events must be fetched before a wait or a close goes on. It never leaves this package."""
 
     status = lib.OWS_POLL_FIRST
 
 
-_BY_STATUS = {kind.status: kind for kind in Error.__subclasses__()}
+_BY_STATUS = {kind.status: kind for kind in Error.__subclasses__() if "status" in vars(kind)}
 
 
 def error_for(status: int, message: str = "") -> Error:

@@ -3,34 +3,61 @@
 import itertools
 from collections import deque
 from collections.abc import Callable
-from enum import IntEnum
 from typing import Any, NamedTuple
 
+from ._entity import Entity, from_c_entities
 from ._errors import Error, error_for
 from ._ffi import copy_bytes, ffi, lib, text
 from ._hooks import Hooks
-from ._values import Key, from_c_key
+from ._values import Key, OpenEnum, Vector, from_c_key
 
 _BATCH = 256
 
 
-class EventKind(IntEnum):
+class EventKind(OpenEnum):
+    """Ignore the kinds that you do not know."""
+
     LOAD = lib.OWS_EVENT_LOAD
     EVICT = lib.OWS_EVENT_EVICT
     FAIL = lib.OWS_EVENT_FAIL
     CHANGE = lib.OWS_EVENT_CHANGE
     OVER_BUDGET = lib.OWS_EVENT_OVER_BUDGET
+    ASSET_LOAD = lib.OWS_EVENT_ASSET_LOAD
+    ASSET_EVICT = lib.OWS_EVENT_ASSET_EVICT
+    SAVED = lib.OWS_EVENT_SAVED
+    SAVED_OVER_CHANGED = lib.OWS_EVENT_SAVED_OVER_CHANGED
+    ORIGIN_SHIFT = lib.OWS_EVENT_ORIGIN_SHIFT
+    ENTITIES_APPEAR = lib.OWS_EVENT_ENTITIES_APPEAR
+    ENTITIES_DISAPPEAR = lib.OWS_EVENT_ENTITIES_DISAPPEAR
+
+
+# In any other kind, `data` is not a chunk, and `size` need not be its length.
+_WITH_BYTES = {EventKind.LOAD, EventKind.EVICT, EventKind.CHANGE, EventKind.ASSET_LOAD, EventKind.ASSET_EVICT}
 
 
 class Event(NamedTuple):
-    """Something that happened to a chunk. It holds copies, so it may be kept for ever."""
+    """Something that happened. It holds copies, so it may be kept for ever."""
 
     kind: EventKind
     key: Key
     data: bytes
     size: int  # Of the chunk. For OVER_BUDGET, of the excess.
     prepared: Any  # What `prepare` made of the data.
-    error: Error | None  # For FAIL, the reason.
+    error: Error | None  # Why it failed.
+    name: str = ""  # Of the asset that loads or leaves.
+    handle: int = 0  # For SAVED, the ticket, or 0 for the background commits.
+    entities: tuple[Entity, ...] = ()
+    shift: Vector = (0.0, 0.0, 0.0)  # For ORIGIN_SHIFT: subtract it from every local position.
+
+
+def _details(kind: EventKind, event: Any) -> dict[str, Any]:
+    if kind in (EventKind.ASSET_LOAD, EventKind.ASSET_EVICT):
+        return {"name": text(event.text)}
+    if kind in (EventKind.ENTITIES_APPEAR, EventKind.ENTITIES_DISAPPEAR):
+        return {"entities": tuple(from_c_entities(event.data, event.count))}
+    if kind == EventKind.ORIGIN_SHIFT:
+        return {"shift": tuple(ffi.cast("const double *", event.data)[0:3])}
+    return {}
 
 
 class PreparedObjects:
@@ -53,7 +80,8 @@ class PreparedObjects:
         }
 
     def find(self, pointer: Any) -> Any:
-        return self._objects[int(ffi.cast("uintptr_t", pointer))][1] if pointer else None
+        entry = self._objects.get(int(ffi.cast("uintptr_t", pointer))) if pointer else None
+        return entry[1] if entry else None
 
     def dispose_returned(self, hooks: Hooks, *, everything: bool = False) -> None:
         if everything:
@@ -92,22 +120,29 @@ class EventQueue:
         self._polled = ffi.new("ows_event[]", _BATCH)
         self._count = ffi.new("uint32_t *")
         self.waiting: deque[Event] = deque()
+        self.tickets: set[int] = set()  # Of the caller's flushes and snapshots that are still going on.
 
     def poll(self, call: Callable[..., None], capacity: int = _BATCH) -> bool:
         """Adds to `waiting`, and tells whether there was anything to add."""
         before = len(self.waiting)
         self.copy_polled()
-        call(lib.ows_world_poll, self._polled, capacity, self._count)
-        self.copy_polled()
-        return len(self.waiting) > before
+        while len(self.waiting) == before:
+            call(lib.ows_world_poll, self._polled, capacity, self._count)
+            if not self._count[0]:
+                return False
+            self.copy_polled()
+        return True
 
     def copy_polled(self) -> None:
         """Must come before each update, wait or close, which free the bytes, in case a poll was interrupted."""
         if self._count[0]:
             events = [self._convert(self._polled[index]) for index in range(self._count[0])]
+            events = [event for event in events if not self._is_stray(event)]
             # Python handles signals at calls and loops, so none comes between these two lines.
             self._count[0] = 0
             self.waiting += events
+            if self.tickets:
+                self.tickets -= {event.handle for event in events if event.kind == EventKind.SAVED}
 
     def hand_next_to(self, on_event: Callable[[Event], object]) -> None:
         # Not popleft: Ctrl-C could strike as it returns, and the event would be lost.
@@ -120,12 +155,19 @@ class EventQueue:
         self.waiting.clear()
         return events
 
+    def _is_stray(self, event: Event) -> bool:
+        """A close is made of short ones, and each that runs out of time leaves a flush of its own behind."""
+        return event.kind == EventKind.SAVED and event.handle != 0 and event.handle not in self.tickets
+
     def _convert(self, event: Any) -> Event:
+        kind = EventKind(event.kind)
         return Event(
-            EventKind(event.kind),
+            kind,
             from_c_key(event.key),
-            copy_bytes(event.data, event.size),
+            copy_bytes(event.data, event.size) if kind in _WITH_BYTES else b"",
             event.size,
             self._prepared.find(event.prepared),
             error_for(event.status, text(event.text)) if event.status != lib.OWS_OK else None,
+            handle=event.handle,
+            **_details(kind, event),
         )

@@ -1,6 +1,7 @@
 """Owns a pointer to one of the library's objects, so that no Python code can use it once it is freed."""
 
 import atexit
+import contextlib
 import itertools
 import os
 import threading
@@ -79,6 +80,16 @@ class Handle:
         """Frees the object, if it is still there, for a caller who did not close it."""
         raise NotImplementedError
 
+    def at_exit(self) -> bool:
+        """Discards the object, unless another thread will not let go of it."""
+        if not self._lock.acquire(timeout=_EXIT_LOCK_TIMEOUT_S):
+            return False
+        try:
+            self.discard()
+        finally:
+            self._lock.release()
+        return True
+
     def _invoke(self, function: Any, *arguments: Any) -> Any:
         self._error.message[0] = b"\0"
         if len(ffi.typeof(function).args) > 1 + len(arguments):
@@ -102,19 +113,17 @@ class Handle:
         return results[0]
 
     def _check(self, status: int) -> None:
-        if status != lib.OWS_OK:
+        if status not in (lib.OWS_OK, lib.OWS_STARTED):
             raise error_for(status, text(self._error.message))
 
     @classmethod
     def _discard_all(cls) -> None:
         """A worker that calls Python while the interpreter shuts down would take the process with it."""
         cls.exiting = True
-        for handle in [*cls._all, *cls.leaving]:
-            if handle._lock.acquire(timeout=-1 if handle in cls.leaving else _EXIT_LOCK_TIMEOUT_S):
-                try:
-                    handle.discard()
-                finally:
-                    handle._lock.release()
+        # Each has its turn, whatever the others raise.
+        with contextlib.ExitStack() as stack:
+            for handle in {*cls._all, *cls.leaving}:
+                stack.callback(handle.at_exit)
 
     @classmethod
     def _forget_all(cls) -> None:
@@ -122,6 +131,7 @@ class Handle:
         for handle in [*cls._all, *cls.leaving]:
             handle._cell[0] = ffi.NULL
             handle._lock = threading.RLock()
+        cls.leaving.clear()
 
 
 atexit.register(Handle._discard_all)

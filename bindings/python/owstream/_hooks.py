@@ -1,12 +1,13 @@
 """Python functions that the library calls, on any thread."""
 
+import contextlib
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from types import TracebackType
 from typing import Any
 
-from ._errors import StateError
+from ._errors import Error, StateError
 from ._ffi import ffi
 
 _MAX_KEPT_FAILURES = 16
@@ -25,16 +26,23 @@ class Hooks:
         self._failures: deque[BaseException] = deque()
         self._thread = _ThreadState()
 
-    def wrap(self, ctype: str, body: Callable[..., Any], fallback: Callable[..., Any] = lambda *_: None) -> Any:
+    def wrap(
+        self,
+        ctype: str,
+        body: Callable[..., Any],
+        fallback: Callable[..., Any] = lambda *_: None,
+        *,
+        may_call: bool = False,
+    ) -> Any:
         """Makes a C callback. If `body` raises, `fallback` answers the library in its place.
 
-        Both take the callback's arguments without the leading `user`.
+        Both take the callback's arguments without the leading `user`. With `may_call`, `body` may call the library.
         """
 
         def enter(_user: Any, *arguments: Any) -> Any:
             was_inside = self._thread.inside
             try:
-                self._thread.inside = True
+                self._thread.inside = not may_call
                 return body(*arguments)
             finally:
                 self._thread.inside = was_inside
@@ -57,13 +65,25 @@ class Hooks:
 
     def refuse_reentry(self) -> None:
         if self._thread.inside:
-            raise StateError("Of the callbacks, only on_event and dispose may call back into owstream.")
+            raise StateError("Of the callbacks, only on_event, on_marked and dispose may call back into owstream.")
 
     def note_failure(self, error: BaseException) -> None:
         if not isinstance(error, Exception):
             self._failures.appendleft(error)  # Ctrl-C and sys.exit come first.
         elif len(self._failures) < _MAX_KEPT_FAILURES:
             self._failures.append(error)
+
+    @contextlib.contextmanager
+    def as_cause(self) -> Iterator[None]:
+        """For saving, whose failure no callback's exception may hide: that becomes its cause."""
+        try:
+            yield
+        except Error as error:
+            try:
+                self.raise_failure()
+            except Exception as cause:
+                raise error from cause
+            raise
 
     def raise_failure(self) -> None:
         """Raises the first exception since the last call, with those that followed as its notes."""

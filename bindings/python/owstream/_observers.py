@@ -8,11 +8,11 @@ from typing import Any
 
 from ._catalog import CatalogMethods
 from ._clock import SimulatedClock
-from ._connection import next_slice
 from ._errors import TimedOutError
 from ._events import Event
 from ._ffi import ffi, lib
-from ._values import Vector, fill, from_struct, new_struct, vector, zero_allowed
+from ._frames import next_slice
+from ._values import OpenEnum, Vector, fill, from_struct, new_struct, vector, zero_allowed
 
 # For each layer, by name: a radius, a radius and a required radius, or None for nothing of that layer.
 LayerRadii = Mapping[str, float | tuple[float, float] | None]
@@ -23,7 +23,7 @@ class Shape(IntEnum):
     BOX = lib.OWS_SHAPE_BOX
 
 
-class Readiness(IntEnum):
+class Readiness(OpenEnum):
     PENDING = lib.OWS_READINESS_PENDING
     READY = lib.OWS_READINESS_READY
     FAILED = lib.OWS_READINESS_FAILED
@@ -67,17 +67,17 @@ class Observer:
     def __init__(self, world: CatalogMethods, handle: int, window: _Window) -> None:
         self._world = world
         self._connection = world._connection
-        self._handle = handle
+        self.handle = handle  # As in events.
         self._window = window
 
     def move(self, x: float, y: float, z: float = 0.0) -> None:
-        self._connection.call(lib.ows_observer_move, self._handle, x, y, z)
+        self._connection.call(lib.ows_observer_move, self.handle, x, y, z)
 
     def teleport(self, x: float, y: float, z: float = 0.0, *, space: str | int | None = None) -> None:
         """Puts it anywhere with no motion implied, in its own space unless another is named."""
         with self._connection.locked():
             number = self.info().space if space is None else self._world._space_number(space)
-            self._connection.call(lib.ows_observer_teleport, self._handle, number, x, y, z)
+            self._connection.call(lib.ows_observer_teleport, self.handle, number, x, y, z)
 
     def change(
         self,
@@ -95,15 +95,15 @@ class Observer:
             window = replace(self._window, **changes, layers=dict(self._window.layers if layers is None else layers))
             info = self.info()
             desc, _layers = window.describe(self._world, info.position, info.space)
-            self._connection.call(lib.ows_observer_set, self._handle, desc)
+            self._connection.call(lib.ows_observer_set, self.handle, desc)
             self._window = window
 
     def remove(self) -> None:
-        self._connection.call(lib.ows_observer_remove, self._handle)
+        self._connection.call(lib.ows_observer_remove, self.handle)
 
     def info(self) -> ObserverInfo:
         info = new_struct("ows_observer_info")
-        self._connection.call(lib.ows_observer_get_info, self._handle, info)
+        self._connection.call(lib.ows_observer_get_info, self.handle, info)
         return from_struct(ObserverInfo, info, readiness=Readiness(info.readiness), position=tuple(info.position))
 
     @property
@@ -125,7 +125,7 @@ class Observer:
                     if clock:
                         self._simulate_frame(clock)
                     else:
-                        connection.wait(self._handle, next_slice(deadline))
+                        connection.wait(self.handle, next_slice(deadline))
                 finally:
                     connection.hooks.raise_failure()
                 info = self.info()
@@ -141,7 +141,7 @@ class Observer:
     def _simulate_frame(self, clock: SimulatedClock) -> None:
         self._connection.simulate_frame(clock)
         if self.info().readiness in (Readiness.FAILED, Readiness.CANNOT_FIT):
-            self._connection.wait(self._handle, lib.OWS_NONE)  # Raises the library's explanation.
+            self._connection.wait(self.handle, lib.OWS_NONE)  # Raises the library's explanation.
 
 
 class ObserverMethods(CatalogMethods):

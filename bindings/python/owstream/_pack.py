@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
+from ._entity import Entity, c_entities
 from ._errors import ClosedError
-from ._ffi import ffi, lib
+from ._ffi import lib
 from ._handle import Handle
 from ._reading import Progress, progress_callback
 from ._values import (
@@ -15,8 +16,8 @@ from ._values import (
     c_key,
     c_path,
     c_string,
+    c_strings,
     new_struct,
-    not_a_string,
     positive,
     vector,
     zero_allowed,
@@ -98,6 +99,10 @@ class PackWriter:
         )
         return self._handle.call_for_number(lib.ows_pack_add_layer, desc)
 
+    def add_entity_layer(self, name: str, cell_size: Iterable[float]) -> int:
+        """Adds a layer for add_entities, and returns its number."""
+        return self.add_layer(name, cell_size, format="owstream.entities")
+
     def add_space(self, name: str) -> int:
         """Adds a space, or finds the one of that name, and returns its number."""
         return self._handle.call_for_number(lib.ows_pack_add_space, c_string(name))
@@ -105,6 +110,14 @@ class PackWriter:
     def add_chunk(self, key: KeyLike, data: BytesLike, *, assets: Iterable[str] = ()) -> None:
         """Adds a chunk, in any order, with the names of the assets that it needs."""
         self._add(lib.ows_pack_add_chunk, "ows_pack_chunk_desc", data, assets, key=c_key(key)[0])
+
+    def add_entities(self, cell: KeyLike, entities: Iterable[Entity]) -> None:
+        """Adds all the entities of one cell. Each lies in it, and has an id from 1 to 2**62 - 1 that no other has."""
+        key = c_key(cell)
+        structs, _kept = c_entities(entities, key.layer)
+        for struct in structs:
+            struct.cell = key[0]
+        self._handle.call_blocking(lib.ows_pack_add_entities, key, structs, len(structs))
 
     def delete_chunk(self, key: KeyLike) -> None:
         """For a patch: the chunk of an earlier pack is gone."""
@@ -139,7 +152,6 @@ class PackWriter:
         self.discard()
 
     def _add(self, function: Any, ctype: str, data: BytesLike, assets: Iterable[str], **fields: Any) -> None:
-        c_data, names = c_bytes(data), [c_string(name) for name in not_a_string("assets", assets)]
-        c_names = ffi.new("char *[]", names)
+        c_data, (c_names, names) = c_bytes(data), c_strings("assets", assets)
         desc = new_struct(ctype, data=c_data, size=len(c_data), assets=c_names, asset_count=len(names), **fields)
         self._handle.call_blocking(function, desc)

@@ -41,7 +41,7 @@ class ReadingMethods:
     _connection: Connection
 
     def chunks(self) -> Iterator[ChunkEntry]:
-        """Lists the packs' chunks, in the order that is quickest to read."""
+        """Lists the chunks of the packs and the save, in the order that is quickest to read."""
         entries, count = ffi.new("ows_chunk_entry[]", _BATCH), ffi.new("uint32_t *")
         after = ffi.NULL
         while True:

@@ -3,6 +3,7 @@
 import dataclasses
 import os
 from collections.abc import Iterable
+from enum import IntEnum
 from typing import Any, NamedTuple, TypeVar
 
 from ._errors import ArgumentError
@@ -15,6 +16,18 @@ Vector = tuple[float, float, float]
 BytesLike = Any
 
 
+class OpenEnum(IntEnum):
+    """Takes the values of a newer library too, with names such as UNKNOWN_99."""
+
+    @classmethod
+    def _missing_(cls, value: object) -> Any:
+        if not isinstance(value, int):
+            return None
+        member = int.__new__(cls, value)
+        member._name_, member._value_ = f"UNKNOWN_{value}", value
+        return member
+
+
 class Key(NamedTuple):
     """Names one chunk. A cell is floor(position / cell size), and 0 on an unsliced axis."""
 
@@ -24,6 +37,11 @@ class Key(NamedTuple):
     layer: int = 0
     space: int = 0
     lod: int = 0
+
+    @property
+    def is_asset(self) -> bool:
+        """If so, `x` is the asset's number."""
+        return bool(self.layer == lib.OWS_ASSET_LAYER)
 
 
 # A Key, or a plain tuple of its first fields: (x, y) or (x, y, z).
@@ -64,6 +82,12 @@ def c_string(value: str) -> Any:
     if "\0" in value:
         raise ArgumentError(f"{value!r} holds a null character.")
     return ffi.new("char[]", value.encode("utf-8", "surrogateescape"))
+
+
+def c_strings(name: str, values: Iterable[str]) -> tuple[Any, list[Any]]:
+    """Returns an array of strings, and what it points to."""
+    strings = [c_string(value) for value in not_a_string(name, values)]
+    return ffi.new("char *[]", strings), strings
 
 
 def c_path(path: FilePath) -> Any:

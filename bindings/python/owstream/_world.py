@@ -1,23 +1,27 @@
 """World: opening, updating and closing. Its other methods are in the classes that it inherits."""
 
 import math
+import os
 import time
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from ._chunks import ChunkMethods
+from ._assets import AssetMethods
 from ._clock import SimulatedClock
 from ._connection import Connection
-from ._errors import ArgumentError
+from ._entities import Entities
+from ._errors import ArgumentError, Error
 from ._events import Event, PreparedObjects
 from ._ffi import ffi, lib
 from ._files import FileReader, Opener, open_from_disk
 from ._observers import ObserverMethods
+from ._origin import OriginMethods
 from ._reading import ReadingMethods
-from ._values import FilePath, Key, c_path, fill, new_struct, not_a_string, positive, zero_allowed
+from ._saves import SaveMethods
+from ._values import FilePath, Key, c_path, fill, from_c_key, new_struct, not_a_string, positive, zero_allowed
 
 
-class World(ObserverMethods, ChunkMethods, ReadingMethods):
+class World(ObserverMethods, OriginMethods, AssetMethods, SaveMethods, ReadingMethods):
     """A pack or a folder of slices, or, with no path, layers that come from sources. Use it in a `with` block.
 
     A setting that is None takes the library's default. docs/python.md describes each.
@@ -28,13 +32,18 @@ class World(ObserverMethods, ChunkMethods, ReadingMethods):
         path: FilePath | None = None,
         *,
         patches: Iterable[FilePath] = (),
+        save: FilePath | None = None,
+        snapshot: FilePath | None = None,
         on_event: Callable[[Event], object] | None = None,
+        on_marked: Callable[[list[Key]], object] | None = None,
         prepare: Callable[[Key, bytes], Any] | None = None,
         dispose: Callable[[Key, Any], object] | None = None,
         budget_bytes: int | None = None,
         frame_budget_s: float = 0.002,
         hysteresis_cells: float | None = None,
         hysteresis_s: float | None = None,
+        commit_interval_s: float | None = None,
+        write_headroom_bytes: int | None = None,
         workers: int | None = None,
         max_requests: int | None = None,
         index_cache_bytes: int | None = None,
@@ -51,12 +60,17 @@ class World(ObserverMethods, ChunkMethods, ReadingMethods):
 
         c_paths = [c_path(patch) for patch in not_a_string("patches", patches)]
         c_patches = ffi.new("char *[]", c_paths)
-        c_base = None if path is None else c_path(path)
+        c_base, c_save, c_snapshot = (None if file is None else c_path(file) for file in (path, save, snapshot))
         desc = new_struct(
             "ows_world_desc",
             path=c_base,
             patches=c_patches,
             patch_count=len(c_paths),
+            save=c_save,
+            snapshot=c_snapshot,
+            commit_interval_s=zero_allowed("commit_interval_s", commit_interval_s),
+            write_headroom_bytes=positive("write_headroom_bytes", write_headroom_bytes),
+            on_marked=None if on_marked is None else _marked_callback(connection, on_marked),
             budget_bytes=positive("budget_bytes", budget_bytes),
             hysteresis_cells=zero_allowed("hysteresis_cells", hysteresis_cells),
             hysteresis_s=zero_allowed("hysteresis_s", hysteresis_s),
@@ -72,7 +86,13 @@ class World(ObserverMethods, ChunkMethods, ReadingMethods):
         if opener is not None:
             # Its callbacks keep it alive.
             desc.file_reader = FileReader(opener, connection.hooks, connection.requests).struct
+        if save:
+            connection.claim_save(os.fsdecode(save))
         connection.create(lib.ows_world_open, desc)
+
+    @property
+    def entities(self) -> Entities:
+        return Entities(self)
 
     def update(self, time_s: float | None = None) -> list[Event]:
         """Applies the observers' moves, starts and collects reads, and delivers events, most urgent first.
@@ -95,15 +115,17 @@ class World(ObserverMethods, ChunkMethods, ReadingMethods):
             return connection.finish_call()
 
     def close(self, timeout_s: float = 30.0) -> list[Event]:
-        """Delivers the last evicts as update does, and frees the world. Closing twice is fine.
+        """Delivers the last evicts as update does, flushes, and frees the world. Closing twice is fine.
 
-        After TimedOutError the world lives on: close it again, or abandon it.
+        If it cannot save, or time runs out, it raises and the world lives on: close it again, or take a snapshot
+        elsewhere and abandon it.
         """
         zero_allowed("timeout_s", timeout_s)
-        return self._connection.close(timeout_s)
+        with self._connection.outermost("close the world"):
+            return self._connection.close(timeout_s)
 
     def abandon(self) -> None:
-        """Gives up on a world that will not close. It delivers nothing more, and is freed once its callbacks end."""
+        """Gives up on a world, and on what is unsaved. It delivers no more, and is freed once its callbacks end."""
         with self._connection.outermost("abandon the world"):
             self._connection.abandon()
 
@@ -114,8 +136,14 @@ class World(ObserverMethods, ChunkMethods, ReadingMethods):
     def __enter__(self) -> "World":
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        try:
+            self.close()
+        except Error as error:
+            if kind is None or self.closed or not self._connection.save:
+                raise
+            # The block's own exception goes on, and whoever catches it would not see this one.
+            self._connection.warn_unsaved(error, " The world is still open.")
 
     def _follow(self, clock: SimulatedClock, time_s: float | None) -> None:
         if time_s is None:
@@ -125,6 +153,13 @@ class World(ObserverMethods, ChunkMethods, ReadingMethods):
         if self._last_time_s is not None:
             clock.advance(max(0.0, time_s - self._last_time_s))
         self._last_time_s = time_s
+
+
+def _marked_callback(connection: Connection, on_marked: Callable[[list[Key]], object]) -> Any:
+    def ask(_world: Any, keys: Any, count: int) -> None:
+        on_marked([from_c_key(keys[index]) for index in range(count)])
+
+    return connection.hooks.wrap("void(void *, ows_world *, const ows_key *, uint32_t)", ask, may_call=True)
 
 
 def _reader_of(clock: SimulatedClock) -> Callable[[], float]:

@@ -1,0 +1,56 @@
+"""Named assets, which chunks, entities and other assets share."""
+
+from dataclasses import dataclass
+
+from ._chunks import ChunkMethods, ChunkState, Lease
+from ._ffi import ffi, lib, text
+from ._values import Key, c_string, from_c_key, new_struct
+
+
+@dataclass(frozen=True)
+class Asset:
+    name: str
+    key: Key  # As in its events, and for `explain` and `read`.
+    size: int
+    assets: tuple[str, ...]  # Those that it needs.
+
+
+class Acquired(Lease):
+    """Keeps an asset in memory until it is released, or its `with` block ends."""
+
+    def __init__(self, world: ChunkMethods, handle: int, key: Key) -> None:
+        super().__init__(world._connection, handle)
+        self._world = world
+        self.key = key
+
+    @property
+    def data(self) -> bytes | None:
+        """A copy of its bytes, or None until an update has delivered it."""
+        info = self._world.explain(self.key)
+        return info.data if info.state in (ChunkState.RESIDENT, ChunkState.LINGERING, ChunkState.EVICTING) else None
+
+
+class AssetMethods(ChunkMethods):
+    """The part of World that concerns assets."""
+
+    def asset(self, asset: str | int) -> Asset:
+        """Describes an asset, given its name or its number."""
+        number = self._asset_key(asset).x if isinstance(asset, str) else asset
+        info, needed = new_struct("ows_asset_info"), new_struct("ows_asset_info")
+        with self._connection.locked():
+            self._connection.call(lib.ows_asset_get_info, number, info)
+            names = []
+            for index in range(info.asset_count):
+                self._connection.call(lib.ows_asset_get_info, info.assets[index], needed)
+                names.append(text(needed.name))
+            return Asset(text(info.name), Key(number, 0, layer=lib.OWS_ASSET_LAYER), info.size, tuple(names))
+
+    def acquire(self, name: str) -> Acquired:
+        """Loads an asset in the background, ahead of all chunks. No event comes if it is resident already."""
+        key = self._asset_key(name)
+        return Acquired(self, self._connection.call_for_number(lib.ows_asset_acquire, c_string(name)), key)
+
+    def _asset_key(self, name: str) -> Key:
+        key = ffi.new("ows_key *")
+        self._connection.call(lib.ows_asset_find, c_string(name), key)
+        return from_c_key(key)
