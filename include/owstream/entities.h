@@ -4,7 +4,7 @@
  * This is not an entity-component system: keep your own, and put what must last in each entity's bytes. The rules at
  * the top of owstream.h apply. Changes join the same frames as ows_world_write, and each batch is accepted or refused
  * whole. Observers stream an entity layer like any other, and the two events below come between a cell's load and its
- * evict. Those have no `data`, and a cell with nothing stored has neither.
+ * evict. The `data` of those is the library's own, and a cell with nothing stored has neither.
  */
 #ifndef OWSTREAM_ENTITIES_H
 #define OWSTREAM_ENTITIES_H

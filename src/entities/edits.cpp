@@ -27,8 +27,15 @@ void Entities::copy_data(std::span<const Given> entities) {
     }
 }
 
+void Entities::count_as_unsaved(Record &record, bool counts) noexcept {
+    if (std::exchange(record.counts_as_unsaved, counts) == counts) return;
+    core::Budget &budget = parts_.budget;
+    budget.set_unsaved(counts ? budget.unsaved() + record.size : budget.unsaved() - record.size);
+}
+
 // The host's pointers into the record's bytes stay good until the events so far are over.
 void Entities::retire(Record &record) {
+    count_as_unsaved(record, false);
     if (record.payload != nullptr) retired_.push_back(std::exchange(record.payload, nullptr));
     if (record.look != nullptr) --std::exchange(record.look, nullptr)->users;
 }
@@ -53,6 +60,7 @@ void Entities::part_from_cell(Record &record) {
     retired_.push_back(std::exchange(record.payload, own));
     record.data = own->bytes().data();
     record.owns_payload = true;
+    count_as_unsaved(record, record.revision != 0);
 }
 
 void Entities::note_change(Slot slot, std::uint64_t revision) {
@@ -86,6 +94,7 @@ void Entities::spawn(std::span<const Given> entities, std::uint64_t *ids) {
         Record &record = table_[slot];
         describe(record, view, copies_[i], copies_[i] != nullptr ? copies_[i]->bytes().data() : nullptr);
         record.owns_payload = true;
+        count_as_unsaved(record, true);
         record.position = view.position;
         note_change(slot, revision);
         if (!record.look->numbers.empty()) note_needs(record.cell);
@@ -104,6 +113,7 @@ void Entities::edit(std::span<const Given> entities) {
         const Look *before = record.look;
         describe(record, entities[i].view, copies_[i], copies_[i] != nullptr ? copies_[i]->bytes().data() : nullptr);
         record.owns_payload = true;
+        count_as_unsaved(record, true);
         if (record.look != before) note_needs(record.cell);
         note_change(slots_[i], revision);
         place(slots_[i], entities[i].space, entities[i].view.position);

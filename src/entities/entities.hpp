@@ -69,6 +69,7 @@ private:
     void place(Slot slot, std::uint16_t space, const Vec3 &position);
     void note_change(Slot slot, std::uint64_t revision);
     void part_from_cell(Record &record);
+    void count_as_unsaved(Record &record, bool counts) noexcept;
 
     // Visits the entities that a stored cell still owns.
     void for_each_owned(const Key &cell, const runtime::StoredCell &stored,

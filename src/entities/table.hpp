@@ -21,6 +21,7 @@ struct Record {
     bool queued = false;  // To be looked at for an event.
     bool leaving = false; // In a disappearance that is not over.
     bool owns_payload = false;
+    bool counts_as_unsaved = false; // Its own payload was made for a change that is not saved yet.
     std::uint32_t size = 0;
     const std::byte *data = nullptr;
     runtime::Payload *payload = nullptr; // A reference to what holds `data`: its cell's, or one of its own.

@@ -102,7 +102,7 @@ void Delivery::describe(const core::Event &news, ows_event &event) {
 // A cell's load goes ahead of its rows' events, and its evict behind them. One with nothing stored has neither.
 // True if the host gets the event now.
 bool Delivery::pass_to_rows(const core::Event &news, ows_event &event) {
-    const bool stored = std::exchange(event.data, nullptr) != nullptr && event.size > 0;
+    const bool stored = event.size > 0;
     if (news.kind == core::Event::Kind::load) {
         Payload &payload = *parts_.slots.held(news.id).shown;
         parts_.rows->shown(news.id, event.key, payload, {payload, parts_.slots.location(news.id)});

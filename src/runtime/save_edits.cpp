@@ -3,6 +3,9 @@
 namespace ows::runtime {
 namespace {
 
+// Above all that the clock gives, and far enough below 2^62 that ids never leave their range.
+constexpr std::uint64_t highest_first_row_id = std::uint64_t{3} << 60U;
+
 // Ids that were handed out in frames that a crash then lost are in no save, and a save that is only looked at is never
 // written, so nothing on the disk can rule them out. The wall clock does: ids start above it, at 1,024 to the
 // microsecond.
@@ -27,7 +30,13 @@ void SaveEdits::open() {
     }
     backend_.open(settings.save, settings.snapshot);
     store::SaveIndex saved = backend_.file().read_index();
-    index_.load(saved, settings.snapshot.empty() ? settings.save : settings.snapshot);
+    const std::string &path = settings.snapshot.empty() ? settings.save : settings.snapshot;
+    if (saved.next_row_id > highest_first_row_id) {
+        throw Error(OWS_ERROR_CORRUPT,
+                    "The save \"" + path +
+                        "\" is damaged: its next id is out of range. Restore it from a snapshot or a backup.");
+    }
+    index_.load(saved, path);
     index_.name(parts_.catalog.schema());
     for (auto &[name, bytes] : saved.records) {
         record_bytes_ += bytes.size();
@@ -49,7 +58,7 @@ void SaveEdits::check_bases(const store::SaveIndex &saved) {
             unchanged.bases.emplace_back(chunk.key, now);
             continue;
         }
-        over_changed_.insert(*key);
+        stale_bases_.insert(*key);
         parts_.notices.push_back({.kind = OWS_EVENT_SAVED_OVER_CHANGED, .key = *key});
     }
     if (unchanged.bases.empty()) return;
@@ -144,6 +153,7 @@ void SaveEdits::write_chunk(const Write &write, Payload *payload) {
     forget_unsaved(write.key);
     unsaved_[write.key] = {write.action, payload, note_change()};
     ++unsaved_bricks_[brick_of(write.key)];
+    if (write.action == Action::remove) stale_bases_.insert(write.key);
     if (payload != nullptr) parts_.budget.set_unsaved(parts_.budget.unsaved() + payload->size);
 
     const core::ChunkId id = parts_.core.find(write.key);
@@ -157,7 +167,10 @@ void SaveEdits::write_chunk(const Write &write, Payload *payload) {
         parts_.slots.held(id).newest = Payloads::share(payload);
         chunks.written(id, payload != nullptr ? std::optional(payload->size) : std::nullopt, !write.assets.empty());
     }
-    if (marks_.erase(write.key) > 0) chunks.pin(id, false);
+    if (const auto mark = marks_.extract(write.key)) {
+        marked_bytes_ -= mark.mapped();
+        chunks.pin(id, false);
+    }
 }
 
 void SaveEdits::write_record(const Write &write) {
@@ -182,7 +195,10 @@ void SaveEdits::mark(core::ChunkId id, const Key &key) {
         throw Error(OWS_ERROR_STATE, "Marking a chunk needs ows_world_desc.on_marked.");
     admit(0);
     note_change();
-    if (marks_.insert(key).second) parts_.core.chunks().pin(id, true);
+    const std::uint32_t bytes = parts_.core.bricks().cell(id).size;
+    if (!marks_.emplace(key, bytes).second) return;
+    marked_bytes_ += bytes;
+    parts_.core.chunks().pin(id, true);
 }
 
 std::optional<SaveEdits::Found> SaveEdits::find(const Key &key) const noexcept {
@@ -202,9 +218,10 @@ void SaveEdits::committed(const store::SaveChanges &changes, std::uint64_t revis
     durable_revision_ = revision;
     for (const auto &chunk : changes.chunks) {
         const Key key = index_.to_world(chunk.key).value_or(Key{});
-        over_changed_.erase(key);
-        if (const Unsaved *unsaved = unsaved_.find(key); unsaved != nullptr && unsaved->revision <= revision)
-            forget_unsaved(key);
+        const Unsaved *unsaved = unsaved_.find(key);
+        if (unsaved == nullptr || unsaved->revision > revision) continue;
+        forget_unsaved(key);
+        stale_bases_.erase(key);
     }
     std::erase_if(unsaved_records_, [&](const auto &entry) { return entry.second <= revision; });
     if (parts_.rows != nullptr) parts_.rows->committed(revision);

@@ -80,10 +80,12 @@ public:
     [[nodiscard]] const std::map<std::string, std::uint64_t> &unsaved_records() const noexcept {
         return unsaved_records_;
     }
-    [[nodiscard]] const std::set<Key> &marks() const noexcept { return marks_; }
+    // Each with its size when it was marked, as a guess at what the host will write.
+    [[nodiscard]] const std::map<Key, std::uint32_t> &marks() const noexcept { return marks_; }
+    [[nodiscard]] std::uint64_t marked_bytes() const noexcept { return marked_bytes_; }
     // True if the next commit of this chunk should note what the packs hold under it.
     [[nodiscard]] bool needs_base(const Key &key) const {
-        return index_.chunk(key) == nullptr || over_changed_.contains(key);
+        return index_.chunk(key) == nullptr || stale_bases_.contains(key);
     }
     void committed(const store::SaveChanges &changes, std::uint64_t revision);
 
@@ -104,7 +106,9 @@ private:
     std::map<std::string, Bytes, std::less<>> records_;
     std::map<std::string, std::uint64_t> unsaved_records_; // Their revisions.
     std::uint64_t record_bytes_ = 0;
-    std::set<Key> marks_, over_changed_;
+    std::map<Key, std::uint32_t> marks_;
+    std::uint64_t marked_bytes_ = 0;
+    std::set<Key> stale_bases_; // The save's base is of other content, or is about to be removed with its chunk.
     std::vector<Payload *> copies_;
     std::uint64_t revision_ = 0, durable_revision_ = 0;
     std::uint64_t next_row_id_ = 1;

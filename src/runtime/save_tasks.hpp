@@ -8,7 +8,7 @@ namespace ows::runtime {
 // It repeats what earlier ones still in flight hold, so it is whole even if they fail.
 class SealedFrame final : public StrandTask {
 public:
-    // With a path, it is a snapshot.
+    // With a path, it is a snapshot. `ticket` is the latest that has been given out.
     SealedFrame(Parts &parts, SaveEdits &edits, std::string snapshot_path, std::uint64_t ticket);
     ~SealedFrame() override;
 

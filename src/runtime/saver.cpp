@@ -14,19 +14,19 @@ constexpr double demand_lifetime_s = 5;
 
 void Saver::ask_for_marks() {
     if (edits_.marks().empty()) return;
-    const std::vector<Key> keys(edits_.marks().begin(), edits_.marks().end());
+    std::vector<Key> keys;
+    for (const auto &mark : edits_.marks()) keys.push_back(mark.first);
     parts_.settings.on_marked(parts_.settings.user, parts_.world, keys.data(), static_cast<std::uint32_t>(keys.size()));
     if (edits_.marks().empty()) return;
     const bool refused = parts_.budget.demand() > 0;
     throw Error(refused ? OWS_ERROR_BUDGET : OWS_ERROR_STATE,
                 "Nothing can be committed, since on_marked did not write " +
-                    parts_.catalog.schema().describe(*edits_.marks().begin()) +
+                    parts_.catalog.schema().describe(edits_.marks().begin()->first) +
                     (refused ? ", for want of budget. Try again after some updates." : "."));
 }
 
 void Saver::seal() {
-    if (edits_.revision() == sealed_revision_) return;
-    sealed_ = std::make_unique<SealedFrame>(parts_, edits_, "", 0);
+    sealed_ = std::make_unique<SealedFrame>(parts_, edits_, "", last_ticket_);
     sealed_revision_ = edits_.revision();
     clean_at_s_ = now_s_;
 }
@@ -43,7 +43,8 @@ void Saver::tick(double time_s) {
     if (in_flight_ > 0 || time_s < retry_at_s_) return;
     const double waited_s = time_s - clean_at_s_;
     const bool hurried = parts_.core.scheduler().waits_for_room() && waited_s >= hurried_interval_s;
-    const bool piling_up = budget.unsaved() > budget.headroom() / 2 || (budget.demand() > 0 && budget.unsaved() > 0);
+    const bool piling_up = budget.unsaved() + edits_.marked_bytes() > budget.headroom() / 2 ||
+                           (budget.demand() > 0 && budget.unsaved() > 0);
     if (waited_s < parts_.settings.commit_interval_s && !hurried && !piling_up && failures_ == 0) return;
     try {
         ask_for_marks();
@@ -56,8 +57,10 @@ void Saver::tick(double time_s) {
 
 std::uint64_t Saver::flush(bool waits) {
     ask_for_marks();
-    seal();
-    tickets_.push_back({++last_ticket_, edits_.revision(), waits});
+    ++last_ticket_;
+    // A retry that is in flight may have failed already, before the host mended the cause.
+    if (edits_.revision() != sealed_revision_ || (failures_ > 0 && has_unsaved())) seal();
+    tickets_.push_back({last_ticket_, edits_.revision(), waits});
     if (!has_unsaved()) tickets_.back().outcome = Error(OWS_OK, "");
     announce();
     return last_ticket_;
@@ -139,8 +142,9 @@ void Saver::conclude(const SealedFrame &frame, const Error &outcome) {
         note_failure(outcome);
     }
     for (Ticket &ticket : tickets_) {
-        const bool ends = frame.is_snapshot() ? ticket.number == frame.ticket()
-                                              : ticket.revision > 0 && ticket.revision <= frame.revision();
+        const bool covered = ticket.revision > 0 && ticket.revision <= frame.revision();
+        const bool has_later_try = outcome.status() != OWS_OK && sealed_ != nullptr && ticket.number > frame.ticket();
+        const bool ends = frame.is_snapshot() ? ticket.number == frame.ticket() : covered && !has_later_try;
         if (ends && !ticket.outcome) ticket.outcome = outcome;
     }
     announce();

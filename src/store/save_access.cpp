@@ -24,6 +24,8 @@ std::uint32_t big_endian_word(format::ByteView bytes, std::size_t at) noexcept {
     return word;
 }
 
+bool is_logged(format::ByteView header) noexcept { return header[19] == std::byte{2}; }
+
 // The first bytes of a log, or none. Logs carry no locks, so any descriptor may read them.
 format::Bytes start_of_log(const std::string &path, const char *suffix) {
     const std::string log = platform::resolve_links(path) + suffix;
@@ -56,7 +58,7 @@ SaveContent identify_save(Database &database, const std::string &path) {
                                            " is not an owstream save, or its start is damaged. It was left as it is: "
                                            "choose another name, or restore the file.");
     }
-    return header[19] == std::byte{2} ? SaveContent::logged : SaveContent::whole;
+    return is_logged(header) ? SaveContent::logged : SaveContent::whole;
 }
 
 // True if there is a file, false if one could be made.
@@ -120,6 +122,11 @@ Database open_own_save(const std::string &path, const std::string &world_name) {
 }
 
 void start_save_log(Database &database) {
+    // After a switch that failed, SQLite takes the next as done, and goes on with a journal whose removal is not
+    // synced. So once a read has rolled that switch back, the header is asked.
+    database.execute("PRAGMA user_version");
+    std::array<std::byte, 20> header{};
+    if (!database.read_start(header) || !is_logged(header)) database.execute("PRAGMA journal_mode = DELETE");
     database.execute("PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 2000;"
                      "PRAGMA journal_size_limit = 16777216");
 }
