@@ -44,6 +44,9 @@ subdir('runtime')
 subdir('abi')
 subdir('layout')
 subdir('store')
+if have_saves
+  subdir('saves')
+endif
 if have_python
   subdir('examples')
   subdir('install')

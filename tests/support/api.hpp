@@ -121,8 +121,9 @@ public:
     Packer &operator=(const Packer &) = delete;
     ~Packer() { ows_pack_discard(pack_); }
 
-    Packer &layer(const char *name, const Point &cell_size) {
+    Packer &layer(const char *name, const Point &cell_size, const char *format = nullptr) {
         auto desc = sized<ows_pack_layer_desc>();
+        desc.format = format;
         desc.name = name;
         std::memcpy(desc.cell_size, cell_size.data(), sizeof(desc.cell_size));
         REQUIRE(ows_pack_add_layer(pack_, &desc, nullptr, nullptr) == OWS_OK);
@@ -162,6 +163,7 @@ public:
         return *this;
     }
     [[nodiscard]] ows_pack *get() const { return pack_; }
+    [[nodiscard]] ows_pack *release() { return std::exchange(pack_, nullptr); }
     void finish() {
         ows_error error{};
         const ows_status status = ows_pack_finish(std::exchange(pack_, nullptr), &error);
