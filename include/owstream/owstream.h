@@ -121,7 +121,20 @@ enum {
     /** The packs' chunk under this saved one has changed since it was saved. The saved one still wins. */
     OWS_EVENT_SAVED_OVER_CHANGED = 9,
     /** The floating origin has moved. `data` is three doubles: subtract them from every local position. */
-    OWS_EVENT_ORIGIN_SHIFT = 10
+    OWS_EVENT_ORIGIN_SHIFT = 10,
+    /**
+     * Draw this resident chunk from now on. Sent, like OWS_EVENT_HIDE, in each layer where an observer has asked for
+     * levels of detail. After every update no point has two chunks shown, and none that a resident chunk covers has
+     * none.
+     */
+    OWS_EVENT_SHOW = 11,
+    /** Stop drawing it. A shown chunk is always hidden before its evict. */
+    OWS_EVENT_HIDE = 12,
+    /** If the observer `handle` keeps going, a required chunk will be late. `data` is a double: within so many seconds.
+     */
+    OWS_EVENT_LATE_WARNING = 13,
+    /** The recording could not be written, and has stopped: see `text`. */
+    OWS_EVENT_RECORDING_FAILED = 14
 };
 
 /**
@@ -215,7 +228,7 @@ typedef struct ows_world_desc {
     ows_event_fn on_event;
     /** Passed to every callback in this struct. */
     void *user;
-    /** Update starts no further callback once it has run this long. Default: 2 ms. OWS_NONE: no limit. */
+    /** Update starts no further callback once they have run this long. Default: 2 ms. OWS_NONE: no limit. */
     double frame_budget_s;
 
     /** A chunk stays until it is this many cells outside every window... Default: 1. Or OWS_NONE. */
@@ -257,6 +270,9 @@ typedef struct ows_world_desc {
     uint64_t write_headroom_bytes;
     /** Asks for chunks marked with ows_chunk_mark, just before a commit: answer with ows_world_write. */
     void (*on_marked)(void *user, ows_world *world, const ows_key *keys, uint32_t count);
+
+    /** How far ahead motion is followed. Default: learnt from the device. OWS_NONE: nothing loads ahead of a window. */
+    double lookahead_s;
 } ows_world_desc;
 
 /** Opens a world. Threads: any. Blocks: while it reads each pack's manifest, and the save's index. */
@@ -318,6 +334,28 @@ OWS_API ows_status ows_world_set_budget(ows_world *world, uint64_t budget_bytes)
  */
 OWS_API ows_status ows_world_invalidate(ows_world *world, const ows_key *min, const ows_key *max, ows_error *error);
 
+/** A way from one place to another, in any space. An observer that nears it has the far side read ahead. */
+typedef struct ows_portal {
+    double from[3];
+    double to[3];
+    uint32_t from_space;
+    uint32_t to_space;
+    /** How near counts, beyond what the observer's motion covers. Default: the observer's radius. */
+    double radius;
+    uint64_t reserved[2];
+} ows_portal;
+
+/** Adds a one-way portal, until ows_handle_release. Threads: one caller per world. Blocks: never. */
+OWS_API ows_status ows_portal_add(ows_world *world, const ows_portal *portal, uint64_t *out_handle, ows_error *error);
+
+/**
+ * Records every observer's moves from now on to a text file that `owstream replay` takes; a null `path` stops it.
+ *
+ * It replaces the file, and adds to it in the background twice a second, so a crash loses little.
+ * Threads: one caller per world. Blocks: while it makes the file.
+ */
+OWS_API ows_status ows_world_record(ows_world *world, const char *path, ows_error *error);
+
 /** Pointers in this and the other info structs last as long as the world, unless a field says otherwise. */
 typedef struct ows_world_info {
     uint32_t struct_size;
@@ -327,6 +365,8 @@ typedef struct ows_world_info {
     const char *name;
     const void *metadata;
     uint64_t metadata_size;
+    const ows_portal *portals; /**< Those of the packs. */
+    uint64_t portal_count;
 } ows_world_info;
 
 /** Describes the world. Threads: one caller per world. Blocks: never. */
@@ -340,7 +380,7 @@ typedef struct ows_stats {
     uint64_t used_bytes;      /**< All that counts against the budget. Only `host_bytes` can push it over. */
     uint64_t peak_bytes;      /**< The most that `used_bytes` has been. */
     uint64_t resident_bytes;  /**< Delivered and not yet evicted. */
-    uint64_t cached_bytes;    /**< In memory, wanted by nobody, and the first to go. */
+    uint64_t cached_bytes;    /**< In memory and in no window: evicted, or read ahead. */
     uint64_t retained_bytes;  /**< Held through ows_chunk_retain, resident or not. */
     uint64_t host_bytes;      /**< Declared through ows_chunk_set_cost. */
     uint64_t shortfall_bytes; /**< How much more budget the required chunks and declared costs need. */
@@ -364,6 +404,10 @@ typedef struct ows_stats {
     uint64_t wasted_bytes;  /**< Of `read_bytes`: gaps in merged reads, and chunks dropped undelivered. */
     uint64_t unsaved_bytes; /**< Of `used_bytes`: written, and not yet durable. */
     uint64_t commits;       /**< Transactions that have reached the disk. */
+                            /* What has been learnt of the device; 0 until it has. */
+    double latency_s;
+    double bytes_per_s;
+    double lookahead_s;
 } ows_stats;
 
 /** Reports memory and work. Threads: one caller per world. Blocks: never. */
@@ -381,6 +425,9 @@ typedef struct ows_layer_desc {
     /** Asked, on a worker, for each chunk of this layer that no pack has. May be null. */
     ows_request_fn source;
     void *user;
+    /** The levels of detail that `source` has. Default: 1. */
+    uint32_t lod_count;
+    uint32_t reserved;
 } ows_layer_desc;
 
 /**
@@ -445,8 +492,9 @@ typedef struct ows_layer_radius {
     uint32_t layer;
     uint32_t flags;
     double radius;
-    double required_radius; /**< As in ows_observer_desc. */
-    uint64_t reserved[2];
+    double required_radius; /**< As in ows_observer_desc, and so is `lod_count`. */
+    uint32_t lod_count;
+    uint32_t reserved[3];
 } ows_layer_radius;
 
 typedef struct ows_observer_desc {
@@ -462,7 +510,8 @@ typedef struct ows_observer_desc {
     int32_t priority;
     const ows_layer_radius *layers;
     uint32_t layer_count;
-    uint32_t reserved;
+    /** The levels of detail to use, as far as a layer has them. Each reaches twice as far as the last. Default: 1. */
+    uint32_t lod_count;
 } ows_observer_desc;
 
 /**
@@ -485,6 +534,41 @@ OWS_API ows_status ows_observer_move(ows_world *world, ows_observer observer, do
 OWS_API ows_status ows_observer_teleport(ows_world *world, ows_observer observer, uint32_t space, double x, double y,
                                          double z, ows_error *error);
 
+/**
+ * Gives an observer's velocity (x, y, z, in units a second), until the next such call. With null, as at first, it is
+ * estimated from the moves. Threads: one caller per world. Blocks: never.
+ */
+OWS_API ows_status ows_observer_set_velocity(ows_world *world, ows_observer observer, const double *velocity,
+                                             ows_error *error);
+
+enum {
+    /** The observer jumps here from the waypoint before, as it does into another space. */
+    OWS_WAYPOINT_TELEPORT = 1
+};
+
+typedef struct ows_waypoint {
+    double position[3];
+    /** When it will be there, on the clock that update is given. If all are 0, it goes at the speed that it has. */
+    double time_s;
+    uint32_t space;
+    uint32_t flags;
+} ows_waypoint;
+
+/**
+ * Tells the path ahead, such as a rail or a navigation route, in place of any earlier one. A `count` of 0 gives none.
+ *
+ * It is followed while the observer is near it. Threads: one caller per world. Blocks: never.
+ */
+OWS_API ows_status ows_observer_set_route(ows_world *world, ows_observer observer, const ows_waypoint *waypoints,
+                                          uint32_t count, ows_error *error);
+
+/**
+ * Makes what a camera sees load first. `planes` is six times a, b, c, d in world units, where a point is in view if
+ * ax + by + cz + d >= 0 for each; null for no view. Threads: one caller per world. Blocks: never.
+ */
+OWS_API ows_status ows_observer_set_view(ows_world *world, ows_observer observer, const double *planes,
+                                         ows_error *error);
+
 /** Removes an observer. Threads: one caller per world. Blocks: never. */
 OWS_API ows_status ows_observer_remove(ows_world *world, ows_observer observer);
 
@@ -505,6 +589,7 @@ typedef struct ows_observer_info {
     double position[3];
     uint32_t space;
     uint32_t reserved;
+    double velocity[3]; /**< As given or estimated. */
 } ows_observer_info;
 
 /** Tells how ready an observer is at its latest position. Threads: one caller per world. Blocks: never. */
@@ -560,7 +645,7 @@ OWS_API ows_status ows_chunk_get_info(const ows_world *world, const ows_key *key
  */
 OWS_API ows_status ows_chunk_retain(ows_world *world, const ows_key *key, uint64_t *out_handle, ows_error *error);
 
-/** Lets go of retained bytes, or of an acquired asset. Threads: one caller per world. Blocks: never. */
+/** Lets go of retained bytes, an acquired asset or a portal. Threads: one caller per world. Blocks: never. */
 OWS_API ows_status ows_handle_release(ows_world *world, uint64_t handle);
 
 enum {
@@ -632,6 +717,14 @@ typedef struct ows_write {
  * Threads: one caller per world. Blocks: never.
  */
 OWS_API ows_status ows_world_write(ows_world *world, const ows_write *writes, uint32_t count, ows_error *error);
+
+/**
+ * Lists up to `capacity` coarse chunks that have not been written since a finer one under them was, finest first.
+ *
+ * `out_count` is how many there are in all. Threads: one caller per world. Blocks: never.
+ */
+OWS_API ows_status ows_world_list_outdated(const ows_world *world, ows_key *keys, uint32_t capacity,
+                                           uint32_t *out_count);
 
 /**
  * Gives a record's bytes, valid until it is next written, or returns OWS_ERROR_ABSENT.

@@ -108,6 +108,9 @@ typedef struct ows_pack_asset_desc {
 /** Adds a named asset. Threads: one caller per pack. Blocks: on the disk. */
 OWS_API ows_status ows_pack_add_asset(ows_pack *pack, const ows_pack_asset_desc *desc, ows_error *error);
 
+/** Adds a portal between two of the pack's spaces; up to a million. Threads: one caller per pack. Blocks: never. */
+OWS_API ows_status ows_pack_add_portal(ows_pack *pack, const ows_portal *portal, ows_error *error);
+
 /**
  * Compresses and writes everything, replaces the output atomically, and frees `pack` whatever the result.
  *

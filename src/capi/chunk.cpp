@@ -19,7 +19,8 @@ ows_status ows_chunk_retain(ows_world *world, const ows_key *key, uint64_t *out_
 
 ows_status ows_handle_release(ows_world *world, uint64_t handle) {
     return with_world(world, nullptr, [&](ows_world &self) {
-        if (!self.delivery().release(handle)) throw ows::Error(OWS_ERROR_STALE_HANDLE, "That handle is stale.");
+        if (self.delivery().release(handle) || self.parts().core.forecaster().portals().remove(handle)) return;
+        throw ows::Error(OWS_ERROR_STALE_HANDLE, "That handle is stale.");
     });
 }
 

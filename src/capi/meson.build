@@ -6,6 +6,7 @@ library_sources += files(
   'observer.cpp',
   'origin.cpp',
   'pack_writer.cpp',
+  'prediction.cpp',
   'saves.cpp',
   'scan.cpp',
   'schema.cpp',

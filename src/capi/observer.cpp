@@ -4,11 +4,12 @@ using namespace ows::capi;
 
 namespace {
 
-ows::core::Reach read_reach(double radius, double required) {
+ows::core::Reach read_reach(double radius, double required, uint32_t lod_count) {
+    ows::require(lod_count <= OWS_MAX_LODS, "lod_count must be at most 16.");
     ows::require(radius >= 0 && std::isfinite(radius), "A radius must be finite, and not negative.");
     required = read_setting(required, radius, -1, "required_radius");
     ows::require(required <= radius, "required_radius must not exceed radius.");
-    return {radius, required};
+    return {radius, required, std::max(lod_count, 1U), lod_count > 1};
 }
 
 ows::core::ObserverSpec read_observer(const ows_world &world, const ows_observer_desc *given) {
@@ -23,12 +24,18 @@ ows::core::ObserverSpec read_observer(const ows_world &world, const ows_observer
     spec.position = std::to_array(desc.position);
     spec.shape = desc.shape == OWS_SHAPE_BOX ? ows::Shape::box : ows::Shape::sphere;
     spec.priority = desc.priority;
-    spec.reach.assign(world.schema().layers.size(), read_reach(desc.radius, desc.required_radius));
+    spec.reach.assign(world.schema().layers.size(), read_reach(desc.radius, desc.required_radius, desc.lod_count));
     for (const ows_layer_radius &layer : std::span(desc.layers, desc.layer_count)) {
         ows::require(layer.layer < spec.reach.size(), "An entry of layers names a layer that the world does not have.");
         ows::require(layer.flags <= OWS_LAYER_SKIP, "An entry of layers has a flag that this library does not know.");
         const bool skip = (layer.flags & OWS_LAYER_SKIP) != 0;
-        spec.reach[layer.layer] = skip ? ows::core::Reach{} : read_reach(layer.radius, layer.required_radius);
+        spec.reach[layer.layer] =
+            skip ? ows::core::Reach{} : read_reach(layer.radius, layer.required_radius, layer.lod_count);
+    }
+    for (std::size_t layer = 0; layer < spec.reach.size(); ++layer) {
+        ows::core::Reach &reach = spec.reach[layer];
+        reach.shows_levels = reach.shows_levels && !world.parts().row_layers[layer];
+        reach.levels = reach.shows_levels ? std::min(reach.levels, world.schema().layers[layer].lod_count) : 1;
     }
     return spec;
 }
@@ -53,8 +60,7 @@ ows_status ows_observer_add(ows_world *world, const ows_observer_desc *desc, ows
 }
 
 ows_status ows_observer_set(ows_world *world, ows_observer observer, const ows_observer_desc *desc, ows_error *error) {
-    return with_world(world, error,
-                      [&](ows_world &self) { self.parts().core.interest().set(observer, read_observer(self, desc)); });
+    return with_world(world, error, [&](ows_world &self) { self.set_observer(observer, read_observer(self, desc)); });
 }
 
 ows_status ows_observer_move(ows_world *world, ows_observer observer, double x, double y, double z, ows_error *error) {
@@ -74,7 +80,7 @@ ows_status ows_observer_remove(ows_world *world, ows_observer observer) {
 
 ows_status ows_observer_get_info(const ows_world *world, ows_observer observer, ows_observer_info *out_info) {
     return with_world(world, nullptr, [&](const ows_world &self) {
-        const ows::core::ObserverSpec &spec = self.parts().core.interest().get(observer).spec;
+        const ows::core::Observer &whose = self.parts().core.interest().get(observer);
         const ows::core::Readiness readiness = self.readiness(observer);
         ows_observer_info info{};
         info.readiness = readiness_code(readiness.state);
@@ -82,8 +88,9 @@ ows_status ows_observer_get_info(const ows_world *world, ows_observer observer, 
         info.missing_cells = readiness.missing_cells;
         info.progress =
             1 - (static_cast<double>(info.missing_cells) / std::max(1.0, static_cast<double>(info.required_cells)));
-        std::ranges::copy(spec.position, info.position);
-        info.space = spec.space;
+        std::ranges::copy(whose.spec.position, info.position);
+        std::ranges::copy(whose.motion.velocity(), info.velocity);
+        info.space = whose.spec.space;
         write_struct(out_info, info, "ows_observer_info");
     });
 }

@@ -110,6 +110,10 @@ ows_status ows_pack_add_asset(ows_pack *pack, const ows_pack_asset_desc *desc, o
     });
 }
 
+ows_status ows_pack_add_portal(ows_pack *pack, const ows_portal *portal, ows_error *error) {
+    return guarded(error, [&] { non_null(pack, "pack").draft().add_portal(non_null(portal, "portal")); });
+}
+
 ows_status ows_pack_finish(ows_pack *pack, ows_error *error) {
     const std::unique_ptr<ows_pack> owner(pack);
     return guarded(error, [&] {

@@ -1,4 +1,5 @@
 #include "capi/world.hpp"
+#include "runtime/outdated.hpp"
 
 using namespace ows::capi;
 
@@ -14,6 +15,8 @@ ows::runtime::Write read_write(const ows_world &world, const ows_write &given) {
         write.bytes = read_content(given.data, given.size, OWS_MAX_SAVED_BYTES, "A write's data");
     if (given.kind >= OWS_WRITE_RECORD) {
         write.record = read_name(given.name, "A record's name");
+        ows::require(!write.record.starts_with(ows::runtime::own_record_prefix),
+                     "Names that start with \"owstream.\" are the library's.");
         return write;
     }
     write.key = read_key(world, &given.key);
@@ -43,7 +46,17 @@ ows_status ows_world_write(ows_world *world, const ows_write *writes, uint32_t c
         std::vector<ows::runtime::Write> &checked = self.write_scratch;
         checked.clear();
         for (const ows_write &write : read_array(writes, count, "writes")) checked.push_back(read_write(self, write));
+        ows::runtime::note_outdated(self.parts(), self.edits(), checked);
         self.edits().write(checked);
+    });
+}
+
+ows_status ows_world_list_outdated(const ows_world *world, ows_key *keys, uint32_t capacity, uint32_t *out_count) {
+    return with_world(world, nullptr, [&](const ows_world &self) {
+        const std::vector<ows_key> all = ows::runtime::list_outdated(self.edits());
+        std::copy_n(all.begin(), std::min<std::size_t>(all.size(), capacity),
+                    read_array(keys, capacity, "keys").begin());
+        non_null(out_count, "out_count") = static_cast<uint32_t>(all.size());
     });
 }
 

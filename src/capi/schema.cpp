@@ -28,6 +28,8 @@ ows_status ows_world_get_info(const ows_world *world, ows_world_info *out_info) 
         info.name = schema.name.c_str();
         info.metadata = schema.metadata.data();
         info.metadata_size = schema.metadata.size();
+        info.portals = schema.portals.data();
+        info.portal_count = schema.portals.size();
         write_struct(out_info, info, "ows_world_info");
     });
 }
@@ -40,8 +42,9 @@ ows_status ows_layer_add(ows_world *world, const ows_layer_desc *desc, uint32_t 
         ows::require(layer.source == nullptr ||
                          (layer.max_chunk_bytes > 0 && layer.max_chunk_bytes <= OWS_MAX_CHUNK_BYTES),
                      "A layer with a source needs a max_chunk_bytes from 1 to 1 GiB.");
+        ows::require(layer.lod_count <= OWS_MAX_LODS, "A layer has at most 16 levels of detail.");
         const uint32_t number = self.add_layer(read_name(layer.name, "A layer's name"), cell_size,
-                                               {layer.source, layer.user}, layer.max_chunk_bytes);
+                                               {layer.source, layer.user}, layer.max_chunk_bytes, layer.lod_count);
         if (out_layer != nullptr) *out_layer = number;
     });
 }

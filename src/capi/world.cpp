@@ -46,6 +46,8 @@ runtime::Settings read_settings(const ows_world_desc &desc) {
         read_setting(desc.frame_budget_s, 0.002, std::numeric_limits<double>::infinity(), "frame_budget_s");
     settings.hysteresis_cells = read_setting(desc.hysteresis_cells, 1, 0, "hysteresis_cells");
     require(std::isfinite(settings.hysteresis_cells), "hysteresis_cells must be finite.");
+    if (desc.lookahead_s != 0) settings.lookahead_s = read_setting(desc.lookahead_s, 0, 0, "lookahead_s");
+    require(desc.lookahead_s <= 3600, "lookahead_s must be at most an hour.");
     settings.hysteresis_s = read_setting(desc.hysteresis_s, 2, 0, "hysteresis_s");
     require(desc.workers >= OWS_NONE && desc.workers <= most_workers, "workers must be from 0 to 256, or OWS_NONE.");
     settings.workers =

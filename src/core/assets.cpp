@@ -105,7 +105,7 @@ void Assets::raise(std::uint32_t asset, Urgency urgency) {
 }
 
 void Assets::rank() {
-    queue_.rerank([](const Ranked &) { return false; });
+    queue_.clear();
     if (pending_.empty()) return;
     // What a resident entity has come to need has no chunk waiting for it.
     const Urgency unasked = urgency_of(Need::wanted, 0, 0, 0);

@@ -14,7 +14,9 @@ namespace ows::core {
 struct Layer {
     Vec3 cell_size{};
     std::uint32_t source_bytes = 0; // The largest chunk that its source gives.
-    bool never_changes = false;     // A delivered chunk that is outdated is evicted, and loads again.
+    std::uint32_t lod_count = 1;
+    bool shows_levels = false;
+    bool never_changes = false; // A delivered chunk that is outdated is evicted, and loads again.
 };
 
 struct BrickState {
@@ -26,7 +28,9 @@ struct BrickState {
     bool needs_locating = false;
     bool waiting = false; // In the queue for that.
     bool locating = false;
-    bool stirred = false; // Some cell needs a start that may be in no observer's queue.
+    bool urgently = false; // Of that: something waits for it.
+    bool marked = false;   // As in Cell.
+    bool stirred = false;  // Some cell needs a start that may be in no observer's queue.
     std::uint8_t failures = 0;
     double retry_at_s = 0; // 0: no retry is due.
 

@@ -24,6 +24,7 @@ enum class Shown : std::uint8_t { no, current, outdated };
 enum class Shelf : std::uint8_t {
     none,
     cache,     // Not delivered, and wanted by nobody.
+    foreseen,  // Not delivered, and in a forecast.
     lingering, // Delivered, and waiting out the hysteresis in time.
     margin,    // Delivered, and within the hysteresis in distance.
     evicting,  // Delivered, with its evict due.
@@ -36,8 +37,8 @@ struct Cell {
     std::uint32_t cost = 0; // The host's own, as last declared.
     ChunkId previous = 0, next = 0;
 
-    // How many windows hold it: their required parts, themselves, and their margins.
-    std::uint16_t required = 0, wanted = 0, kept = 0;
+    // How many windows hold it: their required parts, themselves, their margins and their forecasts.
+    std::uint16_t required = 0, wanted = 0, kept = 0, foreseen = 0;
 
     Content content = Content::unlocated;
     Shown shown = Shown::no;
@@ -69,11 +70,15 @@ struct Cell {
     [[nodiscard]] bool owed() const noexcept {
         return shown == Shown::no ? wanted > 0 : shown == Shown::outdated && shelf != Shelf::evicting && !pinned;
     }
+    [[nodiscard]] bool awaited() const noexcept { return foreseen > 0 && shown == Shown::no; }
+    [[nodiscard]] bool deserted() const noexcept {
+        return content == Content::loading && wanted == 0 && kept == 0 && foreseen == 0;
+    }
     [[nodiscard]] bool admitted() const noexcept {
         return content == Content::loaded && !unprepared && (cost == 0 || cost_taken);
     }
     [[nodiscard]] bool needs_start() const noexcept {
-        return owed() && (content == Content::missing || (content == Content::loaded && !admitted()));
+        return content == Content::missing ? owed() || awaited() : content == Content::loaded && owed() && !admitted();
     }
     [[nodiscard]] bool has_event() const noexcept {
         return owed() && ((admitted() && !blocked) || (failed() && !failure_told));

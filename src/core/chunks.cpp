@@ -8,8 +8,10 @@ std::uint64_t microseconds(double time_s) noexcept { return static_cast<std::uin
 } // namespace
 
 Shelf Chunks::shelf_for(const Cell &cell) const noexcept {
-    if (cell.shown == Shown::no)
-        return cell.content == Content::loaded && cell.wanted == 0 ? Shelf::cache : Shelf::none;
+    if (cell.shown == Shown::no) {
+        if (cell.content != Content::loaded || cell.wanted > 0) return Shelf::none;
+        return cell.foreseen > 0 ? Shelf::foreseen : Shelf::cache;
+    }
     if (cell.pinned) return Shelf::none;
     const bool gone = cell.content == Content::absent || cell.content == Content::corrupt;
     if (cell.displaced || gone) return Shelf::evicting;
@@ -47,7 +49,7 @@ void Chunks::settle(ChunkId id, Cell &cell) {
 void Chunks::settle_needs(ChunkId id, Cell &cell) {
     const bool known = cell.is_asset ? cell.content != Content::corrupt
                                      : cell.content == Content::loaded || cell.content == Content::preparing;
-    const bool holds = cell.has_needs && known && cell.owed();
+    const bool holds = cell.has_needs && known && (cell.owed() || cell.awaited());
     if (holds == cell.holds_needs) return;
     cell.holds_needs = cell.blocked = holds;
     needed_.clear();
@@ -110,10 +112,23 @@ bool Chunks::want(ChunkId id, Cell &cell, Urgency urgency) {
 }
 
 void Chunks::reconsider(ChunkId id, Cell &cell) {
-    if (cell.content == Content::loading && cell.wanted == 0 && cell.kept == 0) deserted_.push_back(id);
+    if (cell.deserted()) deserted_.push_back(id);
     // Saved from its evict, an outdated chunk is owed its change again.
     if (cell.shown == Shown::outdated) return proceed(id, cell);
     settle(id, cell);
+}
+
+void Chunks::foresee(ChunkId id, Cell &cell, Urgency urgency) {
+    ++cell.foreseen;
+    if (cell.wanted > 0 || cell.shown != Shown::no) return;
+    cell.urgency = urgency;
+    if (cell.shelf == Shelf::cache) settle(id, cell);
+}
+
+void Chunks::note_if_absent(ChunkId id, const Cell &cell) {
+    if (cell.content != Content::absent || cell.is_asset) return;
+    const Key key = bricks_.key(id);
+    if (layers_[key.layer].shows_levels) absences_.push_back(key);
 }
 
 void Chunks::begin_merge(double time_s) noexcept { now_us_ = microseconds(time_s); }
@@ -121,7 +136,7 @@ void Chunks::begin_merge(double time_s) noexcept { now_us_ = microseconds(time_s
 void Chunks::end_merge() {
     for (const ChunkId id : deserted_) {
         Cell &cell = bricks_.cell(id);
-        if (cell.content != Content::loading || cell.wanted > 0 || cell.kept > 0) continue;
+        if (!cell.deserted()) continue;
         drop_bytes(id, cell);
         settle(id, cell);
     }
@@ -141,7 +156,7 @@ void Chunks::located(ChunkId id, Cell &cell, Content content, std::uint32_t size
     // A source's chunk is known only by the size that it last had.
     if (!from_source) cell.size = size;
     cell.from_source = from_source;
-    if (cell.wanted == 0 && !cell.holds_brick) return;
+    note_if_absent(id, cell);
     ++version_;
     proceed(id, cell);
 }
@@ -167,6 +182,7 @@ void Chunks::not_loaded(ChunkId id, Content content) {
     cell.content = content;
     cell.unprepared = false;
     asset_news_ = asset_news_ || cell.is_asset;
+    note_if_absent(id, cell);
     ++version_;
     proceed(id, cell);
 }

@@ -41,6 +41,7 @@ public:
         if (cell.holds_brick || cell.content == Content::loaded) reconsider(id, cell);
     }
     void reconsider(ChunkId id, Cell &cell);
+    void foresee(ChunkId id, Cell &cell, Urgency urgency);
     // Before windows are merged, so that lingering starts from this frame.
     void begin_merge(double time_s) noexcept;
     // After: cancels what nobody is near, and ends the lingering that is over.
@@ -101,6 +102,8 @@ public:
     // Bricks with a cell that needs a start and may be in no queue. The caller clears both this and their flags.
     [[nodiscard]] std::vector<BrickId> &stirred() noexcept { return stirred_; }
     void stir(BrickId brick);
+    // Cells of layers that show levels which have turned out to be absent. The caller clears it.
+    [[nodiscard]] std::vector<Key> &absences() noexcept { return absences_; }
 
     [[nodiscard]] const Shelves &shelves() const noexcept { return shelves_; }
     [[nodiscard]] std::uint64_t loading_count() const noexcept { return loading_count_; }
@@ -114,6 +117,7 @@ private:
     [[nodiscard]] Shelf shelf_for(const Cell &cell) const noexcept;
     void settle(ChunkId id, Cell &cell);
     void settle_needs(ChunkId id, Cell &cell);
+    void note_if_absent(ChunkId id, const Cell &cell);
     void end_flight(Cell &cell) noexcept;
     void drop_bytes(ChunkId id, Cell &cell);
     void take_cost(Cell &cell, bool taken) noexcept;
@@ -134,6 +138,7 @@ private:
     std::vector<std::uint32_t> needed_;
     bool asset_news_ = false;
     std::vector<BrickId> stirred_;
+    std::vector<Key> absences_;
     std::uint64_t now_us_ = 0;
     std::uint64_t loading_count_ = 0;
     std::uint64_t sources_in_flight_ = 0;

@@ -14,6 +14,11 @@ double Flow::latency_s() const noexcept {
     return std::max(0.0, earlier_least_s_ < 0 ? least_s_ : std::min(least_s_, earlier_least_s_));
 }
 
+double Flow::delay_s() const noexcept {
+    const double queue_s = bytes_per_s_ > 0 ? static_cast<double>(in_flight_bytes_) / bytes_per_s_ : 0;
+    return std::max({usual_s_, latency_s(), std::min(queue_s, 2 * usual_s_)}) + (2 * frame_s_);
+}
+
 void Flow::note_update(double now_s) noexcept {
     frame_s_ += (std::clamp(now_s - last_update_s_, 1.0 / 60, 0.1) - frame_s_) / 8;
     last_update_s_ = now_s;
@@ -31,6 +36,11 @@ void Flow::measure(std::uint64_t ahead_bytes, double elapsed_s, double now_s) no
     const double latency = latency_s();
     const double allowance_s = std::max(2 * frame_s_, latency / 4);
     const auto ahead = static_cast<double>(ahead_bytes);
+    usual_s_ += (elapsed_s - usual_s_) * (elapsed_s > usual_s_ ? 0.25 : 0.03);
+    if (elapsed_s > 1.25 * latency) {
+        const double sample = ahead / (elapsed_s - latency);
+        bytes_per_s_ += (sample - bytes_per_s_) * (bytes_per_s_ > 0 ? 0.1 : 1);
+    }
     const double factor = (latency + allowance_s) / elapsed_s;
     if (factor >= 1) {
         // On a slow link with no queue the factor is near 1, and doubling finds the bandwidth sooner.

@@ -32,6 +32,10 @@ public:
     [[nodiscard]] std::uint64_t merged_gap_bytes() const noexcept;
 
     [[nodiscard]] double latency_s() const noexcept;
+    // 0 until the device has been kept busy.
+    [[nodiscard]] double bytes_per_s() const noexcept { return bytes_per_s_; }
+    // From asking for a chunk now to the update that delivers it.
+    [[nodiscard]] double delay_s() const noexcept;
 
 private:
     double limit_bytes_ = 256 << 10;
@@ -41,6 +45,8 @@ private:
     // The least time taken in this period and the one before; negative without a sample.
     double least_s_ = -1, earlier_least_s_ = -1;
     double period_end_s_ = 0;
+    double bytes_per_s_ = 0;
+    double usual_s_ = 0; // Quick to rise and slow to fall.
 };
 
 } // namespace ows::core

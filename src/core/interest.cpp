@@ -52,6 +52,22 @@ const Observer &Interest::get(std::uint64_t handle) const {
     return *observer;
 }
 
+Observer &Interest::at(std::uint64_t handle) {
+    static_cast<void>(get(handle));
+    return *observers_.find(handle);
+}
+
+void Interest::describe(Observer &observer, ObserverSpec spec) const {
+    spec.jump_distance = 0;
+    for (std::size_t layer = 0; layer < spec.reach.size(); ++layer) {
+        const Reach &reach = spec.reach[layer];
+        observer.windows.resize(std::max(observer.windows.size(), reach.levels * spec.reach.size()));
+        const double longest_side = std::ranges::max(layers_[layer].cell_size);
+        if (reach.radius >= 0) spec.jump_distance = std::max(spec.jump_distance, 2 * (reach.radius + longest_side));
+    }
+    observer.spec = std::move(spec);
+}
+
 Observer &Interest::edit(std::uint64_t handle) {
     Observer &observer = *observers_.find(handle);
     if (!observer.moved) changed_.push_back(handle);
@@ -63,8 +79,7 @@ std::uint64_t Interest::add(ObserverSpec spec) {
     check(spec);
     require(observers_.size() < OWS_MAX_OBSERVERS, "A world has at most 65535 observers.");
     Observer observer;
-    observer.windows.resize(spec.reach.size());
-    observer.spec = std::move(spec);
+    describe(observer, std::move(spec));
     changed_.push_back(0);
     changed_.back() = observers_.insert(std::move(observer));
     ++count_;
@@ -75,8 +90,9 @@ void Interest::set(std::uint64_t handle, const ObserverSpec &spec) {
     static_cast<void>(get(handle));
     check(spec);
     Observer &observer = edit(handle);
-    observer.spec = spec;
+    observer.teleported = observer.teleported || spec.space != observer.spec.space;
     observer.jumped = true;
+    describe(observer, spec);
 }
 
 void Interest::move(std::uint64_t handle, const Vec3 &position) {
@@ -91,7 +107,14 @@ void Interest::teleport(std::uint64_t handle, std::uint16_t space, const Vec3 &p
     Observer &observer = edit(handle);
     observer.spec.space = space;
     observer.spec.position = position;
-    observer.jumped = true;
+    observer.jumped = observer.teleported = true;
+}
+
+void Interest::set_view(std::uint64_t handle, const std::optional<Frustum> &view) {
+    Observer &observer = at(handle);
+    observer.view = view;
+    const std::optional<Frustum> &ranked = observer.ranked_view;
+    if (view && ranked ? view->has_turned_from(*ranked) : view || ranked) edit(handle).turned = true;
 }
 
 void Interest::remove(std::uint64_t handle) {

@@ -18,6 +18,7 @@ public:
     void set(std::uint64_t handle, const ObserverSpec &spec);
     void move(std::uint64_t handle, const Vec3 &position);
     void teleport(std::uint64_t handle, std::uint16_t space, const Vec3 &position);
+    void set_view(std::uint64_t handle, const std::optional<Frustum> &view);
     void remove(std::uint64_t handle);
     void remove_all();
 
@@ -27,27 +28,37 @@ public:
         return observer != nullptr && !observer->removed ? observer : nullptr;
     }
     [[nodiscard]] const Observer &get(std::uint64_t handle) const;
+    // For what the windows do not depend on.
+    [[nodiscard]] Observer &at(std::uint64_t handle);
     [[nodiscard]] std::size_t count() const noexcept { return count_; }
 
     void merge();
     // Puts the cells of stirred bricks that need a start into the queues of the observers that want them.
     void requeue();
+    // Has required chunks go by distance alone. True if that may have changed a queue.
+    bool ignore_views_of_required();
 
     template <class Visit>
     void for_each(Visit &&visit) {
         observers_.for_each([&](std::uint64_t, Observer &observer) { visit(observer); });
+    }
+    template <class Visit>
+    void for_each_with_handle(Visit &&visit) {
+        observers_.for_each(visit);
     }
 
 private:
     Observer &edit(std::uint64_t handle);
     void check_position(const ObserverSpec &spec, const Vec3 &position) const;
     void check(const ObserverSpec &spec) const;
+    void describe(Observer &observer, ObserverSpec spec) const;
     [[nodiscard]] double margin_of(const Layer &layer) const noexcept;
 
     void apply(Observer &observer);
     [[nodiscard]] bool follow(Observer &observer);
-    void shape_next(const Observer &observer, std::size_t layer);
-    void shift(Observer &observer, Window &window, std::size_t layer);
+    void rerank(Observer &observer);
+    void shape_next(const Observer &observer, std::size_t index);
+    void shift(Observer &observer, Window &window);
     void enter(Observer &observer, const Window &window, const Window &before);
     void leave(const Window &before, const HeldBricks &held, const Window &after);
     void offer(Observer &observer, const Window &window, ChunkId id, Cell &cell, std::int64_t x, const Run &run);
@@ -61,6 +72,7 @@ private:
     std::size_t count_ = 0;
     std::vector<std::uint64_t> changed_;
     Window next_; // Scratch, which trades its arrays with the window that it replaces.
+    Spans coarse_;
     const Window nowhere_{};
 };
 

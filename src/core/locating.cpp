@@ -78,6 +78,8 @@ void Locating::start_waiting() {
         Brick &brick = bricks_[id];
         brick.waiting = brick.needs_locating = false;
         brick.locating = true;
+        brick.urgently = need_of(urgency) != Need::foreseen;
+        urgent_in_flight_ += brick.urgently ? 1 : 0;
         bricks_.hold(id);
         ++in_flight_;
         ++started;
@@ -89,6 +91,7 @@ void Locating::finish(BrickId id) {
     Brick &brick = bricks_[id];
     brick.locating = false;
     --in_flight_;
+    urgent_in_flight_ -= brick.urgently ? 1 : 0;
     if (brick.needs_locating) ask_again(id);
     bricks_.release(id);
 }
@@ -100,7 +103,7 @@ void Locating::located(BrickId id, std::span<const Finding, brick_cells> finding
         Cell &cell = brick.cells[slot];
         if (cell.content != Content::unlocated) continue;
         const Finding &found = findings[slot];
-        if (cell.wanted > 0 || cell.holds_brick) {
+        if (cell.wanted > 0 || cell.foreseen > 0 || cell.holds_brick) {
             chunks_.located(chunk_id(id, slot), cell, found.content, found.size, found.from_source);
         } else {
             cell.content = found.content;

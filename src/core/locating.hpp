@@ -35,6 +35,8 @@ public:
     void invalidate(const Key &min, const Key &max);
     void invalidate(ChunkId id);
 
+    // True while cells of some window wait for their index.
+    [[nodiscard]] bool holds_up_windows() const noexcept { return urgent_in_flight_ > 0; }
     // True if another update would do more at once.
     [[nodiscard]] bool has_work() const noexcept { return !waiting_.empty() && in_flight_ < most_in_flight; }
 
@@ -54,7 +56,7 @@ private:
     Commands &commands_;
     std::vector<BrickId> waiting_, retrying_;
     std::vector<Ranked> order_, scratch_;
-    std::size_t in_flight_ = 0;
+    std::size_t in_flight_ = 0, urgent_in_flight_ = 0;
     double now_s_ = 0;
 };
 

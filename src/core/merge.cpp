@@ -16,22 +16,22 @@ void Interest::merge() {
 
 void Interest::apply(Observer &observer) {
     const bool reorder = follow(observer);
-    for (std::size_t layer = 0; layer < observer.windows.size(); ++layer) {
-        Window &window = observer.windows[layer];
-        shape_next(observer, layer);
+    for (std::size_t index = 0; index < observer.windows.size(); ++index) {
+        Window &window = observer.windows[index];
+        shape_next(observer, index);
         const bool same = next_.grid == window.grid && next_.all_required == window.all_required &&
                           next_.wanted == window.wanted && next_.kept == window.kept &&
                           next_.required == window.required;
-        if (!same) shift(observer, window, layer);
+        if (!same) shift(observer, window);
     }
     if (reorder) chunks_.touch();
-    observer.moved = observer.jumped = false;
+    observer.moved = observer.jumped = observer.teleported = observer.added = observer.turned = false;
 }
 
-// Moves the anchor to the observer if that is half a cell away, and then reorders its queue.
+// Moves the anchor to the observer if that is half a cell away or has turned, and then reorders its queue.
 bool Interest::follow(Observer &observer) {
     const ObserverSpec &spec = observer.spec;
-    bool far = observer.jumped;
+    bool far = observer.jumped || observer.turned;
     for (std::size_t layer = 0; layer < spec.reach.size() && !far; ++layer) {
         for (std::size_t axis = 0; axis < 3 && spec.reach[layer].radius >= 0; ++axis) {
             const double size = layers_[layer].cell_size[axis];
@@ -40,38 +40,71 @@ bool Interest::follow(Observer &observer) {
     }
     if (!far) return false;
     observer.anchor = spec.position;
-    for (std::size_t layer = 0; layer < spec.reach.size(); ++layer) {
-        if (spec.reach[layer].radius < 0) continue;
-        Window &window = observer.windows[layer];
-        window.anchor = place_of(spec.position, layers_[layer].cell_size);
+    observer.ranked_view = observer.view;
+    observer.view_orders_required = true;
+    for (std::size_t index = 0; index < observer.windows.size(); ++index) {
+        const std::size_t layer = index % spec.reach.size();
+        const std::size_t lod = index / spec.reach.size();
+        const Reach &reach = spec.reach[layer];
+        if (reach.radius < 0 || lod >= reach.levels) continue;
+        Window &window = observer.windows[index];
+        const Vec3 &cell_size = layers_[layer].cell_size;
+        window.under_coarser = lod + 1 < reach.levels;
+        window.coarsest = lod > 0 && !window.under_coarser;
+        window.anchor = place_of(spec.position, scaled(cell_size, 1U << (lod + (window.under_coarser ? 1 : 0))));
         for (std::size_t axis = 0; axis < 3; ++axis) {
-            const double size = layers_[layer].cell_size[axis];
-            window.tie_reach[axis] = size > 0 ? static_cast<std::int64_t>(spec.reach[layer].radius / size) + 2 : 0;
+            window.tie_reach[axis] =
+                cell_size[axis] > 0 ? static_cast<std::int64_t>(reach.radius / cell_size[axis]) + 4 : 0;
         }
     }
     // By the windows as they were: a cell that is about to leave them is dropped when it comes up.
+    rerank(observer);
+    return true;
+}
+
+void Interest::rerank(Observer &observer) {
     observer.queue.rerank([&](Ranked &entry) {
         if (!bricks_.exists(brick_of(entry.id)) || !bricks_.cell(entry.id).needs_start()) return false;
         entry.urgency = observer.urgency_of(bricks_.key(entry.id));
         return entry.urgency != least_urgent;
     });
-    return true;
 }
 
-void Interest::shape_next(const Observer &observer, std::size_t layer) {
+bool Interest::ignore_views_of_required() {
+    bool any = false;
+    for_each([&](Observer &observer) {
+        if (!observer.ranked_view || !std::exchange(observer.view_orders_required, false)) return;
+        rerank(observer);
+        any = true;
+    });
+    return any;
+}
+
+// Each level covers all of the finer ones too, so that a coarser chunk is always at hand to take their place.
+void Interest::shape_next(const Observer &observer, std::size_t index) {
     const ObserverSpec &spec = observer.spec;
-    const Reach reach = observer.removed ? Reach{} : spec.reach[layer];
-    const Place centre = reach.radius < 0 ? Place{} : place_of(spec.position, layers_[layer].cell_size);
+    const std::size_t layer = index % spec.reach.size();
+    const std::size_t lod = index / spec.reach.size();
+    const Reach reach = observer.removed || lod >= spec.reach[layer].levels ? Reach{} : spec.reach[layer];
+    const double scale = 1U << lod;
+    const Vec3 cell_size = scaled(layers_[layer].cell_size, scale);
+    const Place centre = reach.radius < 0 ? Place{} : place_of(spec.position, cell_size);
+    const auto assign = [&](Spans &spans, double radius) {
+        if (lod + 1 >= reach.levels) return spans.assign(centre, radius * scale, spec.shape);
+        coarse_.assign(place_of(spec.position, scaled(cell_size, 2)), radius * scale, spec.shape);
+        spans.assign_children(coarse_, cell_size);
+    };
     const double margin = margin_of(layers_[layer]);
-    next_.grid = Key{0, 0, 0, spec.space, static_cast<std::uint8_t>(layer), 0};
-    next_.all_required = reach.required == reach.radius;
-    next_.wanted.assign(centre, reach.radius, spec.shape);
+    next_.grid = Key{0, 0, 0, spec.space, static_cast<std::uint8_t>(layer), static_cast<std::uint8_t>(lod)};
+    next_.all_required = reach.required == reach.radius && reach.levels == 1;
+    assign(next_.wanted, reach.radius);
+    assign(next_.kept, reach.radius >= 0 && margin > 0 ? reach.radius + margin : -1);
+    // The coarse chunks over the required ones are as urgent as those, and go first.
     next_.required.assign(centre, next_.all_required ? -1 : reach.required, spec.shape);
-    next_.kept.assign(centre, reach.radius >= 0 && margin > 0 ? reach.radius + margin : -1, spec.shape);
 }
 
 // Replaces the window's cells with those of next_, which is left with the old ones.
-void Interest::shift(Observer &observer, Window &window, std::size_t layer) {
+void Interest::shift(Observer &observer, Window &window) {
     std::swap(window.grid, next_.grid);
     std::swap(window.all_required, next_.all_required);
     std::swap(window.required, next_.required);
@@ -80,10 +113,11 @@ void Interest::shift(Observer &observer, Window &window, std::size_t layer) {
     const Window &before = next_;
     const bool comparable = before.grid == window.grid && before.all_required == window.all_required;
 
-    // A walking observer has the index read half a brick ahead. One that jumps may never go there.
-    const BrickShape shape(layers_[layer].cell_size);
+    // The index is read half a brick ahead, but not for a teleport, which may be followed by another.
+    const BrickShape shape(layers_[window.grid.layer].cell_size);
+    const bool reads_ahead = observer.added || !observer.teleported;
     CellBox cells = window.kept.bounds().empty() ? window.wanted.bounds() : window.kept.bounds();
-    for (std::size_t axis = 0; axis < 3 && !observer.jumped && !cells.empty(); ++axis) {
+    for (std::size_t axis = 0; axis < 3 && reads_ahead && !cells.empty(); ++axis) {
         const std::int64_t ahead = std::min(shape.mask(axis) / 2, 8);
         cells.min[axis] -= ahead;
         cells.max[axis] += ahead;
@@ -91,7 +125,7 @@ void Interest::shift(Observer &observer, Window &window, std::size_t layer) {
     const bool new_bricks = !comparable || HeldBricks::whole_bricks(cells, shape) != window.bricks.box();
     if (new_bricks) {
         std::swap(window.bricks, next_.bricks);
-        window.bricks.acquire(locating_, window.grid, shape, cells, window.anchor, observer.spec.priority);
+        window.bricks.acquire(locating_, window.grid, shape, cells, window.wanted.bounds(), observer.spec.priority);
     }
     enter(observer, window, comparable ? before : nowhere_);
     leave(before, new_bricks ? before.bricks : window.bricks, comparable ? window : nowhere_);
@@ -102,7 +136,7 @@ void Interest::shift(Observer &observer, Window &window, std::size_t layer) {
 void Interest::offer(Observer &observer, const Window &window, ChunkId id, Cell &cell, std::int64_t x, const Run &run) {
     const bool nothing_to_get = cell.content == Content::unlocated || cell.content == Content::absent;
     if (cell.shelf == Shelf::none && (nothing_to_get || cell.shown == Shown::current)) return;
-    const Urgency urgency = window.urgency_at(window.need_at(x, run.y, run.z), observer.spec.priority, x, run.y, run.z);
+    const Urgency urgency = observer.urgency_at(window, x, run.y, run.z);
     if (chunks_.want(id, cell, urgency)) observer.queue.push({urgency, id});
 }
 
@@ -124,7 +158,7 @@ void Interest::enter(Observer &observer, const Window &window, const Window &bef
     });
     window.kept.for_each_not_in(before.kept, [&](const Run &run) {
         held.for_each(bricks_, run, [&](ChunkId id, Cell &cell, std::int64_t) {
-            if (++cell.kept == 1 && cell.shelf > Shelf::cache) chunks_.note_interest(id, cell);
+            if (++cell.kept == 1 && cell.shelf >= Shelf::lingering) chunks_.note_interest(id, cell);
         });
     });
 }
@@ -154,9 +188,9 @@ void Interest::requeue() {
     for_each([&](Observer &observer) {
         for (const BrickId brick_id : stirred) {
             const Brick &brick = bricks_[brick_id];
-            if (brick.key.layer >= observer.windows.size()) continue;
-            const Window &window = observer.windows[brick.key.layer];
-            if (window.grid.space != brick.key.space || !window.wanted.bounds().meets(brick.box())) continue;
+            const Window *found = observer.window_of(brick.key);
+            if (found == nullptr || !found->wanted.bounds().meets(brick.box())) continue;
+            const Window &window = *found;
             window.wanted.for_each_in(brick.box(), [&](const Run &run) {
                 window.bricks.for_each(bricks_, run, [&](ChunkId id, Cell &cell, std::int64_t x) {
                     if (cell.needs_start()) offer(observer, window, id, cell, x, run);

@@ -34,6 +34,7 @@ void Room::displace(ChunkId id) {
     chunks_.displace(id);
     assets_.catch_up();
     chunks_.end_merge();
+    supposed_ = false;
 }
 
 // A cell is as urgent as the observer that wants it most finds it.
@@ -45,13 +46,17 @@ void Room::rank() {
             window.wanted.for_each([&](const Run &run) {
                 window.bricks.for_each(bricks_, run, [&](ChunkId id, Cell &cell, std::int64_t x) {
                     if (!can_give(cell) && !(cell.required > 0 && cell.needs_start())) return;
-                    const Urgency urgency =
-                        window.urgency_at(window.need_at(x, run.y, run.z), observer.spec.priority, x, run.y, run.z);
+                    const Urgency urgency = observer.urgency_at(window, x, run.y, run.z, true);
                     if (!cell.marked) holders_.push_back({0, id});
                     cell.urgency = cell.marked ? std::min(cell.urgency, urgency) : urgency;
                     cell.marked = true;
                 });
             });
+        }
+    });
+    interest_.for_each([&](const Observer &observer) {
+        for (const auto [urgency, id] : observer.forecast.cells) {
+            if (Cell &cell = bricks_.cell(id); cell.marked) cell.urgency = std::min(cell.urgency, urgency);
         }
     });
     unstarted_required_bytes_ = 0;
@@ -76,16 +81,50 @@ Room::Outlook Room::make(std::uint64_t bytes, Urgency urgency) {
     if (coming_bytes() >= needed) return Outlook::coming;
     if (chunks_.sources_in_flight() > 0) return Outlook::unknown;
 
+    rank_foreseen();
+    if (need_of(urgency) == Need::foreseen) {
+        // Forecasts waver, and a read that is swapped for a slightly better one is wasted.
+        return displace_enough(foreseen_, needed, clearly_less_urgent(urgency)) ? Outlook::coming : Outlook::none;
+    }
+    while (!foreseen_.empty() && coming_bytes() < needed) {
+        displace(foreseen_.back().id);
+        foreseen_.pop_back();
+    }
+    if (coming_bytes() >= needed) return Outlook::coming;
     rank();
-    std::size_t kept = holders_.size();
+    return displace_enough(holders_, needed, urgency) ? Outlook::coming : Outlook::none;
+}
+
+// Displaces the least urgent of `ranked` until `needed` bytes are coming; none if those beyond `urgency` are too few.
+bool Room::displace_enough(std::vector<Ranked> &ranked, std::int64_t needed, Urgency urgency) {
+    std::size_t kept = ranked.size();
     for (std::int64_t found = coming_bytes(); found < needed;) {
         supposed_ = false;
-        if (kept == 0 || holders_[kept - 1].urgency <= urgency) return Outlook::none;
-        const ChunkId id = holders_[--kept].id;
+        if (kept == 0 || ranked[kept - 1].urgency <= urgency) return false;
+        const ChunkId id = ranked[--kept].id;
         found += static_cast<std::int64_t>(bricks_.cell(id).held_bytes() + assets_freed_with(id));
     }
-    for (; holders_.size() > kept; holders_.pop_back()) displace(holders_.back().id);
-    return Outlook::coming;
+    for (; ranked.size() > kept; ranked.pop_back()) displace(ranked.back().id);
+    return true;
+}
+
+void Room::rank_foreseen() {
+    if (std::exchange(foreseen_ranked_, true)) return;
+    foreseen_.clear();
+    interest_.for_each([&](const Observer &observer) {
+        for (const auto [urgency, id] : observer.forecast.cells) {
+            Cell &cell = bricks_.cell(id);
+            if (cell.wanted > 0 || cell.shown != Shown::no || !can_give(cell)) continue;
+            if (!cell.marked) foreseen_.push_back({0, id});
+            cell.urgency = cell.marked ? std::min(cell.urgency, urgency) : urgency;
+            cell.marked = true;
+        }
+    });
+    for (Ranked &entry : foreseen_) {
+        bricks_.cell(entry.id).marked = false;
+        entry.urgency = with_need(bricks_.cell(entry.id).urgency, Need::foreseen);
+    }
+    radix_sort(foreseen_, scratch_, [](const Ranked &entry) { return entry.urgency; });
 }
 
 bool Room::give_up_outdated() {
@@ -107,7 +146,7 @@ std::uint64_t Room::shortfall() {
     const auto spare = [&](ChunkId id) {
         lacking -= static_cast<std::int64_t>(bricks_.cell(id).held_bytes() + assets_freed_with(id));
     };
-    for (const Shelf shelf : {Shelf::lingering, Shelf::margin}) {
+    for (const Shelf shelf : {Shelf::foreseen, Shelf::lingering, Shelf::margin}) {
         for (ChunkId id = chunks_.shelves().oldest(shelf); id != no_id; id = chunks_.shelves().next(id)) spare(id);
     }
     for (const Ranked &entry : holders_) {

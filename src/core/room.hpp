@@ -5,8 +5,8 @@
 
 namespace ows::core {
 
-// Decides what is given up when the budget is short: hysteresis, and then the least urgent of the windows.
-// The cache has gone before it is asked.
+// Decides what is given up when the budget is short: hysteresis, what was read ahead, and then the least urgent of the
+// windows. The cache has gone before it is asked.
 class Room {
 public:
     Room(Bricks &bricks, const Budget &budget, Chunks &chunks, Interest &interest, Needs &needs, Assets &assets)
@@ -19,7 +19,7 @@ public:
     };
 
     // Call at the start of each scheduling pass: the ranking of the windows lasts for one.
-    void begin_pass() noexcept { ranked_ = supposed_ = false; }
+    void begin_pass() noexcept { ranked_ = foreseen_ranked_ = supposed_ = false; }
 
     // Gives up enough that is less urgent than `urgency` for `bytes` to fit; nothing of the windows if that is too
     // little.
@@ -35,7 +35,9 @@ private:
     [[nodiscard]] std::int64_t coming_bytes();
     std::uint64_t assets_freed_with(ChunkId id);
     void displace(ChunkId id);
+    bool displace_enough(std::vector<Ranked> &ranked, std::int64_t needed, Urgency urgency);
     void rank();
+    void rank_foreseen();
 
     Bricks &bricks_;
     const Budget &budget_;
@@ -45,7 +47,8 @@ private:
     Assets &assets_;
     std::vector<Ranked> holders_, scratch_; // The cells of the windows that hold memory, least urgent last.
     std::uint64_t unstarted_required_bytes_ = 0;
-    bool ranked_ = false;
+    std::vector<Ranked> foreseen_; // The same for those that are only in forecasts.
+    bool ranked_ = false, foreseen_ranked_ = false;
     // The assets that will go with the chunks that are being evicted.
     std::uint64_t leaving_asset_bytes_ = 0;
     bool supposed_ = false;

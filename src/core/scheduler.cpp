@@ -16,16 +16,16 @@ void Scheduler::run() {
         }
     }
     assets_.catch_up();
-    interest_.requeue();
-    if (unchanged() && (stalled_ || (heads_.empty() && !waits_for_room_))) return;
+    requeue();
+    if (unchanged() && (full_ || (heads_.empty() && !promising_))) return;
 
     room_.begin_pass();
-    waits_for_room_ = stalled_ = too_large_ = asset_too_large_ = false;
+    waits_for_room_ = stalled_ = full_ = too_large_ = asset_too_large_ = false;
     const std::uint64_t excess = shed_excess();
     serve_queues();
     // Looking for room has refreshed the urgency of the chunks that wait for assets.
-    if (stalled_ && assets_.any_pending()) {
-        stalled_ = false;
+    if (std::exchange(reordered_, false) || (stalled_ && assets_.any_pending())) {
+        stalled_ = full_ = false;
         serve_queues();
     }
 
@@ -38,19 +38,24 @@ void Scheduler::run() {
     budget_then_ = budget_;
 }
 
+void Scheduler::requeue() {
+    forecaster_.requeue();
+    interest_.requeue();
+}
+
 // Returns the excess if the cache and the hysteresis could not absorb it.
 std::uint64_t Scheduler::shed_excess() {
     if (chunks_.drop_cache_for(0)) return 0;
-    if (room_.make(0, least_urgent) == Room::Outlook::coming) return 0;
+    if (room_.make(0, with_need(least_urgent, Need::wanted)) == Room::Outlook::coming) return 0;
     const std::uint64_t excess = budget_.excess();
     room_.make(0, 0);
-    interest_.requeue();
+    requeue();
     return excess;
 }
 
 // Drops stale entries from the front of the queue. False if none is left.
-bool Scheduler::find_head(Observer *observer, Ranked &head) {
-    for (UrgentQueue &queue = queue_of(observer); !queue.empty(); queue.pop()) {
+bool Scheduler::find_head(UrgentQueue &queue, const Observer *observer, Ranked &head) {
+    for (; !queue.empty(); queue.pop()) {
         head = queue.top();
         if (!bricks_.exists(brick_of(head.id))) continue;
         const Cell &cell = bricks_.cell(head.id);
@@ -66,18 +71,28 @@ bool Scheduler::find_head(Observer *observer, Ranked &head) {
 bool Scheduler::serve(UrgentQueue &queue, Ranked entry) {
     Cell &cell = bricks_.cell(entry.id);
     const std::uint64_t bytes = chunks_.bytes_to_start(entry.id, cell);
+    const bool foreseen = need_of(entry.urgency) == Need::foreseen;
     if (bytes > budget_.largest_load()) {
-        too_large_ = true;
+        too_large_ = too_large_ || !foreseen;
         asset_too_large_ = asset_too_large_ || cell.is_asset;
         if (cell.shown == Shown::outdated) chunks_.displace(entry.id);
         return true;
     }
-    if (!commands_.has_slot(entry.urgency)) return false;
+    if (!commands_.has_slot(entry.urgency) || (foreseen && locating_.holds_up_windows())) return false;
     if (deferred_.empty() && chunks_.drop_cache_for(bytes)) {
         chunks_.start(entry.id, cell, entry.urgency);
         return true;
     }
-    waits_for_room_ = true;
+    if (need_of(entry.urgency) == Need::required && interest_.ignore_views_of_required()) {
+        reordered_ = true;
+        return false;
+    }
+    waits_for_room_ = waits_for_room_ || !foreseen;
+    return find_room(queue, entry, bytes);
+}
+
+bool Scheduler::find_room(UrgentQueue &queue, Ranked entry, std::uint64_t bytes) {
+    Cell &cell = bricks_.cell(entry.id);
     const Room::Outlook outlook = room_.make(promised_bytes_ + bytes, entry.urgency);
     if (outlook == Room::Outlook::coming) {
         promised_bytes_ += bytes;
@@ -89,8 +104,10 @@ bool Scheduler::serve(UrgentQueue &queue, Ranked entry) {
         // With no room for both versions of a changed chunk, the old one leaves first.
         if (cell.shown == Shown::outdated) {
             chunks_.displace(entry.id);
+        } else if (need_of(entry.urgency) == Need::foreseen) {
+            full_ = true;
         } else {
-            stalled_ = !room_.give_up_outdated();
+            full_ = stalled_ = !room_.give_up_outdated();
         }
     }
     return false;
@@ -102,28 +119,30 @@ void Scheduler::serve_queues() {
     };
     heads_.clear();
     Ranked entry{};
-    const auto add_head = [&](Observer *observer) {
+    const auto add_head = [&](UrgentQueue &queue, const Observer *observer) {
         const auto order = static_cast<std::uint32_t>(heads_.size());
-        if (find_head(observer, entry)) heads_.push_back({entry.urgency, order, observer});
+        if (!queue.empty() && find_head(queue, observer, entry))
+            heads_.push_back({entry.urgency, order, &queue, observer});
     };
     assets_.rank();
-    add_head(nullptr);
+    add_head(assets_.queue(), nullptr);
     interest_.for_each([&](Observer &observer) {
-        if (!observer.queue.empty()) add_head(&observer);
+        add_head(observer.queue, &observer);
+        add_head(observer.forecast.queue, nullptr);
     });
     std::make_heap(heads_.begin(), heads_.end(), later);
     while (!heads_.empty() && deferred_.size() < most_deferred) {
         std::pop_heap(heads_.begin(), heads_.end(), later);
         Head &head = heads_.back();
         // Another observer may have had this one's head started since.
-        if (!find_head(head.observer, entry)) {
+        if (!find_head(*head.queue, head.observer, entry)) {
             heads_.pop_back();
             continue;
         }
         head.urgency = entry.urgency;
         if (!later(head, heads_.front())) {
-            if (!serve(queue_of(head.observer), entry)) break;
-            queue_of(head.observer).pop();
+            if (!serve(*head.queue, entry)) break;
+            head.queue->pop();
         }
         std::push_heap(heads_.begin(), heads_.end(), later);
     }
@@ -132,8 +151,9 @@ void Scheduler::serve_queues() {
         cell.promised = false;
         deferred.queue->push(deferred.entry);
         // The entries of other observers that want it have been dropped.
-        if (cell.wanted > 1) chunks_.stir(brick_of(deferred.entry.id));
+        if (cell.wanted + cell.foreseen > 1) chunks_.stir(brick_of(deferred.entry.id));
     }
+    promising_ = !deferred_.empty();
     deferred_.clear();
     promised_bytes_ = 0;
 }

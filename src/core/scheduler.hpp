@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/forecaster.hpp"
 #include "core/room.hpp"
 
 namespace ows::core {
@@ -11,9 +12,9 @@ namespace ows::core {
 class Scheduler {
 public:
     Scheduler(Bricks &bricks, const Budget &budget, Chunks &chunks, Interest &interest, Needs &needs, Assets &assets,
-              const Commands &commands)
-        : bricks_(bricks), budget_(budget), chunks_(chunks), interest_(interest), assets_(assets), commands_(commands),
-          room_(bricks, budget, chunks, interest, needs, assets) {}
+              const Locating &locating, Forecaster &forecaster, const Commands &commands)
+        : bricks_(bricks), budget_(budget), chunks_(chunks), interest_(interest), assets_(assets), locating_(locating),
+          forecaster_(forecaster), commands_(commands), room_(bricks, budget, chunks, interest, needs, assets) {}
 
     void run();
 
@@ -29,7 +30,8 @@ private:
     struct Head {
         Urgency urgency;
         std::uint32_t order;
-        Observer *observer; // Null for the assets' queue.
+        UrgentQueue *queue;
+        const Observer *observer; // If the queue is of its windows.
     };
     struct Deferred {
         UrgentQueue *queue;
@@ -37,11 +39,10 @@ private:
     };
 
     [[nodiscard]] bool unchanged() const noexcept { return version_ == chunks_.version() && budget_then_ == budget_; }
-    [[nodiscard]] UrgentQueue &queue_of(Observer *observer) noexcept {
-        return observer != nullptr ? observer->queue : assets_.queue();
-    }
-    [[nodiscard]] bool find_head(Observer *observer, Ranked &head);
+    [[nodiscard]] bool find_head(UrgentQueue &queue, const Observer *observer, Ranked &head);
     [[nodiscard]] bool serve(UrgentQueue &queue, Ranked entry);
+    [[nodiscard]] bool find_room(UrgentQueue &queue, Ranked entry, std::uint64_t bytes);
+    void requeue();
     void serve_queues();
     [[nodiscard]] std::uint64_t shed_excess();
 
@@ -50,6 +51,8 @@ private:
     Chunks &chunks_;
     Interest &interest_;
     Assets &assets_;
+    const Locating &locating_;
+    Forecaster &forecaster_;
     const Commands &commands_;
     Room room_;
 
@@ -58,7 +61,10 @@ private:
     std::uint64_t promised_bytes_ = 0;
 
     bool waits_for_room_ = false;
-    bool stalled_ = false;
+    bool stalled_ = false;   // A chunk of some window cannot fit.
+    bool full_ = false;      // Nothing more can start, even if it is only foreseen.
+    bool promising_ = false; // Room is on its way for some.
+    bool reordered_ = false;
     bool too_large_ = false;
     bool asset_too_large_ = false;
     std::uint64_t shortfall_ = 0;

@@ -46,9 +46,11 @@ private:
 
 } // namespace
 
-void Streamer::merge(double time_s) {
+void Streamer::merge(double time_s, const Timing &timing) {
     chunks_.begin_merge(time_s);
+    forecaster_.observe(timing);
     interest_.merge();
+    forecaster_.plan(timing);
     assets_.catch_up();
     chunks_.end_merge();
     locating_.update(time_s);
@@ -57,9 +59,15 @@ void Streamer::merge(double time_s) {
 void Streamer::wind_down(double time_s) {
     interest_.remove_all();
     assets_.release_residents();
-    merge(time_s);
+    merge(time_s, {});
     while (chunks_.give_up_hysteresis() != no_id) {
     }
+}
+
+bool Streamer::has_swap() {
+    for (const Key &key : chunks_.absences()) detail_.note_absent(key);
+    chunks_.absences().clear();
+    return detail_.has_swap();
 }
 
 ChunkId Streamer::find(const Key &key) const noexcept {
@@ -73,10 +81,10 @@ Readiness Streamer::readiness(std::uint64_t handle, ChunkId delivering) const {
     const Observer &observer = interest_.get(handle);
     ReadinessTally tally(scheduler_, delivering);
     assets_.for_each_resident([&](ChunkId id, const Cell &cell) { tally.count(id, cell, true); });
-    for (std::size_t layer = 0; layer < observer.windows.size(); ++layer) {
+    for (std::size_t layer = 0; layer < layers_.size(); ++layer) {
         const Window &window = observer.windows[layer];
         if (!observer.moved) {
-            (window.all_required ? window.wanted : window.required).for_each([&](const Run &run) {
+            window.required_part().for_each([&](const Run &run) {
                 window.bricks.for_each(bricks_, run,
                                        [&](ChunkId id, const Cell &cell, auto) { tally.count(id, cell, true); });
             });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/detail.hpp"
 #include "core/scheduler.hpp"
 
 namespace ows::core {
@@ -20,16 +21,20 @@ public:
         : policy_(policy), chunks_(policy_, layers_, bricks_, needs_, budget, commands),
           locating_(policy_, bricks_, chunks_, commands), assets_(bricks_, needs_, chunks_, locating_),
           interest_(policy_, layers_, bricks_, chunks_, locating_, handle_salt),
-          scheduler_(bricks_, budget, chunks_, interest_, needs_, assets_, commands) {}
+          forecaster_(layers_, bricks_, chunks_, locating_, interest_, mix_bits(~handle_salt)),
+          detail_(layers_, bricks_),
+          scheduler_(bricks_, budget, chunks_, interest_, needs_, assets_, locating_, forecaster_, commands) {}
     Streamer(const Streamer &) = delete;
     Streamer &operator=(const Streamer &) = delete;
 
     // Merges all windows at a time that never goes back. Only this forgets bricks.
-    void merge(double time_s);
+    void merge(double time_s, const Timing &timing);
     // Starts what can start. Worth repeating after evicts have been delivered.
     void schedule() { scheduler_.run(); }
     // Removes every observer, and makes every evict due.
     void wind_down(double time_s);
+    // True if a show or a hide is due, which comes before any other event.
+    [[nodiscard]] bool has_swap();
 
     [[nodiscard]] std::optional<Event> next_event() {
         assets_.catch_up();
@@ -51,6 +56,8 @@ public:
     [[nodiscard]] Chunks &chunks() noexcept { return chunks_; }
     [[nodiscard]] const Chunks &chunks() const noexcept { return chunks_; }
     [[nodiscard]] Locating &locating() noexcept { return locating_; }
+    [[nodiscard]] Forecaster &forecaster() noexcept { return forecaster_; }
+    [[nodiscard]] Detail &detail() noexcept { return detail_; }
     [[nodiscard]] Needs &needs() noexcept { return needs_; }
     [[nodiscard]] Assets &assets() noexcept { return assets_; }
     [[nodiscard]] Interest &interest() noexcept { return interest_; }
@@ -67,6 +74,8 @@ private:
     Locating locating_;
     Assets assets_;
     Interest interest_;
+    Forecaster forecaster_;
+    Detail detail_;
     Scheduler scheduler_;
     mutable Spans scratch_;
 };

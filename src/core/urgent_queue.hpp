@@ -28,6 +28,12 @@ public:
     // Removes what top gave.
     void pop() noexcept { ++next_; }
 
+    void clear() noexcept {
+        fresh_.clear();
+        sorted_.clear();
+        next_ = 0;
+    }
+
     // Keeps the entries for which rank(entry) is true; it may change their urgency.
     template <class Rank>
     void rerank(Rank &&rank) {

@@ -12,27 +12,43 @@ CellBox HeldBricks::whole_bricks(CellBox cells, const BrickShape &shape) noexcep
 }
 
 void HeldBricks::acquire(Locating &locating, const Key &grid, const BrickShape &shape, const CellBox &cells,
-                         const Place &centre, int priority) {
+                         const CellBox &urgent, int priority) {
     shape_ = shape;
     box_ = whole_bricks(cells, shape);
     for (std::size_t axis = 0; axis < 2; ++axis)
         count_[axis] = (box_.max[axis] - box_.min[axis] + 1) >> shape.bits(axis);
-    const auto squared_gap = [&](std::size_t axis, std::int64_t first) {
-        const double gap = centre[axis].gap_to(std::clamp(centre[axis].cell, first, first + shape.mask(axis)));
-        return gap * gap;
-    };
-    Key key = grid;
-    for (auto z = box_.min[2]; z <= box_.max[2]; z += shape.mask(2) + 1) {
-        for (auto y = box_.min[1]; y <= box_.max[1]; y += shape.mask(1) + 1) {
-            for (auto x = box_.min[0]; x <= box_.max[0]; x += shape.mask(0) + 1) {
-                key.x = static_cast<std::int32_t>(x);
-                key.y = static_cast<std::int32_t>(y);
-                key.z = static_cast<std::int32_t>(z);
-                const double distance = squared_gap(0, x) + squared_gap(1, y) + squared_gap(2, z);
-                ids_.push_back(locating.acquire(key, shape, urgency_of(Need::required, priority, distance, 0)));
-            }
+    for_each_brick(box_, shape, [&](std::int64_t x, std::int64_t y, std::int64_t z) {
+        const CellBox brick{{x, y, z}, {x | shape.mask(0), y | shape.mask(1), z | shape.mask(2)}};
+        double squared_cells = 0;
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            const std::int64_t middle = (urgent.min[axis] + urgent.max[axis]) >> 1;
+            const auto gap = static_cast<double>(std::clamp(middle, brick.min[axis], brick.max[axis]) - middle);
+            squared_cells += gap * gap;
         }
+        const Key key{static_cast<std::int32_t>(x),
+                      static_cast<std::int32_t>(y),
+                      static_cast<std::int32_t>(z),
+                      grid.space,
+                      grid.layer,
+                      grid.lod};
+        const Need need = brick.meets(urgent) ? Need::required : Need::foreseen;
+        ids_.push_back(locating.acquire(key, shape, urgency_in(need, priority, std::sqrt(squared_cells), 0)));
+    });
+}
+
+// On an unsliced axis a cell has no end, and no tilted plane would cut it off; it counts as a cell's size round the
+// eye.
+bool Window::is_in_view(const Frustum &view, const Vec3 &eye, std::int64_t x, std::int64_t y,
+                        std::int64_t z) const noexcept {
+    const std::array<std::int64_t, 3> cell{x, y, z};
+    const double side = std::max({anchor[0].size, anchor[1].size, anchor[2].size});
+    Vec3 min{}, max{};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const double size = anchor[axis].size;
+        min[axis] = size > 0 ? static_cast<double>(cell[axis] >> (under_coarser ? 1 : 0)) * size : eye[axis] - side;
+        max[axis] = size > 0 ? min[axis] + size : eye[axis] + side;
     }
+    return coarsest || view.meets(min, max);
 }
 
 void HeldBricks::release(Bricks &bricks) noexcept {

@@ -1,19 +1,32 @@
 #pragma once
 
 #include "core/locating.hpp"
+#include "grid/frustum.hpp"
 
 namespace ows::core {
+
+// Calls visit(x, y, z) with the lowest cell of each brick in a box of whole bricks.
+template <class Visit>
+void for_each_brick(const CellBox &box, const BrickShape &shape, Visit &&visit) {
+    for (auto z = box.min[2]; z <= box.max[2]; z += shape.mask(2) + 1) {
+        for (auto y = box.min[1]; y <= box.max[1]; y += shape.mask(1) + 1) {
+            for (auto x = box.min[0]; x <= box.max[0]; x += shape.mask(0) + 1) visit(x, y, z);
+        }
+    }
+}
 
 // The bricks under a box of cells, held and in an array, so that a cell is found without a hash.
 class HeldBricks {
 public:
     // Holds the bricks that meet `cells`, in the space, layer and level of `grid`; none may be held yet.
+    // Those that do not meet `urgent` are only read ahead.
     void acquire(Locating &locating, const Key &grid, const BrickShape &shape, const CellBox &cells,
-                 const Place &centre, int priority);
+                 const CellBox &urgent, int priority);
     void release(Bricks &bricks) noexcept;
 
     // `cells` grown to whole bricks.
     static CellBox whole_bricks(CellBox cells, const BrickShape &shape) noexcept;
+    [[nodiscard]] const BrickShape &shape() const noexcept { return shape_; }
     [[nodiscard]] const CellBox &box() const noexcept { return box_; }
 
     // Calls visit(id, cell, x) along a run that lies in the box.
@@ -44,6 +57,8 @@ private:
 struct Reach {
     double radius = -1;
     double required = -1;
+    std::uint32_t levels = 1;
+    bool shows_levels = false; // It asked for several, whatever the layer has.
 };
 
 // The cells of one layer that one observer holds.
@@ -56,20 +71,31 @@ struct Window {
     // Where distances are measured from. It follows the observer in steps, so that a tremble reorders nothing.
     Place anchor;
     std::array<std::int64_t, 3> tie_reach{};
+    // Under a coarser level, siblings come and go together, so all are measured as their parent, and so is `anchor`.
+    bool under_coarser = false;
+    // The coarsest of several levels is all that stands between the player and a hole, so it goes ahead of the rest.
+    bool coarsest = false;
+
+    [[nodiscard]] const Spans &required_part() const noexcept { return all_required ? wanted : required; }
 
     [[nodiscard]] Urgency urgency_at(Need need, int priority, std::int64_t x, std::int64_t y,
                                      std::int64_t z) const noexcept {
         const std::array<std::int64_t, 3> cell{x, y, z};
+        const int up = under_coarser ? 1 : 0;
         double squared_distance = 0;
         std::int64_t ordinal = 0;
         for (std::size_t axis = 3; axis-- > 0;) {
-            const double gap = anchor[axis].gap_to(cell[axis]);
+            const double gap = anchor[axis].gap_to(cell[axis] >> up);
             squared_distance += gap * gap;
-            ordinal = (ordinal * ((2 * tie_reach[axis]) + 1)) + (cell[axis] - anchor[axis].cell + tie_reach[axis]);
+            ordinal =
+                (ordinal * ((2 * tie_reach[axis]) + 1)) + (cell[axis] - (anchor[axis].cell << up) + tie_reach[axis]);
         }
-        const auto tie = (std::uint32_t{grid.layer} << 24U) | (static_cast<std::uint32_t>(ordinal) & 0xFFFFFFU);
-        return urgency_of(need, priority, squared_distance, tie);
+        const std::uint32_t tie = ((15U - grid.lod) << 28U) | (std::uint32_t{grid.layer} << 20U) |
+                                  (static_cast<std::uint32_t>(ordinal) & 0xFFFFFU);
+        return urgency_of(need, priority, coarsest ? squared_distance * 1e-18 : squared_distance, tie);
     }
+    [[nodiscard]] bool is_in_view(const Frustum &view, const Vec3 &eye, std::int64_t x, std::int64_t y,
+                                  std::int64_t z) const noexcept;
     [[nodiscard]] Need need_at(std::int64_t x, std::int64_t y, std::int64_t z) const noexcept {
         return all_required || required.contains(x, y, z) ? Need::required : Need::wanted;
     }

@@ -8,6 +8,7 @@
 namespace ows::format {
 
 constexpr std::uint32_t max_assets = 1U << 20U;
+constexpr std::uint32_t max_portals = 1U << 20U;
 constexpr std::size_t max_metadata_bytes = std::size_t{16} << 20U;
 
 // The values of manifest.fbs.
@@ -43,6 +44,7 @@ struct Manifest {
     std::vector<Layer> layers;
     std::vector<Grid> grids;
     std::vector<Asset> assets;
+    std::vector<ows_portal> portals;
     std::uint32_t slice_cells = 0;
     Bytes root;
 };

@@ -102,6 +102,26 @@ void read_grids(const wire::Manifest &from, Manifest &manifest) {
     }
 }
 
+void read_portals(const wire::Manifest &from, Manifest &manifest) {
+    if (from.portals() == nullptr) return;
+    expect(from.portals()->size() <= max_portals, "it has too many portals");
+    for (std::size_t i = 0; i < from.portals()->size(); ++i) {
+        // Copied, since the verifier does not check the alignment of a vector's elements.
+        wire::Portal read;
+        std::memcpy(static_cast<void *>(&read), from.portals()->Data() + (i * sizeof(read)), sizeof(read));
+        const ows_portal portal{{read.from().x(), read.from().y(), read.from().z()},
+                                {read.to().x(), read.to().y(), read.to().z()},
+                                read.from_space(),
+                                read.to_space(),
+                                read.radius(),
+                                {}};
+        expect(is_sound(portal) && has_number(manifest.spaces, portal.from_space) &&
+                   has_number(manifest.spaces, portal.to_space),
+               "a portal is malformed");
+        manifest.portals.push_back(portal);
+    }
+}
+
 } // namespace
 
 Manifest decode_manifest(ByteView bytes, std::uint64_t records_bytes) {
@@ -121,6 +141,7 @@ Manifest decode_manifest(ByteView bytes, std::uint64_t records_bytes) {
     expect(from.layers()->size() <= OWS_MAX_LAYERS, "it has too many layers");
     for (const wire::Layer *layer : *from.layers()) manifest.layers.push_back(reader.layer(*layer));
     read_grids(from, manifest);
+    read_portals(from, manifest);
     for (const wire::Asset *asset : *from.assets()) {
         expect(manifest.assets.empty() || manifest.assets.back().number < asset->number(),
                "its assets are out of order");

@@ -70,6 +70,17 @@ auto build_grids(FlatBufferBuilder &builder, const std::vector<Manifest::Grid> &
     return builder.CreateVectorOfStructs(grids);
 }
 
+auto build_portals(FlatBufferBuilder &builder, const std::vector<ows_portal> &values) {
+    const auto point = [](const double *at) { return wire::Size3(at[0], at[1], at[2]); };
+    std::vector<wire::Portal> portals;
+    portals.reserve(values.size());
+    for (const ows_portal &portal : values) {
+        portals.emplace_back(point(portal.from), point(portal.to), portal.radius, portal.from_space, portal.to_space);
+    }
+    return portals.empty() ? decltype(builder.CreateVectorOfStructs(portals))()
+                           : builder.CreateVectorOfStructs(portals);
+}
+
 } // namespace
 
 Bytes encode_manifest(const Manifest &manifest) {
@@ -86,8 +97,9 @@ Bytes encode_manifest(const Manifest &manifest) {
     const auto grids = build_grids(builder, manifest.grids);
     const auto assets = build_tables(builder, manifest.assets);
     const auto root = build_bytes(builder, manifest.root);
+    const auto portals = build_portals(builder, manifest.portals);
     builder.Finish(wire::CreateManifest(builder, features, name, metadata, spaces, layers, grids, assets,
-                                        manifest.slice_cells, root));
+                                        manifest.slice_cells, root, portals));
     check_manifest_size(builder.GetSize());
     const ByteView bytes = std::as_bytes(std::span(builder.GetBufferPointer(), builder.GetSize()));
     return {bytes.begin(), bytes.end()};

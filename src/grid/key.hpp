@@ -42,10 +42,19 @@ struct KeyHash {
     }
 };
 
+// The cell of the next coarser level that holds this one.
+constexpr Key parent_of(const Key &key) noexcept {
+    return {key.x >> 1, key.y >> 1, key.z >> 1, key.space, key.layer, static_cast<std::uint8_t>(key.lod + 1)};
+}
+
 // "(3, -4, 0)", for messages.
 std::string cell_text(const Key &key);
 
 // Throws unless each size is 0 or a finite positive number.
 void check_cell_size(const Vec3 &cell_size);
+
+[[nodiscard]] bool is_sound(const ows_portal &portal) noexcept;
+// Throws unless it is sound, and both its spaces are under `space_count`.
+void check_portal(const ows_portal &portal, std::size_t space_count);
 
 } // namespace ows

@@ -48,6 +48,30 @@ void Spans::assign(const Place &centre, double radius, Shape shape) {
     if (shape == Shape::sphere) round_off(centre, radius);
 }
 
+void Spans::assign_children(const Spans &coarse, const Vec3 &cell_size) {
+    clear();
+    if (coarse.bounds_.empty()) return;
+    const auto first_child = [&](std::size_t axis, std::int64_t cell) {
+        return cell_size[axis] > 0 ? std::max(2 * cell, lowest_cell) : 0;
+    };
+    const auto last_child = [&](std::size_t axis, std::int64_t cell) {
+        return cell_size[axis] > 0 ? std::min((2 * cell) + 1, highest_cell) : 0;
+    };
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        bounds_.min[axis] = first_child(axis, coarse.bounds_.min[axis]);
+        bounds_.max[axis] = last_child(axis, coarse.bounds_.max[axis]);
+    }
+    for (auto z = bounds_.min[2]; z <= bounds_.max[2]; ++z) {
+        for (auto y = bounds_.min[1]; y <= bounds_.max[1]; ++y) {
+            const Span above = coarse.row(y >> 1, z >> 1);
+            const std::int64_t first = first_child(0, above.first);
+            const std::int64_t last = last_child(0, above.last);
+            const bool any = above.first <= above.last && first <= last;
+            rows_.push_back(any ? Span{static_cast<std::int32_t>(first), static_cast<std::int32_t>(last)} : Span{});
+        }
+    }
+}
+
 // Each row's ends are found from the row before, by the exact test: a square root would need that test anyway.
 void Spans::round_off(const Place &centre, double radius) noexcept {
     const AxisPlace &x = centre[0];

@@ -34,6 +34,8 @@ class Spans {
 public:
     // The cells within `radius` of `centre`, clipped to int32. A negative radius gives none.
     void assign(const Place &centre, double radius, Shape shape);
+    // The children of the cells of `coarse`, in a layer with these sliced axes.
+    void assign_children(const Spans &coarse, const Vec3 &cell_size);
     void clear() noexcept;
 
     // At least the cells in the box round such a set, wherever its centre is.

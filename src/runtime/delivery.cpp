@@ -12,6 +12,7 @@ void point_at(ows_event &event, Payload *payload) noexcept {
 } // namespace
 
 Delivery::~Delivery() {
+    held_evict_.reset();
     expire();
     retained_.for_each([this](std::uint64_t, Payload *payload) { parts_.payloads.release(payload); });
     prepared_.for_each(
@@ -63,6 +64,11 @@ bool Delivery::next_notice(ows_event &event) {
         event.status = notice.status;
         event.key = notice.key;
         event.handle = notice.handle;
+        if (notice.number) {
+            event.data = &numbers_.emplace_back(*notice.number);
+            event.size = sizeof(double);
+            event.count = 1;
+        }
         event.text = texts_.emplace_back(std::move(notice.text)).c_str();
         parts_.notices.pop_front();
     }
@@ -109,8 +115,25 @@ bool Delivery::pass_to_rows(const core::Event &news, ows_event &event) {
         return stored;
     }
     parts_.rows->hidden(event.key);
-    if (stored) rows_evict_ = event;
+    if (stored) held_evict_ = event;
     return false;
+}
+
+// True if the host gets the event now.
+bool Delivery::pass_to_detail(const ows_event &event) {
+    const bool loads = event.kind == OWS_EVENT_LOAD;
+    if ((!loads && event.kind != OWS_EVENT_EVICT) || !parts_.core.layers()[event.key.layer].shows_levels) return true;
+    parts_.core.detail().set_resident(event.key, loads);
+    if (!loads) held_evict_ = event;
+    return loads;
+}
+
+bool Delivery::next_swap(ows_event &event) {
+    if (!parts_.core.has_swap()) return false;
+    const core::Detail::Swap swap = parts_.core.detail().next_swap();
+    event.kind = swap.shows ? OWS_EVENT_SHOW : OWS_EVENT_HIDE;
+    event.key = swap.key;
+    return true;
 }
 
 bool Delivery::next(ows_event &event) {
@@ -118,10 +141,11 @@ bool Delivery::next(ows_event &event) {
         event = {};
         event.text = "";
         delivering_ = core::no_id;
-        if (next_notice(event) || (parts_.rows != nullptr && parts_.rows->next_event(event))) return true;
-        if (rows_evict_) {
-            event = *rows_evict_;
-            rows_evict_.reset();
+        if (next_notice(event) || next_swap(event) || (parts_.rows != nullptr && parts_.rows->next_event(event)))
+            return true;
+        if (held_evict_) {
+            event = *held_evict_;
+            held_evict_.reset();
             break;
         }
         const std::optional<core::Event> news = parts_.core.next_event();
@@ -129,7 +153,8 @@ bool Delivery::next(ows_event &event) {
         delivering_ = news->id;
         event.key = parts_.core.bricks().key(news->id);
         describe(*news, event);
-        if (!parts_.has_rows(event.key) || event.kind == OWS_EVENT_FAIL || pass_to_rows(*news, event)) break;
+        const bool of_rows = parts_.has_rows(event.key) && event.kind != OWS_EVENT_FAIL;
+        if (of_rows ? pass_to_rows(*news, event) : pass_to_detail(event)) break;
     }
     parts_.totals.loads += event.kind == OWS_EVENT_LOAD ? 1 : 0;
     parts_.totals.evictions += event.kind == OWS_EVENT_EVICT ? 1 : 0;
@@ -139,17 +164,19 @@ bool Delivery::next(ows_event &event) {
 
 bool Delivery::has_event() {
     if (parts_.rows != nullptr) parts_.rows->catch_up();
-    return origin_.shift_is_due() || parts_.core.scheduler().has_alarm() || !parts_.notices.empty() || rows_evict_ ||
-           (parts_.rows != nullptr && parts_.rows->has_event()) || parts_.core.has_event();
+    return origin_.shift_is_due() || parts_.core.scheduler().has_alarm() || !parts_.notices.empty() || held_evict_ ||
+           (parts_.rows != nullptr && parts_.rows->has_event()) || parts_.core.has_swap() || parts_.core.has_event();
 }
 
-std::size_t Delivery::call_back(double until_s) {
+std::size_t Delivery::call_back(double budget_s) {
     const Settings &settings = parts_.settings;
-    const bool timed = until_s < std::numeric_limits<double>::infinity();
+    const bool timed = budget_s < std::numeric_limits<double>::infinity();
+    double until_s = 0;
     std::size_t count = 0;
     ows_event event;
     // One callback always runs, so that the world moves on however small the frame budget is.
     while (next(event)) {
+        if (timed && count == 0) until_s = settings.clock.now_s() + budget_s;
         try {
             settings.on_event(settings.user, parts_.world, &event);
         } catch (...) {
@@ -158,7 +185,8 @@ std::size_t Delivery::call_back(double until_s) {
         }
         expire();
         ++count;
-        if (timed && settings.clock.now_s() >= until_s) break;
+        // A swap of levels is delivered whole.
+        if (timed && settings.clock.now_s() >= until_s && !parts_.core.has_swap()) break;
     }
     delivering_ = core::no_id;
     return count;
@@ -172,11 +200,14 @@ std::uint32_t Delivery::poll(std::span<ows_event> events) {
 }
 
 void Delivery::expire() {
-    for (const Outgoing &outgoing : outgoing_) {
-        parts_.dispose(outgoing.key, outgoing.prepared);
-        parts_.payloads.release(outgoing.payload);
+    // The last is that of the held evict, if there is one.
+    const auto end = outgoing_.end() - (held_evict_ ? 1 : 0);
+    for (auto outgoing = outgoing_.begin(); outgoing != end; ++outgoing) {
+        parts_.dispose(outgoing->key, outgoing->prepared);
+        parts_.payloads.release(outgoing->payload);
     }
-    outgoing_.clear();
+    outgoing_.erase(outgoing_.begin(), end);
+    if (!numbers_.empty()) numbers_.clear();
     if (!texts_.empty()) texts_.clear();
     if (parts_.rows != nullptr) parts_.rows->expire();
 }

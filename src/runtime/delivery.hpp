@@ -15,8 +15,8 @@ public:
     Delivery &operator=(const Delivery &) = delete;
     ~Delivery();
 
-    // Runs callbacks until no event is left, or the clock has reached `until_s`. Returns how many ran.
-    std::size_t call_back(double until_s);
+    // Runs callbacks until no event is left, or they have taken `budget_s`. Returns how many ran.
+    std::size_t call_back(double budget_s);
     std::uint32_t poll(std::span<ows_event> events);
     // Lets go of what the events so far point to.
     void expire();
@@ -53,6 +53,8 @@ private:
     [[nodiscard]] bool next_notice(ows_event &event);
     void describe(const core::Event &news, ows_event &event);
     [[nodiscard]] bool pass_to_rows(const core::Event &news, ows_event &event);
+    [[nodiscard]] bool pass_to_detail(const ows_event &event);
+    [[nodiscard]] bool next_swap(ows_event &event);
     void show(core::ChunkId id, ows_event &event);
     Outgoing &hide(core::ChunkId id, const Key &key);
 
@@ -60,10 +62,11 @@ private:
     FlatMap<core::ChunkId, void *, NumberHash> prepared_; // Of delivered chunks.
     std::vector<Outgoing> outgoing_;
     std::deque<std::string> texts_;
+    std::deque<double> numbers_;
     SlotMap<Payload *> retained_;
     SlotMap<std::uint32_t> acquired_;
     Origin origin_;
-    std::optional<ows_event> rows_evict_; // Follows the events of the rows that leave with it.
+    std::optional<ows_event> held_evict_; // Follows its hide, or the events of the rows that leave with it.
     core::ChunkId delivering_ = core::no_id;
     std::uint64_t resident_bytes_ = 0;
     std::uint64_t retained_bytes_ = 0;

@@ -35,6 +35,8 @@ Explanation explain_undelivered(const Parts &parts, core::ChunkId id, const core
     if (cell.in_flight()) return {OWS_CHUNK_LOADING, "It is being read, decoded or prepared."};
     if (cell.wanted == 0) {
         if (cell.content != Content::loaded) return unwanted;
+        if (cell.foreseen > 0)
+            return {OWS_CHUNK_CACHED, "It has been read ahead, for an observer that is heading its way."};
         return {OWS_CHUNK_CACHED, "It is in no window, and waits in the cache while the budget has room."};
     }
     if (cell.content == Content::unavailable) return {OWS_CHUNK_RETRYING, parts.slots.failure(id).c_str()};
@@ -107,7 +109,7 @@ ows_stats World::stats() const {
     stats.used_bytes = parts_.budget.used();
     stats.peak_bytes = parts_.budget.peak();
     stats.resident_bytes = delivery_.resident_bytes();
-    stats.cached_bytes = chunks.shelves().bytes(core::Shelf::cache);
+    stats.cached_bytes = chunks.shelves().bytes(core::Shelf::cache) + chunks.shelves().bytes(core::Shelf::foreseen);
     stats.retained_bytes = delivery_.retained_bytes();
     stats.host_bytes = chunks.host_bytes();
     stats.shortfall_bytes = parts_.core.scheduler().shortfall();
@@ -116,7 +118,7 @@ ows_stats World::stats() const {
     stats.index_cache_bytes = parts_.catalog.cached_bytes() + (bricks.idle_count() * brick_bytes);
     stats.window_bytes = (bricks.count() - bricks.idle_count()) * brick_bytes;
     stats.resident_chunks = totals.loads - totals.evictions;
-    stats.cached_chunks = chunks.shelves().count(core::Shelf::cache);
+    stats.cached_chunks = chunks.shelves().count(core::Shelf::cache) + chunks.shelves().count(core::Shelf::foreseen);
     stats.loading_chunks = chunks.loading_count();
     stats.pending_jobs = parts_.jobs.live_jobs();
     stats.loads = totals.loads;
@@ -127,6 +129,9 @@ ows_stats World::stats() const {
     stats.wasted_bytes = totals.gap_bytes + parts_.payloads.wasted_bytes();
     stats.unsaved_bytes = parts_.budget.unsaved();
     stats.commits = totals.commits;
+    stats.latency_s = parts_.flow.latency_s();
+    stats.bytes_per_s = parts_.flow.bytes_per_s();
+    stats.lookahead_s = timing().lookahead_s;
     return stats;
 }
 

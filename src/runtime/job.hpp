@@ -13,7 +13,7 @@ namespace ows::runtime {
 
 // One chunk of a job.
 struct Item {
-    Payload *payload = nullptr; // A reference of the job's own.
+    Payload *payload = nullptr; // A reference of the job's own; null once it is cancelled and taken back.
     Key key{};
     store::Location where;
     core::Urgency urgency = 0;
@@ -27,7 +27,7 @@ struct Item {
     void *prepared = nullptr;
 
     [[nodiscard]] bool cancelled() const noexcept {
-        return payload->cancellations.load(std::memory_order_relaxed) != cancellations;
+        return payload == nullptr || payload->cancellations.load(std::memory_order_relaxed) != cancellations;
     }
 };
 
@@ -59,7 +59,8 @@ struct Job {
         source,
         saved, // A chunk that comes from the save alone.
         prepare,
-        task // Only its task.
+        task, // Only its task, which is a commit or a snapshot.
+        recording
     };
 
     Kind kind = Kind::chunks;

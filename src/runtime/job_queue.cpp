@@ -43,10 +43,17 @@ void JobQueue::finish_locked(Job *job) noexcept {
     changed_.notify_all();
 }
 
-void JobQueue::sweep() {
+void JobQueue::sweep(std::vector<Payload *> &taken_back) {
+    const auto take_back = [&](Job *job) {
+        for (Item &item : job->items) {
+            if (item.payload != nullptr && item.cancelled()) taken_back.push_back(std::exchange(item.payload, nullptr));
+        }
+    };
     const std::scoped_lock lock(mutex_);
+    requests_.for_each([&](std::uint64_t, Job *job) { take_back(job); });
     for (std::vector<Job *> *heap : {&local_, &asking_}) {
-        std::erase_if(*heap, [this](Job *job) {
+        std::erase_if(*heap, [&](Job *job) {
+            take_back(job);
             const bool cancelled = job->cancelled();
             if (cancelled) finish_locked(job);
             return cancelled;

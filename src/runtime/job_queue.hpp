@@ -25,8 +25,9 @@ public:
 
     // ---- The update thread.
     Wake submit(JobList jobs);
-    // Finishes the waiting jobs whose chunks are all cancelled.
-    void sweep();
+    // Finishes the waiting jobs whose chunks are all cancelled. From those, and from all that no worker has in hand, it
+    // takes the cancelled chunks' payloads, so that memory does not wait for a slow device.
+    void sweep(std::vector<Payload *> &taken_back);
     JobList collect();
     // Returns once a job is finished, one can be taken (if `would_take`), or the time is up.
     void wait(platform::Deadline::TimePoint until, bool would_take);

@@ -22,8 +22,9 @@ public:
     bool make_jobs(JobList &jobs);
     // Takes in a finished job.
     void collect(Job &job);
-    // True if a load was cancelled since the last call.
-    [[nodiscard]] bool take_cancellations() noexcept { return std::exchange(has_cancellations_, false); }
+    // Takes back what cancelled loads hold, as far as it can. False if none was cancelled since the last call.
+    bool sweep();
+    [[nodiscard]] bool has_cancellations() const noexcept { return has_cancellations_; }
 
 private:
     struct Placed {
@@ -49,6 +50,7 @@ private:
     std::vector<std::pair<Job::Kind, Item>> singles_; // Those that get a job each.
     std::vector<Item> at_hand_; // Those that need none: in memory already, or refused by the allocator.
     std::vector<Placed> order_, scratch_;
+    std::vector<Payload *> taken_back_;
     std::vector<Job *> made_, made_scratch_;
     bool has_cancellations_ = false;
 };

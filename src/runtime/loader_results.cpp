@@ -4,6 +4,17 @@
 
 namespace ows::runtime {
 
+bool Loader::sweep() {
+    if (!std::exchange(has_cancellations_, false)) return false;
+    parts_.workers.queue().sweep(taken_back_);
+    for (Payload *payload : taken_back_) {
+        parts_.budget.end_draining(payload->budgeted);
+        parts_.payloads.release(payload);
+    }
+    taken_back_.clear();
+    return true;
+}
+
 void Loader::collect(Job &job) {
     parts_.flow.end(job.weight);
     if (job.status == OWS_OK && !job.cancelled()) {
@@ -11,6 +22,7 @@ void Loader::collect(Job &job) {
     }
     std::uint64_t gap_bytes = job.read_bytes;
     for (Item &item : job.items) {
+        if (item.payload == nullptr) continue;
         if (job.kind == Job::Kind::chunks && job.read_bytes > 0) item.payload->read_bytes = item.where.stored_bytes;
         gap_bytes -= std::min<std::uint64_t>(gap_bytes, item.where.stored_bytes);
         collect_item(job, item);

@@ -23,6 +23,7 @@ struct Notice {
     Key key{};
     std::uint64_t handle = 0;
     std::string text{};
+    std::optional<double> number{}; // Its `data`.
 };
 
 // The state that the parts of a world share. Members are in order of dependence, so they are destroyed safely.

@@ -52,6 +52,7 @@ public:
     void write(std::span<const Write> writes);
     // Null for none.
     [[nodiscard]] Bytes record(std::string_view name) const;
+    [[nodiscard]] const std::map<std::string, Bytes, std::less<>> &records() const noexcept { return records_; }
     void mark(core::ChunkId id, const Key &key);
 
     // ---- For whoever else changes the world.

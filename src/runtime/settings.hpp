@@ -21,6 +21,7 @@ struct Settings {
     double frame_budget_s = 0; // May be infinite.
     double hysteresis_cells = 0;
     double hysteresis_s = 0;
+    std::optional<double> lookahead_s; // Empty: learnt.
     unsigned workers = 0;
     std::uint32_t max_requests = 0;
 

@@ -96,6 +96,7 @@ void World::snapshot(const std::string &path, double timeout_s, std::uint64_t &t
 // Returns when every event is delivered, every job is back, and all that the callbacks wrote is saved.
 void World::wind_down(const platform::Deadline &deadline) {
     delivery_.release_assets();
+    recorder_.finish();
     for (;;) {
         // Marked chunks stay until they are written, and evicting the others may make the room for that.
         parts_.core.wind_down(time_s_);

@@ -178,13 +178,13 @@ void Workers::finish_item(const Job &job, Item &item) const {
 
 void Workers::take_source_answer(Job &job, const void *data, std::uint64_t size) const {
     Item &item = job.items[0];
+    job.read_bytes = size;
+    if (item.cancelled()) return;
     if (size > item.payload->budgeted) {
         item.status = OWS_ERROR_CORRUPT;
         item.damage = "it is larger than the layer's max_chunk_bytes";
         return;
     }
-    job.read_bytes = size;
-    if (item.cancelled()) return;
     job.from_source = payloads_.make_detached(static_cast<std::uint32_t>(size));
     if (job.from_source == nullptr) {
         job.status = OWS_ERROR_NO_MEMORY;

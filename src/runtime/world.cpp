@@ -1,4 +1,5 @@
 #include "runtime/world.hpp"
+#include "core/knobs.hpp"
 
 namespace ows::runtime {
 
@@ -22,6 +23,7 @@ void World::open() {
     for (const std::string &path : parts_.settings.packs) parts_.catalog.mount(path, *parts_.files);
     edits_.open();
     sync_layers();
+    for (const ows_portal &portal : schema().portals) parts_.core.forecaster().portals().add(portal);
     std::vector<core::Needs::Asset> &assets = parts_.core.needs().assets();
     for (const store::AssetInfo &asset : schema().assets) assets.push_back({asset.needs});
     for (std::uint32_t asset = 0; asset < assets.size(); ++asset) {
@@ -31,16 +33,22 @@ void World::open() {
 
 void World::sync_layers() {
     std::vector<core::Layer> &layers = parts_.core.layers();
-    while (layers.size() < schema().layers.size()) layers.push_back({schema().layers[layers.size()].cell_size});
+    layers.resize(schema().layers.size());
+    for (std::size_t layer = 0; layer < layers.size(); ++layer) {
+        layers[layer].cell_size = schema().layers[layer].cell_size;
+        layers[layer].lod_count = schema().layers[layer].lod_count;
+    }
     parts_.sources.resize(layers.size());
     edits_.index().name(schema());
 }
 
 std::uint32_t World::add_layer(const std::string &name, const Vec3 &cell_size, Source source,
-                               std::uint32_t source_bytes) {
+                               std::uint32_t source_bytes, std::uint32_t lod_count) {
     if (layers_fixed_) throw Error(OWS_ERROR_STATE, "Add layers before the first observer.");
     edits_.index().check_layer(name, cell_size);
     const std::uint32_t layer = parts_.catalog.schema().add_layer(name, cell_size);
+    std::uint32_t &levels = parts_.catalog.schema().layers[layer].lod_count;
+    levels = std::max(levels, lod_count);
     sync_layers();
     if (source.request != nullptr) {
         require(!parts_.row_layers[layer], "That layer cannot have a source.");
@@ -81,7 +89,31 @@ std::uint64_t World::add_observer(core::ObserverSpec spec) {
     const std::uint64_t handle = parts_.core.interest().add(std::move(spec));
     layers_fixed_ = true;
     parts_.core.assets().hold_residents();
+    show_levels_for(parts_.core.interest().get(handle).spec);
     return handle;
+}
+
+void World::set_observer(std::uint64_t observer, const core::ObserverSpec &spec) {
+    parts_.core.interest().set(observer, spec);
+    show_levels_for(spec);
+}
+
+void World::show_levels_for(const core::ObserverSpec &spec) {
+    for (std::size_t layer = 0; layer < spec.reach.size(); ++layer) {
+        if (spec.reach[layer].shows_levels) parts_.core.detail().enable(static_cast<std::uint8_t>(layer));
+    }
+}
+
+void World::record(const std::string &path) {
+    recorder_.start(path);
+    submit({});
+}
+
+core::Timing World::timing() const noexcept {
+    const double delay_s = parts_.flow.delay_s();
+    // Long enough to ask in time, and as long again and a half for the bursts that a window's edge comes in.
+    const double learnt_s = std::min(KNOB("LF", 2.5) * delay_s, delay_s + 5);
+    return {host_time_s_.value_or(0), played_s_, step_s_, delay_s, parts_.settings.lookahead_s.value_or(learnt_s)};
 }
 
 WholeReader &World::whole() {
@@ -98,6 +130,8 @@ void World::collect() {
             locator_.collect(*job);
         } else if (job->kind == Job::Kind::task) {
             saver_.collect(*job);
+        } else if (job->kind == Job::Kind::recording) {
+            recorder_.collect(*job);
         } else {
             loader_.collect(*job);
         }
@@ -108,22 +142,20 @@ void World::collect() {
 
 // Starts what can start, and hands it to the workers in one batch.
 void World::dispatch() {
-    // Cancelled jobs that no worker has taken give their budget and their slots back at once.
-    if (loader_.take_cancellations()) {
-        parts_.workers.queue().sweep();
-        collect();
-    }
     if (rows_ != nullptr) rows_->catch_up();
-    JobList jobs;
-    // A load that needs no job may go on to need assets.
-    do {
+    // A cancelled load gives its budget and its slot back at once, and one that needs no job may go on to need assets.
+    for (bool again = true; again;) {
+        if (loader_.sweep()) collect();
         parts_.core.schedule();
-    } while (loader_.make_jobs(jobs));
-    locator_.make_jobs(jobs);
-    submit(jobs);
+        JobList jobs;
+        again = loader_.make_jobs(jobs) || loader_.has_cancellations();
+        locator_.make_jobs(jobs);
+        submit(jobs);
+    }
 }
 
 void World::submit(JobList jobs) {
+    recorder_.make_jobs(jobs);
     saver_.make_jobs(jobs);
     if (jobs.empty()) return;
     const double now_s = parts_.settings.clock.now_s();
@@ -132,16 +164,21 @@ void World::submit(JobList jobs) {
     parts_.workers.submit(jobs);
 }
 
-bool World::step(double callbacks_until_s) {
+bool World::step(double callbacks_s) {
     delivery_.expire();
     // Results first: a chunk that has arrived is worth keeping, where one in flight would be cancelled.
     collect();
     if (rows_ != nullptr) rows_->begin_update();
     if (!closing_) saver_.tick(time_s_);
-    parts_.core.merge(time_s_);
+    recorder_.sample(played_s_);
+    parts_.core.merge(time_s_, timing());
+    for (const auto [observer, within_s] : parts_.core.forecaster().warnings()) {
+        parts_.notices.push_back({.kind = OWS_EVENT_LATE_WARNING, .handle = observer, .number = within_s});
+    }
+    parts_.core.forecaster().warnings().clear();
     delivery_.origin().update(parts_.core.interest());
     dispatch();
-    if (parts_.settings.on_event == nullptr || delivery_.call_back(callbacks_until_s) == 0) return false;
+    if (parts_.settings.on_event == nullptr || delivery_.call_back(callbacks_s) == 0) return false;
     dispatch();
     return true;
 }
@@ -150,11 +187,13 @@ void World::update(double host_time_s) {
     require(std::isfinite(host_time_s), "The time must be finite, and this one is NaN or infinite.");
     const Inside inside(*this, "ows_world_update");
     // The cap keeps small steps from vanishing in the sum after an absurd one.
-    time_s_ += std::clamp(host_time_s - host_time_s_.value_or(host_time_s), 0.0, 1e6);
+    step_s_ = std::clamp(host_time_s - host_time_s_.value_or(host_time_s), 0.0, 1e6);
+    time_s_ += step_s_;
+    played_s_ += step_s_;
     host_time_s_ = host_time_s;
-    const double now_s = parts_.settings.clock.now_s();
-    parts_.flow.note_update(now_s);
-    step(now_s + parts_.settings.frame_budget_s);
+    parts_.flow.note_update(parts_.settings.clock.now_s());
+    step(parts_.settings.frame_budget_s);
+    step_s_ = 0;
 }
 
 std::uint32_t World::poll(std::span<ows_event> events) {

@@ -3,6 +3,7 @@
 #include "runtime/delivery.hpp"
 #include "runtime/loader.hpp"
 #include "runtime/locator.hpp"
+#include "runtime/recorder.hpp"
 #include "runtime/saver.hpp"
 #include "runtime/whole_reader.hpp"
 
@@ -33,13 +34,16 @@ public:
     // False for a stale id. For any thread.
     bool complete(std::uint64_t request, ows_status result, const void *data, std::uint64_t size);
 
-    std::uint32_t add_layer(const std::string &name, const Vec3 &cell_size, Source source, std::uint32_t source_bytes);
+    std::uint32_t add_layer(const std::string &name, const Vec3 &cell_size, Source source, std::uint32_t source_bytes,
+                            std::uint32_t lod_count = 1);
     std::uint32_t add_space(const std::string &name);
     // Makes a layer one of rows. The keeper is made for the first.
     void give_to_rows(std::uint32_t layer, std::unique_ptr<RowKeeper> (*make_keeper)(World &));
     void set_budget(std::uint64_t bytes);
     std::uint64_t acquire_asset(std::uint32_t asset);
     std::uint64_t add_observer(core::ObserverSpec spec);
+    void set_observer(std::uint64_t observer, const core::ObserverSpec &spec);
+    void record(const std::string &path);
     // Throws unless the world has the key's space and layer, and the key is on that layer's grid.
     void check_key(const Key &key) const;
 
@@ -86,7 +90,7 @@ private:
     void blame(core::ChunkId id, core::ChunkId asset) override { loader_.blame(id, asset); }
 
     // One update. True if it delivered anything.
-    bool step(double callbacks_until_s);
+    bool step(double callbacks_s);
     void collect();
     void dispatch();
     void idle(const platform::Deadline &deadline);
@@ -94,6 +98,8 @@ private:
     void wait_for_ticket(std::uint64_t ticket, const platform::Deadline &deadline);
     void wind_down(const platform::Deadline &deadline);
     void sync_layers();
+    void show_levels_for(const core::ObserverSpec &spec);
+    [[nodiscard]] core::Timing timing() const noexcept;
     [[noreturn]] void refuse_wait(const core::Readiness &readiness) const;
 
     Parts parts_;
@@ -102,11 +108,14 @@ private:
     Saver saver_{parts_, edits_};
     Locator locator_{parts_, edits_};
     Loader loader_{parts_, edits_};
+    Recorder recorder_{parts_};
     Delivery delivery_{parts_};
     std::optional<WholeReader> whole_;
 
     double time_s_ = 0; // The core's: the host's steps forward, and the time spent waiting.
     std::optional<double> host_time_s_;
+    double played_s_ = 0; // The host's steps forward alone.
+    double step_s_ = 0;
     bool inside_ = false;
     bool closing_ = false;
     bool layers_fixed_ = false;

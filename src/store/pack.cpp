@@ -53,6 +53,11 @@ Pack::Pack(std::string path, std::shared_ptr<Readable> file, PackHead head, std:
         match_layers(manifest, schema);
         match_grids(manifest, schema);
         match_assets(manifest, schema);
+        for (ows_portal portal : manifest.portals) {
+            portal.from_space = spaces_.to_world(portal.from_space);
+            portal.to_space = spaces_.to_world(portal.to_space);
+            schema.portals.push_back(portal);
+        }
     } catch (const format::Malformed &cause) {
         throw damage(path_, "the manifest", format::header_bytes, cause.what());
     } catch (const Error &failure) {

@@ -165,6 +165,12 @@ void PackDraft::list_assets(format::Manifest &manifest) {
     }
 }
 
+void PackDraft::add_portal(const ows_portal &portal) {
+    check_portal(portal, names_.spaces.size());
+    require(names_.portals.size() < format::max_portals, "A pack has at most 1,048,576 portals.");
+    names_.portals.push_back(portal);
+}
+
 format::Manifest PackDraft::close() {
     format::Manifest manifest;
     for (const SpaceInfo &space : names_.spaces) {
@@ -175,6 +181,11 @@ format::Manifest PackDraft::close() {
     }
     for (Layer &layer : layers_) std::sort(layer.sample.begin(), layer.sample.end());
     list_assets(manifest);
+    manifest.portals = std::move(names_.portals);
+    std::ranges::sort(manifest.portals, {}, [](const ows_portal &portal) {
+        return std::tuple(portal.from_space, std::to_array(portal.from), portal.to_space, std::to_array(portal.to),
+                          portal.radius);
+    });
     return manifest;
 }
 

@@ -44,6 +44,7 @@ public:
     std::uint32_t add_layer(const LayerSpec &spec);
     void add_chunk(const ChunkSpec &spec);
     void add_asset(const AssetSpec &spec);
+    void add_portal(const ows_portal &portal);
 
     // Ends the adding, refuses missing and circular assets, and numbers the assets by name. Returns the spaces,
     // layers and assets, whose extents are for `load`.

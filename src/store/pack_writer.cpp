@@ -106,6 +106,7 @@ void PackWriter::write_whole() {
 void PackWriter::write_slice(const Part &part, format::Manifest &own, EntrySorter &world_entries) {
     own.spaces = {manifest_.spaces[part.slice.space]};
     own.assets.clear();
+    own.portals.clear();
     for (const std::uint32_t asset : part.assets) {
         own.assets.push_back({asset, manifest_.assets[asset].name, {}, false, true, {}});
     }

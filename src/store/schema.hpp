@@ -63,6 +63,7 @@ public:
     std::deque<LayerInfo> layers;
     std::deque<SpaceInfo> spaces;
     std::deque<AssetInfo> assets;
+    std::vector<ows_portal> portals; // Of all the packs.
 
 private:
     using Numbers = std::unordered_map<std::string_view, std::uint32_t>; // The keys point into the deques.

@@ -25,6 +25,7 @@ public:
         host_.desc.index_cache_bytes = chance(2) ? 1 : 0;
         host_.desc.hysteresis_s = chance(2) ? 0.2 : double{OWS_NONE};
         host_.desc.hysteresis_cells = chance(2) ? 1 : OWS_NONE;
+        host_.desc.lookahead_s = chance(3) ? double{OWS_NONE} : below(2);
         host_.chunk_bytes = 200;
         host_.content = [this](const Id &id) { return content_of(id); };
         if (chance(2)) host_.use_prepare();

@@ -18,6 +18,7 @@ std::string text_of(const void *data, std::uint64_t size) {
 Host::Host() {
     desc.user = allocator_.user = reader_.user = this;
     desc.workers = OWS_NONE;
+    desc.lookahead_s = OWS_NONE;
     desc.clock = [](void *user) { return host_of(user).time_s.load(); };
     desc.allocator = &allocator_;
     allocator_.allocate = [](void *user, std::uint64_t size) -> void * {

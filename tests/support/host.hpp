@@ -11,7 +11,8 @@
 
 namespace ows::test {
 
-// A game for tests. By default it has no workers and a clock of its own, so that a test decides when each read ends.
+// A game for tests. By default it reads nothing ahead, has no workers and a clock of its own, so that a test decides
+// when each read ends.
 //
 // It checks the standing promises as it goes: each load has one evict, bytes are aligned and stay as they were, the
 // budget holds, each prepared result comes back once, and nothing is left allocated at the end.
