@@ -61,3 +61,11 @@ def test_a_missing_command_is_explained(pack, walk, monkeypatch):
     monkeypatch.setattr("importlib.metadata.distributions", lambda name: [])
     with pytest.raises(owstream.AbsentError, match="on the PATH"):
         owstream.replay(pack, walk)
+
+
+@needs_command
+def test_the_tuned_budget_has_no_late_frame(pack, walk):
+    tuned = owstream.tune(pack, walk, radius=40, required=10)
+    assert tuned.max_speed >= 1
+    assert owstream.replay(pack, walk, radius=40, required=10, budget=tuned.min_budget_bytes).late_frames == 0
+    assert owstream.replay(pack, walk, radius=40, required=10, budget=tuned.min_budget_bytes // 2).late_frames > 0

@@ -28,8 +28,9 @@ from ._errors import (
 )
 from ._events import Event, EventKind
 from ._ffi import VERSION
-from ._observers import Observer, ObserverInfo, Readiness, Shape
+from ._observers import Observer, ObserverInfo, Readiness, Shape, Waypoint
 from ._pack import PackWriter
+from ._portals import Portal
 from ._reading import ChunkEntry, Damage
 from ._replay import ReplayResult, TuneResult, UpdateTimes, replay, tune
 from ._saves import Batch
@@ -67,6 +68,7 @@ __all__ = [
     "Observer",
     "ObserverInfo",
     "PackWriter",
+    "Portal",
     "Readiness",
     "ReplayResult",
     "Retained",
@@ -82,6 +84,7 @@ __all__ = [
     "UnavailableError",
     "UnsupportedError",
     "UpdateTimes",
+    "Waypoint",
     "World",
     "WorldInfo",
     "replay",

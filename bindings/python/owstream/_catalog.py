@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ._connection import Connection
 from ._ffi import copy_bytes, lib, text
-from ._values import BytesLike, Key, Vector, c_string, from_c_key, from_struct, new_struct, vector
+from ._values import BytesLike, Key, Vector, c_string, fill, from_c_key, from_struct, new_struct, positive, vector
 
 
 @dataclass(frozen=True)
@@ -94,17 +94,19 @@ class CatalogMethods:
         source: Callable[[Key], BytesLike | None] | None = None,
         *,
         max_chunk_bytes: int = 0,
+        lod_count: int | None = None,
     ) -> int:
         """Adds a layer, or gives a source to a pack's layer, before the first observer. Returns its number.
 
         `source` runs on a worker for each chunk that no pack has. It returns at most `max_chunk_bytes` bytes, None
         where there is no chunk, or a concurrent.futures.Future of either. It may raise UnavailableError, to be asked
-        again later, or CorruptError.
+        again later, or CorruptError. `lod_count` is how many levels of detail it has.
         """
         c_name = c_string(name)
         desc = new_struct(
             "ows_layer_desc", name=c_name, cell_size=vector("cell_size", cell_size), max_chunk_bytes=max_chunk_bytes
         )
+        fill(desc, lod_count=positive("lod_count", lod_count))
         if source is not None:
             fetch = source
             desc.source = self._connection.requests.callback(lambda request: fetch(from_c_key(request.key)))

@@ -70,6 +70,9 @@ class Stats:
     wasted_bytes: int
     unsaved_bytes: int
     commits: int
+    latency_s: float
+    bytes_per_s: float
+    lookahead_s: float
 
 
 class Lease:

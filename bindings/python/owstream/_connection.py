@@ -98,7 +98,7 @@ class Connection(Frames):
         try:
             self._check(self._invoke_last(lib.ows_world_close, next_slice(deadline), self._error))
         except PollFirst:
-            self._deliver_despite_failures(lambda: bool(events.waiting) or events.poll(self.call, 1))
+            self._deliver_despite_failures(self._has_event)
             while events.poll(self.call):
                 pass
         except TimedOutError:

@@ -27,6 +27,10 @@ class EventKind(OpenEnum):
     SAVED = lib.OWS_EVENT_SAVED
     SAVED_OVER_CHANGED = lib.OWS_EVENT_SAVED_OVER_CHANGED
     ORIGIN_SHIFT = lib.OWS_EVENT_ORIGIN_SHIFT
+    SHOW = lib.OWS_EVENT_SHOW
+    HIDE = lib.OWS_EVENT_HIDE
+    LATE_WARNING = lib.OWS_EVENT_LATE_WARNING
+    RECORDING_FAILED = lib.OWS_EVENT_RECORDING_FAILED
     ENTITIES_APPEAR = lib.OWS_EVENT_ENTITIES_APPEAR
     ENTITIES_DISAPPEAR = lib.OWS_EVENT_ENTITIES_DISAPPEAR
 
@@ -45,9 +49,10 @@ class Event(NamedTuple):
     prepared: Any  # What `prepare` made of the data.
     error: Error | None  # Why it failed.
     name: str = ""  # Of the asset that loads or leaves.
-    handle: int = 0  # For SAVED, the ticket, or 0 for the background commits.
+    handle: int = 0  # For SAVED, the ticket, or 0 for the background commits. For LATE_WARNING, the observer's.
     entities: tuple[Entity, ...] = ()
     shift: Vector = (0.0, 0.0, 0.0)  # For ORIGIN_SHIFT: subtract it from every local position.
+    within_s: float = 0.0  # For LATE_WARNING: how soon a required chunk will be late.
 
 
 def _details(kind: EventKind, event: Any) -> dict[str, Any]:
@@ -57,6 +62,8 @@ def _details(kind: EventKind, event: Any) -> dict[str, Any]:
         return {"entities": tuple(from_c_entities(event.data, event.count))}
     if kind == EventKind.ORIGIN_SHIFT:
         return {"shift": tuple(ffi.cast("const double *", event.data)[0:3])}
+    if kind == EventKind.LATE_WARNING:
+        return {"within_s": ffi.cast("const double *", event.data)[0]}
     return {}
 
 
@@ -120,6 +127,7 @@ class EventQueue:
         self._polled = ffi.new("ows_event[]", _BATCH)
         self._count = ffi.new("uint32_t *")
         self.waiting: deque[Event] = deque()
+        self.last_handed: EventKind | None = None
         self.tickets: set[int] = set()  # Of the caller's flushes and snapshots that are still going on.
 
     def poll(self, call: Callable[..., None], capacity: int = _BATCH) -> bool:
@@ -148,6 +156,7 @@ class EventQueue:
         # Not popleft: Ctrl-C could strike as it returns, and the event would be lost.
         event = self.waiting[0]
         del self.waiting[0]
+        self.last_handed = event.kind
         on_event(event)
 
     def take(self) -> list[Event]:

@@ -11,6 +11,7 @@ from ._events import Event, EventKind, EventQueue, PreparedObjects
 from ._ffi import lib
 from ._handle import Handle
 from ._requests import Requests
+from ._values import c_key, new_struct
 
 # Python handles Ctrl-C only between C calls, so no wait blocks for longer than this.
 _SLICE_S = 0.05
@@ -36,6 +37,8 @@ class Frames(Handle):
         self.requests = Requests(self.hooks, clock)
         self.events = EventQueue(prepared)
         self._on_event = on_event
+        self.uses_lods = False
+        self.time_offset_s = 0.0  # From the caller's time to the one that the library is given.
 
     def update(self, time_s: float, budget_s: float = math.inf) -> bool:
         """Updates, delivers, and tells whether there were any events. Hold the lock."""
@@ -67,6 +70,14 @@ class Frames(Handle):
         self.hooks.raise_failure()
         return self.events.take()
 
+    def holds_back_required(self) -> bool:
+        """Tells whether the library counts as delivered a required chunk that `on_event` has not had. Hold the lock."""
+        if self._on_event is None or not self.events.waiting or self.events.waiting[0].kind != EventKind.LOAD:
+            return False
+        info = new_struct("ows_chunk_info")
+        self.call(lib.ows_chunk_get_info, c_key(self.events.waiting[0].key), info)
+        return bool(info.required_by)
+
     def _catch_up(self) -> None:
         """Ctrl-C may have come between a poll and its delivery, and the library's next step ends that event."""
         self.events.copy_polled()
@@ -85,12 +96,30 @@ class Frames(Handle):
                 had_events = True
             return had_events
         # One at a time, so that the library counts as delivered only what the callback has seen.
-        while waiting or self.events.poll(self.call, 1):
-            had_events = True
-            self.events.hand_next_to(self._on_event)
-            if time.monotonic() >= deadline:
-                break
-        return had_events
+        try:
+            while self._has_event():
+                had_events = True
+                self.events.hand_next_to(self._on_event)
+                if time.monotonic() >= deadline:
+                    break
+            else:
+                return had_events
+        except Exception:
+            self._deliver_despite_failures(self._swap_goes_on)
+            raise
+        self._deliver_despite_failures(self._swap_goes_on)
+        return True
+
+    def _has_event(self) -> bool:
+        return bool(self.events.waiting) or self.events.poll(self.call, 1)
+
+    def _swap_goes_on(self) -> bool:
+        """Shows and hides come in one update with the load before them and the evict after them.
+
+        Only the next event tells that a swap has ended. If that is a load, which may start another, it is held back.
+        """
+        may_go_on = self.uses_lods and self.events.last_handed in (EventKind.LOAD, EventKind.SHOW, EventKind.HIDE)
+        return may_go_on and self._has_event() and self.events.waiting[0].kind != EventKind.LOAD
 
     def _deliver_despite_failures(self, goes_on: Callable[[], bool]) -> None:
         while self._on_event is not None and goes_on():

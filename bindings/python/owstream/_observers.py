@@ -1,21 +1,22 @@
 """Observers: whatever wants a part of the world."""
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from ._catalog import CatalogMethods
 from ._clock import SimulatedClock
-from ._errors import TimedOutError
+from ._errors import ArgumentError, TimedOutError
 from ._events import Event
 from ._ffi import ffi, lib
 from ._frames import next_slice
-from ._values import OpenEnum, Vector, fill, from_struct, new_struct, vector, zero_allowed
+from ._values import FilePath, OpenEnum, Vector, c_path, fill, from_struct, new_struct, positive, vector, zero_allowed
 
-# For each layer, by name: a radius, a radius and a required radius, or None for nothing of that layer.
-LayerRadii = Mapping[str, float | tuple[float, float] | None]
+# For each layer, by name: a radius, (radius, required radius), (radius, required radius, lod_count), or None for
+# nothing of that layer.
+LayerRadii = Mapping[str, float | tuple[float, float | None] | tuple[float, float | None, int] | None]
 
 
 class Shape(IntEnum):
@@ -38,6 +39,14 @@ class ObserverInfo:
     missing_cells: int
     position: Vector
     space: int
+    velocity: Vector  # As given or estimated.
+
+
+class Waypoint(NamedTuple):
+    position: Sequence[float]
+    time_s: float | None = None  # On the clock that update is given. With none, it goes at the speed that it has.
+    space: str | int | None = None  # By default that of the waypoint before, or the observer's.
+    teleport: bool = False  # It jumps here.
 
 
 @dataclass(frozen=True)
@@ -47,17 +56,23 @@ class _Window:
     shape: Shape
     priority: int
     layers: LayerRadii
+    lod_count: int | None
 
     def describe(self, world: CatalogMethods, position: Vector, space: int) -> tuple[Any, Any]:
         """Returns an `ows_observer_desc`, and the array that it points to."""
         layers = ffi.new("ows_layer_radius[]", len(self.layers))
         for entry, (name, radii) in zip(layers, self.layers.items(), strict=True):
-            radius, required = radii if isinstance(radii, tuple) else (radii, None)
+            radius, required, lods = (*radii, None)[:3] if isinstance(radii, tuple) else (radii, None, None)
             entry.flags = lib.OWS_LAYER_SKIP if radii is None else 0
             fill(entry, layer=world._layer_number(name), radius=radius)
-            fill(entry, required_radius=zero_allowed("required_radius", required))
+            fill(
+                entry, required_radius=zero_allowed("required_radius", required), lod_count=positive("lod_count", lods)
+            )
         desc = new_struct("ows_observer_desc", position=position, space=space, layers=layers, layer_count=len(layers))
         fill(desc, radius=self.radius, shape=self.shape, priority=self.priority)
+        fill(desc, lod_count=positive("lod_count", self.lod_count))
+        if desc.lod_count or any(entry.lod_count for entry in layers):
+            world._connection.uses_lods = True
         return fill(desc, required_radius=zero_allowed("required_radius", self.required_radius)), layers
 
 
@@ -87,9 +102,16 @@ class Observer:
         shape: Shape | None = None,
         priority: int | None = None,
         layers: LayerRadii | None = None,
+        lod_count: int | None = None,
     ) -> None:
         """Changes the settings that are given, and keeps the others."""
-        given = {"radius": radius, "required_radius": required_radius, "shape": shape, "priority": priority}
+        given = {
+            "radius": radius,
+            "required_radius": required_radius,
+            "shape": shape,
+            "priority": priority,
+            "lod_count": lod_count,
+        }
         changes = {name: value for name, value in given.items() if value is not None}
         with self._connection.locked():
             window = replace(self._window, **changes, layers=dict(self._window.layers if layers is None else layers))
@@ -98,13 +120,43 @@ class Observer:
             self._connection.call(lib.ows_observer_set, self.handle, desc)
             self._window = window
 
+    def set_velocity(self, velocity: Iterable[float] | None) -> None:
+        """Gives its velocity in units a second. With None, as at first, that is estimated from its moves."""
+        given = ffi.NULL if velocity is None else vector("velocity", velocity)
+        self._connection.call(lib.ows_observer_set_velocity, self.handle, given)
+
+    def set_route(self, route: Iterable[Waypoint | Iterable[float]] | None) -> None:
+        """Tells the path ahead, as waypoints or plain positions, in place of any earlier one."""
+        points = [] if route is None else [one if isinstance(one, Waypoint) else Waypoint(tuple(one)) for one in route]
+        if len({point.time_s is None for point in points}) > 1:
+            raise ArgumentError("Give every waypoint a time, or none.")
+        structs, space = ffi.new("ows_waypoint[]", len(points)), self.info().space
+        for struct, point in zip(structs, points, strict=True):
+            space = space if point.space is None else self._world._space_number(point.space)
+            struct.flags = lib.OWS_WAYPOINT_TELEPORT if point.teleport else 0
+            struct.time_s = 0 if point.time_s is None else point.time_s + self._connection.time_offset_s
+            fill(struct, position=vector("position", point.position), space=space)
+        self._connection.call(lib.ows_observer_set_route, self.handle, structs, len(structs))
+
+    def set_view(self, planes: Iterable[Iterable[float]] | None) -> None:
+        """Makes what a camera sees load first: where ax + by + cz + d >= 0 for each of six planes (a, b, c, d)."""
+        rows = None if planes is None else [list(plane) for plane in planes]
+        if rows is not None and [len(row) for row in rows] != [4] * 6:
+            raise ArgumentError("A view is six planes of four numbers.")
+        given = ffi.NULL if rows is None else [number for row in rows for number in row]
+        self._connection.call(lib.ows_observer_set_view, self.handle, given)
+
     def remove(self) -> None:
         self._connection.call(lib.ows_observer_remove, self.handle)
 
     def info(self) -> ObserverInfo:
         info = new_struct("ows_observer_info")
-        self._connection.call(lib.ows_observer_get_info, self.handle, info)
-        return from_struct(ObserverInfo, info, readiness=Readiness(info.readiness), position=tuple(info.position))
+        with self._connection.locked():
+            self._connection.call(lib.ows_observer_get_info, self.handle, info)
+            if info.readiness == Readiness.READY and self._connection.holds_back_required():
+                info.readiness = Readiness.PENDING
+        vectors = {"position": tuple(info.position), "velocity": tuple(info.velocity)}
+        return from_struct(ObserverInfo, info, readiness=Readiness(info.readiness), **vectors)
 
     @property
     def ready(self) -> bool:
@@ -157,12 +209,21 @@ class ObserverMethods(CatalogMethods):
         priority: int = 0,
         space: str | int = 0,
         layers: LayerRadii | None = None,
+        lod_count: int | None = None,
     ) -> Observer:
         """Adds an observer that wants each cell within `radius` of it, in world units.
 
         `required_radius` is the part that loads first and that readiness counts: by default all, and with 0 none.
         `priority` is from -100 to 100. `layers` gives other radii to the layers that it names.
+        `lod_count` is how many levels of detail to use, each twice as far as the last, with SHOW and HIDE events.
         """
-        window = _Window(radius, required_radius, shape, priority, dict(layers or {}))
+        window = _Window(radius, required_radius, shape, priority, dict(layers or {}), lod_count)
         desc, _layers = window.describe(self, vector("position", position), self._space_number(space))
         return Observer(self, self._connection.call_for_number(lib.ows_observer_add, desc), window)
+
+    def start_recording(self, path: FilePath) -> None:
+        """Records every observer's moves to a text file that `replay` takes. It replaces the file."""
+        self._connection.call(lib.ows_world_record, c_path(path))
+
+    def stop_recording(self) -> None:
+        self._connection.call(lib.ows_world_record, ffi.NULL)

@@ -7,6 +7,7 @@ from ._entity import Entity, c_entities
 from ._errors import ClosedError
 from ._ffi import lib
 from ._handle import Handle
+from ._portals import c_portal
 from ._reading import Progress, progress_callback
 from ._values import (
     BytesLike,
@@ -133,6 +134,18 @@ class PackWriter:
         """For a patch: names an asset that an earlier pack holds."""
         flags = lib.OWS_PACK_ASSET_EXTERNAL
         self._add(lib.ows_pack_add_asset, "ows_pack_asset_desc", b"", (), name=c_string(name), flags=flags)
+
+    def add_portal(
+        self,
+        from_position: Iterable[float],
+        to_position: Iterable[float],
+        *,
+        from_space: int = 0,
+        to_space: int = 0,
+        radius: float | None = None,
+    ) -> None:
+        """Adds a one-way portal, as World.add_portal does."""
+        self._handle.call(lib.ows_pack_add_portal, c_portal(from_position, to_position, from_space, to_space, radius))
 
     def finish(self) -> None:
         """Compresses and writes everything, and replaces the output atomically."""

@@ -9,6 +9,7 @@ from ._ffi import copy_bytes, ffi, lib
 from ._values import (
     BytesLike,
     FilePath,
+    Key,
     KeyLike,
     c_bytes,
     c_key,
@@ -16,6 +17,7 @@ from ._values import (
     c_string,
     c_strings,
     fill,
+    from_c_key,
     not_a_string,
     positive,
 )
@@ -109,6 +111,14 @@ class SaveMethods(_Writer):
     def mark(self, key: KeyLike) -> None:
         """Says that you hold edits to a resident chunk. It stays, and `on_marked` must write it before a commit."""
         self._connection.call(lib.ows_chunk_mark, c_key(key))
+
+    def outdated(self) -> list[Key]:
+        """The coarse chunks that have not been written since a finer one under them was, finest first."""
+        connection = self._connection
+        with connection.locked():
+            keys = ffi.new("ows_key[]", connection.call_for_number(lib.ows_world_list_outdated, ffi.NULL, 0))
+            connection.call_for_number(lib.ows_world_list_outdated, keys, len(keys))
+            return [from_c_key(key) for key in keys]
 
     def flush(self, timeout_s: float = 30.0) -> None:
         """Makes everything written so far durable: once it returns, no crash can lose it."""

@@ -16,12 +16,13 @@ from ._ffi import ffi, lib
 from ._files import FileReader, Opener, open_from_disk
 from ._observers import ObserverMethods
 from ._origin import OriginMethods
+from ._portals import PortalMethods
 from ._reading import ReadingMethods
 from ._saves import SaveMethods
 from ._values import FilePath, Key, c_path, fill, from_c_key, new_struct, not_a_string, positive, zero_allowed
 
 
-class World(ObserverMethods, OriginMethods, AssetMethods, SaveMethods, ReadingMethods):
+class World(ObserverMethods, OriginMethods, PortalMethods, AssetMethods, SaveMethods, ReadingMethods):
     """A pack or a folder of slices, or, with no path, layers that come from sources. Use it in a `with` block.
 
     A setting that is None takes the library's default. docs/python.md describes each.
@@ -42,6 +43,7 @@ class World(ObserverMethods, OriginMethods, AssetMethods, SaveMethods, ReadingMe
         frame_budget_s: float = 0.002,
         hysteresis_cells: float | None = None,
         hysteresis_s: float | None = None,
+        lookahead_s: float | None = None,
         commit_interval_s: float | None = None,
         write_headroom_bytes: int | None = None,
         workers: int | None = None,
@@ -74,6 +76,7 @@ class World(ObserverMethods, OriginMethods, AssetMethods, SaveMethods, ReadingMe
             budget_bytes=positive("budget_bytes", budget_bytes),
             hysteresis_cells=zero_allowed("hysteresis_cells", hysteresis_cells),
             hysteresis_s=zero_allowed("hysteresis_s", hysteresis_s),
+            lookahead_s=zero_allowed("lookahead_s", lookahead_s),
             workers=zero_allowed("workers", 0 if self._runs_jobs else workers),
             max_requests=positive("max_requests", max_requests),
             index_cache_bytes=positive("index_cache_bytes", index_cache_bytes),
@@ -153,6 +156,7 @@ class World(ObserverMethods, OriginMethods, AssetMethods, SaveMethods, ReadingMe
         if self._last_time_s is not None:
             clock.advance(max(0.0, time_s - self._last_time_s))
         self._last_time_s = time_s
+        self._connection.time_offset_s = clock.now_s - time_s
 
 
 def _marked_callback(connection: Connection, on_marked: Callable[[list[Key]], object]) -> Any:
