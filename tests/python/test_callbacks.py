@@ -155,7 +155,7 @@ def test_each_prepared_object_comes_with_its_events_and_is_disposed_of_once(pack
         assert mesh["key"] == key
         disposed[id(mesh)] += 1
 
-    options = {"on_event": None if iterate else on_event, "hysteresis_s": 0, "clock": clock}
+    options = {"on_event": None if iterate else on_event, "hysteresis_s": 0, "lookahead_s": 0, "clock": clock}
     with World(pack, prepare=prepare, dispose=dispose, **options) as world:
         observer = world.add_observer((0, 0), 25)
         for step in range(-150, 150, 10):

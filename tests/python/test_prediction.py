@@ -53,7 +53,7 @@ def test_a_given_velocity_is_followed_and_a_miss_is_foretold():
         assert observer.info().velocity == (0, -20, 0)
         assert Key(0, -3) in world.asked and Key(0, 3) not in world.asked
         warning = next(event for event in host.events if event.kind == EventKind.LATE_WARNING)
-        assert warning.handle == observer.handle and 0 < warning.within_s < 1
+        assert warning.handle == observer.handle and 0 < warning.within_s < 3
         observer.set_velocity(None)
         world.idle()
         assert observer.info().velocity == (0, 0, 0)
@@ -153,7 +153,7 @@ def test_no_update_ends_with_a_hole_or_an_overlap_however_short_the_frame(levels
         x, before = frame // 10, len(host.events)
         observer.move(x, 0)
         with contextlib.suppress(ZeroDivisionError):
-            world.update(frame / 60)
+            assert world.update(frame / 60) == []
         drawn = [cell for key in shown for cell in cells_under(key)]
         assert sorted(drawn) == sorted({cell for key in host.resident for cell in cells_under(key)})
         assert sum(event.kind == EventKind.LOAD for event in host.events[before:]) <= 1

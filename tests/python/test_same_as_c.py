@@ -22,7 +22,7 @@ def line(step, event):
 
 def walk_in_python(path, points, radius):
     lines, host = [], Host()
-    with World(path, hysteresis_cells=0, hysteresis_s=0) as world:
+    with World(path, hysteresis_cells=0, hysteresis_s=0, lookahead_s=0) as world:
         existing, cell_size = {entry.key for entry in world.chunks()}, world.layer(0).cell_size
         walker = world.add_observer((0, 0), radius)
         for step, point in enumerate(points):

@@ -74,7 +74,8 @@ def test_a_simulated_run_repeats_exactly_and_follows_the_games_time(pack):
             frames = []
             for frame in range(120):
                 observer.move(frame, 0)
-                frames.append(world.update(500 + frame / 60))
+                # Handles differ between worlds.
+                frames.append([event._replace(handle=0) for event in world.update(500 + frame / 60)])
         assert clock.now_s == pytest.approx(119 / 60)
         return frames
 

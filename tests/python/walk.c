@@ -20,7 +20,8 @@ int main(int argc, char **argv) {
                                  .user = &step,
                                  .frame_budget_s = OWS_NONE,
                                  .hysteresis_cells = OWS_NONE,
-                                 .hysteresis_s = OWS_NONE};
+                                 .hysteresis_s = OWS_NONE,
+                                 .lookahead_s = OWS_NONE};
     const ows_observer_desc view = {.struct_size = sizeof view, .radius = strtod(argv[2], NULL)};
     ows_world *world = NULL;
     ows_observer walker = 0;

@@ -37,6 +37,9 @@ class EventKind(OpenEnum):
 
 # In any other kind, `data` is not a chunk, and `size` need not be its length.
 _WITH_BYTES = {EventKind.LOAD, EventKind.EVICT, EventKind.CHANGE, EventKind.ASSET_LOAD, EventKind.ASSET_EVICT}
+# The other kinds are notices, which may come in the middle of a swap.
+_IN_SWAP = {EventKind.LOAD, EventKind.SHOW, EventKind.HIDE}
+_AFTER_SWAP = {*_WITH_BYTES, EventKind.FAIL, EventKind.ENTITIES_APPEAR, EventKind.ENTITIES_DISAPPEAR}
 
 
 class Event(NamedTuple):
@@ -127,7 +130,7 @@ class EventQueue:
         self._polled = ffi.new("ows_event[]", _BATCH)
         self._count = ffi.new("uint32_t *")
         self.waiting: deque[Event] = deque()
-        self.last_handed: EventKind | None = None
+        self.in_swap = False  # Whether a show or a hide may belong with the events that were handed over last.
         self.tickets: set[int] = set()  # Of the caller's flushes and snapshots that are still going on.
 
     def poll(self, call: Callable[..., None], capacity: int = _BATCH) -> bool:
@@ -156,7 +159,7 @@ class EventQueue:
         # Not popleft: Ctrl-C could strike as it returns, and the event would be lost.
         event = self.waiting[0]
         del self.waiting[0]
-        self.last_handed = event.kind
+        self.in_swap = event.kind in _IN_SWAP or (self.in_swap and event.kind not in _AFTER_SWAP)
         on_event(event)
 
     def take(self) -> list[Event]:

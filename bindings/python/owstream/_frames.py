@@ -42,10 +42,9 @@ class Frames(Handle):
 
     def update(self, time_s: float, budget_s: float = math.inf) -> bool:
         """Updates, delivers, and tells whether there were any events. Hold the lock."""
-        deadline = time.monotonic() + budget_s
         self._catch_up()
         self.call(lib.ows_world_update, time_s)
-        return self._deliver(deadline)
+        return self._deliver(time.monotonic() + budget_s)
 
     def wait(self, observer: int, timeout_s: float) -> None:
         """Waits until there are events, the observer is ready, or the time is up. Hold the lock."""
@@ -68,7 +67,7 @@ class Frames(Handle):
     def finish_call(self) -> list[Event]:
         """Raises what a callback raised, and the events wait; or else hands them over."""
         self.hooks.raise_failure()
-        return self.events.take()
+        return self.events.take() if self._on_event is None else []
 
     def holds_back_required(self) -> bool:
         """Tells whether the library counts as delivered a required chunk that `on_event` has not had. Hold the lock."""
@@ -118,7 +117,7 @@ class Frames(Handle):
 
         Only the next event tells that a swap has ended. If that is a load, which may start another, it is held back.
         """
-        may_go_on = self.uses_lods and self.events.last_handed in (EventKind.LOAD, EventKind.SHOW, EventKind.HIDE)
+        may_go_on = self.uses_lods and self.events.in_swap
         return may_go_on and self._has_event() and self.events.waiting[0].kind != EventKind.LOAD
 
     def _deliver_despite_failures(self, goes_on: Callable[[], bool]) -> None:
