@@ -26,12 +26,26 @@ std::array<int32_t, 3> chosen_cell(const ows_layer_info &layer, const std::strin
     return cell;
 }
 
-int run_cat(const Arguments &arguments, Console &console) {
-    const World world(world_files(arguments));
+ows_key chosen_asset(const World &world, const Arguments &arguments) {
+    for (const char *option : {"--cell", "--layer", "--space", "--lod"})
+        if (arguments.has(option)) refuse("An asset is found by its name alone: leave out {} or --asset.", option);
+    ows_key key{};
+    ows_error error{};
+    check(ows_asset_find(world.get(), arguments.text("--asset").c_str(), &key, &error), error);
+    return key;
+}
+
+ows_key chosen_chunk(const World &world, const Arguments &arguments) {
+    if (!arguments.has("--cell")) refuse("Say what to write, with --cell X,Y[,Z] or --asset NAME.");
     const uint8_t layer = chosen_layer(world, arguments);
     const auto [x, y, z] = chosen_cell(world.layers()[layer], arguments.text("--cell"));
     const auto lod = static_cast<uint8_t>(parse_integer("--lod", arguments.text("--lod", "0"), 0, OWS_MAX_LODS - 1));
-    const auto bytes = world.read({x, y, z, world.find_space(arguments.text("--space", "main")), layer, lod});
+    return {x, y, z, world.find_space(arguments.text("--space", "main")), layer, lod};
+}
+
+int run_cat(const Arguments &arguments, Console &console) {
+    const World world(saved_world_files(arguments));
+    const auto bytes = world.read(arguments.has("--asset") ? chosen_asset(world, arguments) : chosen_chunk(world, arguments));
     console.write({reinterpret_cast<const char *>(bytes.data()), bytes.size()});
     return 0;
 }
@@ -40,12 +54,13 @@ int run_cat(const Arguments &arguments, Console &console) {
 
 Command cat_command() {
     const Parameters own{
-        {"--cell", "X,Y[,Z]", "The chunk's cell (required)", Parameter::required},
+        {"--cell", "X,Y[,Z]", "The chunk's cell"},
         {"--layer", "NAME", "Its layer, if the world has several"},
         {"--space", "NAME", "Its space. Default: main"},
         {"--lod", "N", "Its level of detail. Default: 0"},
+{"--asset", "NAME", "An asset, in place of a chunk"},
     };
-    return {"cat", "Write one chunk's bytes to standard output", world_parameters() + own,
+    return {"cat", "Write one chunk's or asset's bytes to standard output", saved_world_parameters() + own,
             "  owstream cat world.ows --cell 3,-4 --layer props > chunk.bin", run_cat};
 }
 

@@ -10,13 +10,33 @@ namespace ows::tools {
 namespace {
 
 // Writes the lines for one chunk. `place` is the JSON fields that name its layer and space.
-using ChunkDumper = std::function<void(const ows_key &key, std::span<const unsigned char> bytes, std::string_view place,
-                                       std::string &lines)>;
+using ChunkDumper = std::function<void(const ows_key &key, std::string_view place, std::string &lines)>;
 
-void dump_plain(const ows_key &key, std::span<const unsigned char> bytes, std::string_view place, std::string &lines) {
+void dump_plain(const World &world, const ows_key &key, std::string_view place, std::string &lines) {
     lines += fmt::format(R"({{"type":"chunk",{},"lod":{},"cell":[{},{},{}],"size":{}}})", place, key.lod, key.x, key.y,
-                         key.z, bytes.size());
+                         key.z, world.read(key).size());
     lines += '\n';
+}
+
+void dump_entities(const World &world, const ows_key &key, std::string_view place, std::string &lines) {
+    for (const ows_entity &entity : world.read_entities(key)) {
+        const std::span data(static_cast<const unsigned char *>(entity.data), entity.size);
+        lines += fmt::format(R"({{"type":"entity","id":{},"position":{},"cell":[{},{},{}],{},"entity_type":{},)"
+                             R"("assets":{},"bounds":{{"min":{},"max":{}}},"data":"{:02x}"}})",
+                             entity.id, json_numbers(entity.position), key.x, key.y, key.z, place,
+                             json_string(entity.type), json_array(std::span(entity.assets, entity.asset_count), json_string),
+                             json_numbers(entity.bounds_min), json_numbers(entity.bounds_max), fmt::join(data, ""));
+        lines += '\n';
+    }
+}
+
+void dump_assets(const World &world, Console &console) {
+    const auto name_of = [&](uint32_t number) { return json_string(world.asset(number).name); };
+    for (uint32_t number = 0; number < world.asset_count(); ++number) {
+        const ows_asset_info asset = world.asset(number);
+        console.line(R"({{"type":"asset","name":{},"size":{},"needs":{}}})", name_of(number), asset.size,
+                     json_array(std::span(asset.assets, asset.asset_count), name_of));
+    }
 }
 
 std::string height_text(const HeightsLayout &layout, const unsigned char *sample) {
@@ -48,8 +68,9 @@ ChunkDumper heights_dumper(const World &world, const ows_layer_info &layer) {
     if (!layout)
         throw Failure(exit_failed, fmt::format("{}: the metadata of the layer {} does not describe heights.",
                                                world.path(), excerpt(layer.name)));
-    return [&world, &layer, layout = *layout](const ows_key &key, auto bytes, auto place, std::string &lines) {
-        if (key.lod != 0) return dump_plain(key, bytes, place, lines);
+    return [&world, &layer, layout = *layout](const ows_key &key, auto place, std::string &lines) {
+        if (key.lod != 0) return;
+        const auto bytes = world.read(key);
         if (bytes.size() != layout.chunk_bytes())
             throw Failure(exit_failed, fmt::format("{}: cell {},{},{} of the layer {} has {}, and its heights take {}.",
                                                    world.path(), key.x, key.y, key.z, excerpt(layer.name),
@@ -60,15 +81,16 @@ ChunkDumper heights_dumper(const World &world, const ows_layer_info &layer) {
 
 ChunkDumper dumper_for(const World &world, const ows_layer_info &layer) {
     if (std::string_view(layer.format) == heights_format) return heights_dumper(world, layer);
-    return dump_plain;
+    return std::bind_front(std::string_view(layer.format) == entities_format ? dump_entities : dump_plain, std::cref(world));
 }
 
 int run_dump(const Arguments &arguments, Console &console) {
-    const World world(world_files(arguments));
+    const World world(saved_world_files(arguments));
     const int only_layer = arguments.has("--layer") ? world.find_layer(arguments.text("--layer")) : -1;
     std::vector<ChunkDumper> dumpers;
     for (const ows_layer_info &layer : world.layers()) dumpers.push_back(dumper_for(world, layer));
 
+    if (only_layer < 0) dump_assets(world, console);
     int status = 0;
     uint64_t chunks = 0;
     std::string lines;
@@ -80,7 +102,7 @@ int run_dump(const Arguments &arguments, Console &console) {
                                               json_string(world.spaces()[key.space].name));
         lines.clear();
         try {
-            dumpers[key.layer](key, world.read(key), place, lines);
+            dumpers[key.layer](key, place, lines);
         } catch (const Failure &failure) {
             // The rest of a damaged world is still worth having.
             console.error(failure.what());
@@ -95,7 +117,7 @@ int run_dump(const Arguments &arguments, Console &console) {
 
 Command dump_command() {
     return {"dump", "Print a world's content as JSON Lines",
-            world_parameters() + Parameters{{"--layer", "NAME", "Only this layer"}}, "  owstream dump alps.ows | head",
+            saved_world_parameters() + Parameters{{"--layer", "NAME", "Only this layer"}}, "  owstream dump alps.ows | head",
             run_dump};
 }
 

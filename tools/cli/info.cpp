@@ -12,8 +12,16 @@ struct ChunkTotals {
     uint64_t raw_bytes = 0;
     uint64_t stored_bytes = 0;
     uint64_t largest_bytes = 0;
+    // The figures above are of level 0, and these of all other levels of detail.
+    uint64_t coarse_chunks = 0;
+    uint64_t coarse_stored_bytes = 0;
 
     void add(const ows_chunk_entry &entry) {
+        if (entry.key.lod > 0) {
+++coarse_chunks;
+coarse_stored_bytes += entry.stored_size;
+return;
+}
         ++chunks;
         raw_bytes += entry.size;
         stored_bytes += entry.stored_size;
@@ -21,8 +29,9 @@ struct ChunkTotals {
     }
 
     [[nodiscard]] std::string json_fields() const {
-        return fmt::format(R"("chunks":{},"raw_bytes":{},"stored_bytes":{},"largest_chunk_bytes":{})", chunks,
-                           raw_bytes, stored_bytes, largest_bytes);
+        return fmt::format(R"("chunks":{},"raw_bytes":{},"stored_bytes":{},"largest_chunk_bytes":{},)"
+R"("coarse_chunks":{},"coarse_stored_bytes":{})", chunks,
+                           raw_bytes, stored_bytes, largest_bytes, coarse_chunks, coarse_stored_bytes);
     }
 
     [[nodiscard]] std::string text() const {
@@ -31,13 +40,35 @@ struct ChunkTotals {
     }
 };
 
-template <class Number>
-std::string json_triple(const Number *values) {
-    return fmt::format("[{},{},{}]", values[0], values[1], values[2]);
+std::string json_bounds(const ows_space_info &space) {
+    return fmt::format(R"({{"min":{},"max":{}}})", json_numbers(space.min), json_numbers(space.max));
 }
 
-std::string json_bounds(const ows_space_info &space) {
-    return fmt::format(R"({{"min":{},"max":{}}})", json_triple(space.min), json_triple(space.max));
+uint64_t asset_bytes(const World &world) {
+    uint64_t bytes = 0;
+    for (uint32_t number = 0; number < world.asset_count(); ++number) bytes += world.asset(number).size;
+    return bytes;
+}
+
+std::string json_portals(const World &world) {
+    return json_array(world.portals(), [&](const ows_portal &portal) {
+        return fmt::format(R"({{"from":{},"from_space":{},"to":{},"to_space":{},"radius":{}}})", json_numbers(portal.from),
+                           json_string(world.spaces()[portal.from_space].name), json_numbers(portal.to),
+                           json_string(world.spaces()[portal.to_space].name), portal.radius);
+    });
+}
+
+void print_assets_and_portals(const World &world, Console &console) {
+    constexpr size_t most_shown = 10;
+    std::vector<std::string> names;
+    for (uint32_t number = 0; number < world.asset_count(); ++number) names.push_back(excerpt(world.asset(number).name));
+    if (!names.empty())
+        console.line("{}, {}: {}", counted(names.size(), "asset"), bytes_text(asset_bytes(world)), listed(names, most_shown));
+    const auto portals = world.portals();
+    for (const ows_portal &portal : portals.first(std::min(portals.size(), most_shown)))
+        console.line("Portal from {} in {} to {} in {}", fmt::join(portal.from, ","), json_string(world.spaces()[portal.from_space].name),
+                     fmt::join(portal.to, ","), json_string(world.spaces()[portal.to_space].name));
+    if (portals.size() > most_shown) console.line("and {}", counted(portals.size() - most_shown, "more portal"));
 }
 
 bool has_cells(const ows_layer_info &layer) { return layer.min_cell[0] <= layer.max_cell[0]; }
@@ -48,14 +79,15 @@ void print_info_json(const World &world, const ChunkTotals &all, const std::vect
     for (const ows_layer_info &layer : world.layers())
         layers.push_back(fmt::format(
             R"({{"name":{},"format":{},"cell_size":{},"lods":{},{},"min_cell":{},"max_cell":{}}})",
-            json_string(layer.name), json_string(layer.format), json_triple(layer.cell_size), layer.lod_count,
-            by_layer[layers.size()].json_fields(), has_cells(layer) ? json_triple(layer.min_cell) : "null",
-            has_cells(layer) ? json_triple(layer.max_cell) : "null"));
+            json_string(layer.name), json_string(layer.format), json_numbers(layer.cell_size), layer.lod_count,
+            by_layer[layers.size()].json_fields(), has_cells(layer) ? json_numbers(layer.min_cell) : "null",
+            has_cells(layer) ? json_numbers(layer.max_cell) : "null"));
     std::vector<std::string> spaces;
     for (const ows_space_info &space : world.spaces())
         spaces.push_back(fmt::format(R"({{"name":{},"bounds":{}}})", json_string(space.name), json_bounds(space)));
-    console.line(R"({{"name":{},{},"bounds":{},"layers":[{}],"spaces":[{}]}})", json_string(world.name()),
-                 all.json_fields(), json_bounds(world.spaces()[0]), fmt::join(layers, ","), fmt::join(spaces, ","));
+    console.line(R"({{"name":{},{},"bounds":{},"layers":[{}],"spaces":[{}],"assets":{},"asset_bytes":{},)"
+R"("portals":{}}})", json_string(world.name()),
+                 all.json_fields(), json_bounds(world.spaces()[0]), fmt::join(layers, ","), fmt::join(spaces, ","), world.asset_count(), asset_bytes(world), json_portals(world));
 }
 
 void print_info_text(const World &world, const ChunkTotals &all, const std::vector<ChunkTotals> &by_layer,
@@ -71,7 +103,7 @@ void print_info_text(const World &world, const ChunkTotals &all, const std::vect
             console.line("  cells      {} to {}", fmt::join(layer.min_cell, ","), fmt::join(layer.max_cell, ","));
             console.line("  largest    {}", bytes_text(by_layer[i].largest_bytes));
         }
-        if (layer.lod_count > 1) console.line("  levels     {}", layer.lod_count);
+        if (layer.lod_count > 1) console.line("  levels     {}, which add {} stored as {}", layer.lod_count, counted(by_layer[i].coarse_chunks, "coarser chunk"), bytes_text(by_layer[i].coarse_stored_bytes));
         if (layer.format[0] != '\0') console.line("  format     {}", layer.format);
         const std::string_view metadata(static_cast<const char *>(layer.metadata),
                                         static_cast<size_t>(layer.metadata_size));
@@ -80,6 +112,7 @@ void print_info_text(const World &world, const ChunkTotals &all, const std::vect
         if (!metadata.empty())
             console.line("  metadata   {}", is_short_text ? std::string(metadata) : bytes_text(metadata.size()));
     }
+    print_assets_and_portals(world, console);
 }
 
 int run_info(const Arguments &arguments, Console &console) {

@@ -12,17 +12,23 @@ Parameters format_parameters() {
     Parameters parameters{
         {"--metres-per-sample,--meters-per-sample", "X[,Y]", "The distance between samples. Default: 1"},
         {"--void", "VALUE", "The value that means no data. Default: -32768 in .hgt, otherwise none"},
+        {"--lods", "N", "The levels of detail. Default: until one cell covers the map"},
         {"--raw-size", "WxH", "Read the input as raw samples, in this many columns and rows"},
         {"--raw-type", "TYPE", "u8, i8, u16, i16, u32, i32 or f32. Default: u8 or u16 by size; f32 for .r32"},
         {"--byte-order", "little|big", "Of raw samples. Default: little"},
     };
     for (Parameter &parameter : parameters) parameter.group = "Heightmaps";
+    parameters.push_back({"--manifest", "FILE", "Assets, spaces and portals, as JSON; or \"none\"\n"
+"Default: FOLDER.manifest.json or FOLDER/manifest.json", Parameter::optional, "Folders"});
     return parameters;
 }
 
 ImportRequest import_request(const Arguments &arguments) {
     ImportRequest request;
     request.input = arguments.text("INPUT");
+    request.output = arguments.text("--output");
+    request.manifest = arguments.text("--manifest");
+    request.lod_count = lods_option(arguments);
     request.layer = arguments.text("--layer");
     request.cell_size = cell_size_option(arguments);
     if (arguments.has("--metres-per-sample"))

@@ -21,7 +21,7 @@ ReplayOptions replay_options(const Arguments &arguments, const World &world) {
     ReplayOptions options;
     options.files = world_files(arguments);
     options.device = parse_device(arguments.text("--device", "nvme"));
-    const double usual = std::max(default_radius_cells * finest_cell(world), radius_option(arguments, "--required", 0));
+    const double usual = std::max(default_radius_cells * world.finest_cell(), radius_option(arguments, "--required", 0));
     options.radius = radius_option(arguments, "--radius", usual);
     options.required_radius = radius_option(arguments, "--required", options.radius);
     if (options.required_radius > options.radius)

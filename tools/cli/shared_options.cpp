@@ -35,7 +35,17 @@ Parameters world_parameters() {
              Parameter::repeated}};
 }
 
-WorldFiles world_files(const Arguments &arguments) { return {arguments.text("WORLD"), arguments.all("--patch")}; }
+WorldFiles world_files(const Arguments &arguments) { return {arguments.text("WORLD"), arguments.all("--patch"), {}}; }
+
+Parameters saved_world_parameters() {
+    return world_parameters() + Parameters{{"--save", "FILE", "A save to lay over the world. It is only read"}};
+}
+
+WorldFiles saved_world_files(const Arguments &arguments) {
+    WorldFiles files = world_files(arguments);
+    files.snapshot = arguments.text("--save");
+    return files;
+}
 
 Parameters path_parameters() {
     Parameters parameters{
@@ -85,6 +95,11 @@ std::vector<double> cell_size_option(const Arguments &arguments) {
     return sizes;
 }
 
+uint32_t lods_option(const Arguments &arguments) {
+    if (!arguments.has("--lods")) return 0;
+    return static_cast<uint32_t>(parse_integer("--lods", arguments.text("--lods"), 1, OWS_MAX_LODS));
+}
+
 Parameters output_parameters() {
     return {
         {"-o,--output", "OUT", "The pack to write (required). An old one stays until the new one is whole",
@@ -108,8 +123,13 @@ void write_output(const Arguments &arguments, const std::string &default_name, C
     PackWriter writer(options, console);
     fill(writer);
     writer.finish();
-    console.line("Wrote {}: {}, {} packed into {}.", options.path, counted(writer.chunks(), "chunk"),
-                 bytes_text(writer.raw_bytes()), bytes_text(bytes_on_disk(to_path(options.path))));
+    const PackTotals &totals = writer.totals();
+    std::string content = counted(totals.chunks, "chunk");
+    if (totals.coarse_chunks > 0) content += " and " + counted(totals.coarse_chunks, "coarser one");
+    if (totals.assets > 0) content += ", " + counted(totals.assets, "asset");
+    console.line("Wrote {}: {}, {} packed into {}.", options.path, content,
+                 totals.entities > 0 ? grouped(totals.entities) + " entities" : bytes_text(totals.raw_bytes),
+                 bytes_text(bytes_on_disk(to_path(options.path))));
 }
 
 } // namespace ows::tools

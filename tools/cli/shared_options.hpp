@@ -11,6 +11,10 @@ namespace ows::tools {
 Parameters world_parameters();
 WorldFiles world_files(const Arguments &arguments);
 
+// The same, with --save.
+Parameters saved_world_parameters();
+WorldFiles saved_world_files(const Arguments &arguments);
+
 Parameters path_parameters();
 PathOptions path_options(const Arguments &arguments);
 
@@ -18,6 +22,9 @@ Parameter json_parameter();
 
 // Empty if --cell-size was not given.
 std::vector<double> cell_size_option(const Arguments &arguments);
+
+// 0 if --lods was not given.
+uint32_t lods_option(const Arguments &arguments);
 
 Parameters output_parameters();
 

@@ -41,7 +41,7 @@ std::vector<std::string> remedies(const Verdict &verdict) {
     } else {
         if (options.required_radius == options.radius)
             advice.emplace_back("The whole window is required, so each chunk is due in the frame that asks for it.");
-        const double margin = std::max(2 * (options.radius - options.required_radius), 2 * finest_cell(verdict.world));
+        const double margin = std::max(2 * (options.radius - options.required_radius), 2 * verdict.world.finest_cell());
         advice.push_back(fmt::format("Load chunks before they are needed: --radius {:.6g} --required {:.6g}.",
                                      options.required_radius + margin, options.required_radius));
     }
@@ -72,15 +72,6 @@ void print_headline(const Verdict &verdict, Console &console) {
 }
 
 } // namespace
-
-double finest_cell(const World &world) {
-    double finest = 0;
-    for (const ows_layer_info &layer : world.layers()) {
-        const double side = *std::max_element(std::begin(layer.cell_size), std::end(layer.cell_size));
-        if (side > 0 && (finest == 0 || side < finest)) finest = side;
-    }
-    return finest;
-}
 
 std::string Verdict::doubt() const {
     const bool mostly_outside = result.outside_frames * 2 > result.frames;

@@ -21,7 +21,4 @@ struct Verdict {
     void print_json(Console &console) const;
 };
 
-// The longest side of the world's smallest cells; 0 without layers.
-double finest_cell(const World &world);
-
 } // namespace ows::tools

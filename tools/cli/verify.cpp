@@ -32,28 +32,43 @@ int32_t report_verified(void *user, uint64_t done, uint64_t total) {
     return verification.stopped ? 1 : 0;
 }
 
+// A checksum shows that a cell is as it was written, not that it holds entities.
+void decode_entities(const World &world, const ows_key &cell, Verification &verification) {
+    try {
+        static_cast<void>(world.read_entities(cell));
+    } catch (const Failure &failure) {
+        ++verification.damaged;
+        verification.console.line("{}", failure.what());
+    }
+}
+
 int run_verify(const Arguments &arguments, Console &console) {
-    const World world(world_files(arguments));
+    const World world(saved_world_files(arguments));
     Verification verification{console, 0, nullptr};
     ows_error error{};
     const ows_status status = ows_world_verify(world.get(), report_damage, report_verified, &verification, &error);
     if (verification.stopped) std::rethrow_exception(verification.stopped);
+    uint64_t chunks = 0;
+    if (status == OWS_OK)
+        world.for_each_chunk([&](const ows_chunk_entry &entry) {
+            console.progress("Decoding", chunks++, 0);
+            if (world.holds_entities(entry.key.layer)) decode_entities(world, entry.key, verification);
+        });
+    const std::string name = world.path() + (arguments.has("--save") ? " with " + arguments.text("--save") : "");
     if (verification.damaged > 0) {
         console.flush();
-        throw Failure(exit_failed, fmt::format("{} has {}. Restore it from a copy, or pack it again.", world.path(),
+        throw Failure(exit_failed, fmt::format("{} has {}. Restore it from a copy, or pack it again.", name,
                                                counted(verification.damaged, "damaged part")));
     }
     check(status, error);
-    uint64_t chunks = 0;
-    world.for_each_chunk([&](const ows_chunk_entry &) { ++chunks; });
-    console.line("{} is sound: {} checked.", world.path(), counted(chunks, "chunk"));
+    console.line("{} is sound: {}{} checked.", name, counted(chunks, "chunk"), world.asset_count() > 0 ? " and " + counted(world.asset_count(), "asset") : "");
     return 0;
 }
 
 } // namespace
 
 Command verify_command() {
-    return {"verify", "Check every part of a world, and name what is damaged", world_parameters(),
+    return {"verify", "Check every part of a world, and name what is damaged", saved_world_parameters(),
             "  owstream verify world.ows", run_verify};
 }
 

@@ -60,6 +60,24 @@ std::string InputFile::read(uint64_t offset, size_t size) {
     return bytes;
 }
 
+OutputFile::OutputFile(std::string name) : name_(std::move(name)), stream_(to_path(name_), std::ios::binary) {
+    check_stream();
+}
+
+void OutputFile::write(std::string_view bytes) {
+    stream_ << bytes;
+    check_stream();
+}
+
+void OutputFile::close() {
+    stream_.close();
+    check_stream();
+}
+
+void OutputFile::check_stream() const {
+    if (!stream_) refuse("{} cannot be written: {}.", name_, std::generic_category().message(errno));
+}
+
 std::string read_whole(const std::string &name, uint64_t most_bytes) {
     const auto limit = [&](uint64_t size) {
         if (size > most_bytes) refuse("{} is larger than the limit of {}.", name, bytes_text(most_bytes));

@@ -34,6 +34,21 @@ private:
     uint64_t size_ = 0;
 };
 
+// A file that is written from its start. A failure throws a Failure that names it.
+class OutputFile {
+public:
+    explicit OutputFile(std::string name);
+
+    void write(std::string_view bytes);
+    void close();
+
+private:
+    void check_stream() const;
+
+    std::string name_;
+    std::ofstream stream_;
+};
+
 // All of a file or a pipe; "-" is standard input.
 std::string read_whole(const std::string &name, uint64_t most_bytes);
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <initializer_list>
@@ -15,6 +17,9 @@ constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 inline bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
     return std::find(words.begin(), words.end(), word) != words.end();
 }
+
+// Turns UTF-16 into UTF-8, and leaves other text as it is.
+std::string without_utf16(std::string text);
 
 std::string_view trim(std::string_view text);
 std::string lower(std::string_view text);
@@ -35,5 +40,18 @@ std::string excerpt(std::string_view text);
 
 // A JSON string literal. Bytes that are not UTF-8 become U+FFFD.
 std::string json_string(std::string_view text);
+
+// The JSON array of what `to_json` makes of each item.
+template <class Items, class ToJson>
+std::string json_array(const Items &items, ToJson to_json) {
+    std::string text = "[";
+    for (const auto &item : items) text.append(text.size() > 1 ? "," : "").append(to_json(item));
+    return text + "]";
+}
+
+template <class Numbers>
+std::string json_numbers(const Numbers &numbers) {
+    return json_array(numbers, [](auto number) { return fmt::format("{}", number); });
+}
 
 } // namespace ows::tools

@@ -34,6 +34,7 @@ World::World(const WorldFiles &files, ows_world_desc desc) : path_(files.path) {
     desc.path = files.path.c_str();
     desc.patches = patches.data();
     desc.patch_count = static_cast<uint32_t>(patches.size());
+    if (!files.snapshot.empty()) desc.snapshot = files.snapshot.c_str();
     ows_error error{};
     check(ows_world_open(&desc, &world_, &error), error);
     describe();
@@ -44,14 +45,12 @@ World::~World() {
 }
 
 void World::describe() {
-    auto info = sized<ows_world_info>();
-    check(ows_world_get_info(world_, &info));
-    name_ = info.name;
-    layers_.resize(info.layer_count, sized<ows_layer_info>());
-    for (uint32_t layer = 0; layer < info.layer_count; ++layer)
+    check(ows_world_get_info(world_, &info_));
+    layers_.resize(info_.layer_count, sized<ows_layer_info>());
+    for (uint32_t layer = 0; layer < info_.layer_count; ++layer)
         check(ows_layer_get_info(world_, layer, &layers_[layer]));
-    spaces_.resize(info.space_count, sized<ows_space_info>());
-    for (uint32_t space = 0; space < info.space_count; ++space)
+    spaces_.resize(info_.space_count, sized<ows_space_info>());
+    for (uint32_t space = 0; space < info_.space_count; ++space)
         check(ows_space_get_info(world_, space, &spaces_[space]));
 }
 
@@ -60,6 +59,20 @@ ows_stats World::stats() const {
     check(ows_world_get_stats(world_, &result));
     return result;
 }
+
+ows_asset_info World::asset(uint32_t number) const {
+    auto info = sized<ows_asset_info>();
+    check(ows_asset_get_info(world_, number, &info));
+    return info;
+}
+
+uint32_t World::state_of(const ows_key &key) const {
+    auto info = sized<ows_chunk_info>();
+    check(ows_chunk_get_info(world_, &key, &info));
+    return info.state;
+}
+
+bool World::holds_entities(size_t layer) const { return std::string_view(layers_[layer].format) == entities_format; }
 
 uint8_t World::find_layer(const std::string &name) const {
     return static_cast<uint8_t>(find_named(layers_, name, "layer", path_));
@@ -71,6 +84,17 @@ uint16_t World::find_space(const std::string &name) const {
 
 bool World::is_sliced(size_t axis) const {
     return std::any_of(layers_.begin(), layers_.end(), [&](const auto &layer) { return layer.cell_size[axis] > 0; });
+}
+
+std::array<size_t, 3> World::ground_axes() const { return sliced_axes_first({is_sliced(0), is_sliced(1), is_sliced(2)}); }
+
+double World::finest_cell() const {
+    double finest = 0;
+    for (const ows_layer_info &layer : layers_) {
+        const double side = *std::max_element(std::begin(layer.cell_size), std::end(layer.cell_size));
+        if (side > 0 && (finest == 0 || side < finest)) finest = side;
+    }
+    return finest;
 }
 
 void World::for_each_chunk(const std::function<void(const ows_chunk_entry &)> &visit) const {
@@ -93,6 +117,14 @@ std::span<const unsigned char> World::read(const ows_key &key) const {
     ows_error error{};
     check(ows_chunk_read(world_, &key, &data, &size, &error), error);
     return {static_cast<const unsigned char *>(data), static_cast<size_t>(size)};
+}
+
+std::span<const ows_entity> World::read_entities(const ows_key &cell) const {
+    const ows_entity *entities = nullptr;
+    uint32_t count = 0;
+    ows_error error{};
+    check(ows_entity_read_cell(world_, &cell, &entities, &count, &error), error);
+    return {entities, count};
 }
 
 std::array<size_t, 3> sliced_axes_first(const std::array<bool, 3> &sliced) {

@@ -2,7 +2,7 @@
 
 #include "common/failure.hpp"
 
-#include <owstream/pack.h>
+#include <owstream/entities.h>
 
 #include <array>
 #include <functional>
@@ -14,10 +14,13 @@ namespace ows::tools {
 
 using Vec3 = std::array<double, 3>;
 
+constexpr const char *entities_format = "owstream.entities";
+
 // A pack or a folder of slices, and the patches over it.
 struct WorldFiles {
     std::string path;
     std::vector<std::string> patches;
+    std::string snapshot; // A save to lay over them, which is only read.
 };
 
 // An open world. Errors are thrown as Failures.
@@ -32,10 +35,15 @@ public:
 
     [[nodiscard]] ows_world *get() const { return world_; }
     [[nodiscard]] const std::string &path() const { return path_; }
-    [[nodiscard]] const char *name() const { return name_; }
+    [[nodiscard]] const char *name() const { return info_.name; }
+    [[nodiscard]] uint32_t asset_count() const { return info_.asset_count; }
+    [[nodiscard]] ows_asset_info asset(uint32_t number) const;
+    [[nodiscard]] std::span<const ows_portal> portals() const { return {info_.portals, static_cast<size_t>(info_.portal_count)}; }
     [[nodiscard]] const std::vector<ows_layer_info> &layers() const { return layers_; }
     [[nodiscard]] const std::vector<ows_space_info> &spaces() const { return spaces_; }
     [[nodiscard]] ows_stats stats() const;
+    [[nodiscard]] uint32_t state_of(const ows_key &key) const;
+    [[nodiscard]] bool holds_entities(size_t layer) const;
 
     [[nodiscard]] uint8_t find_layer(const std::string &name) const;
     [[nodiscard]] uint16_t find_space(const std::string &name) const;
@@ -43,17 +51,24 @@ public:
     // Whether any layer has cells along this axis.
     [[nodiscard]] bool is_sliced(size_t axis) const;
 
+    // The sliced axes first.
+    [[nodiscard]] std::array<size_t, 3> ground_axes() const;
+
+    // The longest side of the smallest cells; 0 without layers.
+    [[nodiscard]] double finest_cell() const;
+
     void for_each_chunk(const std::function<void(const ows_chunk_entry &)> &visit) const;
 
     // The bytes last until the next read.
     [[nodiscard]] std::span<const unsigned char> read(const ows_key &key) const;
+    [[nodiscard]] std::span<const ows_entity> read_entities(const ows_key &cell) const;
 
 private:
     void describe();
 
     std::string path_;
     ows_world *world_ = nullptr;
-    const char *name_ = "";
+    ows_world_info info_ = sized<ows_world_info>();
     std::vector<ows_layer_info> layers_;
     std::vector<ows_space_info> spaces_;
 };

@@ -3,10 +3,11 @@
 #include "common/file.hpp"
 #include "common/text.hpp"
 #include "common/world.hpp"
-#include "import/importer.hpp"
+#include "import/manifest.hpp"
 
 #include <limits>
 #include <map>
+#include <set>
 
 namespace ows::tools {
 namespace {
@@ -25,6 +26,7 @@ struct FolderScan {
     std::map<std::string, std::vector<ChunkFile>> folders; // By their path within the input; "" is the input itself.
     std::vector<std::string> others;
     std::vector<std::string> litter;
+    std::set<std::string> claimed; // The manifest and its assets.
     uint64_t chunks = 0;
 };
 
@@ -78,6 +80,7 @@ void scan_folder(const std::filesystem::path &root, const std::string &within, s
         const std::string name = to_name(entry->path().filename());
         const std::string relative = to_name(to_path(within) / entry->path().filename());
         std::error_code ignored;
+        if (scan.claimed.contains(relative)) continue;
         if (is_litter(name)) {
             scan.litter.push_back(relative);
         } else if (entry->is_directory(ignored)) {
@@ -148,7 +151,7 @@ Vec3 arrange_layer(std::vector<ChunkFile> &files, const std::vector<double> &giv
 void report_left_out(FolderScan &scan, const std::string &input, Feedback &feedback) {
     std::sort(scan.others.begin(), scan.others.end());
     std::sort(scan.litter.begin(), scan.litter.end());
-    if (scan.chunks == 0)
+    if (scan.chunks == 0 && scan.claimed.size() < 2)
         refuse("{} has no files named like 3_-4.bin or chunk_3_-4_0.bin{}.", input,
                scan.others.empty() ? "" : ", only " + listed(scan.others));
     if (!scan.others.empty())
@@ -158,41 +161,106 @@ void report_left_out(FolderScan &scan, const std::string &input, Feedback &feedb
         feedback.warn(fmt::format("{}: left out hidden, backup and editor files: {}.", input, listed(scan.litter, 3)));
 }
 
-} // namespace
+std::set<std::string> claimed_files(const FolderManifest &manifest, const std::filesystem::path &root) {
+    if (manifest.file.empty()) return {};
+    const auto base = std::filesystem::canonical(root);
+    const auto within = [&](const std::filesystem::path &file) {
+        const auto folder = std::filesystem::weakly_canonical(std::filesystem::absolute(file).parent_path());
+        return to_name((folder / file.filename()).lexically_relative(base));
+    };
+    std::set<std::string> files{within(to_path(manifest.file))};
+    for (const auto &[name, asset] : manifest.assets) files.insert(within(asset.file));
+    return files;
+}
 
-void import_chunk_folder(const ImportRequest &request, PackWriter &writer, Feedback &feedback) {
-    FolderScan scan;
-    const std::filesystem::path root = to_path(request.input);
-    scan_folder(root, "", 0, scan, feedback);
-    report_left_out(scan, request.input, feedback);
-    if (scan.folders.size() > OWS_MAX_LAYERS)
-        refuse("{} has chunks in {} folders. Each is a layer, and a world has at most {}.", request.input,
-               scan.folders.size(), int{OWS_MAX_LAYERS});
-    const std::string top_layer = request.layer.empty() ? "chunks" : request.layer;
-    if (scan.folders.contains("") && scan.folders.contains(top_layer))
-        refuse("{}: its own files and its subfolder would both be the layer {}. Name the former with --layer.",
-               request.input, excerpt(top_layer));
-    if (request.cell_size.empty())
-        feedback.warn(fmt::format("{}: file names do not say how large a cell is, so it is {} units. Set it with "
-                                  "--cell-size.",
-                                  request.input, default_folder_cell_size));
+// Packs each folder of chunks as a layer in a space.
+class FolderPacker {
+public:
+    FolderPacker(const ImportRequest &request, const FolderManifest &manifest, PackWriter &writer)
+        : request_(request), manifest_(manifest), writer_(writer) {}
 
-    for (auto &[within, files] : scan.folders) {
+    void add(const std::string &within, std::vector<ChunkFile> &files, uint64_t total, Feedback &feedback) {
+        const std::filesystem::path root = to_path(request_.input);
         const std::filesystem::path folder = within.empty() ? root : root / to_path(within);
-        const Vec3 cell_size = arrange_layer(files, request.cell_size, to_name(folder));
-        auto desc = sized<ows_pack_layer_desc>();
-        desc.name = within.empty() ? top_layer.c_str() : within.c_str();
-        std::copy(cell_size.begin(), cell_size.end(), desc.cell_size);
-        const uint8_t layer = writer.add_layer(desc);
+        const auto [space, layer] = place_of(within, arrange_layer(files, request_.cell_size, to_name(folder)));
         for (const ChunkFile &file : files) {
-            feedback.progress("Reading", writer.chunks(), scan.chunks);
+            feedback.progress("Reading", writer_.totals().chunks, total);
             InputFile input(to_name(folder / to_path(file.name)));
             if (input.size() > OWS_MAX_CHUNK_BYTES)
                 refuse("{} is larger than a chunk may be, which is {}.", input.name(), bytes_text(OWS_MAX_CHUNK_BYTES));
             const std::string bytes = input.read(0, static_cast<size_t>(input.size()));
-            writer.add_chunk(layer, file.numbers, bytes.data(), bytes.size());
+            const auto [x, y, z] = file.numbers;
+            writer_.add_chunk({x, y, z, space, layer, 0}, bytes.data(), bytes.size(), needs_of(within, file.name));
         }
     }
+
+    void check_needs_were_used() const {
+        for (const auto &[name, needs] : manifest_.chunk_needs)
+            if (!used_.contains(name))
+                refuse(R"({}, "chunks": {} is neither a chunk's file nor a folder of them, within {}.)", manifest_.file,
+                       excerpt(name), request_.input);
+    }
+
+private:
+    std::pair<uint16_t, uint8_t> place_of(const std::string &within, const Vec3 &cell_size) {
+        const std::string first = within.substr(0, within.find('/'));
+        const auto found = std::find(manifest_.spaces.begin(), manifest_.spaces.end(), first);
+        const auto space = static_cast<uint16_t>(found == manifest_.spaces.end() ? 0 : found - manifest_.spaces.begin() + 1);
+        std::string name = space == 0 ? within : within.substr(std::min(first.size() + 1, within.size()));
+        if (name.empty()) name = request_.layer.empty() ? "chunks" : request_.layer;
+        if (!places_.emplace(space, name).second)
+            refuse("{}: its own files and its subfolder would both be the layer {}. Name the former with --layer.",
+                   request_.input, excerpt(name));
+        if (!layers_.contains(name)) {
+            if (layers_.size() == OWS_MAX_LAYERS)
+                refuse("{} has chunks in too many folders. Each is a layer, and a world has at most {}.", request_.input, int{OWS_MAX_LAYERS});
+            auto desc = sized<ows_pack_layer_desc>();
+            desc.name = name.c_str();
+            std::copy(cell_size.begin(), cell_size.end(), desc.cell_size);
+            layers_[name] = {writer_.add_layer(desc), cell_size};
+        }
+        if (layers_[name].second != cell_size)
+            refuse("{}: the files in {} have another number of coordinates than the layer {} has in other spaces.",
+                   request_.input, excerpt(within), excerpt(name));
+        return {space, layers_[name].first};
+    }
+
+    std::vector<std::string> needs_of(const std::string &within, const std::string &file) {
+        std::set<std::string> needs;
+        for (const std::string &name : {within.empty() ? "." : within, to_name(to_path(within) / to_path(file))})
+            if (const auto found = manifest_.chunk_needs.find(name); found != manifest_.chunk_needs.end()) {
+                needs.insert(found->second.begin(), found->second.end());
+                used_.insert(name);
+            }
+        return {needs.begin(), needs.end()};
+    }
+
+    const ImportRequest &request_;
+    const FolderManifest &manifest_;
+    PackWriter &writer_;
+    std::map<std::string, std::pair<uint8_t, Vec3>> layers_;
+    std::set<std::pair<uint16_t, std::string>> places_;
+    std::set<std::string> used_;
+};
+
+} // namespace
+
+void import_chunk_folder(const ImportRequest &request, PackWriter &writer, Feedback &feedback) {
+    const FolderManifest manifest = read_manifest(request);
+    FolderScan scan;
+    scan.claimed = claimed_files(manifest, to_path(request.input));
+    for (const std::string &file : scan.claimed) protect_input(request.input + "/" + file, request.output);
+    scan_folder(to_path(request.input), "", 0, scan, feedback);
+    report_left_out(scan, request.input, feedback);
+
+    pack_manifest(manifest, writer, feedback);
+    FolderPacker packer(request, manifest, writer);
+    for (auto &[within, files] : scan.folders) packer.add(within, files, scan.chunks, feedback);
+    packer.check_needs_were_used();
+    if (request.cell_size.empty() && scan.chunks > 0)
+        feedback.warn(fmt::format("{}: file names do not say how large a cell is, so it is {} units. Set it with "
+                                  "--cell-size.",
+                                  request.input, default_folder_cell_size));
 }
 
 } // namespace ows::tools

@@ -13,6 +13,7 @@ struct GenerateRequest {
     std::vector<int32_t> cells; // Two or three counts.
     uint64_t seed = 0;
     std::vector<double> cell_size; // Empty for the kind's own.
+    uint32_t lod_count = 0; // Of terrain; 0 for all.
 };
 
 struct Generator {
@@ -22,6 +23,7 @@ struct Generator {
 
 const Generator &find_generator(std::string_view kind);
 
+void generate_entities(const GenerateRequest &request, PackWriter &writer, Feedback &feedback);
 void generate_terrain(const GenerateRequest &request, PackWriter &writer, Feedback &feedback);
 void generate_voxels(const GenerateRequest &request, PackWriter &writer, Feedback &feedback);
 

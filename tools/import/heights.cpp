@@ -55,53 +55,59 @@ uint8_t add_heights_layer(const HeightsLayout &layout, const ImportRequest &requ
     return writer.add_layer(desc);
 }
 
-// The rows of one row of cells. Past the source's last column and row, it repeats them.
-class HeightBand {
+// Cuts one level of detail into chunks, a row of cells at a time. Level n takes every 2^n-th sample as it is, so
+// neighbours agree on their edge, and no height or void is made up. Past the source's end, it repeats the last.
+class HeightLevel {
 public:
-    HeightBand(const HeightSource &source, const HeightsLayout &layout, const std::string &input)
-        : source_(source), layout_(layout),
-          stride_((size_t{layout.cells(0)} * layout.steps[0] + 1) * layout.type.bytes) {
+    HeightLevel(const HeightsLayout &layout, const ImportRequest &request, uint8_t layer, uint8_t lod)
+        : layout_(layout), y_up_(row_axis(request.cell_size) == 2), layer_(layer), lod_(lod),
+          stride_((size_t{layout.cells(0, lod)} * layout.steps[0] + 1) * layout.type.bytes) {
         const uint64_t bytes = uint64_t{stride_} * (layout.steps[1] + 1);
         if (bytes > max_band_bytes)
-            refuse("{}: one row of cells would take {}, and the limit is {}. Make --cell-size smaller.", input,
+            refuse("{}: one row of cells would take {}, and the limit is {}. Make --cell-size smaller.", request.input,
                    bytes_text(bytes), bytes_text(max_band_bytes));
         rows_.resize(static_cast<size_t>(bytes));
-        read_row(layout.steps[1]);
     }
 
-    void advance() {
-        std::memcpy(row(0), row(layout_.steps[1]), stride_);
-        for (size_t y = 1; y <= layout_.steps[1]; ++y) {
-            if (rows_read_ < source_.height)
-                read_row(y);
-            else
-                std::memcpy(row(y), row(y - 1), stride_);
+    // Is given each of the source's rows in turn.
+    void offer(uint32_t y, const unsigned char *samples, PackWriter &writer) {
+        const size_t sample_bytes = layout_.type.bytes;
+        while (cell_row_ < layout_.cells(1, lod_) && in_source(1, uint64_t{cell_row_} * layout_.steps[1] + filled_) == y) {
+            for (size_t x = 0; x * sample_bytes < stride_; ++x)
+                std::memcpy(row(filled_) + x * sample_bytes, samples + in_source(0, x) * sample_bytes, sample_bytes);
+            if (++filled_ > layout_.steps[1]) write_cells(writer);
         }
-    }
-
-    void copy_cell(size_t cell, std::vector<unsigned char> &chunk) {
-        const size_t row_bytes = layout_.chunk_row_bytes();
-        for (size_t y = 0; y <= layout_.steps[1]; ++y)
-            std::memcpy(&chunk[y * row_bytes], row(y) + cell * layout_.steps[0] * layout_.type.bytes, row_bytes);
     }
 
 private:
     unsigned char *row(size_t y) { return &rows_[y * stride_]; }
 
-    void read_row(size_t y) {
-        const size_t sample_bytes = layout_.type.bytes;
-        const size_t real_bytes = source_.width * sample_bytes;
-        unsigned char *samples = row(y);
-        source_.read_row({samples, real_bytes});
-        for (size_t at = real_bytes; at < stride_; ++at) samples[at] = samples[at - sample_bytes];
-        ++rows_read_;
+    [[nodiscard]] size_t in_source(size_t axis, uint64_t sample) const {
+        return static_cast<size_t>(std::min<uint64_t>(sample << lod_, layout_.samples[axis] - 1));
     }
 
-    const HeightSource &source_;
+    void write_cells(PackWriter &writer) {
+        const size_t row_bytes = layout_.chunk_row_bytes();
+        std::vector<unsigned char> chunk(layout_.chunk_bytes());
+        const auto along = static_cast<int32_t>(cell_row_++);
+        for (size_t cell = 0; cell < layout_.cells(0, lod_); ++cell) {
+            for (size_t y = 0; y <= layout_.steps[1]; ++y)
+                std::memcpy(&chunk[y * row_bytes], row(y) + cell * layout_.steps[0] * layout_.type.bytes, row_bytes);
+            writer.add_chunk({static_cast<int32_t>(cell), y_up_ ? 0 : along, y_up_ ? along : 0, 0, layer_, lod_},
+                             chunk.data(), chunk.size());
+        }
+        std::memcpy(row(0), row(layout_.steps[1]), stride_);
+        filled_ = 1;
+    }
+
     const HeightsLayout &layout_;
+    bool y_up_;
+    uint8_t layer_;
+    uint8_t lod_;
     size_t stride_;
     std::vector<unsigned char> rows_;
-    uint32_t rows_read_ = 0;
+    uint32_t cell_row_ = 0;
+    uint32_t filled_ = 0;
 };
 
 } // namespace
@@ -122,18 +128,16 @@ std::array<uint32_t, 2> height_steps(const std::vector<double> &cell_size) {
 void write_heights(const HeightSource &source, const ImportRequest &request, PackWriter &writer, Feedback &feedback) {
     const HeightsLayout layout = layout_of(source, request);
     const uint8_t layer = add_heights_layer(layout, request, writer);
-    HeightBand band(source, layout, request.input);
-    std::vector<unsigned char> chunk(layout.chunk_bytes());
-    const uint64_t total = uint64_t{layout.cells(0)} * layout.cells(1);
-    for (uint32_t row = 0; row < layout.cells(1); ++row) {
-        band.advance();
-        for (uint32_t column = 0; column < layout.cells(0); ++column) {
-            feedback.progress("Cutting into cells", uint64_t{row} * layout.cells(0) + column, total);
-            band.copy_cell(column, chunk);
-            std::array<int32_t, 3> cell{static_cast<int32_t>(column), 0, 0};
-            cell[row_axis(request.cell_size)] = static_cast<int32_t>(row);
-            writer.add_chunk(layer, cell, chunk.data(), chunk.size());
-        }
+    std::vector<HeightLevel> levels;
+    for (uint8_t lod = 0; lod < (request.lod_count == 0 ? uint32_t{OWS_MAX_LODS} : request.lod_count); ++lod) {
+        levels.emplace_back(layout, request, layer, lod);
+        if (request.lod_count == 0 && layout.cells(0, lod) == 1 && layout.cells(1, lod) == 1) break;
+    }
+    std::vector<unsigned char> row(size_t{source.width} * source.type.bytes);
+    for (uint32_t y = 0; y < source.height; ++y) {
+        feedback.progress("Cutting into cells", y, source.height);
+        source.read_row(row);
+        for (HeightLevel &level : levels) level.offer(y, row.data(), writer);
     }
 }
 

@@ -42,8 +42,8 @@ struct HeightsLayout {
     std::array<double, 2> spacing{1, 1};
     std::optional<double> void_value;
 
-    [[nodiscard]] uint32_t cells(size_t axis) const {
-        return std::max(1U, (samples[axis] + steps[axis] - 2) / steps[axis]);
+    [[nodiscard]] uint32_t cells(size_t axis, uint32_t lod = 0) const {
+        return ((std::max(1U, (samples[axis] + steps[axis] - 2) / steps[axis]) - 1) >> lod) + 1;
     }
     [[nodiscard]] size_t chunk_row_bytes() const { return (size_t{steps[0]} + 1) * type.bytes; }
     [[nodiscard]] size_t chunk_bytes() const { return chunk_row_bytes() * (size_t{steps[1]} + 1); }
@@ -55,7 +55,7 @@ struct HeightsLayout {
 // The steps across a cell and down it, as --cell-size gives them.
 std::array<uint32_t, 2> height_steps(const std::vector<double> &cell_size);
 
-// Writes a layer of heights, holding one row of cells in memory.
+// Writes a layer of heights and its levels of detail, holding one row of cells of each in memory.
 void write_heights(const HeightSource &source, const ImportRequest &request, PackWriter &writer, Feedback &feedback);
 
 } // namespace ows::tools

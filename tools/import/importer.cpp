@@ -22,13 +22,13 @@ bool is_hgt(const InputGlance &glance, const ImportRequest &) {
 
 const std::vector<Importer> &importers() {
     static const std::vector<Importer> table{
-        {"a folder of chunk files", is_any_folder, import_chunk_folder, {}},
-        {"a PNG heightmap", is_png, import_png, {"--metres-per-sample", "--void"}},
+        {"a folder of chunk files", is_any_folder, import_chunk_folder, {"--manifest"}},
+        {"a PNG heightmap", is_png, import_png, {"--metres-per-sample", "--void", "--lods"}},
         {"a raw heightmap",
          is_raw,
          import_raw,
-         {"--metres-per-sample", "--void", "--raw-size", "--raw-type", "--byte-order"}},
-        {"an SRTM .hgt heightmap", is_hgt, import_hgt, {"--metres-per-sample", "--void"}},
+         {"--metres-per-sample", "--void", "--lods", "--raw-size", "--raw-type", "--byte-order"}},
+        {"an SRTM .hgt heightmap", is_hgt, import_hgt, {"--metres-per-sample", "--void", "--lods"}},
     };
     return table;
 }

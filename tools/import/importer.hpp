@@ -12,7 +12,10 @@ namespace ows::tools {
 // The input of `pack`, and what its user has said about it. Empty means not given.
 struct ImportRequest {
     std::string input;
+    std::string output;
     std::string layer;
+    std::string manifest;
+    uint32_t lod_count = 0;
     std::vector<double> cell_size; // Up to three.
     std::vector<double> metres_per_sample;
     std::optional<double> void_value;

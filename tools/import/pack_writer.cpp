@@ -2,7 +2,19 @@
 
 #include "common/failure.hpp"
 
+#include <vector>
+
 namespace ows::tools {
+namespace {
+
+std::vector<const char *> c_strings(std::span<const std::string> texts) {
+    std::vector<const char *> pointers;
+    pointers.reserve(texts.size());
+    for (const std::string &text : texts) pointers.push_back(text.c_str());
+    return pointers;
+}
+
+} // namespace
 
 PackWriter::PackWriter(const PackOptions &options, Feedback &feedback) : feedback_(feedback) {
     auto desc = sized<ows_pack_desc>();
@@ -23,15 +35,45 @@ uint8_t PackWriter::add_layer(const ows_pack_layer_desc &desc) {
     return static_cast<uint8_t>(layer);
 }
 
-void PackWriter::add_chunk(uint8_t layer, const std::array<int32_t, 3> &cell, const void *data, size_t size) {
+void PackWriter::add_space(const std::string &name) {
+    uint32_t space = 0;
+    check_call(ows_pack_add_space(pack_, name.c_str(), &space, &error_));
+}
+
+void PackWriter::add_chunk(const ows_key &key, const void *data, size_t size, std::span<const std::string> needs) {
+    const auto names = c_strings(needs);
     auto desc = sized<ows_pack_chunk_desc>();
-    desc.key = {cell[0], cell[1], cell[2], 0, layer, 0};
+    desc.key = key;
     desc.data = data;
     desc.size = size;
+    desc.assets = names.data();
+    desc.asset_count = static_cast<uint32_t>(names.size());
     check_call(ows_pack_add_chunk(pack_, &desc, &error_));
-    ++chunks_;
-    raw_bytes_ += size;
+    ++(key.lod == 0 ? totals_.chunks : totals_.coarse_chunks);
+    totals_.raw_bytes += size;
 }
+
+void PackWriter::add_entities(const ows_key &cell, std::span<const ows_entity> entities) {
+    check_call(ows_pack_add_entities(pack_, &cell, entities.data(), static_cast<uint32_t>(entities.size()), &error_));
+    ++totals_.chunks;
+    totals_.entities += entities.size();
+}
+
+void PackWriter::add_asset(const std::string &name, std::string_view bytes, std::span<const std::string> needs, bool resident) {
+    const auto names = c_strings(needs);
+    auto desc = sized<ows_pack_asset_desc>();
+    if (resident) desc.flags = OWS_PACK_ASSET_RESIDENT;
+    desc.name = name.c_str();
+    desc.data = bytes.data();
+    desc.size = bytes.size();
+    desc.assets = names.data();
+    desc.asset_count = static_cast<uint32_t>(names.size());
+    check_call(ows_pack_add_asset(pack_, &desc, &error_));
+    ++totals_.assets;
+    totals_.raw_bytes += bytes.size();
+}
+
+void PackWriter::add_portal(const ows_portal &portal) { check_call(ows_pack_add_portal(pack_, &portal, &error_)); }
 
 void PackWriter::finish() { check_call(ows_pack_finish(std::exchange(pack_, nullptr), &error_)); }
 

@@ -2,10 +2,11 @@
 
 #include "common/feedback.hpp"
 
-#include <owstream/pack.h>
+#include <owstream/entities.h>
 
 #include <array>
 #include <exception>
+#include <span>
 #include <string>
 
 namespace ows::tools {
@@ -17,6 +18,14 @@ struct PackOptions {
     int32_t compression = 0; // As in ows_pack_desc.
 };
 
+struct PackTotals {
+    uint64_t chunks = 0; // At level 0.
+    uint64_t coarse_chunks = 0;
+    uint64_t entities = 0;
+    uint64_t assets = 0;
+    uint64_t raw_bytes = 0; // Of all but entities.
+};
+
 // A pack being written. Unless `finish` succeeds, the old output stays and no temporary file does.
 class PackWriter {
 public:
@@ -26,11 +35,14 @@ public:
     PackWriter &operator=(const PackWriter &) = delete;
 
     uint8_t add_layer(const ows_pack_layer_desc &desc);
-    void add_chunk(uint8_t layer, const std::array<int32_t, 3> &cell, const void *data, size_t size);
+    void add_space(const std::string &name);
+    void add_chunk(const ows_key &key, const void *data, size_t size, std::span<const std::string> needs = {});
+    void add_entities(const ows_key &cell, std::span<const ows_entity> entities);
+    void add_asset(const std::string &name, std::string_view bytes, std::span<const std::string> needs, bool resident);
+    void add_portal(const ows_portal &portal);
     void finish();
 
-    [[nodiscard]] uint64_t chunks() const { return chunks_; }
-    [[nodiscard]] uint64_t raw_bytes() const { return raw_bytes_; }
+    [[nodiscard]] const PackTotals &totals() const { return totals_; }
 
 private:
     static int32_t on_progress(void *user, uint64_t done, uint64_t total) noexcept;
@@ -40,8 +52,7 @@ private:
     ows_pack *pack_ = nullptr;
     ows_error error_{};
     std::exception_ptr stopped_;
-    uint64_t chunks_ = 0;
-    uint64_t raw_bytes_ = 0;
+    PackTotals totals_;
 };
 
 } // namespace ows::tools

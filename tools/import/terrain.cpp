@@ -13,6 +13,7 @@ void generate_terrain(const GenerateRequest &request, PackWriter &writer, Feedba
 
     ImportRequest cutting;
     cutting.input = "The terrain";
+    cutting.lod_count = request.lod_count;
     cutting.cell_size = request.cell_size.empty() ? std::vector{default_steps} : request.cell_size;
     const auto steps = height_steps(cutting.cell_size);
     std::array<uint32_t, 2> samples{};

@@ -111,10 +111,10 @@ void generate_voxels(const GenerateRequest &request, PackWriter &writer, Feedbac
     for (int32_t z = 0; z < height_cells; ++z)
         for (int32_t y = 0; y < request.cells[1]; ++y)
             for (int32_t x = 0; x < request.cells[0]; ++x) {
-                feedback.progress("Generating", writer.chunks(), total);
+                feedback.progress("Generating", writer.totals().chunks, total);
                 generate_voxel_chunk(request.seed, {x, y, z}, height_cells,
                                      std::span(voxels).first<voxel_chunk_voxels>());
-                writer.add_chunk(layer, {x, y, z}, voxels.data(), voxels.size() * sizeof(uint16_t));
+                writer.add_chunk({x, y, z, 0, layer, 0}, voxels.data(), voxels.size() * sizeof(uint16_t));
             }
 }
 

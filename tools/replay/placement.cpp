@@ -18,13 +18,9 @@ std::map<uint16_t, Extent> extents_by_space(const std::vector<Track> &tracks) {
     return extents;
 }
 
-std::array<size_t, 3> ground_axes(const World &world) {
-    return sliced_axes_first({world.is_sliced(0), world.is_sliced(1), world.is_sliced(2)});
-}
-
 // Catches a Y-up recording on a Z-up world, and the reverse.
 void doubt_up_axis(const Path &path, const World &world, Feedback &feedback) {
-    const auto [across, along, up] = ground_axes(world);
+    const auto [across, along, up] = world.ground_axes();
     if (world.is_sliced(up) || !world.is_sliced(along)) return;
     const Extent extent = extents_by_space(path.tracks).begin()->second;
     const size_t still = extent.size(across) < extent.size(along) ? across : along;
@@ -52,7 +48,7 @@ uint16_t world_space(const World &world, const Path &path, const std::string &na
 void move_to_world_axes(Path &path, const World &world, Feedback &feedback) {
     const bool on_ground = path.geographic || path.coordinate_columns.size() == 2;
     if (!on_ground) doubt_up_axis(path, world, feedback);
-    const auto axes = on_ground ? ground_axes(world) : std::array<size_t, 3>{0, 1, 2};
+    const auto axes = on_ground ? world.ground_axes() : std::array<size_t, 3>{0, 1, 2};
     std::vector<uint16_t> spaces;
     spaces.reserve(path.spaces.size());
     for (const std::string &name : path.spaces) spaces.push_back(world_space(world, path, name));
@@ -73,7 +69,7 @@ struct Transform {
 Vec3 per_axis(const std::vector<double> &numbers, const World &world, double otherwise) {
     if (numbers.size() == 1) otherwise = numbers[0];
     Vec3 result{otherwise, otherwise, otherwise};
-    const auto axes = ground_axes(world);
+    const auto axes = world.ground_axes();
     for (size_t i = 0; i < numbers.size(); ++i) result[numbers.size() == 2 ? axes[i] : i] = numbers[i];
     return result;
 }

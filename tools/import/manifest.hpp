@@ -1,0 +1,32 @@
+#pragma once
+
+#include "import/importer.hpp"
+
+#include <filesystem>
+#include <map>
+
+namespace ows::tools {
+
+// What a folder of chunks cannot say by its names: assets, who needs them, spaces and portals.
+struct FolderManifest {
+    struct Asset {
+        std::filesystem::path file;
+        std::vector<std::string> needs;
+        bool resident = false;
+    };
+
+    std::string file; // Empty for a folder without a manifest.
+    std::map<std::string, Asset> assets;
+    // By the path, within the folder, of a chunk's file or of a layer's folder, which may be ".".
+    std::map<std::string, std::vector<std::string>> chunk_needs;
+    std::vector<std::string> spaces; // Subfolders. They are the pack's spaces from 1 on.
+    std::vector<ows_portal> portals;
+};
+
+// Reads the one that the request names, or else FOLDER.manifest.json or FOLDER/manifest.json if there is one.
+FolderManifest read_manifest(const ImportRequest &request);
+
+// Adds all but the chunks' needs.
+void pack_manifest(const FolderManifest &manifest, PackWriter &writer, Feedback &feedback);
+
+} // namespace ows::tools
