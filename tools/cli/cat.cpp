@@ -45,7 +45,8 @@ ows_key chosen_chunk(const World &world, const Arguments &arguments) {
 
 int run_cat(const Arguments &arguments, Console &console) {
     const World world(saved_world_files(arguments));
-    const auto bytes = world.read(arguments.has("--asset") ? chosen_asset(world, arguments) : chosen_chunk(world, arguments));
+    const auto bytes =
+        world.read(arguments.has("--asset") ? chosen_asset(world, arguments) : chosen_chunk(world, arguments));
     console.write({reinterpret_cast<const char *>(bytes.data()), bytes.size()});
     return 0;
 }
@@ -58,7 +59,7 @@ Command cat_command() {
         {"--layer", "NAME", "Its layer, if the world has several"},
         {"--space", "NAME", "Its space. Default: main"},
         {"--lod", "N", "Its level of detail. Default: 0"},
-{"--asset", "NAME", "An asset, in place of a chunk"},
+        {"--asset", "NAME", "An asset, in place of a chunk"},
     };
     return {"cat", "Write one chunk's or asset's bytes to standard output", saved_world_parameters() + own,
             "  owstream cat world.ows --cell 3,-4 --layer props > chunk.bin", run_cat};

@@ -66,5 +66,6 @@ Command cat_command();
 Command dump_command();
 Command path_command();
 Command replay_command();
+Command tune_command();
 
 } // namespace ows::tools

@@ -21,11 +21,12 @@ void dump_plain(const World &world, const ows_key &key, std::string_view place, 
 void dump_entities(const World &world, const ows_key &key, std::string_view place, std::string &lines) {
     for (const ows_entity &entity : world.read_entities(key)) {
         const std::span data(static_cast<const unsigned char *>(entity.data), entity.size);
-        lines += fmt::format(R"({{"type":"entity","id":{},"position":{},"cell":[{},{},{}],{},"entity_type":{},)"
-                             R"("assets":{},"bounds":{{"min":{},"max":{}}},"data":"{:02x}"}})",
-                             entity.id, json_numbers(entity.position), key.x, key.y, key.z, place,
-                             json_string(entity.type), json_array(std::span(entity.assets, entity.asset_count), json_string),
-                             json_numbers(entity.bounds_min), json_numbers(entity.bounds_max), fmt::join(data, ""));
+        lines +=
+            fmt::format(R"({{"type":"entity","id":{},"position":{},"cell":[{},{},{}],{},"entity_type":{},)"
+                        R"("assets":{},"bounds":{{"min":{},"max":{}}},"data":"{:02x}"}})",
+                        entity.id, json_numbers(entity.position), key.x, key.y, key.z, place, json_string(entity.type),
+                        json_array(std::span(entity.assets, entity.asset_count), json_string),
+                        json_numbers(entity.bounds_min), json_numbers(entity.bounds_max), fmt::join(data, ""));
         lines += '\n';
     }
 }
@@ -81,7 +82,8 @@ ChunkDumper heights_dumper(const World &world, const ows_layer_info &layer) {
 
 ChunkDumper dumper_for(const World &world, const ows_layer_info &layer) {
     if (std::string_view(layer.format) == heights_format) return heights_dumper(world, layer);
-    return std::bind_front(std::string_view(layer.format) == entities_format ? dump_entities : dump_plain, std::cref(world));
+    return std::bind_front(std::string_view(layer.format) == entities_format ? dump_entities : dump_plain,
+                           std::cref(world));
 }
 
 int run_dump(const Arguments &arguments, Console &console) {
@@ -117,8 +119,8 @@ int run_dump(const Arguments &arguments, Console &console) {
 
 Command dump_command() {
     return {"dump", "Print a world's content as JSON Lines",
-            saved_world_parameters() + Parameters{{"--layer", "NAME", "Only this layer"}}, "  owstream dump alps.ows | head",
-            run_dump};
+            saved_world_parameters() + Parameters{{"--layer", "NAME", "Only this layer"}},
+            "  owstream dump alps.ows | head", run_dump};
 }
 
 } // namespace ows::tools

@@ -32,13 +32,14 @@ int run_generate(const Arguments &arguments, Console &console) {
 
 Command generate_command() {
     const Parameters own{
-        {"KIND", "", "entities (2 to 4 boxes a cell, with shared textures), terrain (16-bit heights)\n"
-"or voxels (32 x 32 x 32 a cell, with strata and caves)",
+        {"KIND", "",
+         "entities (2 to 4 boxes a cell, with shared textures), terrain (16-bit heights)\n"
+         "or voxels (32 x 32 x 32 a cell, with strata and caves)",
          Parameter::required},
         {"--cells", "NxM[xK]", "The world's size in cells (required)", Parameter::required},
         {"--seed", "N", "The same seed gives the same file. Default: 1"},
         {"--cell-size", "X,Y", "For terrain: the samples along a cell; X,0,Z for Y-up. Default: 32,32"},
-{"--lods", "N", "For terrain: the levels of detail. Default: until one cell covers it"},
+        {"--lods", "N", "For terrain: the levels of detail. Default: until one cell covers it"},
     };
     return {"generate", "Write a seeded world to try things on", own + output_parameters(),
             "  owstream generate terrain -o hills.ows --cells 64x64\n"

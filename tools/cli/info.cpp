@@ -18,10 +18,10 @@ struct ChunkTotals {
 
     void add(const ows_chunk_entry &entry) {
         if (entry.key.lod > 0) {
-++coarse_chunks;
-coarse_stored_bytes += entry.stored_size;
-return;
-}
+            ++coarse_chunks;
+            coarse_stored_bytes += entry.stored_size;
+            return;
+        }
         ++chunks;
         raw_bytes += entry.size;
         stored_bytes += entry.stored_size;
@@ -30,8 +30,8 @@ return;
 
     [[nodiscard]] std::string json_fields() const {
         return fmt::format(R"("chunks":{},"raw_bytes":{},"stored_bytes":{},"largest_chunk_bytes":{},)"
-R"("coarse_chunks":{},"coarse_stored_bytes":{})", chunks,
-                           raw_bytes, stored_bytes, largest_bytes, coarse_chunks, coarse_stored_bytes);
+                           R"("coarse_chunks":{},"coarse_stored_bytes":{})",
+                           chunks, raw_bytes, stored_bytes, largest_bytes, coarse_chunks, coarse_stored_bytes);
     }
 
     [[nodiscard]] std::string text() const {
@@ -52,22 +52,25 @@ uint64_t asset_bytes(const World &world) {
 
 std::string json_portals(const World &world) {
     return json_array(world.portals(), [&](const ows_portal &portal) {
-        return fmt::format(R"({{"from":{},"from_space":{},"to":{},"to_space":{},"radius":{}}})", json_numbers(portal.from),
-                           json_string(world.spaces()[portal.from_space].name), json_numbers(portal.to),
-                           json_string(world.spaces()[portal.to_space].name), portal.radius);
+        return fmt::format(R"({{"from":{},"from_space":{},"to":{},"to_space":{},"radius":{}}})",
+                           json_numbers(portal.from), json_string(world.spaces()[portal.from_space].name),
+                           json_numbers(portal.to), json_string(world.spaces()[portal.to_space].name), portal.radius);
     });
 }
 
 void print_assets_and_portals(const World &world, Console &console) {
     constexpr size_t most_shown = 10;
     std::vector<std::string> names;
-    for (uint32_t number = 0; number < world.asset_count(); ++number) names.push_back(excerpt(world.asset(number).name));
+    for (uint32_t number = 0; number < world.asset_count(); ++number)
+        names.push_back(excerpt(world.asset(number).name));
     if (!names.empty())
-        console.line("{}, {}: {}", counted(names.size(), "asset"), bytes_text(asset_bytes(world)), listed(names, most_shown));
+        console.line("{}, {}: {}", counted(names.size(), "asset"), bytes_text(asset_bytes(world)),
+                     listed(names, most_shown));
     const auto portals = world.portals();
     for (const ows_portal &portal : portals.first(std::min(portals.size(), most_shown)))
-        console.line("Portal from {} in {} to {} in {}", fmt::join(portal.from, ","), json_string(world.spaces()[portal.from_space].name),
-                     fmt::join(portal.to, ","), json_string(world.spaces()[portal.to_space].name));
+        console.line("Portal from {} in {} to {} in {}", fmt::join(portal.from, ","),
+                     json_string(world.spaces()[portal.from_space].name), fmt::join(portal.to, ","),
+                     json_string(world.spaces()[portal.to_space].name));
     if (portals.size() > most_shown) console.line("and {}", counted(portals.size() - most_shown, "more portal"));
 }
 
@@ -86,8 +89,9 @@ void print_info_json(const World &world, const ChunkTotals &all, const std::vect
     for (const ows_space_info &space : world.spaces())
         spaces.push_back(fmt::format(R"({{"name":{},"bounds":{}}})", json_string(space.name), json_bounds(space)));
     console.line(R"({{"name":{},{},"bounds":{},"layers":[{}],"spaces":[{}],"assets":{},"asset_bytes":{},)"
-R"("portals":{}}})", json_string(world.name()),
-                 all.json_fields(), json_bounds(world.spaces()[0]), fmt::join(layers, ","), fmt::join(spaces, ","), world.asset_count(), asset_bytes(world), json_portals(world));
+                 R"("portals":{}}})",
+                 json_string(world.name()), all.json_fields(), json_bounds(world.spaces()[0]), fmt::join(layers, ","),
+                 fmt::join(spaces, ","), world.asset_count(), asset_bytes(world), json_portals(world));
 }
 
 void print_info_text(const World &world, const ChunkTotals &all, const std::vector<ChunkTotals> &by_layer,
@@ -103,7 +107,10 @@ void print_info_text(const World &world, const ChunkTotals &all, const std::vect
             console.line("  cells      {} to {}", fmt::join(layer.min_cell, ","), fmt::join(layer.max_cell, ","));
             console.line("  largest    {}", bytes_text(by_layer[i].largest_bytes));
         }
-        if (layer.lod_count > 1) console.line("  levels     {}, which add {} stored as {}", layer.lod_count, counted(by_layer[i].coarse_chunks, "coarser chunk"), bytes_text(by_layer[i].coarse_stored_bytes));
+        if (layer.lod_count > 1)
+            console.line("  levels     {}, which add {} stored as {}", layer.lod_count,
+                         counted(by_layer[i].coarse_chunks, "coarser chunk"),
+                         bytes_text(by_layer[i].coarse_stored_bytes));
         if (layer.format[0] != '\0') console.line("  format     {}", layer.format);
         const std::string_view metadata(static_cast<const char *>(layer.metadata),
                                         static_cast<size_t>(layer.metadata_size));

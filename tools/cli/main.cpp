@@ -42,8 +42,9 @@ CLI::Option *add_parameter(CLI::App &app, const Parameter &parameter) {
 }
 
 int parse_and_run(int argc, char **argv, Console &console) {
-    const std::vector<Command> commands{generate_command(), pack_command(), info_command(), verify_command(),
-                                        cat_command(),      dump_command(), path_command(), replay_command()};
+    const std::vector<Command> commands{generate_command(), pack_command(),   info_command(),
+                                        verify_command(),   cat_command(),    dump_command(),
+                                        path_command(),     replay_command(), tune_command()};
     CLI::App app("Packs worlds for streaming, and replays recorded paths through them.", "owstream");
     app.formatter(std::make_shared<HelpFormatter>());
     app.set_help_flag("-h,--help", "Show this help");

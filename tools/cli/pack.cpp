@@ -18,8 +18,10 @@ Parameters format_parameters() {
         {"--byte-order", "little|big", "Of raw samples. Default: little"},
     };
     for (Parameter &parameter : parameters) parameter.group = "Heightmaps";
-    parameters.push_back({"--manifest", "FILE", "Assets, spaces and portals, as JSON; or \"none\"\n"
-"Default: FOLDER.manifest.json or FOLDER/manifest.json", Parameter::optional, "Folders"});
+    parameters.push_back({"--manifest", "FILE",
+                          "Assets, spaces and portals, as JSON; or \"none\"\n"
+                          "Default: FOLDER.manifest.json or FOLDER/manifest.json",
+                          Parameter::optional, "Folders"});
     return parameters;
 }
 

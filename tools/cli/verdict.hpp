@@ -1,24 +1,23 @@
 #pragma once
 
-#include "cli/console.hpp"
-#include "replay/replay.hpp"
+#include "cli/replay_setup.hpp"
 
 namespace ows::tools {
 
 // A finished replay, and what is needed to explain it.
 struct Verdict {
-    const World &world;
-    const PlacedTracks &placed;
-    const ReplayOptions &options;
+    const ReplaySetup &setup;
     const ReplayResult &result;
-    std::string device_name;
-    bool fitted;
 
     // Why the replay says little about the world, with the remedy; or empty.
     [[nodiscard]] std::string doubt() const;
 
     void print_text(Console &console) const;
     void print_json(Console &console) const;
+    void print_remedies(Console &console) const;
 };
+
+std::string places_json(std::span<const LateStretch> places, const World &world);
+void print_places(std::span<const LateStretch> places, const ReplaySetup &setup, Console &console);
 
 } // namespace ows::tools

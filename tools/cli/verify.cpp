@@ -61,7 +61,8 @@ int run_verify(const Arguments &arguments, Console &console) {
                                                counted(verification.damaged, "damaged part")));
     }
     check(status, error);
-    console.line("{} is sound: {}{} checked.", name, counted(chunks, "chunk"), world.asset_count() > 0 ? " and " + counted(world.asset_count(), "asset") : "");
+    console.line("{} is sound: {}{} checked.", name, counted(chunks, "chunk"),
+                 world.asset_count() > 0 ? " and " + counted(world.asset_count(), "asset") : "");
     return 0;
 }
 

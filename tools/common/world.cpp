@@ -86,7 +86,9 @@ bool World::is_sliced(size_t axis) const {
     return std::any_of(layers_.begin(), layers_.end(), [&](const auto &layer) { return layer.cell_size[axis] > 0; });
 }
 
-std::array<size_t, 3> World::ground_axes() const { return sliced_axes_first({is_sliced(0), is_sliced(1), is_sliced(2)}); }
+std::array<size_t, 3> World::ground_axes() const {
+    return sliced_axes_first({is_sliced(0), is_sliced(1), is_sliced(2)});
+}
 
 double World::finest_cell() const {
     double finest = 0;

@@ -38,7 +38,9 @@ public:
     [[nodiscard]] const char *name() const { return info_.name; }
     [[nodiscard]] uint32_t asset_count() const { return info_.asset_count; }
     [[nodiscard]] ows_asset_info asset(uint32_t number) const;
-    [[nodiscard]] std::span<const ows_portal> portals() const { return {info_.portals, static_cast<size_t>(info_.portal_count)}; }
+    [[nodiscard]] std::span<const ows_portal> portals() const {
+        return {info_.portals, static_cast<size_t>(info_.portal_count)};
+    }
     [[nodiscard]] const std::vector<ows_layer_info> &layers() const { return layers_; }
     [[nodiscard]] const std::vector<ows_space_info> &spaces() const { return spaces_; }
     [[nodiscard]] ows_stats stats() const;

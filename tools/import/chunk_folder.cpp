@@ -205,7 +205,8 @@ private:
     std::pair<uint16_t, uint8_t> place_of(const std::string &within, const Vec3 &cell_size) {
         const std::string first = within.substr(0, within.find('/'));
         const auto found = std::find(manifest_.spaces.begin(), manifest_.spaces.end(), first);
-        const auto space = static_cast<uint16_t>(found == manifest_.spaces.end() ? 0 : found - manifest_.spaces.begin() + 1);
+        const auto space =
+            static_cast<uint16_t>(found == manifest_.spaces.end() ? 0 : found - manifest_.spaces.begin() + 1);
         std::string name = space == 0 ? within : within.substr(std::min(first.size() + 1, within.size()));
         if (name.empty()) name = request_.layer.empty() ? "chunks" : request_.layer;
         if (!places_.emplace(space, name).second)
@@ -213,7 +214,8 @@ private:
                    request_.input, excerpt(name));
         if (!layers_.contains(name)) {
             if (layers_.size() == OWS_MAX_LAYERS)
-                refuse("{} has chunks in too many folders. Each is a layer, and a world has at most {}.", request_.input, int{OWS_MAX_LAYERS});
+                refuse("{} has chunks in too many folders. Each is a layer, and a world has at most {}.",
+                       request_.input, int{OWS_MAX_LAYERS});
             auto desc = sized<ows_pack_layer_desc>();
             desc.name = name.c_str();
             std::copy(cell_size.begin(), cell_size.end(), desc.cell_size);

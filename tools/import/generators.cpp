@@ -6,7 +6,8 @@
 namespace ows::tools {
 
 const Generator &find_generator(std::string_view kind) {
-    static constexpr std::array<Generator, 3> generators{{{"entities", generate_entities}, {"terrain", generate_terrain}, {"voxels", generate_voxels}}};
+    static constexpr std::array<Generator, 3> generators{
+        {{"entities", generate_entities}, {"terrain", generate_terrain}, {"voxels", generate_voxels}}};
     std::vector<std::string> kinds;
     for (const Generator &generator : generators) {
         if (generator.kind == kind) return generator;

@@ -13,7 +13,7 @@ struct GenerateRequest {
     std::vector<int32_t> cells; // Two or three counts.
     uint64_t seed = 0;
     std::vector<double> cell_size; // Empty for the kind's own.
-    uint32_t lod_count = 0; // Of terrain; 0 for all.
+    uint32_t lod_count = 0;        // Of terrain; 0 for all.
 };
 
 struct Generator {

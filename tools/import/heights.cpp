@@ -72,7 +72,8 @@ public:
     // Is given each of the source's rows in turn.
     void offer(uint32_t y, const unsigned char *samples, PackWriter &writer) {
         const size_t sample_bytes = layout_.type.bytes;
-        while (cell_row_ < layout_.cells(1, lod_) && in_source(1, uint64_t{cell_row_} * layout_.steps[1] + filled_) == y) {
+        while (cell_row_ < layout_.cells(1, lod_) &&
+               in_source(1, uint64_t{cell_row_} * layout_.steps[1] + filled_) == y) {
             for (size_t x = 0; x * sample_bytes < stride_; ++x)
                 std::memcpy(row(filled_) + x * sample_bytes, samples + in_source(0, x) * sample_bytes, sample_bytes);
             if (++filled_ > layout_.steps[1]) write_cells(writer);

@@ -59,7 +59,8 @@ void PackWriter::add_entities(const ows_key &cell, std::span<const ows_entity> e
     totals_.entities += entities.size();
 }
 
-void PackWriter::add_asset(const std::string &name, std::string_view bytes, std::span<const std::string> needs, bool resident) {
+void PackWriter::add_asset(const std::string &name, std::string_view bytes, std::span<const std::string> needs,
+                           bool resident) {
     const auto names = c_strings(needs);
     auto desc = sized<ows_pack_asset_desc>();
     if (resident) desc.flags = OWS_PACK_ASSET_RESIDENT;

@@ -35,6 +35,19 @@ public:
         std::this_thread::sleep_for(std::chrono::duration<double>(time_s - now_s()));
     }
 
+    void spend(double seconds) override {
+        if (seconds > 0) std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
+    }
+
+    [[nodiscard]] bool is_short_of_bandwidth(const ows_stats &stats) const override {
+        if (stats.bytes_per_s == 0 || stats.reads == 0) return false;
+        const double waiting_bytes = static_cast<double>(stats.read_bytes) / static_cast<double>(stats.reads) *
+                                     static_cast<double>(stats.pending_jobs);
+        return waiting_bytes / stats.bytes_per_s > stats.latency_s;
+    }
+
+    std::vector<DeviceRead> take_reads() override { return {}; }
+
     void drain() noexcept override {}
 
 private:
@@ -69,12 +82,18 @@ public:
     void run_until(ows_world *world, double time_s) override {
         check(ows_world_run_jobs(world, 0, nullptr));
         while (!pending_.empty() && pending_.front().done_s <= time_s) {
-            now_s_ = pending_.front().done_s;
+            now_s_ = std::max(now_s_, pending_.front().done_s);
             complete_first();
             check(ows_world_run_jobs(world, 0, nullptr));
         }
-        now_s_ = time_s;
+        now_s_ = std::max(now_s_, time_s);
     }
+
+    void spend(double seconds) override { now_s_ += seconds; }
+
+    [[nodiscard]] bool is_short_of_bandwidth(const ows_stats &) const override { return short_of_bandwidth_; }
+
+    std::vector<DeviceRead> take_reads() override { return std::exchange(reads_, {}); }
 
     void drain() noexcept override {
         draining_ = true;
@@ -109,11 +128,16 @@ private:
         slots_free_s_.pop_front();
         slots_free_s_.push_back(done_s);
         pending_.push_back({request, done_s});
+        pending_bytes_ += request.size;
+        short_of_bandwidth_ = 2 * static_cast<double>(pending_bytes_) / model_.bytes_per_s > done_s - now_s_;
+        reads_.push_back({now_s_, start_s, done_s, request.size, next_slot_});
+        next_slot_ = (next_slot_ + 1) % model_.depth;
     }
 
     void complete_first() noexcept {
         const ows_request request = pending_.front().request;
         pending_.pop_front();
+        pending_bytes_ -= request.size;
         complete(request);
     }
 
@@ -134,6 +158,10 @@ private:
     uint64_t opened_ = 0;
     std::deque<double> slots_free_s_;
     std::deque<PendingRead> pending_;
+    uint64_t pending_bytes_ = 0;
+    bool short_of_bandwidth_ = false;
+    std::vector<DeviceRead> reads_;
+    uint32_t next_slot_ = 0;
     double now_s_ = 0;
     bool draining_ = false;
 };

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace ows::tools {
 
@@ -20,6 +21,14 @@ struct DeviceModel {
 // Nothing for "real".
 std::optional<DeviceModel> parse_device(std::string_view text);
 
+struct DeviceRead {
+    double asked_s;
+    double start_s; // When it got its slot.
+    double done_s;
+    uint64_t bytes;
+    uint32_t slot;
+};
+
 // Where a replay's reads and its time come from.
 class Device {
 public:
@@ -33,6 +42,15 @@ public:
 
     // Lets the world's work go on until then.
     virtual void run_until(ows_world *world, double time_s) = 0;
+
+    // Keeps the calling thread busy, as a callback's work would.
+    virtual void spend(double seconds) = 0;
+
+    // Whether the latest reads waited longer for their bytes to pass than for the latency.
+    [[nodiscard]] virtual bool is_short_of_bandwidth(const ows_stats &stats) const = 0;
+
+    // The reads that were asked for since the last call. Only a simulated device knows them.
+    virtual std::vector<DeviceRead> take_reads() = 0;
 
     // Finishes every read, so that the world can close.
     virtual void drain() noexcept = 0;

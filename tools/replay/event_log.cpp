@@ -1,15 +1,10 @@
 #include "replay/event_log.hpp"
 
-#include "common/file.hpp"
 #include "common/text.hpp"
-
-#include <cerrno>
 
 namespace ows::tools {
 
-EventLog::EventLog(std::string file, const World &world)
-    : file_(std::move(file)), stream_(to_path(file_), std::ios::binary) {
-    check_stream();
+EventLog::EventLog(std::string file, const World &world) : file_(std::move(file)) {
     for (const ows_layer_info &layer : world.layers()) layers_.push_back(json_string(layer.name));
     for (const ows_space_info &space : world.spaces()) spaces_.push_back(json_string(space.name));
 }
@@ -24,22 +19,12 @@ void EventLog::on_frame(const ReplayFrame &frame) {
         default: continue;
         }
         const ows_key &key = event.key;
-        stream_ << fmt::format(
-                       R"({{"frame":{},"event":"{}","layer":{},"space":{},"lod":{},"cell":[{},{},{}],"size":{}}})",
-                       frame.number, kind, layers_[key.layer], spaces_[key.space], key.lod, key.x, key.y, key.z,
-                       event.size)
-                << '\n';
+        if (key.layer == OWS_ASSET_LAYER) continue;
+        file_.write(fmt::format(
+            R"({{"frame":{},"event":"{}","layer":{},"space":{},"lod":{},"cell":[{},{},{}],"size":{}}})"
+            "\n",
+            frame.number, kind, layers_[key.layer], spaces_[key.space], key.lod, key.x, key.y, key.z, event.size));
     }
-    check_stream();
-}
-
-void EventLog::finish() {
-    stream_.close();
-    check_stream();
-}
-
-void EventLog::check_stream() const {
-    if (!stream_) refuse("{} cannot be written: {}.", file_, std::generic_category().message(errno));
 }
 
 } // namespace ows::tools

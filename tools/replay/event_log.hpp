@@ -1,8 +1,7 @@
 #pragma once
 
+#include "common/file.hpp"
 #include "replay/replay.hpp"
-
-#include <fstream>
 
 namespace ows::tools {
 
@@ -12,15 +11,10 @@ public:
     EventLog(std::string file, const World &world);
 
     void on_frame(const ReplayFrame &frame) override;
-
-    // Throws unless everything was written.
-    void finish();
+    void on_end(const ReplayResult &) override { file_.close(); }
 
 private:
-    void check_stream() const;
-
-    std::string file_;
-    std::ofstream stream_;
+    OutputFile file_;
     std::vector<std::string> layers_; // As JSON strings.
     std::vector<std::string> spaces_;
 };

@@ -62,7 +62,8 @@ void LatenessJudge::set_missing(const ows_key &key, bool missing) {
     bits = missing ? bits | bit : bits & ~bit;
 }
 
-bool LatenessJudge::misses_chunk(const Sample &observer, double radius, uint32_t shape) const {
+void LatenessJudge::find_missing(const Sample &observer, double radius, uint32_t shape, size_t most,
+                                 std::vector<ows_key> &found) const {
     for (uint32_t layer = 0; layer < layers_.size(); ++layer) {
         const Reach reach{layers_[layer], observer.position, radius, shape == OWS_SHAPE_BOX};
         const auto [first_y, last_y] = reach.range(1);
@@ -72,24 +73,25 @@ bool LatenessJudge::misses_chunk(const Sample &observer, double radius, uint32_t
                 const double row_gap = reach.with_gap(reach.with_gap(0, 2, z), 1, y);
                 const Run run{0, static_cast<int32_t>(y), static_cast<int32_t>(z),
                               uint32_t{observer.space} << 8 | layer};
-                if (reach.covers(row_gap) && misses_in_row(reach, run, row_gap)) return true;
+                if (found.size() >= most) return;
+                if (reach.covers(row_gap)) find_in_row(reach, run, row_gap, found);
             }
     }
-    return false;
 }
 
-bool LatenessJudge::misses_in_row(const Reach &reach, Run run, double row_gap) const {
+void LatenessJudge::find_in_row(const Reach &reach, Run run, double row_gap, std::vector<ows_key> &found) const {
     const auto [first, last] = reach.range(0);
     for (int64_t block = first >> 6; block <= last >> 6; ++block) {
         run.x = static_cast<int32_t>(block);
-        const auto found = missing_.find(run);
-        if (found == missing_.end()) continue;
-        for (uint64_t bits = found->second; bits != 0; bits &= bits - 1) {
+        const auto cells = missing_.find(run);
+        if (cells == missing_.end()) continue;
+        for (uint64_t bits = cells->second; bits != 0; bits &= bits - 1) {
             const int64_t x = block * 64 + std::countr_zero(bits);
-            if (x >= first && x <= last && reach.covers(reach.with_gap(row_gap, 0, x))) return true;
+            if (x >= first && x <= last && reach.covers(reach.with_gap(row_gap, 0, x)))
+                found.push_back({static_cast<int32_t>(x), run.y, run.z, static_cast<uint16_t>(run.space_and_layer >> 8),
+                                 static_cast<uint8_t>(run.space_and_layer), 0});
         }
     }
-    return false;
 }
 
 } // namespace ows::tools

@@ -14,8 +14,9 @@ public:
 
     void note(const ows_event &event);
 
-    // Whether a chunk that exists within the radius has not been delivered.
-    [[nodiscard]] bool misses_chunk(const Sample &observer, double radius, uint32_t shape) const;
+    // Adds the level 0 chunks that exist within the radius and have not been delivered, until `found` has `most`.
+    void find_missing(const Sample &observer, double radius, uint32_t shape, size_t most,
+                      std::vector<ows_key> &found) const;
 
 private:
     // 64 cells in a row along x.
@@ -31,9 +32,9 @@ private:
     struct Reach;
 
     void set_missing(const ows_key &key, bool missing);
-    [[nodiscard]] bool misses_in_row(const Reach &reach, Run run, double row_gap) const;
+    void find_in_row(const Reach &reach, Run run, double row_gap, std::vector<ows_key> &found) const;
 
-    const std::vector<ows_layer_info> &layers_;
+    std::vector<ows_layer_info> layers_;                 // Their pointers are not used.
     std::unordered_map<Run, uint64_t, RunHash> missing_; // A bit for each chunk that exists and is not delivered.
 };
 

@@ -56,6 +56,7 @@ PathTable read_table(const std::string &file, const PathOptions &options, Feedba
     if (std::count_if(start.begin(), start.end(), [](char c) { return static_cast<unsigned char>(c) < '\t'; }) > 8)
         refuse("{} is not text. A path is delimited text, JSON or GPX.", file);
 
+    if (is_recording(file, text)) return read_recording(file, text, options, feedback);
     if (looks_like_json(text)) return read_json(file, text, options, feedback);
     if (!options.array.empty()) refuse("{} is not JSON, so --array does not apply.", file);
     if (trim(text).starts_with('<')) return read_gpx(file, text, options, feedback);

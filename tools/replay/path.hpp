@@ -35,6 +35,13 @@ struct Sample {
 struct Track {
     std::string observer;
     std::vector<Sample> samples;
+    // Only a recording says when an observer came and went.
+    double joins_s = 0;
+    std::optional<double> leaves_s;
+
+    [[nodiscard]] bool is_present(double time_s) const {
+        return time_s >= joins_s && time_s <= leaves_s.value_or(time_s);
+    }
 };
 
 // What one file holds.
@@ -44,6 +51,7 @@ struct Path {
     std::string time_column;                     // Empty without one.
     std::vector<std::string> coordinate_columns; // Two or three.
     bool geographic = false;                     // Positions are metres east, north and up.
+    bool recorded = false;                       // By ows_world_record, and so in the world's own axes.
     std::vector<std::string> spaces;             // Empty without a column for them.
     std::vector<Track> tracks;
     uint64_t samples = 0;
@@ -55,7 +63,7 @@ struct Path {
     std::string unplayable;
 };
 
-// Reads delimited text, JSON, JSON Lines or GPX, told apart by their content.
+// Reads a recording, delimited text, JSON, JSON Lines or GPX, told apart by their content.
 Path read_path(const std::string &file, const PathOptions &options, Feedback &feedback);
 
 } // namespace ows::tools

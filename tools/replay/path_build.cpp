@@ -107,7 +107,7 @@ private:
         if (tracks_.size() > OWS_MAX_OBSERVERS)
             refuse("{}: more than {} observers. Choose another column with --observer-column, or none.",
                    table_.place(row), grouped(OWS_MAX_OBSERVERS));
-        path_.tracks.push_back({std::string(found->first), {}});
+        path_.tracks.push_back({std::string(found->first), {}, 0, std::nullopt});
         origins_.emplace_back();
         last_written_.emplace_back();
         return found->second;
@@ -197,6 +197,15 @@ void doubt_observers(const Path &path, Feedback &feedback) {
                                   path.file, listed(lone)));
 }
 
+// A removed observer has a last sample where it already was. One without was still there when the recording ended.
+void set_lifetime(Track &track) {
+    const std::vector<Sample> &samples = track.samples;
+    track.joins_s = samples.front().time_s;
+    if (samples.size() > 1 && !samples.back().teleport &&
+        samples.back().position == samples[samples.size() - 2].position)
+        track.leaves_s = samples.back().time_s;
+}
+
 } // namespace
 
 Path build_path(const PathTable &table, const PathOptions &options, Feedback &feedback) {
@@ -205,6 +214,7 @@ Path build_path(const PathTable &table, const PathOptions &options, Feedback &fe
     path.file = table.file;
     path.format = table.format;
     path.samples = table.size();
+    path.recorded = table.recorded;
     path.geographic = table.columns.geographic;
     if (const auto &column = table.columns.of[role_time]; column && !options.pace) path.time_column = column->name;
     for (const Role role : {role_x, role_y, role_z})
@@ -213,8 +223,9 @@ Path build_path(const PathTable &table, const PathOptions &options, Feedback &fe
     const DecimalMark mark = options.decimal == DecimalMark::unknown ? find_decimal_mark(table) : options.decimal;
     PathBuilder builder(table, mark, path);
     for (size_t row = 0; row < table.size(); ++row) builder.add(row);
-    doubt_observers(path, feedback);
+    if (!path.recorded) doubt_observers(path, feedback);
     set_times(path, builder.origins(), table, mark, options, feedback);
+    if (path.recorded) std::for_each(path.tracks.begin(), path.tracks.end(), set_lifetime);
     return path;
 }
 

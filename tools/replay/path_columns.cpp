@@ -230,6 +230,13 @@ std::string Columns::advice() const {
     return fmt::format("Columns were read as {}; choose others with --columns.", listed(parts));
 }
 
+std::array<std::string_view, role_count> Columns::chosen(const Names &fields) const {
+    std::array<std::string_view, role_count> row;
+    for (size_t role = 0; role < role_count; ++role)
+        if (const auto &column = of[role]; column && column->index < fields.size()) row[role] = fields[column->index];
+    return row;
+}
+
 bool names_coordinates(const Names &names, const PathOptions &options) {
     const auto is_here = [&](const std::string &wanted) { return !columns_named(names, wanted).empty(); };
     const auto is_name = [](const std::string &wanted) { return !to_integer(wanted); };

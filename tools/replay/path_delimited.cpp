@@ -110,14 +110,6 @@ const char *delimiter_name(char delimiter) {
     }
 }
 
-PathTable::Row chosen_fields(const Line &line, const Columns &columns) {
-    PathTable::Row row;
-    for (size_t role = 0; role < role_count; ++role)
-        if (const auto &column = columns.of[role]; column && column->index < line.fields.size())
-            row[role] = line.fields[column->index];
-    return row;
-}
-
 // Text after the last row, or a last row that its writer never finished.
 bool may_be_footer(const Line &line, const PathTable::Row &row, const Columns &columns) {
     if (!is_value(row[role_x]) && !is_value(row[role_y]) && !is_value(row[role_time])) return true;
@@ -149,7 +141,7 @@ PathTable read_delimited(const std::string &file, std::string_view text, const P
             refuse("{}, line {}: {} whole numbers stand under {} names, as if commas both part the fields and mark "
                    "decimals. Save the file with semicolons or decimal points, or confirm the columns with --columns.",
                    file, line.number, line.fields.size(), layout.names.size());
-        const PathTable::Row row = chosen_fields(line, table.columns);
+        const PathTable::Row row = table.columns.chosen(line.fields);
         if (table.size() > 0 && may_be_footer(line, row, table.columns)) {
             if (!footer) footer = line;
             continue;

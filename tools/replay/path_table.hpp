@@ -25,6 +25,9 @@ struct Columns {
 
     // "Columns were read as time=t, x=PosX, y=PosZ; choose others with --columns."
     [[nodiscard]] std::string advice() const;
+
+    // The field of a row for each role; empty without one.
+    [[nodiscard]] std::array<std::string_view, role_count> chosen(const std::vector<std::string> &fields) const;
 };
 
 // Whether these could be the names of a path's columns.
@@ -49,6 +52,7 @@ public:
     std::optional<double> time_unit_s; // From a row of units.
     char delimiter = 0;                // Of delimited text.
     bool times_optional = false;
+    bool recorded = false;
 
     void add(size_t place, const Row &row) {
         for (const std::string_view field : row) {
@@ -81,6 +85,11 @@ PathTable read_delimited(const std::string &file, std::string_view text, const P
                          Feedback &feedback);
 PathTable read_json(const std::string &file, std::string_view text, const PathOptions &options, Feedback &feedback);
 PathTable read_gpx(const std::string &file, std::string_view text, const PathOptions &options, Feedback &feedback);
+PathTable read_recording(const std::string &file, std::string_view text, const PathOptions &options,
+                         Feedback &feedback);
+
+// Refuses a recording of a version that is not known.
+bool is_recording(const std::string &file, std::string_view text);
 
 Path build_path(const PathTable &table, const PathOptions &options, Feedback &feedback);
 

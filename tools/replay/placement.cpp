@@ -3,20 +3,12 @@
 #include "common/text.hpp"
 
 #include <cmath>
-#include <map>
 
 namespace ows::tools {
 namespace {
 
 // The share of the world that a fitted path spans.
 constexpr double fit_share = 0.9;
-
-std::map<uint16_t, Extent> extents_by_space(const std::vector<Track> &tracks) {
-    std::map<uint16_t, Extent> extents;
-    for (const Track &track : tracks)
-        for (const Sample &sample : track.samples) extents[sample.space].add(sample.position);
-    return extents;
-}
 
 // Catches a Y-up recording on a Z-up world, and the reverse.
 void doubt_up_axis(const Path &path, const World &world, Feedback &feedback) {
@@ -47,7 +39,7 @@ uint16_t world_space(const World &world, const Path &path, const std::string &na
 
 void move_to_world_axes(Path &path, const World &world, Feedback &feedback) {
     const bool on_ground = path.geographic || path.coordinate_columns.size() == 2;
-    if (!on_ground) doubt_up_axis(path, world, feedback);
+    if (!on_ground && !path.recorded) doubt_up_axis(path, world, feedback);
     const auto axes = on_ground ? world.ground_axes() : std::array<size_t, 3>{0, 1, 2};
     std::vector<uint16_t> spaces;
     spaces.reserve(path.spaces.size());
@@ -97,6 +89,13 @@ std::string describe_box(const World &world, const double *min, const double *ma
 }
 
 } // namespace
+
+std::map<uint16_t, Extent> extents_by_space(const std::vector<Track> &tracks) {
+    std::map<uint16_t, Extent> extents;
+    for (const Track &track : tracks)
+        for (const Sample &sample : track.samples) extents[sample.space].add(sample.position);
+    return extents;
+}
 
 PlacedTracks place_paths(std::vector<Path> paths, const World &world, const Placement &placement, Feedback &feedback) {
     PlacedTracks placed;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 
 namespace ows::tools {
 
@@ -23,6 +24,8 @@ struct Extent {
 
     [[nodiscard]] double size(size_t axis) const { return max[axis] - min[axis]; }
 };
+
+std::map<uint16_t, Extent> extents_by_space(const std::vector<Track> &tracks);
 
 // How a path's coordinates become the world's. Two numbers are for the world's sliced axes, three for x, y and z.
 struct Placement {
@@ -56,6 +59,9 @@ public:
     // Where the observer is; `teleport` says that it has jumped since the last call.
     // It stands still before its first sample, before a teleport, and after its last sample.
     Sample at(double time_s);
+
+    // The samples that were still to come at the last call.
+    [[nodiscard]] std::span<const Sample> ahead() const { return std::span(*samples_).subspan(index_ + 1); }
 
 private:
     const std::vector<Sample> *samples_;

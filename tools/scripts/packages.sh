@@ -12,8 +12,8 @@ declare -A PACKAGES=(
     [format]="clang-format-19"
     [lint]="clang-19 clang-tidy-19 mypy shellcheck"
 )
-# Ubuntu 22.04 has no meson-python. The test that needs it says so, and is skipped.
-declare -A PACKAGES_WHERE_OFFERED=([tests]="python3-mesonpy")
+# Ubuntu 22.04 has no meson-python, and Ubuntu has Chromium only as a snap. A test that needs one says so, and is skipped.
+declare -A PACKAGES_WHERE_OFFERED=([tests]="python3-mesonpy chromium")
 
 installed() { dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed; }
 

@@ -1,0 +1,71 @@
+#include "replay/tune.hpp"
+
+#include "cli/shared_options.hpp"
+#include "cli/verdict.hpp"
+#include "common/text.hpp"
+
+namespace ows::tools {
+namespace {
+
+void print_tuning_json(const Tuning &tuning, const ReplaySetup &setup, Console &console) {
+    const auto or_null = [](const auto &value) { return value ? fmt::format("{}", *value) : "null"; };
+    console.line(R"({{"min_budget_bytes":{},"max_speed":{},"speed_unbounded":{},"frames":{},"late_frames":{},)"
+                 R"("worst_places":{},"worst_places_speed":{},"replays":{}}})",
+                 or_null(tuning.min_budget_bytes), or_null(tuning.max_speed), tuning.speed_unbounded,
+                 tuning.given.frames, tuning.given.late_frames, places_json(tuning.worst, setup.world),
+                 tuning.worst_speed, tuning.replays);
+}
+
+void print_tuning_text(const Tuning &tuning, const Verdict &verdict, Console &console) {
+    const ReplayOptions &options = verdict.setup.options;
+    const std::string budget = bytes_text(tuning.given.stats.budget_bytes);
+    if (const auto bytes = tuning.min_budget_bytes)
+        console.line("Smallest budget: {} (--budget {}), at speed {} on {}.", bytes_text(*bytes),
+                     *bytes % 1024 == 0 ? fmt::format("{}KiB", *bytes / 1024) : std::to_string(*bytes), options.speed,
+                     verdict.setup.device_name);
+    else
+        console.line("No budget is enough at speed {} on {}: frames are late however much memory there is.",
+                     options.speed, verdict.setup.device_name);
+    if (tuning.speed_unbounded)
+        console.line(
+            "Highest speed: no limit found. With a budget of {}, it is on time at every speed tried, up to {}.", budget,
+            *tuning.max_speed);
+    else if (tuning.max_speed)
+        console.line("Highest speed: {0} times the path's own (--speed {0}), with a budget of {1}.", *tuning.max_speed,
+                     budget);
+    else
+        console.line("No speed is slow enough with a budget of {}: frames are late even at --speed {}.", budget,
+                     options.speed * tune_slowest_share);
+    if (!tuning.worst.empty()) {
+        console.line("\nWorst places, at speed {}:", tuning.worst_speed);
+        print_places(tuning.worst, verdict.setup, console);
+    }
+    verdict.print_remedies(console);
+}
+
+int run_tune(const Arguments &arguments, Console &console) {
+    const ReplaySetup setup(arguments, console);
+    if (!setup.options.device)
+        refuse("tune replays the path many times, and each must repeat exactly. Give a simulated --device.");
+    const Tuning tuning = tune(LatenessJudge(setup.world, console), setup.placed, setup.options, console);
+    const Verdict verdict{setup, tuning.given};
+    if (!tuning.given.first_failure.empty()) throw Failure(exit_failed, tuning.given.first_failure);
+    if (tuning.given.stats.loads == 0 && tuning.given.late_frames == 0) throw Failure(exit_failed, verdict.doubt());
+    if (arguments.has("--json"))
+        print_tuning_json(tuning, setup, console);
+    else
+        print_tuning_text(tuning, verdict, console);
+    console.flush();
+    if (const std::string doubt = verdict.doubt(); !doubt.empty()) console.warn(doubt);
+    return tuning.min_budget_bytes || tuning.max_speed ? 0 : exit_failed;
+}
+
+} // namespace
+
+Command tune_command() {
+    return {"tune", "Find the smallest budget and the highest speed with no late frame",
+            replay_parameters() + Parameters{json_parameter()} + path_parameters(),
+            "  owstream tune world.ows walk.csv --radius 400 --required 250 --device hdd", run_tune};
+}
+
+} // namespace ows::tools
