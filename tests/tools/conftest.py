@@ -1,9 +1,15 @@
 import os
 
 import pytest
+from replays import CELL, CELLS, pack_cells
 
 # Under AddressSanitizer, leaks are ignored in this process alone, and still found in the command.
 os.environ.pop("LSAN_OPTIONS", None)
+
+
+@pytest.fixture(scope="session")
+def world(tmp_path_factory):
+    return pack_cells(tmp_path_factory.mktemp("flat"), sorted(CELLS), CELL)
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,7 @@
 """Heightmaps that this suite encodes come back sample for sample."""
 
 import gzip
+import itertools
 import random
 import struct
 import zipfile
@@ -81,6 +82,24 @@ def test_chunks_share_their_edges_and_repeat_the_last_sample(cell_size, in_units
     for x, y in [(0, 0), (1, 0), (0, 1), (1, 1)]:
         expected = [[rows[min(3 * y + j, 5)][min(4 * x + i, 6)] for i in range(5)] for j in range(4)]
         assert cat("out.ows", (x, y)) == raw(expected, "<H")
+
+
+@pytest.mark.parametrize("cell_size", ["4,3", "4,0,3"])
+def test_each_level_takes_every_other_sample_of_the_last(cell_size):
+    rows = grid(19, 8, 0, 65535)
+    Path("map.png").write_bytes(png(rows))
+    assert dumped("map.png", "--cell-size", cell_size) == rows
+    counts = {1: (3, 2), 2: (2, 1), 3: (1, 1)}
+    info = as_json("info", "out.ows")
+    assert (info["chunks"], info["coarse_chunks"], info["layers"][0]["lods"]) == (15, 9, 4)
+    for lod, (columns, cell_rows) in counts.items():
+        for x, y in itertools.product(range(columns), range(cell_rows)):
+            expected = [
+                [rows[min((3 * y + j) << lod, 7)][min((4 * x + i) << lod, 18)] for i in range(5)] for j in range(4)
+            ]
+            assert cat("out.ows", (x, y), "--lod", lod) == raw(expected, "<H")
+    owstream("pack", "map.png", "-o", "out.ows", "--cell-size", cell_size, "--lods", 2)
+    assert as_json("info", "out.ows")["coarse_chunks"] == 6
 
 
 @pytest.mark.parametrize(

@@ -99,7 +99,9 @@ def test_damage_is_named_and_the_rest_survives():
     assert "chunks.ows" in owstream("verify", world, status=1).stderr
 
 
-@pytest.mark.parametrize(("kind", "cells", "chunks"), [("terrain", "5x3", 15), ("voxels", "2x2x3", 12)])
+@pytest.mark.parametrize(
+    ("kind", "cells", "chunks"), [("terrain", "5x3", 15), ("voxels", "2x2x3", 12), ("entities", "9x8", 72)]
+)
 def test_a_seed_decides_a_generated_world(kind, cells, chunks):
     for output, seed in [("a.ows", 7), ("b.ows", 7), ("c.ows", 8)]:
         owstream("generate", kind, "-o", output, "--cells", cells, "--seed", seed)

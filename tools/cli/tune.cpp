@@ -57,7 +57,7 @@ int run_tune(const Arguments &arguments, Console &console) {
         print_tuning_text(tuning, verdict, console);
     console.flush();
     if (const std::string doubt = verdict.doubt(); !doubt.empty()) console.warn(doubt);
-    return tuning.min_budget_bytes || tuning.max_speed ? 0 : exit_failed;
+    return 0;
 }
 
 } // namespace

@@ -63,7 +63,9 @@ struct ManifestValue {
     std::string place;
 
     void expect(bool holds, std::string_view what) const {
-        if (!holds) refuse("{}: expected {}, and found {}.", place, what, excerpt(json.dump()));
+        if (!holds)
+            refuse("{}: expected {}, and found {}.", place, what,
+                   json.is_string() ? excerpt(json.get<std::string>()) : json.dump(-1, ' ', true).substr(0, 60));
     }
 
     [[nodiscard]] ManifestValue at(const std::string &key) const {
@@ -115,7 +117,8 @@ std::vector<std::string> read_needs(const ManifestValue &value, const ManifestVa
     for (const ManifestValue &item : value.items()) {
         names.push_back(item.text());
         if (!root.json.contains("assets") || !root.json["assets"].contains(names.back()))
-            refuse("{}: there is no asset named {}.", item.place, excerpt(names.back()));
+            refuse("{}: there is no asset named {}. Names must match exactly, in case and in how accents are encoded.",
+                   item.place, excerpt(names.back()));
     }
     return names;
 }

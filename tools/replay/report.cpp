@@ -67,7 +67,7 @@ std::string Report::picture_of(const ReplayFrame &frame) const {
     for (const ReplayObserver &observer : frame.observers.first(trails_.size())) {
         if (!observer.present) continue;
         observers.push_back(fmt::format("[{},{}]", place_json(observer.at), observer.late));
-        frame.judge.find_missing(observer.at, 2 * options_.radius + 4 * catalogue_.finest_cell(), OWS_SHAPE_BOX,
+        frame.judge.find_missing(observer.at, 3 * options_.radius + 4 * catalogue_.finest_cell(), OWS_SHAPE_BOX,
                                  report_nearby_chunks, nearby);
     }
     std::set<Column> loading;

@@ -71,7 +71,7 @@ void TraceWriter::on_frame(const ReplayFrame &frame) {
     count(last_counts_[1], "chunks", frame.time_s,
           fmt::format(R"("resident":{},"cached":{},"loading":{},"missing":{})", stats.resident_chunks,
                       stats.cached_chunks, stats.loading_chunks, frame.missing.size()));
-    count(last_counts_[2], "read", frame.time_s,
+    count(last_counts_[2], "reads", frame.time_s,
           fmt::format(R"("bytes":{},"wasted":{})", stats.read_bytes, stats.wasted_bytes));
 }
 

@@ -18,8 +18,9 @@ const waitText = (seconds) => (seconds < 1 ? `${brief(seconds * 1000)} ms` : `${
 const stepAt = (frame) => Math.min(Math.floor(frame / data.stepFrames), data.steps.length - 1);
 const stepSeconds = (i) => Math.min(data.stepFrames, data.frames - i * data.stepFrames) / data.fps;
 
+// From 1,000 of a unit on, it takes the next.
 function bytesText(bytes) {
-  const unit = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), 4);
+  const unit = Math.min(Math.floor(Math.log2(Math.max(bytes, 1) * 1.0246) / 10), 4);
   return `${brief(bytes / 1024 ** unit)} ${["B", "KiB", "MiB", "GiB", "TiB"][unit]}`;
 }
 
