@@ -14,7 +14,7 @@ from replays import CELLS, SLOW, WALK, delivered_by_frame, position_at, replay, 
 
 BROWSER = shutil.which("chromium")
 needs_browser = pytest.mark.skipif(BROWSER is None, reason="chromium is not on the PATH")
-LATE = ["--radius", 25, "--device", SLOW, "--report", "report.html"]
+LATE = ["--radius", 25, "--no-prefetch", "--device", SLOW, "--report", "report.html"]
 
 
 def page_data():
