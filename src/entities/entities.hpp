@@ -89,8 +89,9 @@ private:
 
     std::vector<Slot> queued_;
     std::size_t next_queued_ = 0;
-    std::vector<Slot> without_assets_; // May be stale, like `kept_`.
-    std::vector<Slot> kept_;           // Saved and inactive, but left out of a load that is under way.
+    std::vector<Slot> without_assets_;       // May be stale, like `kept_`.
+    std::vector<Slot> kept_;                 // Saved and inactive, but left out of a load that is under way.
+    std::set<std::uint32_t> awaited_assets_; // By those without.
     std::vector<Slot> unsaved_, leaving_;
     std::vector<Key> stale_needs_;
 

@@ -79,6 +79,7 @@ void Entities::hidden(const Key &cell) {
 void Entities::asset_shown() {
     slots_.swap(without_assets_);
     without_assets_.clear();
+    awaited_assets_.clear();
     std::ranges::sort(slots_);
     slots_.erase(std::unique(slots_.begin(), slots_.end()), slots_.end());
     for (const Slot slot : slots_) {
@@ -99,7 +100,12 @@ bool Entities::should_show(const Record &record) const noexcept {
 void Entities::reconsider(Slot slot) {
     Record &record = table_[slot];
     const bool should = should_show(record);
-    if (!should && !record.destroyed && table_.is_shown(record.cell)) without_assets_.push_back(slot);
+    if (!should && !record.destroyed && table_.is_shown(record.cell)) {
+        without_assets_.push_back(slot);
+        for (const std::uint32_t asset : record.look->numbers) {
+            if (!parts_.core.assets().is_resident(asset)) awaited_assets_.insert(asset);
+        }
+    }
     if (should != record.told && !std::exchange(record.queued, true)) queued_.push_back(slot);
 }
 
@@ -126,10 +132,11 @@ void Entities::catch_up() {
         parts_.core.chunks().set_shown_needs(home->shown, numbers_);
     }
     stale_needs_.clear();
-    // An asset that was about to leave, and is held again, sends no event.
-    const bool waits = !without_assets_.empty() && !parts_.core.needs().changed().empty();
-    parts_.core.assets().catch_up();
-    if (waits) asset_shown();
+    core::Assets &assets = parts_.core.assets();
+    assets.catch_up();
+    // An asset that was about to leave, and is held again by anything at all, sends no event.
+    if (std::ranges::any_of(awaited_assets_, [&](std::uint32_t asset) { return assets.is_resident(asset); }))
+        asset_shown();
 }
 
 bool Entities::next_event(ows_event &event) {

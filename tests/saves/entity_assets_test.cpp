@@ -129,3 +129,23 @@ TEST_CASE("a saved entity whose asset has left the packs still appears") {
     game.ok(ows_observer_wait(game.world, game.add({5, 5, 0}, 1), 0, &game.error));
     CHECK(game.active_things().size() == 1);
 }
+
+TEST_CASE("an entity appears when its asset, about to leave, is kept by someone else") {
+    const Stage stage(4, {}, add_textures);
+    Game game(stage);
+    game.add({5, 5, 0}, 1);
+    std::uint64_t handle = 0;
+    game.ok(ows_asset_acquire(game.world, "leaf", &handle, &game.error));
+    const std::uint64_t id = game.spawn({.position = {5, 5, 0}});
+    game.settle();
+    game.on_game_event = [&](const ows_event &event) {
+        if (event.kind != OWS_EVENT_ENTITIES_DISAPPEAR) return;
+        game.spawn({.position = {5, 5, 0}, .assets = {"leaf"}});
+        game.ok(ows_asset_acquire(game.world, "leaf", &handle, &game.error));
+    };
+    game.ok(ows_handle_release(game.world, handle));
+    game.ok(game.try_destroy({id}));
+    game.settle();
+    CHECK(game.count(OWS_EVENT_ASSET_EVICT) == 0);
+    CHECK(game.appeared.size() == 1);
+}

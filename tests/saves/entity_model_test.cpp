@@ -53,6 +53,11 @@ public:
 private:
     static constexpr int cells = 5;
 
+    [[nodiscard]] bool is_tight() const { return seed_ % 4 < 2; }
+    [[nodiscard]] bool accepted(ows_status status) const {
+        if (!is_tight() || status != OWS_ERROR_BUDGET) game_->ok(status);
+        return status == OWS_OK;
+    }
     unsigned roll(unsigned below) { return static_cast<unsigned>(random_() % below); }
     Point random_position() { return {roll(cells * 40) / 4.0, roll(cells * 40) / 4.0, roll(9) * 1.0}; }
 
@@ -69,6 +74,8 @@ private:
         game_->polls = seed_ % 3 == 0;
         game_->desc.commit_interval_s = 0.05;
         game_->desc.frame_budget_s = 0.002;
+        if (seed_ % 5 < 2) game_->desc.hysteresis_s = 0.1;
+        if (is_tight()) game_->desc.budget_bytes = 600 + (seed_ % 7 * 400);
         game_->start(stage_->pack, stage_->save);
         game_->on_game_event = [this](const ows_event &event) { on_event(event); };
         player_ = game_->add(position_, 9);
@@ -90,7 +97,9 @@ private:
 
     void spawn() {
         Thing thing = random_thing(0);
-        thing.id = game_->spawn(thing);
+        std::vector<std::uint64_t> ids;
+        if (!accepted(game_->try_spawn({thing}, ids))) return;
+        thing.id = ids[0];
         CHECK(now_.emplace(thing.id, thing).second);
         if (roll(3) == 0) change(thing.id);
     }
@@ -102,7 +111,8 @@ private:
             game_->ok(game_->try_destroy({id}));
             now_.erase(id);
         } else if (choice < 4) {
-            game_->ok(game_->try_edit({thing = random_thing(id)}));
+            const Thing edited = random_thing(id);
+            if (accepted(game_->try_edit({edited}))) thing = edited;
         } else {
             const bool off_map = choice == 4;
             game_->place(id, thing.position = off_map ? Point{-1.0 - roll(99), 3, 0} : random_position());
@@ -124,6 +134,10 @@ private:
             game_->run_jobs();
             quiet = game_->seen.size() == events ? quiet + 1 : 0;
         }
+        CHECK(game_->stats().peak_bytes <= game_->stats().budget_bytes);
+        const std::uint32_t readiness = game_->info(player_).readiness;
+        if (is_tight() && (readiness == OWS_READINESS_CANNOT_FIT || (disk_.full && readiness == OWS_READINESS_PENDING)))
+            return;
         const Ids window = brute_window(position_, 9, {10, 10, 0}, true, things_layer);
         Things expected;
         std::set<std::string> assets;
@@ -133,7 +147,9 @@ private:
             assets.insert(thing.assets.begin(), thing.assets.end());
         }
         if (assets.contains("b")) assets.insert("a");
-        REQUIRE(game_->active_things() == expected);
+        const Things active = game_->active_things();
+        for (const auto &[id, thing] : expected) REQUIRE_MESSAGE(active.contains(id), thing);
+        REQUIRE(active == expected);
         CHECK(game_->appeared.size() == expected.size());
         CHECK(game_->assets == assets);
     }
@@ -166,7 +182,7 @@ private:
 } // namespace
 
 TEST_CASE("random spawns, edits, moves, crashes and reopenings agree with a map of entities") {
-    for (unsigned seed = 1; seed <= 30; ++seed) {
+    for (unsigned seed = 1; seed <= 40; ++seed) {
         EntityModel model(seed);
         for (int step = 0; step < 500; ++step) {
             CAPTURE(seed);

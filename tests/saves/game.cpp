@@ -128,7 +128,9 @@ void Game::track(const ows_event &event) {
     if (event.kind == OWS_EVENT_ASSET_LOAD) CHECK(assets.insert(event.text).second);
     if (event.kind == OWS_EVENT_ASSET_EVICT) {
         CHECK(assets.erase(event.text) == 1);
-        for (const auto &[id, thing] : appeared) CHECK(std::ranges::count(thing.assets, event.text) == 0);
+        for (const auto &[id, thing] : appeared) {
+            if (!edited_.contains(id)) CHECK(std::ranges::count(thing.assets, event.text) == 0);
+        }
     }
     for (std::uint64_t at = 0; event.kind == OWS_EVENT_ENTITIES_APPEAR && at < event.count; ++at) {
         CHECK(appeared.emplace(entities[at].id, Thing::of(entities[at])).second);
@@ -267,6 +269,7 @@ ows_status Game::try_edit(const std::vector<Thing> &things) {
     const ows_status status = ows_entity_edit(world, views.entities.data(), views.count(), &error);
     for (const Thing &thing : things) {
         if (status == OWS_OK && appeared.contains(thing.id)) appeared[thing.id] = thing;
+        if (status == OWS_OK && polls) edited_.insert(thing.id);
     }
     return status;
 }

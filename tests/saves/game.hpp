@@ -115,6 +115,9 @@ public:
 
 private:
     void track(const ows_event &event);
+
+    // By a polling host, whose events may be older than its edits.
+    std::set<std::uint64_t> edited_;
 };
 
 } // namespace ows::test

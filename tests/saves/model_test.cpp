@@ -51,6 +51,7 @@ private:
         if (seed_ % 2 == 0) game_->use_prepare();
         game_->desc.budget_bytes = budget_bytes;
         game_->desc.commit_interval_s = 0.05;
+        if (seed_ % 5 < 2) game_->desc.hysteresis_s = 0.1;
         game_->start(stage_.pack, stage_.save, snapshot);
         game_->on_game_event = [this](const ows_event &event) { on_event(event); };
         player_ = game_->add(position_, 12);
@@ -58,7 +59,9 @@ private:
 
     void on_event(const ows_event &event) {
         const Id id = Id::of(event.key);
-        if (event.kind == OWS_EVENT_LOAD || event.kind == OWS_EVENT_CHANGE) {
+        // A polled event may be older than what the host wrote for the one before it.
+        if ((event.kind == OWS_EVENT_LOAD || event.kind == OWS_EVENT_CHANGE) &&
+            (!game_->polls || now_ == frames_.back())) {
             CHECK_MESSAGE((now_.contains(id) && game_->shown.at(id).bytes == now_.at(id)), id);
         }
         if (event.kind == OWS_EVENT_EVICT && roll(8) == 0) write_batch();
@@ -135,7 +138,7 @@ private:
 } // namespace
 
 TEST_CASE("random edits, moves, crashes and reopenings agree with a map of chunks") {
-    for (unsigned seed = 1; seed <= 30; ++seed) {
+    for (unsigned seed = 1; seed <= 40; ++seed) {
         ChunkModel model(seed);
         for (int step = 0; step < 400; ++step) {
             CAPTURE(seed);
