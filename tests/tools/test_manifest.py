@@ -55,7 +55,7 @@ def test_streaming_brings_what_the_manifest_says_is_needed():
 
     def note(event):
         if event.kind == library.EventKind.ASSET_LOAD:
-            loaded.append(event.text)
+            loaded.append(event.name)
 
     with library.World("out.ows", on_event=note) as world:
         world.add_observer((4, 4, 0), radius=1).wait()

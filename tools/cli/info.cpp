@@ -61,6 +61,7 @@ std::string json_portals(const World &world) {
 void print_assets_and_portals(const World &world, Console &console) {
     constexpr size_t most_shown = 10;
     std::vector<std::string> names;
+    names.reserve(world.asset_count());
     for (uint32_t number = 0; number < world.asset_count(); ++number)
         names.push_back(excerpt(world.asset(number).name));
     if (!names.empty())

@@ -151,7 +151,8 @@ Vec3 arrange_layer(std::vector<ChunkFile> &files, const std::vector<double> &giv
 void report_left_out(FolderScan &scan, const std::string &input, Feedback &feedback) {
     std::sort(scan.others.begin(), scan.others.end());
     std::sort(scan.litter.begin(), scan.litter.end());
-    if (scan.chunks == 0 && scan.claimed.size() < 2)
+    const bool has_assets = scan.claimed.size() > 1;
+    if (scan.chunks == 0 && !has_assets)
         refuse("{} has no files named like 3_-4.bin or chunk_3_-4_0.bin{}.", input,
                scan.others.empty() ? "" : ", only " + listed(scan.others));
     if (!scan.others.empty())

@@ -130,8 +130,8 @@ void write_heights(const HeightSource &source, const ImportRequest &request, Pac
     const HeightsLayout layout = layout_of(source, request);
     const uint8_t layer = add_heights_layer(layout, request, writer);
     std::vector<HeightLevel> levels;
-    for (uint8_t lod = 0; lod < (request.lod_count == 0 ? uint32_t{OWS_MAX_LODS} : request.lod_count); ++lod) {
-        levels.emplace_back(layout, request, layer, lod);
+    for (uint32_t lod = 0; lod < (request.lod_count == 0 ? uint32_t{OWS_MAX_LODS} : request.lod_count); ++lod) {
+        levels.emplace_back(layout, request, layer, static_cast<uint8_t>(lod));
         if (request.lod_count == 0 && layout.cells(0, lod) == 1 && layout.cells(1, lod) == 1) break;
     }
     std::vector<unsigned char> row(size_t{source.width} * source.type.bytes);

@@ -182,8 +182,7 @@ std::string find_manifest(const ImportRequest &request) {
     if (!request.manifest.empty()) return request.manifest == "none" ? "" : request.manifest;
     const std::string folder = plain_path(request.input);
     const bool unnamed = folder == "." || folder.ends_with("..");
-    const std::string beside =
-        (unnamed ? to_name(std::filesystem::canonical(to_path(folder))) : folder) + ".manifest.json";
+    std::string beside = (unnamed ? to_name(std::filesystem::canonical(to_path(folder))) : folder) + ".manifest.json";
     const std::string inside = folder + "/manifest.json";
     const bool has_inside = std::filesystem::exists(to_path(inside));
     if (!std::filesystem::exists(to_path(beside))) return has_inside ? inside : "";
