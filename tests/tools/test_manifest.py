@@ -49,7 +49,8 @@ def test_a_manifest_comes_back(encoding):
 
 def test_streaming_brings_what_the_manifest_says_is_needed():
     library = pytest.importorskip("owstream")
-    write_files(Path("in"), FILES | {"manifest.json": json.dumps(MANIFEST).encode()})
+    # The portal would have the cellar's asset read ahead.
+    write_files(Path("in"), FILES | {"manifest.json": json.dumps(MANIFEST | {"portals": []}).encode()})
     owstream(*PACK)
     loaded = []
 
