@@ -83,7 +83,7 @@ void refuse_log_name(const std::string &path) {
     }
 }
 
-const std::string &existing_snapshot(const std::string &path) {
+std::string existing_snapshot(const std::string &path) {
     if (platform::kind_of(path) == PathKind::file) return path;
     throw Error(OWS_ERROR_ABSENT, "There is no save or snapshot " + in_quotes(path) + ".");
 }

@@ -12,7 +12,7 @@
 
 struct sqlite3;
 struct sqlite3_backup;
-struct sqlite3_file;
+struct sqlite3_file; // NOLINT(readability-identifier-naming)
 struct sqlite3_stmt;
 
 namespace ows::store {
