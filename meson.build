@@ -8,7 +8,7 @@ project(
 
 cpp = meson.get_compiler('cpp')
 # A fused multiply-add rounds differently, and windows and generated worlds must agree on every platform.
-add_project_arguments(cpp.get_supported_arguments('-ffp-contract=off', '-Wshadow'), language: 'cpp')
+add_project_arguments(cpp.get_supported_arguments('-ffp-contract=off', '-fno-math-errno', '-Wshadow'), language: 'cpp')
 if get_option('unity') != 'off'
   # GCC takes an included source file for a header, where a member of a file-local type would be a fault.
   add_project_arguments(cpp.get_supported_arguments('-Wno-subobject-linkage'), language: 'cpp')

@@ -289,7 +289,7 @@ OWS_API ows_status ows_world_update(ows_world *world, double time_s, ows_error *
 /**
  * Moves up to `capacity` events, most urgent first, into your array. For a world without `on_event`.
  *
- * Events that do not fit wait for the next call; none is dropped.
+ * Events that do not fit wait for the next call; none is dropped. With levels of detail, poll until none is left.
  * Threads: one caller per world. Blocks: never.
  */
 OWS_API ows_status ows_world_poll(ows_world *world, ows_event *events, uint32_t capacity, uint32_t *out_count);

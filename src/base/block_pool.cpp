@@ -1,5 +1,7 @@
 #include "base/block_pool.hpp"
 
+#include "base/prefetch.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <new>
@@ -31,6 +33,7 @@ void *BlockPool::allocate(std::size_t size) noexcept {
     const std::size_t capacity = class_capacity(index);
     if (Spare *spare = spares_[index]) {
         spares_[index] = spare->next;
+        prefetch(spare->next);
         spare_bytes_ -= capacity;
         return spare;
     }

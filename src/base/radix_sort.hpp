@@ -29,11 +29,24 @@ void radix_sort(std::vector<T> &values, std::vector<T> &scratch, KeyOf key_of) {
     T *to = scratch.data();
     for (unsigned shift = 0; shift < 64 && (varying >> shift) != 0; shift += 8) {
         while (((varying >> shift) & 1U) == 0) ++shift;
-        std::array<std::uint32_t, 256> starts{};
-        for (std::size_t i = 0; i < count; ++i) ++starts[(key_of(from[i]) >> shift) & 255U];
-        std::uint32_t total = 0;
-        for (std::uint32_t &start : starts) total += std::exchange(start, total);
-        for (std::size_t i = 0; i < count; ++i) to[starts[(key_of(from[i]) >> shift) & 255U]++] = from[i];
+        // Neighbours often share a digit, and each would wait for the last one's count. Two halves run side by side.
+        const std::size_t half = count / 2;
+        std::array<std::array<std::uint32_t, 256>, 2> starts{};
+        const auto digit = [&](std::size_t i) { return (key_of(from[i]) >> shift) & 255U; };
+        for (std::size_t i = 0; i < half; ++i) {
+            ++starts[0][digit(i)];
+            ++starts[1][digit(half + i)];
+        }
+        if (count % 2 != 0) ++starts[1][digit(count - 1)];
+        for (std::uint32_t bucket = 0, total = 0; bucket < 256; ++bucket) {
+            total += std::exchange(starts[0][bucket], total);
+            total += std::exchange(starts[1][bucket], total);
+        }
+        for (std::size_t i = 0; i < half; ++i) {
+            to[starts[0][digit(i)]++] = from[i];
+            to[starts[1][digit(half + i)]++] = from[half + i];
+        }
+        if (count % 2 != 0) to[starts[1][digit(count - 1)]] = from[count - 1];
         std::swap(from, to);
     }
     if (from != values.data()) values.assign(from, from + count);

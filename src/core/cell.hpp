@@ -40,6 +40,8 @@ struct Cell {
     // How many windows hold it: their required parts, themselves, their margins and their forecasts.
     std::uint16_t required = 0, wanted = 0, kept = 0, foreseen = 0;
 
+    std::uint16_t started_tick = 0; // When its load started, in 256ths of a second, wrapping.
+
     Content content = Content::unlocated;
     Shown shown = Shown::no;
     Shelf shelf = Shelf::none;

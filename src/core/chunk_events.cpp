@@ -1,5 +1,6 @@
 // The end of the life cycle that faces the host: which event is next, and what the host's calls do to a chunk.
 
+#include "base/prefetch.hpp"
 #include "core/chunks.hpp"
 
 namespace ows::core {
@@ -70,6 +71,12 @@ void Chunks::spoil(ChunkId id, ChunkId corrupt_asset) {
     proceed(id, cell);
 }
 
+void Chunks::expect(ChunkId id) const noexcept {
+    if (brick_of(id) >= bricks_.id_limit() || !bricks_.exists(brick_of(id))) return;
+    prefetch(&bricks_.cell(id));
+    commands_.expect(id);
+}
+
 // True if an arrival is left.
 bool Chunks::skip_stale_arrivals() {
     for (; !arrivals_.empty(); arrivals_.pop()) {
@@ -82,13 +89,14 @@ bool Chunks::skip_stale_arrivals() {
 bool Chunks::has_event() { return shelves_.count(Shelf::evicting) > 0 || skip_stale_arrivals(); }
 
 // Required chunks come first, then evicts, which free memory, then the rest of the windows.
-std::optional<Event> Chunks::next_event() {
+Event Chunks::next_event() {
     const ChunkId leaving = shelves_.oldest(Shelf::evicting);
-    if (!skip_stale_arrivals()) return leaving != no_id ? std::optional(evict(leaving)) : std::nullopt;
+    if (!skip_stale_arrivals()) return leaving != no_id ? evict(leaving) : Event{};
     const ChunkId id = arrivals_.top().id;
     Cell &cell = bricks_.cell(id);
     if (leaving != no_id && cell.required == 0) return evict(leaving);
     arrivals_.pop();
+    expect(arrivals_.soon());
     if (!cell.failed()) return show(id, cell);
     cell.failure_told = true;
     return Event{Event::Kind::fail, id};

@@ -158,6 +158,7 @@ void Chunks::located(ChunkId id, Cell &cell, Content content, std::uint32_t size
     cell.from_source = from_source;
     note_if_absent(id, cell);
     ++version_;
+    if (content == Content::missing && cell.shown == Shown::no && !cell.is_asset) return stir(brick_of(id));
     proceed(id, cell);
 }
 
@@ -199,6 +200,7 @@ std::uint64_t Chunks::bytes_to_start(ChunkId id, const Cell &cell) const noexcep
 void Chunks::start(ChunkId id, Cell &cell, Urgency urgency) {
     shelves_.take_off(cell);
     cell.urgency = urgency;
+    cell.started_tick = tick();
     if (cell.cost > 0 && cell.wanted > 0) take_cost(cell, true);
     if (cell.content == Content::missing) {
         cell.size = bytes_to_load(id, cell);
@@ -219,6 +221,7 @@ bool Chunks::drop_cache_for(std::uint64_t bytes, bool for_write) {
     while (!(for_write ? budget_.fits_write(bytes) : budget_.fits(bytes))) {
         const ChunkId id = shelves_.oldest(Shelf::cache);
         if (id == no_id) return false;
+        commands_.expect(shelves_.next(id));
         drop_bytes(id, bricks_.cell(id));
     }
     return true;
@@ -243,6 +246,9 @@ void Chunks::displace(ChunkId id) {
 }
 
 void Chunks::empty_brick(BrickId brick) {
+    for (std::uint32_t slot = 0; slot < brick_cells; ++slot) {
+        if (bricks_[brick].cells[slot].content == Content::loaded) commands_.expect(chunk_id(brick, slot));
+    }
     for (std::uint32_t slot = 0; slot < brick_cells; ++slot) {
         Cell &cell = bricks_[brick].cells[slot];
         if (cell.content == Content::loaded) drop_bytes(chunk_id(brick, slot), cell);

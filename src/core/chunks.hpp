@@ -18,9 +18,9 @@ struct Policy {
 };
 
 struct Event {
-    enum class Kind : std::uint8_t { load, change, evict, fail };
-    Kind kind;
-    ChunkId id;
+    enum class Kind : std::uint32_t { none, load, change, evict, fail };
+    Kind kind = Kind::none;
+    ChunkId id = no_id;
 };
 
 // The life cycle of every chunk: located, loaded, delivered, lingering, evicted, cached, dropped.
@@ -61,6 +61,8 @@ public:
     // Ends one chunk's hysteresis early, and returns it; no_id if none has any.
     ChunkId give_up_hysteresis();
     void displace(ChunkId id);
+    // A hint that this one is nearly due. The id may be stale.
+    void expect(ChunkId id) const noexcept;
 
     // ---- Assets.
     // Settles a cell whose content has changed, and sends it on to the host or back to the queues.
@@ -93,7 +95,7 @@ public:
     void pin(ChunkId id, bool pinned);
     void set_cost(ChunkId id, std::uint32_t bytes, bool drop);
     // The most urgent event, which now counts as delivered.
-    std::optional<Event> next_event();
+    Event next_event();
     [[nodiscard]] bool has_event();
 
     // Drops an idle brick's cached chunks.
@@ -105,6 +107,10 @@ public:
     // Cells of layers that show levels which have turned out to be absent. The caller clears it.
     [[nodiscard]] std::vector<Key> &absences() noexcept { return absences_; }
 
+    // How long ago the cell's load started.
+    [[nodiscard]] double age_s(const Cell &cell) const noexcept {
+        return static_cast<std::uint16_t>(tick() - cell.started_tick) / 256.0;
+    }
     [[nodiscard]] const Shelves &shelves() const noexcept { return shelves_; }
     [[nodiscard]] std::uint64_t loading_count() const noexcept { return loading_count_; }
     [[nodiscard]] std::uint64_t sources_in_flight() const noexcept { return sources_in_flight_; }
@@ -117,6 +123,7 @@ private:
     [[nodiscard]] Shelf shelf_for(const Cell &cell) const noexcept;
     void settle(ChunkId id, Cell &cell);
     void settle_needs(ChunkId id, Cell &cell);
+    [[nodiscard]] std::uint16_t tick() const noexcept { return static_cast<std::uint16_t>(now_us_ / 3906); }
     void note_if_absent(ChunkId id, const Cell &cell);
     void end_flight(Cell &cell) noexcept;
     void drop_bytes(ChunkId id, Cell &cell);

@@ -21,6 +21,8 @@ public:
 
     // False while enough is in flight to keep the device busy.
     [[nodiscard]] virtual bool has_slot(Urgency urgency) const = 0;
+    // A hint: this one will soon be loaded, delivered or discarded. The id may be stale.
+    virtual void expect(ChunkId id) const noexcept = 0;
     // Take `bytes` from the budget, which has room, and load the chunk.
     virtual void load(ChunkId id, std::uint32_t bytes, Urgency urgency) = 0;
     virtual void prepare(ChunkId id, Urgency urgency) = 0;

@@ -19,6 +19,8 @@ public:
     static constexpr std::uint32_t request_bytes = 4096;
 
     [[nodiscard]] bool has_slot() const noexcept { return static_cast<double>(in_flight_bytes_) < limit_bytes_; }
+    // For what is unlikely to be needed, which may use only a device that has little else to do.
+    [[nodiscard]] bool has_spare_slot() const noexcept;
     [[nodiscard]] std::uint64_t in_flight_bytes() const noexcept { return in_flight_bytes_; }
 
     void begin(std::uint64_t bytes) noexcept { in_flight_bytes_ += bytes; }
@@ -32,6 +34,8 @@ public:
     [[nodiscard]] std::uint64_t merged_gap_bytes() const noexcept;
 
     [[nodiscard]] double latency_s() const noexcept;
+    // The share of recent updates that ended with a slot free.
+    [[nodiscard]] double spare() const noexcept { return spare_; }
     // 0 until the device has been kept busy.
     [[nodiscard]] double bytes_per_s() const noexcept { return bytes_per_s_; }
     // From asking for a chunk now to the update that delivers it.
@@ -46,6 +50,7 @@ private:
     double least_s_ = -1, earlier_least_s_ = -1;
     double period_end_s_ = 0;
     double bytes_per_s_ = 0;
+    double spare_ = 1;
     double usual_s_ = 0; // Quick to rise and slow to fall.
 };
 

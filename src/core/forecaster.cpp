@@ -32,6 +32,7 @@ bool Forecaster::is_due(const Observer &observer, const Timing &timing) const no
     if (!observer.route.empty() && timing.motion_s - forecast.made_at_s >= route_period_s) return true;
     if (observer.motion.at_rest() != forecast.at_rest) return true;
     if (forecast.at_rest && observer.spec.position == forecast.position) return false;
+    if (timing.lookahead_s > 1.5 * forecast.lookahead_s) return true;
     const double drift = length(minus(observer.spec.position, forecast.position)) +
                          (length(minus(observer.motion.velocity(), forecast.velocity)) * timing.delay_s);
     return drift > forecast.slack;
@@ -49,6 +50,7 @@ void Forecaster::renew(std::uint64_t handle, Observer &observer, const Timing &t
     forecast.stale = false;
     forecast.at_rest = observer.motion.at_rest();
     forecast.made_at_s = timing.motion_s;
+    forecast.lookahead_s = timing.lookahead_s;
     forecast.position = observer.spec.position;
     forecast.velocity = observer.motion.velocity();
     forecast.slack = std::numeric_limits<double>::infinity();

@@ -12,6 +12,11 @@ struct Timing {
     double frame_s = 0;
     double delay_s = 0; // From asking for a chunk to its delivery, as things stand.
     double lookahead_s = 0;
+    double read_s = 0;  // The part of the delay that the device takes.
+    double spare = 1;   // The share of recent updates that found the device with room for more.
+    bool roomy = false; // Half the budget or more is free, or only cache.
+
+    [[nodiscard]] bool is_quick() const noexcept { return read_s < delay_s / 2; }
 };
 
 // Works out which cells each observer will require next, and how soon: along its route or its motion, and through
@@ -48,6 +53,7 @@ private:
         double at_s;    // When its edge is reached...
         double after_s; // ...and that of the slice before.
         double closing_speed;
+        bool unlikely = false;
     };
     // One observer and one layer.
     struct Sweep {
@@ -70,7 +76,7 @@ private:
     void sweep_surroundings(const Sweep &sweep, const Timing &timing);
     void sweep_portals(const Sweep &sweep, const Timing &timing);
     void read_index_at(const Sweep &sweep, const Vec3 &centre);
-    [[nodiscard]] bool will_miss(const Sweep &sweep, const Vec3 &centre);
+    [[nodiscard]] bool will_miss(const Sweep &sweep, const Vec3 &soon, const Timing &timing) const;
     void start_from_window(const Sweep &sweep);
     [[nodiscard]] bool shape(const Sweep &sweep, const Vec3 &centre, double radius, Place &place);
     bool add_slice(const Sweep &sweep, const Slice &slice);
@@ -83,6 +89,7 @@ private:
     Interest &interest_;
     Portals portals_;
     std::uint64_t portals_seen_ = 0;
+    std::uint64_t sweeps_ = 0;
     std::vector<Warning> warnings_;
 
     // The forecast in the making.

@@ -1,5 +1,4 @@
 #include "core/motion.hpp"
-#include "core/knobs.hpp"
 
 #include <algorithm>
 
@@ -7,13 +6,12 @@ namespace ows::core {
 namespace {
 
 // How long each estimate remembers.
-#define velocity_memory_s KNOB("VM", 0.04)
-#define turn_memory_s KNOB("TM", 0.2)
-#define expectation_memory_s KNOB("EM", 0.4)
-#define stray_memory_s KNOB("SM", 2)
+constexpr double velocity_memory_s = 0.02;
+constexpr double turn_memory_s = 0.2;
+constexpr double expectation_memory_s = 0.4;
+constexpr double stray_memory_s = 2;
 constexpr double speed_memory_s = 4;
 
-// A longer pause between moves was a stop, and not the host's rate of moving.
 constexpr double longest_interval_s = 1;
 constexpr double shortest_stop_s = 0.25;
 // By then the recent speed has faded to a twentieth.
@@ -44,6 +42,7 @@ void Motion::take_sample(const Vec3 &sample, double step_s) noexcept {
     const bool starts = before == Vec3{};
     velocity_ = starts ? sample : blend(before, sample, weight(step_s, velocity_memory_s));
     const double speed = length(velocity_);
+    if (speed > 0) heading_ = scaled(velocity_, 1 / speed);
     const double both = speed * length(before);
     Vec3 turn = both > 0 ? scaled(cross(before, velocity_), 1 / (both * step_s)) : Vec3{};
     if (const double rate = length(turn); rate > fastest_turn) turn = scaled(turn, fastest_turn / rate);
@@ -63,7 +62,9 @@ void Motion::observe(const Vec3 &position, double time_s, double frame_s, double
         recent_speed_ = waited_s < rest_after_s ? recent_speed_ * (1 - weight(frame_s, speed_memory_s)) : 0;
         return;
     }
-    const double step_s = waited_s <= longest_interval_s || frame_s <= 0 ? waited_s : frame_s;
+    // A pause was a stop, unless it is the host's rate of moving.
+    const bool regular = waited_s <= shortest_stop_s || (waited_s <= 2 * interval_s_ && waited_s <= longest_interval_s);
+    const double step_s = regular || frame_s <= 0 ? waited_s : frame_s;
     const Vec3 step = minus(position, position_);
     const double distance = length(step);
     if (!(distance <= std::max(jump_distance, 4 * length(velocity()) * step_s))) return reset(position, time_s);
@@ -71,7 +72,7 @@ void Motion::observe(const Vec3 &position, double time_s, double frame_s, double
     take_sample(given_.value_or(scaled(step, 1 / step_s)), step_s);
     position_ = position;
     moved_at_s_ = time_s;
-    interval_s_ = step_s;
+    interval_s_ = waited_s <= longest_interval_s ? waited_s : step_s;
 }
 
 } // namespace ows::core

@@ -16,6 +16,8 @@ public:
     void give_velocity(const std::optional<Vec3> &velocity) noexcept { given_ = velocity; }
 
     [[nodiscard]] const Vec3 &velocity() const noexcept { return given_ ? *given_ : velocity_; }
+    // The way it last went, of length 1; zero if it has not moved.
+    [[nodiscard]] const Vec3 &heading() const noexcept { return heading_; }
     // Radians a second about this axis.
     [[nodiscard]] const Vec3 &turn() const noexcept { return turn_; }
     // How fast it has lately strayed from what was expected of it.
@@ -32,7 +34,7 @@ private:
     double moved_at_s_ = 0;
     double interval_s_ = 0; // Between moves, which may be less often than updates.
     std::optional<Vec3> given_;
-    Vec3 velocity_{}, expected_{}, turn_{};
+    Vec3 velocity_{}, heading_{}, expected_{}, turn_{};
     double stray_speed_ = 0;
     double recent_speed_ = 0;
 };

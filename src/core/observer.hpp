@@ -26,6 +26,7 @@ struct Forecast {
     // What it was made for.
     Vec3 position{}, velocity{};
     double made_at_s = 0;
+    double lookahead_s = 0;
     double slack = 0;
     bool at_rest = true;
     bool stale = true;
@@ -76,8 +77,7 @@ struct Observer {
         const Need need = window.need_at(x, y, z);
         const Urgency urgency = window.urgency_at(need, spec.priority, x, y, z);
         if (!ranked_view || (need == Need::required && (to_keep || !view_orders_required))) return urgency;
-        return is_underfoot(urgency) || window.is_in_view(*ranked_view, anchor, x, y, z) ? urgency
-                                                                                         : out_of_view(urgency);
+        return is_underfoot(urgency) || window.is_in_view(*ranked_view, anchor, x, y, z) ? urgency : unlikely(urgency);
     }
     // least_urgent outside its windows.
     [[nodiscard]] Urgency urgency_of(const Key &key) const noexcept {

@@ -47,7 +47,9 @@ private:
             sorted_.push_back(portal);
             largest_radius_ = std::max(largest_radius_, portal.radius);
         });
-        std::ranges::stable_sort(sorted_, {}, place_of);
+        std::ranges::sort(sorted_, {}, [](const ows_portal &portal) {
+            return std::tuple(portal.from_space, std::to_array(portal.from), portal.to_space, std::to_array(portal.to));
+        });
         sorted_version_ = version_;
     }
 

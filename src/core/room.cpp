@@ -79,18 +79,19 @@ Room::Outlook Room::make(std::uint64_t bytes, Urgency urgency) {
         leaving_asset_bytes_ += assets_freed_with(id);
     }
     if (coming_bytes() >= needed) return Outlook::coming;
-    if (chunks_.sources_in_flight() > 0) return Outlook::unknown;
+    const Outlook without = chunks_.sources_in_flight() > 0 ? Outlook::unknown : Outlook::none;
 
     rank_foreseen();
     if (need_of(urgency) == Need::foreseen) {
         // Forecasts waver, and a read that is swapped for a slightly better one is wasted.
-        return displace_enough(foreseen_, needed, clearly_less_urgent(urgency)) ? Outlook::coming : Outlook::none;
+        return displace_enough(foreseen_, needed, clearly_less_urgent(urgency)) ? Outlook::coming : without;
     }
     while (!foreseen_.empty() && coming_bytes() < needed) {
         displace(foreseen_.back().id);
         foreseen_.pop_back();
     }
     if (coming_bytes() >= needed) return Outlook::coming;
+    if (without == Outlook::unknown) return without;
     rank();
     return displace_enough(holders_, needed, urgency) ? Outlook::coming : Outlook::none;
 }

@@ -87,13 +87,17 @@ bool Scheduler::serve(UrgentQueue &queue, Ranked entry) {
         reordered_ = true;
         return false;
     }
-    waits_for_room_ = waits_for_room_ || !foreseen;
     return find_room(queue, entry, bytes);
 }
 
 bool Scheduler::find_room(UrgentQueue &queue, Ranked entry, std::uint64_t bytes) {
     Cell &cell = bricks_.cell(entry.id);
     const Room::Outlook outlook = room_.make(promised_bytes_ + bytes, entry.urgency);
+    if (outlook == Room::Outlook::coming && deferred_.empty() && chunks_.drop_cache_for(bytes)) {
+        chunks_.start(entry.id, cell, entry.urgency);
+        return true;
+    }
+    waits_for_room_ = waits_for_room_ || need_of(entry.urgency) != Need::foreseen;
     if (outlook == Room::Outlook::coming) {
         promised_bytes_ += bytes;
         cell.promised = true;
@@ -141,6 +145,7 @@ void Scheduler::serve_queues() {
         }
         head.urgency = entry.urgency;
         if (!later(head, heads_.front())) {
+            chunks_.expect(head.queue->soon());
             if (!serve(*head.queue, entry)) break;
             head.queue->pop();
         }

@@ -13,11 +13,16 @@ public:
         result_.missing_cells += cells;
     }
 
+    [[nodiscard]] bool is_pending() const noexcept { return result_.missing_cells > corrupt_ + without_room_; }
+
     void count(ChunkId id, const Cell &cell, bool merged) noexcept {
         ++result_.required_cells;
         const bool there = cell.shown == Shown::no ? cell.content == Content::absent
                                                    : cell.pinned || (cell.shown == Shown::current && !cell.displaced);
-        if (there && id != delivering_) return;
+        if (!there || id == delivering_) count_missing(id, cell, merged);
+    }
+
+    void count_missing(ChunkId id, const Cell &cell, bool merged) noexcept {
         ++result_.missing_cells;
         if (cell.failed() && (result_.failure == no_id || cell.content == Content::corrupt)) result_.failure = id;
         if (cell.content == Content::corrupt && cell.failure_told) {
@@ -64,12 +69,6 @@ void Streamer::wind_down(double time_s) {
     }
 }
 
-bool Streamer::has_swap() {
-    for (const Key &key : chunks_.absences()) detail_.note_absent(key);
-    chunks_.absences().clear();
-    return detail_.has_swap();
-}
-
 ChunkId Streamer::find(const Key &key) const noexcept {
     if (key.layer >= layers_.size() && key.layer != asset_layer) return no_id;
     const BrickShape shape(key.layer == asset_layer ? asset_cell_size : layers_[key.layer].cell_size);
@@ -77,7 +76,7 @@ ChunkId Streamer::find(const Key &key) const noexcept {
     return brick != no_id ? chunk_id(brick, shape.slot_of(key)) : no_id;
 }
 
-Readiness Streamer::readiness(std::uint64_t handle, ChunkId delivering) const {
+Readiness Streamer::readiness(std::uint64_t handle, ChunkId delivering, bool state_only) const {
     const Observer &observer = interest_.get(handle);
     ReadinessTally tally(scheduler_, delivering);
     assets_.for_each_resident([&](ChunkId id, const Cell &cell) { tally.count(id, cell, true); });
@@ -85,6 +84,7 @@ Readiness Streamer::readiness(std::uint64_t handle, ChunkId delivering) const {
         const Window &window = observer.windows[layer];
         if (!observer.moved) {
             window.required_part().for_each([&](const Run &run) {
+                if (state_only && tally.is_pending()) return;
                 window.bricks.for_each(bricks_, run,
                                        [&](ChunkId id, const Cell &cell, auto) { tally.count(id, cell, true); });
             });

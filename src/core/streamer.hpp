@@ -34,9 +34,13 @@ public:
     // Removes every observer, and makes every evict due.
     void wind_down(double time_s);
     // True if a show or a hide is due, which comes before any other event.
-    [[nodiscard]] bool has_swap();
+    [[nodiscard]] bool has_swap() {
+        for (const Key &key : chunks_.absences()) detail_.note_absent(key);
+        chunks_.absences().clear();
+        return detail_.has_swap();
+    }
 
-    [[nodiscard]] std::optional<Event> next_event() {
+    [[nodiscard]] Event next_event() {
         assets_.catch_up();
         return chunks_.next_event();
     }
@@ -47,8 +51,9 @@ public:
 
     // no_id for a key that nobody is near.
     [[nodiscard]] ChunkId find(const Key &key) const noexcept;
-    // `delivering` is a chunk whose callback has not returned, or no_id.
-    [[nodiscard]] Readiness readiness(std::uint64_t handle, ChunkId delivering) const;
+    // `delivering` is a chunk whose callback has not returned, or no_id. With `state_only`, counting stops once it is
+    // pending.
+    [[nodiscard]] Readiness readiness(std::uint64_t handle, ChunkId delivering, bool state_only) const;
 
     [[nodiscard]] std::vector<Layer> &layers() noexcept { return layers_; }
     [[nodiscard]] Bricks &bricks() noexcept { return bricks_; }

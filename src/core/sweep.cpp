@@ -1,22 +1,20 @@
 // What goes into a forecast.
 
 #include "core/forecaster.hpp"
-#include "core/knobs.hpp"
 
 namespace ows::core {
 namespace {
 
 // In cells.
-#define slack_share KNOB("SL", 0.125)
-#define step_share KNOB("ST", 0.5)
+constexpr double slack_share = 0.05;
+constexpr double ample_slack_share = 0.4;
+constexpr double step_share = 0.5;
 // The cone widens at this share of the speed, and this many times the speed at which the observer has strayed.
-#define cone_of_speed KNOB("CS", 0.1)
-#define cone_of_stray KNOB("CE", 1.0)
+constexpr double cone_of_speed = 0.15;
+constexpr double cone_of_stray = 0.8;
 // A turn is expected to ease off over this time.
-#define turn_lasts_s KNOB("TL", 1.0)
-// A change of course in any direction counts as this many times further off than it would be at the recent speed.
-#define surprise_discount KNOB("SD", 4)
-
+constexpr double turn_lasts_s = 0.3;
+constexpr double standing_s = 0.4;
 constexpr int most_slices = 32;
 constexpr int most_route_slices = 128;
 constexpr std::size_t most_portals = 4;
@@ -41,9 +39,15 @@ void Forecaster::sweep_layer(std::uint64_t handle, Observer &observer, std::size
     // A layer with no sliced axis still has a far side to each portal.
     const double side = std::min(shortest_side(cell_size), 1e12);
     const auto most_cells = static_cast<std::size_t>(256 + (2 * Spans::most_cells(cell_size, radius)));
-    const Sweep sweep{observer, observer.windows[layer], cell_size, radius, side, side * slack_share, most_cells};
+    // Where a few more reads cost nothing, more slack lets a forecast stand for several frames.
+    const double speed = length(observer.motion.velocity());
+    const bool may_stand = timing.roomy && timing.is_quick() && speed * timing.frame_s < side * ample_slack_share / 2;
+    const double slack = std::clamp(may_stand ? speed * standing_s : 0, side * slack_share, side * ample_slack_share);
+    const Sweep sweep{observer, observer.windows[layer], cell_size, radius, side, slack, most_cells};
     Forecast &forecast = observer.forecast;
-    forecast.slack = std::min(forecast.slack, sweep.slack);
+    // Observers that set off together should not all need a new forecast in the same frame.
+    const double stagger = slack > side * slack_share ? 1 - (static_cast<double>(++sweeps_ * 5 % 16) / 32) : 1;
+    forecast.slack = std::min(forecast.slack, slack * stagger);
     layer_start_ = cells_.size();
 
     std::optional<Vec3> soon = observer.route.empty() ? std::nullopt : sweep_route(sweep, timing);
@@ -52,7 +56,7 @@ void Forecaster::sweep_layer(std::uint64_t handle, Observer &observer, std::size
         sweep_surroundings(sweep, timing);
     }
     if (!portals_.empty()) sweep_portals(sweep, timing);
-    if (!soon || !will_miss(sweep, *soon)) return;
+    if (!soon || !will_miss(sweep, *soon, timing)) return;
     if (timing.motion_s >= forecast.may_warn_at_s) warnings_.push_back({handle, timing.delay_s});
     forecast.may_warn_at_s = timing.motion_s + quiet_between_warnings_s;
 }
@@ -65,8 +69,8 @@ std::optional<Vec3> Forecaster::sweep_route(const Sweep &sweep, const Timing &ti
     const double tolerance = (sweep.radius / 2) + sweep.side;
     if (!observer.route.follow(spec.space, spec.position, timing.host_s, sweep.cell_size, tolerance))
         return std::nullopt;
-    // Nothing read along a route is wasted, so it is followed further, which evens out its bursts.
-    const double horizon_s = (KNOB("RH", 3) * timing.lookahead_s) + 0.25;
+    // With memory to spare it is followed further, which evens out its bursts. Without, far cells crowd out near ones.
+    const double horizon_s = timing.roomy ? (4 * timing.lookahead_s) + 1 : timing.lookahead_s + 0.1;
     const double step = std::max(sweep.side / 4, sweep.radius / 16);
     // Between two slices the window reaches a little further than either.
     const double radius =
@@ -100,12 +104,14 @@ Vec3 Forecaster::sweep_motion(const Sweep &sweep, const Timing &timing) {
     const Motion &motion = sweep.observer.motion;
     Vec3 velocity = motion.velocity();
     const double speed = length(sliced_part(velocity, sweep.cell_size));
-    const double widening = (cone_of_speed * speed) + (cone_of_stray * std::min(motion.stray_speed(), speed));
+    // A guess is worth a read only while the device has time to spare.
+    const double widening =
+        timing.spare * ((cone_of_speed * speed) + (cone_of_stray * std::min(motion.stray_speed(), speed)));
     const double step = std::max(step_share * sweep.side, sweep.radius / 8);
     const double wanted_slices = std::ceil((speed + widening) * timing.lookahead_s / step);
     // So short a course lies within the surroundings.
     if (speed * timing.lookahead_s <= sweep.slack + (speed * timing.delay_s))
-        return plus(spec.position, velocity, timing.delay_s);
+        return plus(spec.position, motion.velocity(), timing.delay_s);
     const double step_s = timing.lookahead_s / wanted_slices;
     const double widest = std::max(sweep.radius / 2, 2 * sweep.side);
 
@@ -134,20 +140,22 @@ void Forecaster::sweep_surroundings(const Sweep &sweep, const Timing &timing) {
     const ObserverSpec &spec = sweep.observer.spec;
     const Motion &motion = sweep.observer.motion;
     const double speed = std::max(motion.recent_speed(), length(motion.velocity()));
-    const double margin =
-        sweep.slack + std::min(speed * timing.delay_s, KNOB("RW", 0.5) * std::max(sweep.radius / 2, 2 * sweep.side));
-    const double closing_speed = std::max(speed, 1e-9) / surprise_discount;
-    const double head_start_s = KNOB("SH", 0.5) * timing.lookahead_s;
+    const bool quick = timing.is_quick();
+    const double widest = quick ? std::max(sweep.radius / 2, 2 * sweep.side) : sweep.side;
+    const double margin = sweep.slack + std::min((quick ? 1 : 0.6) * speed * timing.delay_s, widest);
+    const double closing_speed = std::max(speed, 1e-9);
+    // On a slow device, what lies behind one that is under way is not worth a read.
+    const double ahead = quick ? 0 : std::min(margin, length(motion.velocity()) * timing.delay_s);
     start_from_window(sweep);
-    add_slice(sweep, {spec.space, spec.position, sweep.radius + margin, head_start_s + (margin / closing_speed),
-                      head_start_s, closing_speed});
+    add_slice(sweep, {spec.space, plus(spec.position, motion.heading(), ahead), sweep.radius + margin,
+                      margin / closing_speed, 0, closing_speed, !quick});
 }
 
 void Forecaster::sweep_portals(const Sweep &sweep, const Timing &timing) {
     const ObserverSpec &spec = sweep.observer.spec;
     const double speed = sweep.observer.motion.recent_speed();
     // The far side is a whole window and its index, which take longer than the edge of one.
-    const double reach = speed * 4 * timing.lookahead_s;
+    const double reach = speed * 8 * timing.lookahead_s;
     const double own_radius = std::max(spec.reach[sweep.window.grid.layer].radius, sweep.side);
     near_portals_.clear();
     const double along_x = sweep.cell_size[0] > 0 ? reach : std::numeric_limits<double>::infinity();
@@ -170,9 +178,7 @@ void Forecaster::sweep_portals(const Sweep &sweep, const Timing &timing) {
 
 // Fills spans_; false if the centre is off the grid.
 bool Forecaster::shape(const Sweep &sweep, const Vec3 &centre, double radius, Place &place) {
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        if (!on_grid(centre[axis], sweep.cell_size[axis])) return false;
-    }
+    if (!on_grid(centre, sweep.cell_size)) return false;
     place = place_of(centre, sweep.cell_size);
     spans_.assign(place, radius, sweep.observer.spec.shape);
     return true;
@@ -183,9 +189,14 @@ BrickId Forecaster::hold_brick(const Sweep &sweep, const Key &key) {
     const Key brick_key = shape.brick_of(key);
     if (last_brick_ != no_id && brick_key == last_brick_key_) return last_brick_;
     last_brick_key_ = brick_key;
-    last_brick_ = bricks_.find(brick_key);
+    last_brick_ = key.space == sweep.window.grid.space ? sweep.window.bricks.find(key) : no_id;
+    if (last_brick_ == no_id) last_brick_ = bricks_.find(brick_key);
     if (last_brick_ != no_id && bricks_[last_brick_].marked) return last_brick_;
-    last_brick_ = locating_.acquire(brick_key, shape, urgency_of(Need::foreseen, highest_priority, 0, 0));
+    if (last_brick_ != no_id && !bricks_[last_brick_].needs_locating) {
+        bricks_.hold(last_brick_);
+    } else {
+        last_brick_ = locating_.acquire(brick_key, shape, urgency_of(Need::foreseen, highest_priority, 0, 0));
+    }
     bricks_[last_brick_].marked = true;
     held_.push_back(last_brick_);
     return last_brick_;
@@ -209,8 +220,9 @@ bool Forecaster::add_slice(const Sweep &sweep, const Slice &slice) {
                 continue;
             const double depth = slice.radius - gap_of(place, spec.shape, x, run);
             const double at_s = std::max(slice.after_s, slice.at_s - (depth / slice.closing_speed));
-            const Urgency urgency = urgency_in(in_window ? Need::wanted : Need::foreseen, spec.priority, at_s,
-                                               static_cast<std::uint32_t>(cells_.size()));
+            Urgency urgency = urgency_in(in_window ? Need::wanted : Need::foreseen, spec.priority, at_s,
+                                         static_cast<std::uint32_t>(cells_.size()));
+            if (slice.unlikely) urgency = unlikely(urgency);
             cells_.push_back({urgency, id});
             cell.marked = true;
             chunks_.foresee(id, cell, urgency);
@@ -244,21 +256,24 @@ void Forecaster::read_index_at(const Sweep &sweep, const Vec3 &centre) {
     });
 }
 
-// True if the window at `centre` has a new chunk that has not been asked for.
-bool Forecaster::will_miss(const Sweep &sweep, const Vec3 &centre) {
-    const auto unasked = [&](const Ranked &entry) {
-        return bricks_.cell(entry.id).content == Content::missing && bricks_.cell(entry.id).shown == Shown::no;
-    };
-    Place place;
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        if (!on_grid(centre[axis], sweep.cell_size[axis])) return false;
-    }
-    place = place_of(centre, sweep.cell_size);
+// True if, on the way to `soon`, the window meets a chunk before that can arrive.
+bool Forecaster::will_miss(const Sweep &sweep, const Vec3 &soon, const Timing &timing) const {
+    if (!on_grid(soon, sweep.cell_size)) return false;
+    const ObserverSpec &spec = sweep.observer.spec;
+    const Place here = place_of(spec.position, sweep.cell_size);
+    const Place there = place_of(soon, sweep.cell_size);
     return std::ranges::any_of(cells_, [&](const Ranked &entry) {
-        if (!unasked(entry)) return false;
+        const Cell &cell = bricks_.cell(entry.id);
+        if (cell.shown != Shown::no || (cell.content != Content::missing && cell.content != Content::loading))
+            return false;
         const Key key = bricks_.key(entry.id);
-        const bool same_grid = key.layer == sweep.window.grid.layer && key.space == sweep.window.grid.space;
-        return same_grid && gap_of(place, sweep.observer.spec.shape, key.x, {0, 0, key.y, key.z}) <= sweep.radius;
+        if (key.layer != sweep.window.grid.layer || key.space != spec.space) return false;
+        const Run run{key.x, key.x, key.y, key.z};
+        const double later = gap_of(there, spec.shape, key.x, run) - sweep.radius;
+        if (later > 0) return false;
+        const double now = std::max(gap_of(here, spec.shape, key.x, run) - sweep.radius, 1e-12);
+        const double contact_s = timing.delay_s * now / (now - later);
+        return contact_s < timing.read_s - (cell.content == Content::loading ? chunks_.age_s(cell) : -timing.frame_s);
     });
 }
 

@@ -10,7 +10,7 @@ namespace ows::core {
 // One total order for reading, delivering and giving up chunks; lower is more urgent. A chunk only ever displaces
 // less urgent ones, which is why a still observer cannot load and evict in a loop.
 //
-// From the top: 2 bits of need, 8 of priority, 1 for being out of view, 21 of squared distance, and 32 that break ties:
+// From the top: 2 bits of need, 8 of priority, 1 for being unlikely, 21 of squared distance, and 32 that break ties:
 // coarser levels first, then in key order.
 using Urgency = std::uint64_t;
 constexpr Urgency least_urgent = std::numeric_limits<Urgency>::max();
@@ -37,7 +37,9 @@ constexpr Urgency with_need(Urgency urgency, Need need) noexcept {
     return (urgency << 2U >> 2U) | (static_cast<Urgency>(need) << 62U);
 }
 
-constexpr Urgency out_of_view(Urgency urgency) noexcept { return urgency | (Urgency{1} << 53U); }
+// Out of view, or off the expected course.
+constexpr Urgency unlikely(Urgency urgency) noexcept { return urgency | (Urgency{1} << 53U); }
+constexpr bool is_unlikely(Urgency urgency) noexcept { return urgency == unlikely(urgency); }
 
 // The same at 1.4 times the distance or the time.
 constexpr Urgency clearly_less_urgent(Urgency urgency) noexcept { return urgency + (Urgency{1} << 45U); }

@@ -17,7 +17,11 @@ struct Ranked {
 // An entry may be stale or doubled: whoever pops it checks.
 class UrgentQueue {
 public:
-    void push(Ranked entry) { fresh_.push_back(entry); }
+    void push(Ranked entry) {
+        Ranked &added = fresh_.emplace_back();
+        added.urgency = entry.urgency;
+        added.id = entry.id;
+    }
     [[nodiscard]] bool empty() const noexcept { return fresh_.empty() && next_ == sorted_.size(); }
 
     // The queue must not be empty.
@@ -25,6 +29,8 @@ public:
         if (!fresh_.empty()) take_in_fresh();
         return sorted_[next_];
     }
+    // The id a few places behind the top, or no_id.
+    [[nodiscard]] ChunkId soon() const noexcept { return next_ + 6 < sorted_.size() ? sorted_[next_ + 6].id : no_id; }
     // Removes what top gave.
     void pop() noexcept { ++next_; }
 
@@ -50,6 +56,12 @@ public:
 private:
     void take_in_fresh() {
         radix_sort(fresh_, scratch_, [](const Ranked &entry) { return entry.urgency; });
+        if (next_ == sorted_.size()) {
+            sorted_.clear();
+            sorted_.swap(fresh_);
+            next_ = 0;
+            return;
+        }
         scratch_.resize(sorted_.size() - next_ + fresh_.size());
         std::merge(sorted_.begin() + static_cast<std::ptrdiff_t>(next_), sorted_.end(), fresh_.begin(), fresh_.end(),
                    scratch_.begin(), [](const Ranked &a, const Ranked &b) { return a.urgency < b.urgency; });

@@ -29,12 +29,16 @@ public:
     [[nodiscard]] const BrickShape &shape() const noexcept { return shape_; }
     [[nodiscard]] const CellBox &box() const noexcept { return box_; }
 
+    // no_id for a cell outside the box.
+    [[nodiscard]] BrickId find(const Key &key) const noexcept {
+        if (!box_.meets({{key.x, key.y, key.z}, {key.x, key.y, key.z}})) return no_id;
+        return ids_[static_cast<std::size_t>(row_of(key.y, key.z) + ((key.x - box_.min[0]) >> shape_.bits(0)))];
+    }
+
     // Calls visit(id, cell, x) along a run that lies in the box.
     template <class Visit>
     void for_each(const Bricks &bricks, const Run &run, Visit &&visit) const {
-        const std::int64_t row =
-            ((((run.z - box_.min[2]) >> shape_.bits(2)) * count_[1]) + ((run.y - box_.min[1]) >> shape_.bits(1))) *
-            count_[0];
+        const std::int64_t row = row_of(run.y, run.z);
         for (std::int64_t x = run.first; x <= run.last;) {
             const BrickId brick = ids_[static_cast<std::size_t>(row + ((x - box_.min[0]) >> shape_.bits(0)))];
             const std::uint32_t slot = shape_.slot_of(static_cast<std::int32_t>(x), static_cast<std::int32_t>(run.y),
@@ -47,6 +51,11 @@ public:
     }
 
 private:
+    [[nodiscard]] std::int64_t row_of(std::int64_t y, std::int64_t z) const noexcept {
+        return ((((z - box_.min[2]) >> shape_.bits(2)) * count_[1]) + ((y - box_.min[1]) >> shape_.bits(1))) *
+               count_[0];
+    }
+
     BrickShape shape_;
     CellBox box_;
     std::array<std::int64_t, 2> count_{};

@@ -8,7 +8,9 @@
 namespace ows {
 
 std::string cell_text(const Key &key) {
-    return "(" + std::to_string(key.x) + ", " + std::to_string(key.y) + ", " + std::to_string(key.z) + ")";
+    std::string text = "(";
+    text.append(std::to_string(key.x)).append(", ").append(std::to_string(key.y)).append(", ");
+    return text.append(std::to_string(key.z)).append(")");
 }
 
 void check_cell_size(const Vec3 &cell_size) {

@@ -17,6 +17,11 @@ inline bool on_grid(double coordinate, double cell_size) noexcept {
     return cells >= static_cast<double>(lowest_cell) && cells < static_cast<double>(highest_cell + 1);
 }
 
+inline bool on_grid(const Vec3 &position, const Vec3 &cell_size) noexcept {
+    return on_grid(position[0], cell_size[0]) && on_grid(position[1], cell_size[1]) &&
+           on_grid(position[2], cell_size[2]);
+}
+
 // A coordinate as a cell and an offset in it. Distances are worked out from the offset, so that they are
 // the same in every cell, however far from zero.
 struct AxisPlace {

@@ -12,6 +12,15 @@ std::int64_t furthest_step(std::int64_t guess, std::int64_t limit, Fits fits) no
     return steps;
 }
 
+template <class Fits>
+std::int64_t settled_step(double estimate, std::int64_t limit, Fits fits) noexcept {
+    // The root of a difference is least exact where a row is shortest, and even there it is well within this.
+    constexpr double doubt = 1e-3;
+    const auto least = static_cast<std::int64_t>(estimate - doubt);
+    const auto most = static_cast<std::int64_t>(estimate + doubt);
+    return least == most && limit < 4096 ? std::min(least, limit) : furthest_step(most, limit, fits);
+}
+
 double squared(double value) noexcept { return value * value; }
 
 } // namespace
@@ -72,12 +81,11 @@ void Spans::assign_children(const Spans &coarse, const Vec3 &cell_size) {
     }
 }
 
-// Each row's ends are found from the row before, by the exact test: a square root would need that test anyway.
+// A square root guesses each row's ends, and the exact test settles those that it leaves near a border.
 void Spans::round_off(const Place &centre, double radius) noexcept {
     const AxisPlace &x = centre[0];
     const double limit = squared(radius);
-    std::int64_t below = 0;
-    std::int64_t above = 0;
+    const double per_cell = x.size > 0 ? 1 / x.size : 0;
     Span *span = rows_.data();
     for (auto z = bounds_.min[2]; z <= bounds_.max[2]; ++z) {
         const double across_z = squared(centre[2].gap_to(z));
@@ -87,10 +95,13 @@ void Spans::round_off(const Place &centre, double radius) noexcept {
                 *span = {};
                 continue;
             }
-            below = furthest_step(below, x.cell - bounds_.min[0],
-                                  [&](auto steps) { return squared(x.gap_below(steps)) + across <= limit; });
-            above = furthest_step(above, bounds_.max[0] - x.cell,
-                                  [&](auto steps) { return squared(x.gap_above(steps)) + across <= limit; });
+            const double half_width = std::sqrt(limit - across);
+            const std::int64_t below =
+                settled_step(((half_width - x.offset) * per_cell) + 1, x.cell - bounds_.min[0],
+                             [&](auto steps) { return squared(x.gap_below(steps)) + across <= limit; });
+            const std::int64_t above =
+                settled_step((half_width + x.offset) * per_cell, bounds_.max[0] - x.cell,
+                             [&](auto steps) { return squared(x.gap_above(steps)) + across <= limit; });
             *span = {static_cast<std::int32_t>(x.cell - below), static_cast<std::int32_t>(x.cell + above)};
         }
     }

@@ -3,6 +3,7 @@
 #include "grid/place.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <vector>
 
 namespace ows {
@@ -46,7 +47,10 @@ public:
         const Span span = row(y, z);
         return x >= span.first && x <= span.last;
     }
-    friend bool operator==(const Spans &, const Spans &) = default;
+    friend bool operator==(const Spans &a, const Spans &b) noexcept {
+        return a.bounds_ == b.bounds_ &&
+               (a.rows_.empty() || std::memcmp(a.rows_.data(), b.rows_.data(), a.rows_.size() * sizeof(Span)) == 0);
+    }
 
     // These call visit(Run) in key order.
     template <class Visit>
@@ -66,6 +70,7 @@ public:
     }
     template <class Visit>
     void for_each_not_in(const Spans &other, Visit &&visit) const {
+        if (*this == other) return;
         const Span *span = rows_.data();
         for (auto z = bounds_.min[2]; z <= bounds_.max[2]; ++z) {
             for (auto y = bounds_.min[1]; y <= bounds_.max[1]; ++y, ++span) {
@@ -84,7 +89,6 @@ public:
 private:
     struct Span {
         std::int32_t first = 0, last = -1;
-        friend bool operator==(const Span &, const Span &) = default;
     };
 
     [[nodiscard]] Span row(std::int64_t y, std::int64_t z) const noexcept {

@@ -79,6 +79,7 @@ void Delivery::describe(const core::Event &news, ows_event &event) {
     const bool is_asset = event.key.layer == asset_layer;
     if (is_asset) event.text = parts_.catalog.schema().assets[static_cast<std::size_t>(event.key.x)].name.c_str();
     switch (news.kind) {
+    case core::Event::Kind::none: break;
     case core::Event::Kind::load:
         event.kind = is_asset ? OWS_EVENT_ASSET_LOAD : OWS_EVENT_LOAD;
         show(news.id, event);
@@ -138,8 +139,7 @@ bool Delivery::next_swap(ows_event &event) {
 
 bool Delivery::next(ows_event &event) {
     for (;;) {
-        event = {};
-        event.text = "";
+        event = blank_;
         delivering_ = core::no_id;
         if (next_notice(event) || next_swap(event) || (parts_.rows != nullptr && parts_.rows->next_event(event)))
             return true;
@@ -148,13 +148,13 @@ bool Delivery::next(ows_event &event) {
             held_evict_.reset();
             break;
         }
-        const std::optional<core::Event> news = parts_.core.next_event();
-        if (!news) return false;
-        delivering_ = news->id;
-        event.key = parts_.core.bricks().key(news->id);
-        describe(*news, event);
+        const core::Event news = parts_.core.next_event();
+        if (news.kind == core::Event::Kind::none) return false;
+        delivering_ = news.id;
+        event.key = parts_.core.bricks().key(news.id);
+        describe(news, event);
         const bool of_rows = parts_.has_rows(event.key) && event.kind != OWS_EVENT_FAIL;
-        if (of_rows ? pass_to_rows(*news, event) : pass_to_detail(event)) break;
+        if (of_rows ? pass_to_rows(news, event) : pass_to_detail(event)) break;
     }
     parts_.totals.loads += event.kind == OWS_EVENT_LOAD ? 1 : 0;
     parts_.totals.evictions += event.kind == OWS_EVENT_EVICT ? 1 : 0;
@@ -168,7 +168,20 @@ bool Delivery::has_event() {
            (parts_.rows != nullptr && parts_.rows->has_event()) || parts_.core.has_swap() || parts_.core.has_event();
 }
 
+// A swap of levels is delivered whole, with the evict that it made way for.
+bool Delivery::in_swap() { return parts_.core.has_swap() || (held_evict_ && !parts_.has_rows(held_evict_->key)); }
+
+// Chunks that leave were last touched long ago.
+void Delivery::warm_evicts() const noexcept {
+    constexpr int most_warmed = 4096;
+    const core::Shelves &shelves = parts_.core.chunks().shelves();
+    core::ChunkId id = shelves.oldest(core::Shelf::evicting);
+    for (int warmed = 0; id != core::no_id && warmed < most_warmed; ++warmed, id = shelves.next(id))
+        prefetch(parts_.slots.held(id).shown);
+}
+
 std::size_t Delivery::call_back(double budget_s) {
+    warm_evicts();
     const Settings &settings = parts_.settings;
     const bool timed = budget_s < std::numeric_limits<double>::infinity();
     double until_s = 0;
@@ -185,8 +198,8 @@ std::size_t Delivery::call_back(double budget_s) {
         }
         expire();
         ++count;
-        // A swap of levels is delivered whole.
-        if (timed && settings.clock.now_s() >= until_s && !parts_.core.has_swap()) break;
+
+        if (timed && settings.clock.now_s() >= until_s && !in_swap()) break;
     }
     delivering_ = core::no_id;
     return count;

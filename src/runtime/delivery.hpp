@@ -54,6 +54,8 @@ private:
     void describe(const core::Event &news, ows_event &event);
     [[nodiscard]] bool pass_to_rows(const core::Event &news, ows_event &event);
     [[nodiscard]] bool pass_to_detail(const ows_event &event);
+    [[nodiscard]] bool in_swap();
+    void warm_evicts() const noexcept;
     [[nodiscard]] bool next_swap(ows_event &event);
     void show(core::ChunkId id, ows_event &event);
     Outgoing &hide(core::ChunkId id, const Key &key);
@@ -66,6 +68,8 @@ private:
     SlotMap<Payload *> retained_;
     SlotMap<std::uint32_t> acquired_;
     Origin origin_;
+    // Copying this is several times quicker than the string instruction that compilers zero a struct with.
+    ows_event blank_{0, OWS_OK, {}, nullptr, 0, nullptr, "", 0, 0, {}};
     std::optional<ows_event> held_evict_; // Follows its hide, or the events of the rows that leave with it.
     core::ChunkId delivering_ = core::no_id;
     std::uint64_t resident_bytes_ = 0;

@@ -52,8 +52,8 @@ Explanation explain_undelivered(const Parts &parts, core::ChunkId id, const core
 
 } // namespace
 
-core::Readiness World::readiness(std::uint64_t observer) const {
-    core::Readiness readiness = parts_.core.readiness(observer, delivery_.delivering());
+core::Readiness World::readiness(std::uint64_t observer, bool state_only) const {
+    core::Readiness readiness = parts_.core.readiness(observer, delivery_.delivering(), state_only);
     if (rows_ != nullptr && rows_->has_event()) readiness.state = core::Readiness::State::pending;
     return readiness;
 }

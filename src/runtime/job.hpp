@@ -13,13 +13,16 @@ namespace ows::runtime {
 
 // One chunk of a job.
 struct Item {
+    Item(const Key &chunk, const store::Location &place, core::Urgency how_urgent, core::ChunkId chunk_id,
+         bool of_rows) noexcept
+        : key(chunk), where(place), urgency(how_urgent), id(chunk_id), has_rows(of_rows) {}
     Payload *payload = nullptr; // A reference of the job's own; null once it is cancelled and taken back.
-    Key key{};
+    Key key;
     store::Location where;
-    core::Urgency urgency = 0;
-    core::ChunkId id = 0;
+    core::Urgency urgency;
+    core::ChunkId id;
     std::uint16_t cancellations = 0; // The payload's, when the item was made.
-    bool has_rows = false;           // Its payload is a StoredCell.
+    bool has_rows;                   // Its payload is a StoredCell.
 
     // Written by the worker.
     ows_status status = OWS_OK;

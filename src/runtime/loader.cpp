@@ -19,14 +19,15 @@ std::uint64_t weight_of(Job::Kind kind, const Item &item) noexcept {
 
 // The cell underfoot never waits for another observer's reads to finish.
 bool Loader::has_slot(core::Urgency urgency) const noexcept {
+    if (core::need_of(urgency) == core::Need::foreseen && core::is_unlikely(urgency))
+        return parts_.flow.has_spare_slot();
     return parts_.flow.has_slot() ||
            (core::is_underfoot(urgency) && parts_.flow.in_flight_bytes() < core::Flow::most_bytes);
 }
 
 Item Loader::item_for(core::ChunkId id, core::Urgency urgency) const {
-    Item item{nullptr, parts_.core.bricks().key(id), parts_.slots.location(id), urgency, id};
-    item.has_rows = parts_.has_rows(item.key);
-    return item;
+    const Key key = parts_.core.bricks().key(id);
+    return {key, parts_.slots.location(id), urgency, id, parts_.has_rows(key)};
 }
 
 // Takes over the reference to `payload` for the cell. A prepare that has nothing to do needs no job.

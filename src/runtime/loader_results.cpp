@@ -20,6 +20,7 @@ void Loader::collect(Job &job) {
     if (job.status == OWS_OK && !job.cancelled()) {
         parts_.flow.measure(job.ahead_bytes, job.finished_s - job.started_s, job.finished_s);
     }
+    for (const Item &item : job.items) prefetch(item.payload);
     std::uint64_t gap_bytes = job.read_bytes;
     for (Item &item : job.items) {
         if (item.payload == nullptr) continue;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/prefetch.hpp"
 #include "base/recycler.hpp"
 #include "core/cell.hpp"
 #include "runtime/payload.hpp"
@@ -44,6 +45,12 @@ public:
     [[nodiscard]] Held &held(core::ChunkId id) const noexcept { return of(id).held[core::slot_of(id)]; }
     [[nodiscard]] store::Location &location(core::ChunkId id) const noexcept {
         return of(id).locations[core::slot_of(id)];
+    }
+    // For any id.
+    void warm(core::ChunkId id) const noexcept {
+        if (core::brick_of(id) >= bricks_.size() || bricks_[core::brick_of(id)] == nullptr) return;
+        prefetch(&location(id));
+        prefetch(held(id).newest);
     }
     void set_failure(core::ChunkId id, std::string message) { of(id).failures[core::slot_of(id)] = std::move(message); }
     [[nodiscard]] const std::string &failure(core::ChunkId id) const {

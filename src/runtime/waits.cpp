@@ -36,11 +36,12 @@ void World::wait(std::uint64_t observer, double timeout_s) {
     const platform::Deadline deadline(timeout_s);
     for (;;) {
         const bool delivered = step(never);
-        const core::Readiness now = readiness(observer);
+        const core::Readiness now = readiness(observer, true);
         if (now.state == core::Readiness::State::ready) return;
         const bool has_event = delivery_.has_event();
         if (has_event && parts_.settings.on_event == nullptr) ask_for_poll();
-        if ((!has_event && now.state != core::Readiness::State::pending) || deadline.passed()) refuse_wait(now);
+        if ((!has_event && now.state != core::Readiness::State::pending) || deadline.passed())
+            refuse_wait(readiness(observer));
         const bool has_work =
             has_event || parts_.core.locating().has_work() || (delivered && parts_.jobs.live_jobs() == 0);
         if (!has_work) idle(deadline);

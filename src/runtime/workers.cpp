@@ -1,5 +1,7 @@
 #include "runtime/workers.hpp"
 
+#include "base/prefetch.hpp"
+
 #include <cstring>
 #include <limits>
 
@@ -154,6 +156,7 @@ void Workers::ask(Job &job, ows_request_fn request_fn, void *user, std::uint64_t
 
 void Workers::decode(Job &job, format::Decoder &decoder) const {
     const store::Pack &pack = catalog_.pack(job.pack);
+    for (const Item &item : job.items) prefetch(item.payload);
     for (Item &item : job.items) {
         if (item.cancelled()) continue;
         const std::uint64_t start = item.where.offset - job.offset;

@@ -1,5 +1,4 @@
 #include "runtime/world.hpp"
-#include "core/knobs.hpp"
 
 namespace ows::runtime {
 
@@ -111,9 +110,18 @@ void World::record(const std::string &path) {
 
 core::Timing World::timing() const noexcept {
     const double delay_s = parts_.flow.delay_s();
-    // Long enough to ask in time, and as long again and a half for the bursts that a window's edge comes in.
-    const double learnt_s = std::min(KNOB("LF", 2.5) * delay_s, delay_s + 5);
-    return {host_time_s_.value_or(0), played_s_, step_s_, delay_s, parts_.settings.lookahead_s.value_or(learnt_s)};
+    // Just long enough to ask in time: on a busy device, reads that a longer guess wastes cost more than it gains.
+    const double learnt_s = std::min(1.3 * delay_s, 10.0);
+    const std::uint64_t in_use =
+        parts_.budget.used() - std::min(parts_.budget.used(), parts_.core.chunks().shelves().bytes(core::Shelf::cache));
+    return {host_time_s_.value_or(0),
+            played_s_,
+            step_s_,
+            delay_s,
+            parts_.settings.lookahead_s.value_or(learnt_s),
+            parts_.flow.latency_s(),
+            parts_.flow.spare(),
+            in_use <= parts_.budget.limit() / 2};
 }
 
 WholeReader &World::whole() {

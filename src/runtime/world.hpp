@@ -49,7 +49,7 @@ public:
 
     [[nodiscard]] ows_stats stats() const;
     [[nodiscard]] ows_chunk_info explain(const Key &key) const;
-    [[nodiscard]] core::Readiness readiness(std::uint64_t observer) const;
+    [[nodiscard]] core::Readiness readiness(std::uint64_t observer, bool state_only = false) const;
 
     [[nodiscard]] Parts &parts() noexcept { return parts_; }
     [[nodiscard]] const Parts &parts() const noexcept { return parts_; }
@@ -83,6 +83,7 @@ private:
     void load(core::ChunkId id, std::uint32_t bytes, core::Urgency urgency) override {
         loader_.load(id, bytes, urgency);
     }
+    void expect(core::ChunkId id) const noexcept override { parts_.slots.warm(id); }
     void prepare(core::ChunkId id, core::Urgency urgency) override { loader_.prepare(id, urgency); }
     void discard(core::ChunkId id, bool in_flight) override { loader_.discard(id, in_flight); }
 

@@ -159,9 +159,10 @@ void Host::open_source(const Point &cell_size) {
     add_source("ground", cell_size);
 }
 
-void Host::add_source(const char *name, const Point &cell_size) {
+void Host::add_source(const char *name, const Point &cell_size, std::uint32_t lod_count) {
     auto layer = sized<ows_layer_desc>();
     layer.name = name;
+    layer.lod_count = lod_count;
     std::ranges::copy(cell_size, layer.cell_size);
     layer.max_chunk_bytes = static_cast<std::uint32_t>(chunk_bytes);
     layer.source = [](void *user, const ows_request *request) { host_of(user).take(*request); };

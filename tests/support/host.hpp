@@ -44,7 +44,7 @@ public:
     void open(const std::string &path, const std::vector<std::string> &patches = {});
     // Opens a world with no pack and one layer from a source.
     void open_source(const Point &cell_size = {10, 10, 0});
-    void add_source(const char *name, const Point &cell_size);
+    void add_source(const char *name, const Point &cell_size, std::uint32_t lod_count = 1);
     ows_status try_open(const char *path, const std::vector<std::string> &patches = {});
     static ows_observer_desc observer(const Point &at, double radius, std::uint32_t shape = OWS_SHAPE_BOX);
     ows_observer add(const ows_observer_desc &observer_desc);
