@@ -66,12 +66,6 @@ void Catalog::refuse_other_cell_sizes(const format::Manifest &manifest, const st
 
 format::ByteView Catalog::fetch(std::size_t place, const format::Link &link, std::vector<IndexBlock> &missing) {
     const Mount &mount = mounts_[place];
-    if (!mount.whole_index.empty()) {
-        const auto bytes =
-            format::ByteView(mount.whole_index).subspan(static_cast<std::size_t>(link.offset), link.size);
-        at_block(*mount.pack, link.offset, [&] { format::check_block(bytes, mount.pack->content_id(), link.offset); });
-        return bytes;
-    }
     const IndexBlock block{mount.pack->index_offset() + link.offset, link.size, static_cast<std::uint8_t>(place)};
     const format::ByteView bytes = cache_.use(block);
     if (bytes.empty()) missing.push_back(block);
@@ -146,20 +140,7 @@ void Catalog::supply(const IndexBlock &block, std::span<const std::byte> bytes) 
     if (bytes.size() < block.size) throw source.index_damage(offset, "the file is cut short");
     bytes = bytes.first(block.size);
     at_block(source, offset, [&] { format::check_block(bytes, source.content_id(), offset); });
-    if (mounts_[block.pack].whole_index.empty()) cache_.add(block, bytes);
-}
-
-void Catalog::supply_whole_index(std::uint8_t pack, std::span<const std::byte> bytes) {
-    Mount &mount = mounts_[pack];
-    if (bytes.size() < mount.pack->index_bytes()) throw mount.pack->index_damage(bytes.size(), "the file is cut short");
-    if (!mount.whole_index.empty()) return;
-    bytes = bytes.first(static_cast<std::size_t>(mount.pack->index_bytes()));
-    mount.whole_index.assign(bytes.begin(), bytes.end());
-    whole_bytes_ += bytes.size();
-}
-
-void Catalog::trim(std::uint64_t limit_bytes) noexcept {
-    cache_.trim(limit_bytes - std::min(limit_bytes, whole_bytes_));
+    cache_.add(block, bytes);
 }
 
 } // namespace ows::store

@@ -30,13 +30,9 @@ public:
     // Verifies a block and copies it into the cache. Throws OWS_ERROR_CORRUPT or OWS_ERROR_NO_MEMORY.
     void supply(const IndexBlock &block, std::span<const std::byte> bytes);
 
-    // Copies a pack's whole index, whose blocks are then verified on use and never missed or trimmed.
-    // Throws OWS_ERROR_CORRUPT if it is short.
-    void supply_whole_index(std::uint8_t pack, std::span<const std::byte> bytes);
-
-    // Drops the least recently used blocks, until cached_bytes is within the limit or only whole indexes are left.
-    void trim(std::uint64_t limit_bytes) noexcept;
-    [[nodiscard]] std::uint64_t cached_bytes() const noexcept { return cache_.bytes() + whole_bytes_; }
+    // Drops the least recently used blocks, until cached_bytes is within the limit.
+    void trim(std::uint64_t limit_bytes) noexcept { cache_.trim(limit_bytes); }
+    [[nodiscard]] std::uint64_t cached_bytes() const noexcept { return cache_.bytes(); }
 
 private:
     // Where a walk down one pack's directory ended.
@@ -47,7 +43,7 @@ private:
     };
     struct Mount {
         std::unique_ptr<const Pack> pack;
-        format::Bytes whole_index;
+
         format::Link page_link; // With `page`, what the current locate found.
         format::ByteView page;
     };
@@ -60,7 +56,6 @@ private:
     Schema schema_;
     std::vector<Mount> mounts_;
     IndexCache cache_;
-    std::uint64_t whole_bytes_ = 0;
 };
 
 } // namespace ows::store

@@ -26,7 +26,6 @@ public:
     [[nodiscard]] std::uint64_t content_id() const noexcept { return header_.content_id; }
     // The one run of all pages and nodes. The file was long enough for it when it was mounted.
     [[nodiscard]] std::uint64_t index_offset() const noexcept { return header_.index_offset(); }
-    [[nodiscard]] std::uint64_t index_bytes() const noexcept { return header_.index_bytes; }
 
     // Verifies the record of a chunk or an asset and decodes it into `out`, which is raw_bytes long. The asset numbers
     // at its end become the world's, and may be unaligned. Returns null, or the cause as a static phrase.

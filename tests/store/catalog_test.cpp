@@ -73,18 +73,6 @@ TEST_CASE("the catalog names the blocks that it lacks, and never reads") {
         catalog.trim(0);
         CHECK(catalog.cached_bytes() == 0);
     }
-    SUBCASE("and lacks none once it has the whole index") {
-        const store::Pack &pack = catalog.pack(0);
-        const auto index = file.subspan(pack.index_offset(), pack.index_bytes());
-        CHECK(failure_of([&] { catalog.supply_whole_index(0, index.first(9)); }).status == OWS_ERROR_CORRUPT);
-        Bytes damaged(index.begin(), index.end());
-        damaged[20] ^= std::byte{1};
-        catalog.supply_whole_index(0, damaged);
-        catalog.trim(0);
-        CHECK(catalog.cached_bytes() == pack.index_bytes());
-        CHECK(rounds_for(299) == 0);
-        CHECK(failure_of([&] { rounds_for(0); }).status == OWS_ERROR_CORRUPT);
-    }
     SUBCASE("and refuses a block that is short or from another place") {
         REQUIRE_FALSE(catalog.locate(cell(0), found, missing));
         REQUIRE_FALSE(catalog.locate(cell(128 * 256), found, missing));
