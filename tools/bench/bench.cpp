@@ -5,13 +5,21 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <numeric>
 #include <stdexcept>
+#include <thread>
 
 namespace ows::bench {
 
 void Results::add(const std::string &name, std::vector<double> samples) {
     const auto [least, most] = std::ranges::minmax(samples);
     figures_.push_back({name, percentile(std::move(samples), 0.5), least, most});
+}
+
+void rest() { std::this_thread::sleep_for(std::chrono::milliseconds(2)); }
+
+double mean(const std::vector<double> &samples) {
+    return std::accumulate(samples.begin(), samples.end(), 0.0) / static_cast<double>(samples.size());
 }
 
 double percentile(std::vector<double> samples, double share) {

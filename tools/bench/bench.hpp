@@ -42,6 +42,13 @@ void bench_crossing(Results &results);
 void bench_walk(Results &results);
 void bench_crowd(Results &results);
 void bench_footprint(Results &results);
+void bench_saves(Results &results);
+void bench_editing(Results &results);
+void bench_entities(Results &results);
+
+constexpr double frame_s = 1.0 / 60;
+// The rest of a frame, in which the workers finish and go back to sleep.
+void rest();
 
 template <class Work>
 double seconds_of(Work &&work) {
@@ -50,6 +57,7 @@ double seconds_of(Work &&work) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
+double mean(const std::vector<double> &samples);
 double percentile(std::vector<double> samples, double share);
 // Throws unless `holds`: a figure from a run that went wrong must not be printed.
 void expect(bool holds, const char *what);
@@ -90,6 +98,10 @@ public:
 private:
     ows_world *world_ = nullptr;
 };
+
+// Walks a 33 x 33 window at six cells a second along one of several winding courses, and calls each_frame(x, y) with
+// its cell. Returns the microseconds of each frame.
+std::vector<double> walk(World &world, int course, const std::function<void(int, int)> &each_frame);
 
 inline std::uint64_t digest_of(std::span<const std::byte> chunk) noexcept {
     return chunk.size() + (static_cast<std::uint64_t>(chunk.front()) << 20U);

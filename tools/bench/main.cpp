@@ -24,6 +24,9 @@ std::vector<Benchmark> all_benchmarks() {
         {{"walk"}, bench_walk},
         {{"crowd"}, bench_crowd},
         {{"footprint"}, bench_footprint},
+        {{"saves", "saves_vs_sqlite"}, bench_saves},
+        {{"editing"}, bench_editing},
+        {{"entities"}, bench_entities},
     };
 }
 

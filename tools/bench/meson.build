@@ -6,6 +6,7 @@ executable(
   'bench.cpp',
   'main.cpp',
   'opening.cpp',
+  'saving.cpp',
   'stores.cpp',
   'throughput.cpp',
   'updates.cpp',

@@ -103,11 +103,13 @@ constexpr int cold_rounds = 5;
 } // namespace
 
 void bench_small_chunks(Results &results) {
-    constexpr std::uint64_t budget_bytes = 2U << 20U;
+    constexpr std::size_t largest_chunk_bytes = 304;
+    // The memory that the bare loops decode into.
+    constexpr std::uint64_t budget_bytes = largest_chunk_bytes * window_cells * threads;
     const std::string pack = small_pack(results);
     const std::vector<Corner> windows = scattered_windows(small_side, 60);
     const Codec codec(small_chunk, small_side, 4096);
-    BareLoop loop(codec, 304);
+    BareLoop loop(codec, largest_chunk_bytes);
     {
         const Stores loose = open_loose(results, codec, windows, false);
         const Stores sqlite = open_sqlite(results, codec, false);

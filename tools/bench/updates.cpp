@@ -4,16 +4,11 @@
 
 #include <cmath>
 #include <random>
-#include <thread>
+
 #include <unordered_set>
 
 namespace ows::bench {
 namespace {
-
-constexpr double frame_s = 1.0 / 60;
-
-// The rest of a frame, in which the workers finish and go back to sleep.
-void rest() { std::this_thread::sleep_for(std::chrono::milliseconds(2)); }
 
 // The usual way: test every cell round the observer against a set, and every cell of the set against the radius.
 class Rescan {
@@ -49,61 +44,75 @@ private:
     std::unordered_set<std::uint64_t> cells_;
 };
 
-} // namespace
-
-void bench_crossing(Results &results) {
+// Times the update in which a sphere moves by one cell, at height `z` in a solid block of chunks 73 cells tall.
+void measure_crossing(Results &results, const std::string &name, double z) {
     constexpr double radius = 32;
-    constexpr double middle = 36.5;
     auto desc = sized<ows_world_desc>();
     desc.hysteresis_cells = desc.hysteresis_s = desc.frame_budget_s = OWS_NONE;
     World world(pack_of(results, "solid.ows", small_chunk, 128, 73), desc);
-    const ows_observer observer = world.add(middle, middle, middle, radius, OWS_SHAPE_SPHERE);
+    double x = 36.5, y = 36.5;
+    const ows_observer observer = world.add(x, y, z, radius, OWS_SHAPE_SPHERE);
     world.wait(observer);
     Rescan rescan(radius);
-    rescan.move_to(middle, middle, middle);
+    const std::uint64_t cells = rescan.move_to(x, y, z);
+    const bool has_chunks = world.loads > 0;
 
     std::vector<double> ratios, ours_us, theirs_us;
-    double x = middle, y = middle;
     for (int step = 1; step <= 100; ++step) {
         (step % 2 == 0 ? x : y) += 1;
         const std::uint64_t loads = world.loads;
         std::uint64_t entered = 0;
-        const double theirs = seconds_of([&] { entered = rescan.move_to(x, y, middle); });
+        const double theirs = seconds_of([&] { entered = rescan.move_to(x, y, z); });
         const double ours = seconds_of([&] {
-            world.move(observer, x, y, middle);
+            world.move(observer, x, y, z);
             world.update(step);
         });
         world.wait(observer);
-        expect(world.loads - loads == entered, "owstream loads the cells that the rescan finds");
+        auto info = sized<ows_observer_info>();
+        ok(ows_observer_get_info(world.get(), observer, &info));
+        expect(info.required_cells == cells && world.loads - loads == (has_chunks ? entered : 0),
+               "owstream finds the cells that the rescan does");
         ratios.push_back(theirs / ours);
         ours_us.push_back(ours * 1e6);
         theirs_us.push_back(theirs * 1e6);
     }
-    results.add("crossing_vs_rescan", ratios);
-    results.add("crossing_owstream_us", ours_us);
-    results.add("crossing_rescan_us", theirs_us);
+    results.add(name + "_vs_rescan", ratios);
+    results.add(name + "_owstream_us", ours_us);
+    results.add(name + "_rescan_us", theirs_us);
+}
+
+} // namespace
+
+// The rescan only keeps track of cells. Above the block that is all that owstream does too. Inside it, the same update
+// also evicts over 3,000 chunks and starts reading as many.
+void bench_crossing(Results &results) {
+    measure_crossing(results, "crossing", 200.5);
+    measure_crossing(results, "crossing_loaded", 36.5);
+}
+
+std::vector<double> walk(World &world, int course, const std::function<void(int, int)> &each_frame) {
+    double x = 100.5, y = 100.5 + (100 * course);
+    const ows_observer observer = world.add(x, y, 0, 16, OWS_SHAPE_BOX);
+    world.wait(observer);
+    std::vector<double> times_us;
+    for (int frame = 0; frame < 1200; ++frame, rest()) {
+        x += 6 * frame_s * std::cos(std::sin(frame / 200.0));
+        y += 6 * frame_s * std::sin(std::sin(frame / 200.0));
+        times_us.push_back(1e6 * seconds_of([&] {
+                               each_frame(static_cast<int>(x), static_cast<int>(y));
+                               world.move(observer, x, y);
+                               world.update(frame * frame_s);
+                           }));
+    }
+    expect(world.loads > 5000 && world.evictions > 3000, "the walk streams");
+    return times_us;
 }
 
 void bench_walk(Results &results) {
-    constexpr int frames = 1200;
-    const std::string pack = small_pack(results);
     std::vector<double> p50, p99;
-    for (int round = 0; round < 5; ++round) {
-        World world(pack);
-        double x = 100.5, y = 100.5 + (100 * round);
-        const ows_observer observer = world.add(x, y, 0, 16, OWS_SHAPE_BOX);
-        world.wait(observer);
-        std::vector<double> times_us;
-        // Six cells a second, on a winding course.
-        for (int frame = 0; frame < frames; ++frame, rest()) {
-            x += 6 * frame_s * std::cos(std::sin(frame / 200.0));
-            y += 6 * frame_s * std::sin(std::sin(frame / 200.0));
-            times_us.push_back(1e6 * seconds_of([&] {
-                                   world.move(observer, x, y);
-                                   world.update(frame * frame_s);
-                               }));
-        }
-        expect(world.loads > 5000 && world.evictions > 3000, "the walk streams");
+    for (int course = 0; course < 5; ++course) {
+        World world(small_pack(results));
+        const std::vector<double> times_us = walk(world, course, [](int, int) {});
         p50.push_back(percentile(times_us, 0.5));
         p99.push_back(percentile(times_us, 0.99));
     }
@@ -133,20 +142,19 @@ void bench_crowd(Results &results) {
     // The first round fills the hysteresis, so that the others evict as much as they load.
     for (int round = -1; round < 5; ++round) {
         std::vector<double> times_ms;
-        double total_ms = 0;
+
         for (int step = 0; step < 240; ++step, rest()) {
             for (Walker &walker : walkers) {
                 walker.x += frame_s * std::cos(walker.heading);
                 walker.y += frame_s * std::sin(walker.heading);
             }
-            total_ms += times_ms.emplace_back(1e3 * seconds_of([&] {
-                                                  for (const Walker &walker : walkers)
-                                                      world.move(walker.observer, walker.x, walker.y);
-                                                  world.update(++frame * frame_s);
-                                              }));
+            times_ms.push_back(1e3 * seconds_of([&] {
+                                   for (const Walker &walker : walkers) world.move(walker.observer, walker.x, walker.y);
+                                   world.update(++frame * frame_s);
+                               }));
         }
         if (round < 0) continue;
-        mean_ms.push_back(total_ms / static_cast<double>(times_ms.size()));
+        mean_ms.push_back(mean(times_ms));
         p99_ms.push_back(percentile(times_ms, 0.99));
     }
     expect(world.evictions > 100000, "the crowd streams");
