@@ -108,6 +108,7 @@ bool Chunks::want(ChunkId id, Cell &cell, Urgency urgency) {
     if (cell.needs_start()) return true;
     if (cell.has_event()) arrivals_.push({urgency, id});
     if (cell.in_flight() || cell.blocked) cell.urgency = cell.wanted > 1 ? std::min(cell.urgency, urgency) : urgency;
+    promoted_ = promoted_ || cell.in_flight();
     return false;
 }
 

@@ -107,6 +107,8 @@ public:
     // Cells of layers that show levels which have turned out to be absent. The caller clears it.
     [[nodiscard]] std::vector<Key> &absences() noexcept { return absences_; }
 
+    // True if a load in flight may have become more urgent since the last call.
+    [[nodiscard]] bool take_promotions() noexcept { return std::exchange(promoted_, false); }
     // How long ago the cell's load started.
     [[nodiscard]] double age_s(const Cell &cell) const noexcept {
         return static_cast<std::uint16_t>(tick() - cell.started_tick) / 256.0;
@@ -144,6 +146,7 @@ private:
     std::vector<ChunkId> deserted_, blocked_, reviewed_;
     std::vector<std::uint32_t> needed_;
     bool asset_news_ = false;
+    bool promoted_ = false;
     std::vector<BrickId> stirred_;
     std::vector<Key> absences_;
     std::uint64_t now_us_ = 0;

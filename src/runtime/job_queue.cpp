@@ -62,6 +62,18 @@ void JobQueue::sweep(std::vector<Payload *> &taken_back) {
     }
 }
 
+void JobQueue::promote(const core::Bricks &bricks) {
+    const std::scoped_lock lock(mutex_);
+    for (std::vector<Job *> *heap : {&local_, &asking_}) {
+        for (Job *job : *heap) {
+            for (const Item &item : job->items) {
+                if (!item.cancelled()) job->urgency = std::min(job->urgency, bricks.cell(item.id).urgency);
+            }
+        }
+        std::make_heap(heap->begin(), heap->end(), runs_later);
+    }
+}
+
 JobList JobQueue::collect() {
     if (!any_finished_.load(std::memory_order_relaxed)) return {};
     const std::scoped_lock lock(mutex_);

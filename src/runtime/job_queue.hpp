@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/slot_map.hpp"
+#include "core/bricks.hpp"
 #include "platform/clock.hpp"
 #include "runtime/job.hpp"
 
@@ -28,6 +29,8 @@ public:
     // Finishes the waiting jobs whose chunks are all cancelled. From those, and from all that no worker has in hand, it
     // takes the cancelled chunks' payloads, so that memory does not wait for a slow device.
     void sweep(std::vector<Payload *> &taken_back);
+    // Makes each waiting job as urgent as the most urgent of its chunks is now.
+    void promote(const core::Bricks &bricks);
     JobList collect();
     // Returns once a job is finished, one can be taken (if `would_take`), or the time is up.
     void wait(platform::Deadline::TimePoint until, bool would_take);

@@ -116,7 +116,8 @@ void Locator::make_jobs(JobList &jobs) {
         for (; first != last; ++first) {
             first->job = job;
             if (job != nullptr) {
-                job->urgency = std::min(job->urgency, first->urgency);
+                // Even when it is read ahead: it is small, and nothing would promote it once a window waits for it.
+                job->urgency = std::min(job->urgency, core::with_need(first->urgency, core::Need::required));
             } else {
                 failed_.push_back(
                     {first->block, Error(OWS_ERROR_NO_MEMORY, "The allocator has no memory for the index.")});

@@ -151,6 +151,7 @@ void World::collect() {
 // Starts what can start, and hands it to the workers in one batch.
 void World::dispatch() {
     if (rows_ != nullptr) rows_->catch_up();
+    if (parts_.core.chunks().take_promotions()) parts_.workers.queue().promote(parts_.core.bricks());
     // A cancelled load gives its budget and its slot back at once, and one that needs no job may go on to need assets.
     for (bool again = true; again;) {
         if (loader_.sweep()) collect();

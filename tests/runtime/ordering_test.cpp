@@ -62,6 +62,21 @@ TEST_CASE("another observer's own cell takes the next slot, ahead of a long queu
     CHECK(host.shown.size() == (leaves ? 9 : (71 * 71) + 9));
 }
 
+TEST_CASE("a read that waits for a slot moves up when its chunk becomes required") {
+    Host host;
+    host.holds = true;
+    host.desc.max_requests = 1;
+    host.open_source({10, 0, 0});
+    ows_observer_desc wide = Host::observer({5, 0, 0}, 200);
+    wide.required_radius = 1;
+    const ows_observer player = host.add(wide);
+    host.frame();
+    host.move(player, {155, 0, 0});
+    host.frame();
+    host.answer();
+    CHECK(host.asked == std::vector<Id>{{0}, {15}});
+}
+
 TEST_CASE("required chunks load first, then by priority, then by distance") {
     Host host;
     host.open_source({10, 0, 0});
