@@ -22,7 +22,7 @@ pytest_env = {
     meson.project_build_root() / 'bindings' / 'python',
   ),
   'OWSTREAM_BUILD': meson.project_build_root(),
-  'OWSTREAM_LIBRARY': owstream_libs.get_shared_lib().full_path(),
+  'OWSTREAM_LIBRARY': owstream_shared.full_path(),
   'CC': ' '.join(meson.get_compiler('c').cmd_array()),
   'CXX': ' '.join(cpp.cmd_array()),
 }

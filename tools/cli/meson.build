@@ -15,7 +15,7 @@ owstream_cli = executable(
   'tune.cpp',
   'verdict.cpp',
   'verify.cpp',
-  link_with: owstream_libs.get_static_lib(),
+  link_with: owstream_static,
   dependencies: [owstream_import_dep, owstream_replay_dep, dependency('CLI11', include_type: 'system')],
   install: true,
 )

@@ -19,7 +19,9 @@ def count(test: dict[str, Any]) -> Counter[str]:
     cases: Counter[str] = Counter()
     for summary in _SUMMARY.findall(test.get("stdout") or "")[-1:]:
         for number, outcome in re.findall(r"(\d+) (passed|failed|skipped|error)", summary):
-            cases["failed" if outcome == "error" else outcome] += int(number)
+            # What doctest calls skipped was filtered out, and runs under another of Meson's tests.
+            if outcome != "skipped" or not summary.startswith("[doctest]"):
+                cases["failed" if outcome == "error" else outcome] += int(number)
     outcome = _OUTCOMES.get(test["result"], "failed")
     if not cases or (outcome == "failed" and not cases["failed"]):
         cases[outcome] += 1

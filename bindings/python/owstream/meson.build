@@ -15,7 +15,7 @@ python_package = custom_target(
   input: python_sources,
   command: [
     python, '-B', files('../../generator/python_package.py'), '--depfile', '@DEPFILE@', '--declarations', '@OUTPUT0@',
-    '--library', owstream_libs.get_shared_lib(), '@OUTPUT1@', '@INPUT@',
+    '--library', owstream_shared, '@OUTPUT1@', '@INPUT@',
   ],
   depfile: 'package.d',
   depend_files: files('../../generator/c_api.py'),
