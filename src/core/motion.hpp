@@ -28,7 +28,7 @@ public:
     [[nodiscard]] bool at_rest() const noexcept { return recent_speed_ == 0 && velocity() == Vec3{}; }
 
 private:
-    void take_sample(const Vec3 &velocity, double step_s) noexcept;
+    void take_sample(const Vec3 &sample, double step_s) noexcept;
 
     Vec3 position_{};
     double moved_at_s_ = 0;

@@ -83,7 +83,7 @@ void Loader::discard(core::ChunkId id, bool in_flight) {
     parts_.payloads.release(payload);
 }
 
-void Loader::place(Job &job, const Item &first) {
+void Loader::place(Job &job, const Item &first) const {
     job.pack = first.where.pack;
     job.slice = parts_.catalog.pack(job.pack).slice_of(first.key);
     job.offset = first.where.offset;

@@ -38,7 +38,7 @@ private:
     void make_read_jobs();
     [[nodiscard]] std::size_t run_length(std::span<const Placed> order);
     Job *make_job(Job::Kind kind, std::span<const Item> items, std::size_t buffer_bytes);
-    void place(Job &job, const Item &first);
+    void place(Job &job, const Item &first) const;
     void collect_item(Job &job, Item &item);
     void report_loaded(const Item &item);
     void fail(core::ChunkId id, core::Content content, const std::string &message);

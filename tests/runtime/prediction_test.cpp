@@ -138,7 +138,9 @@ TEST_CASE("the host is warned before a miss") {
     player = host.add(along_road(0), 80);
     host.load(player);
     int frame = 1;
-    for (; within_s == 0; ++frame) REQUIRE(host.follow(player, frame, frame + 1, along_road) == 0);
+    for (; host.count(OWS_EVENT_LATE_WARNING) == 0; ++frame) {
+        REQUIRE(host.follow(player, frame, frame + 1, along_road) == 0);
+    }
     CHECK(host.follow(player, frame, frame + 20, along_road) == 0);
     CHECK(host.follow(player, frame + 20, frame + static_cast<int>(within_s * 60), along_road) > 0);
 }
