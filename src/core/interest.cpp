@@ -59,19 +59,22 @@ Observer &Interest::at(std::uint64_t handle) {
 
 void Interest::describe(Observer &observer, ObserverSpec spec) const {
     spec.jump_distance = 0;
+    spec.least_margin = std::numeric_limits<double>::infinity();
     for (std::size_t layer = 0; layer < spec.reach.size(); ++layer) {
         const Reach &reach = spec.reach[layer];
         observer.windows.resize(std::max(observer.windows.size(), reach.levels * spec.reach.size()));
         const double longest_side = std::ranges::max(layers_[layer].cell_size);
-        if (reach.radius >= 0) spec.jump_distance = std::max(spec.jump_distance, 2 * (reach.radius + longest_side));
+        if (reach.radius < 0 || longest_side == 0) continue;
+        spec.jump_distance = std::max(spec.jump_distance, 2 * (reach.radius + longest_side));
+        spec.least_margin = std::min(spec.least_margin, margin_of(layers_[layer]));
     }
     observer.spec = std::move(spec);
 }
 
 Observer &Interest::edit(std::uint64_t handle) {
     Observer &observer = *observers_.find(handle);
-    if (!observer.moved) changed_.push_back(handle);
-    observer.moved = true;
+    if (!observer.listed) changed_.push_back(handle);
+    observer.listed = observer.moved = true;
     return observer;
 }
 

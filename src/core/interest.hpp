@@ -32,7 +32,7 @@ public:
     [[nodiscard]] Observer &at(std::uint64_t handle);
     [[nodiscard]] std::size_t count() const noexcept { return count_; }
 
-    void merge();
+    void merge(double time_s);
     // Puts the cells of stirred bricks that need a start into the queues of the observers that want them.
     void requeue();
     // Has required chunks go by distance alone. True if that may have changed a queue.
@@ -54,10 +54,11 @@ private:
     void describe(Observer &observer, ObserverSpec spec) const;
     [[nodiscard]] double margin_of(const Layer &layer) const noexcept;
 
-    void apply(Observer &observer);
+    [[nodiscard]] bool renews_margins(Observer &observer, double time_s) const noexcept;
+    void apply(Observer &observer, bool with_margins);
     [[nodiscard]] bool follow(Observer &observer);
     void rerank(Observer &observer);
-    void shape_next(const Observer &observer, std::size_t index);
+    void shape_next(const Observer &observer, std::size_t index, bool with_margins);
     void shift(Observer &observer, Window &window);
     void enter(Observer &observer, const Window &window, const Window &before);
     void leave(const Window &before, const HeldBricks &held, const Window &after);

@@ -4,21 +4,35 @@
 
 namespace ows::core {
 
-void Interest::merge() {
-    for (const std::uint64_t handle : changed_) {
+void Interest::merge(double time_s) {
+    std::erase_if(changed_, [&](std::uint64_t handle) {
         Observer *observer = observers_.find(handle);
-        if (observer == nullptr) continue;
-        apply(*observer);
+        if (observer == nullptr) return true;
+        const bool with_margins = renews_margins(*observer, time_s);
+        if (observer->moved || with_margins) apply(*observer, with_margins);
+        observer->listed = !with_margins;
         if (observer->removed) observers_.erase(handle);
-    }
-    changed_.clear();
+        return with_margins;
+    });
 }
 
-void Interest::apply(Observer &observer) {
+// A margin costs as much to follow as its window, and only starts and stops a wait. So while an observer creeps, its
+// margins may lag by a sixteenth of that wait.
+bool Interest::renews_margins(Observer &observer, double time_s) const noexcept {
+    const Vec3 drift = minus(observer.spec.position, observer.margins_at);
+    const double allowed = observer.spec.least_margin / 4;
+    const bool creeps = !observer.jumped && !observer.removed && dot(drift, drift) < allowed * allowed;
+    if (creeps && time_s < observer.margins_due_s) return false;
+    observer.margins_at = observer.spec.position;
+    observer.margins_due_s = time_s + std::min(policy_.hysteresis_s / 16, 1.0);
+    return true;
+}
+
+void Interest::apply(Observer &observer, bool with_margins) {
     const bool reorder = follow(observer);
     for (std::size_t index = 0; index < observer.windows.size(); ++index) {
         Window &window = observer.windows[index];
-        shape_next(observer, index);
+        shape_next(observer, index, with_margins);
         const bool same = next_.grid == window.grid && next_.all_required == window.all_required &&
                           next_.wanted == window.wanted && next_.kept == window.kept &&
                           next_.required == window.required;
@@ -81,7 +95,7 @@ bool Interest::ignore_views_of_required() {
 }
 
 // Each level covers all of the finer ones too, so that a coarser chunk is always at hand to take their place.
-void Interest::shape_next(const Observer &observer, std::size_t index) {
+void Interest::shape_next(const Observer &observer, std::size_t index, bool with_margins) {
     const ObserverSpec &spec = observer.spec;
     const std::size_t layer = index % spec.reach.size();
     const std::size_t lod = index / spec.reach.size();
@@ -98,7 +112,11 @@ void Interest::shape_next(const Observer &observer, std::size_t index) {
     next_.grid = Key{0, 0, 0, spec.space, static_cast<std::uint8_t>(layer), static_cast<std::uint8_t>(lod)};
     next_.all_required = reach.required == reach.radius && reach.levels == 1;
     assign(next_.wanted, reach.radius);
-    assign(next_.kept, reach.radius >= 0 && margin > 0 ? reach.radius + margin : -1);
+    if (with_margins) {
+        assign(next_.kept, reach.radius >= 0 && margin > 0 ? reach.radius + margin : -1);
+    } else {
+        next_.kept = observer.windows[index].kept;
+    }
     // The coarse chunks over the required ones are as urgent as those, and go first.
     next_.required.assign(centre, next_.all_required ? -1 : reach.required, spec.shape);
 }

@@ -15,6 +15,7 @@ struct ObserverSpec {
     int priority = 0;
     std::vector<Reach> reach; // One for each layer.
     double jump_distance = 0; // Set by Interest: a move that leaves all its windows behind.
+    double least_margin = 0;  // Likewise: its narrowest hysteresis distance.
 };
 
 // The cells that an observer is expected to require, each counted in Cell::foreseen.
@@ -43,9 +44,13 @@ struct Observer {
     bool added = true;
     bool turned = false;
     bool removed = false;
+    bool listed = true; // In the list of those to merge.
 
     std::vector<Window> windows; // Each layer at level 0, then each at level 1, and so on.
     Vec3 anchor{};
+    // Where its margins were last worked out, and when they must be again if it has moved since.
+    Vec3 margins_at{};
+    double margins_due_s = 0;
     UrgentQueue queue; // Cells of its windows that need a start.
 
     std::optional<Frustum> view, ranked_view; // The latest, and the one that the ranking goes by.

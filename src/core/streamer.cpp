@@ -54,7 +54,7 @@ private:
 void Streamer::merge(double time_s, const Timing &timing) {
     chunks_.begin_merge(time_s);
     forecaster_.observe(timing);
-    interest_.merge();
+    interest_.merge(time_s);
     forecaster_.plan(timing);
     assets_.catch_up();
     chunks_.end_merge();
