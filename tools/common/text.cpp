@@ -97,7 +97,7 @@ std::optional<int64_t> to_integer(std::string_view text) {
 
 std::string grouped(uint64_t count) {
     std::string digits = std::to_string(count);
-    for (size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, ",");
+    for (size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, 1, ',');
     return digits;
 }
 
