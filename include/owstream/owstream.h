@@ -49,9 +49,10 @@ enum {
     OWS_ERROR_TIMEOUT = 11,
     OWS_ERROR_CANCELLED = 12,
     OWS_ERROR_NO_MEMORY = 13,
-    OWS_ERROR_INTERNAL = 14, /**< A fault in the library, or a C++ exception from a callback. */
-    OWS_ERROR_LOCKED = 15,   /**< Another world or program has the save open. */
-    OWS_STARTED = 16         /**< It goes on in the background, and an event tells how it ends. */
+    OWS_ERROR_INTERNAL = 14,  /**< A fault in the library, or a C++ exception from a callback. */
+    OWS_ERROR_LOCKED = 15,    /**< Another world or program has the save open, or a lock holds the region. */
+    OWS_STARTED = 16,         /**< It goes on in the background, and an event tells how it ends. */
+    OWS_ERROR_NOT_LOADED = 17 /**< The chunk is not resident, so what it holds is unknown. */
 };
 
 /** What went wrong, as a sentence for a person. */
@@ -206,17 +207,34 @@ typedef struct ows_file_reader {
  * Answers a request with OWS_OK, OWS_ERROR_ABSENT, OWS_ERROR_CORRUPT or OWS_ERROR_UNAVAILABLE.
  *
  * With OWS_OK, `data` is copied, unless it is the request's own buffer. A file read that is shorter
- * than asked counts as a cut file. Threads: any. Blocks: never.
+ * than asked counts as a cut file. With a failure, `data` may be `size` bytes of text that say why.
+ * Threads: any. Blocks: never.
  */
 OWS_API ows_status ows_request_complete(ows_world *world, uint64_t request, ows_status result, const void *data,
                                         uint64_t size);
 
 /* ---- Worlds -------------------------------------------------------------------------------- */
 
+/** How a world's http and https URLs are fetched. */
+typedef struct ows_http_desc {
+    uint32_t struct_size;
+    uint32_t header_count;
+    /** Each is "Name: value". They go only to the host that a URL names, and never to one that it redirects to. */
+    const char *const *headers;
+    /** A folder that keeps what was fetched, for later runs and for when there is no network. Default: none. */
+    const char *cache;
+    /** The most that the cache holds. Default: 1 GiB. */
+    uint64_t cache_bytes;
+    /** A file of the certificates to trust. Default: the system's. */
+    const char *ca_file;
+    /** A request that makes no progress for this long is given up, and tried again. Default: 15 s. */
+    double timeout_s;
+} ows_http_desc;
+
 typedef struct ows_world_desc {
     uint32_t struct_size;
     uint32_t patch_count;
-    /** A pack, or a folder of slices. Null for a world whose layers all come from ows_layer_add. */
+    /** A pack or a folder of slices, or the http or https URL of one. Null for a world whose layers are all added. */
     const char *path;
     /** Packs laid over `path`; later ones win. */
     const char *const *patches;
@@ -273,6 +291,11 @@ typedef struct ows_world_desc {
 
     /** How far ahead motion is followed. Default: learnt from the device. OWS_NONE: nothing loads ahead of a window. */
     double lookahead_s;
+
+    /** What generators make the world from. A save keeps it, and refuses another. Default: the save's, or else 0. */
+    uint64_t seed;
+    /** For URLs. May be null. */
+    const ows_http_desc *http;
 } ows_world_desc;
 
 /** Opens a world. Threads: any. Blocks: while it reads each pack's manifest, and the save's index. */
@@ -367,6 +390,7 @@ typedef struct ows_world_info {
     uint64_t metadata_size;
     const ows_portal *portals; /**< Those of the packs. */
     uint64_t portal_count;
+    uint64_t seed;
 } ows_world_info;
 
 /** Describes the world. Threads: one caller per world. Blocks: never. */
@@ -404,10 +428,14 @@ typedef struct ows_stats {
     uint64_t wasted_bytes;  /**< Of `read_bytes`: gaps in merged reads, and chunks dropped undelivered. */
     uint64_t unsaved_bytes; /**< Of `used_bytes`: written, and not yet durable. */
     uint64_t commits;       /**< Transactions that have reached the disk. */
-                            /* What has been learnt of the device; 0 until it has. */
+
+    /* What has been learnt of the device; 0 until it has. */
     double latency_s;
     double bytes_per_s;
     double lookahead_s;
+
+    uint64_t generated_chunks;      /**< Runs of generators since the world was opened. */
+    uint64_t generator_cache_bytes; /**< Beside the budget: the chunks that generators have read as neighbours. */
 } ows_stats;
 
 /** Reports memory and work. Threads: one caller per world. Blocks: never. */

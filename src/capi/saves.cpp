@@ -1,4 +1,5 @@
 #include "capi/world.hpp"
+#include "runtime/chunk_access.hpp"
 #include "runtime/outdated.hpp"
 
 using namespace ows::capi;
@@ -46,8 +47,7 @@ ows_status ows_world_write(ows_world *world, const ows_write *writes, uint32_t c
         std::vector<ows::runtime::Write> &checked = self.write_scratch;
         checked.clear();
         for (const ows_write &write : read_array(writes, count, "writes")) checked.push_back(read_write(self, write));
-        ows::runtime::note_outdated(self.parts(), self.edits(), checked);
-        self.edits().write(checked);
+        ows::runtime::ResidentChunks(self.parts(), self.edits()).write(checked);
     });
 }
 

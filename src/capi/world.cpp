@@ -99,6 +99,7 @@ const char *ows_status_text(ows_status status) {
     case OWS_ERROR_INTERNAL: return "internal error";
     case OWS_ERROR_LOCKED: return "locked";
     case OWS_STARTED: return "started";
+    case OWS_ERROR_NOT_LOADED: return "not loaded";
     default: return "unknown status";
     }
 }

@@ -54,6 +54,8 @@ struct Cell {
     bool failure_told : 1 = false; // The host has had the event for this failure.
     bool promised : 1 = false;     // The scheduling pass under way has seen to its room.
     bool pinned : 1 = false;       // The host holds edits to it.
+    bool locked : 1 = false;       // Another thread is using it.
+    bool written : 1 = false;      // Its newest bytes are what the host has given.
     bool is_asset : 1 = false;
     bool has_needs : 1 = false;   // Its newest bytes need assets...
     bool holds_needs : 1 = false; // ...which it holds...

@@ -27,6 +27,7 @@ void Chunks::written(ChunkId id, std::optional<std::uint32_t> size, bool has_nee
     cell.has_needs = has_needs;
     cell.unprepared = size && policy_.prepares;
     cell.from_source = cell.failure_told = false;
+    cell.written = size.has_value();
     note_if_absent(id, cell);
     proceed(id, cell);
 }

@@ -99,7 +99,7 @@ void Chunks::drop_bytes(ChunkId id, Cell &cell) {
     commands_.discard(id, cell.in_flight());
     if (cell.in_flight()) end_flight(cell);
     cell.content = Content::missing;
-    cell.unprepared = false;
+    cell.unprepared = cell.written = false;
     if (cell.holds_needs) settle_needs(id, cell);
 }
 

@@ -1,4 +1,5 @@
 library_sources += files(
+  'chunk_access.cpp',
   'delivery.cpp',
   'explain.cpp',
   'host_files.cpp',

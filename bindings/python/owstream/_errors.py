@@ -94,9 +94,15 @@ class InternalError(Error):
 
 
 class LockedError(Error):
-    """Another world or program has the save open."""
+    """Another world or program has the save open, or a lock holds the region."""
 
     status = lib.OWS_ERROR_LOCKED
+
+
+class NotLoadedError(Error, LookupError):
+    """The chunk is not resident, so what it holds is unknown."""
+
+    status = lib.OWS_ERROR_NOT_LOADED
 
 
 class CommandError(Error):

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "runtime/save_edits.hpp"
+
+namespace ows::runtime {
+
+// The newest bytes of one chunk, as far as they are known without a read.
+struct Glimpse {
+    enum class State : std::uint8_t { not_loaded, absent, present };
+
+    State state = State::not_loaded;
+    std::span<const std::byte> bytes{};         // 16-byte aligned.
+    std::span<const std::byte> asset_numbers{}; // Four bytes each.
+
+    [[nodiscard]] static Glimpse of(Payload &payload) noexcept {
+        return {State::present, payload.bytes().first(payload.host_size()),
+                payload.bytes().subspan(payload.host_size())};
+    }
+    [[nodiscard]] std::vector<std::uint32_t> assets() const;
+};
+
+// Chunks that can be read and written without waiting: a world's own, or those of a lock or a generator.
+class ChunkAccess {
+public:
+    ChunkAccess() = default;
+    ChunkAccess(const ChunkAccess &) = delete;
+    ChunkAccess &operator=(const ChunkAccess &) = delete;
+    virtual ~ChunkAccess() = default;
+
+    // Valid until the next write. The key's layer and space exist.
+    [[nodiscard]] virtual Glimpse find(const Key &key) = 0;
+    // Accepts all or throws.
+    virtual void write(std::vector<Write> &writes) = 0;
+};
+
+// The payload with a resident chunk's newest bytes, which may not have been delivered yet. Null if there is none, and
+// then `absent` tells whether that is known for certain.
+[[nodiscard]] Payload *newest_resident(const Parts &parts, const Key &key, bool &absent) noexcept;
+
+// A world's resident chunks.
+class ResidentChunks final : public ChunkAccess {
+public:
+    ResidentChunks(Parts &parts, SaveEdits &edits) noexcept : parts_(parts), edits_(edits) {}
+
+    [[nodiscard]] Glimpse find(const Key &key) override;
+    void write(std::vector<Write> &writes) override;
+
+private:
+    Parts &parts_;
+    SaveEdits &edits_;
+};
+
+} // namespace ows::runtime
