@@ -7,6 +7,20 @@
 namespace ows::tools {
 namespace {
 
+// For --strict.
+class StrictFeedback final : public Feedback {
+public:
+    explicit StrictFeedback(Feedback &inner) : inner_(inner) {}
+
+    void warn(const std::string &message) override { refuse("{} With --strict, that is an error.", message); }
+    void progress(std::string_view stage, uint64_t done, uint64_t total) override {
+        inner_.progress(stage, done, total);
+    }
+
+private:
+    Feedback &inner_;
+};
+
 // Those that only some formats take.
 Parameters format_parameters() {
     Parameters parameters{
@@ -61,8 +75,10 @@ int run_pack(const Arguments &arguments, Console &console) {
             refuse("{} is {}, so {} does not apply.", request.input, importer.description, option);
     }
     protect_input(request.input, arguments.text("--output"));
+    StrictFeedback strict(console);
+    Feedback &feedback = arguments.has("--strict") ? static_cast<Feedback &>(strict) : console;
     write_output(arguments, input_stem(request.input), console,
-                 [&](PackWriter &writer) { importer.run(request, writer, console); });
+                 [&](PackWriter &writer) { importer.run(request, writer, feedback); });
     return 0;
 }
 
@@ -78,6 +94,7 @@ Command pack_command() {
          "In world units, or in samples for a heightmap. Default: 64\n"
          "0 leaves an axis unsliced: 64,0,64 is a Y-up world"},
         {"--layer", "NAME", "The layer's name. Default: heights, or chunks for a folder's own files"},
+        {"--strict", "", "Make each warning, such as of a missing picture, an error", Parameter::flag},
     };
     return {"pack", "Pack a folder of chunk files or a heightmap", own + output_parameters() + format_parameters(),
             "  owstream pack chunks/ -o world.ows --cell-size 250,250\n"

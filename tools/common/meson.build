@@ -5,11 +5,12 @@ tools_headers_dep = declare_dependency(
   dependencies: dependency('fmt', include_type: 'system'),
 )
 json_dep = dependency('nlohmann_json', include_type: 'system')
+xml_dep = dependency('pugixml', include_type: 'system')
 
 owstream_tools_dep = declare_dependency(
   link_with: static_library(
-    'owstream_tools', 'file.cpp', 'text.cpp', 'units.cpp', 'world.cpp',
-    dependencies: [tools_headers_dep, json_dep],
+    'owstream_tools', 'file.cpp', 'source_text.cpp', 'text.cpp', 'units.cpp', 'world.cpp', 'xml.cpp',
+    dependencies: [tools_headers_dep, json_dep, xml_dep],
   ),
   dependencies: tools_headers_dep,
 )

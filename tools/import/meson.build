@@ -14,7 +14,7 @@ owstream_import_dep = declare_dependency(
     'raw.cpp',
     'terrain.cpp',
     'voxels.cpp',
-    dependencies: [owstream_tools_dep, json_dep, dependency('libpng', include_type: 'system'), dependency('zlib')],
+    dependencies: [owstream_tools_dep, json_dep, xml_dep, dependency('libpng', include_type: 'system'), dependency('zlib')],
   ),
   dependencies: owstream_tools_dep,
 )

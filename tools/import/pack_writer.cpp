@@ -16,12 +16,19 @@ std::vector<const char *> c_strings(std::span<const std::string> texts) {
 
 } // namespace
 
-PackWriter::PackWriter(const PackOptions &options, Feedback &feedback) : feedback_(feedback) {
+PackWriter::PackWriter(PackOptions options, Feedback &feedback) : options_(std::move(options)), feedback_(feedback) {
+    set_metadata({}); // An output that cannot be written is reported before the input is read.
+}
+
+void PackWriter::set_metadata(std::string_view metadata) {
+    ows_pack_discard(std::exchange(pack_, nullptr));
     auto desc = sized<ows_pack_desc>();
-    desc.path = options.path.c_str();
-    desc.name = options.name.c_str();
-    desc.slice_cells = options.slice_cells;
-    desc.compression = options.compression;
+    desc.path = options_.path.c_str();
+    desc.name = options_.name.c_str();
+    desc.slice_cells = options_.slice_cells;
+    desc.compression = options_.compression;
+    desc.metadata = metadata.data();
+    desc.metadata_size = metadata.size();
     desc.on_progress = on_progress;
     desc.user = this;
     check_call(ows_pack_create(&desc, &pack_, &error_));

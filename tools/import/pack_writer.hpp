@@ -29,10 +29,13 @@ struct PackTotals {
 // A pack being written. Unless `finish` succeeds, the old output stays and no temporary file does.
 class PackWriter {
 public:
-    PackWriter(const PackOptions &options, Feedback &feedback);
+    PackWriter(PackOptions options, Feedback &feedback);
     ~PackWriter();
     PackWriter(const PackWriter &) = delete;
     PackWriter &operator=(const PackWriter &) = delete;
+
+    // The world's own bytes. Give them before anything is added.
+    void set_metadata(std::string_view metadata);
 
     uint8_t add_layer(const ows_pack_layer_desc &desc);
     void add_space(const std::string &name);
@@ -48,6 +51,7 @@ private:
     static int32_t on_progress(void *user, uint64_t done, uint64_t total) noexcept;
     void check_call(ows_status status) const;
 
+    PackOptions options_;
     Feedback &feedback_;
     ows_pack *pack_ = nullptr;
     ows_error error_{};
