@@ -3,10 +3,15 @@
 #include "capi/barrier.hpp"
 #include "runtime/world.hpp"
 
+namespace ows::capi {
+struct Visibility;
+} // namespace ows::capi
+
 struct ows_world final : ows::runtime::World {
     explicit ows_world(ows::runtime::Settings settings) : World(std::move(settings), this) {}
 
-    std::vector<ows::runtime::Write> write_scratch; // So that writing every frame allocates nothing.
+    std::vector<ows::runtime::Write> write_scratch;    // So that writing every frame allocates nothing.
+    std::shared_ptr<ows::capi::Visibility> visibility; // Made by the first query.
 };
 
 namespace ows::capi {

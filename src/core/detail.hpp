@@ -19,6 +19,11 @@ public:
     void set_resident(const Key &key, bool resident);
     // The cell has turned out to be absent, so nothing waits for it.
     void note_absent(const Key &key);
+    // As it will be once the swaps that are due have been delivered.
+    [[nodiscard]] bool is_shown(const Key &key) const noexcept {
+        const Node *node = nodes_.find(key);
+        return node != nullptr && node->visible;
+    }
 
     struct Swap {
         Key key;

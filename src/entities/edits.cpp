@@ -64,6 +64,7 @@ void Entities::part_from_cell(Record &record) {
 }
 
 void Entities::note_change(Slot slot, std::uint64_t revision) {
+    changes_.note(slot);
     if (std::exchange(table_[slot].revision, revision) == 0) unsaved_.push_back(slot);
 }
 

@@ -35,6 +35,10 @@ public:
     std::span<const ows_entity> read(const Key &cell, const runtime::StoredCell &stored);
     void list_cells(std::vector<Key> &cells) const override;
 
+    // ---- For an index of where the active ones are.
+    [[nodiscard]] const Table &table() const noexcept { return table_; }
+    [[nodiscard]] ChangeList &changes() noexcept { return changes_; }
+
     // ---- Cells coming and going, in residency.cpp.
     [[nodiscard]] bool covers(const Key &cell) const override;
     [[nodiscard]] bool keeps(std::uint64_t id) const noexcept override { return table_.find(id) != no_slot; }
@@ -86,6 +90,7 @@ private:
     runtime::SaveEdits &edits_;
     Looks looks_;
     Table table_;
+    ChangeList changes_; // Records that have been changed, or have appeared or disappeared.
 
     std::vector<Slot> queued_;
     std::size_t next_queued_ = 0;

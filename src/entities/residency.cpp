@@ -157,6 +157,7 @@ bool Entities::next_event(ows_event &event) {
             release_if_done(slot);
             continue;
         }
+        changes_.note(slot);
         appears = record.told = should;
         if (!should && !std::exchange(record.leaving, true)) leaving_.push_back(slot);
         if (!should) reconsider(slot);

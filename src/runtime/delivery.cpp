@@ -151,6 +151,7 @@ bool Delivery::next(ows_event &event) {
         const core::Event news = parts_.core.next_event();
         if (news.kind == core::Event::Kind::none) return false;
         delivering_ = news.id;
+        parts_.delivered.note(news.id);
         event.key = parts_.core.bricks().key(news.id);
         describe(news, event);
         const bool of_rows = parts_.has_rows(event.key) && event.kind != OWS_EVENT_FAIL;

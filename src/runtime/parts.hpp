@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/change_list.hpp"
 #include "core/flow.hpp"
 #include "core/streamer.hpp"
 #include "runtime/slots.hpp"
@@ -48,6 +49,7 @@ struct Parts {
     std::bitset<256> row_layers;
     RowKeeper *rows = nullptr; // Set if there are any.
     std::deque<Notice> notices;
+    ChangeList delivered; // The ids of chunks that have had an event.
 
     BlockPool pool;
     core::Budget budget;
