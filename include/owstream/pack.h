@@ -111,6 +111,26 @@ OWS_API ows_status ows_pack_add_asset(ows_pack *pack, const ows_pack_asset_desc 
 /** Adds a portal between two of the pack's spaces; up to a million. Threads: one caller per pack. Blocks: never. */
 OWS_API ows_status ows_pack_add_portal(ows_pack *pack, const ows_portal *portal, ows_error *error);
 
+enum {
+    /** For a patch: the record of an earlier pack is gone. */
+    OWS_PACK_RECORD_DELETED = 1
+};
+
+typedef struct ows_pack_record_desc {
+    uint32_t struct_size;
+    uint32_t flags;
+    const char *name; /**< Names that start with "owstream." are the library's. */
+    const void *data; /**< Up to 16 MiB. It is read when the world opens, so keep it small. */
+    uint64_t size;
+} ows_pack_record_desc;
+
+/**
+ * Adds a named record, such as the player in a new game. ows_record_read gives it until the save writes or deletes it.
+ *
+ * Threads: one caller per pack. Blocks: never.
+ */
+OWS_API ows_status ows_pack_add_record(ows_pack *pack, const ows_pack_record_desc *desc, ows_error *error);
+
 /**
  * Compresses and writes everything, replaces the output atomically, and frees `pack` whatever the result.
  *
@@ -147,6 +167,15 @@ OWS_API ows_status ows_world_list(ows_world *world, const ows_key *after, ows_ch
  */
 OWS_API ows_status ows_chunk_read(ows_world *world, const ows_key *key, const void **out_data, uint64_t *out_size,
                                   ows_error *error);
+
+/**
+ * Lists the names of the records that follow `after` (null: from the start), sorted by their bytes.
+ *
+ * The list has ended when `out_count` is 0. The save is laid over the packs. The names last until the next write.
+ * Threads: one caller per world. Blocks: never.
+ */
+OWS_API ows_status ows_world_list_records(const ows_world *world, const char *after, const char **names,
+                                          uint32_t capacity, uint32_t *out_count, ows_error *error);
 
 /** Names one damaged part. `key` is null unless the part is a chunk. */
 typedef void (*ows_damage_fn)(void *user, const ows_key *key, const char *message);

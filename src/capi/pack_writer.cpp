@@ -114,6 +114,19 @@ ows_status ows_pack_add_portal(ows_pack *pack, const ows_portal *portal, ows_err
     return guarded(error, [&] { non_null(pack, "pack").draft().add_portal(non_null(portal, "portal")); });
 }
 
+ows_status ows_pack_add_record(ows_pack *pack, const ows_pack_record_desc *desc, ows_error *error) {
+    return guarded(error, [&] {
+        const auto record = read_struct(desc, "desc");
+        refuse_unknown_pack_flags(record.flags & ~uint32_t{OWS_PACK_RECORD_DELETED}, 0);
+        const auto bytes = read_content(record.data, record.size, format::max_metadata_bytes, "desc.data");
+        const bool deleted = (record.flags & OWS_PACK_RECORD_DELETED) != 0;
+        require(!deleted || bytes.empty(), "The deletion of a record has no bytes.");
+        non_null(pack, "pack")
+            .draft()
+            .add_named_record(read_name(record.name, "desc.name"), deleted ? std::nullopt : std::optional(bytes));
+    });
+}
+
 ows_status ows_pack_finish(ows_pack *pack, ows_error *error) {
     const std::unique_ptr<ows_pack> owner(pack);
     return guarded(error, [&] {

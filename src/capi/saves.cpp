@@ -1,6 +1,7 @@
 #include "capi/world.hpp"
 #include "runtime/chunk_access.hpp"
 #include "runtime/outdated.hpp"
+#include "runtime/records.hpp"
 
 using namespace ows::capi;
 
@@ -16,7 +17,7 @@ ows::runtime::Write read_write(const ows_world &world, const ows_write &given) {
         write.bytes = read_content(given.data, given.size, OWS_MAX_SAVED_BYTES, "A write's data");
     if (given.kind >= OWS_WRITE_RECORD) {
         write.record = read_name(given.name, "A record's name");
-        ows::require(!write.record.starts_with(ows::runtime::own_record_prefix),
+        ows::require(!write.record.starts_with(ows::format::own_record_prefix),
                      "Names that start with \"owstream.\" are the library's.");
         return write;
     }
@@ -65,7 +66,7 @@ ows_status ows_record_read(const ows_world *world, const char *name, const void 
     return with_world(world, error, [&](const ows_world &self) {
         non_null(out_data, "out_data") = nullptr;
         non_null(out_size, "out_size") = 0;
-        const auto bytes = self.edits().record(view_name(name, "A record's name"));
+        const auto *bytes = ows::runtime::find_record(self.schema(), self.edits(), view_name(name, "A record's name"));
         if (bytes == nullptr)
             throw ows::Error(OWS_ERROR_ABSENT, std::string("The world has no record \"") + name + "\".");
         *out_data = bytes->data();

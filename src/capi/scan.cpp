@@ -1,6 +1,7 @@
 // The blocking reads of pack.h.
 
 #include "capi/world.hpp"
+#include "runtime/records.hpp"
 
 #include <owstream/pack.h>
 
@@ -26,6 +27,20 @@ ows_status ows_chunk_read(ows_world *world, const ows_key *key, const void **out
         if (!content) throw ows::Error(OWS_ERROR_ABSENT, "The world has no " + self.schema().describe(*key) + ".");
         *out_data = content->data();
         *out_size = content->size();
+    });
+}
+
+ows_status ows_world_list_records(const ows_world *world, const char *after, const char **names, uint32_t capacity,
+                                  uint32_t *out_count, ows_error *error) {
+    return with_world(world, error, [&](const ows_world &self) {
+        uint32_t &count = non_null(out_count, "out_count") = 0;
+        ows::require(names != nullptr && capacity > 0, "names must have room for at least one.");
+        for (std::string_view last = after != nullptr ? after : ""; count < capacity;) {
+            const std::string *next = ows::runtime::next_record(self.schema(), self.edits(), last);
+            if (next == nullptr) break;
+            names[count++] = next->c_str();
+            last = *next;
+        }
     });
 }
 

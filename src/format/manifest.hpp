@@ -3,13 +3,19 @@
 #include "format/codec.hpp"
 #include "format/index.hpp"
 
+#include <map>
+#include <optional>
 #include <string>
 
 namespace ows::format {
 
 constexpr std::uint32_t max_assets = 1U << 20U;
 constexpr std::uint32_t max_portals = 1U << 20U;
+constexpr std::uint32_t max_named_records = 1U << 20U;
 constexpr std::size_t max_metadata_bytes = std::size_t{16} << 20U;
+
+// The names of records that start with this are the library's, and no pack has one.
+constexpr std::string_view own_record_prefix = "owstream.";
 
 // The values of manifest.fbs.
 struct Manifest {
@@ -47,6 +53,7 @@ struct Manifest {
     std::vector<ows_portal> portals;
     std::uint32_t slice_cells = 0;
     Bytes root;
+    std::map<std::string, std::optional<Bytes>> named_records; // No bytes: a deletion.
 };
 
 // Throws OWS_ERROR_ARGUMENT when it would pass max_manifest_bytes.

@@ -122,6 +122,16 @@ void read_portals(const wire::Manifest &from, Manifest &manifest) {
     }
 }
 
+void read_named_records(const wire::Manifest &from, ManifestReader &reader, Manifest &manifest) {
+    if (from.named_records() == nullptr) return;
+    expect(from.named_records()->size() <= max_named_records, "it has too many named records");
+    for (const wire::NamedRecord *record : *from.named_records()) {
+        const auto [entry, is_new] = manifest.named_records.try_emplace(reader.name(*record->name()));
+        expect(is_new && !entry->first.starts_with(own_record_prefix), "a record's name is repeated or reserved");
+        if (record->bytes() != nullptr) entry->second = reader.bytes(*record->bytes(), max_metadata_bytes);
+    }
+}
+
 } // namespace
 
 Manifest decode_manifest(ByteView bytes, std::uint64_t records_bytes) {
@@ -142,6 +152,7 @@ Manifest decode_manifest(ByteView bytes, std::uint64_t records_bytes) {
     for (const wire::Layer *layer : *from.layers()) manifest.layers.push_back(reader.layer(*layer));
     read_grids(from, manifest);
     read_portals(from, manifest);
+    read_named_records(from, reader, manifest);
     for (const wire::Asset *asset : *from.assets()) {
         expect(manifest.assets.empty() || manifest.assets.back().number < asset->number(),
                "its assets are out of order");

@@ -43,8 +43,8 @@ auto build_table(FlatBufferBuilder &builder, const Manifest::Asset &asset) {
 }
 
 void check_manifest_size(std::uint64_t size) {
-    require(size <= max_manifest_bytes,
-            "The pack's names, metadata and lists of assets come to more than 1 GiB. Move some of it into chunks.");
+    require(size <= max_manifest_bytes, "The pack's names, metadata, records and lists of assets come to more than 1 "
+                                        "GiB. Move some of it into chunks.");
 }
 
 template <class T>
@@ -81,6 +81,17 @@ auto build_portals(FlatBufferBuilder &builder, const std::vector<ows_portal> &va
                            : builder.CreateVectorOfStructs(portals);
 }
 
+auto build_named_records(FlatBufferBuilder &builder, const Manifest &manifest) {
+    std::vector<flatbuffers::Offset<wire::NamedRecord>> tables;
+    for (const auto &[name, bytes] : manifest.named_records) {
+        const auto built_name = builder.CreateString(name);
+        const auto built_bytes = bytes ? build_bytes(builder, *bytes) : decltype(build_bytes(builder, {}))();
+        tables.push_back(wire::CreateNamedRecord(builder, built_name, built_bytes));
+        check_manifest_size(builder.GetSize());
+    }
+    return tables.empty() ? decltype(builder.CreateVector(tables))() : builder.CreateVector(tables);
+}
+
 } // namespace
 
 Bytes encode_manifest(const Manifest &manifest) {
@@ -98,8 +109,9 @@ Bytes encode_manifest(const Manifest &manifest) {
     const auto assets = build_tables(builder, manifest.assets);
     const auto root = build_bytes(builder, manifest.root);
     const auto portals = build_portals(builder, manifest.portals);
+    const auto named_records = build_named_records(builder, manifest);
     builder.Finish(wire::CreateManifest(builder, features, name, metadata, spaces, layers, grids, assets,
-                                        manifest.slice_cells, root, portals));
+                                        manifest.slice_cells, root, portals, named_records));
     check_manifest_size(builder.GetSize());
     const ByteView bytes = std::as_bytes(std::span(builder.GetBufferPointer(), builder.GetSize()));
     return {bytes.begin(), bytes.end()};

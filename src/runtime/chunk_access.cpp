@@ -1,6 +1,7 @@
 #include "runtime/chunk_access.hpp"
 
 #include "runtime/outdated.hpp"
+#include "runtime/records.hpp"
 
 namespace ows::runtime {
 
@@ -31,6 +32,7 @@ Glimpse ResidentChunks::find(const Key &key) {
 }
 
 void ResidentChunks::write(std::vector<Write> &writes) {
+    note_deleted_records(parts_.catalog.schema(), writes);
     note_outdated(parts_, edits_, writes);
     edits_.write(writes);
 }

@@ -11,6 +11,7 @@ library_sources += files(
   'outdated.cpp',
   'parts.cpp',
   'recorder.cpp',
+  'records.cpp',
   'save_backend.cpp',
   'save_edits.cpp',
   'save_tasks.cpp',

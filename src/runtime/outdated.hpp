@@ -7,9 +7,6 @@
 
 namespace ows::runtime {
 
-// Names that start with this are the library's.
-constexpr std::string_view own_record_prefix = "owstream.";
-
 // Appends the writes that keep the list true to a batch.
 void note_outdated(const Parts &parts, const SaveEdits &edits, std::vector<Write> &writes);
 

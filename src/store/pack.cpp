@@ -21,6 +21,16 @@ void widen_bounds(const format::Manifest::Grid &grid, LayerInfo &layer, SpaceInf
     }
 }
 
+void lay_records_over(format::Manifest &manifest, Schema &schema) {
+    for (auto &[name, bytes] : manifest.named_records) {
+        if (bytes) {
+            schema.records[name] = std::move(*bytes);
+        } else {
+            schema.records.erase(name);
+        }
+    }
+}
+
 template <class Translate>
 std::optional<Key> renumbered(Key key, const Numbering &spaces, const Numbering &layers, const Numbering &assets,
                               Translate translate) noexcept {
@@ -53,6 +63,7 @@ Pack::Pack(std::string path, std::shared_ptr<Readable> file, PackHead head, std:
         match_layers(manifest, schema);
         match_grids(manifest, schema);
         match_assets(manifest, schema);
+        lay_records_over(manifest, schema);
         for (ows_portal portal : manifest.portals) {
             portal.from_space = spaces_.to_world(portal.from_space);
             portal.to_space = spaces_.to_world(portal.to_space);

@@ -171,6 +171,16 @@ void PackDraft::add_portal(const ows_portal &portal) {
     names_.portals.push_back(portal);
 }
 
+void PackDraft::add_named_record(const std::string &name, std::optional<format::ByteView> bytes) {
+    const std::string what = "record " + in_quotes(name);
+    if (name.starts_with(format::own_record_prefix)) {
+        refuse_adding(what, "names that start with \"owstream.\" are the library's");
+    }
+    if (named_records_.contains(name)) refuse_adding(what, "the pack already has a record of that name");
+    if (named_records_.size() == format::max_named_records) refuse_adding(what, "a pack has at most 1,048,576 records");
+    named_records_.emplace(name, bytes ? std::optional(format::Bytes(bytes->begin(), bytes->end())) : std::nullopt);
+}
+
 format::Manifest PackDraft::close() {
     format::Manifest manifest;
     for (const SpaceInfo &space : names_.spaces) {
@@ -181,6 +191,7 @@ format::Manifest PackDraft::close() {
     }
     for (Layer &layer : layers_) std::sort(layer.sample.begin(), layer.sample.end());
     list_assets(manifest);
+    manifest.named_records = std::move(named_records_);
     manifest.portals = std::move(names_.portals);
     std::ranges::sort(manifest.portals, {}, [](const ows_portal &portal) {
         return std::tuple(portal.from_space, std::to_array(portal.from), portal.to_space, std::to_array(portal.to),

@@ -45,6 +45,8 @@ public:
     void add_chunk(const ChunkSpec &spec);
     void add_asset(const AssetSpec &spec);
     void add_portal(const ows_portal &portal);
+    // With no bytes, it deletes the record of an earlier pack.
+    void add_named_record(const std::string &name, std::optional<format::ByteView> bytes);
 
     // Ends the adding, refuses missing and circular assets, and numbers the assets by name. Returns the spaces,
     // layers and assets, whose extents are for `load`.
@@ -97,6 +99,7 @@ private:
     std::vector<Layer> layers_;
     std::vector<Asset> assets_;
     std::vector<std::uint32_t> final_numbers_;
+    decltype(format::Manifest::named_records) named_records_;
     Spool spool_;
     EntrySorter sorter_;
     std::uint64_t chunk_count_ = 0;

@@ -109,7 +109,9 @@ decltype(SaveIndex::records) read_saved_records(Database &database, const SaveHe
     for (Query row(database, "SELECT name, checksum, bytes FROM records"); row.next();) {
         const std::string_view name = row.text(0);
         const format::ByteView bytes = row.bytes(2);
-        if (name.size() > OWS_MAX_NAME_BYTES || entry_checksum(name, {format::checksum(bytes)}) != row.number(1)) {
+        // The library's own names may hold a whole name of the host's.
+        if (name.size() > std::size_t{2} * OWS_MAX_NAME_BYTES ||
+            entry_checksum(name, {format::checksum(bytes)}) != row.number(1)) {
             throw database.damage("the record " + in_quotes(name.substr(0, 100)) + " has a wrong checksum");
         }
         total_bytes += bytes.size();

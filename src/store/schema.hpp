@@ -4,6 +4,7 @@
 #include "store/location.hpp"
 
 #include <deque>
+#include <map>
 #include <optional>
 #include <string_view>
 #include <unordered_map>
@@ -63,7 +64,8 @@ public:
     std::deque<LayerInfo> layers;
     std::deque<SpaceInfo> spaces;
     std::deque<AssetInfo> assets;
-    std::vector<ows_portal> portals; // Of all the packs.
+    std::vector<ows_portal> portals;                                    // Of all the packs.
+    std::map<std::string, std::vector<std::byte>, std::less<>> records; // The named ones, later packs winning.
 
 private:
     using Numbers = std::unordered_map<std::string_view, std::uint32_t>; // The keys point into the deques.

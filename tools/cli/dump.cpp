@@ -40,6 +40,21 @@ void dump_assets(const World &world, Console &console) {
     }
 }
 
+void dump_records(const World &world, Console &console) {
+    ows_error error{};
+    for (const char *name = nullptr;;) {
+        uint32_t count = 0;
+        check(ows_world_list_records(world.get(), name, &name, 1, &count, &error), error);
+        if (count == 0) return;
+        const void *data = nullptr;
+        uint64_t size = 0;
+        check(ows_record_read(world.get(), name, &data, &size, &error), error);
+        const std::span bytes(static_cast<const unsigned char *>(data), static_cast<size_t>(size));
+        console.line(R"({{"type":"record","name":{},"size":{},"data":"{}"}})", json_string(name), size,
+                     fmt::format("{:02x}", fmt::join(bytes, "")));
+    }
+}
+
 std::string height_text(const HeightsLayout &layout, const unsigned char *sample) {
     const double value = layout.type.value_at(sample);
     if (value == layout.void_value || !std::isfinite(value)) return "null";
@@ -92,7 +107,10 @@ int run_dump(const Arguments &arguments, Console &console) {
     std::vector<ChunkDumper> dumpers;
     for (const ows_layer_info &layer : world.layers()) dumpers.push_back(dumper_for(world, layer));
 
-    if (only_layer < 0) dump_assets(world, console);
+    if (only_layer < 0) {
+        dump_assets(world, console);
+        dump_records(world, console);
+    }
     int status = 0;
     uint64_t chunks = 0;
     std::string lines;

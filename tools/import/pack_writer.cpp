@@ -83,6 +83,14 @@ void PackWriter::add_asset(const std::string &name, std::string_view bytes, std:
 
 void PackWriter::add_portal(const ows_portal &portal) { check_call(ows_pack_add_portal(pack_, &portal, &error_)); }
 
+void PackWriter::add_record(const std::string &name, std::string_view bytes) {
+    auto desc = sized<ows_pack_record_desc>();
+    desc.name = name.c_str();
+    desc.data = bytes.data();
+    desc.size = bytes.size();
+    check_call(ows_pack_add_record(pack_, &desc, &error_));
+}
+
 void PackWriter::finish() { check_call(ows_pack_finish(std::exchange(pack_, nullptr), &error_)); }
 
 int32_t PackWriter::on_progress(void *user, uint64_t done, uint64_t total) noexcept {

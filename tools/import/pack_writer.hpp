@@ -43,6 +43,7 @@ public:
     void add_entities(const ows_key &cell, std::span<const ows_entity> entities);
     void add_asset(const std::string &name, std::string_view bytes, std::span<const std::string> needs, bool resident);
     void add_portal(const ows_portal &portal);
+    void add_record(const std::string &name, std::string_view bytes);
     void finish();
 
     [[nodiscard]] const PackTotals &totals() const { return totals_; }

@@ -135,6 +135,14 @@ class PackWriter:
         flags = lib.OWS_PACK_ASSET_EXTERNAL
         self._add(lib.ows_pack_add_asset, "ows_pack_asset_desc", b"", (), name=c_string(name), flags=flags)
 
+    def add_record(self, name: str, data: BytesLike) -> None:
+        """Adds a named record, which World.read_record gives until the save writes or deletes it."""
+        self._add_record(name, data, 0)
+
+    def delete_record(self, name: str) -> None:
+        """For a patch: the record of an earlier pack is gone."""
+        self._add_record(name, b"", lib.OWS_PACK_RECORD_DELETED)
+
     def add_portal(
         self,
         from_position: Iterable[float],
@@ -163,6 +171,11 @@ class PackWriter:
         if kind is None and not self._handle.closed:
             self.finish()
         self.discard()
+
+    def _add_record(self, name: str, data: BytesLike, flags: int) -> None:
+        c_name, c_data = c_string(name), c_bytes(data)
+        desc = new_struct("ows_pack_record_desc", flags=flags, name=c_name, data=c_data, size=len(c_data))
+        self._handle.call(lib.ows_pack_add_record, desc)
 
     def _add(self, function: Any, ctype: str, data: BytesLike, assets: Iterable[str], **fields: Any) -> None:
         c_data, (c_names, names) = c_bytes(data), c_strings("assets", assets)

@@ -7,7 +7,7 @@ from ._connection import Connection
 from ._errors import CorruptError
 from ._ffi import copy_bytes, ffi, lib, text
 from ._handle import Handle
-from ._values import Key, KeyLike, c_key, from_c_key
+from ._values import Key, KeyLike, c_key, c_string, from_c_key
 
 Progress = Callable[[int, int], object]
 _BATCH = 1024
@@ -60,6 +60,18 @@ class ReadingMethods:
         with self._connection.locked():
             self._connection.call_blocking(lib.ows_chunk_read, c_key(key), data, size)
             return copy_bytes(data[0], size[0])
+
+    def records(self) -> list[str]:
+        """The names of the records of the packs and the save, sorted."""
+        names, count = ffi.new("const char *[]", _BATCH), ffi.new("uint32_t *")
+        found: list[str] = []
+        with self._connection.locked():
+            while True:
+                after = c_string(found[-1]) if found else ffi.NULL
+                self._connection.call(lib.ows_world_list_records, after, names, _BATCH, count)
+                if count[0] == 0:
+                    return found
+                found += map(text, names[0 : count[0]])
 
     def verify(self, on_progress: Progress | None = None) -> list[Damage]:
         """Checks every part of every file, and returns the damaged ones. `on_progress` takes done and total."""

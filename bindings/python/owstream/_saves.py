@@ -102,7 +102,7 @@ class SaveMethods(_Writer):
         return Batch(self._connection)
 
     def read_record(self, name: str) -> bytes:
-        """Raises AbsentError if there is none."""
+        """The save's record, or else the packs'. Raises AbsentError if there is none."""
         data, size = ffi.new("const void **"), ffi.new("uint64_t *")
         with self._connection.locked():
             self._connection.call(lib.ows_record_read, c_string(name), data, size)
