@@ -14,6 +14,7 @@ subdir('platform')
 subdir('store')
 subdir('runtime')
 subdir('entities')
+subdir('tiles')
 subdir('capi')
 
 private_include = include_directories('.')

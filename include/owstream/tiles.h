@@ -82,7 +82,11 @@ OWS_API ows_status ows_tile_get_layer(const ows_world *world, uint32_t layer, ow
 OWS_API ows_status ows_tile_get(const ows_world *world, uint32_t space, uint32_t layer, int32_t x, int32_t y, int32_t z,
                                 ows_tile *stack, uint32_t capacity, uint32_t *out_depth);
 
-/** Positions in a layer, across any chunk borders. In its arrays x runs fastest, then y, then z, with no gaps. */
+/**
+ * Positions in a layer, across any chunk borders. In its arrays x runs fastest, then y, then z, with no gaps.
+ *
+ * Beyond the ends of an unsliced axis, positions read as empty and cannot be edited.
+ */
 typedef struct ows_tile_box {
     uint32_t space;
     uint32_t layer;

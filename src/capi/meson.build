@@ -10,5 +10,6 @@ library_sources += files(
   'saves.cpp',
   'scan.cpp',
   'schema.cpp',
+  'tiles.cpp',
   'world.cpp',
 )

@@ -1,6 +1,7 @@
 #include <owstream/pack.h>
 
 #include "capi/pack.hpp"
+#include "tiles/grid.hpp"
 
 #include <thread>
 
@@ -8,15 +9,6 @@ namespace ows::capi {
 namespace {
 
 constexpr std::uint32_t max_writer_threads = 256;
-
-std::vector<std::string> read_asset_names(const char *const *names, std::uint32_t count) {
-    require(count <= format::max_chunk_assets, "desc.asset_count must be at most 65,535.");
-    if (count != 0 && names == nullptr) refuse_null("desc.assets");
-    std::vector<std::string> read;
-    read.reserve(count);
-    for (const char *name : std::span(names, count)) read.push_back(read_name(name, "Each of desc.assets"));
-    return read;
-}
 
 void refuse_unknown_pack_flags(std::uint32_t unknown_flags, std::uint32_t reserved) {
     if (unknown_flags == 0 && reserved == 0) return;
@@ -48,6 +40,16 @@ store::PackOptions read_pack_options(const ows_pack_desc &desc) {
 }
 
 } // namespace
+
+std::vector<std::string> read_asset_names(const char *const *names, std::uint32_t count) {
+    require(count <= format::max_chunk_assets, "desc.asset_count must be at most 65,535.");
+    if (count != 0 && names == nullptr) refuse_null("desc.assets");
+    std::vector<std::string> read;
+    read.reserve(count);
+    for (const char *name : std::span(names, count)) read.push_back(read_name(name, "Each of desc.assets"));
+    return read;
+}
+
 } // namespace ows::capi
 
 using namespace ows;
@@ -74,6 +76,7 @@ ows_status ows_pack_add_layer(ows_pack *pack, const ows_pack_layer_desc *desc, u
         store::LayerSpec spec;
         spec.name = read_name(layer.name, "desc.name");
         if (layer.format != nullptr && *layer.format != '\0') spec.format = read_name(layer.format, "desc.format");
+        require(spec.format != tiles::layer_format, "Add a tile layer with ows_pack_add_tile_layer.");
         spec.metadata = read_content(layer.metadata, layer.metadata_size, format::max_metadata_bytes, "desc.metadata");
         // Adding 0 turns -0.0 into 0.0, so that equal sizes are equal bytes.
         spec.cell_size = {layer.cell_size[0] + 0.0, layer.cell_size[1] + 0.0, layer.cell_size[2] + 0.0};

@@ -110,6 +110,7 @@ ows_status ows_world_open(const ows_world_desc *desc, ows_world **out_world, ows
         auto world = std::make_unique<ows_world>(read_settings(read_struct(desc, "ows_world_desc")));
         world->open();
         attach_entities(*world);
+        attach_tiles(*world);
         *out_world = world.release();
     });
 }

@@ -3,6 +3,8 @@
 #include "capi/barrier.hpp"
 #include "runtime/world.hpp"
 
+#include <owstream/tiles.h>
+
 namespace ows::capi {
 struct Visibility;
 } // namespace ows::capi
@@ -11,6 +13,7 @@ struct ows_world final : ows::runtime::World {
     explicit ows_world(ows::runtime::Settings settings) : World(std::move(settings), this) {}
 
     std::vector<ows::runtime::Write> write_scratch;    // So that writing every frame allocates nothing.
+    std::vector<ows_tile_edit> listed_tiles;           // The result of ows_tile_read_cell.
     std::shared_ptr<ows::capi::Visibility> visibility; // Made by the first query.
 };
 
@@ -29,6 +32,8 @@ double read_timeout(double timeout_s);
 std::uint32_t asset_number(const runtime::World &world, std::string_view name);
 // Hands the packs' entity layers to the code that knows them.
 void attach_entities(ows_world &world);
+// Checks the grids of the packs' tile layers, and has their chunks checked from now on.
+void attach_tiles(ows_world &world);
 
 inline const Key &read_key(const runtime::World &world, const ows_key *key) {
     world.check_key(non_null(key, "key"));

@@ -28,6 +28,7 @@ struct Manifest {
         Bytes metadata;
         Vec3 cell_size{};
         Coding coding;
+        Bytes parameters{};
     };
     struct Grid {
         std::uint32_t id = 0; // As from grid_of.

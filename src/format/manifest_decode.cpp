@@ -58,8 +58,12 @@ public:
         }
         expect(is_element_size(from.element_bytes()), "a filter is unknown");
         const Filter filter{from.element_bytes(), from.delta(), from.shuffle(), from.row_elements()};
-        return {name(*from.name()), text(*from.format()), bytes(*from.metadata(), max_metadata_bytes), size,
-                Coding{filter, bytes(*from.dictionary(), max_dictionary_bytes)}};
+        return {name(*from.name()),
+                text(*from.format()),
+                bytes(*from.metadata(), max_metadata_bytes),
+                size,
+                Coding{filter, bytes(*from.dictionary(), max_dictionary_bytes)},
+                from.parameters() != nullptr ? bytes(*from.parameters(), max_metadata_bytes) : Bytes()};
     }
 
     Manifest::Asset asset(const wire::Asset &from, std::uint64_t records_bytes) {

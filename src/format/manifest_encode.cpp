@@ -28,10 +28,12 @@ auto build_table(FlatBufferBuilder &builder, const Manifest::Layer &layer) {
     const auto content_format = builder.CreateString(layer.format);
     const auto metadata = build_bytes(builder, layer.metadata);
     const auto dictionary = build_bytes(builder, layer.coding.dictionary);
+    flatbuffers::Offset<flatbuffers::Vector<std::uint8_t>> parameters;
+    if (!layer.parameters.empty()) parameters = build_bytes(builder, layer.parameters);
     const wire::Size3 cell_size(layer.cell_size[0], layer.cell_size[1], layer.cell_size[2]);
     const Filter &filter = layer.coding.filter;
     return wire::CreateLayer(builder, name, &cell_size, content_format, metadata, dictionary, filter.element_bytes,
-                             filter.delta, filter.shuffle, filter.row_elements);
+                             filter.delta, filter.shuffle, filter.row_elements, parameters);
 }
 
 auto build_table(FlatBufferBuilder &builder, const Manifest::Asset &asset) {

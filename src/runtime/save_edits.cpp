@@ -115,6 +115,9 @@ Payload *SaveEdits::copy_of(const Write &write) {
 void SaveEdits::write(std::span<const Write> writes) {
     const auto has_payload = [](const Write &write) { return write.record.empty() && write.action == Action::put; };
     check_records(writes);
+    for (const Write &write : writes) {
+        if (has_payload(write)) parts_.catalog.schema().check_chunk(write.key, write.bytes, "The write was refused");
+    }
     std::uint64_t bytes = 0;
     for (const Write &write : writes) bytes += has_payload(write) ? write.bytes.size() + (4 * write.assets.size()) : 0;
     admit(bytes);

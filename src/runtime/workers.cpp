@@ -174,6 +174,10 @@ void Workers::finish_item(const Job &job, Item &item) const {
     if (item.has_rows) {
         item.damage = rows_->check({*payload, item.where});
         if (item.damage != nullptr) item.status = OWS_ERROR_CORRUPT;
+    } else if (const char *fault =
+                   catalog_.schema().find_fault(item.key, payload->bytes().first(payload->host_size()))) {
+        item.damage = fault;
+        item.status = OWS_ERROR_CORRUPT;
     } else if (settings_.prepare != nullptr) {
         item.prepared = settings_.prepare(settings_.user, &item.key, payload->bytes().data(), payload->host_size());
     }

@@ -86,6 +86,12 @@ void Pack::match_layers(format::Manifest &manifest, Schema &schema) {
         shapes_.emplace_back(layer.cell_size);
         slicing_.add_layer(layer.cell_size);
         LayerInfo &info = schema.layers[number];
+        if (!known) {
+            info.parameters = std::move(layer.parameters);
+        } else if (!layer.parameters.empty() && layer.parameters != info.parameters) {
+            throw Error(OWS_ERROR_MISMATCH, "Its layer " + in_quotes(layer.name) +
+                                                " has another format or grid than theirs. Pack both with the same.");
+        }
         if (info.format.empty()) info.format = std::move(layer.format);
         if (info.metadata.empty()) info.metadata = std::move(layer.metadata);
     }

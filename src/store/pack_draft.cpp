@@ -26,6 +26,7 @@ std::uint32_t PackDraft::add_layer(const LayerSpec &spec) {
     }
     std::string content_format = spec.format;
     format::Bytes metadata(spec.metadata.begin(), spec.metadata.end());
+    format::Bytes parameters(spec.parameters.begin(), spec.parameters.end());
     Layer layer{BrickShape(spec.cell_size), {0, spec.element_bytes, spec.row_elements}, {}};
     layer.sample.reserve(sample_chunks + 1);
     layers_.reserve(layers_.size() + 1);
@@ -35,6 +36,8 @@ std::uint32_t PackDraft::add_layer(const LayerSpec &spec) {
     const std::uint32_t number = names_.add_layer(spec.name, spec.cell_size);
     names_.layers[number].format = std::move(content_format);
     names_.layers[number].metadata = std::move(metadata);
+    names_.layers[number].parameters = std::move(parameters);
+    names_.layers[number].check = spec.check;
     layers_.push_back(std::move(layer));
     slicing_ = std::move(slicing);
     return number;
@@ -57,6 +60,8 @@ void PackDraft::check_chunk(const ChunkSpec &spec) const {
         reason = "a deletion has no bytes and no assets";
     } else if (slices_.size() == max_slices && !slices_.contains(slicing_.slice_of(key))) {
         reason = "a world has at most 1,048,576 slices. Make them larger";
+    } else {
+        reason = names_.find_fault(key, spec.bytes);
     }
     if (reason != nullptr) refuse_adding(names_.describe(key), reason);
 }
@@ -187,7 +192,8 @@ format::Manifest PackDraft::close() {
         manifest.spaces.push_back({static_cast<std::uint16_t>(manifest.spaces.size()), space.name});
     }
     for (LayerInfo &layer : names_.layers) {
-        manifest.layers.push_back({layer.name, layer.format, std::move(layer.metadata), layer.cell_size, {}});
+        manifest.layers.push_back(
+            {layer.name, layer.format, std::move(layer.metadata), layer.cell_size, {}, layer.parameters});
     }
     for (Layer &layer : layers_) std::sort(layer.sample.begin(), layer.sample.end());
     list_assets(manifest);

@@ -16,6 +16,8 @@ struct LayerSpec {
     Vec3 cell_size{};
     std::uint32_t element_bytes = 0;
     std::uint32_t row_elements = 0;
+    format::ByteView parameters{};
+    ChunkCheck check = nullptr;
 };
 
 struct ChunkSpec {

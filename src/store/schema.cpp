@@ -119,6 +119,12 @@ std::string Schema::describe(const Key &key) const {
     return text;
 }
 
+void Schema::check_chunk(const Key &key, std::span<const std::byte> bytes, std::string_view origin) const {
+    if (const char *fault = find_fault(key, bytes)) {
+        throw Error(OWS_ERROR_CORRUPT, std::string(origin) + ": " + describe(key) + " is corrupt: " + fault + ".");
+    }
+}
+
 // A depth-first search with its own stack, since a chain of needs may be a million long.
 std::string Schema::find_asset_cycle() const {
     enum class Mark : std::uint8_t { unseen, on_path, done };

@@ -6,15 +6,22 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
 namespace ows::store {
 
+struct LayerInfo;
+// Returns what is wrong with a chunk of level 0, as a phrase, or null. For any thread.
+using ChunkCheck = const char *(*)(const LayerInfo &layer, std::span<const std::byte> bytes) noexcept;
+
 struct LayerInfo {
     std::string name, format;
     std::vector<std::byte> metadata;
+    std::vector<std::byte> parameters; // What its format needs to read a chunk.
+    ChunkCheck check = nullptr;        // Set if the library reads its chunks.
     Vec3 cell_size{};
     std::uint32_t lod_count = 1;
     std::array<std::int32_t, 3> min_cell{INT32_MAX, INT32_MAX, INT32_MAX};
@@ -52,6 +59,15 @@ public:
 
     // `chunk (3, 4, 0) of layer "terrain"`, with its level and space unless they are 0; or `asset "name"`.
     [[nodiscard]] std::string describe(const Key &key) const;
+
+    // What its layer's check finds wrong with a chunk's bytes, or null.
+    [[nodiscard]] const char *find_fault(const Key &key, std::span<const std::byte> bytes) const noexcept {
+        if (key.layer == asset_layer || key.lod != 0) return nullptr;
+        const LayerInfo &layer = layers[key.layer];
+        return layer.check != nullptr ? layer.check(layer, bytes) : nullptr;
+    }
+    // Throws OWS_ERROR_CORRUPT if that finds anything. `origin` is where the bytes come from.
+    void check_chunk(const Key &key, std::span<const std::byte> bytes, std::string_view origin) const;
 
     // `"a" needs "b" needs "a"` if assets need each other in a circle; otherwise empty.
     [[nodiscard]] std::string find_asset_cycle() const;

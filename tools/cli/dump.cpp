@@ -2,7 +2,9 @@
 #include "common/text.hpp"
 #include "import/heights.hpp"
 
+#include <fmt/compile.h>
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include <cmath>
 
@@ -95,7 +97,34 @@ ChunkDumper heights_dumper(const World &world, const ows_layer_info &layer) {
     };
 }
 
+void dump_tiles(const World &world, bool is_intgrid, const ows_key &key, std::string_view place, std::string &lines) {
+    if (key.lod != 0) return dump_plain(world, key, place, lines);
+    const ows_tile_edit *below = nullptr;
+    uint32_t depth = 0;
+    fmt::memory_buffer text;
+    for (const ows_tile_edit &at : world.read_tiles(key)) {
+        depth = below != nullptr && below->x == at.x && below->y == at.y && below->z == at.z ? depth + 1 : 0;
+        below = &at;
+        const ows_tile &tile = at.tile;
+        fmt::format_to(fmt::appender(text), FMT_COMPILE(R"({{"type":"{}",{},"x":{},"y":{},"z":{},"id":{},)"),
+                       is_intgrid ? "intgrid" : "tile", place, at.x, at.y, at.z, tile.id);
+        if (is_intgrid) fmt::format_to(fmt::appender(text), FMT_COMPILE(R"("value":{},)"), tile.id);
+        fmt::format_to(fmt::appender(text), FMT_COMPILE(R"("depth":{},"flips":{},"flags":{},"offset":[{},{},{}]}})"),
+                       depth, unsigned{tile.flips}, tile.flags, tile.offset[0], tile.offset[1], tile.offset[2]);
+        text.push_back('\n');
+    }
+    lines.append(text.data(), text.size());
+}
+
+bool is_intgrid_layer(const ows_layer_info &layer) {
+    const std::string_view text(static_cast<const char *>(layer.metadata), static_cast<size_t>(layer.metadata_size));
+    const auto metadata = nlohmann::json::parse(text, nullptr, false);
+    return metadata.contains("kind") && metadata["kind"] == "intgrid";
+}
+
 ChunkDumper dumper_for(const World &world, const ows_layer_info &layer) {
+    if (std::string_view(layer.format) == tiles_format)
+        return std::bind_front(dump_tiles, std::cref(world), is_intgrid_layer(layer));
     if (std::string_view(layer.format) == heights_format) return heights_dumper(world, layer);
     return std::bind_front(std::string_view(layer.format) == entities_format ? dump_entities : dump_plain,
                            std::cref(world));

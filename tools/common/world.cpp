@@ -129,6 +129,21 @@ std::span<const ows_entity> World::read_entities(const ows_key &cell) const {
     return {entities, count};
 }
 
+std::span<const ows_tile_edit> World::read_tiles(const ows_key &cell) const {
+    const ows_tile_edit *tiles = nullptr;
+    uint32_t count = 0;
+    ows_error error{};
+    check(ows_tile_read_cell(world_, &cell, &tiles, &count, &error), error);
+    return {tiles, count};
+}
+
+ows_tile_layer_desc World::tile_layer(size_t layer) const {
+    auto desc = sized<ows_tile_layer_desc>();
+    ows_error error{};
+    check(ows_tile_get_layer(world_, static_cast<uint32_t>(layer), &desc, &error), error);
+    return desc;
+}
+
 std::array<size_t, 3> sliced_axes_first(const std::array<bool, 3> &sliced) {
     std::array<size_t, 3> axes{};
     size_t count = 0;

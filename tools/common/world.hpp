@@ -3,6 +3,7 @@
 #include "common/failure.hpp"
 
 #include <owstream/entities.h>
+#include <owstream/tiles.h>
 
 #include <array>
 #include <functional>
@@ -15,6 +16,7 @@ namespace ows::tools {
 using Vec3 = std::array<double, 3>;
 
 constexpr const char *entities_format = "owstream.entities";
+constexpr const char *tiles_format = "owstream.tiles";
 
 // A pack or a folder of slices, and the patches over it.
 struct WorldFiles {
@@ -64,6 +66,8 @@ public:
     // The bytes last until the next read.
     [[nodiscard]] std::span<const unsigned char> read(const ows_key &key) const;
     [[nodiscard]] std::span<const ows_entity> read_entities(const ows_key &cell) const;
+    [[nodiscard]] std::span<const ows_tile_edit> read_tiles(const ows_key &cell) const;
+    [[nodiscard]] ows_tile_layer_desc tile_layer(size_t layer) const;
 
 private:
     void describe();

@@ -2,6 +2,7 @@
 
 #include "common/failure.hpp"
 
+#include <algorithm>
 #include <vector>
 
 namespace ows::tools {
@@ -42,6 +43,12 @@ uint8_t PackWriter::add_layer(const ows_pack_layer_desc &desc) {
     return static_cast<uint8_t>(layer);
 }
 
+uint8_t PackWriter::add_tile_layer(const ows_tile_layer_desc &desc) {
+    uint32_t layer = 0;
+    check_call(ows_pack_add_tile_layer(pack_, &desc, &layer, &error_));
+    return static_cast<uint8_t>(layer);
+}
+
 void PackWriter::add_space(const std::string &name) {
     uint32_t space = 0;
     check_call(ows_pack_add_space(pack_, name.c_str(), &space, &error_));
@@ -64,6 +71,22 @@ void PackWriter::add_entities(const ows_key &cell, std::span<const ows_entity> e
     check_call(ows_pack_add_entities(pack_, &cell, entities.data(), static_cast<uint32_t>(entities.size()), &error_));
     ++totals_.chunks;
     totals_.entities += entities.size();
+}
+
+void PackWriter::add_tiles(const ows_key &cell, std::span<const int32_t> ids, std::span<const int32_t> flags,
+                           std::span<const ows_tile_edit> pushes, std::span<const std::string> needs) {
+    const auto names = c_strings(needs);
+    auto desc = sized<ows_pack_tiles_desc>();
+    desc.cell = cell;
+    desc.ids = ids.empty() ? nullptr : ids.data();
+    desc.flags = flags.empty() ? nullptr : flags.data();
+    desc.edits = pushes.data();
+    desc.edit_count = static_cast<uint32_t>(pushes.size());
+    desc.assets = names.data();
+    desc.asset_count = static_cast<uint32_t>(names.size());
+    check_call(ows_pack_add_tiles(pack_, &desc, &error_));
+    ++totals_.chunks;
+    totals_.tiles += pushes.size() + static_cast<size_t>(std::ranges::count_if(ids, [](auto id) { return id >= 0; }));
 }
 
 void PackWriter::add_asset(const std::string &name, std::string_view bytes, std::span<const std::string> needs,

@@ -3,6 +3,7 @@
 #include "common/feedback.hpp"
 
 #include <owstream/entities.h>
+#include <owstream/tiles.h>
 
 #include <array>
 #include <exception>
@@ -22,8 +23,9 @@ struct PackTotals {
     uint64_t chunks = 0; // At level 0.
     uint64_t coarse_chunks = 0;
     uint64_t entities = 0;
+    uint64_t tiles = 0;
     uint64_t assets = 0;
-    uint64_t raw_bytes = 0; // Of all but entities.
+    uint64_t raw_bytes = 0; // Of all but entities and tiles.
 };
 
 // A pack being written. Unless `finish` succeeds, the old output stays and no temporary file does.
@@ -38,9 +40,13 @@ public:
     void set_metadata(std::string_view metadata);
 
     uint8_t add_layer(const ows_pack_layer_desc &desc);
+    uint8_t add_tile_layer(const ows_tile_layer_desc &desc);
     void add_space(const std::string &name);
     void add_chunk(const ows_key &key, const void *data, size_t size, std::span<const std::string> needs = {});
     void add_entities(const ows_key &cell, std::span<const ows_entity> entities);
+    // As ows_pack_add_tiles. `ids` and `flags` are empty or cover the chunk, and `pushes` go on top of them.
+    void add_tiles(const ows_key &cell, std::span<const int32_t> ids, std::span<const int32_t> flags,
+                   std::span<const ows_tile_edit> pushes = {}, std::span<const std::string> needs = {});
     void add_asset(const std::string &name, std::string_view bytes, std::span<const std::string> needs, bool resident);
     void add_portal(const ows_portal &portal);
     void add_record(const std::string &name, std::string_view bytes);
