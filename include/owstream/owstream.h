@@ -229,6 +229,12 @@ typedef struct ows_http_desc {
     const char *ca_file;
     /** A request that makes no progress for this long is given up, and tried again. Default: 15 s. */
     double timeout_s;
+    /**
+     * For simulation. Is asked, as a file reader would be, before each read of a URL for streaming. Complete the
+     * request with no data when the read is to end: the job then fetches the bytes, and blocks on them. May be null.
+     */
+    ows_request_fn pace;
+    void *user;
 } ows_http_desc;
 
 typedef struct ows_world_desc {

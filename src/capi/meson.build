@@ -3,6 +3,7 @@ library_sources += files(
   'barrier.cpp',
   'chunk.cpp',
   'entities.cpp',
+  'http.cpp',
   'observer.cpp',
   'origin.cpp',
   'pack_writer.cpp',

@@ -60,6 +60,7 @@ runtime::Settings read_settings(const ows_world_desc &desc) {
     settings.commit_interval_s = read_setting(desc.commit_interval_s, 1, 0, "commit_interval_s");
     settings.write_headroom_bytes = desc.write_headroom_bytes;
     require(desc.write_headroom_bytes < settings.budget_bytes, "write_headroom_bytes must be less than the budget.");
+    read_http_settings(desc.http, settings);
     read_host_parts(desc, settings);
     return settings;
 }

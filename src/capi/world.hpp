@@ -28,6 +28,8 @@ ows_status with_world(World *world, ows_error *error, Body &&body) noexcept {
 // A number for which 0 means `fallback` and OWS_NONE means `none`.
 double read_setting(double value, double fallback, double none, const char *name);
 double read_timeout(double timeout_s);
+// `given` may be null.
+void read_http_settings(const ows_http_desc *given, runtime::Settings &settings);
 // Throws for a name that no asset has.
 std::uint32_t asset_number(const runtime::World &world, std::string_view name);
 // Hands the packs' entity layers to the code that knows them.

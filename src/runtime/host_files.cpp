@@ -11,6 +11,19 @@ std::size_t take_answer(std::span<std::byte> buffer, const void *data, std::uint
     return bytes;
 }
 
+std::string failure_reason(std::span<const std::byte> buffer, const void *data, std::uint64_t size) {
+    constexpr std::size_t most_bytes = 700;
+    if (data == nullptr || data == buffer.data()) return {};
+    std::string text(static_cast<const char *>(data),
+                     static_cast<std::size_t>(std::min<std::uint64_t>(size, most_bytes + 1)));
+    std::size_t end = std::min({text.find('\0'), text.size(), most_bytes});
+    // Not in the middle of a character.
+    while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80U) --end;
+    text.resize(end);
+    text.erase(text.find_last_not_of(". \t\r\n") + 1);
+    return text.empty() ? text : text + ".";
+}
+
 class HostFiles::File final : public store::Readable {
 public:
     File(HostFiles &files, std::string path) : files_(files), path_(std::move(path)) {
@@ -32,7 +45,8 @@ public:
         const Wait answer =
             files_.read(handle_, offset, into.first(std::min<std::uint64_t>(into.size(), size_ - offset)));
         if (answer.status == OWS_OK) return answer.size;
-        throw Error(OWS_ERROR_UNAVAILABLE, path_ + ": the file reader failed at byte " + std::to_string(offset) + ".");
+        throw Error(OWS_ERROR_UNAVAILABLE, path_ + ": the file reader failed at byte " + std::to_string(offset) +
+                                               (answer.reason.empty() ? "." : ": " + answer.reason));
     }
 
 private:
@@ -65,7 +79,7 @@ HostFiles::Wait HostFiles::read(std::uint64_t file, std::uint64_t offset, std::s
     reader_.read(reader_.user, &request);
     lock.lock();
     answered_.wait(lock, [&] { return waits_.find(id)->done; });
-    const Wait answer = *waits_.find(id);
+    Wait answer = std::move(*waits_.find(id));
     waits_.erase(id);
     return answer;
 }
@@ -78,6 +92,7 @@ bool HostFiles::complete(std::uint64_t id, ows_status result, const void *data, 
     wait->status = result;
     if (result == OWS_OK) wait->size = take_answer(wait->buffer, data, size);
     answered_.notify_all();
+    if (result != OWS_OK) wait->reason = failure_reason(wait->buffer, data, size);
     return true;
 }
 

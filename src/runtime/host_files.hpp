@@ -11,6 +11,9 @@ namespace ows::runtime {
 // Copies the answer to a read into its buffer, unless it is there already. Returns the bytes that count.
 std::size_t take_answer(std::span<std::byte> buffer, const void *data, std::uint64_t size) noexcept;
 
+// The text that came with a failure, as a sentence of bounded length. Empty for none, and for the request's buffer.
+std::string failure_reason(std::span<const std::byte> buffer, const void *data, std::uint64_t size);
+
 // The host's file reader as a FileSystem. Jobs ask it without blocking, through `handle_of`.
 class HostFiles final : public store::FileSystem {
 public:
@@ -34,6 +37,7 @@ private:
         bool done = false;
         ows_status status = OWS_OK;
         std::size_t size = 0;
+        std::string reason{};
     };
 
     Wait read(std::uint64_t file, std::uint64_t offset, std::span<std::byte> into);

@@ -67,7 +67,7 @@ struct Job {
     };
 
     Kind kind = Kind::chunks;
-    bool asks_host = false; // Its read is a request to the host's file reader or source.
+    bool asks_host = false; // Its read is a request: to the host's file reader or source, or to a server.
     bool answered = false;
     bool on_strand = false; // Its task is all that is left.
     core::Urgency urgency = core::least_urgent;
@@ -93,6 +93,7 @@ struct Job {
     // For the flow.
     std::uint64_t weight = 0;
     std::uint64_t ahead_bytes = 0;
+    bool timed = true; // False if its time would mislead, as that of a disk does in a world that waits for a network.
     double started_s = 0;
     double finished_s = 0;
 

@@ -87,6 +87,7 @@ void Loader::place(Job &job, const Item &first) const {
     job.pack = first.where.pack;
     job.slice = parts_.catalog.pack(job.pack).slice_of(first.key);
     job.offset = first.where.offset;
+    job.asks_host = parts_.reads_by_request(job.pack);
 }
 
 void Loader::make_single_job(Job::Kind kind, const Item &item) {
@@ -153,7 +154,7 @@ std::size_t Loader::run_length(std::span<const Placed> order) {
     const store::Pack &pack = parts_.catalog.pack(first.where.pack);
     const bool sliced = pack.sliced();
     const store::SliceId slice = pack.slice_of(first.key);
-    const std::uint64_t most_gap = parts_.flow.merged_gap_bytes();
+    const std::uint64_t most_gap = parts_.merged_gap_bytes(first.where.pack);
     const std::uint64_t most_end = first.where.offset + parts_.flow.merged_read_bytes();
     const std::size_t most =
         std::min(order.size(), parts_.settings.prepare != nullptr ? most_prepared_items : most_items);
@@ -190,7 +191,7 @@ Job *Loader::make_job(Job::Kind kind, std::span<const Item> items, std::size_t b
     const std::uint64_t gaps = buffer_bytes - std::min<std::uint64_t>(buffer_bytes, weight);
     parts_.flow.begin(gaps);
     job->weight = weight + gaps;
-    job->asks_host = kind == Job::Kind::source || (kind == Job::Kind::chunks && parts_.settings.file_reader);
+    job->asks_host = kind == Job::Kind::source;
     made_.push_back(job);
     return job;
 }

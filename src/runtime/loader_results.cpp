@@ -17,7 +17,7 @@ bool Loader::sweep() {
 
 void Loader::collect(Job &job) {
     parts_.flow.end(job.weight);
-    if (job.status == OWS_OK && !job.cancelled()) {
+    if (job.status == OWS_OK && job.timed && !job.cancelled()) {
         parts_.flow.measure(job.ahead_bytes, job.finished_s - job.started_s, job.finished_s);
     }
     for (const Item &item : job.items) prefetch(item.payload);

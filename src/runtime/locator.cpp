@@ -108,7 +108,7 @@ void Locator::make_jobs(JobList &jobs) {
         std::uint64_t end = start.offset + start.size;
         auto last = first + 1;
         for (; last != asked_.end() && last->block.pack == start.pack; ++last) {
-            const bool near = last->block.offset <= end + parts_.flow.merged_gap_bytes();
+            const bool near = last->block.offset <= end + parts_.merged_gap_bytes(start.pack);
             if (!near || end - start.offset >= parts_.flow.merged_read_bytes()) break;
             end = std::max(end, last->block.offset + last->block.size);
         }
@@ -125,7 +125,7 @@ void Locator::make_jobs(JobList &jobs) {
             }
         }
         if (job == nullptr) continue;
-        job->asks_host = parts_.settings.file_reader.has_value();
+        job->asks_host = parts_.reads_by_request(start.pack);
         job->pack = start.pack;
         job->offset = start.offset;
         jobs.push(job);

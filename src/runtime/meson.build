@@ -21,4 +21,5 @@ library_sources += files(
   'whole_reader.cpp',
   'workers.cpp',
   'world.cpp',
+  'world_files.cpp',
 )

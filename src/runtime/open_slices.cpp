@@ -25,7 +25,7 @@ std::shared_ptr<store::Readable> OpenSlices::file_of(const store::Pack &pack, co
         std::count_if(open_.begin(), open_.end(), [&](const Entry &entry) { return entry.pack == &pack; }));
     // A file that a job is reading closes when that job lets go of it.
     std::erase_if(open_, [&](const Entry &entry) { return entry.pack == &pack && count-- >= limit; });
-    open_.push_back({&pack, slice, files_.open(pack.path_of(slice))});
+    open_.push_back({&pack, slice, pack.open_slice(slice, files_)});
     return open_.back().file;
 }
 

@@ -26,9 +26,7 @@ std::uint64_t spare_limit(std::uint64_t budget_bytes) noexcept {
 Parts::Parts(Settings chosen, ows_world *handle, core::Commands &commands)
     : settings(std::move(chosen)), world(handle), salt(first_salt(handle)),
       pool(settings.allocator, spare_limit(settings.budget_bytes)), budget(settings.budget_bytes),
-      payloads(pool, budget), jobs(pool),
-      files(settings.file_reader ? std::make_unique<HostFiles>(*settings.file_reader, handle, next_salt())
-                                 : store::make_disk_file_system()),
+      payloads(pool, budget), jobs(pool), files(std::make_unique<WorldFiles>(settings, handle, next_salt())),
       catalog(pool), core(policy_of(settings), budget, commands, next_salt()),
       workers(settings, handle, catalog, *files, payloads, next_salt()) {}
 

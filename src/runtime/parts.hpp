@@ -38,6 +38,13 @@ struct Parts {
 
     [[nodiscard]] bool has_rows(const Key &key) const noexcept { return row_layers[key.layer]; }
 
+    [[nodiscard]] bool reads_by_request(std::uint8_t pack) const noexcept {
+        return settings.file_reader || catalog.pack(pack).main_file()->is_remote();
+    }
+    [[nodiscard]] std::uint64_t merged_gap_bytes(std::uint8_t pack) const noexcept {
+        return std::min(flow.merged_gap_bytes(), catalog.pack(pack).main_file()->most_gap_bytes());
+    }
+
     // Differs between worlds, and between the kinds of handle in one.
     [[nodiscard]] std::uint64_t next_salt() noexcept { return salt = mix_bits(salt + 1); }
 
@@ -56,7 +63,7 @@ struct Parts {
     Payloads payloads;
     JobMemory jobs;
     Slots slots;
-    std::unique_ptr<store::FileSystem> files;
+    std::unique_ptr<WorldFiles> files;
     store::Catalog catalog;
     core::Flow flow;
     core::Streamer core;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/world_files.hpp"
 #include "store/catalog.hpp"
 #include "store/save_file.hpp"
 #include "store/scanner.hpp"
@@ -11,7 +12,7 @@ namespace ows::runtime {
 // The blocking side of a save: its file, and the packs' chunks that saved ones lie over.
 class SaveBackend {
 public:
-    SaveBackend(const std::vector<std::string> &packs, store::FileSystem &files) : packs_(packs), files_(files) {}
+    SaveBackend(const std::vector<std::string> &packs, WorldFiles &files) : packs_(packs), files_(files) {}
 
     // Before any job runs. Without `open`, the first use makes a temporary save.
     void identify(const store::Catalog &catalog);
@@ -23,6 +24,8 @@ public:
 
     // For one thread at a time. A chunk that cannot be read gives an unknown base, so that it never stops a commit.
     [[nodiscard]] store::SavedBase base_of(const Key &key);
+    // The calls of base_of from now on may wait this long for the network, in all.
+    void allow_network(double seconds) noexcept { files_.allow(seconds); }
 
 private:
     // A catalog of its own, since the world's belongs to the update thread.
@@ -35,7 +38,7 @@ private:
     };
 
     const std::vector<std::string> &packs_;
-    store::FileSystem &files_;
+    HurriedFiles files_;
     std::string world_name_;
     std::uint64_t stack_ = 0;
     std::size_t pack_layers_ = 0, pack_spaces_ = 0;

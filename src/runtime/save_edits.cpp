@@ -48,6 +48,7 @@ void SaveEdits::open() {
 }
 
 void SaveEdits::check_bases(const store::SaveIndex &saved) {
+    backend_.allow_network(parts_.settings.http.timeout_s);
     store::SaveChanges unchanged;
     for (const auto &chunk : saved.chunks) {
         const std::optional<Key> key = index_.to_world(chunk.key);

@@ -3,6 +3,9 @@
 namespace ows::runtime {
 namespace {
 
+// A commit that has waited this long for the chunks under its edits goes on without them.
+constexpr double commit_network_s = 0.5;
+
 class SavedRead final : public StrandTask {
 public:
     SavedRead(SaveBackend &backend, const store::Schema &schema, const Key &saved_key)
@@ -45,6 +48,7 @@ SealedFrame::~SealedFrame() {
 // The slow part of sealing, which a worker does.
 void SealedFrame::describe() {
     using Action = store::SaveChanges::Action;
+    backend_.allow_network(commit_network_s);
     changes_.names = numbering_->names;
     changes_.next_row_id = next_row_id_;
     std::ranges::sort(chunks_, [](const Chunk &a, const Chunk &b) { return a.key < b.key; });

@@ -25,6 +25,7 @@ constexpr double leaving_grace_s = 1;
 
 // Lets the workers get on, and the core's time with them.
 void World::idle(const platform::Deadline &deadline) {
+    if (closing_) parts_.files->interrupt(false);
     const double before_s = parts_.settings.clock.now_s();
     parts_.workers.help_or_wait(std::min(deadline.end(), platform::Deadline(wait_tick_s).end()));
     time_s_ += std::max(0.0, parts_.settings.clock.now_s() - before_s);

@@ -14,9 +14,10 @@ constexpr std::size_t most_spare_decoders = 64;
 
 } // namespace
 
-Workers::Workers(const Settings &settings, ows_world *world, const store::Catalog &catalog, store::FileSystem &files,
+Workers::Workers(const Settings &settings, ows_world *world, const store::Catalog &catalog, WorldFiles &files,
                  const Payloads &payloads, std::uint64_t handle_salt)
-    : settings_(settings), world_(world), catalog_(catalog), payloads_(payloads), slices_(files),
+    : settings_(settings), world_(world), catalog_(catalog), payloads_(payloads),
+      waits_for_network_(files.has_urls() && settings.pace == nullptr), slices_(files),
       queue_(settings.workers, settings.max_requests, handle_salt) {
     decoders_.reserve(most_spare_decoders);
     if (settings.workers == 0) return;
@@ -91,6 +92,8 @@ void Workers::run(Job &job, std::unique_ptr<format::Decoder> &decoder) noexcept 
 
 bool Workers::fetch(Job &job, std::unique_ptr<format::Decoder> &decoder) {
     if (!job.answered && !job.cancelled() && read(job)) return true;
+    const bool paced = settings_.pace != nullptr && job.was_read && job.file != nullptr && job.file->is_remote();
+    if (paced && job.status == OWS_OK) job.read_bytes = job.file->read(job.offset, job.buffer);
     if (job.status != OWS_OK || job.kind != Job::Kind::chunks) return false;
     if (decoder == nullptr) {
         const std::scoped_lock lock(decoders_mutex_);
@@ -125,6 +128,11 @@ bool Workers::read(Job &job) {
     job.file = slices_.file_of(catalog_.pack(job.pack), job.slice);
     if (job.offset >= job.file->size()) return false;
     const std::uint64_t size = std::min<std::uint64_t>(job.buffer.size(), job.file->size() - job.offset);
+    job.timed = !waits_for_network_;
+    if (job.file->is_remote()) {
+        ask_server(job, size);
+        return true;
+    }
     if (job.asks_host) {
         ask(job, settings_.file_reader->read, settings_.file_reader->user, size);
         return true;
@@ -141,7 +149,7 @@ void Workers::ask(Job &job, ows_request_fn request_fn, void *user, std::uint64_t
     if (job.kind == Job::Kind::source) {
         request.key = job.items[0].key;
     } else {
-        request.file = HostFiles::handle_of(*job.file);
+        request.file = job.file->is_remote() ? 0 : HostFiles::handle_of(*job.file);
         request.offset = job.offset;
         request.buffer = job.buffer.data();
     }
@@ -151,6 +159,41 @@ void Workers::ask(Job &job, ows_request_fn request_fn, void *user, std::uint64_t
         request_fn(user, &request);
     } catch (...) {
         complete(request.id, OWS_ERROR_UNAVAILABLE, nullptr, 0);
+    }
+}
+
+void Workers::ask_server(Job &job, std::uint64_t size) {
+    if (settings_.pace != nullptr) return ask(job, settings_.pace, settings_.pace_user, size);
+    // Once it is answered, the job and its file may be gone.
+    const auto file = std::static_pointer_cast<store::RemoteFile>(job.file);
+    job.was_read = true;
+    const std::uint64_t id = queue_.open_request(&job);
+    try {
+        file->start_read(job.offset, static_cast<std::size_t>(size), [this, id, &job](const store::Fetched &fetched) {
+            job.timed = fetched.took_one_trip;
+            if (fetched.status == OWS_OK) {
+                complete(id, OWS_OK, fetched.bytes.data(), fetched.bytes.size());
+            } else {
+                complete(id, OWS_ERROR_UNAVAILABLE, fetched.failure.data(), fetched.failure.size());
+            }
+        });
+    } catch (...) {
+        complete(id, OWS_ERROR_UNAVAILABLE, nullptr, 0);
+    }
+}
+
+// Keeps the text that came with a failure. That of a server's file names the file itself.
+void Workers::explain(Job &job, const void *text, std::uint64_t size) const noexcept {
+    try {
+        const std::string reason = failure_reason(job.buffer, text, size);
+        if (reason.empty()) return;
+        if (job.kind == Job::Kind::source) {
+            job.failure = "The chunk source: " + reason;
+        } else {
+            job.failure = job.file->is_remote() ? reason : catalog_.pack(job.pack).path_of(job.slice) + ": " + reason;
+        }
+    } catch (const std::bad_alloc &) {
+        job.failure.clear();
     }
 }
 
@@ -164,7 +207,9 @@ void Workers::decode(Job &job, format::Decoder &decoder) const {
                           ? "the file ends before it does"
                           : pack.decode(item.key, item.where, job.buffer.subspan(start, item.where.stored_bytes),
                                         item.payload->bytes().first(item.where.raw_bytes), decoder);
-        if (item.damage != nullptr) item.status = OWS_ERROR_CORRUPT;
+        if (item.damage == nullptr) continue;
+        item.status = OWS_ERROR_CORRUPT;
+        job.file->distrust(item.where.offset, item.where.stored_bytes);
     }
 }
 
@@ -208,6 +253,8 @@ bool Workers::complete(std::uint64_t id, ows_status result, const void *data, st
         take_source_answer(*job, data, size);
     } else if (result == OWS_OK) {
         job->read_bytes = take_answer(job->buffer, data, size);
+    } else {
+        explain(*job, data, size);
     }
     wake(queue_.answer(job));
     leave();

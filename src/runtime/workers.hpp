@@ -2,11 +2,10 @@
 
 #include "format/codec.hpp"
 #include "platform/pool.hpp"
-#include "runtime/host_files.hpp"
 #include "runtime/job_queue.hpp"
 #include "runtime/open_slices.hpp"
 #include "runtime/row_keeper.hpp"
-#include "runtime/settings.hpp"
+#include "runtime/world_files.hpp"
 #include "store/catalog.hpp"
 
 #include <functional>
@@ -16,7 +15,7 @@ namespace ows::runtime {
 // Runs jobs: on the pool, on the host's threads, or on one that waits. All that happens off the update thread is here.
 class Workers {
 public:
-    Workers(const Settings &settings, ows_world *world, const store::Catalog &catalog, store::FileSystem &files,
+    Workers(const Settings &settings, ows_world *world, const store::Catalog &catalog, WorldFiles &files,
             const Payloads &payloads, std::uint64_t handle_salt);
 
     // Before any job of a layer of rows.
@@ -47,6 +46,8 @@ private:
     [[nodiscard]] bool read(Job &job);
     [[nodiscard]] bool run_task(Job &job);
     void ask(Job &job, ows_request_fn request_fn, void *user, std::uint64_t size);
+    void ask_server(Job &job, std::uint64_t size);
+    void explain(Job &job, const void *text, std::uint64_t size) const noexcept;
     void decode(Job &job, format::Decoder &decoder) const;
     void finish_item(const Job &job, Item &item) const;
     void take_source_answer(Job &job, const void *data, std::uint64_t size) const;
@@ -56,6 +57,7 @@ private:
     const store::Catalog &catalog_;
     const Payloads &payloads_;
     const RowKeeper *rows_ = nullptr;
+    const bool waits_for_network_;
     OpenSlices slices_;
     JobQueue queue_;
     std::mutex decoders_mutex_;

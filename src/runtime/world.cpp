@@ -214,12 +214,13 @@ std::uint32_t World::poll(std::span<ows_event> events) {
 
 void World::abandon(std::function<void()> free_world) {
     if (inside_) throw Error(OWS_ERROR_STATE, "ows_world_abandon cannot be called from inside a callback.");
+    parts_.files->interrupt(true);
     parts_.workers.abandon(std::move(free_world));
 }
 
 bool World::complete(std::uint64_t request, ows_status result, const void *data, std::uint64_t size) {
     if ((request & HostFiles::blocking_bit) == 0) return parts_.workers.complete(request, result, data, size);
-    return parts_.settings.file_reader && static_cast<HostFiles &>(*parts_.files).complete(request, result, data, size);
+    return parts_.files->host() != nullptr && parts_.files->host()->complete(request, result, data, size);
 }
 
 } // namespace ows::runtime

@@ -7,15 +7,6 @@
 namespace ows::store {
 namespace {
 
-std::shared_ptr<Readable> open_if_present(FileSystem &files, const std::string &path) {
-    try {
-        return files.open(path);
-    } catch (const Error &failure) {
-        if (failure.status() != OWS_ERROR_ABSENT) throw;
-        return nullptr;
-    }
-}
-
 // Runs a step on the index block at `offset`, and says where it was if the block is malformed.
 template <class Step>
 auto at_block(const Pack &pack, std::uint64_t offset, Step step) {
@@ -31,17 +22,7 @@ auto at_block(const Pack &pack, std::uint64_t offset, Step step) {
 void Catalog::mount(const std::string &path, FileSystem &files) {
     require(mounts_.size() <= OWS_MAX_PATCHES, "A world has at most 255 patches.");
     require(!path.empty(), "The path of a pack must not be empty.");
-    std::string main_path = path;
-    std::shared_ptr<Readable> file = open_if_present(files, main_path);
-    if (!file) {
-        main_path.append(path.ends_with('/') ? "" : "/").append(index_file_name);
-        file = open_if_present(files, main_path);
-    }
-    if (!file) {
-        throw Error(OWS_ERROR_ABSENT, "There is no pack at " + in_quotes(path) +
-                                          ". Give the path of a pack, or of a folder that holds " + index_file_name +
-                                          ".");
-    }
+    auto [main_path, file] = files.open_pack(path);
     PackHead head = read_pack_head(*file, main_path);
     refuse_other_cell_sizes(head.manifest, main_path);
     const auto place = static_cast<std::uint8_t>(mounts_.size());
@@ -139,7 +120,12 @@ void Catalog::supply(const IndexBlock &block, std::span<const std::byte> bytes) 
     const std::uint64_t offset = block.offset - source.index_offset();
     if (bytes.size() < block.size) throw source.index_damage(offset, "the file is cut short");
     bytes = bytes.first(block.size);
-    at_block(source, offset, [&] { format::check_block(bytes, source.content_id(), offset); });
+    try {
+        format::check_block(bytes, source.content_id(), offset);
+    } catch (const format::Malformed &cause) {
+        source.main_file()->distrust(block.offset, block.size);
+        throw source.index_damage(offset, cause.what());
+    }
     cache_.add(block, bytes);
 }
 

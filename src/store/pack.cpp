@@ -155,6 +155,11 @@ std::string Pack::path_of(const SliceId &slice) const {
     return path_.substr(0, path_.find_last_of("/\\") + 1) + slice_file_name(slice, content_id());
 }
 
+std::shared_ptr<Readable> Pack::open_slice(const SliceId &slice, FileSystem &files) const {
+    std::shared_ptr<Readable> file = file_->open_beside(slice_file_name(slice, content_id()));
+    return file != nullptr ? file : files.open(path_of(slice));
+}
+
 const char *Pack::decode(const Key &key, const Location &where, std::span<const std::byte> record,
                          std::span<std::byte> out, format::Decoder &decoder) const noexcept {
     const std::optional<Key> local = to_local(key);

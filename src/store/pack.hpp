@@ -22,6 +22,8 @@ public:
     // The default value for an unsliced pack and for assets.
     [[nodiscard]] SliceId slice_of(const Key &key) const noexcept;
     [[nodiscard]] std::string path_of(const SliceId &slice) const;
+    // Blocks, unless the pack is on a server. Throws as FileSystem::open does.
+    [[nodiscard]] std::shared_ptr<Readable> open_slice(const SliceId &slice, FileSystem &files) const;
     // A hash of all its content.
     [[nodiscard]] std::uint64_t content_id() const noexcept { return header_.content_id; }
     // The one run of all pages and nodes. The file was long enough for it when it was mounted.

@@ -64,6 +64,7 @@ PackHead read_pack_head(Readable &file, const std::string &path) {
         format::check_block(head.manifest.root, header.content_id, header.index_bytes);
         head.root = format::root_link(head.manifest.root, header.index_bytes);
     } catch (const format::Malformed &cause) {
+        file.distrust(0, header.index_offset());
         throw damage(path, "the manifest", format::header_bytes, cause.what());
     }
     return head;

@@ -28,7 +28,7 @@ std::shared_ptr<Readable> RecordReader::open(const Key &key, std::uint8_t place,
     }
     if (slices_.size() == max_open_slices) slices_.erase(slices_.begin());
     try {
-        slices_.push_back({place, slice, files_.open(pack.path_of(slice))});
+        slices_.push_back({place, slice, pack.open_slice(slice, files_)});
     } catch (const Error &failure) {
         if (failure.status() != OWS_ERROR_ABSENT) throw;
         throw Error(OWS_ERROR_UNAVAILABLE, in_quotes(pack.path_of(slice)) + " is missing, and with it " +
@@ -46,7 +46,7 @@ format::ByteView RecordReader::fetch(const std::shared_ptr<Readable> &file, cons
         const std::uint64_t ahead = in_order ? std::min(read_ahead_bytes, file->size() - where.offset) : 0;
         window_file_ = nullptr;
         window_.resize(static_cast<std::size_t>(std::max<std::uint64_t>(where.stored_bytes, ahead)));
-        window_.resize(file->read(where.offset, window_));
+        window_.resize(file->read_ahead(where.offset, window_, where.stored_bytes));
         window_file_ = file;
         window_offset_ = where.offset;
     }
@@ -57,7 +57,8 @@ format::ByteView RecordReader::fetch(const std::shared_ptr<Readable> &file, cons
 std::span<const std::byte> RecordReader::read(const Key &key, const Location &where) {
     const Pack &pack = catalog_.pack(where.pack);
     const SliceId slice = pack.slice_of(key);
-    const format::ByteView record = fetch(open(key, where.pack, slice), where);
+    const std::shared_ptr<Readable> file = open(key, where.pack, slice);
+    const format::ByteView record = fetch(file, where);
     const char *cause = "the file is cut short";
     if (record.size() >= where.stored_bytes) {
         // Uninitialised, so that a size that lies touches no more memory than the record really decodes to.
@@ -70,6 +71,7 @@ std::span<const std::byte> RecordReader::read(const Key &key, const Location &wh
     }
     if (cause == nullptr) return {raw_.get(), where.raw_bytes};
     window_file_ = nullptr;
+    file->distrust(where.offset, where.stored_bytes);
     throw damage(pack.path_of(slice), catalog_.schema().describe(key), where.offset, cause);
 }
 

@@ -183,15 +183,16 @@ private:
         };
         const bool sound = check_index({*pack.main_file(), pack.path(), head, pack, check_chunks});
         for (const auto &[slice, digest] : slices) {
-            check_slice(pack, pack.path_of(slice), sound ? &digest : nullptr);
+            check_slice(pack, slice, sound ? &digest : nullptr);
             advance(0);
         }
     }
 
     // Its records have been read through the world's index, so its own index need only agree with that one.
-    void check_slice(const Pack &pack, const std::string &path, const EntryDigest *expected) {
+    void check_slice(const Pack &pack, const SliceId &slice, const EntryDigest *expected) {
+        const std::string path = pack.path_of(slice);
         std::shared_ptr<Readable> file;
-        if (!passes(nullptr, [&] { file = files_.open(path); })) return;
+        if (!passes(nullptr, [&] { file = pack.open_slice(slice, files_); })) return;
         const std::optional<PackHead> head = check_head(*file, path, pack);
         if (!head) return;
         EntryDigest digest;
