@@ -36,6 +36,8 @@ Parameters format_parameters() {
                           "Assets, spaces and portals, as JSON; or \"none\"\n"
                           "Default: FOLDER.manifest.json or FOLDER/manifest.json",
                           Parameter::optional, "Folders"});
+    parameters.push_back(
+        {"--as-is", "", "Pack OWMAN's XML files as bytes, not as entities", Parameter::flag, "Folders"});
     return parameters;
 }
 
@@ -44,6 +46,7 @@ ImportRequest import_request(const Arguments &arguments) {
     request.input = arguments.text("INPUT");
     request.output = arguments.text("--output");
     request.manifest = arguments.text("--manifest");
+    request.as_is = arguments.has("--as-is");
     request.lod_count = lods_option(arguments);
     request.layer = arguments.text("--layer");
     request.cell_size = cell_size_option(arguments);
@@ -88,6 +91,7 @@ Command pack_command() {
     const Parameters own{
         {"INPUT", "",
          "A folder of files named [prefix_]X_Y[_Z].ext, with subfolders as layers;\n"
+         "an OWMAN world's folder, or one of its cells;\n"
          "or a heightmap: grey PNG, SRTM .hgt (also zipped), or raw samples",
          Parameter::required},
         {"--cell-size", "X,Y[,Z]",

@@ -22,7 +22,8 @@ bool is_hgt(const InputGlance &glance, const ImportRequest &) {
 
 const std::vector<Importer> &importers() {
     static const std::vector<Importer> table{
-        {"a folder of chunk files", is_any_folder, import_chunk_folder, {"--manifest"}},
+        {"an OWMAN world", owman::recognises, owman::import_world, {}},
+        {"a folder of chunk files", is_any_folder, import_chunk_folder, {"--manifest", "--as-is"}},
         {"a PNG heightmap", is_png, import_png, {"--metres-per-sample", "--void", "--lods"}},
         {"a raw heightmap",
          is_raw,

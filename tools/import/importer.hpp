@@ -15,6 +15,7 @@ struct ImportRequest {
     std::string output;
     std::string layer;
     std::string manifest;
+    bool as_is = false; // A folder's files are chunks, whatever they hold.
     uint32_t lod_count = 0;
     std::vector<double> cell_size; // Up to three.
     std::vector<double> metres_per_sample;
@@ -46,5 +47,10 @@ void import_chunk_folder(const ImportRequest &request, PackWriter &writer, Feedb
 void import_png(const ImportRequest &request, PackWriter &writer, Feedback &feedback);
 void import_hgt(const ImportRequest &request, PackWriter &writer, Feedback &feedback);
 void import_raw(const ImportRequest &request, PackWriter &writer, Feedback &feedback);
+
+namespace owman {
+bool recognises(const InputGlance &glance, const ImportRequest &request);
+void import_world(const ImportRequest &request, PackWriter &writer, Feedback &feedback);
+} // namespace owman
 
 } // namespace ows::tools
