@@ -20,12 +20,24 @@ if install_library
   install_subdir('include/owstream', install_dir: get_option('includedir'))
 endif
 
-subdir('src')
+# For a dependency that this machine lacks, and that is built from its wrap in subprojects/.
+wrap_options = ['default_library=static', 'warning_level=0', 'werror=false']
 
-# Each optional part is left out if something that it needs is missing, unless its option is 'enabled'.
+subdir('src')
+if install_library
+  subdir('cmake')
+endif
+
+# Each optional part is left out if something that it needs is missing, or if this is a subproject, unless its option
+# is 'enabled'.
+wanted = {}
+foreach part : ['tools', 'python', 'tests']
+  wanted += {part: get_option(part).disable_auto_if(meson.is_subproject())}
+endforeach
+
 have_tools = true
-foreach name : ['CLI11', 'fmt', 'nlohmann_json', 'pugixml', 'libpng', 'zlib']
-  have_tools = have_tools and dependency(name, required: get_option('tools')).found()
+foreach name : ['CLI11', 'fmt', 'nlohmann_json', 'pugixml', 'zlib', 'libpng']
+  have_tools = have_tools and dependency(name, required: wanted['tools'], default_options: wrap_options).found()
 endforeach
 if have_tools
   subdir('tools')
@@ -35,15 +47,15 @@ if get_option('bench')
 endif
 
 pymod = import('python')
-have_python = pymod.find_installation(modules: ['cffi', 'pycparser'], required: get_option('python')).found()
+have_python = pymod.find_installation(modules: ['cffi', 'pycparser'], required: wanted['python']).found()
 if have_python
   subdir('bindings/python/owstream')
 endif
 
 have_tests = (
-  cpp.has_header('doctest/doctest.h', required: get_option('tests'))
-  and cpp.find_library('rapidcheck', required: get_option('tests')).found()
-  and pymod.find_installation(modules: ['pytest', 'numpy', 'pycparser'], required: get_option('tests')).found()
+  cpp.has_header('doctest/doctest.h', required: wanted['tests'])
+  and cpp.find_library('rapidcheck', required: wanted['tests']).found()
+  and pymod.find_installation(modules: ['pytest', 'numpy', 'pycparser'], required: wanted['tests']).found()
 )
 if have_tests
   subdir('examples')

@@ -1,10 +1,19 @@
 library_sources = []
 library_deps = [
   dependency('threads'),
-  dependency('boost', version: '>=1.74', modules: ['filesystem'], include_type: 'system'),
-  dependency('libzstd'),
-  dependency('libxxhash'),
+  dependency('boost', version: '>=1.74', modules: ['filesystem'], include_type: 'system', default_options: wrap_options),
+  dependency('libzstd', default_options: wrap_options),
+  dependency('libxxhash', default_options: wrap_options),
 ]
+# The same as files, for CMake's users of the static library.
+third_party_names = ['boost_filesystem', 'zstd', 'xxhash']
+# Only its headers are used, and not every package of it has a pkg-config file.
+flatbuffers_headers = dependency(
+  'flatbuffers',
+  required: not cpp.has_header('flatbuffers/flatbuffers.h'),
+  include_type: 'system',
+  default_options: wrap_options,
+).partial_dependency(includes: true, compile_args: true)
 
 subdir('base')
 subdir('grid')
@@ -24,7 +33,7 @@ export_list = meson.current_source_dir() / 'capi' / 'exports.map'
 owstream_static = static_library(
   'owstream', library_sources,
   include_directories: [public_include, private_include],
-  dependencies: library_deps,
+  dependencies: [library_deps, flatbuffers_headers],
   cpp_args: ['-DOWS_BUILDING', '-DOWS_VERSION_TEXT="@0@"'.format(meson.project_version())],
   gnu_symbol_visibility: 'inlineshidden',
   pic: true,
@@ -41,22 +50,33 @@ owstream_shared = shared_library(
 )
 
 owstream_dep = declare_dependency(link_with: owstream_shared, include_directories: public_include)
-meson.override_dependency('owstream', owstream_dep)
+owstream_static_dep = declare_dependency(
+  link_with: owstream_static,
+  include_directories: public_include,
+  compile_args: '-DOWS_STATIC',
+)
+# The first is also what a parent project gets if it asks for neither kind.
+foreach static : get_option('default_library') == 'static' ? [true, false] : [false, true]
+  meson.override_dependency('owstream', static ? owstream_static_dep : owstream_dep, static: static)
+endforeach
 
 # For unit tests of the parts behind the C API.
 owstream_private_dep = declare_dependency(
   link_with: owstream_static,
   include_directories: [public_include, private_include],
-  dependencies: library_deps,
+  dependencies: [library_deps, flatbuffers_headers],
 )
+
+# A C program that links the static library needs this too.
+cpp_runtime = []
+if cpp.get_argument_syntax() != 'msvc'
+  cpp_runtime = cpp.get_define('_LIBCPP_VERSION', prefix: '#include <version>') == '' ? ['-lstdc++', '-lm'] : ['-lc++']
+endif
 
 if install_library
   import('pkgconfig').generate(
     owstream_shared,
     description: 'Headless world streaming',
-    # A C program that links the static library needs the C++ runtime too.
-    libraries_private: library_deps + (
-      cpp.get_define('_LIBCPP_VERSION', prefix: '#include <version>') == '' ? ['-lstdc++', '-lm'] : ['-lc++']
-    ),
+    libraries_private: library_deps + cpp_runtime,
   )
 endif

@@ -21,10 +21,11 @@ library_sources += files(
   'verify.cpp',
 )
 
-sqlite_dep = dependency('sqlite3', version: '>=3.31', required: get_option('saves'))
+sqlite_dep = dependency('sqlite3', version: '>=3.31', required: get_option('saves'), default_options: wrap_options)
 have_saves = sqlite_dep.found()
 if have_saves
   library_deps += sqlite_dep
+  third_party_names += 'sqlite3'
   library_sources += files(
     'save_access.cpp',
     'save_file.cpp',

@@ -1,9 +1,8 @@
 test(
   'install', python,
-  args: pytest_args + [meson.current_source_dir()],
+  args: pytest_args + [files('test_install.py')],
   env: pytest_env,
   depends: python_package,
   suite: 'install',
-  priority: 1,
-  timeout: 1200,
+  timeout: 300,
 )

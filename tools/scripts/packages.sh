@@ -7,13 +7,14 @@ declare -A PACKAGES=(
     [tools]="libcli11-dev libfmt-dev nlohmann-json3-dev libpugixml-dev libpng-dev zlib1g-dev"
     [abi]="gcc libc6-dev python3-pycparser"
     [python]="python3-cffi python3-pycparser"
-    [tests]="doctest-dev librapidcheck-dev python3-pytest python3-numpy python3-venv"
+    [tests]="doctest-dev librapidcheck-dev python3-pytest python3-numpy cmake"
+    [install]="ccache git python3-mesonpy python3-pip python3-venv"
     [bench]="liblmdb-dev libsqlite3-dev"
     [format]="clang-format-19"
     [lint]="clang-19 clang-tidy-19 mypy shellcheck"
 )
-# Ubuntu 22.04 has no meson-python, and Ubuntu has Chromium only as a snap. A test that needs one says so, and is skipped.
-declare -A PACKAGES_WHERE_OFFERED=([tests]="python3-mesonpy chromium")
+# Ubuntu has Chromium only as a snap. A test that needs it says so, and is skipped.
+declare -A PACKAGES_WHERE_OFFERED=([tests]="chromium")
 
 installed() { dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed; }
 
