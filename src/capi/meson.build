@@ -12,5 +12,6 @@ library_sources += files(
   'scan.cpp',
   'schema.cpp',
   'tiles.cpp',
+  'visibility.cpp',
   'world.cpp',
 )

@@ -1,1 +1,1 @@
-library_sources += files('hilbert.cpp', 'key.cpp', 'spans.cpp')
+library_sources += files('box_forest.cpp', 'hilbert.cpp', 'key.cpp', 'projection.cpp', 'spans.cpp', 'volume.cpp')

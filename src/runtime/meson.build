@@ -17,6 +17,7 @@ library_sources += files(
   'save_tasks.cpp',
   'saved_index.cpp',
   'saver.cpp',
+  'visible_chunks.cpp',
   'waits.cpp',
   'whole_reader.cpp',
   'workers.cpp',

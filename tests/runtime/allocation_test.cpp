@@ -3,6 +3,9 @@
 #include "support/api.hpp"
 #include "support/temp_dir.hpp"
 
+#include <owstream/entities.h>
+#include <owstream/visibility.h>
+
 #include <cstdlib>
 #include <new>
 
@@ -64,5 +67,66 @@ TEST_CASE("a walk in its steady state allocates nothing on the update thread") {
     REQUIRE(ows_world_get_stats(world, &stats) == OWS_OK);
     CHECK(stats.reads > 3000);
     CHECK(in_last_lap == 0);
+    CHECK(ows_world_close(world, 0, nullptr) == OWS_OK);
+}
+
+TEST_CASE("queries in their steady state allocate nothing, and write no more than there is room for") {
+    const TempDir dir;
+    Packer(dir.path("w.ows")).layer("ground", {10, 10, 0}).chunks(square(-30, 30), 8).finish();
+    const std::string path = dir.path("w.ows");
+    auto desc = sized<ows_world_desc>();
+    desc.path = path.c_str();
+    desc.on_event = [](void *, ows_world *, const ows_event *) {};
+    desc.hysteresis_s = OWS_NONE;
+    desc.frame_budget_s = OWS_NONE;
+    desc.workers = OWS_NONE;
+    ows_world *world = nullptr;
+    REQUIRE(ows_world_open(&desc, &world, nullptr) == OWS_OK);
+    constexpr std::uint32_t count = 500;
+    ows_entity entity{};
+    entity.cell.layer = 1;
+    std::vector<std::uint64_t> ids(count);
+    REQUIRE(ows_entity_add_layer(world, "things", std::array{10.0, 10.0, 0.0}.data(), nullptr, nullptr) == OWS_OK);
+    REQUIRE(ows_entity_spawn(world, std::vector(count, entity).data(), count, ids.data(), nullptr) == OWS_OK);
+    auto observer = sized<ows_observer_desc>();
+    observer.radius = 120;
+    ows_observer player = 0;
+    REQUIRE(ows_observer_add(world, &observer, &player, nullptr) == OWS_OK);
+    REQUIRE(ows_observer_wait(world, player, 0, nullptr) == OWS_OK);
+
+    // Sees x and y from -100 to 100, and z from 0 to 100, with depth along z.
+    const std::array<float, 16> matrix{0.01F, 0, 0, 0, 0, 0.01F, 0, 0, 0, 0, 0.01F, 0, 0, 0, 0, 1};
+    auto query = sized<ows_query_desc>();
+    query.order = OWS_ORDER_FAR_FIRST;
+    REQUIRE(ows_frustum_from_matrix(matrix.data(), OWS_MATRIX_ZERO_TO_ONE, nullptr, query.planes, nullptr) == OWS_OK);
+    constexpr int lap = 40;
+    std::size_t in_last_lap = 0;
+    for (int frame = 0; frame < 5 * lap; ++frame) {
+        const double angle = (frame % lap) * 6.283185307179586 / lap;
+        std::vector<double> positions;
+        for (std::uint32_t i = 0; i < count; ++i)
+            positions.insert(positions.end(),
+                             {0.1 * i * std::cos(angle), 0.1 * i * std::sin(angle + i), 1 + (0.1 * i)});
+        REQUIRE(ows_entity_move(world, ids.data(), positions.data(), count, nullptr) == OWS_OK);
+        REQUIRE(ows_observer_move(world, player, 50 * std::cos(angle), 50 * std::sin(angle), 0, nullptr) == OWS_OK);
+        REQUIRE(ows_observer_wait(world, player, 0, nullptr) == OWS_OK);
+
+        std::array<std::uint64_t, 3> farthest{};
+        std::uint32_t entities = 0, chunks = 0;
+        const std::size_t before = allocations;
+        const ows_status of_entities = ows_query_entities(world, &query, farthest.data(), 2, &entities, nullptr);
+        const ows_status of_chunks = ows_query_chunks(world, &query, nullptr, 0, &chunks, nullptr);
+        if (frame >= 4 * lap) in_last_lap += allocations - before;
+        REQUIRE((of_entities == OWS_OK && of_chunks == OWS_OK && entities == count && chunks > 200));
+        REQUIRE(farthest == std::array<std::uint64_t, 3>{ids[count - 1], ids[count - 2], 0});
+    }
+    CHECK(in_last_lap == 0);
+
+    std::uint32_t found = 0;
+    CHECK(ows_query_chunks(world, &query, nullptr, 1, &found, nullptr) == OWS_ERROR_ARGUMENT);
+    CHECK(ows_query_entities(world, nullptr, ids.data(), 1, &found, nullptr) == OWS_ERROR_ARGUMENT);
+    CHECK(ows_query_entities(world, &query, ids.data(), 1, nullptr, nullptr) == OWS_ERROR_ARGUMENT);
+    CHECK(ows_frustum_from_matrix(nullptr, 0, nullptr, query.planes, nullptr) == OWS_ERROR_ARGUMENT);
+    CHECK(ows_frustum_from_matrix(matrix.data(), 0, nullptr, nullptr, nullptr) == OWS_ERROR_ARGUMENT);
     CHECK(ows_world_close(world, 0, nullptr) == OWS_OK);
 }

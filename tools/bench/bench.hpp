@@ -45,6 +45,7 @@ void bench_footprint(Results &results);
 void bench_saves(Results &results);
 void bench_editing(Results &results);
 void bench_entities(Results &results);
+void bench_visibility(Results &results);
 
 constexpr double frame_s = 1.0 / 60;
 // The rest of a frame, in which the workers finish and go back to sleep.

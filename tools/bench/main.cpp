@@ -27,6 +27,7 @@ std::vector<Benchmark> all_benchmarks() {
         {{"saves", "saves_vs_sqlite"}, bench_saves},
         {{"editing"}, bench_editing},
         {{"entities"}, bench_entities},
+        {{"visibility", "visible_vs_brute_force"}, bench_visibility},
     };
 }
 

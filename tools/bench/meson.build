@@ -10,6 +10,7 @@ executable(
   'stores.cpp',
   'throughput.cpp',
   'updates.cpp',
+  'visibility.cpp',
   'worlds.cpp',
   dependencies: [
     owstream_dep,

@@ -36,6 +36,7 @@ from ._reading import ChunkEntry, Damage
 from ._replay import ReplayResult, TuneResult, UpdateTimes, replay, tune
 from ._saves import Batch
 from ._values import Key
+from ._visibility import Box, Frustum, Order, Sphere
 from ._world import World
 
 __version__ = VERSION
@@ -45,6 +46,7 @@ __all__ = [
     "ArgumentError",
     "Asset",
     "Batch",
+    "Box",
     "BudgetError",
     "CancelledError",
     "ChunkEntry",
@@ -59,6 +61,7 @@ __all__ = [
     "Error",
     "Event",
     "EventKind",
+    "Frustum",
     "InternalError",
     "Key",
     "Layer",
@@ -69,6 +72,7 @@ __all__ = [
     "NotLoadedError",
     "Observer",
     "ObserverInfo",
+    "Order",
     "PackWriter",
     "Portal",
     "Readiness",
@@ -78,6 +82,7 @@ __all__ = [
     "Shape",
     "SimulatedClock",
     "Space",
+    "Sphere",
     "StaleHandleError",
     "StateError",
     "Stats",
