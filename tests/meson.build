@@ -55,3 +55,4 @@ endif
 if is_variable('owstream_cli')
   subdir('tools')
 endif
+subdir('engines')

@@ -7,9 +7,11 @@ declare -A PACKAGES=(
     [tools]="libcli11-dev libfmt-dev nlohmann-json3-dev libpugixml-dev libpng-dev zlib1g-dev"
     [abi]="gcc libc6-dev python3-pycparser"
     [python]="python3-cffi python3-pycparser"
-    [tests]="doctest-dev librapidcheck-dev python3-pytest python3-numpy cmake"
+    [tests]="doctest-dev librapidcheck-dev python3-pytest python3-numpy cmake luajit mono-mcs"
     [install]="ccache git python3-mesonpy python3-pip python3-venv"
     [bench]="liblmdb-dev libsqlite3-dev"
+    [sandbox]="libsdl2-dev libbox2d-dev"
+    [engines]="love xvfb xauth libgl1-mesa-dri python3-pil"
     [format]="clang-format-19"
     [lint]="clang-19 clang-tidy-19 mypy shellcheck"
 )

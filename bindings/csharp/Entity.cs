@@ -1,0 +1,112 @@
+using System;
+using Owstream.Native;
+
+namespace Owstream
+{
+    /// <summary>What an entity is to be, for a spawn or an edit.</summary>
+    public struct EntityDesc
+    {
+        public Double3 Position;
+        public int Space;
+        /// <summary>Its box, relative to Position.</summary>
+        public Float3 BoundsMin, BoundsMax;
+        public string Type;
+        public string[] Assets;
+        public ReadOnlyMemory<byte> Data;
+
+        internal unsafe ows_entity ToRaw(Scratch scratch, ulong id, int layer)
+        {
+            var raw = new ows_entity
+            {
+                id = id,
+                cell = new ChunkKey(0, 0, 0, layer, Space).Raw,
+                type = scratch.Text(Type),
+                data = scratch.Bytes(Data.Span),
+                size = (uint)Data.Length,
+            };
+            raw.assets = scratch.Texts(Assets, out raw.asset_count);
+            *(Double3*)raw.position = Position;
+            *(Float3*)raw.bounds_min = BoundsMin;
+            *(Float3*)raw.bounds_max = BoundsMax;
+            return raw;
+        }
+    }
+
+    /// <summary>An entity as it was when you got it. Type, Data and GetAsset throw after the next Update.</summary>
+    public unsafe struct Entity
+    {
+        readonly World world;
+        readonly long updates;
+        readonly ows_entity raw;
+
+        internal Entity(World world, ows_entity raw)
+        {
+            this.world = world;
+            this.raw = raw;
+            updates = world.Updates;
+            Position = *(Double3*)raw.position;
+            BoundsMin = *(Float3*)raw.bounds_min;
+            BoundsMax = *(Float3*)raw.bounds_max;
+        }
+
+        public ulong Id => raw.id;
+        public ChunkKey Cell => new ChunkKey { Raw = raw.cell };
+        public Double3 Position { get; }
+        public Float3 BoundsMin { get; }
+        public Float3 BoundsMax { get; }
+        public bool IsDestroyed => (raw.flags & Ows.OWS_ENTITY_DESTROYED) != 0;
+        public bool IsOffMap => (raw.flags & Ows.OWS_ENTITY_OFF_MAP) != 0;
+        public int AssetCount => (int)raw.asset_count;
+        public string Type => Utf8.Read(Lent.type);
+        public ReadOnlySpan<byte> Data => new ReadOnlySpan<byte>(Lent.data, (int)raw.size);
+
+        public string GetAsset(int index)
+        {
+            if (index < 0 || index >= AssetCount) throw new ArgumentOutOfRangeException(nameof(index));
+            return Utf8.Read(Lent.assets[index]);
+        }
+
+        internal ows_entity Lent
+        {
+            get
+            {
+                world.CheckLent(updates == world.Updates);
+                return raw;
+            }
+        }
+    }
+
+    /// <summary>The entities of an event, for foreach.</summary>
+    public unsafe struct EntityBatch
+    {
+        readonly World world;
+        readonly long updates;
+        readonly ows_entity* entities;
+        int next;
+
+        internal EntityBatch(World world, ows_entity* entities, int count)
+        {
+            this.world = world;
+            this.entities = entities;
+            updates = world.Updates;
+            next = 0;
+            Count = count;
+        }
+
+        public int Count { get; }
+
+        public Entity this[int index]
+        {
+            get
+            {
+                if (index < 0 || index >= Count) throw new ArgumentOutOfRangeException(nameof(index));
+                world.CheckLent(updates == world.Updates);
+                return new Entity(world, entities[index]);
+            }
+        }
+
+        public EntityBatch GetEnumerator() => this;
+        public bool MoveNext() => ++next <= Count;
+        public Entity Current => this[next - 1];
+    }
+}

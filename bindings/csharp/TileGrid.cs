@@ -1,0 +1,134 @@
+using System;
+using System.Runtime.InteropServices;
+using Owstream.Native;
+
+namespace Owstream
+{
+    /// <summary>One tile layer in one space, in absolute tile coordinates. Reads see edits at once.</summary>
+    public sealed unsafe class TileGrid
+    {
+        /// <summary>In a copied plane, in place of a value.</summary>
+        public const int Empty = Ows.OWS_TILE_EMPTY, NotLoaded = Ows.OWS_TILE_NOT_LOADED;
+
+        readonly World world;
+        readonly int chunkX, chunkY, chunkZ;
+
+        /// <summary>Finds a tile layer by its name.</summary>
+        public TileGrid(World world, string layer, int space = 0)
+        {
+            this.world = world;
+            Layer = world.FindLayer(layer);
+            Space = space;
+            var desc = new ows_tile_layer_desc { struct_size = (uint)sizeof(ows_tile_layer_desc) };
+            ows_error error;
+            Check.Ok(Ows.ows_tile_get_layer(world.Handle, (uint)Layer, &desc, &error), &error);
+            TileSize = *(Double3*)desc.tile_size;
+            chunkX = (int)desc.chunk_tiles[0];
+            chunkY = (int)desc.chunk_tiles[1];
+            chunkZ = (int)desc.chunk_tiles[2];
+        }
+
+        /// <summary>Adds a tile layer that no pack has. 0 tiles in a chunk asks for the default.</summary>
+        public static TileGrid Add(
+            World world, string layer, Double3 tileSize, int chunkX = 0, int chunkY = 0, int chunkZ = 0)
+        {
+            using (var scratch = Scratch.Begin())
+            {
+                var desc = new ows_tile_layer_desc { struct_size = (uint)sizeof(ows_tile_layer_desc) };
+                desc.name = scratch.Text(layer);
+                *(Double3*)desc.tile_size = tileSize;
+                desc.chunk_tiles[0] = (uint)chunkX;
+                desc.chunk_tiles[1] = (uint)chunkY;
+                desc.chunk_tiles[2] = (uint)chunkZ;
+                ows_error error;
+                Check.Ok(Ows.ows_tile_add_layer(world.Handle, &desc, null, &error), &error);
+            }
+            return new TileGrid(world, layer);
+        }
+
+        public int Layer { get; }
+        public int Space { get; }
+        public Double3 TileSize { get; }
+
+        /// <summary>The positions that a chunk holds: what to draw again at its Load or Change.</summary>
+        public TileBox BoxOf(ChunkKey key) =>
+            checked(new TileBox(key.X * chunkX, key.Y * chunkY, key.Z * chunkZ, chunkX, chunkY, chunkZ));
+
+        /// <summary>Copies what fits of a stack, bottom first. Returns how many tiles it has, or NotLoaded.</summary>
+        public int Get(int x, int y, int z, Span<GridTile> stack)
+        {
+            uint depth = 0;
+            fixed (GridTile* tiles = &MemoryMarshal.GetReference(stack))
+            {
+                int status = Ows.ows_tile_get(
+                    world.Handle, (uint)Space, (uint)Layer, x, y, z, (ows_tile*)tiles, (uint)stack.Length, &depth);
+                if (status == Ows.OWS_ERROR_NOT_LOADED) return NotLoaded;
+                Check.Ok(status);
+            }
+            return (int)depth;
+        }
+
+        /// <summary>Copies one field of the tiles at one depth of their stacks.</summary>
+        public void Copy(TileBox box, Span<int> values, TilePlane plane = TilePlane.Id, int depth = 0)
+        {
+            ows_tile_box raw = ToRaw(box);
+            Check.Room(values.Length, box.Rows * box.SizeX, nameof(values));
+            ows_error error;
+            fixed (int* target = &MemoryMarshal.GetReference(values))
+                Check.Ok(Ows.ows_tile_copy(world.Handle, &raw, (uint)plane, (uint)depth, target, &error), &error);
+        }
+
+        /// <summary>Sets a bit where the way is blocked or not loaded. Each row is padded to whole bytes.</summary>
+        public void CopyCollisions(TileBox box, Span<byte> bits, TileTraits passable = TileTraits.Walkable)
+        {
+            ows_tile_box raw = ToRaw(box);
+            Check.Room(bits.Length, box.Rows * ((box.SizeX + 7L) / 8), nameof(bits));
+            ows_error error;
+            fixed (byte* target = &MemoryMarshal.GetReference(bits))
+                Check.Ok(Ows.ows_tile_copy_collisions(world.Handle, &raw, (uint)passable, target, &error), &error);
+        }
+
+        public void Set(int x, int y, int z, GridTile tile, TileEditKind kind = TileEditKind.Replace)
+        {
+            var edit = new TileEdit { X = x, Y = y, Z = z, Kind = kind, Tile = tile };
+            Set(new ReadOnlySpan<TileEdit>(&edit, 1));
+        }
+
+        /// <summary>Applies all these edits, in order, or none of them.</summary>
+        public void Set(ReadOnlySpan<TileEdit> edits)
+        {
+            ows_error error;
+            fixed (TileEdit* first = &MemoryMarshal.GetReference(edits))
+            {
+                int status = Ows.ows_tile_set(
+                    world.Handle, (uint)Space, (uint)Layer, (ows_tile_edit*)first, (uint)edits.Length, &error);
+                Check.Ok(status, &error);
+            }
+        }
+
+        /// <summary>Replaces each stack with one tile, or with none for Empty. NotLoaded leaves it as it is.</summary>
+        public void Fill(TileBox box, ReadOnlySpan<int> ids, ReadOnlySpan<int> flags = default)
+        {
+            ows_tile_box raw = ToRaw(box);
+            Check.Room(ids.Length, box.Rows * box.SizeX, nameof(ids));
+            if (!flags.IsEmpty) Check.Room(flags.Length, box.Rows * box.SizeX, nameof(flags));
+            ows_error error;
+            fixed (int* first = &MemoryMarshal.GetReference(ids))
+            fixed (int* traits = &MemoryMarshal.GetReference(flags))
+                Check.Ok(Ows.ows_tile_fill(world.Handle, &raw, first, flags.IsEmpty ? null : traits, &error), &error);
+        }
+
+        ows_tile_box ToRaw(TileBox box)
+        {
+            if ((box.SizeX | box.SizeY | box.SizeZ) < 0) throw new ArgumentException("Negative size.", nameof(box));
+            var raw = new ows_tile_box { space = (uint)Space, layer = (uint)Layer };
+            raw.min[0] = box.X;
+            raw.min[1] = box.Y;
+            raw.min[2] = box.Z;
+            raw.size[0] = (uint)box.SizeX;
+            raw.size[1] = (uint)box.SizeY;
+            raw.size[2] = (uint)box.SizeZ;
+            return raw;
+        }
+    }
+}

@@ -1,0 +1,133 @@
+using System;
+using System.Collections.Generic;
+using System.Runtime.InteropServices;
+using Owstream.Native;
+
+namespace Owstream
+{
+    // Writes are committed in the background, and a crash restores the end of some frame.
+    public sealed unsafe partial class World
+    {
+        public void WriteChunk(ChunkKey key, ReadOnlySpan<byte> data, string[] assets = null) =>
+            Write(new Change { Kind = Ows.OWS_WRITE_CHUNK, Key = key, Assets = assets }, data);
+
+        public void DeleteChunk(ChunkKey key) => Write(new Change { Kind = Ows.OWS_WRITE_DELETE_CHUNK, Key = key });
+
+        /// <summary>Forgets what was saved of a chunk, so that the packs show again.</summary>
+        public void RevertChunk(ChunkKey key) => Write(new Change { Kind = Ows.OWS_WRITE_REVERT_CHUNK, Key = key });
+
+        public void WriteRecord(string name, ReadOnlySpan<byte> data) =>
+            Write(new Change { Kind = Ows.OWS_WRITE_RECORD, Name = name }, data);
+
+        public void DeleteRecord(string name) => Write(new Change { Kind = Ows.OWS_WRITE_DELETE_RECORD, Name = name });
+
+        /// <summary>Accepts all of a batch, and empties it, or else none of it.</summary>
+        public void Write(WriteBatch batch)
+        {
+            using (var scratch = Scratch.Begin())
+            {
+                int count = batch.Changes.Count;
+                var writes = (ows_write*)scratch.Allocate(checked(count * sizeof(ows_write)));
+                for (int i = 0; i < count; ++i)
+                {
+                    Change change = batch.Changes[i];
+                    writes[i] = change.ToRaw(scratch, scratch.Bytes(change.Data.Span), change.Data.Length);
+                }
+                ows_error error;
+                Check.Ok(Ows.ows_world_write(Handle, writes, (uint)count, &error), &error);
+            }
+            batch.Clear();
+        }
+
+        /// <summary>A copy of a record, or null if there is none.</summary>
+        public byte[] ReadRecord(string name)
+        {
+            using (var scratch = Scratch.Begin())
+            {
+                void* data = null;
+                ulong size = 0;
+                ows_error error;
+                int status = Ows.ows_record_read(Handle, scratch.Text(name), &data, &size, &error);
+                if (status == Ows.OWS_ERROR_ABSENT) return null;
+                Check.Ok(status, &error);
+                return Copy(data, size);
+            }
+        }
+
+        /// <summary>Returns when no crash can lose what has been written.</summary>
+        public void Flush(double timeoutS = 30) => Save(null, Math.Max(timeoutS, double.Epsilon));
+
+        /// <summary>Does not block. A Saved event follows, whose Handle is the ticket that this returns.</summary>
+        public ulong StartFlush() => Save(null, Ows.OWS_NONE);
+
+        /// <summary>Writes the whole save to another file: a quick-save, for WorldOptions.Snapshot.</summary>
+        public void Snapshot(string path, double timeoutS = 30) => Save(path ?? "", Math.Max(timeoutS, double.Epsilon));
+
+        public ulong StartSnapshot(string path) => Save(path ?? "", Ows.OWS_NONE);
+
+        ulong Save(string path, double timeoutS)
+        {
+            using (var scratch = Scratch.Begin())
+            {
+                ulong ticket = 0;
+                ows_error error;
+                int status = path == null
+                    ? Ows.ows_world_flush(Handle, timeoutS, &ticket, &error)
+                    : Ows.ows_world_snapshot(Handle, scratch.Text(path), timeoutS, &ticket, &error);
+                Check.Ok(status, &error);
+                return ticket;
+            }
+        }
+
+        void Write(Change change, ReadOnlySpan<byte> data = default)
+        {
+            using (var scratch = Scratch.Begin())
+                fixed (byte* bytes = &MemoryMarshal.GetReference(data))
+                {
+                    ows_write write = change.ToRaw(scratch, bytes, data.Length);
+                    ows_error error;
+                    Check.Ok(Ows.ows_world_write(Handle, &write, 1, &error), &error);
+                }
+        }
+    }
+
+    /// <summary>Writes that belong together. Their bytes are read by World.Write. Keep it, and use it again.</summary>
+    public sealed class WriteBatch
+    {
+        internal readonly List<Change> Changes = new List<Change>();
+
+        public void WriteChunk(ChunkKey key, ReadOnlyMemory<byte> data, string[] assets = null) =>
+            Changes.Add(new Change { Kind = Ows.OWS_WRITE_CHUNK, Key = key, Data = data, Assets = assets });
+
+        public void DeleteChunk(ChunkKey key) =>
+            Changes.Add(new Change { Kind = Ows.OWS_WRITE_DELETE_CHUNK, Key = key });
+
+        public void RevertChunk(ChunkKey key) =>
+            Changes.Add(new Change { Kind = Ows.OWS_WRITE_REVERT_CHUNK, Key = key });
+
+        public void WriteRecord(string name, ReadOnlyMemory<byte> data) =>
+            Changes.Add(new Change { Kind = Ows.OWS_WRITE_RECORD, Name = name, Data = data });
+
+        public void DeleteRecord(string name) =>
+            Changes.Add(new Change { Kind = Ows.OWS_WRITE_DELETE_RECORD, Name = name });
+
+        public void Clear() => Changes.Clear();
+    }
+
+    unsafe struct Change
+    {
+        public uint Kind;
+        public ChunkKey Key;
+        public string Name;
+        public string[] Assets;
+        public ReadOnlyMemory<byte> Data;
+
+        public ows_write ToRaw(Scratch scratch, byte* data, int size)
+        {
+            var raw = new ows_write { kind = Kind, key = Key.Raw, name = scratch.Text(Name), data = data };
+            raw.size = (ulong)size;
+            raw.assets = scratch.Texts(Assets, out raw.asset_count);
+            return raw;
+        }
+    }
+}

@@ -1,0 +1,133 @@
+using System;
+using System.Runtime.InteropServices;
+using Owstream.Native;
+
+namespace Owstream
+{
+    /// <summary>The entities of a world. foreach gives the active ones. A batch is accepted or refused whole.</summary>
+    public sealed unsafe class WorldEntities
+    {
+        readonly World world;
+
+        internal WorldEntities(World world) => this.world = world;
+
+        /// <summary>Adds an entity layer that no pack has, or finds it. Allowed until the first observer.</summary>
+        public int AddLayer(string name, Double3 cellSize)
+        {
+            uint layer = 0;
+            ows_error error;
+            using (var scratch = Scratch.Begin())
+            {
+                byte* text = scratch.Text(name);
+                Check.Ok(Ows.ows_entity_add_layer(world.Handle, text, &cellSize.X, &layer, &error), &error);
+            }
+            return (int)layer;
+        }
+
+        public ulong Spawn(int layer, EntityDesc entity)
+        {
+            using (var scratch = Scratch.Begin())
+            {
+                ows_entity raw = entity.ToRaw(scratch, 0, layer);
+                ulong id = 0;
+                ows_error error;
+                Check.Ok(Ows.ows_entity_spawn(world.Handle, &raw, 1, &id, &error), &error);
+                return id;
+            }
+        }
+
+        public void Spawn(int layer, ReadOnlySpan<EntityDesc> entities, Span<ulong> ids)
+        {
+            Check.Room(ids.Length, entities.Length, nameof(ids));
+            using (var scratch = Scratch.Begin())
+            {
+                var raw = (ows_entity*)scratch.Allocate(checked(entities.Length * sizeof(ows_entity)));
+                for (int i = 0; i < entities.Length; ++i)
+                {
+                    EntityDesc entity = entities[i];
+                    raw[i] = entity.ToRaw(scratch, 0, layer);
+                }
+                ows_error error;
+                fixed (ulong* made = &MemoryMarshal.GetReference(ids))
+                    Check.Ok(Ows.ows_entity_spawn(world.Handle, raw, (uint)entities.Length, made, &error), &error);
+            }
+        }
+
+        /// <summary>Replaces everything but its id and its layer.</summary>
+        public void Edit(ulong id, EntityDesc entity)
+        {
+            using (var scratch = Scratch.Begin()) Edit(entity.ToRaw(scratch, id, 0));
+        }
+
+        /// <summary>Gives an entity a new position and bytes, and keeps the rest. It may be disappearing.</summary>
+        public void Edit(Entity entity, Double3 position, ReadOnlySpan<byte> data)
+        {
+            ows_entity raw = entity.Lent;
+            *(Double3*)raw.position = position;
+            raw.size = (uint)data.Length;
+            fixed (byte* bytes = &MemoryMarshal.GetReference(data))
+            {
+                raw.data = bytes;
+                Edit(raw);
+            }
+        }
+
+        public void Move(ulong id, Double3 to) =>
+            Move(new ReadOnlySpan<ulong>(&id, 1), new ReadOnlySpan<Double3>(&to, 1));
+
+        public void Move(ReadOnlySpan<ulong> ids, ReadOnlySpan<Double3> positions)
+        {
+            Check.Room(positions.Length, ids.Length, nameof(positions));
+            ows_error error;
+            fixed (ulong* which = &MemoryMarshal.GetReference(ids))
+            fixed (Double3* to = &MemoryMarshal.GetReference(positions))
+                Check.Ok(Ows.ows_entity_move(world.Handle, which, (double*)to, (uint)ids.Length, &error), &error);
+        }
+
+        public void Destroy(ulong id) => Destroy(new ReadOnlySpan<ulong>(&id, 1));
+
+        public void Destroy(ReadOnlySpan<ulong> ids)
+        {
+            ows_error error;
+            fixed (ulong* which = &MemoryMarshal.GetReference(ids))
+                Check.Ok(Ows.ows_entity_destroy(world.Handle, which, (uint)ids.Length, &error), &error);
+        }
+
+        /// <summary>Finds an active entity.</summary>
+        public bool TryFind(ulong id, out Entity entity)
+        {
+            var raw = new ows_entity();
+            int status = Ows.ows_entity_find(world.Handle, id, &raw);
+            if (status != Ows.OWS_ERROR_ABSENT) Check.Ok(status);
+            entity = new Entity(world, raw);
+            return status == Ows.OWS_OK;
+        }
+
+        public Enumerator GetEnumerator() => new Enumerator { World = world };
+
+        public struct Enumerator
+        {
+            internal World World;
+            ulong cursor;
+
+            public Entity Current { get; private set; }
+
+            public bool MoveNext()
+            {
+                var raw = new ows_entity();
+                ulong next = cursor;
+                uint count = 0;
+                Check.Ok(Ows.ows_entity_list(World.Handle, &next, &raw, 1, &count));
+                cursor = next;
+                Current = new Entity(World, raw);
+                return count != 0;
+            }
+        }
+
+        void Edit(ows_entity raw)
+        {
+            ows_error error;
+            Check.Ok(Ows.ows_entity_edit(world.Handle, &raw, 1, &error), &error);
+        }
+    }
+}

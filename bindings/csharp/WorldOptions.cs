@@ -1,0 +1,59 @@
+using Owstream.Native;
+
+namespace Owstream
+{
+    /// <summary>As ows_world_desc and ows_http_desc, but null asks for the default, and 0 means zero.</summary>
+    public sealed class WorldOptions
+    {
+        /// <summary>A pack or a folder of slices, or the http or https URL of one.</summary>
+        public string Path;
+        public string[] Patches;
+        public string Save, Snapshot;
+        public long? BudgetBytes, WriteHeadroomBytes, IndexCacheBytes;
+        public double? HysteresisCells, HysteresisS, CommitIntervalS, LookaheadS;
+        /// <summary>With 0 there are no threads: Update does the reads itself, and blocks on them.</summary>
+        public int? Workers;
+
+        /// <summary>Each is "Name: value".</summary>
+        public string[] HttpHeaders;
+        public string HttpCache, HttpCaFile;
+        public long? HttpCacheBytes;
+        public double? HttpTimeoutS;
+
+        internal unsafe WorldHandle Open()
+        {
+            using (var scratch = Scratch.Begin())
+            {
+                var http = new ows_http_desc
+                {
+                    struct_size = (uint)sizeof(ows_http_desc),
+                    cache = scratch.Text(HttpCache),
+                    cache_bytes = checked((ulong)(HttpCacheBytes ?? 0)),
+                    ca_file = scratch.Text(HttpCaFile),
+                    timeout_s = HttpTimeoutS ?? 0,
+                };
+                http.headers = scratch.Texts(HttpHeaders, out http.header_count);
+                var desc = new ows_world_desc
+                {
+                    struct_size = (uint)sizeof(ows_world_desc),
+                    path = scratch.Text(Path),
+                    save = scratch.Text(Save),
+                    snapshot = scratch.Text(Snapshot),
+                    budget_bytes = checked((ulong)(BudgetBytes ?? 0)),
+                    write_headroom_bytes = checked((ulong)(WriteHeadroomBytes ?? 0)),
+                    index_cache_bytes = checked((ulong)(IndexCacheBytes ?? 0)),
+                    hysteresis_cells = Check.ZeroAsNone(HysteresisCells),
+                    hysteresis_s = Check.ZeroAsNone(HysteresisS),
+                    commit_interval_s = Check.ZeroAsNone(CommitIntervalS),
+                    lookahead_s = Check.ZeroAsNone(LookaheadS),
+                    workers = (int)Check.ZeroAsNone(Workers),
+                    http = &http,
+                };
+                desc.patches = scratch.Texts(Patches, out desc.patch_count);
+                ows_error error;
+                Check.Ok(Ows.ows_world_open(&desc, out WorldHandle handle, &error), &error);
+                return handle;
+            }
+        }
+    }
+}

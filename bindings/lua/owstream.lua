@@ -1,0 +1,20 @@
+-- owstream for LuaJIT and LÖVE. Copy this file and the folder beside it. docs/lua.md is the manual.
+local root = ...
+local native = require(root .. ".native")
+local World = require(root .. ".world")
+for _, part in ipairs({ "content", "saves", "entities", "observer", "tiles" }) do
+    require(root .. "." .. part)
+end
+
+local owstream = {
+    C = native.C, -- The whole C API.
+    version = native.text(native.C.ows_version()),
+    open = World.open,
+    key = require(root .. ".keys").make,
+}
+for _, prefix in ipairs({ "TILE_", "FLIP_" }) do
+    for name, value in pairs(native.constants("OWS_" .. prefix)) do
+        owstream[prefix .. name:upper()] = value
+    end
+end
+return owstream

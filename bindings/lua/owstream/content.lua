@@ -1,0 +1,156 @@
+-- A world's layers, spaces, portals, chunks, assets and floating origin.
+local ffi = require("ffi")
+local here = (...):match("^.*%.")
+local native, keys, World = require(here .. "native"), require(here .. "keys"), require(here .. "world")
+local C, check, failure = native.C, native.check, native.error
+
+local number, handle = ffi.new("uint32_t[1]"), ffi.new("uint64_t[1]")
+local _, states = native.constants("OWS_CHUNK_")
+
+-- Layers and spaces are given by name or by number, everywhere. These give the number.
+local function finder(find)
+    return function(self, name)
+        if type(name) ~= "string" then return native.count(name) end
+        -- Not `check` unless it fails: that would let go of what the call that this is for is keeping.
+        local status = find(self:pointer(), native.name(name), number, failure)
+        if status ~= C.OWS_OK then check(status) end
+        return number[0]
+    end
+end
+World.find_layer, World.find_space = finder(C.ows_layer_find), finder(C.ows_space_find)
+
+function World:key(x, y, z, layer, space, lod)
+    return keys.make(x, y, z, self:find_layer(layer), self:find_space(space), lod)
+end
+
+function World:info()
+    local raw, portals = native.sized("ows_world_info"), {}
+    check(C.ows_world_get_info(self:pointer(), raw))
+    for index = 1, tonumber(raw.portal_count) do
+        local portal = raw.portals[index - 1]
+        portals[index] = {
+            from = native.from_triple(portal.from),
+            to = native.from_triple(portal.to),
+            from_space = portal.from_space,
+            to_space = portal.to_space,
+            radius = portal.radius,
+        }
+    end
+    return {
+        name = native.text(raw.name),
+        metadata = native.bytes(raw.metadata, raw.metadata_size),
+        layer_count = raw.layer_count,
+        space_count = raw.space_count,
+        portals = portals,
+    }
+end
+
+function World:layer(layer)
+    local raw, found = native.sized("ows_layer_info"), self:find_layer(layer)
+    check(C.ows_layer_get_info(self:pointer(), found, raw))
+    return {
+        number = found,
+        name = native.text(raw.name),
+        format = native.text(raw.format),
+        metadata = native.bytes(raw.metadata, raw.metadata_size),
+        cell_size = native.from_triple(raw.cell_size),
+        lod_count = raw.lod_count,
+    }
+end
+
+function World:space(space)
+    local raw, found = native.sized("ows_space_info"), self:find_space(space)
+    check(C.ows_space_get_info(self:pointer(), found, raw))
+    local min, max = native.from_triple(raw.min), native.from_triple(raw.max)
+    return { number = found, name = native.text(raw.name), min = min, max = max }
+end
+
+-- Adds a layer for chunks that you write. Allowed until the first observer is added.
+function World:add_layer(name, cell_size)
+    local desc = native.sized("ows_layer_desc")
+    desc.name = native.name(name)
+    native.to_triple(desc.cell_size, cell_size)
+    check(C.ows_layer_add(self:pointer(), desc, number, failure))
+    return number[0]
+end
+
+function World:add_space(name)
+    check(C.ows_space_add(self:pointer(), native.name(name), number, failure))
+    return number[0]
+end
+
+-- Returns a handle for `release`.
+function World:add_portal(portal)
+    native.only(portal, "from to from_space to_space radius")
+    local raw = ffi.new("ows_portal", { radius = portal.radius })
+    native.to_triple(raw.from, portal.from)
+    native.to_triple(raw.to, portal.to)
+    raw.from_space, raw.to_space = self:find_space(portal.from_space), self:find_space(portal.to_space)
+    check(C.ows_portal_add(self:pointer(), raw, handle, failure))
+    return native.from_id(handle[0])
+end
+
+-- Chunks and assets -------------------------------------------------------------------------------
+
+local function chunk_info(world, key)
+    local raw = native.sized("ows_chunk_info")
+    check(C.ows_chunk_get_info(world:pointer(), keys.to_c(key), raw))
+    return raw
+end
+
+-- Returns a chunk's state, and why it is, or is not, in memory.
+function World:explain(key)
+    local raw = chunk_info(self, key)
+    return states[raw.state] or "unknown", native.text(raw.reason)
+end
+
+-- A copy of a resident chunk's or asset's bytes, or nil.
+function World:bytes(key)
+    local raw = chunk_info(self, key)
+    return raw.data ~= nil and ffi.string(raw.data, raw.size) or nil
+end
+
+-- Counts your mesh or image against the budget, and perhaps frees the library's bytes.
+function World:set_cost(key, bytes, drop_bytes)
+    if drop_bytes then self._loans = self._loans + 1 end
+    local flags = drop_bytes and C.OWS_COST_DROP_BYTES or 0
+    check(C.ows_chunk_set_cost(self:pointer(), keys.to_c(key), native.size(bytes), flags, failure))
+end
+
+function World:find_asset(name)
+    local raw = ffi.new("ows_key")
+    check(C.ows_asset_find(self:pointer(), native.name(name), raw, failure))
+    return keys.from_c(raw)
+end
+
+-- Loads an asset in the background, and keeps it until the handle that this returns is given to `release`.
+function World:acquire_asset(name)
+    check(C.ows_asset_acquire(self:pointer(), native.name(name), handle, failure))
+    return native.from_id(handle[0])
+end
+
+function World:release(held) check(C.ows_handle_release(self:pointer(), native.to_id(held))) end
+
+-- The floating origin -----------------------------------------------------------------------------
+
+local doubles, floats = ffi.new("double[3]"), ffi.new("float[3]")
+
+-- Keeps the origin near an observer, on the corners of a layer's cells. With nil it stays where it is.
+function World:follow_with_origin(observer, layer, distance)
+    local id = observer and observer._id or 0
+    check(C.ows_origin_follow(self:pointer(), id, self:find_layer(layer), distance or 0, failure))
+end
+
+function World:origin() return self:to_world(0, 0) end
+
+function World:to_local(x, y, z)
+    doubles[0], doubles[1], doubles[2] = x, y, z or 0
+    check(C.ows_origin_to_local(self:pointer(), doubles, floats, 1))
+    return floats[0], floats[1], floats[2]
+end
+
+function World:to_world(x, y, z)
+    floats[0], floats[1], floats[2] = x, y, z or 0
+    check(C.ows_origin_to_world(self:pointer(), floats, doubles, 1))
+    return doubles[0], doubles[1], doubles[2]
+end

@@ -1,0 +1,87 @@
+-- Entities are tables: see events.entity. Each function takes one, or a list that is accepted or refused whole.
+local ffi = require("ffi")
+local here = (...):match("^.*%.")
+local native, events, World = require(here .. "native"), require(here .. "events"), require(here .. "world")
+local C, check, failure = native.C, native.check, native.error
+
+local function as_list(one_or_many)
+    local is_list = type(one_or_many) == "table" and (#one_or_many > 0 or next(one_or_many) == nil)
+    return is_list and one_or_many or { one_or_many }
+end
+
+local function describe(world, entities, layer)
+    local array = ffi.new("ows_entity[?]", #entities)
+    for index = 1, #entities do
+        local raw, entity = array[index - 1], entities[index]
+        raw.id = layer and 0 or native.to_id(entity.id)
+        raw.cell.layer = native.whole(layer or 0, 0, 255)
+        raw.cell.space = native.whole(world:find_space(entity.space), 0, 65535)
+        raw.position[0], raw.position[1], raw.position[2] = entity.x, entity.y, entity.z or 0
+        if entity.bounds_min then native.to_triple(raw.bounds_min, entity.bounds_min) end
+        if entity.bounds_max then native.to_triple(raw.bounds_max, entity.bounds_max) end
+        raw.type = native.name(entity.type)
+        raw.assets, raw.asset_count = native.names(entity.assets)
+        raw.data, raw.size = native.data(entity.data)
+    end
+    return array
+end
+
+-- Adds an entity layer that no pack has, or finds it. Allowed until the first observer is added.
+function World:add_entity_layer(name, cell_size)
+    local size, layer = native.to_triple(ffi.new("double[3]"), cell_size), ffi.new("uint32_t[1]")
+    check(C.ows_entity_add_layer(self:pointer(), native.name(name), size, layer, failure))
+    return layer[0]
+end
+
+-- Returns the id, or a list of them.
+function World:spawn(layer, entities)
+    local list, made = as_list(entities), {}
+    local ids = ffi.new("uint64_t[?]", #list)
+    check(C.ows_entity_spawn(self:pointer(), describe(self, list, self:find_layer(layer)), #list, ids, failure))
+    for index = 1, #list do made[index] = native.from_id(ids[index - 1]) end
+    return list == entities and made or made[1]
+end
+
+-- Replaces everything but the id and the layer.
+function World:edit(entities)
+    local list = as_list(entities)
+    check(C.ows_entity_edit(self:pointer(), describe(self, list), #list, failure))
+end
+
+-- Reads only id, x, y and z.
+function World:move(entities)
+    local list = as_list(entities)
+    local ids, to = ffi.new("uint64_t[?]", #list), ffi.new("double[?]", 3 * #list)
+    for index = 0, #list - 1 do
+        local entity = list[index + 1]
+        ids[index] = native.to_id(entity.id)
+        to[3 * index], to[3 * index + 1], to[3 * index + 2] = entity.x, entity.y, entity.z or 0
+    end
+    check(C.ows_entity_move(self:pointer(), ids, to, #list, failure))
+end
+
+-- Takes entities or ids.
+function World:destroy(entities)
+    local list = as_list(entities)
+    local ids = ffi.new("uint64_t[?]", #list)
+    for index, entity in ipairs(list) do
+        ids[index - 1] = native.to_id(type(entity) == "table" and entity.id or entity)
+    end
+    check(C.ows_entity_destroy(self:pointer(), ids, #list, failure))
+end
+
+-- An active entity, or nil.
+function World:find_entity(id)
+    local raw = ffi.new("ows_entity")
+    local found = check(C.ows_entity_find(self:pointer(), native.to_id(id), raw), C.OWS_ERROR_ABSENT)
+    return found and events.entity(raw) or nil
+end
+
+-- For a `for` loop over the active entities, which may be moved, edited and destroyed on the way.
+function World:entities()
+    local raw, cursor, count = ffi.new("ows_entity"), ffi.new("uint64_t[1]"), ffi.new("uint32_t[1]")
+    return function()
+        check(C.ows_entity_list(self:pointer(), cursor, raw, 1, count))
+        return count[0] > 0 and events.entity(raw) or nil
+    end
+end

@@ -1,0 +1,58 @@
+-- Writes are committed in the background, and a crash restores the end of some frame.
+local ffi = require("ffi")
+local here = (...):match("^.*%.")
+local native, keys, World = require(here .. "native"), require(here .. "keys"), require(here .. "world")
+local C, check, failure = native.C, native.check, native.error
+
+local function describe(raw, write)
+    if write.record then
+        native.only(write, "record data delete")
+        raw.kind, raw.name = write.delete and C.OWS_WRITE_DELETE_RECORD or C.OWS_WRITE_RECORD, native.name(write.record)
+    else
+        native.only(write, "key data assets delete revert")
+        raw.kind = write.delete and C.OWS_WRITE_DELETE_CHUNK or write.revert and C.OWS_WRITE_REVERT_CHUNK or 0
+        raw.key = keys.to_c(write.key or native.fail("argument", "A write needs a key or a record."))
+        raw.assets, raw.asset_count = native.names(write.assets)
+    end
+    if not (write.data or write.delete or write.revert) then native.fail("argument", "A write needs data.") end
+    raw.data, raw.size = native.data(write.data)
+end
+
+-- Accepts all of a list of writes, or none. Each has a `key` or a `record`, and `data`, `delete` or `revert`.
+function World:write(writes)
+    if #writes == 0 and next(writes) then writes = { writes } end
+    local raw = ffi.new("ows_write[?]", #writes)
+    for index = 1, #writes do describe(raw[index - 1], writes[index]) end
+    check(C.ows_world_write(self:pointer(), raw, #writes, failure))
+end
+
+-- A record's bytes, or nil.
+function World:read_record(name)
+    local data, size = ffi.new("const void *[1]"), ffi.new("uint64_t[1]")
+    local found = check(C.ows_record_read(self:pointer(), native.name(name), data, size, failure), C.OWS_ERROR_ABSENT)
+    return found and native.bytes(data[0], size[0]) or nil
+end
+
+local ticket = ffi.new("uint64_t[1]")
+
+-- Returns when no crash can lose what has been written.
+function World:flush(timeout_s)
+    check(C.ows_world_flush(self:pointer(), timeout_s and math.max(timeout_s, 1e-9) or 0, nil, failure))
+end
+
+-- Writes the whole save to another file: a quick-save, for the option `snapshot`.
+function World:snapshot(path, timeout_s)
+    timeout_s = timeout_s and math.max(timeout_s, 1e-9) or 0
+    check(C.ows_world_snapshot(self:pointer(), native.name(path), timeout_s, nil, failure))
+end
+
+-- These two do not block. A "saved" event follows, whose handle is the ticket that they return.
+function World:start_flush()
+    check(C.ows_world_flush(self:pointer(), C.OWS_NONE, ticket, failure))
+    return native.from_id(ticket[0])
+end
+
+function World:start_snapshot(path)
+    check(C.ows_world_snapshot(self:pointer(), native.name(path), C.OWS_NONE, ticket, failure))
+    return native.from_id(ticket[0])
+end

@@ -1,0 +1,116 @@
+-- One tile layer in one space, in absolute tile coordinates. Reads see edits at once.
+-- A box is a table of x, y, z, size_x, size_y and size_z. In its lists x runs fastest, from index 1.
+local ffi = require("ffi")
+local here = (...):match("^.*%.")
+local native, World = require(here .. "native"), require(here .. "world")
+local C, check, failure, int = native.C, native.check, native.error, native.int
+
+local Tiles = {}
+Tiles.__index = Tiles
+
+local planes = native.constants("OWS_PLANE_")
+local edit_kinds =
+    { replace = C.OWS_TILE_REPLACE, push = C.OWS_TILE_PUSH, pop = C.OWS_TILE_POP, clear = C.OWS_TILE_CLEAR }
+
+function World:tiles(layer, space)
+    local tiles = { world = self, layer = self:find_layer(layer), space = self:find_space(space) }
+    local desc = native.sized("ows_tile_layer_desc")
+    check(C.ows_tile_get_layer(self:pointer(), tiles.layer, desc, failure))
+    tiles.tile_size, tiles.chunk_tiles = native.from_triple(desc.tile_size), native.from_triple(desc.chunk_tiles)
+    return setmetatable(tiles, Tiles)
+end
+
+-- Adds a tile layer that no pack has, or finds it. Allowed until the first observer is added.
+function World:add_tile_layer(name, tile_size, chunk_tiles)
+    local desc = native.sized("ows_tile_layer_desc")
+    desc.name = native.name(name)
+    native.to_triple(desc.tile_size, tile_size)
+    for axis = 1, 3 do desc.chunk_tiles[axis - 1] = native.count(chunk_tiles and chunk_tiles[axis]) end
+    check(C.ows_tile_add_layer(self:pointer(), desc, nil, failure))
+    return self:tiles(name)
+end
+
+-- The positions that a chunk holds: what to draw again at its "load" or "change".
+function Tiles:box_of(key)
+    local x, y, z = unpack(self.chunk_tiles)
+    return { x = key.x * x, y = key.y * y, z = key.z * z, size_x = x, size_y = y, size_z = z }
+end
+
+-- Returns the ows_tile_box, and the number of its positions.
+local function describe(tiles, box)
+    local min = { int(box.x), int(box.y), int(box.z or 0) }
+    local size = { native.count(box.size_x or 1), native.count(box.size_y or 1), native.count(box.size_z or 1) }
+    local raw = ffi.new("ows_tile_box", { space = tiles.space, layer = tiles.layer, min = min, size = size })
+    return raw, native.whole(size[1] * size[2] * size[3], 0, 2 ^ 26)
+end
+
+-- A stack as a list of tiles, bottom first; or nil if its chunk is not resident.
+function Tiles:get(x, y, z)
+    x, y, z = int(x), int(y), int(z or 0)
+    local depth, capacity, raw = ffi.new("uint32_t[1]", 4), 0, nil
+    while depth[0] > capacity do
+        capacity = depth[0]
+        raw = ffi.new("ows_tile[?]", capacity)
+        local status = C.ows_tile_get(self.world:pointer(), self.space, self.layer, x, y, z, raw, capacity, depth)
+        if not check(status, C.OWS_ERROR_NOT_LOADED) then return nil end
+    end
+    local stack = {}
+    for index = 1, depth[0] do
+        local tile = raw[index - 1]
+        local offset = native.from_triple(tile.offset)
+        stack[index] = { id = tile.id, flags = tile.flags, flips = tile.flips, offset = offset }
+    end
+    return stack
+end
+
+-- A list of one field ("id" by default) of the tiles at one depth of their stacks (0, the bottom, by default).
+function Tiles:copy(box, plane, depth)
+    local raw, count = describe(self, box)
+    local values, list = ffi.new("int32_t[?]", count), {}
+    plane = planes[plane or "id"] or native.fail("argument", "There is no plane '" .. tostring(plane) .. "'.")
+    check(C.ows_tile_copy(self.world:pointer(), raw, plane, native.count(depth), values, failure))
+    for index = 1, count do list[index] = values[index - 1] end
+    return list
+end
+
+-- A list that is true where a tile has none of the flags in `passable` (TILE_WALKABLE by default), or is not loaded.
+function Tiles:collisions(box, passable)
+    local raw, count = describe(self, box)
+    local bits, list, width = ffi.new("uint8_t[?]", count), {}, raw.size[0]
+    passable = native.count(passable or C.OWS_TILE_WALKABLE)
+    check(C.ows_tile_copy_collisions(self.world:pointer(), raw, passable, bits, failure))
+    for index = 0, count - 1 do
+        local x, row = index % width, math.floor(index / width)
+        local byte = bits[row * math.ceil(width / 8) + math.floor(x / 8)]
+        list[index + 1] = bit.band(byte, 2 ^ (x % 8)) ~= 0
+    end
+    return list
+end
+
+-- Applies one edit, or all of a list in order or none. `kind` is "replace" (the default), "push", "pop" or "clear".
+function Tiles:set(edits)
+    if #edits == 0 and next(edits) then edits = { edits } end
+    local array = ffi.new("ows_tile_edit[?]", #edits)
+    for index = 1, #edits do
+        local raw, edit = array[index - 1], native.only(edits[index], "x y z kind id flags flips offset")
+        raw.x, raw.y, raw.z = int(edit.x), int(edit.y), int(edit.z or 0)
+        raw.kind = edit_kinds[edit.kind or "replace"] or native.fail("argument", "There is no such kind of edit.")
+        if raw.kind == C.OWS_TILE_REPLACE or raw.kind == C.OWS_TILE_PUSH then raw.tile.id = int(edit.id) end
+        raw.tile.flags, raw.tile.flips = native.count(edit.flags), native.whole(edit.flips or 0, 0, 255)
+        for axis, offset in ipairs({ unpack(edit.offset or {}, 1, 3) }) do
+            raw.tile.offset[axis - 1] = native.whole(offset, -32768, 32767)
+        end
+    end
+    check(C.ows_tile_set(self.world:pointer(), self.space, self.layer, array, #edits, failure))
+end
+
+-- Replaces each stack of a box with one tile, or with none for TILE_EMPTY. `ids` and `flags` are lists or numbers.
+function Tiles:fill(box, ids, flags)
+    local raw, count = describe(self, box)
+    local function plane(values)
+        local array = ffi.new("int32_t[?]", count)
+        for index = 1, count do array[index - 1] = int(type(values) == "table" and values[index] or values) end
+        return array
+    end
+    check(C.ows_tile_fill(self.world:pointer(), raw, plane(ids), plane(flags or 0), failure))
+end

@@ -1,0 +1,252 @@
+-- Runs the function that the first argument names, with the others.
+local owstream = require("owstream")
+local cases = {}
+
+local function show(value)
+    if type(value) ~= "table" then return type(value) == "string" and ("%q"):format(value) or tostring(value) end
+    local fields = {}
+    for name, field in pairs(value) do fields[#fields + 1] = name .. "=" .. show(field) end
+    table.sort(fields)
+    return "{" .. table.concat(fields, " ") .. "}"
+end
+
+local function same(found, wanted)
+    if show(found) ~= show(wanted) then error(("Found %s, wanted %s."):format(show(found), show(wanted)), 2) end
+end
+
+local function refused(status, call, ...)
+    local _, problem = pcall(call, ...)
+    if type(problem) ~= "table" or problem.status ~= status then error("Not " .. status .. ": " .. show(problem), 2) end
+    return tostring(problem)
+end
+
+-- With no threads, no hysteresis and no reading ahead, a world does the same each time.
+local function open(path, save, snapshot)
+    return owstream.open({
+        path = path, save = save, snapshot = snapshot,
+        workers = 0, hysteresis_cells = 0, hysteresis_s = 0, lookahead_s = 0,
+    })
+end
+
+local function settle(world, on_event)
+    for _ = 1, 8 do
+        world:update(0)
+        for event in world:events() do
+            if on_event then on_event(event) end
+        end
+    end
+end
+
+function cases.walk(path)
+    local held = {}
+    local function keep(event)
+        collectgarbage("step", 20)
+        if event.key.layer ~= 0 then return end
+        if event.kind == "evict" then held[event.key] = assert(held[event.key]) and nil end
+        if event.kind == "load" then held[event.key] = assert(not held[event.key]) and event.data end
+    end
+    local function report()
+        for key, data in pairs(held) do
+            io.write(key.x, ",", key.y, ",", data:gsub(".", function(c) return ("%02x"):format(c:byte()) end) .. " ")
+        end
+        print()
+    end
+    local http = { headers = { "X-Player: one" }, cache = os.getenv("WALK_CACHE") }
+    local world = owstream.open({ path = path, hysteresis_cells = 0, hysteresis_s = 0, lookahead_s = 0, http = http })
+    local walker = world:add_observer({ radius = 25 })
+    for x, y in io.read("*a"):gmatch("(%S+) (%S+)") do
+        walker:move(tonumber(x), tonumber(y))
+        walker:wait(keep)
+        settle(world, keep)
+        report()
+    end
+    world:close(keep)
+    report()
+end
+
+function cases.forget(path, ending)
+    local function play()
+        local world = owstream.open({ path = path, save = "game.save", commit_interval_s = 1000 })
+        world:add_observer({ radius = 25 }):wait()
+        world:write({ record = "hero", data = "forgotten" })
+        cases.still_open = ending == "exit" and world
+    end
+    coroutine.wrap(play)()
+    collectgarbage()
+    if ending == "collect" then open(path, "game.save"):abandon() end -- The save would be locked if it were still open.
+end
+
+function cases.test_a_world_describes_itself(path)
+    local world = owstream.open(path)
+    local portal = { from = { 1, 2, 0 }, to = { 3, 4, 0 }, from_space = 0, to_space = 1, radius = 0 }
+    same(world:info(),
+        { name = "world", metadata = "an island", layer_count = 2, space_count = 2, portals = { portal } })
+    same(world:layer("ground"),
+        { number = 0, name = "ground", format = "noise", metadata = "\0\1", cell_size = { 10, 10, 0 }, lod_count = 1 })
+    same(world:space(0), { number = 0, name = "main", min = { -200, -200, 0 }, max = { 200, 200, 0 } })
+    world:release(world:add_portal({ from = { 0, 0 }, to = { 0, 0 }, to_space = world:add_space("attic") }))
+    world:set_budget(2 ^ 20)
+    same(world:stats().budget_bytes, 2 ^ 20)
+    assert(world:key(1, 2, 0, "things", "cellar") == owstream.key(1, 2, 0, 1, 1))
+end
+
+function cases.test_an_observer_takes_its_options(path)
+    local world = open(path)
+    local camera = world:add_observer({ x = 5, y = 5, radius = 16, shape = "box", layers = { things = false } })
+    same({ camera:readiness() }, { "pending", 0 })
+    camera:wait()
+    same({ world:stats().loads, (world:explain({ x = 2, y = 2 })), camera:readiness() }, { 25, "resident", "ready", 1 })
+
+    camera:set({ x = 105, y = 5, radius = 50, layers = { ground = { radius = 1, required_radius = 0 }, things = 0.5 } })
+    settle(world)
+    same({ world:stats().resident_chunks, #world:bytes({ x = 10, y = 0 }) }, { 1, 100 })
+    camera:set_velocity(1, 0)
+    camera:set_velocity()
+    camera:set_route({ { x = 0, y = 0 }, { x = 9, y = 9, space = "cellar" } })
+    camera:set_view()
+    camera:teleport(0, 0, 0, "cellar")
+    settle(world)
+    same(world:stats().resident_chunks, 0)
+    camera:remove()
+    refused("stale_handle", camera.move, camera, 0, 0)
+end
+
+function cases.test_assets_come_first_and_may_be_dropped(path)
+    local world, heard = open(path), {}
+    world:add_observer({ x = 5, y = 5, radius = 1 }):wait(function(event)
+        if event.kind == "entities_appear" then heard[#heard + 1] = event.entities[1].id end
+        if event.kind ~= "asset_load" then return end
+        heard[#heard + 1] = event.text .. "=" .. require("ffi").string(event.pointer, event.size)
+        world:set_cost(event.key, 500, true)
+        refused("state", function() return event.data end)
+    end)
+    same({ heard, world:stats().host_bytes }, { { "écorce=pixels", "oak=triangles", "4611686018427387903" }, 1000 })
+
+    local music = world:acquire_asset("music")
+    settle(world)
+    same(world:bytes(world:find_asset("music")), "notes")
+    world:release(music)
+    refused("stale_handle", world.release, world, music)
+end
+
+function cases.test_the_origin_follows(path)
+    local world, shifts = open(path), {}
+    world:follow_with_origin(world:add_observer({ x = 1e9 + 1.25, y = -42, radius = 5 }), "ground")
+    settle(world, function(event) shifts[#shifts + 1] = event.shift end)
+    same({ shifts, world:origin() }, { { { 1e9, -40, 0 } }, 1e9, -40, 0 })
+    same({ world:to_local(1e9 + 1.25, -42, 3) }, { 1.25, -2, 3 })
+    same({ world:to_world(0.5, 41) }, { 1e9 + 0.5, 1, 0 })
+end
+
+function cases.test_mistakes_raise(path)
+    assert(refused("absent", owstream.open, "nulle-part-é.ows"):find("nulle-part-é.ows", 1, true))
+    assert(refused("argument", owstream.open, { path = path, budget = 5 }):find("budget_bytes"))
+    refused("argument", owstream.open, path .. "\0.old")
+    refused("argument", owstream.open, { path = path, patches = "patch.ows" })
+    refused("argument", owstream.key, 0.5, 0)
+    refused("argument", owstream.key, 0, 0, 0, 256)
+
+    local world, kept = open(path), nil
+    refused("argument", world.add_observer, world, { x = 0 / 0, radius = 5 })
+    refused("absent", world.add_observer, world, { radius = 5, layers = { sky = 9 } })
+    refused("argument", world.find_entity, world, "18446744073709551616")
+    refused("argument", world.write, world, { record = "hero" })
+    local player = world:add_observer({ radius = 10 })
+    same({ pcall(player.wait, player, function() error("mine", 0) end) }, { false, "mine" })
+    player:wait(function(event) kept = event.pointer and event or kept end)
+    world:update(0)
+    refused("state", function() return kept.data end)
+    refused("argument", player.set_view, player, { 1, 2, 3 })
+    world:close()
+    world:close()
+    refused("state", player.move, player, 0, 0)
+end
+
+function cases.test_writes_last_and_a_snapshot_goes_back(path)
+    local world = open(path, "game.save")
+    world:write({ key = world:key(0, 0, 0, world:add_layer("notes", { 10, 10 })), data = "a note" })
+    world:write({
+        { key = { x = 0, y = 0 }, data = "a\0crater", assets = { "music" } },
+        { key = { x = 1, y = 0 }, delete = true },
+        { record = "héros", data = "early" },
+        { record = "empty", data = "" },
+    })
+    world:flush()
+    same(world:stats().unsaved_bytes, 0)
+    local tickets = { [world:start_snapshot("quick.save")] = "open", [world:start_flush()] = "open" }
+    settle(world, function(event) tickets[event.handle] = event.status ~= "ok" or nil end)
+    same(tickets, {})
+
+    local drop = { record = "empty", delete = true }
+    refused("argument", world.write, world, { drop, { key = { x = 0, y = 0, layer = 99 }, data = "nowhere" } })
+    same(world:read_record("empty"), "")
+    world:write({ drop, { record = "héros", data = "late" }, { key = { x = 1, y = 0 }, revert = true } })
+    refused("locked", open, path, "game.save")
+    world:close()
+
+    for _, quick in ipairs({ false, true }) do
+        world = open(path, "game.save", quick and "quick.save" or nil)
+        world:add_observer({ x = 5, y = 5, radius = 10 }):wait()
+        same({ world:bytes({ x = 0, y = 0 }), world:bytes(world:find_asset("music")) }, { "a\0crater", "notes" })
+        same({ not world:bytes({ x = 1, y = 0 }), world:read_record("héros"), world:read_record("empty") },
+            quick and { true, "early", "" } or { false, "late" })
+        world:close()
+    end
+end
+
+function cases.test_entities_are_saved_as_they_disappear(path)
+    local world, gone = open(path, "game.save"), {}
+    world:add_entity_layer("animals", { 20, 20 })
+    local player = world:add_observer({ radius = 50 })
+    local wolf = { x = 0, y = 0, type = "wolf", data = "hungry", bounds_max = { 1, 2, 3 } }
+    local ids, third = world:spawn("animals", { wolf, wolf }), world:spawn("animals", wolf)
+    player:wait()
+    world:move({ { id = ids[1], x = 1, y = 1 }, { id = ids[2], x = 30, y = 2 } })
+    world:edit({ id = ids[1], x = 7, y = 7, type = "dog", assets = { "oak" } })
+    world:destroy(third)
+    settle(world, function(event)
+        for _, entity in ipairs(event.entities or {}) do gone[entity.id] = entity.destroyed or nil end
+    end)
+    same(gone, { [third] = true })
+    world:close(function(event)
+        for _, entity in ipairs(event.entities or {}) do entity.data = entity.data .. "!" end
+        world:edit(event.entities or {})
+    end)
+
+    world = open(path, "game.save")
+    world:add_entity_layer("animals", { 20, 20 })
+    world:add_observer({ radius = 50 }):wait()
+    local found = {}
+    for entity in world:entities() do found[entity.type] = { entity.x, entity.y, entity.data, entity.assets[1] } end
+    same(found, { ["chêne"] = { 5, 6, "tall!", "oak" }, dog = { 7, 7, "!", "oak" }, wolf = { 30, 2, "hungry!" } })
+    wolf = world:find_entity(ids[2])
+    same({ wolf.cell.x, wolf.bounds_max, world:find_entity(third) }, { 1, { 1, 2, 3 } })
+end
+
+function cases.test_tiles_are_edited_across_chunks_and_saved()
+    local box, ids, blocked = { x = -2, y = 0, size_x = 9, size_y = 2 }, {}, {}
+    for index = 1, 18 do ids[index], blocked[index] = index - 1, index == 18 end
+    local lamp = { x = 6, y = 1, kind = "push", id = 70, flips = owstream.FLIP_DIAGONAL, offset = { 0, -3 } }
+
+    local world = open(nil, "game.save")
+    local floor = world:add_tile_layer("floor", { 2, 2 }, { 4, 8 })
+    same(floor:get(0, 0), nil)
+    refused("not_loaded", floor.set, floor, lamp)
+    world:add_observer({ radius = 30 }):wait()
+    floor:fill(box, ids, owstream.TILE_WALKABLE)
+    floor:set({ lamp, lamp, lamp, lamp, lamp, { x = -2, y = 0, kind = "pop" } })
+    world:close()
+
+    world = open(nil, "game.save")
+    floor = world:add_tile_layer("floor", { 2, 2 }, { 4, 8 })
+    world:add_observer({ radius = 30 }):wait()
+    same(floor:box_of({ x = -1, y = 2, z = 0 }), { x = -4, y = 16, z = 0, size_x = 4, size_y = 8, size_z = 1 })
+    ids[1] = owstream.TILE_EMPTY
+    same({ floor:copy(box), floor:collisions(box), floor:copy(box, "offset_y", 1)[18] }, { ids, blocked, -3 })
+    local stack = floor:get(6, 1)
+    same({ #stack, stack[1].id, stack[6] }, { 6, 17, { id = 70, flags = 0, flips = 4, offset = { 0, -3, 0 } } })
+    refused("argument", floor.fill, floor, box, { 1, 2, 3 })
+    refused("argument", floor.copy, floor, { x = 0, y = 0, size_x = -1 })
+end
+
+cases[arg[1]](unpack(arg, 2))
