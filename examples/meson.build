@@ -1,1 +1,2 @@
 minimal_example = executable('minimal', 'minimal/minimal.c', dependencies: owstream_dep)
+subdir('living-world')

@@ -24,6 +24,8 @@ subdir('store')
 subdir('runtime')
 subdir('entities')
 subdir('tiles')
+subdir('regions')
+subdir('scopes')
 subdir('capi')
 
 private_include = include_directories('.')

@@ -46,6 +46,7 @@ subdir('layout')
 subdir('store')
 if have_saves
   subdir('saves')
+  subdir('scopes')
 endif
 if have_python
   subdir('examples')

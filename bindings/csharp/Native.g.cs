@@ -13,6 +13,10 @@ namespace Owstream.Native
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public unsafe delegate void ows_damage_fn(void* user, ows_key* key, byte* message);
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public unsafe delegate int ows_generate_fn(void* user, ows_scope* scope, ows_key* key, ulong seed);
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public unsafe delegate int ows_kernel_fn(void* user, ows_scope* scope, ows_region* region);
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public unsafe delegate void* ows_allocator_allocate_fn(void* user, ulong size);
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public unsafe delegate void ows_allocator_deallocate_fn(void* user, void* block, ulong size);
@@ -36,6 +40,8 @@ namespace Owstream.Native
     public struct ows_world { }
 
     public struct ows_pack { }
+
+    public struct ows_scope { }
 
     [StructLayout(LayoutKind.Sequential)]
     public unsafe struct ows_error
@@ -501,6 +507,70 @@ namespace Owstream.Native
         public uint reserved;
     }
 
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct ows_generator_input
+    {
+        public uint layer;
+        public uint reach;
+        public fixed uint reserved[2];
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct ows_generator_desc
+    {
+        public uint struct_size;
+        public uint layer;
+        public IntPtr generate;
+        public void* user;
+        public uint max_chunk_bytes;
+        public uint version;
+        public ows_generator_input* inputs;
+        public uint input_count;
+        public uint flags;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct ows_region
+    {
+        public int x;
+        public int y;
+        public int z;
+        public uint space;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct ows_regions_desc
+    {
+        public uint struct_size;
+        public uint layer_count;
+        public uint* layers;
+        public fixed double size[3];
+        public uint threads;
+        public uint reserved;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct ows_signature
+    {
+        public uint struct_size;
+        public uint region_count;
+        public ows_region* regions;
+        public ulong reads;
+        public ulong writes;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct ows_run_desc
+    {
+        public uint struct_size;
+        public uint reserved;
+        public IntPtr kernel;
+        public void* user;
+        public ulong reads;
+        public ulong writes;
+        public double timeout_s;
+    }
+
     public static unsafe class Ows
     {
 #if UNITY_IOS && !UNITY_EDITOR
@@ -626,6 +696,13 @@ namespace Owstream.Native
         public const int OWS_TILE_PUSH = 1;
         public const int OWS_TILE_POP = 2;
         public const int OWS_TILE_CLEAR = 3;
+        public const int OWS_MAX_GENERATOR_REACH = 16;
+        public const int OWS_MAX_GENERATOR_CHAIN = 16;
+        public const int OWS_GENERATOR_KEEP = 1;
+        public const int OWS_GENERATOR_UPGRADE = 2;
+        public const int OWS_MAX_REGION_CELLS = 4096;
+        public const int OWS_MAX_LOCKED_REGIONS = 1048576;
+        public const int OWS_UNLOCK_DISCARD = 1;
 
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern byte* ows_version();
@@ -793,6 +870,38 @@ namespace Owstream.Native
         public static extern int ows_pack_add_tile_layer(ows_pack* pack, ows_tile_layer_desc* desc, uint* out_layer, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_pack_add_tiles(ows_pack* pack, ows_pack_tiles_desc* desc, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_scope_read(ows_scope* scope, ows_key* key, void** out_data, ulong* out_size, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_scope_write(ows_scope* scope, ows_write* writes, uint count, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_scope_get_tile(ows_scope* scope, uint space, uint layer, int x, int y, int z, ows_tile* stack, uint capacity, uint* out_depth);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_scope_copy_tiles(ows_scope* scope, ows_tile_box* box, uint plane, uint depth, int* out_values, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_scope_set_tiles(ows_scope* scope, uint space, uint layer, ows_tile_edit* edits, uint count, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_scope_fill_tiles(ows_scope* scope, ows_tile_box* box, int* ids, int* flags, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_scope_read_entities(ows_scope* scope, ows_key* cell, ows_entity** out_entities, uint* out_count, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_scope_spawn(ows_scope* scope, ows_entity* entities, uint count, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_scope_edit(ows_scope* scope, ows_entity* entities, uint count, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_scope_destroy(ows_scope* scope, ulong* ids, uint count, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_scope_check(ows_scope* scope);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_generator_add(WorldHandle world, ows_generator_desc* desc, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_region_setup(WorldHandle world, ows_regions_desc* desc, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_region_lock(WorldHandle world, ows_signature* signature, double timeout_s, ows_scope** out_scope, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_region_unlock(ows_scope* scope, uint flags, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_region_run(WorldHandle world, ows_run_desc* desc, uint* out_count, ows_error* error);
     }
 }
 

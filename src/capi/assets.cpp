@@ -8,14 +8,14 @@ std::uint32_t ows::capi::asset_number(const runtime::World &world, std::string_v
 }
 
 ows_status ows_asset_find(const ows_world *world, const char *name, ows_key *out_key, ows_error *error) {
-    return with_world(world, error, [&](const ows_world &self) {
+    return beside_world(world, error, [&](const ows_world &self) {
         const auto number = static_cast<int32_t>(asset_number(self, view_name(name, "An asset's name")));
         non_null(out_key, "out_key") = {number, 0, 0, 0, ows::asset_layer, 0};
     });
 }
 
 ows_status ows_asset_get_info(const ows_world *world, uint32_t asset, ows_asset_info *out_info) {
-    return with_world(world, nullptr, [&](const ows_world &self) {
+    return beside_world(world, nullptr, [&](const ows_world &self) {
         ows::require(asset < self.schema().assets.size(), "That asset is not one of this world's.");
         const ows::store::AssetInfo &known = self.schema().assets[asset];
         ows_asset_info info{};

@@ -5,9 +5,7 @@
 
 using namespace ows::capi;
 
-namespace {
-
-ows::runtime::Write read_write(const ows_world &world, const ows_write &given) {
+ows::runtime::Write ows::capi::read_write(const ows_world &world, const ows_write &given) {
     using Action = ows::store::SaveChanges::Action;
     ows::require(given.kind <= OWS_WRITE_DELETE_RECORD, "A write's kind is not one that this library knows.");
     constexpr std::array actions{Action::put, Action::bury, Action::remove, Action::put, Action::remove};
@@ -31,6 +29,8 @@ ows::runtime::Write read_write(const ows_world &world, const ows_write &given) {
     }
     return write;
 }
+
+namespace {
 
 // Runs start(ticket), which may throw after it has set the ticket.
 template <class Start>

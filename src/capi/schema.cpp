@@ -30,6 +30,7 @@ ows_status ows_world_get_info(const ows_world *world, ows_world_info *out_info) 
         info.metadata_size = schema.metadata.size();
         info.portals = schema.portals.data();
         info.portal_count = schema.portals.size();
+        info.seed = self.parts().seed;
         write_struct(out_info, info, "ows_world_info");
     });
 }

@@ -52,6 +52,7 @@ runtime::Settings read_settings(const ows_world_desc &desc) {
     require(desc.workers >= OWS_NONE && desc.workers <= most_workers, "workers must be from 0 to 256, or OWS_NONE.");
     settings.workers =
         desc.workers == 0 ? platform::Pool::default_threads() : static_cast<unsigned>(std::max(desc.workers, 0));
+    settings.seed = desc.seed;
     settings.max_requests = desc.max_requests != 0 ? desc.max_requests : 64;
     require((desc.save == nullptr || *desc.save != '\0') && (desc.snapshot == nullptr || *desc.snapshot != '\0'),
             "save and snapshot must be paths, or null.");
@@ -128,7 +129,7 @@ ows_status ows_world_poll(ows_world *world, ows_event *events, uint32_t capacity
 }
 
 ows_status ows_world_run_jobs(ows_world *world, uint32_t max_jobs, uint32_t *out_count) {
-    return with_world(world, nullptr, [&](ows_world &self) {
+    return beside_world(world, nullptr, [&](ows_world &self) {
         const std::uint32_t count = self.parts().workers.run_jobs(max_jobs);
         if (out_count != nullptr) *out_count = count;
     });
@@ -136,7 +137,7 @@ ows_status ows_world_run_jobs(ows_world *world, uint32_t max_jobs, uint32_t *out
 
 ows_status ows_request_complete(ows_world *world, uint64_t request, ows_status result, const void *data,
                                 uint64_t size) {
-    return with_world(world, nullptr, [&](ows_world &self) {
+    return beside_world(world, nullptr, [&](ows_world &self) {
         ows::require(result != OWS_OK || data != nullptr || size == 0, "data must not be null.");
         const bool known = result == OWS_OK || result == OWS_ERROR_ABSENT || result == OWS_ERROR_CORRUPT;
         if (!self.complete(request, known ? result : OWS_ERROR_UNAVAILABLE, data, size)) {
@@ -147,14 +148,13 @@ ows_status ows_request_complete(ows_world *world, uint64_t request, ows_status r
 
 ows_status ows_world_close(ows_world *world, double timeout_s, ows_error *error) {
     if (world == nullptr) return OWS_OK;
-    return guarded(error, [&] {
-        world->close(read_timeout(timeout_s));
-        delete world;
-    });
+    const ows_status status = with_world(world, error, [&](ows_world &self) { self.close(read_timeout(timeout_s)); });
+    if (status == OWS_OK) delete world;
+    return status;
 }
 
 ows_status ows_world_abandon(ows_world *world, void (*on_released)(void *user), void *user) {
-    return with_world(world, nullptr, [&](ows_world &self) {
+    return beside_world(world, nullptr, [&](ows_world &self) {
         self.abandon([world, on_released, user] {
             delete world;
             if (on_released != nullptr) on_released(user);
@@ -176,7 +176,7 @@ ows_status ows_world_invalidate(ows_world *world, const ows_key *min, const ows_
         ows::require(low.x <= high.x && low.y <= high.y && low.z <= high.z && low.space <= high.space &&
                          low.layer <= high.layer && low.lod <= high.lod,
                      "min must not exceed max in any field.");
-        self.parts().core.locating().invalidate(low, high);
+        self.invalidate(low, high);
     });
 }
 

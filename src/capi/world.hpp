@@ -19,10 +19,19 @@ struct ows_world final : ows::runtime::World {
 
 namespace ows::capi {
 
-// Runs body(world) behind the barrier.
+// Runs body(world) behind the barrier, for a call that any thread may make at any time.
+template <class World, class Body>
+ows_status beside_world(World *world, ows_error *error, Body &&body) noexcept {
+    return guarded(error, [&] { body(non_null(world, "world")); });
+}
+
+// The same, inside the world's turnstile.
 template <class World, class Body>
 ows_status with_world(World *world, ows_error *error, Body &&body) noexcept {
-    return guarded(error, [&] { body(non_null(world, "world")); });
+    return beside_world(world, error, [&](World &self) {
+        const runtime::Turnstile::Inside inside(self.parts().turnstile);
+        body(self);
+    });
 }
 
 // A number for which 0 means `fallback` and OWS_NONE means `none`.
@@ -32,6 +41,7 @@ double read_timeout(double timeout_s);
 void read_http_settings(const ows_http_desc *given, runtime::Settings &settings);
 // Throws for a name that no asset has.
 std::uint32_t asset_number(const runtime::World &world, std::string_view name);
+runtime::Write read_write(const ows_world &world, const ows_write &given);
 // Hands the packs' entity layers to the code that knows them.
 void attach_entities(ows_world &world);
 // Checks the grids of the packs' tile layers, and has their chunks checked from now on.
@@ -43,8 +53,7 @@ inline const Key &read_key(const runtime::World &world, const ows_key *key) {
 }
 
 inline std::uint16_t read_space(const runtime::World &world, std::uint32_t space) {
-    require(space < world.schema().spaces.size(),
-            "That space is not one of this world's. Find it with ows_space_find.");
+    require(space < world.parts().space_count, "That space is not one of this world's. Find it with ows_space_find.");
     return static_cast<std::uint16_t>(space);
 }
 

@@ -15,6 +15,7 @@ struct Layer {
     Vec3 cell_size{};
     std::uint32_t source_bytes = 0; // The largest chunk that its source gives.
     std::uint32_t lod_count = 1;
+    bool generated = false; // Its source is a generator.
     bool shows_levels = false;
     bool never_changes = false; // A delivered chunk that is outdated is evicted, and loads again.
 };

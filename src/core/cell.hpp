@@ -72,7 +72,9 @@ struct Cell {
     }
     // The host should get these bytes, and has not.
     [[nodiscard]] bool owed() const noexcept {
-        return shown == Shown::no ? wanted > 0 : shown == Shown::outdated && shelf != Shelf::evicting && !pinned;
+        return shown == Shown::no
+                   ? wanted > 0
+                   : shown == Shown::outdated && shelf != Shelf::evicting && !pinned && !(locked && displaced);
     }
     [[nodiscard]] bool awaited() const noexcept { return foreseen > 0 && shown == Shown::no; }
     [[nodiscard]] bool deserted() const noexcept {

@@ -39,6 +39,13 @@ void Chunks::pin(ChunkId id, bool pinned) {
     proceed(id, cell);
 }
 
+void Chunks::lock(ChunkId id, bool locked) {
+    Cell &cell = bricks_.cell(id);
+    cell.locked = locked;
+    ++version_;
+    settle(id, cell);
+}
+
 void Chunks::set_cost(ChunkId id, std::uint32_t bytes, bool drop) {
     Cell &cell = bricks_.cell(id);
     if (drop && cell.shown == Shown::current) drop_bytes(id, cell);

@@ -29,7 +29,8 @@ void Chunks::settle(ChunkId id, Cell &cell) {
         if (!on_its_way) take_cost(cell, false);
     }
     if (cell.wanted > 0) cell.given_up = false;
-    const Shelf shelf = shelf_for(cell);
+    Shelf shelf = shelf_for(cell);
+    if (cell.locked && shelf == Shelf::evicting) shelf = Shelf::none;
     if (shelf != cell.shelf) {
         shelves_.put(id, cell, shelf);
         if (shelf == Shelf::lingering) cell.urgency = now_us_ + microseconds(policy_.hysteresis_s);
@@ -176,6 +177,14 @@ void Chunks::loaded(ChunkId id, std::uint32_t size, bool has_needs) {
     proceed(id, cell);
 }
 
+void Chunks::kept(ChunkId id, std::uint32_t size) {
+    Cell &cell = bricks_.cell(id);
+    shelves_.take_off(cell);
+    cell.from_source = false;
+    cell.size = std::max(cell.size, size);
+    settle(id, cell);
+}
+
 void Chunks::not_loaded(ChunkId id, Content content) {
     Cell &cell = bricks_.cell(id);
     shelves_.take_off(cell);
@@ -191,7 +200,7 @@ void Chunks::not_loaded(ChunkId id, Content content) {
 
 std::uint32_t Chunks::bytes_to_load(ChunkId id, const Cell &cell) const noexcept {
     if (cell.content == Content::loaded) return 0;
-    return cell.from_source ? layers_[bricks_[brick_of(id)].key.layer].source_bytes : cell.size;
+    return cell.from_source ? layer_of(id).source_bytes + commands_.bytes_beside_source(id) : cell.size;
 }
 
 std::uint64_t Chunks::bytes_to_start(ChunkId id, const Cell &cell) const noexcept {

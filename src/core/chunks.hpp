@@ -50,11 +50,16 @@ public:
     // ---- Results of commands.
     void located(ChunkId id, Cell &cell, Content content, std::uint32_t size, bool from_source);
     void loaded(ChunkId id, std::uint32_t size, bool has_needs);
+    // What a generator made of the cell comes from the save from now on, and takes at least `size`.
+    void kept(ChunkId id, std::uint32_t size);
     // `content` is absent, unavailable or corrupt. The bytes in flight are already freed.
     void not_loaded(ChunkId id, Content content);
 
     // ---- The scheduler's decisions.
     [[nodiscard]] std::uint64_t bytes_to_start(ChunkId id, const Cell &cell) const noexcept;
+    [[nodiscard]] bool needs_generator(ChunkId id, const Cell &cell) const noexcept {
+        return cell.from_source && cell.content == Content::missing && layer_of(id).generated;
+    }
     void start(ChunkId id, Cell &cell, Urgency urgency);
     // Drops cached chunks until `bytes` fit; false if they still do not.
     bool drop_cache_for(std::uint64_t bytes, bool for_write = false);
@@ -93,6 +98,10 @@ public:
     void written(ChunkId id, std::optional<std::uint32_t> size, bool has_needs);
     // A pinned chunk is neither evicted nor changed.
     void pin(ChunkId id, bool pinned);
+    // A locked chunk ages like any other, but its evict waits.
+    void lock(ChunkId id, bool locked);
+    // True if it is delivered and its evict is due, or would be but for a lock.
+    [[nodiscard]] bool is_leaving(const Cell &cell) const noexcept { return shelf_for(cell) == Shelf::evicting; }
     void set_cost(ChunkId id, std::uint32_t bytes, bool drop);
     // The most urgent event, which now counts as delivered.
     Event next_event();
@@ -123,6 +132,7 @@ public:
 
 private:
     [[nodiscard]] Shelf shelf_for(const Cell &cell) const noexcept;
+    [[nodiscard]] const Layer &layer_of(ChunkId id) const noexcept { return layers_[bricks_[brick_of(id)].key.layer]; }
     void settle(ChunkId id, Cell &cell);
     void settle_needs(ChunkId id, Cell &cell);
     [[nodiscard]] std::uint16_t tick() const noexcept { return static_cast<std::uint16_t>(now_us_ / 3906); }

@@ -21,6 +21,10 @@ public:
 
     // False while enough is in flight to keep the device busy.
     [[nodiscard]] virtual bool has_slot(Urgency urgency) const = 0;
+    // The same for generators, with one more that reserves `bytes`.
+    [[nodiscard]] virtual bool has_generator_slot(Urgency urgency, std::uint64_t bytes) const = 0;
+    // What the save adds to a generated chunk.
+    [[nodiscard]] virtual std::uint32_t bytes_beside_source(ChunkId id) const noexcept = 0;
     // A hint: this one will soon be loaded, delivered or discarded. The id may be stale.
     virtual void expect(ChunkId id) const noexcept = 0;
     // Take `bytes` from the budget, which has room, and load the chunk.

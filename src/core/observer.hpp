@@ -22,7 +22,7 @@ struct ObserverSpec {
 struct Forecast {
     std::vector<Ranked> cells;
     std::vector<BrickId> bricks; // Held.
-    UrgentQueue queue;           // Those of the cells that need a start.
+    StartQueue queue;            // Those of the cells that need a start.
 
     // What it was made for.
     Vec3 position{}, velocity{};
@@ -51,7 +51,7 @@ struct Observer {
     // Where its margins were last worked out, and when they must be again if it has moved since.
     Vec3 margins_at{};
     double margins_due_s = 0;
-    UrgentQueue queue; // Cells of its windows that need a start.
+    StartQueue queue; // Cells of its windows that need a start.
 
     std::optional<Frustum> view, ranked_view; // The latest, and the one that the ranking goes by.
     // Where required chunks compete for room, distance alone decides, so that turning round evicts none of them.

@@ -5,7 +5,7 @@ namespace {
 
 bool can_give(const Cell &cell) noexcept {
     const bool holds = cell.held_bytes() > 0 || cell.shown == Shown::outdated || cell.holds_needs || cell.shows_needs;
-    return holds && cell.shelf != Shelf::evicting && !cell.pinned;
+    return holds && cell.shelf != Shelf::evicting && !cell.pinned && !cell.locked;
 }
 
 } // namespace

@@ -20,7 +20,7 @@ void Scheduler::run() {
     if (unchanged() && (full_ || (heads_.empty() && !promising_))) return;
 
     room_.begin_pass();
-    waits_for_room_ = stalled_ = full_ = too_large_ = asset_too_large_ = false;
+    waits_for_room_ = stalled_ = full_ = too_large_ = asset_too_large_ = generators_busy_ = false;
     const std::uint64_t excess = shed_excess();
     serve_queues();
     // Looking for room has refreshed the urgency of the chunks that wait for assets.
@@ -78,7 +78,8 @@ bool Scheduler::serve(UrgentQueue &queue, Ranked entry) {
         if (cell.shown == Shown::outdated) chunks_.displace(entry.id);
         return true;
     }
-    if (!commands_.has_slot(entry.urgency) || (foreseen && locating_.holds_up_windows())) return false;
+    if (!chunks_.needs_generator(entry.id, cell) && !commands_.has_slot(entry.urgency)) return false;
+    if (foreseen && locating_.holds_up_windows()) return false;
     if (deferred_.empty() && chunks_.drop_cache_for(bytes)) {
         chunks_.start(entry.id, cell, entry.urgency);
         return true;
@@ -110,41 +111,63 @@ bool Scheduler::find_room(UrgentQueue &queue, Ranked entry, std::uint64_t bytes)
             chunks_.displace(entry.id);
         } else if (need_of(entry.urgency) == Need::foreseen) {
             full_ = true;
-        } else {
+        } else if (!generators_busy_) {
             full_ = stalled_ = !room_.give_up_outdated();
         }
     }
     return false;
 }
 
+void Scheduler::list_heads() {
+    heads_.clear();
+    const auto add = [&](UrgentQueue &queue, UrgentQueue *aside, const Observer *observer) {
+        const auto order = static_cast<std::uint32_t>(heads_.size());
+        if (Ranked entry{}; !queue.empty() && find_head(queue, observer, entry))
+            heads_.push_back({entry.urgency, order, &queue, aside, observer});
+    };
+    const auto add_both = [&](StartQueue &queue, const Observer *observer) {
+        add(queue.main, &queue.aside, observer);
+        add(queue.aside, nullptr, observer);
+    };
+    assets_.rank();
+    add(assets_.queue(), nullptr, nullptr);
+    interest_.for_each([&](Observer &observer) {
+        add_both(observer.queue, &observer);
+        add_both(observer.forecast.queue, nullptr);
+    });
+}
+
+bool Scheduler::waits_for_generator(Ranked entry) const {
+    const Cell &cell = bricks_.cell(entry.id);
+    return chunks_.needs_generator(entry.id, cell) &&
+           !commands_.has_generator_slot(entry.urgency, chunks_.bytes_to_start(entry.id, cell));
+}
+
 void Scheduler::serve_queues() {
     const auto later = [](const Head &a, const Head &b) {
         return std::tie(a.urgency, a.order) > std::tie(b.urgency, b.order);
     };
-    heads_.clear();
-    Ranked entry{};
-    const auto add_head = [&](UrgentQueue &queue, const Observer *observer) {
-        const auto order = static_cast<std::uint32_t>(heads_.size());
-        if (!queue.empty() && find_head(queue, observer, entry))
-            heads_.push_back({entry.urgency, order, &queue, observer});
-    };
-    assets_.rank();
-    add_head(assets_.queue(), nullptr);
-    interest_.for_each([&](Observer &observer) {
-        add_head(observer.queue, &observer);
-        add_head(observer.forecast.queue, nullptr);
-    });
+    list_heads();
     std::make_heap(heads_.begin(), heads_.end(), later);
     while (!heads_.empty() && deferred_.size() < most_deferred) {
         std::pop_heap(heads_.begin(), heads_.end(), later);
         Head &head = heads_.back();
+        Ranked entry{};
         // Another observer may have had this one's head started since.
         if (!find_head(*head.queue, head.observer, entry)) {
             heads_.pop_back();
             continue;
         }
         head.urgency = entry.urgency;
-        if (!later(head, heads_.front())) {
+        if (waits_for_generator(entry)) {
+            generators_busy_ = true;
+            if (head.aside == nullptr) {
+                heads_.pop_back();
+                continue;
+            }
+            head.aside->push(entry);
+            head.queue->pop();
+        } else if (!later(head, heads_.front())) {
             chunks_.expect(head.queue->soon());
             if (!serve(*head.queue, entry)) break;
             head.queue->pop();

@@ -8,7 +8,7 @@ namespace ows::core {
 // Starts loads in order of urgency over all observers, as far as the device and the budget allow.
 //
 // Nothing overtakes a chunk that waits for room. That keeps near cells ahead of far ones, and a displaced
-// chunk from coming straight back.
+// chunk from coming straight back. Reads do overtake a chunk that waits for a generator.
 class Scheduler {
 public:
     Scheduler(Bricks &bricks, const Budget &budget, Chunks &chunks, Interest &interest, Needs &needs, Assets &assets,
@@ -31,6 +31,7 @@ private:
         Urgency urgency;
         std::uint32_t order;
         UrgentQueue *queue;
+        UrgentQueue *aside;       // Null if the queue is that itself.
         const Observer *observer; // If the queue is of its windows.
     };
     struct Deferred {
@@ -43,6 +44,8 @@ private:
     [[nodiscard]] bool serve(UrgentQueue &queue, Ranked entry);
     [[nodiscard]] bool find_room(UrgentQueue &queue, Ranked entry, std::uint64_t bytes);
     void requeue();
+    [[nodiscard]] bool waits_for_generator(Ranked entry) const;
+    void list_heads();
     void serve_queues();
     [[nodiscard]] std::uint64_t shed_excess();
 
@@ -65,6 +68,7 @@ private:
     bool full_ = false;      // Nothing more can start, even if it is only foreseen.
     bool promising_ = false; // Room is on its way for some.
     bool reordered_ = false;
+    bool generators_busy_ = false; // A chunk has had to step aside.
     bool too_large_ = false;
     bool asset_too_large_ = false;
     std::uint64_t shortfall_ = 0;

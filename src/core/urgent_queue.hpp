@@ -75,4 +75,20 @@ private:
     std::size_t next_ = 0;
 };
 
+// Chunks that need a start. Those that wait for a generator step aside, so that reads need not wait behind them.
+struct StartQueue {
+    void push(Ranked entry) { main.push(entry); }
+    void clear() noexcept {
+        main.clear();
+        aside.clear();
+    }
+    template <class Rank>
+    void rerank(const Rank &rank) {
+        main.rerank(rank);
+        aside.rerank(rank);
+    }
+
+    UrgentQueue main, aside;
+};
+
 } // namespace ows::core

@@ -4,6 +4,7 @@
 
 #include <owstream/entities.h>
 
+#include <cmath>
 #include <functional>
 #include <memory>
 #include <span>
@@ -31,6 +32,14 @@ Vec3 corner_of(const Key &cell, const Vec3 &cell_size) noexcept;
 inline bool well_inside(const Vec3 &position, const Key &cell, const Vec3 &cell_size) noexcept {
     const auto inside = [](double at, double number, double size) {
         return size == 0 || (at > (number + 1e-5) * size && at < (number + (1 - 1e-5)) * size);
+    };
+    return inside(position[0], cell.x, cell_size[0]) && inside(position[1], cell.y, cell_size[1]) &&
+           inside(position[2], cell.z, cell_size[2]);
+}
+
+inline bool lies_in(const Vec3 &position, const Key &cell, const Vec3 &cell_size) noexcept {
+    const auto inside = [](double at, double number, double size) {
+        return size == 0 || std::floor(at / size) == number;
     };
     return inside(position[0], cell.x, cell_size[0]) && inside(position[1], cell.y, cell_size[1]) &&
            inside(position[2], cell.z, cell_size[2]);

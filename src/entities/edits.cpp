@@ -4,13 +4,15 @@ namespace ows::entities {
 
 Slot Entities::slot_to_change(std::uint64_t id) const {
     const Slot slot = table_.find(id);
-    if (slot != no_slot && !table_[slot].destroyed) return slot;
-    throw Error(OWS_ERROR_ABSENT, "Entity " + std::to_string(id) + " is not active, so nothing was changed.");
+    if (slot == no_slot || table_[slot].destroyed)
+        throw Error(OWS_ERROR_ABSENT, "Entity " + std::to_string(id) + " is not active, so nothing was changed.");
+    parts_.check_unlocked(table_[slot].cell);
+    return slot;
 }
 
 // Fills copies_ with each entity's bytes, or null for one with none.
-void Entities::copy_data(std::span<const Given> entities) {
-    std::uint64_t bytes = 0;
+void Entities::copy_data(std::span<const Given> entities, std::uint64_t other_bytes) {
+    std::uint64_t bytes = other_bytes;
     for (const Given &entity : entities) bytes += entity.view.data.size();
     edits_.admit(bytes);
     copies_.assign(entities.size(), nullptr);
@@ -20,11 +22,21 @@ void Entities::copy_data(std::span<const Given> entities) {
         const auto size = static_cast<std::uint32_t>(data.size());
         copies_[i] = parts_.payloads.make(size, size);
         if (copies_[i] == nullptr) {
-            for (runtime::Payload *copy : copies_) parts_.payloads.release(copy);
+            drop_copies();
             throw Error(OWS_ERROR_NO_MEMORY, "The allocator has no memory for these entities.");
         }
         std::ranges::copy(data, copies_[i]->bytes().begin());
     }
+}
+
+void Entities::drop_copies() noexcept {
+    for (runtime::Payload *copy : copies_) parts_.payloads.release(copy);
+}
+
+void Entities::take_copy(Record &record, const View &view, runtime::Payload *copy) {
+    describe(record, view, copy, copy != nullptr ? copy->bytes().data() : nullptr);
+    record.owns_payload = true;
+    count_as_unsaved(record, true);
 }
 
 void Entities::count_as_unsaved(Record &record, bool counts) noexcept {
@@ -86,6 +98,11 @@ void Entities::place(Slot slot, std::uint16_t space, const Vec3 &position) {
 
 void Entities::spawn(std::span<const Given> entities, std::uint64_t *ids) {
     copy_data(entities);
+    spawn_copied(entities, copies_, ids);
+}
+
+void Entities::spawn_copied(std::span<const Given> entities, std::span<runtime::Payload *const> copies,
+                            std::uint64_t *ids) {
     const std::uint64_t revision = edits_.note_change();
     const std::uint64_t first_id = first_spawned_id | edits_.take_row_ids(entities.size());
     for (std::size_t i = 0; i < entities.size(); ++i) {
@@ -93,14 +110,12 @@ void Entities::spawn(std::span<const Given> entities, std::uint64_t *ids) {
         bool on_map = false;
         const Slot slot = table_.add(first_id + i, cell_at({0, 0, 0, space, layer, 0}, view.position, on_map));
         Record &record = table_[slot];
-        describe(record, view, copies_[i], copies_[i] != nullptr ? copies_[i]->bytes().data() : nullptr);
-        record.owns_payload = true;
-        count_as_unsaved(record, true);
+        take_copy(record, view, copies[i]);
         record.position = view.position;
         note_change(slot, revision);
         if (!record.look->numbers.empty()) note_needs(record.cell);
         reconsider(slot);
-        ids[i] = record.id;
+        if (ids != nullptr) ids[i] = record.id;
     }
 }
 
@@ -108,13 +123,16 @@ void Entities::edit(std::span<const Given> entities) {
     slots_.clear();
     for (const Given &entity : entities) slots_.push_back(slot_to_change(entity.view.id));
     copy_data(entities);
+    edit_copied(entities);
+}
+
+// Theirs are the first of slots_ and copies_.
+void Entities::edit_copied(std::span<const Given> entities) {
     const std::uint64_t revision = edits_.note_change();
     for (std::size_t i = 0; i < entities.size(); ++i) {
         Record &record = table_[slots_[i]];
         const Look *before = record.look;
-        describe(record, entities[i].view, copies_[i], copies_[i] != nullptr ? copies_[i]->bytes().data() : nullptr);
-        record.owns_payload = true;
-        count_as_unsaved(record, true);
+        take_copy(record, entities[i].view, copies_[i]);
         if (record.look != before) note_needs(record.cell);
         note_change(slots_[i], revision);
         place(slots_[i], entities[i].space, entities[i].view.position);
@@ -142,10 +160,31 @@ void Entities::move(std::span<const std::uint64_t> ids, const double *positions)
 }
 
 void Entities::destroy(std::span<const std::uint64_t> ids) {
-    slots_.clear();
-    for (const std::uint64_t id : ids) slots_.push_back(slot_to_change(id));
+    for (const std::uint64_t id : ids) static_cast<void>(slot_to_change(id));
     edits_.admit(0);
-    for (const Slot slot : slots_) {
+    destroy_checked(ids);
+}
+
+void Entities::apply(const Batch &batch, std::uint64_t other_bytes, const std::function<void()> &with) {
+    const std::span<const Given> edited = batch.entities.first(batch.edit_count);
+    slots_.clear();
+    for (const Given &entity : edited) slots_.push_back(slot_to_change(entity.view.id));
+    for (const std::uint64_t id : batch.destroyed) static_cast<void>(slot_to_change(id));
+    copy_data(batch.entities, other_bytes);
+    try {
+        with();
+    } catch (...) {
+        drop_copies();
+        throw;
+    }
+    edit_copied(edited);
+    spawn_copied(batch.entities.subspan(batch.edit_count), std::span(copies_).subspan(batch.edit_count), nullptr);
+    destroy_checked(batch.destroyed);
+}
+
+void Entities::destroy_checked(std::span<const std::uint64_t> ids) {
+    for (const std::uint64_t id : ids) {
+        const Slot slot = table_.find(id);
         table_[slot].destroyed = true;
         note_change(slot, edits_.note_change());
         if (!table_[slot].look->numbers.empty()) note_needs(table_[slot].cell);

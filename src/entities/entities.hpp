@@ -29,11 +29,22 @@ public:
     void move(std::span<const std::uint64_t> ids, const double *positions);
     void destroy(std::span<const std::uint64_t> ids);
 
+    // All of these at once. `with` makes other changes that take `other_bytes`, or throws, which stops these too.
+    struct Batch {
+        std::span<const Given> entities; // Those to edit, and then those to spawn.
+        std::size_t edit_count = 0;
+        std::span<const std::uint64_t> destroyed;
+    };
+    void apply(const Batch &batch, std::uint64_t other_bytes, const std::function<void()> &with);
+
     // ---- Its questions, in queries.cpp.
     [[nodiscard]] std::optional<ows_entity> find(std::uint64_t id) const;
     std::uint32_t list(std::uint64_t &cursor, std::span<ows_entity> entities) const;
     std::span<const ows_entity> read(const Key &cell, const runtime::StoredCell &stored);
     void list_cells(std::vector<Key> &cells) const override;
+    // These two go by the records, whether or not the host has seen them appear.
+    [[nodiscard]] std::optional<Key> cell_of(std::uint64_t id) const noexcept;
+    void for_each_in(const Key &cell, const std::function<void(const ows_entity &)> &visit) const;
 
     // ---- For an index of where the active ones are.
     [[nodiscard]] const Table &table() const noexcept { return table_; }
@@ -68,7 +79,13 @@ private:
     [[nodiscard]] Key cell_at(Key grid, const Vec3 &position, bool &on_map) const;
 
     [[nodiscard]] Slot slot_to_change(std::uint64_t id) const;
-    void copy_data(std::span<const Given> entities);
+    void copy_data(std::span<const Given> entities, std::uint64_t other_bytes = 0);
+    void drop_copies() noexcept;
+    void take_copy(Record &record, const View &view, runtime::Payload *copy);
+    // These cannot be refused. `copies` are those of the entities, and `ids` may be null.
+    void spawn_copied(std::span<const Given> entities, std::span<runtime::Payload *const> copies, std::uint64_t *ids);
+    void edit_copied(std::span<const Given> entities);
+    void destroy_checked(std::span<const std::uint64_t> ids);
     void describe(Record &record, const View &view, runtime::Payload *payload, const std::byte *data);
     void place(Slot slot, std::uint16_t space, const Vec3 &position);
     void note_change(Slot slot, std::uint64_t revision);

@@ -6,7 +6,7 @@ namespace ows::entities {
 
 CellBox Entities::map_of(const Key &grid) const {
     const bool endless =
-        std::ranges::any_of(parts_.sources, [](const runtime::Source &source) { return source.request != nullptr; });
+        std::ranges::any_of(parts_.sources, [](const runtime::Source &source) { return source.exists(); });
     const store::SpaceInfo &space = parts_.catalog.schema().spaces[grid.space];
     const auto whole = [](double cells) {
         return static_cast<std::int64_t>(

@@ -45,11 +45,20 @@ std::span<const ows_entity> Entities::read(const Key &cell, const runtime::Store
         read_.push_back(to_host(record));
         retire(record);
     });
-    table_.for_each_in(cell, [&](Slot slot) {
-        if (!table_[slot].destroyed) read_.push_back(to_host(table_[slot]));
-    });
+    for_each_in(cell, [&](const ows_entity &entity) { read_.push_back(entity); });
     std::ranges::sort(read_, {}, &ows_entity::id);
     return read_;
+}
+
+std::optional<Key> Entities::cell_of(std::uint64_t id) const noexcept {
+    const Slot slot = table_.find(id);
+    return slot != no_slot && !table_[slot].destroyed ? std::optional(table_[slot].cell) : std::nullopt;
+}
+
+void Entities::for_each_in(const Key &cell, const std::function<void(const ows_entity &)> &visit) const {
+    table_.for_each_in(cell, [&](Slot slot) {
+        if (!table_[slot].destroyed) visit(to_host(table_[slot]));
+    });
 }
 
 void Entities::list_cells(std::vector<Key> &cells) const {

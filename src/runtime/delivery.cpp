@@ -192,6 +192,7 @@ std::size_t Delivery::call_back(double budget_s) {
     while (next(event)) {
         if (timed && count == 0) until_s = settings.clock.now_s() + budget_s;
         try {
+            const Turnstile::Outside outside(parts_.turnstile);
             settings.on_event(settings.user, parts_.world, &event);
         } catch (...) {
             delivering_ = core::no_id;
@@ -221,6 +222,8 @@ void Delivery::expire() {
         parts_.payloads.release(outgoing->payload);
     }
     outgoing_.erase(outgoing_.begin(), end);
+    for (const auto &[key, prepared] : parts_.to_dispose) parts_.dispose(key, prepared);
+    parts_.to_dispose.clear();
     if (!numbers_.empty()) numbers_.clear();
     if (!texts_.empty()) texts_.clear();
     if (parts_.rows != nullptr) parts_.rows->expire();

@@ -12,6 +12,7 @@ struct Explanation {
 
 Explanation explain_delivered(const core::Cell &cell) noexcept {
     if (cell.pinned) return {OWS_CHUNK_RESIDENT, "It is marked, and stays until it has been written."};
+    if (cell.locked) return {OWS_CHUNK_RESIDENT, "A lock holds its region, and it stays until that ends."};
     if (cell.is_asset && cell.wanted > 0) return {OWS_CHUNK_RESIDENT, "Something needs it."};
     if (cell.displaced) return {OWS_CHUNK_EVICTING, "It is making room for a more urgent chunk."};
     switch (cell.shelf) {
@@ -32,7 +33,7 @@ Explanation explain_undelivered(const Parts &parts, core::ChunkId id, const core
     using core::Content;
     if (cell.content == Content::corrupt) return {OWS_CHUNK_CORRUPT, parts.slots.failure(id).c_str()};
     if (cell.content == Content::absent) return {OWS_CHUNK_ABSENT, "The world has no chunk there."};
-    if (cell.in_flight()) return {OWS_CHUNK_LOADING, "It is being read, decoded or prepared."};
+    if (cell.in_flight()) return {OWS_CHUNK_LOADING, "It is being read, generated, decoded or prepared."};
     if (cell.wanted == 0) {
         if (cell.content != Content::loaded) return unwanted;
         if (cell.foreseen > 0)
@@ -47,7 +48,7 @@ Explanation explain_undelivered(const Parts &parts, core::ChunkId id, const core
     if (scheduler.cannot_fit(id, cell))
         return {OWS_CHUNK_NO_ROOM, "More urgent chunks leave no room for it in the budget."};
     if (scheduler.waits_for_room()) return {OWS_CHUNK_NO_ROOM, "It waits for memory that is being given back."};
-    return {OWS_CHUNK_QUEUED, "It waits behind more urgent reads."};
+    return {OWS_CHUNK_QUEUED, "It waits behind more urgent loads."};
 }
 
 } // namespace
@@ -65,7 +66,7 @@ void World::check_key(const Key &key) const {
         return;
     }
     require(key.layer < schema().layers.size(), "The key's layer is not one of this world's.");
-    require(key.space < schema().spaces.size(), "The key's space is not one of this world's.");
+    require(key.space < parts_.space_count, "The key's space is not one of this world's.");
     require(key.lod < OWS_MAX_LODS, "The key's level of detail must be under 16.");
     require(BrickShape(schema().layers[key.layer].cell_size).holds(key),
             "The key must be 0 on its layer's unsliced axes.");
@@ -132,6 +133,10 @@ ows_stats World::stats() const {
     stats.latency_s = parts_.flow.latency_s();
     stats.bytes_per_s = parts_.flow.bytes_per_s();
     stats.lookahead_s = timing().lookahead_s;
+    if (parts_.generator != nullptr) {
+        stats.generated_chunks = parts_.generator->runs();
+        stats.generator_cache_bytes = parts_.generator->cached_bytes();
+    }
     return stats;
 }
 

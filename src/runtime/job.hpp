@@ -34,9 +34,15 @@ struct Item {
     }
 };
 
+// Where a layer gets the chunks that no pack has.
 struct Source {
     ows_request_fn request = nullptr;
     void *user = nullptr;
+    bool generated = false;
+    bool keeps = false;    // What is generated is saved.
+    bool is_input = false; // A generator reads this layer.
+
+    [[nodiscard]] bool exists() const noexcept { return request != nullptr || generated; }
 };
 
 struct Job;
@@ -60,6 +66,7 @@ struct Job {
         index,
         chunks,
         source,
+        generate,
         saved, // A chunk that comes from the save alone.
         prepare,
         task, // Only its task, which is a commit or a snapshot.
@@ -69,7 +76,8 @@ struct Job {
     Kind kind = Kind::chunks;
     bool asks_host = false; // Its read is a request: to the host's file reader or source, or to a server.
     bool answered = false;
-    bool on_strand = false; // Its task is all that is left.
+    bool on_strand = false;       // Its task is all that is left.
+    bool occupies_worker = false; // It counts among the generators that the pool is running.
     core::Urgency urgency = core::least_urgent;
     std::uint64_t sequence = 0;
     Job *next = nullptr;
@@ -80,7 +88,8 @@ struct Job {
     std::uint64_t offset = 0;
     std::span<std::byte> buffer;
     Source source;
-    std::unique_ptr<StrandTask> task; // Follows the read, if there is one.
+    const std::string *space = nullptr; // Its name, for a generator.
+    std::unique_ptr<StrandTask> task;   // Follows the read, if there is one.
 
     // The answer.
     std::shared_ptr<store::Readable> file;
@@ -97,6 +106,10 @@ struct Job {
     double started_s = 0;
     double finished_s = 0;
 
+    // Where an item's bytes go. Null if a source or a generator has given none.
+    [[nodiscard]] Payload *payload_of(const Item &item) const noexcept {
+        return kind == Kind::source || kind == Kind::generate ? from_source : item.payload;
+    }
     [[nodiscard]] bool cancelled() const noexcept {
         return !items.empty() &&
                std::all_of(items.begin(), items.end(), [](const Item &item) { return item.cancelled(); });

@@ -24,7 +24,8 @@ JobQueue::Wake JobQueue::submit(JobList jobs) {
     const std::scoped_lock lock(mutex_);
     std::size_t count = 0;
     while (Job *job = jobs.pop()) {
-        std::vector<Job *> &heap = job->asks_host ? asking_ : local_;
+        std::vector<Job *> &of_reads = job->asks_host ? asking_ : local_;
+        std::vector<Job *> &heap = job->kind == Job::Kind::generate ? generating_ : of_reads;
         job->sequence = ++sequence_;
         ++count;
         if (job->on_strand) {
@@ -51,7 +52,7 @@ void JobQueue::sweep(std::vector<Payload *> &taken_back) {
     };
     const std::scoped_lock lock(mutex_);
     requests_.for_each([&](std::uint64_t, Job *job) { take_back(job); });
-    for (std::vector<Job *> *heap : {&local_, &asking_}) {
+    for (std::vector<Job *> *heap : {&local_, &asking_, &generating_}) {
         std::erase_if(*heap, [&](Job *job) {
             take_back(job);
             const bool cancelled = job->cancelled();
@@ -64,7 +65,7 @@ void JobQueue::sweep(std::vector<Payload *> &taken_back) {
 
 void JobQueue::promote(const core::Bricks &bricks) {
     const std::scoped_lock lock(mutex_);
-    for (std::vector<Job *> *heap : {&local_, &asking_}) {
+    for (std::vector<Job *> *heap : {&local_, &asking_, &generating_}) {
         for (Job *job : *heap) {
             for (const Item &item : job->items) {
                 if (!item.cancelled()) job->urgency = std::min(job->urgency, bricks.cell(item.id).urgency);
@@ -96,8 +97,12 @@ bool JobQueue::wait_for_visitors(platform::Deadline::TimePoint until) {
 
 std::vector<Job *> *JobQueue::heap_to_take(Taker taker) noexcept {
     const bool may_ask = taker != Taker::impatient && !asking_.empty() && places_taken_ < max_requests_;
-    if (local_.empty()) return may_ask ? &asking_ : nullptr;
-    return may_ask && runs_later(local_.front(), asking_.front()) ? &asking_ : &local_;
+    if (!local_.empty()) return may_ask && runs_later(local_.front(), asking_.front()) ? &asking_ : &local_;
+    if (may_ask) return &asking_;
+    // Reads go first, and one of several workers is always left for them.
+    const bool may_generate =
+        taker == Taker::host || (taker == Taker::worker && generating_workers_ < std::max(workers_, 2U) - 1);
+    return may_generate && !generating_.empty() ? &generating_ : nullptr;
 }
 
 Job *JobQueue::take(Taker taker) {
@@ -116,12 +121,15 @@ Job *JobQueue::take(Taker taker) {
     Job *job = heap->back();
     heap->pop_back();
     places_taken_ += job->asks_host ? 1 : 0;
+    job->occupies_worker = heap == &generating_ && taker == Taker::worker;
+    generating_workers_ += job->occupies_worker ? 1 : 0;
     return job;
 }
 
-// For a job that was taken to ask the host, and had no need to.
+// For a job that has generated, or was taken to ask the host and had no need to.
 void JobQueue::give_back_place(Job *job) noexcept {
     if (job->asks_host && !std::exchange(job->answered, true)) --places_taken_;
+    if (std::exchange(job->occupies_worker, false)) --generating_workers_;
 }
 
 void JobQueue::finish(Job *job) {
@@ -192,7 +200,7 @@ void JobQueue::abandon() {
     abandoned_ = true;
     while (Job *job = answered_.pop()) finish_locked(job);
     while (Job *job = strand_.pop()) finish_locked(job);
-    for (std::vector<Job *> *heap : {&local_, &asking_}) {
+    for (std::vector<Job *> *heap : {&local_, &asking_, &generating_}) {
         for (Job *job : *heap) finish_locked(job);
         heap->clear();
     }

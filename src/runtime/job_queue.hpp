@@ -41,7 +41,7 @@ public:
     enum class Taker : std::uint8_t {
         worker,   // One of the pool's, which counts as idle again when it gets null.
         host,     // Any job.
-        impatient // Only a job that can be held up by neither the host nor the save.
+        impatient // Only a job that can be held up by neither the host, its generators nor the save.
     };
     Job *take(Taker taker);
     void finish(Job *job);
@@ -73,14 +73,14 @@ private:
     std::condition_variable changed_;
     const unsigned workers_;
     const std::uint32_t max_requests_;
-    std::vector<Job *> local_, asking_; // Heaps, most urgent on top.
+    std::vector<Job *> local_, asking_, generating_; // Heaps, most urgent on top.
     JobList answered_, strand_, finished_;
     bool strand_busy_ = false;
     std::atomic<bool> any_finished_ = false;
     SlotMap<Job *> requests_;
     std::uint64_t sequence_ = 0;
     std::uint32_t places_taken_ = 0;
-    unsigned busy_workers_ = 0;
+    unsigned busy_workers_ = 0, generating_workers_ = 0;
     std::size_t visitors_ = 0;
     bool abandoned_ = false;
 };

@@ -25,6 +25,23 @@ bool Loader::has_slot(core::Urgency urgency) const noexcept {
            (core::is_underfoot(urgency) && parts_.flow.in_flight_bytes() < core::Flow::most_bytes);
 }
 
+bool Loader::has_generator_slot(core::Urgency urgency, std::uint64_t bytes) const noexcept {
+    const core::Flow &flow = parts_.generation;
+    const std::uint64_t running = flow.in_flight_bytes() / core::Flow::request_bytes;
+    if (running == 0) return true;
+    // What they reserve is mostly given back, and must not push out chunks or keep reads waiting meanwhile.
+    if ((running + 1) * bytes > parts_.budget.limit() / 4) return false;
+    if (running < std::uint64_t{2} * parts_.settings.workers || core::is_underfoot(urgency)) return true;
+    return core::need_of(urgency) == core::Need::foreseen && core::is_unlikely(urgency) ? flow.has_spare_slot()
+                                                                                        : flow.has_slot();
+}
+
+std::uint32_t Loader::bytes_beside_source(core::ChunkId id) const noexcept {
+    const Key key = parts_.core.bricks().key(id);
+    const std::uint64_t bytes = parts_.has_rows(key) ? stored_cell_bytes(edits_, key, {}) : 0;
+    return static_cast<std::uint32_t>(std::min<std::uint64_t>(bytes, OWS_MAX_CHUNK_BYTES));
+}
+
 Item Loader::item_for(core::ChunkId id, core::Urgency urgency) const {
     const Key key = parts_.core.bricks().key(id);
     return {key, parts_.slots.location(id), urgency, id, parts_.has_rows(key)};
@@ -40,7 +57,7 @@ void Loader::add(Job::Kind kind, Item item, Payload *payload) {
     }
     item.payload = Payloads::share(payload);
     item.cancellations = payload->cancellations.load(std::memory_order_relaxed);
-    parts_.flow.begin(weight_of(kind, item));
+    parts_.flow_of(kind).begin(weight_of(kind, item));
     if (kind == Job::Kind::chunks && payload->size == item.where.raw_bytes) {
         reads_.push_back(item);
     } else {
@@ -51,14 +68,21 @@ void Loader::add(Job::Kind kind, Item item, Payload *payload) {
 void Loader::load(core::ChunkId id, std::uint32_t bytes, core::Urgency urgency) {
     const Item item = item_for(id, urgency);
     const bool packed = item.where.stored_bytes > 0;
+    const bool from_source = parts_.core.bricks().cell(id).from_source;
+    if (from_source && item.has_rows)
+        return add(Job::Kind::generate, item, make_stored_cell(parts_, edits_, item.key, item.where, bytes));
+    if (from_source) {
+        const bool generated = parts_.sources[item.key.layer].generated;
+        return add(generated ? Job::Kind::generate : Job::Kind::source, item, parts_.payloads.make(0, bytes));
+    }
     if (item.has_rows) {
-        Payload *payload = make_stored_cell(parts_, edits_, item.key, item.where, true);
+        Payload *payload = make_stored_cell(parts_, edits_, item.key, item.where);
         const bool empty = payload != nullptr && payload->size == 0;
         return add(packed ? Job::Kind::chunks : (empty ? Job::Kind::prepare : Job::Kind::saved), item, payload);
     }
     const std::optional<SaveEdits::Found> changed = edits_.find(item.key);
     if (changed && changed->payload != nullptr) return add(Job::Kind::prepare, item, Payloads::share(changed->payload));
-    if (!changed && !packed) return add(Job::Kind::source, item, parts_.payloads.make(0, bytes));
+
     Payload *payload = parts_.payloads.make(bytes, bytes);
     if (payload != nullptr) payload->asset_count = changed ? changed->asset_count : item.where.asset_count;
     add(changed ? Job::Kind::saved : Job::Kind::chunks, item, payload);
@@ -96,22 +120,31 @@ void Loader::make_single_job(Job::Kind kind, const Item &item) {
     if (job == nullptr) return;
     if (packed) place(*job, item);
     if (kind == Job::Kind::source) job->source = parts_.sources[item.key.layer];
-    if (packed || kind == Job::Kind::saved) job->task = make_saved_read(parts_, edits_, item.key);
+    if (kind == Job::Kind::generate) job->space = &parts_.catalog.schema().spaces[item.key.space].name;
+    const bool has_saved_rows = kind == Job::Kind::generate && item.payload->size > 0;
+    if (packed || has_saved_rows || kind == Job::Kind::saved) job->task = make_saved_read(parts_, edits_, item.key);
     job->on_strand = kind == Job::Kind::saved;
+}
+
+// Workers take them in order of urgency, so that tells how much is ahead of each.
+void Loader::line_up(JobList &jobs) {
+    radix_sort(made_, made_scratch_, [](const Job *job) { return job->urgency; });
+    std::array ahead{parts_.flow.in_flight_bytes(), parts_.generation.in_flight_bytes()};
+    const auto ahead_of = [&](const Job &job) -> std::uint64_t & {
+        return ahead[job.kind == Job::Kind::generate ? 1 : 0];
+    };
+    for (const Job *job : made_) ahead_of(*job) -= job->weight;
+    for (Job *job : made_) {
+        job->ahead_bytes = ahead_of(*job) += job->weight;
+        jobs.push(job);
+    }
+    made_.clear();
 }
 
 bool Loader::make_jobs(JobList &jobs) {
     make_read_jobs();
     for (const auto &[kind, item] : singles_) make_single_job(kind, item);
-    // Workers take them in this order, so it tells how much is ahead of each.
-    radix_sort(made_, made_scratch_, [](const Job *job) { return job->urgency; });
-    std::uint64_t ahead = parts_.flow.in_flight_bytes();
-    for (const Job *job : made_) ahead -= job->weight;
-    for (Job *job : made_) {
-        job->ahead_bytes = ahead += job->weight;
-        jobs.push(job);
-    }
-    made_.clear();
+    line_up(jobs);
     reads_.clear();
     singles_.clear();
 
@@ -184,7 +217,7 @@ Job *Loader::make_job(Job::Kind kind, std::span<const Item> items, std::size_t b
         unsent.kind = kind;
         unsent.status = OWS_ERROR_NO_MEMORY;
         for (Item item : items) collect_item(unsent, item);
-        parts_.flow.end(weight);
+        parts_.flow_of(kind).end(weight);
         return nullptr;
     }
     // Gaps are read and held like the rest.

@@ -11,6 +11,8 @@ public:
 
     // ---- The core's commands.
     [[nodiscard]] bool has_slot(core::Urgency urgency) const noexcept;
+    [[nodiscard]] bool has_generator_slot(core::Urgency urgency, std::uint64_t bytes) const noexcept;
+    [[nodiscard]] std::uint32_t bytes_beside_source(core::ChunkId id) const noexcept;
     void load(core::ChunkId id, std::uint32_t bytes, core::Urgency urgency);
     void prepare(core::ChunkId id, core::Urgency urgency);
     void discard(core::ChunkId id, bool in_flight);
@@ -41,6 +43,8 @@ private:
     void place(Job &job, const Item &first) const;
     void collect_item(Job &job, Item &item);
     void report_loaded(const Item &item);
+    void keep_generated(const Item &item);
+    void line_up(JobList &jobs);
     void fail(core::ChunkId id, core::Content content, const std::string &message);
     [[nodiscard]] std::string failure_text(const Job &job, const Item &item, ows_status status) const;
 

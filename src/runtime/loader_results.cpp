@@ -16,9 +16,12 @@ bool Loader::sweep() {
 }
 
 void Loader::collect(Job &job) {
-    parts_.flow.end(job.weight);
+    core::Flow &flow = parts_.flow_of(job.kind);
+    flow.end(job.weight);
+    // A cancelled one frees its slot too.
+    if (job.kind == Job::Kind::generate) parts_.core.chunks().touch();
     if (job.status == OWS_OK && job.timed && !job.cancelled()) {
-        parts_.flow.measure(job.ahead_bytes, job.finished_s - job.started_s, job.finished_s);
+        flow.measure(job.ahead_bytes, job.finished_s - job.started_s, job.finished_s);
     }
     for (const Item &item : job.items) prefetch(item.payload);
     std::uint64_t gap_bytes = job.read_bytes;
@@ -41,11 +44,14 @@ void Loader::collect_item(Job &job, Item &item) {
         if (item.cancelled()) {
             parts_.budget.end_draining(item.payload->budgeted);
         } else {
-            // Only a source can find a chunk absent: the index has promised the others.
-            const bool absent = status == OWS_ERROR_ABSENT && job.kind == Job::Kind::source;
+            // Only a source or a generator can find a chunk absent: the index has promised the others.
+            const bool absent = job.kind == Job::Kind::generate
+                                    ? item.status == OWS_ERROR_ABSENT
+                                    : status == OWS_ERROR_ABSENT && job.kind == Job::Kind::source;
             const core::Content failure =
                 status == OWS_ERROR_CORRUPT ? core::Content::corrupt : core::Content::unavailable;
             fail(item.id, absent ? core::Content::absent : failure, absent ? "" : failure_text(job, item, status));
+            if (absent && parts_.sources[item.key.layer].keeps) keep_generated(item);
         }
         payloads.release(item.payload);
         return;
@@ -55,10 +61,28 @@ void Loader::collect_item(Job &job, Item &item) {
     if (job.from_source != nullptr) {
         payloads.release(std::exchange(newest, job.from_source));
         payloads.adopt(*newest, newest->size);
-        newest->read_bytes = newest->size;
+        newest->read_bytes = static_cast<std::uint32_t>(job.read_bytes);
     }
     newest->prepared = item.prepared;
     report_loaded(item);
+    if (job.kind == Job::Kind::generate && parts_.sources[item.key.layer].keeps) keep_generated(item);
+}
+
+void Loader::keep_generated(const Item &item) {
+    Payload *made = parts_.slots.held(item.id).newest;
+    const std::span<const std::byte> rows =
+        item.has_rows ? StoredCell(*made, item.where).chunk() : std::span<const std::byte>();
+    Payload *kept = item.has_rows ? nullptr : Payloads::share(made);
+    if (!rows.empty()) {
+        // The generator has reserved room for this copy.
+        const auto size = static_cast<std::uint32_t>(rows.size());
+        kept = parts_.payloads.make(size, size);
+        if (kept == nullptr) return;
+        std::ranges::copy(rows, kept->bytes().begin());
+    }
+    edits_.keep(item.key, kept);
+    const std::uint64_t size = item.has_rows ? stored_cell_bytes(edits_, item.key, item.where) : 0;
+    parts_.core.chunks().kept(item.id, static_cast<std::uint32_t>(size));
 }
 
 void Loader::report_loaded(const Item &item) {
@@ -99,6 +123,10 @@ std::string Loader::failure_text(const Job &job, const Item &item, ows_status st
     const std::string chunk = parts_.catalog.schema().describe(item.key);
     if (status == OWS_ERROR_NO_MEMORY) return "The allocator has no memory for " + chunk + ".";
     const bool from_pack = job.kind == Job::Kind::chunks;
+    if (job.kind == Job::Kind::generate && !job.on_strand) {
+        return (job.failure.empty() ? "The generator failed." : job.failure) + " The load of " + chunk +
+               (status == OWS_ERROR_CORRUPT ? " has failed." : " will be tried again.");
+    }
     const char *other = job.kind == Job::Kind::source ? "The chunk source" : "The save";
     const std::string origin = from_pack ? parts_.catalog.pack(job.pack).path_of(job.slice) : other;
     if (status == OWS_ERROR_CORRUPT && !job.failure.empty()) return job.failure + " It holds " + chunk + ".";

@@ -34,7 +34,7 @@ bool Locator::try_locate(Waiting waiting) {
 void Locator::report_found(core::BrickId brick, const BrickSlots &slots) {
     const core::Brick &state = parts_.core.bricks()[brick];
     const bool of_assets = state.key.layer == asset_layer;
-    const bool has_source = !of_assets && parts_.sources[state.key.layer].request != nullptr;
+    const bool has_source = !of_assets && parts_.sources[state.key.layer].exists();
     std::array<core::Finding, brick_cells> findings;
     for (std::uint32_t slot = 0; slot < brick_cells; ++slot) {
         const store::Location &where = slots.locations[slot];
@@ -52,7 +52,8 @@ void Locator::report_found(core::BrickId brick, const BrickSlots &slots) {
 
 core::Finding Locator::with_changes(const Key &key, const store::Location &where, core::Finding packed) const {
     if (parts_.has_rows(key)) {
-        const std::uint64_t bytes = stored_cell_bytes(edits_.index().rows_of(key), where);
+        if (packed.from_source && !edits_.find(key)) return packed;
+        const std::uint64_t bytes = stored_cell_bytes(edits_, key, where);
         if (bytes == 0 && !parts_.rows->covers(key)) return {};
         return {static_cast<std::uint32_t>(std::min<std::uint64_t>(bytes, OWS_MAX_CHUNK_BYTES)),
                 core::Content::missing};

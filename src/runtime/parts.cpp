@@ -30,4 +30,9 @@ Parts::Parts(Settings chosen, ows_world *handle, core::Commands &commands)
       catalog(pool), core(policy_of(settings), budget, commands, next_salt()),
       workers(settings, handle, catalog, *files, payloads, next_salt()) {}
 
+void Parts::refuse_locked(const Key &cell) const {
+    throw Error(OWS_ERROR_LOCKED, "A lock holds the region of " + catalog.schema().describe(cell) +
+                                      ", so nothing was changed. Edit it under a lock, or when that one has ended.");
+}
+
 } // namespace ows::runtime

@@ -4,6 +4,7 @@
 #include "core/flow.hpp"
 #include "core/streamer.hpp"
 #include "runtime/slots.hpp"
+#include "runtime/turnstile.hpp"
 #include "runtime/workers.hpp"
 
 #include <bitset>
@@ -31,9 +32,35 @@ struct Notice {
 struct Parts {
     Parts(Settings chosen, ows_world *handle, core::Commands &commands);
 
-    // Gives a result of prepare back to the host.
-    void dispose(const Key &key, void *prepared) const {
-        if (prepared != nullptr && settings.dispose != nullptr) settings.dispose(settings.user, &key, prepared);
+    // While one exists, the edits are a lock's: the guard lets them pass, and they may be on any thread.
+    class UnderLock {
+    public:
+        explicit UnderLock(Parts &parts) noexcept : parts_(parts) { parts.under_lock = true; }
+        UnderLock(const UnderLock &) = delete;
+        UnderLock &operator=(const UnderLock &) = delete;
+        ~UnderLock() { parts_.under_lock = false; }
+
+    private:
+        Parts &parts_;
+    };
+
+    // Gives a result of prepare back to the host, on its own thread.
+    void dispose(const Key &key, void *prepared) {
+        if (prepared == nullptr || settings.dispose == nullptr) return;
+        if (under_lock) {
+            to_dispose.emplace_back(key, prepared);
+        } else {
+            settings.dispose(settings.user, &key, prepared);
+        }
+    }
+    // Throws if a lock holds the cell.
+    void check_unlocked(const Key &cell) const {
+        if (guard != nullptr && !under_lock && guard->holds(cell)) refuse_locked(cell);
+    }
+    [[noreturn]] void refuse_locked(const Key &cell) const;
+
+    [[nodiscard]] core::Flow &flow_of(Job::Kind kind) noexcept {
+        return kind == Job::Kind::generate ? generation : flow;
     }
 
     [[nodiscard]] bool has_rows(const Key &key) const noexcept { return row_layers[key.layer]; }
@@ -51,12 +78,19 @@ struct Parts {
     const Settings settings;
     ows_world *const world;
     std::uint64_t salt;
+    std::uint64_t seed = 0;
+    std::atomic<std::size_t> space_count = 0; // For any thread, since spaces can be added at any time.
     Totals totals;
     std::vector<Source> sources; // By layer.
     std::bitset<256> row_layers;
     RowKeeper *rows = nullptr; // Set if there are any.
     std::deque<Notice> notices;
     ChangeList delivered; // The ids of chunks that have had an event.
+
+    mutable Turnstile turnstile;
+    std::unique_ptr<EditGuard> guard; // Set once the world has regions.
+    bool under_lock = false;
+    std::vector<std::pair<Key, void *>> to_dispose;
 
     BlockPool pool;
     core::Budget budget;
@@ -65,7 +99,8 @@ struct Parts {
     Slots slots;
     std::unique_ptr<WorldFiles> files;
     store::Catalog catalog;
-    core::Flow flow;
+    std::unique_ptr<Generator> generator; // Set if any layer has one.
+    core::Flow flow, generation;
     core::Streamer core;
     Workers workers;
 };

@@ -1,46 +1,10 @@
 #pragma once
 
 #include "core/cell.hpp"
-#include "runtime/payload.hpp"
-#include "store/location.hpp"
+#include "runtime/stored_cell.hpp"
 #include "store/save_file.hpp"
 
-#include <cstring>
-
 namespace ows::runtime {
-
-// What is stored of a cell in a layer of rows: the packs' chunk, and then the save's rows, each 8-byte aligned behind
-// its id and size. A row is a small thing with an id, which overrides whatever has that id in any chunk.
-class StoredCell {
-public:
-    StoredCell(Payload &payload, const store::Location &where) noexcept
-        : bytes_(payload.bytes()), chunk_bytes_(where.raw_bytes - (4U * where.asset_count)),
-          rows_start_(first_row_at(where.raw_bytes)) {}
-
-    static constexpr std::uint64_t row_header_bytes = 16;
-    static constexpr std::uint64_t first_row_at(std::uint32_t raw_bytes) noexcept { return padded(raw_bytes); }
-    static constexpr std::uint64_t row_bytes(std::uint64_t size) noexcept { return row_header_bytes + padded(size); }
-
-    [[nodiscard]] std::span<const std::byte> chunk() const noexcept { return bytes_.first(chunk_bytes_); }
-
-    // Calls visit(id, bytes).
-    template <class Visit>
-    void for_each_row(Visit &&visit) const {
-        for (std::uint64_t at = rows_start_; at < bytes_.size();) {
-            std::array<std::uint64_t, 2> id_and_size{};
-            std::memcpy(id_and_size.data(), &bytes_[at], row_header_bytes);
-            visit(id_and_size[0], bytes_.subspan(at + row_header_bytes, id_and_size[1]));
-            at += row_bytes(id_and_size[1]);
-        }
-    }
-
-private:
-    static constexpr std::uint64_t padded(std::uint64_t size) noexcept { return (size + 7) / 8 * 8; }
-
-    std::span<std::byte> bytes_;
-    std::size_t chunk_bytes_;
-    std::uint64_t rows_start_;
-};
 
 // The changed rows of one frame, copied so that a worker can encode them. Made and freed on the update thread.
 class RowBatch {

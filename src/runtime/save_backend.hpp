@@ -1,9 +1,8 @@
 #pragma once
 
+#include "runtime/pack_reader.hpp"
 #include "runtime/world_files.hpp"
-#include "store/catalog.hpp"
 #include "store/save_file.hpp"
-#include "store/scanner.hpp"
 
 #include <mutex>
 
@@ -12,7 +11,7 @@ namespace ows::runtime {
 // The blocking side of a save: its file, and the packs' chunks that saved ones lie over.
 class SaveBackend {
 public:
-    SaveBackend(const std::vector<std::string> &packs, WorldFiles &files) : packs_(packs), files_(files) {}
+    SaveBackend(const std::vector<std::string> &packs, WorldFiles &files) : files_(files), bases_(packs, files_) {}
 
     // Before any job runs. Without `open`, the first use makes a temporary save.
     void identify(const store::Catalog &catalog);
@@ -20,7 +19,7 @@ public:
 
     // For any thread.
     [[nodiscard]] store::SaveFile &file();
-    [[nodiscard]] std::uint64_t stack() const noexcept { return stack_; }
+    [[nodiscard]] const PackStack &stack() const noexcept { return stack_; }
 
     // For one thread at a time. A chunk that cannot be read gives an unknown base, so that it never stops a commit.
     [[nodiscard]] store::SavedBase base_of(const Key &key);
@@ -28,23 +27,12 @@ public:
     void allow_network(double seconds) noexcept { files_.allow(seconds); }
 
 private:
-    // A catalog of its own, since the world's belongs to the update thread.
-    struct Packs {
-        Packs(const std::vector<std::string> &paths, store::FileSystem &files);
-
-        BlockPool pool{{}, 1U << 16U};
-        store::Catalog catalog{pool};
-        store::Scanner scanner;
-    };
-
-    const std::vector<std::string> &packs_;
     HurriedFiles files_;
     std::string world_name_;
-    std::uint64_t stack_ = 0;
-    std::size_t pack_layers_ = 0, pack_spaces_ = 0;
+    PackStack stack_;
     std::mutex mutex_;
     std::unique_ptr<store::SaveFile> file_;
-    std::unique_ptr<Packs> bases_;
+    PackReader bases_;
 };
 
 } // namespace ows::runtime

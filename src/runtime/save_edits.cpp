@@ -52,7 +52,7 @@ void SaveEdits::check_bases(const store::SaveIndex &saved) {
     store::SaveChanges unchanged;
     for (const auto &chunk : saved.chunks) {
         const std::optional<Key> key = index_.to_world(chunk.key);
-        if (!key || chunk.base.stack == backend_.stack() || chunk.base.stack == 0) continue;
+        if (!key || chunk.base.stack == backend_.stack().id || chunk.base.stack == 0) continue;
         const store::SavedBase now = backend_.base_of(*key);
         if (now.stack == 0) continue;
         if (now.content == chunk.base.content) {
@@ -118,6 +118,7 @@ void SaveEdits::write(std::span<const Write> writes) {
     check_records(writes);
     for (const Write &write : writes) {
         if (has_payload(write)) parts_.catalog.schema().check_chunk(write.key, write.bytes, "The write was refused");
+        if (write.record.empty()) parts_.check_unlocked(write.key);
     }
     std::uint64_t bytes = 0;
     for (const Write &write : writes) bytes += has_payload(write) ? write.bytes.size() + (4 * write.assets.size()) : 0;
@@ -135,7 +136,7 @@ void SaveEdits::write(std::span<const Write> writes) {
         if (writes[i].record.empty()) {
             write_chunk(writes[i], copies_[i]);
         } else {
-            write_record(writes[i]);
+            write_record(writes[i], note_change());
         }
     }
 }
@@ -153,12 +154,16 @@ void SaveEdits::forget_unsaved(const Key &key) {
     if (--unsaved_bricks_[brick_of(key)] == 0) unsaved_bricks_.erase(brick_of(key));
 }
 
-void SaveEdits::write_chunk(const Write &write, Payload *payload) {
-    forget_unsaved(write.key);
-    unsaved_[write.key] = {write.action, payload, note_change()};
-    ++unsaved_bricks_[brick_of(write.key)];
-    if (write.action == Action::remove) stale_bases_.insert(write.key);
+void SaveEdits::set_unsaved(const Key &key, Action action, Payload *payload) {
+    forget_unsaved(key);
+    unsaved_[key] = {action, payload, note_change()};
+    ++unsaved_bricks_[brick_of(key)];
+    if (action == Action::remove) stale_bases_.insert(key);
     if (payload != nullptr) parts_.budget.set_unsaved(parts_.budget.unsaved() + payload->size);
+}
+
+void SaveEdits::write_chunk(const Write &write, Payload *payload) {
+    set_unsaved(write.key, write.action, payload);
 
     const core::ChunkId id = parts_.core.find(write.key);
     if (id == core::no_id) return;
@@ -177,11 +182,15 @@ void SaveEdits::write_chunk(const Write &write, Payload *payload) {
     }
 }
 
-void SaveEdits::write_record(const Write &write) {
+void SaveEdits::note_own_record(const std::string &name, std::span<const std::byte> bytes) {
+    write_record({Action::put, name, {}, bytes, {}}, parts_.settings.save.empty() ? revision_ + 1 : note_change());
+}
+
+void SaveEdits::write_record(const Write &write, std::uint64_t revision) {
     Bytes bytes = std::make_shared<const std::vector<std::byte>>(write.bytes.begin(), write.bytes.end());
     if (const Bytes old = record(write.record)) record_bytes_ -= old->size();
     record_bytes_ += bytes->size();
-    unsaved_records_[write.record] = note_change();
+    unsaved_records_[write.record] = revision;
     if (write.action == Action::put) {
         records_[write.record] = std::move(bytes);
     } else {
@@ -197,6 +206,9 @@ SaveEdits::Bytes SaveEdits::record(std::string_view name) const {
 void SaveEdits::mark(core::ChunkId id, const Key &key) {
     if (parts_.settings.on_marked == nullptr)
         throw Error(OWS_ERROR_STATE, "Marking a chunk needs ows_world_desc.on_marked.");
+    if (parts_.guard != nullptr && parts_.guard->may_hold(key))
+        throw Error(OWS_ERROR_STATE,
+                    "A chunk in the regions' layers cannot be marked, since locks would not see its edits.");
     admit(0);
     note_change();
     const std::uint32_t bytes = parts_.core.bricks().cell(id).size;

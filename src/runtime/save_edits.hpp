@@ -58,6 +58,12 @@ public:
     // ---- For whoever else changes the world.
     // Throws unless changes can be saved and `bytes` more fit in the budget.
     void admit(std::uint64_t bytes);
+    // Saves a generated chunk, or with null its absence, and tells nobody. Takes over the reference.
+    void keep(const Key &key, Payload *payload) {
+        set_unsaved(key, payload != nullptr ? Action::put : Action::bury, payload);
+    }
+    // In a world with no save this is no change of its own, and only goes along with the next one, or a snapshot.
+    void note_own_record(const std::string &name, std::span<const std::byte> bytes);
     // Returns the revision of a change that is being made.
     std::uint64_t note_change() noexcept { return ++revision_; }
     [[nodiscard]] std::uint64_t take_row_ids(std::uint64_t count) noexcept {
@@ -95,7 +101,8 @@ private:
     void check_records(std::span<const Write> writes) const;
     [[nodiscard]] Payload *copy_of(const Write &write);
     void write_chunk(const Write &write, Payload *payload);
-    void write_record(const Write &write);
+    void write_record(const Write &write, std::uint64_t revision);
+    void set_unsaved(const Key &key, Action action, Payload *payload);
     void forget_unsaved(const Key &key);
     [[nodiscard]] Key brick_of(const Key &key) const noexcept;
 

@@ -14,7 +14,7 @@ public:
     bool run(Job &job) override {
         const Item &item = job.items[0];
         if (item.has_rows) {
-            read_saved_rows(backend_, {*item.payload, item.where});
+            read_saved_rows(backend_, saved_key_, {*job.payload_of(item), item.where});
         } else {
             read_saved_chunk(backend_, schema_, saved_key_, *item.payload);
         }
@@ -26,6 +26,20 @@ private:
     const store::Schema &schema_;
     Key saved_key_;
 };
+
+// The generated chunk that the save keeps for a cell of rows.
+std::optional<SaveEdits::Found> kept_chunk(const SaveEdits &edits, const Key &cell,
+                                           const store::Location &where) noexcept {
+    const std::optional<SaveEdits::Found> found = edits.find(cell);
+    return found && !found->deleted && where.stored_bytes == 0 && !where.deleted ? found : std::nullopt;
+}
+
+std::uint64_t laid_out_bytes(const store::Location &where, const std::optional<SaveEdits::Found> &kept,
+                             std::span<const RowRef> rows) noexcept {
+    std::uint64_t bytes = rows.empty() ? where.raw_bytes : StoredCell::first_row_at(where.raw_bytes);
+    for (const RowRef &row : rows) bytes += StoredCell::row_bytes(row.size);
+    return bytes + (kept ? StoredCell::row_bytes(kept->size) : 0);
+}
 
 } // namespace
 
@@ -107,32 +121,39 @@ void read_saved_chunk(SaveBackend &backend, const store::Schema &schema, const K
     }
 }
 
-void read_saved_rows(SaveBackend &backend, const StoredCell &stored) {
-    stored.for_each_row([&](std::uint64_t id, std::span<std::byte> bytes) { backend.file().read_row(id, bytes); });
+void read_saved_rows(SaveBackend &backend, const Key &saved_key, const StoredCell &stored) {
+    stored.for_each_part([&](std::uint64_t id, std::span<std::byte> bytes) {
+        if (id == StoredCell::saved_generated_id) {
+            static_cast<void>(backend.file().read_chunk(saved_key, bytes));
+        } else if (id != StoredCell::generated_id) {
+            backend.file().read_row(id, bytes);
+        }
+    });
 }
 
-std::uint64_t stored_cell_bytes(std::span<const RowRef> rows, const store::Location &where) noexcept {
-    std::uint64_t bytes = rows.empty() ? where.raw_bytes : StoredCell::first_row_at(where.raw_bytes);
-    for (const RowRef &row : rows) bytes += StoredCell::row_bytes(row.size);
-    return bytes;
+std::uint64_t stored_cell_bytes(const SaveEdits &edits, const Key &cell, const store::Location &where) noexcept {
+    return laid_out_bytes(where, kept_chunk(edits, cell, where), edits.index().rows_of(cell));
 }
 
 Payload *make_stored_cell(Parts &parts, const SaveEdits &edits, const Key &cell, const store::Location &where,
-                          bool budgeted) {
+                          std::optional<std::uint32_t> budgeted) {
     std::vector<RowRef> rows;
     std::ranges::copy_if(edits.index().rows_of(cell), std::back_inserter(rows),
                          [&](const RowRef &row) { return !parts.rows->keeps(row.id); });
-    const std::uint64_t size = stored_cell_bytes(rows, where);
-    if (size > OWS_MAX_CHUNK_BYTES) return nullptr;
-    Payload *payload =
-        parts.payloads.make(static_cast<std::uint32_t>(size), budgeted ? static_cast<std::uint32_t>(size) : 0);
+    const std::optional<SaveEdits::Found> kept = kept_chunk(edits, cell, where);
+    const std::uint64_t bytes = laid_out_bytes(where, kept, rows);
+    if (bytes > OWS_MAX_CHUNK_BYTES) return nullptr;
+    const auto size = static_cast<std::uint32_t>(bytes);
+    Payload *payload = parts.payloads.make(size, budgeted.value_or(size));
     if (payload == nullptr) return nullptr;
-    std::uint64_t at = StoredCell::first_row_at(where.raw_bytes);
-    for (const RowRef &row : rows) {
-        const std::array<std::uint64_t, 2> id_and_size{row.id, row.size};
-        std::memcpy(&payload->bytes()[at], id_and_size.data(), StoredCell::row_header_bytes);
-        at += StoredCell::row_bytes(row.size);
+    std::span<std::byte> rest = payload->bytes().subspan(std::min(bytes, StoredCell::first_row_at(where.raw_bytes)));
+    if (kept && kept->payload != nullptr) {
+        std::ranges::copy(kept->payload->bytes(),
+                          StoredCell::lay_row(rest, StoredCell::generated_id, kept->size).begin());
+    } else if (kept) {
+        StoredCell::lay_row(rest, StoredCell::saved_generated_id, kept->size);
     }
+    for (const RowRef &row : rows) StoredCell::lay_row(rest, row.id, row.size);
     return payload;
 }
 

@@ -16,7 +16,11 @@ void Saver::ask_for_marks() {
     if (edits_.marks().empty()) return;
     std::vector<Key> keys;
     for (const auto &mark : edits_.marks()) keys.push_back(mark.first);
-    parts_.settings.on_marked(parts_.settings.user, parts_.world, keys.data(), static_cast<std::uint32_t>(keys.size()));
+    {
+        const Turnstile::Outside outside(parts_.turnstile);
+        parts_.settings.on_marked(parts_.settings.user, parts_.world, keys.data(),
+                                  static_cast<std::uint32_t>(keys.size()));
+    }
     if (edits_.marks().empty()) return;
     const bool refused = parts_.budget.demand() > 0;
     throw Error(refused ? OWS_ERROR_BUDGET : OWS_ERROR_STATE,

@@ -23,6 +23,7 @@ struct Settings {
     double hysteresis_cells = 0;
     double hysteresis_s = 0;
     std::optional<double> lookahead_s; // Empty: learnt.
+    std::uint64_t seed = 0;            // 0: the save's.
     unsigned workers = 0;
     std::uint32_t max_requests = 0;
 

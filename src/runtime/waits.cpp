@@ -27,7 +27,10 @@ constexpr double leaving_grace_s = 1;
 void World::idle(const platform::Deadline &deadline) {
     if (closing_) parts_.files->interrupt(false);
     const double before_s = parts_.settings.clock.now_s();
-    parts_.workers.help_or_wait(std::min(deadline.end(), platform::Deadline(wait_tick_s).end()));
+    {
+        const Turnstile::Outside outside(parts_.turnstile);
+        parts_.workers.help_or_wait(std::min(deadline.end(), platform::Deadline(wait_tick_s).end()));
+    }
     time_s_ += std::max(0.0, parts_.settings.clock.now_s() - before_s);
 }
 
@@ -124,9 +127,11 @@ void World::wind_down(const platform::Deadline &deadline) {
 
 void World::close(double timeout_s) {
     const Inside inside(*this, "ows_world_close");
+    refuse_while_locked();
     closing_ = true;
     const platform::Deadline deadline(timeout_s);
     wind_down(deadline);
+    refuse_while_locked();
     if (!parts_.workers.queue().wait_for_visitors(
             std::max(deadline.end(), platform::Deadline(leaving_grace_s).end()))) {
         throw Error(OWS_ERROR_TIMEOUT,

@@ -24,7 +24,7 @@ std::uint32_t WholeReader::list(std::optional<Key> after, std::span<ows_chunk_en
     auto edit = after ? std::upper_bound(changed.begin(), changed.end(), *after, in_order) : changed.begin();
     std::uint32_t count = 0;
     const auto add = [&](const Key &key, const store::Location *where) {
-        if (const auto found = edits_.find(key)) {
+        if (const auto found = parts_.has_rows(key) ? std::nullopt : edits_.find(key)) {
             if (!found->deleted) entries[count++] = {key, found->size - (4U * found->asset_count), 0, 0};
         } else if (where != nullptr) {
             entries[count++] = {key, where->raw_bytes - (4U * where->asset_count), where->stored_bytes, 0};
@@ -75,10 +75,10 @@ StoredCell WholeReader::read_stored_cell(const Key &cell) {
     const auto content = scanner_.read(cell);
     const std::span<const std::byte> chunk = content ? content->bytes : std::span<const std::byte>();
     const store::Location where{.raw_bytes = static_cast<std::uint32_t>(chunk.size())};
-    Payload &payload = hold(make_stored_cell(parts_, edits_, cell, where, false));
+    Payload &payload = hold(make_stored_cell(parts_, edits_, cell, where, 0));
     std::ranges::copy(chunk, payload.bytes().begin());
     const StoredCell stored(payload, where);
-    read_saved_rows(edits_.backend(), stored);
+    read_saved_rows(edits_.backend(), edits_.index().numbering()->to_save(cell), stored);
     if (const char *damage = parts_.rows->check(stored)) {
         throw Error(OWS_ERROR_CORRUPT,
                     "The " + parts_.catalog.schema().describe(cell) + " is corrupt: " + damage + ".");

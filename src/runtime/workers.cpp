@@ -80,7 +80,7 @@ void Workers::run(Job &job, std::unique_ptr<format::Decoder> &decoder) noexcept 
         if (job.on_strand ? run_task(job) : fetch(job, decoder)) return;
         for (Item &item : job.items) finish_item(job, item);
     } catch (const Error &error) {
-        job.status = job.on_strand ? error.status() : OWS_ERROR_UNAVAILABLE;
+        job.status = job.on_strand || job.kind == Job::Kind::generate ? error.status() : OWS_ERROR_UNAVAILABLE;
         job.failure = error.what();
     } catch (...) {
         job.status = OWS_ERROR_UNAVAILABLE;
@@ -91,6 +91,7 @@ void Workers::run(Job &job, std::unique_ptr<format::Decoder> &decoder) noexcept 
 }
 
 bool Workers::fetch(Job &job, std::unique_ptr<format::Decoder> &decoder) {
+    if (job.kind == Job::Kind::generate) return !job.cancelled() && generate(job);
     if (!job.answered && !job.cancelled() && read(job)) return true;
     const bool paced = settings_.pace != nullptr && job.was_read && job.file != nullptr && job.file->is_remote();
     if (paced && job.status == OWS_OK) job.read_bytes = job.file->read(job.offset, job.buffer);
@@ -102,6 +103,18 @@ bool Workers::fetch(Job &job, std::unique_ptr<format::Decoder> &decoder) {
     }
     decode(job, *decoder);
     if (job.task == nullptr || job.items[0].status != OWS_OK) return false;
+    wake(queue_.join_strand(&job));
+    return true;
+}
+
+bool Workers::generate(Job &job) {
+    Item &item = job.items[0];
+    const std::shared_ptr<const LooseChunk> made = generator_->make(item, *job.space);
+    job.from_source =
+        item.has_rows ? StoredCell::with_generated(payloads_, *item.payload, made->bytes) : made->detach(payloads_);
+    if (job.from_source == nullptr)
+        item.status = made->absent && !item.has_rows ? OWS_ERROR_ABSENT : OWS_ERROR_NO_MEMORY;
+    if (job.task == nullptr || item.status != OWS_OK) return false;
     wake(queue_.join_strand(&job));
     return true;
 }
@@ -214,7 +227,7 @@ void Workers::decode(Job &job, format::Decoder &decoder) const {
 }
 
 void Workers::finish_item(const Job &job, Item &item) const {
-    Payload *payload = job.kind == Job::Kind::source ? job.from_source : item.payload;
+    Payload *payload = job.payload_of(item);
     if (job.status != OWS_OK || item.status != OWS_OK || payload == nullptr || item.cancelled()) return;
     if (item.has_rows) {
         item.damage = rows_->check({*payload, item.where});

@@ -2,6 +2,7 @@
 
 #include "format/codec.hpp"
 #include "platform/pool.hpp"
+#include "runtime/generator.hpp"
 #include "runtime/job_queue.hpp"
 #include "runtime/open_slices.hpp"
 #include "runtime/row_keeper.hpp"
@@ -20,6 +21,9 @@ public:
 
     // Before any job of a layer of rows.
     void set_rows(const RowKeeper &rows) noexcept { rows_ = &rows; }
+
+    // Before any job of a generated layer.
+    void set_generator(Generator &generator) noexcept { generator_ = &generator; }
 
     // ---- The update thread.
     void submit(JobList jobs);
@@ -44,6 +48,7 @@ private:
     // These are true if the job has gone to the host or into a queue, and is no longer this thread's.
     [[nodiscard]] bool fetch(Job &job, std::unique_ptr<format::Decoder> &decoder);
     [[nodiscard]] bool read(Job &job);
+    [[nodiscard]] bool generate(Job &job);
     [[nodiscard]] bool run_task(Job &job);
     void ask(Job &job, ows_request_fn request_fn, void *user, std::uint64_t size);
     void ask_server(Job &job, std::uint64_t size);
@@ -57,6 +62,7 @@ private:
     const store::Catalog &catalog_;
     const Payloads &payloads_;
     const RowKeeper *rows_ = nullptr;
+    Generator *generator_ = nullptr;
     const bool waits_for_network_;
     OpenSlices slices_;
     JobQueue queue_;

@@ -1,5 +1,7 @@
 #include "runtime/world.hpp"
 
+#include "runtime/provenance.hpp"
+
 namespace ows::runtime {
 
 World::World(Settings settings, ows_world *handle) : parts_(std::move(settings), handle, *this) {}
@@ -21,6 +23,8 @@ World::~World() {
 void World::open() {
     for (const std::string &path : parts_.settings.packs) parts_.catalog.mount(path, *parts_.files);
     edits_.open();
+    parts_.seed = settle_seed(edits_, parts_.settings);
+    parts_.space_count = schema().spaces.size();
     sync_layers();
     for (const ows_portal &portal : schema().portals) parts_.core.forecaster().portals().add(portal);
     std::vector<core::Needs::Asset> &assets = parts_.core.needs().assets();
@@ -41,16 +45,24 @@ void World::sync_layers() {
     edits_.index().name(schema());
 }
 
+void World::check_layers_open() const {
+    if (layers_fixed_) throw Error(OWS_ERROR_STATE, "Add layers and generators before the first observer.");
+}
+
 std::uint32_t World::add_layer(const std::string &name, const Vec3 &cell_size, Source source,
                                std::uint32_t source_bytes, std::uint32_t lod_count) {
-    if (layers_fixed_) throw Error(OWS_ERROR_STATE, "Add layers before the first observer.");
+    check_layers_open();
+    if (const auto known = schema().find_layer(name); known && source.exists()) {
+        require(!parts_.row_layers[*known], "An entity layer cannot have a source.");
+        require(!parts_.sources[*known].generated && !parts_.sources[*known].is_input,
+                "A layer that a generator makes or reads cannot have a source.");
+    }
     edits_.index().check_layer(name, cell_size);
     const std::uint32_t layer = parts_.catalog.schema().add_layer(name, cell_size);
     std::uint32_t &levels = parts_.catalog.schema().layers[layer].lod_count;
     levels = std::max(levels, lod_count);
     sync_layers();
-    if (source.request != nullptr) {
-        require(!parts_.row_layers[layer], "That layer cannot have a source.");
+    if (source.exists()) {
         parts_.sources[layer] = source;
         parts_.core.layers()[layer].source_bytes = source_bytes;
     }
@@ -60,6 +72,7 @@ std::uint32_t World::add_layer(const std::string &name, const Vec3 &cell_size, S
 std::uint32_t World::add_space(const std::string &name) {
     const std::uint32_t space = parts_.catalog.schema().add_space(name);
     edits_.index().name(schema());
+    parts_.space_count = schema().spaces.size();
     return space;
 }
 
@@ -71,6 +84,38 @@ void World::give_to_rows(std::uint32_t layer, std::unique_ptr<RowKeeper> (*make_
     }
     parts_.row_layers[layer] = true;
     parts_.core.layers()[layer].never_changes = true;
+}
+
+void World::give_to_generator(std::uint32_t layer, std::uint32_t most_bytes, bool keeps) noexcept {
+    parts_.workers.set_generator(*parts_.generator);
+    parts_.sources[layer].generated = parts_.core.layers()[layer].generated = true;
+    parts_.sources[layer].keeps = keeps;
+    // In a cell of rows it is laid out as one, and what is saved is a copy.
+    const std::uint64_t of_rows = StoredCell::row_bytes(most_bytes) + (keeps ? most_bytes : 0);
+    parts_.core.layers()[layer].source_bytes =
+        parts_.row_layers[layer] ? static_cast<std::uint32_t>(of_rows) : most_bytes;
+}
+
+void World::share(std::unique_ptr<EditGuard> guard) {
+    refuse_in_callback("ows_region_setup");
+    if (parts_.guard != nullptr) throw Error(OWS_ERROR_STATE, "The world has its regions already.");
+    if (!edits_.marks().empty()) throw Error(OWS_ERROR_STATE, "Write the marked chunks before setting up regions.");
+    parts_.guard = std::move(guard);
+    parts_.turnstile.share();
+}
+
+void World::refuse_in_callback(const char *call) const {
+    if (inside_) throw Error(OWS_ERROR_STATE, std::string(call) + " cannot be called from inside a callback.");
+}
+
+void World::refuse_while_locked() const {
+    if (parts_.guard != nullptr && parts_.guard->holds_anything())
+        throw Error(OWS_ERROR_LOCKED, "A region is still locked. Unlock it, and then try again.");
+}
+
+void World::invalidate(const Key &min, const Key &max) {
+    if (parts_.generator != nullptr) parts_.generator->forget();
+    parts_.core.locating().invalidate(min, max);
 }
 
 void World::set_budget(std::uint64_t bytes) {
@@ -109,7 +154,9 @@ void World::record(const std::string &path) {
 }
 
 core::Timing World::timing() const noexcept {
-    const double delay_s = parts_.flow.delay_s();
+    const bool generates_later = parts_.generator != nullptr && parts_.generation.delay_s() > parts_.flow.delay_s();
+    const core::Flow &flow = generates_later ? parts_.generation : parts_.flow;
+    const double delay_s = flow.delay_s();
     // Just long enough to ask in time: on a busy device, reads that a longer guess wastes cost more than it gains.
     const double learnt_s = std::min(1.3 * delay_s, 10.0);
     const std::uint64_t in_use =
@@ -119,8 +166,8 @@ core::Timing World::timing() const noexcept {
             step_s_,
             delay_s,
             parts_.settings.lookahead_s.value_or(learnt_s),
-            parts_.flow.latency_s(),
-            parts_.flow.spare(),
+            flow.latency_s(),
+            flow.spare(),
             in_use <= parts_.budget.limit() / 2};
 }
 
@@ -200,7 +247,9 @@ void World::update(double host_time_s) {
     time_s_ += step_s_;
     played_s_ += step_s_;
     host_time_s_ = host_time_s;
-    parts_.flow.note_update(parts_.settings.clock.now_s());
+    const double now_s = parts_.settings.clock.now_s();
+    parts_.flow.note_update(now_s);
+    if (parts_.generator != nullptr) parts_.generation.note_update(now_s);
     step(parts_.settings.frame_budget_s);
     step_s_ = 0;
 }
@@ -213,7 +262,15 @@ std::uint32_t World::poll(std::span<ows_event> events) {
 }
 
 void World::abandon(std::function<void()> free_world) {
-    if (inside_) throw Error(OWS_ERROR_STATE, "ows_world_abandon cannot be called from inside a callback.");
+    {
+        const Turnstile::Inside inside(parts_.turnstile);
+        refuse_in_callback("ows_world_abandon");
+        refuse_while_locked();
+    }
+    // Generators that are running should give up.
+    parts_.slots.for_each_held([](core::ChunkId, const Held &held) {
+        if (held.newest != nullptr) ++held.newest->cancellations;
+    });
     parts_.files->interrupt(true);
     parts_.workers.abandon(std::move(free_world));
 }

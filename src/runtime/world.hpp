@@ -39,6 +39,12 @@ public:
     std::uint32_t add_space(const std::string &name);
     // Makes a layer one of rows. The keeper is made for the first.
     void give_to_rows(std::uint32_t layer, std::unique_ptr<RowKeeper> (*make_keeper)(World &));
+    // Gives a layer's gaps to the world's generator, which reserves `most_bytes` for each.
+    void give_to_generator(std::uint32_t layer, std::uint32_t most_bytes, bool keeps) noexcept;
+    // From now on other threads may come through the turnstile.
+    void share(std::unique_ptr<EditGuard> guard);
+    void check_layers_open() const;
+    void invalidate(const Key &min, const Key &max);
     void set_budget(std::uint64_t bytes);
     std::uint64_t acquire_asset(std::uint32_t asset);
     std::uint64_t add_observer(core::ObserverSpec spec);
@@ -65,8 +71,7 @@ private:
     class Inside {
     public:
         Inside(World &world, const char *call) : world_(world) {
-            if (world.inside_)
-                throw Error(OWS_ERROR_STATE, std::string(call) + " cannot be called from inside a callback.");
+            world.refuse_in_callback(call);
             world.inside_ = true;
         }
         Inside(const Inside &) = delete;
@@ -80,6 +85,12 @@ private:
     void locate(core::BrickId brick, core::Urgency urgency) override { locator_.locate(brick, urgency); }
     void forget(core::BrickId brick) override { parts_.slots.forget(brick); }
     [[nodiscard]] bool has_slot(core::Urgency urgency) const override { return loader_.has_slot(urgency); }
+    [[nodiscard]] bool has_generator_slot(core::Urgency urgency, std::uint64_t bytes) const override {
+        return loader_.has_generator_slot(urgency, bytes);
+    }
+    [[nodiscard]] std::uint32_t bytes_beside_source(core::ChunkId id) const noexcept override {
+        return loader_.bytes_beside_source(id);
+    }
     void load(core::ChunkId id, std::uint32_t bytes, core::Urgency urgency) override {
         loader_.load(id, bytes, urgency);
     }
@@ -99,6 +110,8 @@ private:
     void wait_for_ticket(std::uint64_t ticket, const platform::Deadline &deadline);
     void wind_down(const platform::Deadline &deadline);
     void sync_layers();
+    void refuse_in_callback(const char *call) const;
+    void refuse_while_locked() const;
     void show_levels_for(const core::ObserverSpec &spec);
     [[nodiscard]] core::Timing timing() const noexcept;
     [[noreturn]] void refuse_wait(const core::Readiness &readiness) const;

@@ -86,13 +86,20 @@ void Scanner::list(const std::optional<Key> &after, std::size_t capacity, std::v
     }
 }
 
+Location Scanner::locate(const Key &key) {
+    const Schema &schema = catalog_.schema();
+    if (key.layer != asset_layer && key.layer >= schema.layers.size()) return {};
+    const BrickShape shape(key.layer == asset_layer ? asset_cell_size : schema.layers[key.layer].cell_size);
+    if (!shape.holds(key)) return {};
+    load_brick(shape.brick_of(key));
+    return locations_[shape.slot_of(key)];
+}
+
+bool Scanner::is_deleted(const Key &key) { return locate(key).deleted; }
+
 std::optional<Scanner::Content> Scanner::read(const Key &key) {
     const Schema &schema = catalog_.schema();
-    if (key.layer != asset_layer && key.layer >= schema.layers.size()) return std::nullopt;
-    const BrickShape shape(key.layer == asset_layer ? asset_cell_size : schema.layers[key.layer].cell_size);
-    if (!shape.holds(key)) return std::nullopt;
-    load_brick(shape.brick_of(key));
-    const Location &where = locations_[shape.slot_of(key)];
+    const Location where = locate(key);
     if (where.stored_bytes == 0) return std::nullopt;
     const std::span<const std::byte> raw = records_.read(key, where);
     const std::size_t host_bytes = raw.size() - (std::size_t{4} * where.asset_count);

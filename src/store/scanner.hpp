@@ -30,6 +30,8 @@ public:
     // Reads a chunk or an asset; empty when there is none. Throws an Error that names the file, the chunk and the
     // cause.
     std::optional<Content> read(const Key &key);
+    // True if a patch has deleted the chunk.
+    [[nodiscard]] bool is_deleted(const Key &key);
 
     // Checks every part of every file, overridden chunks and the slices' own indexes too, and returns the number
     // that are damaged or missing. The key is null unless the part is a chunk. A callback may throw to cancel.
@@ -40,6 +42,7 @@ private:
     template <class Attempt>
     void with_index(Attempt attempt);
     void load_brick(const Key &brick);
+    [[nodiscard]] Location locate(const Key &key);
     [[nodiscard]] std::optional<std::uint32_t> next_grid(std::uint32_t from) const;
     void list_grid(Order from, std::size_t capacity, std::vector<Listed> &out);
 

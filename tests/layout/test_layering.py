@@ -17,6 +17,7 @@ ROWS = [
     ["store"],
     ["runtime"],
     ["entities", "tiles", "regions"],
+    ["scopes"],
     ["capi"],
 ]
 ROW_OF = {folder: number for number, row in enumerate(ROWS) for folder in row}

@@ -44,6 +44,7 @@ void bench_crowd(Results &results);
 void bench_footprint(Results &results);
 void bench_saves(Results &results);
 void bench_editing(Results &results);
+void bench_regions(Results &results);
 void bench_entities(Results &results);
 void bench_visibility(Results &results);
 

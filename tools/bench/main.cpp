@@ -26,6 +26,7 @@ std::vector<Benchmark> all_benchmarks() {
         {{"footprint"}, bench_footprint},
         {{"saves", "saves_vs_sqlite"}, bench_saves},
         {{"editing"}, bench_editing},
+        {{"regions", "regions_vs_global_lock"}, bench_regions},
         {{"entities"}, bench_entities},
         {{"visibility", "visible_vs_brute_force"}, bench_visibility},
     };

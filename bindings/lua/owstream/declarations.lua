@@ -621,4 +621,84 @@ typedef struct ows_pack_tiles_desc {
   uint32_t reserved;
 } ows_pack_tiles_desc;
 ows_status ows_pack_add_tiles(ows_pack *pack, const ows_pack_tiles_desc *desc, ows_error *error);
+typedef struct ows_scope ows_scope;
+ows_status ows_scope_read(ows_scope *scope, const ows_key *key, const void **out_data, uint64_t *out_size, ows_error *error);
+ows_status ows_scope_write(ows_scope *scope, const ows_write *writes, uint32_t count, ows_error *error);
+ows_status ows_scope_get_tile(ows_scope *scope, uint32_t space, uint32_t layer, int32_t x, int32_t y, int32_t z, ows_tile *stack, uint32_t capacity, uint32_t *out_depth);
+ows_status ows_scope_copy_tiles(ows_scope *scope, const ows_tile_box *box, uint32_t plane, uint32_t depth, int32_t *out_values, ows_error *error);
+ows_status ows_scope_set_tiles(ows_scope *scope, uint32_t space, uint32_t layer, const ows_tile_edit *edits, uint32_t count, ows_error *error);
+ows_status ows_scope_fill_tiles(ows_scope *scope, const ows_tile_box *box, const int32_t *ids, const int32_t *flags, ows_error *error);
+ows_status ows_scope_read_entities(ows_scope *scope, const ows_key *cell, const ows_entity **out_entities, uint32_t *out_count, ows_error *error);
+ows_status ows_scope_spawn(ows_scope *scope, const ows_entity *entities, uint32_t count, ows_error *error);
+ows_status ows_scope_edit(ows_scope *scope, const ows_entity *entities, uint32_t count, ows_error *error);
+ows_status ows_scope_destroy(ows_scope *scope, const uint64_t *ids, uint32_t count, ows_error *error);
+ows_status ows_scope_check(const ows_scope *scope);
+typedef ows_status (*ows_generate_fn)(void *user, ows_scope *scope, const ows_key *key, uint64_t seed);
+enum {
+  OWS_MAX_GENERATOR_REACH = 16,
+  OWS_MAX_GENERATOR_CHAIN = 16
+};
+typedef struct ows_generator_input {
+  uint32_t layer;
+  uint32_t reach;
+  uint32_t reserved[2];
+} ows_generator_input;
+enum {
+  OWS_GENERATOR_KEEP = 1,
+  OWS_GENERATOR_UPGRADE = 2
+};
+typedef struct ows_generator_desc {
+  uint32_t struct_size;
+  uint32_t layer;
+  ows_generate_fn generate;
+  void *user;
+  uint32_t max_chunk_bytes;
+  uint32_t version;
+  const ows_generator_input *inputs;
+  uint32_t input_count;
+  uint32_t flags;
+} ows_generator_desc;
+ows_status ows_generator_add(ows_world *world, const ows_generator_desc *desc, ows_error *error);
+enum {
+  OWS_MAX_REGION_CELLS = 4096,
+  OWS_MAX_LOCKED_REGIONS = 1048576
+};
+typedef struct ows_region {
+  int32_t x;
+  int32_t y;
+  int32_t z;
+  uint32_t space;
+} ows_region;
+typedef struct ows_regions_desc {
+  uint32_t struct_size;
+  uint32_t layer_count;
+  const uint32_t *layers;
+  double size[3];
+  uint32_t threads;
+  uint32_t reserved;
+} ows_regions_desc;
+ows_status ows_region_setup(ows_world *world, const ows_regions_desc *desc, ows_error *error);
+typedef struct ows_signature {
+  uint32_t struct_size;
+  uint32_t region_count;
+  const ows_region *regions;
+  uint64_t reads;
+  uint64_t writes;
+} ows_signature;
+ows_status ows_region_lock(ows_world *world, const ows_signature *signature, double timeout_s, ows_scope **out_scope, ows_error *error);
+enum {
+  OWS_UNLOCK_DISCARD = 1
+};
+ows_status ows_region_unlock(ows_scope *scope, uint32_t flags, ows_error *error);
+typedef ows_status (*ows_kernel_fn)(void *user, ows_scope *scope, const ows_region *region);
+typedef struct ows_run_desc {
+  uint32_t struct_size;
+  uint32_t reserved;
+  ows_kernel_fn kernel;
+  void *user;
+  uint64_t reads;
+  uint64_t writes;
+  double timeout_s;
+} ows_run_desc;
+ows_status ows_region_run(ows_world *world, const ows_run_desc *desc, uint32_t *out_count, ows_error *error);
 ]==]

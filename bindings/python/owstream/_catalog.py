@@ -15,6 +15,7 @@ class WorldInfo:
     layer_count: int
     space_count: int
     asset_count: int
+    seed: int
 
 
 @dataclass(frozen=True)

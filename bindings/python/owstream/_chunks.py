@@ -73,6 +73,8 @@ class Stats:
     latency_s: float
     bytes_per_s: float
     lookahead_s: float
+    generated_chunks: int
+    generator_cache_bytes: int
 
 
 class Lease:

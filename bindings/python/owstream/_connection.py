@@ -5,6 +5,8 @@ import math
 import os
 import time
 import warnings
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any
 
 from ._errors import PollFirst, SaveWarning, TimedOutError
@@ -27,6 +29,9 @@ class Connection(Frames):
 
     save: str | None = None
     _abandoned = False
+    # From regions.setup: the numbers of its layers, and the bits of those and of its components.
+    region_layers: Mapping[str, int] = MappingProxyType({})
+    region_bits: Mapping[str, int] = MappingProxyType({})
 
     @property
     def closed(self) -> bool:
@@ -52,7 +57,8 @@ class Connection(Frames):
 
     def abandon(self) -> None:
         if not self.closed:
-            self._abandoned = True
+            with self.visits.alone(for_good=True):
+                self._abandoned = True
             self._leave()
 
     def warn_unsaved(self, error: BaseException, advice: str = "") -> None:
@@ -61,6 +67,7 @@ class Connection(Frames):
 
     def discard(self) -> None:
         """At exit, on the main thread, where `on_event` can still have its last evicts and write in them."""
+        self.visits.turn_out(RELEASE_TIMEOUT_S)
         try:
             if self.save and not self.closed:
                 self.close(SAVE_TIMEOUT_S)
@@ -132,6 +139,9 @@ class Connection(Frames):
         with self._lock:
             self._abandoned = True
             if not self._cell[0]:
+                return
+            if not self.visits.turn_out(timeout_s):
+                self.hooks.keep_for_ever()
                 return
             self._check(self._invoke_last(lib.ows_world_abandon, _on_released, token))
         while token not in _released:

@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 from ._errors import ArgumentError, ClosedError, StateError, error_for
 from ._ffi import ffi, lib, text
 from ._hooks import Hooks
+from ._visits import Visits
 
 # At exit, a daemon thread may be stuck inside a call. Its object is then left to the operating system.
 _EXIT_LOCK_TIMEOUT_S = 5.0
@@ -31,6 +32,7 @@ class Handle:
         self._lock: Any = threading.RLock()
         self._error = ffi.new("ows_error *")
         self.hooks = Hooks()
+        self.visits = Visits()
         self._all.add(self)
 
     @property
@@ -105,11 +107,12 @@ class Handle:
         Ctrl-C strikes as a C call returns, before its result is assigned. Here C code stores the result first.
         """
         results: list[int] = []
-        try:
-            results.extend(itertools.starmap(function, [(self._cell[0], *arguments)]))
-        finally:
-            if results and (always_frees or results[0] == lib.OWS_OK):
-                self._cell[0] = ffi.NULL
+        with self.visits.alone():
+            try:
+                results.extend(itertools.starmap(function, [(self._cell[0], *arguments)]))
+            finally:
+                if results and (always_frees or results[0] == lib.OWS_OK):
+                    self._cell[0] = ffi.NULL
         return results[0]
 
     def _check(self, status: int) -> None:
@@ -131,6 +134,7 @@ class Handle:
         for handle in [*cls._all, *cls.leaving]:
             handle._cell[0] = ffi.NULL
             handle._lock = threading.RLock()
+            handle.visits.forget()
         cls.leaving.clear()
 
 

@@ -63,6 +63,15 @@ class Hooks:
     def keep_for_ever(self) -> None:
         _KEPT_CALLBACKS.extend(self._callbacks)
 
+    @contextlib.contextmanager
+    def keeping_out(self) -> Iterator[None]:
+        """Treats this thread as being inside a callback that may not call the library."""
+        was_inside, self._thread.inside = self._thread.inside, True
+        try:
+            yield
+        finally:
+            self._thread.inside = was_inside
+
     def refuse_reentry(self) -> None:
         if self._thread.inside:
             raise StateError("Of the callbacks, only on_event, on_marked and dispose may call back into owstream.")

@@ -1,6 +1,6 @@
 """Changing a world, and making the changes last."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from ._connection import Connection
@@ -23,7 +23,7 @@ from ._values import (
 )
 
 
-class _Write(NamedTuple):
+class Write(NamedTuple):
     kind: int
     key: KeyLike = (0, 0)
     name: str = ""
@@ -31,7 +31,7 @@ class _Write(NamedTuple):
     assets: Sequence[str] = ()
 
 
-def _apply(connection: Connection, writes: Sequence[_Write]) -> None:
+def apply_writes(call: Callable[..., None], function: Any, writes: Sequence[Write]) -> None:
     structs, kept = ffi.new("ows_write[]", len(writes)), []
     for struct, write in zip(structs, writes, strict=True):
         key, name, data = c_key(write.key), c_string(write.name), c_bytes(write.data)
@@ -39,31 +39,33 @@ def _apply(connection: Connection, writes: Sequence[_Write]) -> None:
         kept.append((name, data, assets, names))
         fill(struct, kind=write.kind, key=key[0], name=name, data=data, size=len(data))
         fill(struct, assets=assets, asset_count=len(assets))
-    connection.call(lib.ows_world_write, structs, len(structs))
+    call(function, structs, len(structs))
 
 
-class _Writer:
+class ChunkWriter:
     def write(self, key: KeyLike, data: BytesLike, *, assets: Iterable[str] = ()) -> None:
         """Replaces or creates a chunk, with the names of the assets that it needs. A resident one comes as CHANGE."""
-        self._add(_Write(lib.OWS_WRITE_CHUNK, key, data=data, assets=tuple(not_a_string("assets", assets))))
+        self._add(Write(lib.OWS_WRITE_CHUNK, key, data=data, assets=tuple(not_a_string("assets", assets))))
 
     def delete(self, key: KeyLike) -> None:
         """Makes a chunk absent, whatever the packs or a source have."""
-        self._add(_Write(lib.OWS_WRITE_DELETE_CHUNK, key))
+        self._add(Write(lib.OWS_WRITE_DELETE_CHUNK, key))
 
+    def _add(self, write: Write) -> None:
+        raise NotImplementedError
+
+
+class _Writer(ChunkWriter):
     def revert(self, key: KeyLike) -> None:
         """Forgets what was saved of a chunk, so that the packs show again."""
-        self._add(_Write(lib.OWS_WRITE_REVERT_CHUNK, key))
+        self._add(Write(lib.OWS_WRITE_REVERT_CHUNK, key))
 
     def write_record(self, name: str, data: BytesLike) -> None:
         """Replaces or creates a named record: the player, an inventory."""
-        self._add(_Write(lib.OWS_WRITE_RECORD, name=name, data=data))
+        self._add(Write(lib.OWS_WRITE_RECORD, name=name, data=data))
 
     def delete_record(self, name: str) -> None:
-        self._add(_Write(lib.OWS_WRITE_DELETE_RECORD, name=name))
-
-    def _add(self, write: _Write) -> None:
-        raise NotImplementedError
+        self._add(Write(lib.OWS_WRITE_DELETE_RECORD, name=name))
 
 
 class Batch(_Writer):
@@ -71,13 +73,13 @@ class Batch(_Writer):
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._writes: list[_Write] = []
+        self._writes: list[Write] = []
         self._applied = False
 
     def apply(self) -> None:
         """After BudgetError it keeps the writes: update the world, and apply it again."""
         if not self._applied:
-            _apply(self._connection, self._writes)
+            apply_writes(self._connection.call, lib.ows_world_write, self._writes)
             self._applied, self._writes = True, []
 
     def __enter__(self) -> "Batch":
@@ -87,7 +89,7 @@ class Batch(_Writer):
         if kind is None:
             self.apply()
 
-    def _add(self, write: _Write) -> None:
+    def _add(self, write: Write) -> None:
         if self._applied:
             raise ClosedError("The batch has been applied. Start another.")
         self._writes.append(write._replace(data=memoryview(write.data).tobytes()))
@@ -136,8 +138,8 @@ class SaveMethods(_Writer):
         """Takes a snapshot in the background, and returns a ticket as start_flush does."""
         return self._save("take a snapshot", lib.ows_world_snapshot, lib.OWS_NONE, c_path(path))
 
-    def _add(self, write: _Write) -> None:
-        _apply(self._connection, [write])
+    def _add(self, write: Write) -> None:
+        apply_writes(self._connection.call, lib.ows_world_write, [write])
 
     def _save(self, action: str, function: Any, timeout_s: float | None, *path: Any) -> int:
         connection, ticket = self._connection, ffi.new("uint64_t *")

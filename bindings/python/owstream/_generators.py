@@ -1,0 +1,63 @@
+"""Generators, which make the chunks that neither a pack nor the save has."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ._catalog import CatalogMethods
+from ._errors import CorruptError, UnavailableError
+from ._ffi import ffi, lib
+from ._scope import Scope, lend
+from ._values import BytesLike, Key, fill, from_c_key, new_struct, positive
+from ._visits import ScopeCell
+
+
+class GeneratorMethods(CatalogMethods):
+    """The part of World that generates."""
+
+    def add_generator(
+        self,
+        layer: str | int,
+        generate: Callable[[Scope, Key, int], BytesLike | None],
+        *,
+        inputs: Mapping[Any, int] | None = None,
+        version: int = 0,
+        max_chunk_bytes: int | None = None,
+        keep: bool = False,
+        upgrade: bool = False,
+    ) -> None:
+        """Gives a layer a generator, before the first observer.
+
+        `generate(scope, key, seed)` runs on workers. It returns the chunk's bytes, or fills tiles or spawns entities
+        through the scope; with neither, the chunk is absent. It may raise as a source does. `inputs` maps each layer
+        that it reads to how many cells beyond its own. With `keep`, what it makes is saved. A save of another `version`
+        raises MismatchError, unless `upgrade` takes it over.
+        """
+        names = {known.name: known.number for known in self.layers()}
+
+        def make(scope: Scope, key: Key, seed: int) -> None:
+            data = generate(scope, key, seed)
+            if data is not None:
+                scope.write(key, data)
+
+        def run(pointer: Any, c_key: Any, seed: int) -> int:
+            key = from_c_key(c_key)
+            try:
+                return lend(Scope(ScopeCell(pointer), names, key.space), lambda scope: make(scope, key, seed))
+            except (CorruptError, UnavailableError) as answer:
+                return answer.status
+
+        reaches = dict(inputs or {})
+        c_inputs = ffi.new("ows_generator_input[]", len(reaches))
+        for struct, (name, reach) in zip(c_inputs, reaches.items(), strict=True):
+            fill(struct, layer=self._layer_number(name), reach=reach)
+        desc = new_struct(
+            "ows_generator_desc",
+            layer=self._layer_number(layer),
+            generate=self._connection.hooks.wrap("ows_generate_fn", run, lambda *_: lib.OWS_ERROR_UNAVAILABLE),
+            max_chunk_bytes=positive("max_chunk_bytes", max_chunk_bytes),
+            version=version,
+            inputs=c_inputs,
+            input_count=len(c_inputs),
+            flags=(lib.OWS_GENERATOR_KEEP if keep else 0) | (lib.OWS_GENERATOR_UPGRADE if upgrade else 0),
+        )
+        self._connection.call(lib.ows_generator_add, desc)

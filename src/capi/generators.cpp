@@ -1,0 +1,44 @@
+#include "scopes/generators.hpp"
+#include "capi/tiles.hpp"
+#include "runtime/provenance.hpp"
+
+using namespace ows::capi;
+
+namespace {
+
+ows::scopes::Recipe read_recipe(const ows_world &world, const ows_generator_desc &desc) {
+    ows::require(desc.layer < world.schema().layers.size(), "That layer is not one of this world's.");
+    ows::require(desc.generate != nullptr, "generate must not be null.");
+    ows::require(desc.flags <= (OWS_GENERATOR_KEEP | OWS_GENERATOR_UPGRADE),
+                 "flags holds one that this library does not know.");
+    ows::require(desc.max_chunk_bytes <= OWS_MAX_SAVED_BYTES, "A generator's max_chunk_bytes is at most 256 MiB.");
+    ows::require(desc.input_count <= OWS_MAX_LAYERS, "A generator has at most 255 inputs.");
+    const std::span<const ows_generator_input> inputs = read_array(desc.inputs, desc.input_count, "inputs");
+    const uint32_t usual_bytes =
+        is_tile_layer(world, desc.layer) ? largest_tile_chunk_bytes(world, desc.layer) : 64U << 10U;
+    return {desc.generate,
+            desc.user,
+            desc.max_chunk_bytes != 0 ? desc.max_chunk_bytes : usual_bytes,
+            {inputs.begin(), inputs.end()}};
+}
+
+} // namespace
+
+ows_status ows_generator_add(ows_world *world, const ows_generator_desc *desc, ows_error *error) {
+    return with_world(world, error, [&](ows_world &self) {
+        const ows_generator_desc given = read_struct(desc, "ows_generator_desc");
+        ows::scopes::Recipe recipe = read_recipe(self, given);
+        self.check_layers_open();
+        ows::runtime::Parts &parts = self.parts();
+        if (parts.generator == nullptr)
+            parts.generator = std::make_unique<ows::scopes::Generators>(parts, self.edits().backend().stack());
+        auto &generators = static_cast<ows::scopes::Generators &>(*parts.generator);
+        generators.check(given.layer, recipe);
+        const bool keeps = (given.flags & OWS_GENERATOR_KEEP) != 0;
+        if (keeps) self.edits().admit(0);
+        note_generator(self.edits(), parts, self.schema().layers[given.layer].name, given.version,
+                       (given.flags & OWS_GENERATOR_UPGRADE) != 0);
+        self.give_to_generator(given.layer, recipe.max_chunk_bytes, keeps);
+        generators.add(given.layer, std::move(recipe));
+    });
+}
