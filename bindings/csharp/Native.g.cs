@@ -973,6 +973,13 @@ namespace Owstream
         NeedsAssets = Native.Ows.OWS_CHUNK_NEEDS_ASSETS,
     }
 
+    public enum QueryOrder
+    {
+        Any = Native.Ows.OWS_ORDER_ANY,
+        NearFirst = Native.Ows.OWS_ORDER_NEAR_FIRST,
+        FarFirst = Native.Ows.OWS_ORDER_FAR_FIRST,
+    }
+
     public enum TilePlane
     {
         Id = Native.Ows.OWS_PLANE_ID,

@@ -13,6 +13,7 @@ namespace Owstream
         public double? HysteresisCells, HysteresisS, CommitIntervalS, LookaheadS;
         /// <summary>With 0 there are no threads: Update does the reads itself, and blocks on them.</summary>
         public int? Workers;
+        public ulong Seed;
 
         /// <summary>Each is "Name: value".</summary>
         public string[] HttpHeaders;
@@ -47,6 +48,7 @@ namespace Owstream
                     commit_interval_s = Check.ZeroAsNone(CommitIntervalS),
                     lookahead_s = Check.ZeroAsNone(LookaheadS),
                     workers = (int)Check.ZeroAsNone(Workers),
+                    seed = Seed,
                     http = &http,
                 };
                 desc.patches = scratch.Texts(Patches, out desc.patch_count);

@@ -22,6 +22,7 @@ _ENUMS = {
     "EventKind": "OWS_EVENT_",
     "Readiness": "OWS_READINESS_",
     "ChunkState": "OWS_CHUNK_",
+    "QueryOrder": "OWS_ORDER_",
     "TilePlane": "OWS_PLANE_",
 }
 _HEAD = """\

@@ -34,7 +34,10 @@ enum {
     OWS_ENTITY_OFF_MAP = 2
 };
 
-/** From the library, its pointers are valid until it is edited or the next update. Given to it, they are copied. */
+/**
+ * Given to the library, its pointers are copied. From the library, they are valid until the next update; in a world
+ * with `on_event`, only until it is edited.
+ */
 typedef struct ows_entity {
     uint64_t id;
     /** The cell that owns it. In an entity that you give, only `space` and `layer` are read. */

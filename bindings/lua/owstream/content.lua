@@ -39,6 +39,7 @@ function World:info()
     return {
         name = native.text(raw.name),
         metadata = native.bytes(raw.metadata, raw.metadata_size),
+        seed = native.from_id(raw.seed),
         layer_count = raw.layer_count,
         space_count = raw.space_count,
         portals = portals,

@@ -8,7 +8,7 @@ local World = {}
 World.__index = World
 
 local OPTIONS = "path patches save snapshot budget_bytes write_headroom_bytes index_cache_bytes hysteresis_cells "
-    .. "hysteresis_s commit_interval_s lookahead_s workers http"
+    .. "hysteresis_s commit_interval_s lookahead_s workers seed http"
 
 local function describe_http(options)
     native.only(options, "headers cache cache_bytes ca_file timeout_s")
@@ -22,6 +22,7 @@ end
 local function describe(options)
     local desc = native.sized("ows_world_desc")
     desc.patches, desc.patch_count = native.names(options.patches)
+    desc.seed = native.to_id(options.seed or 0)
     desc.http = options.http and describe_http(options.http)
     for name in ("path save snapshot"):gmatch("%S+") do desc[name] = native.name(options[name]) end
     for name in OPTIONS:gmatch("%S+_bytes") do desc[name] = native.size(options[name]) end

@@ -112,6 +112,25 @@ static partial class Cases
         }
     }
 
+    static void TestQueriesFindWhatIsInAVolume(string path)
+    {
+        using (World world = Open(path))
+        {
+            world.AddObserver(new Double3(), 40).Wait(null);
+            var keys = new ChunkKey[2];
+            WorldQuery row = WorldQuery.Box(new Double3(-12, 1), new Double3(9, 2));
+            row.Layers = new[] { 0 };
+            row.Order = QueryOrder.NearFirst;
+            Same((world.QueryChunks(row, keys), keys[0], keys[1]), (3, new ChunkKey(-1, 0), new ChunkKey(0, 0)));
+
+            var ids = new ulong[1];
+            Same((world.QueryEntities(WorldQuery.Sphere(new Double3(5, 8), 2), ids), ids[0]), (1, (1UL << 62) - 1));
+            Same(world.QueryEntities(WorldQuery.Sphere(new Double3(5, 8), 1), ids), 0);
+            double[] planes = { 1, 0, 0, -1, -1, 0, 0, 19, 0, 1, 0, -1, 0, -1, 0, 9, 0, 0, 1, 1, 0, 0, -1, 1 };
+            Same(world.QueryChunks(WorldQuery.Frustum(planes), null), 3); // Two of the ground, and the oak's.
+        }
+    }
+
     static void TestMistakesThrow(string path)
     {
         OwstreamException missing = Throws<OwstreamException>(() => new World("nulle-part-é.ows"));
@@ -148,7 +167,7 @@ static partial class Cases
             player.Wait(null);
             int things = world.FindLayer("things"), loads = 0, entities = 0, assets = 0;
             var spark = new EntityDesc { Type = "spark", Assets = new[] { "oak" }, Data = new byte[8] };
-            var (hero, plane, batch) = (new byte[16], new int[64], new WriteBatch());
+            var (hero, plane, batch, seen) = (new byte[16], new int[64], new WriteBatch(), new ChunkKey[9]);
 
             long before = 0;
             for (int frame = 0; frame < 600; ++frame)
@@ -172,6 +191,7 @@ static partial class Cases
                 world.Write(batch);
                 if (player.IsReady && world.Stats.Loads > 0)
                     floor.Set((int)spark.Position.X, 0, 0, new GridTile(frame));
+                world.QueryChunks(WorldQuery.Sphere(spark.Position, 9), seen);
                 floor.Copy(new TileBox((int)spark.Position.X, 0, 8, 8), plane);
             }
             Same(GC.GetAllocatedBytesForCurrentThread() - before, 0);

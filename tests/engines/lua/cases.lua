@@ -79,8 +79,9 @@ end
 function cases.test_a_world_describes_itself(path)
     local world = owstream.open(path)
     local portal = { from = { 1, 2, 0 }, to = { 3, 4, 0 }, from_space = 0, to_space = 1, radius = 0 }
-    same(world:info(),
-        { name = "world", metadata = "an island", layer_count = 2, space_count = 2, portals = { portal } })
+    local info = { name = "world", metadata = "an island", layer_count = 2, space_count = 2, portals = { portal } }
+    info.seed = "0"
+    same(world:info(), info)
     same(world:layer("ground"),
         { number = 0, name = "ground", format = "noise", metadata = "\0\1", cell_size = { 10, 10, 0 }, lod_count = 1 })
     same(world:space(0), { number = 0, name = "main", min = { -200, -200, 0 }, max = { 200, 200, 0 } })
@@ -136,6 +137,18 @@ function cases.test_the_origin_follows(path)
     same({ shifts, world:origin() }, { { { 1e9, -40, 0 } }, 1e9, -40, 0 })
     same({ world:to_local(1e9 + 1.25, -42, 3) }, { 1.25, -2, 3 })
     same({ world:to_world(0.5, 41) }, { 1e9 + 0.5, 1, 0 })
+end
+
+function cases.test_queries_find_what_is_in_a_volume(path)
+    local world = open(path)
+    world:add_observer({ radius = 40 }):wait()
+    local row = { min = { -12, 1 }, max = { 9, 2 }, layers = { "ground" }, order = "near_first" }
+    same(world:query_chunks(row), { world:key(-1, 0), world:key(0, 0), world:key(-2, 0) })
+    same(world:query_entities({ center = { 5, 8 }, radius = 2 }), { "4611686018427387903" })
+    same(world:query_entities({ center = { 5, 8 }, radius = 1 }), {})
+    local planes = { 1, 0, 0, -1, -1, 0, 0, 19, 0, 1, 0, -1, 0, -1, 0, 9, 0, 0, 1, 1, 0, 0, -1, 1 }
+    same(#world:query_chunks({ planes = planes }), 3) -- Two of the ground, and the oak's.
+    refused("argument", world.query_chunks, world, { center = { 0, 0 } })
 end
 
 function cases.test_mistakes_raise(path)
