@@ -35,12 +35,16 @@ from ._portals import Portal
 from ._reading import ChunkEntry, Damage
 from ._replay import ReplayResult, TuneResult, UpdateTimes, replay, tune
 from ._saves import Batch
+from ._tile import TILE_EMPTY, TILE_NOT_LOADED, Flip, Plane, Tile, TileFlag
+from ._tiles import TileLayer, Tiles
 from ._values import Key
 from ._visibility import Box, Frustum, Order, Sphere
 from ._world import World
 
 __version__ = VERSION
 __all__ = [
+    "TILE_EMPTY",
+    "TILE_NOT_LOADED",
     "AbsentError",
     "Acquired",
     "ArgumentError",
@@ -61,6 +65,7 @@ __all__ = [
     "Error",
     "Event",
     "EventKind",
+    "Flip",
     "Frustum",
     "InternalError",
     "Key",
@@ -74,6 +79,7 @@ __all__ = [
     "ObserverInfo",
     "Order",
     "PackWriter",
+    "Plane",
     "Portal",
     "Readiness",
     "ReplayResult",
@@ -86,6 +92,10 @@ __all__ = [
     "StaleHandleError",
     "StateError",
     "Stats",
+    "Tile",
+    "TileFlag",
+    "TileLayer",
+    "Tiles",
     "TimedOutError",
     "TuneResult",
     "UnavailableError",

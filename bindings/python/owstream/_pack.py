@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from ._entity import Entity, c_entities
-from ._errors import ClosedError
+from ._errors import ArgumentError, ClosedError
 from ._ffi import lib
 from ._handle import Handle
+from ._pack_tiles import cut_into_chunks
 from ._portals import c_portal
 from ._reading import Progress, progress_callback
+from ._tile import Array, Point, Stacks, TilePosition, c_edits, c_plane, c_tile_layer, whole_numbers
 from ._values import (
     BytesLike,
     FilePath,
@@ -18,6 +20,7 @@ from ._values import (
     c_path,
     c_string,
     c_strings,
+    fill,
     new_struct,
     positive,
     vector,
@@ -62,6 +65,7 @@ class PackWriter:
         on_progress: Progress | None = None,
     ) -> None:
         self._handle = _PackHandle("pack")
+        self._tile_layers: dict[str | int, tuple[int, Point]] = {}  # Number and chunk_tiles, by name and by number.
         c_output, c_name, c_metadata = c_path(path), None if name is None else c_string(name), c_bytes(metadata)
         desc = new_struct(
             "ows_pack_desc",
@@ -104,6 +108,20 @@ class PackWriter:
         """Adds a layer for add_entities, and returns its number."""
         return self.add_layer(name, cell_size, format="owstream.entities")
 
+    def add_tile_layer(
+        self,
+        name: str,
+        tile_size: Iterable[float],
+        chunk_tiles: Iterable[int] | None = None,
+        *,
+        metadata: BytesLike = b"",
+    ) -> int:
+        """Adds a layer for add_tiles, and returns its number. By default a chunk has 32 tiles on each sliced axis."""
+        desc, _kept = c_tile_layer(name, tile_size, chunk_tiles, metadata)
+        number = self._handle.call_for_number(lib.ows_pack_add_tile_layer, desc)
+        self._tile_layers[name] = self._tile_layers[number] = number, whole_numbers("chunk_tiles", desc.chunk_tiles)
+        return number
+
     def add_space(self, name: str) -> int:
         """Adds a space, or finds the one of that name, and returns its number."""
         return self._handle.call_for_number(lib.ows_pack_add_space, c_string(name))
@@ -119,6 +137,30 @@ class PackWriter:
         for struct in structs:
             struct.cell = key[0]
         self._handle.call_blocking(lib.ows_pack_add_entities, key, structs, len(structs))
+
+    def add_tiles(
+        self,
+        layer: str | int,
+        ids: Array | None = None,
+        flags: Array | None = None,
+        *,
+        corner: TilePosition = (0, 0),
+        stacks: Stacks = (),
+        space: int = 0,
+        assets: Iterable[str] = (),
+    ) -> None:
+        """Adds the chunks of an array of any size, as TileLayer.fill takes it, with `stacks` pushed on top.
+
+        Each needs `assets`. One without tiles is left out, and no two calls may add the same one.
+        """
+        if layer not in self._tile_layers:
+            raise ArgumentError(f"The pack has no tile layer {layer!r}. Add it with add_tile_layer.")
+        (number, sides), (c_names, names) = self._tile_layers[layer], c_strings("assets", assets)
+        for chunk in cut_into_chunks(sides, whole_numbers("corner", corner), ids, flags, stacks):
+            edits, c_ids, c_flags = c_edits(chunk.edits), c_plane(chunk.ids), c_plane(chunk.flags)
+            desc = new_struct("ows_pack_tiles_desc", cell=c_key((*chunk.cell, number, space))[0], ids=c_ids)
+            fill(desc, flags=c_flags, edits=edits, edit_count=len(edits), assets=c_names, asset_count=len(names))
+            self._handle.call_blocking(lib.ows_pack_add_tiles, desc)
 
     def delete_chunk(self, key: KeyLike) -> None:
         """For a patch: the chunk of an earlier pack is gone."""

@@ -19,12 +19,20 @@ from ._origin import OriginMethods
 from ._portals import PortalMethods
 from ._reading import ReadingMethods
 from ._saves import SaveMethods
+from ._tiles import TileMethods
 from ._values import FilePath, Key, c_path, fill, from_c_key, new_struct, not_a_string, positive, zero_allowed
 from ._visibility import VisibilityMethods
 
 
 class World(
-    ObserverMethods, OriginMethods, PortalMethods, AssetMethods, SaveMethods, ReadingMethods, VisibilityMethods
+    ObserverMethods,
+    OriginMethods,
+    PortalMethods,
+    AssetMethods,
+    SaveMethods,
+    ReadingMethods,
+    VisibilityMethods,
+    TileMethods,
 ):
     """A pack or a folder of slices, or, with no path, layers that come from sources. Use it in a `with` block.
 
