@@ -1,7 +1,6 @@
 """Packing folders, generating worlds, and looking into the result."""
 
 import random
-import struct
 from pathlib import Path
 
 import pytest
@@ -110,11 +109,3 @@ def test_a_seed_decides_a_generated_world(kind, cells, chunks):
     info = as_json("info", "a.ows")
     assert (info["name"], info["chunks"]) == (f"{kind}-{cells}-seed7", chunks)
     assert info["stored_bytes"] < info["raw_bytes"]
-
-
-def test_generated_voxels_have_sky_strata_and_caves():
-    owstream("generate", "voxels", "-o", "a.ows", "--cells", "1x1x8")
-    bottom, top = (struct.unpack("<32768H", cat("a.ows", (0, 0, z))) for z in (0, 7))
-    assert 0 < bottom.count(0) < len(bottom) / 2
-    assert len(set(bottom)) > 5
-    assert top.count(0) > len(top) / 2

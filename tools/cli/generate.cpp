@@ -34,7 +34,7 @@ Command generate_command() {
     const Parameters own{
         {"KIND", "",
          "entities (2 to 4 boxes a cell, with shared textures), terrain (16-bit heights)\n"
-         "or voxels (32 x 32 x 32 a cell, with strata and caves)",
+         "or voxels (a tile layer, 32 x 32 x 32 a cell, with strata and caves)",
          Parameter::required},
         {"--cells", "NxM[xK]", "The world's size in cells (required)", Parameter::required},
         {"--seed", "N", "The same seed gives the same file. Default: 1"},

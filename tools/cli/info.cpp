@@ -77,15 +77,23 @@ void print_assets_and_portals(const World &world, Console &console) {
 
 bool has_cells(const ows_layer_info &layer) { return layer.min_cell[0] <= layer.max_cell[0]; }
 
+// The further fields of a tile layer.
+std::string json_tile_grid(const World &world, size_t layer) {
+    if (!world.holds_tiles(layer)) return {};
+    const ows_tile_layer_desc grid = world.tile_layer(layer);
+    return fmt::format(R"(,"tile_size":{},"chunk_tiles":[{}])", json_numbers(grid.tile_size),
+                       fmt::join(grid.chunk_tiles, ","));
+}
+
 void print_info_json(const World &world, const ChunkTotals &all, const std::vector<ChunkTotals> &by_layer,
                      Console &console) {
     std::vector<std::string> layers;
     for (const ows_layer_info &layer : world.layers())
         layers.push_back(fmt::format(
-            R"({{"name":{},"format":{},"cell_size":{},"lods":{},{},"min_cell":{},"max_cell":{}}})",
+            R"({{"name":{},"format":{},"cell_size":{},"lods":{},{},"min_cell":{},"max_cell":{}{}}})",
             json_string(layer.name), json_string(layer.format), json_numbers(layer.cell_size), layer.lod_count,
             by_layer[layers.size()].json_fields(), has_cells(layer) ? json_numbers(layer.min_cell) : "null",
-            has_cells(layer) ? json_numbers(layer.max_cell) : "null"));
+            has_cells(layer) ? json_numbers(layer.max_cell) : "null", json_tile_grid(world, layers.size())));
     std::vector<std::string> spaces;
     for (const ows_space_info &space : world.spaces())
         spaces.push_back(fmt::format(R"({{"name":{},"bounds":{}}})", json_string(space.name), json_bounds(space)));
@@ -104,6 +112,11 @@ void print_info_text(const World &world, const ChunkTotals &all, const std::vect
         const ows_layer_info &layer = world.layers()[i];
         console.line("Layer {}: {}", json_string(layer.name), by_layer[i].text());
         console.line("  cell size  {}", fmt::join(layer.cell_size, ","));
+        if (world.holds_tiles(i)) {
+            const ows_tile_layer_desc grid = world.tile_layer(i);
+            console.line("  tile size  {}, with {} in a cell", fmt::join(grid.tile_size, ","),
+                         fmt::join(grid.chunk_tiles, " x "));
+        }
         if (has_cells(layer)) {
             console.line("  cells      {} to {}", fmt::join(layer.min_cell, ","), fmt::join(layer.max_cell, ","));
             console.line("  largest    {}", bytes_text(by_layer[i].largest_bytes));

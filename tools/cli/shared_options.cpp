@@ -4,6 +4,8 @@
 #include "common/text.hpp"
 #include "common/units.hpp"
 
+#include <fmt/format.h>
+
 namespace ows::tools {
 namespace {
 
@@ -127,8 +129,11 @@ void write_output(const Arguments &arguments, const std::string &default_name, C
     std::string content = counted(totals.chunks, "chunk");
     if (totals.coarse_chunks > 0) content += " and " + counted(totals.coarse_chunks, "coarser one");
     if (totals.assets > 0) content += ", " + counted(totals.assets, "asset");
-    console.line("Wrote {}: {}, {} packed into {}.", options.path, content,
-                 totals.entities > 0 ? grouped(totals.entities) + " entities" : bytes_text(totals.raw_bytes),
+    std::vector<std::string> packed;
+    if (totals.tiles > 0) packed.push_back(counted(totals.tiles, "tile"));
+    if (totals.entities > 0) packed.push_back(grouped(totals.entities) + " entities");
+    if (packed.empty()) packed.push_back(bytes_text(totals.raw_bytes));
+    console.line("Wrote {}: {}, {} packed into {}.", options.path, content, fmt::join(packed, " and "),
                  bytes_text(bytes_on_disk(to_path(options.path))));
 }
 

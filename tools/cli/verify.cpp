@@ -32,10 +32,11 @@ int32_t report_verified(void *user, uint64_t done, uint64_t total) {
     return verification.stopped ? 1 : 0;
 }
 
-// A checksum shows that a cell is as it was written, not that it holds entities.
-void decode_entities(const World &world, const ows_key &cell, Verification &verification) {
+// A checksum shows that a cell is as it was written, not that it holds entities or tiles.
+void decode_cell(const World &world, const ows_key &cell, Verification &verification) {
     try {
-        static_cast<void>(world.read_entities(cell));
+        if (world.holds_entities(cell.layer)) static_cast<void>(world.read_entities(cell));
+        if (world.holds_tiles(cell.layer) && cell.lod == 0) static_cast<void>(world.read_tiles(cell));
     } catch (const Failure &failure) {
         ++verification.damaged;
         verification.console.line("{}", failure.what());
@@ -52,7 +53,7 @@ int run_verify(const Arguments &arguments, Console &console) {
     if (status == OWS_OK)
         world.for_each_chunk([&](const ows_chunk_entry &entry) {
             console.progress("Decoding", chunks++, 0);
-            if (world.holds_entities(entry.key.layer)) decode_entities(world, entry.key, verification);
+            decode_cell(world, entry.key, verification);
         });
     const std::string name = world.path() + (arguments.has("--save") ? " with " + arguments.text("--save") : "");
     if (verification.damaged > 0) {

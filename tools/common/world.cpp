@@ -129,6 +129,8 @@ std::span<const ows_entity> World::read_entities(const ows_key &cell) const {
     return {entities, count};
 }
 
+bool World::holds_tiles(size_t layer) const { return std::string_view(layers_[layer].format) == tiles_format; }
+
 std::span<const ows_tile_edit> World::read_tiles(const ows_key &cell) const {
     const ows_tile_edit *tiles = nullptr;
     uint32_t count = 0;

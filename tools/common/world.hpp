@@ -48,6 +48,7 @@ public:
     [[nodiscard]] ows_stats stats() const;
     [[nodiscard]] uint32_t state_of(const ows_key &key) const;
     [[nodiscard]] bool holds_entities(size_t layer) const;
+    [[nodiscard]] bool holds_tiles(size_t layer) const;
 
     [[nodiscard]] uint8_t find_layer(const std::string &name) const;
     [[nodiscard]] uint16_t find_space(const std::string &name) const;

@@ -3,7 +3,6 @@
 #include "import/noise.hpp"
 
 #include <algorithm>
-#include <bit>
 
 namespace ows::tools {
 namespace {
@@ -90,31 +89,31 @@ void generate_voxel_chunk(uint64_t seed, const std::array<int32_t, 3> &cell, int
 }
 
 void generate_voxels(const GenerateRequest &request, PackWriter &writer, Feedback &feedback) {
-    static_assert(std::endian::native == std::endian::little, "voxels are stored little-endian");
     if (!request.cell_size.empty()) refuse("A cell of voxels is always 32 x 32 x 32, so --cell-size does not apply.");
     const bool tall = request.cells.size() == 3;
     const int32_t height_cells = tall ? request.cells[2] : 1;
 
-    constexpr std::string_view metadata = R"({"type":"u16","voxels":[32,32,32]})";
-    auto desc = sized<ows_pack_layer_desc>();
+    auto desc = sized<ows_tile_layer_desc>();
     desc.name = "voxels";
-    std::fill_n(desc.cell_size, tall ? 3 : 2, static_cast<double>(voxel_chunk_side));
-    desc.format = "owstream.voxels";
-    desc.metadata = metadata.data();
-    desc.metadata_size = metadata.size();
-    desc.element_bytes = sizeof(uint16_t);
-    desc.row_elements = voxel_chunk_side;
-    const uint8_t layer = writer.add_layer(desc);
+    std::fill_n(desc.chunk_tiles, 3, uint32_t{voxel_chunk_side});
+    std::fill_n(desc.tile_size, tall ? 3 : 2, 1.0);
+    const uint8_t layer = writer.add_tile_layer(desc);
 
     const auto total = static_cast<uint64_t>(int64_t{request.cells[0]} * request.cells[1] * height_cells);
     std::vector<uint16_t> voxels(voxel_chunk_voxels);
+    std::vector<int32_t> ids(voxel_chunk_voxels);
+    std::vector<int32_t> flags(voxel_chunk_voxels);
     for (int32_t z = 0; z < height_cells; ++z)
         for (int32_t y = 0; y < request.cells[1]; ++y)
             for (int32_t x = 0; x < request.cells[0]; ++x) {
                 feedback.progress("Generating", writer.totals().chunks, total);
                 generate_voxel_chunk(request.seed, {x, y, z}, height_cells,
                                      std::span(voxels).first<voxel_chunk_voxels>());
-                writer.add_chunk({x, y, z, 0, layer, 0}, voxels.data(), voxels.size() * sizeof(uint16_t));
+                for (size_t i = 0; i < voxel_chunk_voxels; ++i) {
+                    ids[i] = voxels[i] == air ? int32_t{OWS_TILE_EMPTY} : voxels[i];
+                    flags[i] = voxels[i] == water ? OWS_TILE_SWIMMABLE : 0;
+                }
+                writer.add_tiles({x, y, z, 0, layer, 0}, ids, flags);
             }
 }
 
