@@ -47,6 +47,7 @@ void bench_editing(Results &results);
 void bench_regions(Results &results);
 void bench_entities(Results &results);
 void bench_visibility(Results &results);
+void bench_tiles(Results &results);
 
 constexpr double frame_s = 1.0 / 60;
 // The rest of a frame, in which the workers finish and go back to sleep.

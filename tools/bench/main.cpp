@@ -29,6 +29,7 @@ std::vector<Benchmark> all_benchmarks() {
         {{"regions", "regions_vs_global_lock"}, bench_regions},
         {{"entities"}, bench_entities},
         {{"visibility", "visible_vs_brute_force"}, bench_visibility},
+        {{"tiles", "tiles_vs_blosc", "tile_copy_vs_flat"}, bench_tiles},
     };
 }
 

@@ -10,6 +10,8 @@ executable(
   'saving.cpp',
   'stores.cpp',
   'throughput.cpp',
+  'tile_map.cpp',
+  'tiles.cpp',
   'updates.cpp',
   'visibility.cpp',
   'worlds.cpp',
@@ -19,6 +21,7 @@ executable(
   dependencies: [
     owstream_dep,
     owstream_import_dep,
+    dependency('blosc'),
     dependency('libxxhash'),
     dependency('libzstd'),
     dependency('lmdb'),
