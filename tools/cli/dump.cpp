@@ -20,15 +20,22 @@ void dump_plain(const World &world, const ows_key &key, std::string_view place, 
     lines += '\n';
 }
 
+// A member for bytes that are a JSON object, as an importer's are.
+std::string json_member(std::string_view data) {
+    if (!data.starts_with('{') || data.find('\0') != std::string_view::npos || !nlohmann::json::accept(data)) return "";
+    return R"(,"json":)" + replace_all(replace_all(data, "\n", " "), "\r", " ");
+}
+
 void dump_entities(const World &world, const ows_key &key, std::string_view place, std::string &lines) {
     for (const ows_entity &entity : world.read_entities(key)) {
         const std::span data(static_cast<const unsigned char *>(entity.data), entity.size);
         lines +=
             fmt::format(R"({{"type":"entity","id":{},"position":{},"cell":[{},{},{}],{},"entity_type":{},)"
-                        R"("assets":{},"bounds":{{"min":{},"max":{}}},"data":"{:02x}"}})",
+                        R"("assets":{},"bounds":{{"min":{},"max":{}}},"data":"{:02x}"{}}})",
                         entity.id, json_numbers(entity.position), key.x, key.y, key.z, place, json_string(entity.type),
                         json_array(std::span(entity.assets, entity.asset_count), json_string),
-                        json_numbers(entity.bounds_min), json_numbers(entity.bounds_max), fmt::join(data, ""));
+                        json_numbers(entity.bounds_min), json_numbers(entity.bounds_max), fmt::join(data, ""),
+                        json_member({static_cast<const char *>(entity.data), entity.size}));
         lines += '\n';
     }
 }

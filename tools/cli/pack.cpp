@@ -91,17 +91,23 @@ Command pack_command() {
     const Parameters own{
         {"INPUT", "",
          "A folder of files named [prefix_]X_Y[_Z].ext, with subfolders as layers;\n"
+         "a Tiled map or .world;\n"
          "an OWMAN world's folder, or one of its cells;\n"
          "or a heightmap: grey PNG, SRTM .hgt (also zipped), or raw samples",
          Parameter::required},
         {"--cell-size", "X,Y[,Z]",
          "In world units, or in samples for a heightmap. Default: 64\n"
+         "For a map, in tiles. Default: 32\n"
          "0 leaves an axis unsliced: 64,0,64 is a Y-up world"},
-        {"--layer", "NAME", "The layer's name. Default: heights, or chunks for a folder's own files"},
+        {"--layer", "NAME",
+         "The layer's name. Default: heights, or chunks for a folder's own files\n"
+         "For Tiled, stacks all tile layers in this one"},
         {"--strict", "", "Make each warning, such as of a missing picture, an error", Parameter::flag},
     };
-    return {"pack", "Pack a folder of chunk files or a heightmap", own + output_parameters() + format_parameters(),
+    return {"pack", "Pack a map, a heightmap or a folder of chunk files",
+            own + output_parameters() + format_parameters(),
             "  owstream pack chunks/ -o world.ows --cell-size 250,250\n"
+            "  owstream pack overworld.tmx -o overworld.ows\n"
             "  owstream pack alps.png -o alps.ows --cell-size 16,16 --metres-per-sample 90\n"
             "  owstream pack island.r16 -o island.ows --raw-size 1025x1025",
             run_pack};

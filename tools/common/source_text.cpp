@@ -10,16 +10,15 @@ SourceText::SourceText(std::string name, std::string bytes)
     while (text_.starts_with(mark)) text_.erase(0, mark.size());
 }
 
-std::string SourceText::place(size_t offset) const {
-    if (offset < counted_bytes_) {
-        counted_bytes_ = 0;
-        line_ = 1;
-    }
-    for (; counted_bytes_ < std::min(offset, text_.size()); ++counted_bytes_) {
-        const char c = text_[counted_bytes_];
-        if (c == '\n' || (c == '\r' && text_[counted_bytes_ + 1] != '\n')) ++line_;
-    }
-    return fmt::format("{}, line {}", name_, line_);
+size_t SourceText::line(size_t offset) const {
+    const char *text = text_.c_str();
+    const auto ends_line = [&](size_t at) { return text[at] == '\n' || (text[at] == '\r' && text[at + 1] != '\n'); };
+    offset = std::min(offset, text_.size());
+    while (counted_bytes_ < offset) line_ += ends_line(counted_bytes_++) ? 1 : 0;
+    while (counted_bytes_ > offset) line_ -= ends_line(--counted_bytes_) ? 1 : 0;
+    return line_;
 }
+
+std::string SourceText::place(size_t offset) const { return fmt::format("{}, line {}", name_, line(offset)); }
 
 } // namespace ows::tools

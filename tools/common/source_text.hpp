@@ -14,7 +14,9 @@ public:
     [[nodiscard]] const std::string &name() const { return name_; }
     [[nodiscard]] std::string_view text() const { return text_; }
 
-    // "FILE, line N". It is quickest when offsets rise.
+    // From 1. It is quickest when each offset is near the last.
+    [[nodiscard]] size_t line(size_t offset) const;
+    // "FILE, line N".
     [[nodiscard]] std::string place(size_t offset) const;
 
 private:

@@ -32,8 +32,10 @@ XmlFile::XmlFile(std::string name, std::string bytes) : source_(std::move(name),
                lower(parsed.description()));
 }
 
-std::string XmlFile::place(const pugi::xml_node &node) const {
-    return source_.place(static_cast<size_t>(std::max<ptrdiff_t>(node.offset_debug(), 0)));
+size_t XmlFile::line(const pugi::xml_node &node) const {
+    return source_.line(static_cast<size_t>(std::max<ptrdiff_t>(node.offset_debug(), 0)));
 }
+
+std::string XmlFile::place(const pugi::xml_node &node) const { return fmt::format("{}, line {}", name(), line(node)); }
 
 } // namespace ows::tools

@@ -19,6 +19,7 @@ public:
     // The parent of the roots.
     [[nodiscard]] pugi::xml_node document() const { return document_; }
 
+    [[nodiscard]] size_t line(const pugi::xml_node &node) const;
     // "FILE, line N".
     [[nodiscard]] std::string place(const pugi::xml_node &node) const;
 

@@ -20,6 +20,15 @@ bool is_hgt(const InputGlance &glance, const ImportRequest &) {
     return glance.name.ends_with(".hgt") || glance.name.ends_with(".hgt.gz") || glance.start.starts_with("PK\3\4");
 }
 
+// Any JSON object may be one, as its keys can come in any order.
+bool is_tiled(const InputGlance &glance, const ImportRequest &) {
+    const std::string text = without_utf16(glance.start);
+    const size_t first = text.find_first_not_of("\xEF\xBB\xBF \t\r\n");
+    const char opening = first == std::string::npos ? ' ' : text[first];
+    return opening == '{' || (opening == '<' && text.find("<map") != std::string::npos) ||
+           is_one_of(to_name(to_path(glance.name).extension()), {".tmx", ".tmj", ".world", ".json", ".tsx", ".tx"});
+}
+
 const std::vector<Importer> &importers() {
     static const std::vector<Importer> table{
         {"an OWMAN world", owman::recognises, owman::import_world, {}},
@@ -30,6 +39,7 @@ const std::vector<Importer> &importers() {
          import_raw,
          {"--metres-per-sample", "--void", "--lods", "--raw-size", "--raw-type", "--byte-order"}},
         {"an SRTM .hgt heightmap", is_hgt, import_hgt, {"--metres-per-sample", "--void", "--lods"}},
+        {"a Tiled map or world", is_tiled, import_tiled, {}},
     };
     return table;
 }
