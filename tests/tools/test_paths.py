@@ -56,6 +56,8 @@ FORMS = {
     "clock": table(time=lambda t: f"10:{int(t // 60):02}:{t % 60:06.3f}"),
     "json lines": "".join(json.dumps(record) + "\n" for record in RECORDS),
     "json array": json.dumps(RECORDS, indent=2),
+    "json with trailing commas": "[\n" + "".join(json.dumps(record)[:-1] + ",},\r\n" for record in RECORDS) + "]",
+    "json lines with no last line end": "\n".join(json.dumps(record) for record in RECORDS),
     "fenced": "```json\n" + json.dumps(RECORDS) + "\n```\n",
     "names of two words": table("Time Pos X Pos Y Pos Z", "{} {} {} {}"),
     "json rows": json.dumps(ROWS),
@@ -137,6 +139,16 @@ def test_a_cut_last_row_or_a_footer_is_named(ending):
     process = owstream("path", saved(table() + ending), "--json")
     assert json.loads(process.stdout)["samples"] == len(ROWS)
     assert "line 6" in process.stderr
+
+
+def test_a_cut_last_json_line_is_named():
+    process = owstream("path", saved(FORMS["json lines"] + '{"t": 70, "x": 13'), "--json")
+    assert json.loads(process.stdout)["samples"] == len(ROWS)
+    assert "line 5" in process.stderr
+
+
+def test_a_comma_and_a_bracket_in_a_json_string_stay():
+    assert as_json("path", saved('[{"t": 0, "x": 0, "y": 0, "space": "a\\",]",},]'))["spaces"] == ['a",]']
 
 
 def test_teleports_and_changes_of_space_have_no_length():

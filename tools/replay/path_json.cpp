@@ -23,23 +23,43 @@ size_t line_at(std::string_view text, size_t offset) {
     return static_cast<size_t>(std::count(before.begin(), before.end(), '\n'));
 }
 
-// Checked before parsing, because copying and walking a document recurse.
-void limit_depth(const std::string &file, std::string_view text) {
-    size_t depth = 0;
+// Calls `visit` with the offset of each character that is outside a string, and of each string's opening quote.
+template <class Visit>
+void for_each_mark(std::string_view text, Visit visit) {
     bool in_string = false;
     for (size_t at = 0; at < text.size(); ++at) {
         const char c = text[at];
         if (in_string) {
             if (c == '\\') ++at;
             in_string = c != '"' && c != '\n';
-        } else if (c == '"') {
-            in_string = true;
-        } else if ((c == '[' || c == '{') && ++depth > max_json_depth) {
-            refuse("{}, line {}: the JSON nests deeper than {}.", file, line_at(text, at) + 1, max_json_depth);
-        } else if ((c == ']' || c == '}') && depth > 0) {
-            --depth;
+        } else {
+            in_string = c == '"';
+            visit(at, c);
         }
     }
+}
+
+// Checked before parsing, because copying and walking a document recurse.
+void limit_depth(const std::string &file, std::string_view text) {
+    size_t depth = 0;
+    for_each_mark(text, [&](size_t at, char c) {
+        if ((c == '[' || c == '{') && ++depth > max_json_depth)
+            refuse("{}, line {}: the JSON nests deeper than {}.", file, line_at(text, at) + 1, max_json_depth);
+        if ((c == ']' || c == '}') && depth > 0) --depth;
+    });
+}
+
+// A logger that prints a comma after each record leaves one before the closing bracket. Empty if there is none.
+std::string without_trailing_commas(std::string_view text) {
+    std::string mended;
+    for_each_mark(text, [&](size_t at, char c) {
+        if (c != ',') return;
+        const size_t next = text.find_first_not_of(" \t\n", at + 1);
+        if (next == std::string_view::npos || (text[next] != ']' && text[next] != '}')) return;
+        if (mended.empty()) mended = text;
+        mended[at] = ' ';
+    });
+    return mended;
 }
 
 Json parse_json(const std::string &file, std::string_view text, size_t first_line) {
@@ -119,13 +139,24 @@ const Json *sample_array(const std::string &file, const Json &document, const Pa
 using RecordVisitor = std::function<void(size_t, const Json &)>;
 using RecordWalk = std::function<void(const RecordVisitor &)>;
 
+// Empty for a line that holds none.
+std::string_view record_text(std::string_view line) {
+    line = trim(line);
+    if (line.ends_with(',')) line.remove_suffix(1);
+    return line.starts_with("//") || line.starts_with('#') ? std::string_view() : line;
+}
+
 void walk_lines(const std::string &file, const std::vector<std::string_view> &lines, const RecordVisitor &visit) {
-    for (size_t i = 0; i < lines.size(); ++i) {
-        std::string_view line = trim(lines[i]);
-        if (line.ends_with(',')) line.remove_suffix(1);
-        if (line.empty() || line.starts_with("//") || line.starts_with('#')) continue;
-        visit(i + 1, parse_json(file, line, i + 1));
-    }
+    for (size_t i = 0; i < lines.size(); ++i)
+        if (const auto line = record_text(lines[i]); !line.empty()) visit(i + 1, parse_json(file, line, i + 1));
+}
+
+// A crash leaves a last line with no end, in the middle of a record.
+void drop_cut_line(const std::string &file, std::vector<std::string_view> &lines, Feedback &feedback) {
+    if (const auto line = record_text(lines.back()); line.empty() || Json::accept(line, true)) return;
+    feedback.warn(
+        fmt::format("{}, line {}: left out this last line, which is not a whole record.", file, lines.size()));
+    lines.pop_back();
 }
 
 bool is_json_lines(const std::vector<std::string_view> &lines) {
@@ -177,11 +208,14 @@ void fill_table(PathTable &table, const RecordWalk &walk, const PathOptions &opt
 
 PathTable read_json(const std::string &file, std::string_view text, const PathOptions &options, Feedback &feedback) {
     limit_depth(file, text);
+    const std::string mended = without_trailing_commas(text);
+    if (!mended.empty()) text = mended;
     PathTable table;
     table.file = file;
-    const std::vector<std::string_view> lines = split(text, '\n');
+    std::vector<std::string_view> lines = split(text, '\n');
     if (is_json_lines(lines)) {
         table.format = "JSON Lines";
+        drop_cut_line(file, lines, feedback);
         fill_table(table, [&](const RecordVisitor &visit) { walk_lines(file, lines, visit); }, options, feedback);
         return table;
     }
