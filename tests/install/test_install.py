@@ -53,7 +53,8 @@ def test_the_installed_command_runs(installed, tmp_path):
 
 
 def test_a_subproject_is_the_library_alone(tmp_path):
-    users.project(tmp_path, {"meson.build": users.MESON_BUILD, "subprojects/owstream.txt": ""})
+    users.project(tmp_path, {"meson.build": users.MESON_BUILD})
+    (tmp_path / "subprojects").mkdir()
     (tmp_path / "subprojects" / "owstream").symlink_to(ROOT)
     run("meson", "setup", "build", "--force-fallback-for=owstream", "--wrap-mode=nodownload", cwd=tmp_path)
     targets = [target for target in users.introspect(tmp_path / "build", "targets") if target["type"] != "custom"]

@@ -28,6 +28,7 @@ executable('static', 'minimal.c', dependencies: dependency('owstream', static: t
 
 def project(folder, files):
     """Writes a project's files beside a copy of the example."""
+    folder.mkdir(exist_ok=True)
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
