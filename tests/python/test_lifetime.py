@@ -228,3 +228,22 @@ with World(pack) as world:
     print(os.wait()[1], len(observer.wait()))
 """
     assert run_script(script, pack) == "0 1\n"
+
+
+def test_the_traceback_of_a_refused_call_can_be_collected(pack):
+    script = """
+import gc
+def refused(call):
+    try:
+        call()
+    except Error as error:
+        in_a_cycle = error
+    return in_a_cycle.status
+with World(pack) as world:
+    tiles = world.tiles(world.add_tile_layer("tiles", (1, 1)))
+    print(refused(lambda: world.write(Key(0, 0, layer=9), b"x")), end="")
+    print(refused(lambda: world.write(Key(0, 0, layer=9), memoryview(b"x"))), end="")
+    print(refused(lambda: tiles.copy((0, 0), (1, 1), 99, out=memoryview(bytearray(4)).cast("i"))))
+    gc.collect()
+"""
+    assert run_script(script, pack) == "222\n"

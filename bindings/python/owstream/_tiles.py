@@ -99,7 +99,8 @@ class Tiles:
         """
         box, shape = self._box(corner, size)
         values = numpy().empty(shape, "int32") if out is None else _checked_output(out, shape)
-        self._call(self._functions.copy, box, plane, depth, c_plane(values))
+        with c_plane(values) as pointer:  # It lets go at once, for the reason given at c_bytes.
+            self._call(self._functions.copy, box, plane, depth, pointer)
         return values
 
     def fill(self, corner: TilePosition, ids: Array, flags: Array | None = None) -> None:

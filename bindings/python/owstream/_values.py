@@ -95,8 +95,9 @@ def c_path(path: FilePath) -> Any:
 
 
 def c_bytes(data: BytesLike) -> Any:
-    view = memoryview(data)
-    return ffi.from_buffer(view if view.c_contiguous else view.tobytes())
+    """Never holds on to a memoryview: Python 3.11 crashes if it collects one that is held, as by a traceback."""
+    with memoryview(data) as view:
+        return ffi.from_buffer(data if view.c_contiguous and not isinstance(data, memoryview) else view.tobytes())
 
 
 def not_a_string(name: str, items: Iterable[T]) -> Iterable[T]:
