@@ -23,7 +23,7 @@ def look(world, at=(5, 5), radius=12):
 
 
 def go(world, observer, to):
-    observer.teleport(to)
+    observer.teleport(*to)
     world.update()
     observer.wait()
 
@@ -159,7 +159,7 @@ def test_failures_are_retried_or_final_as_for_a_source():
         events = [event for second in range(5) for event in world.update(second)]
         assert tries == {-1: 1, 0: 2, 1: 1}
         assert world.explain((0, 0)).data == b"x" * 8
-        failures = {event.key.x: event.text for event in events if event.kind == EventKind.FAIL}
+        failures = {event.key.x: str(event.error) for event in events if event.kind == EventKind.FAIL}
         assert "It made 9 bytes, and its max_chunk_bytes is 8" in failures[-1]
         assert "tried again" in failures[0]
         assert 'The generator of layer "line" failed on cell (1, 0, 0)' in failures[1]

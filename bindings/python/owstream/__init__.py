@@ -33,8 +33,10 @@ from ._observers import Observer, ObserverInfo, Readiness, Shape, Waypoint
 from ._pack import PackWriter
 from ._portals import Portal
 from ._reading import ChunkEntry, Damage
+from ._regions import Region, RegionLock, Regions
 from ._replay import ReplayResult, TuneResult, UpdateTimes, replay, tune
 from ._saves import Batch
+from ._scope import Scope
 from ._tile import TILE_EMPTY, TILE_NOT_LOADED, Flip, Plane, Tile, TileFlag
 from ._tiles import TileLayer, Tiles
 from ._values import Key
@@ -82,9 +84,13 @@ __all__ = [
     "Plane",
     "Portal",
     "Readiness",
+    "Region",
+    "RegionLock",
+    "Regions",
     "ReplayResult",
     "Retained",
     "SaveWarning",
+    "Scope",
     "Shape",
     "SimulatedClock",
     "Space",

@@ -44,7 +44,7 @@ class GeneratorMethods(CatalogMethods):
             try:
                 return lend(Scope(ScopeCell(pointer), names, key.space), lambda scope: make(scope, key, seed))
             except (CorruptError, UnavailableError) as answer:
-                return answer.status
+                return int(answer.status)
 
         reaches = dict(inputs or {})
         c_inputs = ffi.new("ows_generator_input[]", len(reaches))

@@ -14,10 +14,12 @@ from ._errors import ArgumentError, Error
 from ._events import Event, PreparedObjects
 from ._ffi import ffi, lib
 from ._files import FileReader, Opener, open_from_disk
+from ._generators import GeneratorMethods
 from ._observers import ObserverMethods
 from ._origin import OriginMethods
 from ._portals import PortalMethods
 from ._reading import ReadingMethods
+from ._regions import Regions
 from ._saves import SaveMethods
 from ._tiles import TileMethods
 from ._values import FilePath, Key, c_path, fill, from_c_key, new_struct, not_a_string, positive, zero_allowed
@@ -33,8 +35,9 @@ class World(
     ReadingMethods,
     VisibilityMethods,
     TileMethods,
+    GeneratorMethods,
 ):
-    """A pack or a folder of slices, or, with no path, layers that come from sources. Use it in a `with` block.
+    """A pack or a folder of slices, or, with no path, only layers that you add. Use it in a `with` block.
 
     A setting that is None takes the library's default. docs/python.md describes each.
     """
@@ -46,6 +49,7 @@ class World(
         patches: Iterable[FilePath] = (),
         save: FilePath | None = None,
         snapshot: FilePath | None = None,
+        seed: int | None = None,
         on_event: Callable[[Event], object] | None = None,
         on_marked: Callable[[list[Key]], object] | None = None,
         prepare: Callable[[Key, bytes], Any] | None = None,
@@ -81,6 +85,7 @@ class World(
             patch_count=len(c_paths),
             save=c_save,
             snapshot=c_snapshot,
+            seed=seed,
             commit_interval_s=zero_allowed("commit_interval_s", commit_interval_s),
             write_headroom_bytes=positive("write_headroom_bytes", write_headroom_bytes),
             on_marked=None if on_marked is None else _marked_callback(connection, on_marked),
@@ -107,6 +112,10 @@ class World(
     @property
     def entities(self) -> Entities:
         return Entities(self)
+
+    @property
+    def regions(self) -> Regions:
+        return Regions(self)
 
     def update(self, time_s: float | None = None) -> list[Event]:
         """Applies the observers' moves, starts and collects reads, and delivers events, most urgent first.
