@@ -58,6 +58,8 @@ public:
         return id != nullptr ? *id : no_id;
     }
     [[nodiscard]] bool exists(BrickId id) const noexcept { return bricks_[id] != nullptr; }
+    // For any id, even no_id.
+    [[nodiscard]] bool has_cell(ChunkId id) const noexcept { return brick_of(id) < id_limit() && exists(brick_of(id)); }
     [[nodiscard]] BrickId id_limit() const noexcept { return static_cast<BrickId>(bricks_.size()); }
     [[nodiscard]] Brick &operator[](BrickId id) const noexcept { return *bricks_[id]; }
     [[nodiscard]] Cell &cell(ChunkId id) const noexcept { return bricks_[brick_of(id)]->cells[slot_of(id)]; }

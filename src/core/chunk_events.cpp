@@ -80,9 +80,15 @@ void Chunks::spoil(ChunkId id, ChunkId corrupt_asset) {
 }
 
 void Chunks::expect(ChunkId id) const noexcept {
-    if (brick_of(id) >= bricks_.id_limit() || !bricks_.exists(brick_of(id))) return;
+    if (!bricks_.has_cell(id)) return;
     prefetch(&bricks_.cell(id));
     commands_.expect(id);
+}
+
+void Chunks::expect_load(ChunkId id) const noexcept {
+    if (!bricks_.has_cell(id)) return;
+    prefetch(&bricks_.cell(id));
+    commands_.expect_load(id);
 }
 
 // True if an arrival is left.
@@ -97,7 +103,7 @@ bool Chunks::skip_stale_arrivals() {
 bool Chunks::has_event() { return shelves_.count(Shelf::evicting) > 0 || skip_stale_arrivals(); }
 
 // Required chunks come first, then evicts, which free memory, then the rest of the windows.
-Event Chunks::next_event() {
+OWS_FLAT Event Chunks::next_event() {
     const ChunkId leaving = shelves_.oldest(Shelf::evicting);
     if (!skip_stale_arrivals()) return leaving != no_id ? evict(leaving) : Event{};
     const ChunkId id = arrivals_.top().id;

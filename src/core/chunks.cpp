@@ -47,7 +47,7 @@ void Chunks::settle(ChunkId id, Cell &cell) {
 }
 
 // An asset's own needs are known before it is read, and a chunk's once it has been.
-void Chunks::settle_needs(ChunkId id, Cell &cell) {
+OWS_APART void Chunks::settle_needs(ChunkId id, Cell &cell) {
     const bool known = cell.is_asset ? cell.content != Content::corrupt
                                      : cell.content == Content::loaded || cell.content == Content::preparing;
     const bool holds = cell.has_needs && known && (cell.owed() || cell.awaited());
@@ -113,7 +113,7 @@ bool Chunks::want(ChunkId id, Cell &cell, Urgency urgency) {
     return false;
 }
 
-void Chunks::reconsider(ChunkId id, Cell &cell) {
+OWS_FLAT void Chunks::reconsider(ChunkId id, Cell &cell) {
     if (cell.deserted()) deserted_.push_back(id);
     // Saved from its evict, an outdated chunk is owed its change again.
     if (cell.shown == Shown::outdated) return proceed(id, cell);
@@ -164,7 +164,7 @@ void Chunks::located(ChunkId id, Cell &cell, Content content, std::uint32_t size
     proceed(id, cell);
 }
 
-void Chunks::loaded(ChunkId id, std::uint32_t size, bool has_needs) {
+OWS_FLAT void Chunks::loaded(ChunkId id, std::uint32_t size, bool has_needs) {
     Cell &cell = bricks_.cell(id);
     shelves_.take_off(cell);
     end_flight(cell);
@@ -207,7 +207,7 @@ std::uint64_t Chunks::bytes_to_start(ChunkId id, const Cell &cell) const noexcep
     return std::uint64_t{bytes_to_load(id, cell)} + (cell.cost_taken || cell.wanted == 0 ? 0 : cell.cost);
 }
 
-void Chunks::start(ChunkId id, Cell &cell, Urgency urgency) {
+OWS_FLAT void Chunks::start(ChunkId id, Cell &cell, Urgency urgency) {
     shelves_.take_off(cell);
     cell.urgency = urgency;
     cell.started_tick = tick();
@@ -227,11 +227,21 @@ void Chunks::start(ChunkId id, Cell &cell, Urgency urgency) {
     proceed(id, cell);
 }
 
-bool Chunks::drop_cache_for(std::uint64_t bytes, bool for_write) {
+// Stays some chunks ahead of the oldest in the cache, which is about to be dropped.
+void Chunks::expect_drops(ChunkId oldest) noexcept {
+    const bool ahead = warmed_ != oldest && bricks_.has_cell(warmed_) && bricks_.cell(warmed_).shelf == Shelf::cache;
+    if (!ahead) warmed_ = oldest;
+    for (int steps = ahead ? 1 : 8; steps > 0 && shelves_.next(warmed_) != no_id; --steps) {
+        warmed_ = shelves_.next(warmed_);
+        commands_.expect(warmed_);
+    }
+}
+
+OWS_FLAT bool Chunks::drop_cache_for(std::uint64_t bytes, bool for_write) {
     while (!(for_write ? budget_.fits_write(bytes) : budget_.fits(bytes))) {
         const ChunkId id = shelves_.oldest(Shelf::cache);
         if (id == no_id) return false;
-        commands_.expect(shelves_.next(id));
+        expect_drops(id);
         drop_bytes(id, bricks_.cell(id));
     }
     return true;
@@ -256,12 +266,14 @@ void Chunks::displace(ChunkId id) {
 }
 
 void Chunks::empty_brick(BrickId brick) {
+    const auto is_loaded = [](const Cell &cell) { return cell.content == Content::loaded; };
+    if (std::ranges::none_of(bricks_[brick].cells, is_loaded)) return;
     for (std::uint32_t slot = 0; slot < brick_cells; ++slot) {
-        if (bricks_[brick].cells[slot].content == Content::loaded) commands_.expect(chunk_id(brick, slot));
+        if (is_loaded(bricks_[brick].cells[slot])) commands_.expect(chunk_id(brick, slot));
     }
     for (std::uint32_t slot = 0; slot < brick_cells; ++slot) {
         Cell &cell = bricks_[brick].cells[slot];
-        if (cell.content == Content::loaded) drop_bytes(chunk_id(brick, slot), cell);
+        if (is_loaded(cell)) drop_bytes(chunk_id(brick, slot), cell);
     }
 }
 

@@ -66,8 +66,9 @@ public:
     // Ends one chunk's hysteresis early, and returns it; no_id if none has any.
     ChunkId give_up_hysteresis();
     void displace(ChunkId id);
-    // A hint that this one is nearly due. The id may be stale.
+    // Hints, as in Commands.
     void expect(ChunkId id) const noexcept;
+    void expect_load(ChunkId id) const noexcept;
 
     // ---- Assets.
     // Settles a cell whose content has changed, and sends it on to the host or back to the queues.
@@ -138,6 +139,7 @@ private:
     [[nodiscard]] std::uint16_t tick() const noexcept { return static_cast<std::uint16_t>(now_us_ / 3906); }
     void note_if_absent(ChunkId id, const Cell &cell);
     void end_flight(Cell &cell) noexcept;
+    void expect_drops(ChunkId oldest) noexcept;
     void drop_bytes(ChunkId id, Cell &cell);
     void take_cost(Cell &cell, bool taken) noexcept;
     [[nodiscard]] std::uint32_t bytes_to_load(ChunkId id, const Cell &cell) const noexcept;
@@ -159,6 +161,7 @@ private:
     bool promoted_ = false;
     std::vector<BrickId> stirred_;
     std::vector<Key> absences_;
+    ChunkId warmed_ = no_id; // How far along the cache expect_drops has come. May be stale.
     std::uint64_t now_us_ = 0;
     std::uint64_t loading_count_ = 0;
     std::uint64_t sources_in_flight_ = 0;

@@ -25,8 +25,10 @@ public:
     [[nodiscard]] virtual bool has_generator_slot(Urgency urgency, std::uint64_t bytes) const = 0;
     // What the save adds to a generated chunk.
     [[nodiscard]] virtual std::uint32_t bytes_beside_source(ChunkId id) const noexcept = 0;
-    // A hint: this one will soon be loaded, delivered or discarded. The id may be stale.
+    // A hint: this one will soon be collected, delivered or discarded. The id may be stale.
     virtual void expect(ChunkId id) const noexcept = 0;
+    // The same for one that will soon be loaded.
+    virtual void expect_load(ChunkId id) const noexcept = 0;
     // Take `bytes` from the budget, which has room, and load the chunk.
     virtual void load(ChunkId id, std::uint32_t bytes, Urgency urgency) = 0;
     virtual void prepare(ChunkId id, Urgency urgency) = 0;

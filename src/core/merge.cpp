@@ -76,7 +76,7 @@ bool Interest::follow(Observer &observer) {
     return true;
 }
 
-void Interest::rerank(Observer &observer) {
+OWS_APART void Interest::rerank(Observer &observer) {
     observer.queue.rerank([&](Ranked &entry) {
         if (!bricks_.exists(brick_of(entry.id)) || !bricks_.cell(entry.id).needs_start()) return false;
         entry.urgency = observer.urgency_of(bricks_.key(entry.id));
@@ -200,7 +200,7 @@ void Interest::leave(const Window &before, const HeldBricks &held, const Window 
     });
 }
 
-void Interest::requeue() {
+OWS_FLAT void Interest::requeue() {
     std::vector<BrickId> &stirred = chunks_.stirred();
     if (stirred.empty()) return;
     for_each([&](Observer &observer) {

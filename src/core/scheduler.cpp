@@ -91,7 +91,7 @@ bool Scheduler::serve(UrgentQueue &queue, Ranked entry) {
     return find_room(queue, entry, bytes);
 }
 
-bool Scheduler::find_room(UrgentQueue &queue, Ranked entry, std::uint64_t bytes) {
+OWS_APART bool Scheduler::find_room(UrgentQueue &queue, Ranked entry, std::uint64_t bytes) {
     Cell &cell = bricks_.cell(entry.id);
     const Room::Outlook outlook = room_.make(promised_bytes_ + bytes, entry.urgency);
     if (outlook == Room::Outlook::coming && deferred_.empty() && chunks_.drop_cache_for(bytes)) {
@@ -118,7 +118,7 @@ bool Scheduler::find_room(UrgentQueue &queue, Ranked entry, std::uint64_t bytes)
     return false;
 }
 
-void Scheduler::list_heads() {
+OWS_APART void Scheduler::list_heads() {
     heads_.clear();
     const auto add = [&](UrgentQueue &queue, UrgentQueue *aside, const Observer *observer) {
         const auto order = static_cast<std::uint32_t>(heads_.size());
@@ -143,7 +143,7 @@ bool Scheduler::waits_for_generator(Ranked entry) const {
            !commands_.has_generator_slot(entry.urgency, chunks_.bytes_to_start(entry.id, cell));
 }
 
-void Scheduler::serve_queues() {
+OWS_FLAT void Scheduler::serve_queues() {
     const auto later = [](const Head &a, const Head &b) {
         return std::tie(a.urgency, a.order) > std::tie(b.urgency, b.order);
     };
@@ -168,7 +168,7 @@ void Scheduler::serve_queues() {
             head.aside->push(entry);
             head.queue->pop();
         } else if (!later(head, heads_.front())) {
-            chunks_.expect(head.queue->soon());
+            chunks_.expect_load(head.queue->soon());
             if (!serve(*head.queue, entry)) break;
             head.queue->pop();
         }

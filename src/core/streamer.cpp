@@ -29,8 +29,13 @@ public:
             ++corrupt_;
         } else if (merged && (cell.needs_start() || cell.blocked) && scheduler_.cannot_fit(id, cell)) {
             ++without_room_;
+        } else if (cell.in_flight()) {
+            in_flight_ = id;
         }
     }
+
+    // One of the missing cells that is on its way, or no_id.
+    [[nodiscard]] ChunkId in_flight() const noexcept { return in_flight_; }
 
     [[nodiscard]] Readiness finish() noexcept {
         if (result_.missing_cells == 0) {
@@ -44,6 +49,7 @@ public:
 private:
     const Scheduler &scheduler_;
     ChunkId delivering_;
+    ChunkId in_flight_ = no_id;
     Readiness result_;
     std::uint64_t corrupt_ = 0;
     std::uint64_t without_room_ = 0;
@@ -76,8 +82,18 @@ ChunkId Streamer::find(const Key &key) const noexcept {
     return brick != no_id ? chunk_id(brick, shape.slot_of(key)) : no_id;
 }
 
+// A wait asks after every job. While the chunk that was last found in flight still is, nothing need be counted.
+bool Streamer::still_awaits(const Observer &observer) const noexcept {
+    if (!bricks_.has_cell(awaited_)) return false;
+    const Cell &cell = bricks_.cell(awaited_);
+    const Key key = bricks_.key(awaited_);
+    return cell.in_flight() && cell.shown == Shown::no && !cell.blocked && key.lod == 0 &&
+           observer.holds(key, Need::required);
+}
+
 Readiness Streamer::readiness(std::uint64_t handle, ChunkId delivering, bool state_only) const {
     const Observer &observer = interest_.get(handle);
+    if (state_only && !observer.moved && still_awaits(observer)) return {};
     ReadinessTally tally(scheduler_, delivering);
     assets_.for_each_resident([&](ChunkId id, const Cell &cell) { tally.count(id, cell, true); });
     for (std::size_t layer = 0; layer < layers_.size(); ++layer) {
@@ -107,6 +123,7 @@ Readiness Streamer::readiness(std::uint64_t handle, ChunkId delivering, bool sta
             }
         });
     }
+    awaited_ = tally.in_flight();
     return tally.finish();
 }
 

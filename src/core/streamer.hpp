@@ -71,6 +71,8 @@ public:
     [[nodiscard]] const Scheduler &scheduler() const noexcept { return scheduler_; }
 
 private:
+    [[nodiscard]] bool still_awaits(const Observer &observer) const noexcept;
+
     Policy policy_;
     std::vector<Layer> layers_;
     Bricks bricks_;
@@ -83,6 +85,7 @@ private:
     Detail detail_;
     Scheduler scheduler_;
     mutable Spans scratch_;
+    mutable ChunkId awaited_ = no_id; // May be stale.
 };
 
 } // namespace ows::core

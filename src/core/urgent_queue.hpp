@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/inlining.hpp"
 #include "base/radix_sort.hpp"
 #include "core/cell.hpp"
 
@@ -54,7 +55,7 @@ public:
     }
 
 private:
-    void take_in_fresh() {
+    OWS_APART void take_in_fresh() {
         radix_sort(fresh_, scratch_, [](const Ranked &entry) { return entry.urgency; });
         if (next_ == sorted_.size()) {
             sorted_.clear();

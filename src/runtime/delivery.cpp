@@ -47,7 +47,11 @@ Delivery::Outgoing &Delivery::hide(core::ChunkId id, const Key &key) {
     return outgoing_.back();
 }
 
-bool Delivery::next_notice(ows_event &event) {
+bool Delivery::has_notice() const noexcept {
+    return origin_.shift_is_due() || parts_.core.scheduler().has_alarm() || !parts_.notices.empty();
+}
+
+OWS_APART bool Delivery::next_notice(ows_event &event) {
     if (origin_.shift_is_due()) {
         event.kind = OWS_EVENT_ORIGIN_SHIFT;
         event.data = origin_.shift().data();
@@ -141,8 +145,8 @@ bool Delivery::next(ows_event &event) {
     for (;;) {
         event = blank_;
         delivering_ = core::no_id;
-        if (next_notice(event) || next_swap(event) || (parts_.rows != nullptr && parts_.rows->next_event(event)))
-            return true;
+        if (has_notice()) return next_notice(event);
+        if (next_swap(event) || (parts_.rows != nullptr && parts_.rows->next_event(event))) return true;
         if (held_evict_) {
             event = *held_evict_;
             held_evict_.reset();
@@ -165,8 +169,8 @@ bool Delivery::next(ows_event &event) {
 
 bool Delivery::has_event() {
     if (parts_.rows != nullptr) parts_.rows->catch_up();
-    return origin_.shift_is_due() || parts_.core.scheduler().has_alarm() || !parts_.notices.empty() || held_evict_ ||
-           (parts_.rows != nullptr && parts_.rows->has_event()) || parts_.core.has_swap() || parts_.core.has_event();
+    return has_notice() || held_evict_ || (parts_.rows != nullptr && parts_.rows->has_event()) ||
+           parts_.core.has_swap() || parts_.core.has_event();
 }
 
 // A swap of levels is delivered whole, with the evict that it made way for.
@@ -181,7 +185,7 @@ void Delivery::warm_evicts() const noexcept {
         prefetch(parts_.slots.held(id).shown);
 }
 
-std::size_t Delivery::call_back(double budget_s) {
+OWS_FLAT std::size_t Delivery::call_back(double budget_s) {
     warm_evicts();
     const Settings &settings = parts_.settings;
     const bool timed = budget_s < std::numeric_limits<double>::infinity();
@@ -207,7 +211,7 @@ std::size_t Delivery::call_back(double budget_s) {
     return count;
 }
 
-std::uint32_t Delivery::poll(std::span<ows_event> events) {
+OWS_FLAT std::uint32_t Delivery::poll(std::span<ows_event> events) {
     std::uint32_t count = 0;
     for (ows_event event; count < events.size() && next(event); ++count) events[count] = event;
     delivering_ = core::no_id;

@@ -50,6 +50,7 @@ private:
     };
 
     [[nodiscard]] bool next(ows_event &event);
+    [[nodiscard]] bool has_notice() const noexcept;
     [[nodiscard]] bool next_notice(ows_event &event);
     void describe(const core::Event &news, ows_event &event);
     [[nodiscard]] bool pass_to_rows(const core::Event &news, ows_event &event);

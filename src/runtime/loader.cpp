@@ -65,7 +65,7 @@ void Loader::add(Job::Kind kind, Item item, Payload *payload) {
     }
 }
 
-void Loader::load(core::ChunkId id, std::uint32_t bytes, core::Urgency urgency) {
+OWS_FLAT void Loader::load(core::ChunkId id, std::uint32_t bytes, core::Urgency urgency) {
     const Item item = item_for(id, urgency);
     const bool packed = item.where.stored_bytes > 0;
     const bool from_source = parts_.core.bricks().cell(id).from_source;
@@ -182,7 +182,7 @@ void Loader::make_read_jobs() {
 }
 
 // Fills run_ with the chunks at the front of `order` that are worth one read.
-std::size_t Loader::run_length(std::span<const Placed> order) {
+OWS_FLAT std::size_t Loader::run_length(std::span<const Placed> order) {
     const Item &first = reads_[order[0].index];
     const store::Pack &pack = parts_.catalog.pack(first.where.pack);
     const bool sliced = pack.sliced();

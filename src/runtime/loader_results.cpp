@@ -15,7 +15,7 @@ bool Loader::sweep() {
     return true;
 }
 
-void Loader::collect(Job &job) {
+OWS_FLAT void Loader::collect(Job &job) {
     core::Flow &flow = parts_.flow_of(job.kind);
     flow.end(job.weight);
     // A cancelled one frees its slot too.
@@ -23,7 +23,7 @@ void Loader::collect(Job &job) {
     if (job.status == OWS_OK && job.timed && !job.cancelled()) {
         flow.measure(job.ahead_bytes, job.finished_s - job.started_s, job.finished_s);
     }
-    for (const Item &item : job.items) prefetch(item.payload);
+    for (const Item &item : job.items) parts_.core.chunks().expect(item.id);
     std::uint64_t gap_bytes = job.read_bytes;
     for (Item &item : job.items) {
         if (item.payload == nullptr) continue;
@@ -68,7 +68,7 @@ void Loader::collect_item(Job &job, Item &item) {
     if (job.kind == Job::Kind::generate && parts_.sources[item.key.layer].keeps) keep_generated(item);
 }
 
-void Loader::keep_generated(const Item &item) {
+OWS_APART void Loader::keep_generated(const Item &item) {
     Payload *made = parts_.slots.held(item.id).newest;
     const std::span<const std::byte> rows =
         item.has_rows ? StoredCell(*made, item.where).chunk() : std::span<const std::byte>();
@@ -91,7 +91,7 @@ void Loader::report_loaded(const Item &item) {
     parts_.core.chunks().loaded(item.id, payload.size, payload.asset_count > 0 || rows_may_need);
 }
 
-void Loader::fail(core::ChunkId id, core::Content content, const std::string &message) {
+OWS_APART void Loader::fail(core::ChunkId id, core::Content content, const std::string &message) {
     parts_.payloads.release(std::exchange(parts_.slots.held(id).newest, nullptr));
     if (content != core::Content::absent) parts_.slots.set_failure(id, message);
     parts_.core.chunks().not_loaded(id, content);
@@ -118,7 +118,7 @@ void Loader::blame(core::ChunkId id, core::ChunkId asset) {
                                      parts_.catalog.schema().describe(parts_.core.bricks().key(id)) + ".");
 }
 
-std::string Loader::failure_text(const Job &job, const Item &item, ows_status status) const {
+OWS_APART std::string Loader::failure_text(const Job &job, const Item &item, ows_status status) const {
 
     const std::string chunk = parts_.catalog.schema().describe(item.key);
     if (status == OWS_ERROR_NO_MEMORY) return "The allocator has no memory for " + chunk + ".";

@@ -47,10 +47,13 @@ public:
         return of(id).locations[core::slot_of(id)];
     }
     // For any id.
-    void warm(core::ChunkId id) const noexcept {
-        if (core::brick_of(id) >= bricks_.size() || bricks_[core::brick_of(id)] == nullptr) return;
+    void warm_slot(core::ChunkId id) const noexcept {
+        if (!is_open(id)) return;
         prefetch(&location(id));
-        prefetch(held(id).newest);
+        prefetch(&held(id));
+    }
+    void warm_payload(core::ChunkId id) const noexcept {
+        if (is_open(id)) prefetch(held(id).newest);
     }
     void set_failure(core::ChunkId id, std::string message) { of(id).failures[core::slot_of(id)] = std::move(message); }
     [[nodiscard]] const std::string &failure(core::ChunkId id) const {
@@ -70,6 +73,9 @@ public:
     }
 
 private:
+    [[nodiscard]] bool is_open(core::ChunkId id) const noexcept {
+        return core::brick_of(id) < bricks_.size() && bricks_[core::brick_of(id)] != nullptr;
+    }
     [[nodiscard]] BrickSlots &of(core::ChunkId id) const noexcept { return *bricks_[core::brick_of(id)]; }
 
     std::vector<std::unique_ptr<BrickSlots>> bricks_;
