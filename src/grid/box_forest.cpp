@@ -26,6 +26,13 @@ std::size_t side_of(const std::array<std::uint64_t, 4> &point, int bit) noexcept
     return (point[above % 3] >> (above / 3)) & 1U;
 }
 
+bool encloses(const Aabb &bounds, const Aabb &box) noexcept {
+    bool inside = true;
+    for (std::size_t axis = 0; axis < 3; ++axis)
+        inside = inside && bounds[axis] <= box[axis] && box[axis + 3] <= bounds[axis + 3];
+    return inside;
+}
+
 void enclose(Aabb &bounds, const Aabb &box) noexcept {
     for (std::size_t axis = 0; axis < 3; ++axis) {
         bounds[axis] = std::min(bounds[axis], box[axis]);
@@ -80,7 +87,8 @@ void BoxForest::set(std::uint32_t slot, const Key &tree, const Vec3 &cell_size, 
         if (parent == nullptr || highest_difference(leaf->ruler.point_of(box, slot), leaf->sample) < parent->bit) {
             leaf->boxes[index] = box;
             leaf->values[index] = value;
-            mark_stale(leaf);
+            // Bounds that are a little loose cost less than fitting them to every step.
+            if (!encloses(leaf->bounds, box)) mark_stale(leaf);
             return;
         }
     }

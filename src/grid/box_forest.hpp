@@ -17,7 +17,7 @@ struct Finds {
 // Bounding-volume hierarchies over grids. Each box has a slot, by which it is changed, and a value, which is found.
 //
 // A tree halves aligned blocks of its grid, across one axis after another, skipping the halvings that would part
-// nothing. A box lives in the block that holds its centre, and a node's bounds are those of the boxes under it. So the
+// nothing. A box lives in the block that holds its centre, and a node's bounds enclose all the boxes under it. So the
 // depth is bounded whatever the order of changes, nothing is ever rebalanced, and cells may hold one box or millions.
 class BoxForest {
 public:
