@@ -63,6 +63,9 @@ if have_tests
 endif
 
 summary(
-  {'Saves': have_saves, 'owstream command': have_tools, 'Python package': have_python, 'Tests and examples': have_tests},
+  {
+    'Saves': have_saves, 'URLs': have_http, 'owstream command': have_tools, 'Python package': have_python,
+    'Tests and examples': have_tests,
+  },
   bool_yn: true,
 )

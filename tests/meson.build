@@ -55,5 +55,8 @@ if have_python
 endif
 if is_variable('owstream_cli')
   subdir('tools')
+  if have_python and have_http
+    subdir('http')
+  endif
 endif
 subdir('engines')

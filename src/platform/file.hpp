@@ -18,6 +18,7 @@ public:
         read,    // Throws OWS_ERROR_ABSENT unless it is a regular file.
         create,  // A new file, to write and read.
         scratch, // The same, but it vanishes when it is closed or the process dies.
+        update,  // To write and read; made if it is not there.
     };
 
     // Messages call the file `shown_path`.

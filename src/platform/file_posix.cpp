@@ -36,14 +36,16 @@ int open_descriptor(const std::string &path, int flags) noexcept {
 } // namespace
 
 File::File(const std::string &path, Mode mode, std::string shown_path) : shown_path_(std::move(shown_path)) {
-    if (mode != Mode::read) {
+    const bool reading = mode == Mode::read;
+    if (!reading && mode != Mode::update) {
         handle_ = open_descriptor(path, O_RDWR | O_CREAT | O_EXCL);
         if (handle_ < 0) throw_errno("write", shown_path_);
         if (mode == Mode::scratch) ::unlink(path.c_str());
         return;
     }
     // Without O_NONBLOCK, opening a named pipe would wait for a writer.
-    const int descriptor = open_descriptor(path, O_RDONLY | O_NONBLOCK);
+    const int descriptor = open_descriptor(path, (reading ? O_RDONLY : O_RDWR | O_CREAT) | O_NONBLOCK);
+    if (descriptor < 0 && !reading) throw_errno("write", shown_path_);
     if (descriptor < 0 && errno != ENOENT && errno != ENOTDIR) throw_errno("open", shown_path_);
     struct stat status{};
     if (descriptor < 0 || ::fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {

@@ -62,10 +62,11 @@ std::string to_utf8(const std::wstring &wide) {
 
 File::File(const std::string &path, Mode mode, std::string shown_path) : shown_path_(std::move(shown_path)) {
     const bool reading = mode == Mode::read;
+    const DWORD if_writing = mode == Mode::update ? OPEN_ALWAYS : CREATE_NEW;
     const DWORD lifetime = mode == Mode::scratch ? FILE_ATTRIBUTE_TEMPORARY | FILE_FLAG_DELETE_ON_CLOSE : 0;
     const HANDLE file = CreateFileW(to_wide(path).c_str(), reading ? GENERIC_READ : GENERIC_READ | GENERIC_WRITE,
                                     FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr,
-                                    reading ? OPEN_EXISTING : CREATE_NEW, FILE_FLAG_OVERLAPPED | lifetime, nullptr);
+                                    reading ? OPEN_EXISTING : if_writing, FILE_FLAG_OVERLAPPED | lifetime, nullptr);
     LARGE_INTEGER size{};
     if (file == INVALID_HANDLE_VALUE || !GetFileSizeEx(file, &size)) {
         const DWORD code = GetLastError();

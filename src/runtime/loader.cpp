@@ -188,7 +188,7 @@ OWS_FLAT std::size_t Loader::run_length(std::span<const Placed> order) {
     const bool sliced = pack.sliced();
     const store::SliceId slice = pack.slice_of(first.key);
     const std::uint64_t most_gap = parts_.merged_gap_bytes(first.where.pack);
-    const std::uint64_t most_end = first.where.offset + parts_.flow.merged_read_bytes();
+    const std::uint64_t most_end = first.where.offset + parts_.merged_read_bytes(first.where.pack);
     const std::size_t most =
         std::min(order.size(), parts_.settings.prepare != nullptr ? most_prepared_items : most_items);
 

@@ -110,7 +110,7 @@ void Locator::make_jobs(JobList &jobs) {
         auto last = first + 1;
         for (; last != asked_.end() && last->block.pack == start.pack; ++last) {
             const bool near = last->block.offset <= end + parts_.merged_gap_bytes(start.pack);
-            if (!near || end - start.offset >= parts_.flow.merged_read_bytes()) break;
+            if (!near || end - start.offset >= parts_.merged_read_bytes(start.pack)) break;
             end = std::max(end, last->block.offset + last->block.size);
         }
         Job *job = parts_.jobs.make(Job::Kind::index, {}, end - start.offset);

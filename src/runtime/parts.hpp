@@ -68,6 +68,9 @@ struct Parts {
     [[nodiscard]] bool reads_by_request(std::uint8_t pack) const noexcept {
         return settings.file_reader || catalog.pack(pack).main_file()->is_remote();
     }
+    [[nodiscard]] std::uint64_t merged_read_bytes(std::uint8_t pack) const noexcept {
+        return catalog.pack(pack).main_file()->may_merge() ? flow.merged_read_bytes() : 0;
+    }
     [[nodiscard]] std::uint64_t merged_gap_bytes(std::uint8_t pack) const noexcept {
         return std::min(flow.merged_gap_bytes(), catalog.pack(pack).main_file()->most_gap_bytes());
     }

@@ -32,6 +32,8 @@ public:
     virtual std::shared_ptr<Readable> open_beside(const std::string & /*name*/) { return nullptr; }
     // The widest gap that a merged read may span.
     [[nodiscard]] virtual std::uint64_t most_gap_bytes() const noexcept { return UINT64_MAX; }
+    // Whether reads should be merged at all just now.
+    [[nodiscard]] virtual bool may_merge() const noexcept { return true; }
     // These bytes proved damaged, so no cache should give them again.
     virtual void distrust(std::uint64_t /*offset*/, std::uint64_t /*size*/) noexcept {}
 };

@@ -13,7 +13,6 @@ library_sources += files(
   'pack_writer.cpp',
   'parallel.cpp',
   'record_reader.cpp',
-  'remote_unbuilt.cpp',
   'scanner.cpp',
   'schema.cpp',
   'slicing.cpp',
@@ -36,4 +35,25 @@ if have_saves
   )
 else
   library_sources += files('save_unbuilt.cpp')
+endif
+
+curl_dep = dependency('libcurl', version: '>=7.71', required: get_option('http'), default_options: wrap_options)
+have_http = curl_dep.found()
+if have_http
+  # The system's goes by its name alone. As a package, `pkg-config --static owstream` would list the dozen libraries
+  # that it was built with, whose development files few machines have.
+  is_system_curl = curl_dep.type_name() == 'pkgconfig' and curl_dep.get_variable(pkgconfig: 'prefix') == '/usr'
+  library_deps += is_system_curl ? cpp.find_library('curl') : curl_dep
+  third_party_names += 'curl'
+  library_sources += files(
+    'http/cache.cpp',
+    'http/exchange.cpp',
+    'http/remote.cpp',
+    'http/served_pack.cpp',
+    'http/transfers.cpp',
+    'http/url.cpp',
+    'http/version.cpp',
+  )
+else
+  library_sources += files('remote_unbuilt.cpp')
 endif

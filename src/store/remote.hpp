@@ -2,6 +2,7 @@
 
 // Packs on a web server, as the rest of the library sees them.
 
+#include "base/error.hpp"
 #include "platform/clock.hpp"
 #include "store/file_system.hpp"
 
@@ -20,6 +21,13 @@ struct HttpSettings {
     std::uint64_t cache_bytes = std::uint64_t{1} << 30U;
     std::string ca_file;
     double timeout_s = 15;
+};
+
+// A read that failed for the server's sake or the network's. It says nothing of the pack, and the next would fare no
+// better.
+class ServerError : public Error {
+public:
+    using Error::Error;
 };
 
 // How a read that was started has ended. The views last for the call that is given it.

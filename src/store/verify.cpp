@@ -1,6 +1,7 @@
 #include "store/scanner.hpp"
 
 #include "store/messages.hpp"
+#include "store/remote.hpp"
 
 #include <map>
 
@@ -68,6 +69,8 @@ private:
         try {
             step();
             return true;
+        } catch (const ServerError &) {
+            throw;
         } catch (const Error &failure) {
             if (failure.status() == OWS_ERROR_NO_MEMORY) throw;
             report(key, failure);

@@ -1,4 +1,5 @@
 #include "cli/command.hpp"
+#include "common/credentials.hpp"
 #include "common/failure.hpp"
 #include "common/text.hpp"
 
@@ -66,7 +67,8 @@ int parse_and_run(int argc, char **argv, Console &console) {
         return app.exit(request);
     } catch (const CLI::ParseError &error) {
         const auto chosen = app.get_subcommands();
-        refuse("{}. See \"owstream {}--help\".", error.what(), chosen.empty() ? "" : chosen[0]->get_name() + " ");
+        refuse("{}. See \"owstream {}--help\".", hide_headers(error.what(), {argv, static_cast<size_t>(argc)}),
+               chosen.empty() ? "" : chosen[0]->get_name() + " ");
     }
     for (const Command &command : commands) {
         const CLI::App *parser = app.get_subcommand(command.name);
@@ -90,12 +92,12 @@ int run_program(int argc, char **argv) {
         console.clear_progress();
         stopped.exit();
     } catch (const Failure &failure) {
-        console.error(failure.what());
+        console.error(hide_urls(failure.what(), {argv, static_cast<size_t>(argc)}));
         return failure.status();
     } catch (const std::bad_alloc &) {
         console.error("There is not enough memory.");
     } catch (const std::exception &error) {
-        console.error(error.what());
+        console.error(hide_urls(error.what(), {argv, static_cast<size_t>(argc)}));
     }
     return exit_unusable;
 }

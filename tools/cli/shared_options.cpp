@@ -29,15 +29,47 @@ std::vector<std::string> parse_columns(const std::string &text) {
     return columns;
 }
 
+Parameters http_parameters() {
+    Parameters parameters{
+        {"--cache", "FOLDER", "Keep what is fetched here, for later runs and for when there is no network"},
+        {"--cache-size", "SIZE", "The most that the cache holds. Default: 1GiB"},
+        {"--header", "'NAME: VALUE'", "Send this to the URL's host. Repeat it for more", Parameter::repeated},
+        {"--ca-file", "FILE", "Trust these certificates, in place of the system's"},
+        {"--timeout", "TIME", "Give up a request that stalls, or keeps failing, for this long. Default: 15s"},
+    };
+    for (Parameter &parameter : parameters) parameter.group = "Fetching URLs";
+    return parameters;
+}
+
+HttpOptions http_options(const Arguments &arguments) {
+    HttpOptions http{arguments.all("--header"), arguments.text("--cache"), 0, arguments.text("--ca-file")};
+    for (const char *option : {"--cache", "--ca-file"})
+        if (arguments.has(option) && arguments.text(option).empty()) refuse("{} needs a path.", option);
+    if (arguments.has("--cache-size")) {
+        if (http.cache.empty()) refuse("--cache-size is the size of a cache. Give its folder with --cache.");
+        http.cache_bytes = parse_bytes("--cache-size", arguments.text("--cache-size"));
+        if (http.cache_bytes < 65536) refuse("--cache-size must be at least 64KiB.");
+    }
+    if (arguments.has("--timeout")) {
+        http.timeout_s = parse_seconds("--timeout", arguments.text("--timeout"));
+        if (http.timeout_s <= 0 || http.timeout_s > 3600) refuse("--timeout must be above 0, and at most an hour.");
+    }
+    return http;
+}
+
 } // namespace
 
 Parameters world_parameters() {
-    return {{"WORLD", "", "A pack, or a folder of slices", Parameter::required},
-            {"--patch", "FILE", "A pack to lay over the world. Repeat it for a stack; later ones win",
-             Parameter::repeated}};
+    const Parameters own{
+        {"WORLD", "", "A pack or a folder of slices, or the http or https URL of one", Parameter::required},
+        {"--patch", "FILE", "A pack to lay over the world. Repeat it for a stack; later ones win", Parameter::repeated},
+    };
+    return own + http_parameters();
 }
 
-WorldFiles world_files(const Arguments &arguments) { return {arguments.text("WORLD"), arguments.all("--patch"), {}}; }
+WorldFiles world_files(const Arguments &arguments) {
+    return {arguments.text("WORLD"), arguments.all("--patch"), {}, http_options(arguments)};
+}
 
 Parameters saved_world_parameters() {
     return world_parameters() + Parameters{{"--save", "FILE", "A save to lay over the world. It is only read"}};

@@ -9,7 +9,7 @@ xml_dep = dependency('pugixml', include_type: 'system')
 
 owstream_tools_dep = declare_dependency(
   link_with: static_library(
-    'owstream_tools', 'file.cpp', 'source_text.cpp', 'text.cpp', 'units.cpp', 'world.cpp', 'xml.cpp',
+    'owstream_tools', 'credentials.cpp', 'file.cpp', 'source_text.cpp', 'text.cpp', 'units.cpp', 'world.cpp', 'xml.cpp',
     dependencies: [tools_headers_dep, json_dep, xml_dep],
   ),
   dependencies: tools_headers_dep,

@@ -1,5 +1,6 @@
 #include "common/world.hpp"
 
+#include "common/credentials.hpp"
 #include "common/text.hpp"
 
 #include <algorithm>
@@ -11,6 +12,13 @@ ows_world_desc desc_without_threads() {
     auto desc = sized<ows_world_desc>();
     desc.workers = OWS_NONE;
     return desc;
+}
+
+std::vector<const char *> c_strings(const std::vector<std::string> &texts) {
+    std::vector<const char *> pointers;
+    pointers.reserve(texts.size());
+    for (const std::string &text : texts) pointers.push_back(text.c_str());
+    return pointers;
 }
 
 template <class Info>
@@ -27,10 +35,17 @@ size_t find_named(const std::vector<Info> &infos, const std::string &name, const
 
 World::World(const WorldFiles &files) : World(files, desc_without_threads()) {}
 
-World::World(const WorldFiles &files, ows_world_desc desc) : path_(files.path) {
-    std::vector<const char *> patches;
-    patches.reserve(files.patches.size());
-    for (const std::string &patch : files.patches) patches.push_back(patch.c_str());
+World::World(const WorldFiles &files, ows_world_desc desc) : path_(without_credentials(files.path)) {
+    const std::vector<const char *> patches = c_strings(files.patches);
+    const std::vector<const char *> headers = c_strings(files.http.headers);
+    auto http = desc.http != nullptr ? *desc.http : sized<ows_http_desc>();
+    http.headers = headers.data();
+    http.header_count = static_cast<uint32_t>(headers.size());
+    if (!files.http.cache.empty()) http.cache = files.http.cache.c_str();
+    http.cache_bytes = files.http.cache_bytes;
+    if (!files.http.ca_file.empty()) http.ca_file = files.http.ca_file.c_str();
+    http.timeout_s = files.http.timeout_s;
+    desc.http = &http;
     desc.path = files.path.c_str();
     desc.patches = patches.data();
     desc.patch_count = static_cast<uint32_t>(patches.size());

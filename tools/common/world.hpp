@@ -18,11 +18,21 @@ using Vec3 = std::array<double, 3>;
 constexpr const char *entities_format = "owstream.entities";
 constexpr const char *tiles_format = "owstream.tiles";
 
-// A pack or a folder of slices, and the patches over it.
+// As in ows_http_desc. Empty and 0 are the defaults.
+struct HttpOptions {
+    std::vector<std::string> headers;
+    std::string cache;
+    uint64_t cache_bytes = 0;
+    std::string ca_file;
+    double timeout_s = 0;
+};
+
+// A pack or a folder of slices, and the patches over it. Each may be a URL.
 struct WorldFiles {
     std::string path;
     std::vector<std::string> patches;
     std::string snapshot; // A save to lay over them, which is only read.
+    HttpOptions http{};
 };
 
 // An open world. Errors are thrown as Failures.
@@ -36,6 +46,7 @@ public:
     World &operator=(const World &) = delete;
 
     [[nodiscard]] ows_world *get() const { return world_; }
+    // For messages, so a URL is without its credentials.
     [[nodiscard]] const std::string &path() const { return path_; }
     [[nodiscard]] const char *name() const { return info_.name; }
     [[nodiscard]] uint32_t asset_count() const { return info_.asset_count; }

@@ -67,10 +67,13 @@ public:
             static_cast<SimulatedDevice *>(user)->accept(*request);
         };
         reader_.close = [](void *user, uint64_t file) { static_cast<SimulatedDevice *>(user)->files_.erase(file); };
+        http_.user = this;
+        http_.pace = reader_.read;
     }
 
     void attach(ows_world_desc &desc, double (*clock)(void *)) override {
         desc.file_reader = &reader_;
+        desc.http = &http_;
         desc.workers = OWS_NONE;
         desc.clock = clock;
         if (model_.depth > library_max_requests) desc.max_requests = model_.depth;
@@ -145,7 +148,10 @@ private:
         ows_status status = OWS_OK;
         size_t size = 0;
         try {
-            size = files_.at(request.file).read_some(request.offset, request.buffer, static_cast<size_t>(request.size));
+            // The library fetches a URL's bytes itself, once it is told that the time has come.
+            if (request.file != 0)
+                size = files_.at(request.file)
+                           .read_some(request.offset, request.buffer, static_cast<size_t>(request.size));
         } catch (const std::exception &) {
             status = OWS_ERROR_UNAVAILABLE;
         }
@@ -154,6 +160,7 @@ private:
 
     DeviceModel model_;
     ows_file_reader reader_ = sized<ows_file_reader>();
+    ows_http_desc http_ = sized<ows_http_desc>();
     std::map<uint64_t, InputFile> files_;
     uint64_t opened_ = 0;
     std::deque<double> slots_free_s_;

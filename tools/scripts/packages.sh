@@ -7,8 +7,9 @@ declare -A PACKAGES=(
     [tools]="libcli11-dev libfmt-dev nlohmann-json3-dev libpugixml-dev libpng-dev zlib1g-dev"
     [abi]="gcc libc6-dev python3-pycparser"
     [python]="python3-cffi python3-pycparser"
-    [tests]="doctest-dev librapidcheck-dev python3-pytest python3-numpy cmake luajit mono-mcs"
+    [tests]="doctest-dev librapidcheck-dev python3-pytest python3-numpy cmake luajit mono-mcs openssl"
     [install]="ccache git python3-mesonpy python3-pip python3-venv"
+    [s3]="iproute2"
     [bench]="libblosc-dev liblmdb-dev libsqlite3-dev"
     [sandbox]="libsdl2-dev libbox2d-dev"
     [engines]="love xvfb xauth libgl1-mesa-dri python3-pil"
@@ -35,6 +36,15 @@ boost_package() {
     fi
 }
 
+# So do its builds of libcurl.
+curl_package() {
+    local package
+    for package in libcurl4-gnutls-dev libcurl4-nss-dev; do
+        if installed "$package"; then return; fi
+    done
+    echo libcurl4-openssl-dev
+}
+
 apt_get() {
     local command=(env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300 "$@")
     if ((EUID != 0)); then command=(sudo "${command[@]}"); fi
@@ -50,7 +60,7 @@ need() {
     local group package wanted missing=() optional=()
     for group in "$@"; do
         wanted=${PACKAGES[$group]}
-        if [[ $group == library ]]; then wanted+=" $(boost_package)"; fi
+        if [[ $group == library ]]; then wanted+=" $(boost_package) $(curl_package)"; fi
         for package in $wanted; do installed "$package" || missing+=("$package"); done
         for package in ${PACKAGES_WHERE_OFFERED[$group]:-}; do installed "$package" || optional+=("$package"); done
     done
@@ -82,4 +92,32 @@ find_ruff() {
             fail "micromamba could not install ruff. Put ruff on the PATH, then run this again."
     fi
     echo "$prefix/bin/ruff"
+}
+
+# Unpacks nginx where the tests look for it. To install it would start a web server on every address of this machine.
+need_nginx() {
+    local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/owstream/nginx package
+    if ! command -v apt-get >/dev/null || [[ -x /usr/sbin/nginx || -x $prefix/usr/sbin/nginx ]]; then return; fi
+    say "Unpacking nginx in $prefix"
+    mkdir -p "$prefix"
+    offered nginx || apt_get update || say "Some package lists could not be refreshed."
+    # Before Debian 12 and Ubuntu 24.04, the program is in nginx-light.
+    for package in nginx nginx-light; do
+        (cd "$prefix" && apt-get -qq download "$package" >&2 && dpkg-deb --extract "$package"_*.deb . && rm ./*.deb) || true
+        if [[ -x $prefix/usr/sbin/nginx ]]; then return; fi
+    done
+    fail "Could not fetch nginx. Run apt-get update, then run this again."
+}
+
+# Prints the path of MinIO, an S3-compatible server that Debian and Ubuntu do not package.
+find_minio() {
+    local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/owstream/minio
+    if command -v minio; then return; fi
+    if [[ ! -x $prefix/bin/minio ]]; then
+        command -v micromamba >/dev/null || fail "minio is not on the PATH. Install it, or install micromamba to fetch it."
+        say "Installing MinIO in $prefix"
+        micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge minio-server >&2 ||
+            fail "micromamba could not install minio-server. Put minio on the PATH, then run this again."
+    fi
+    echo "$prefix/bin/minio"
 }

@@ -29,6 +29,7 @@ from ._errors import (
 )
 from ._events import Event, EventKind
 from ._ffi import VERSION
+from ._http import Http
 from ._observers import Observer, ObserverInfo, Readiness, Shape, Waypoint
 from ._pack import PackWriter
 from ._portals import Portal
@@ -69,6 +70,7 @@ __all__ = [
     "EventKind",
     "Flip",
     "Frustum",
+    "Http",
     "InternalError",
     "Key",
     "Layer",

@@ -14,7 +14,7 @@ from ._errors import AbsentError, CommandError
 from ._values import FilePath
 
 T = TypeVar("T")
-# True is a flag, and False or None leaves the option out. A sequence is X,Y,Z, or for `patch` several files.
+# True is a flag, and False or None leaves the option out. A sequence is X,Y,Z, or several of `patch` or `header`.
 Option = bool | float | FilePath | Sequence[float | FilePath] | None
 
 
@@ -115,7 +115,7 @@ def _arguments(name: str, value: Option) -> list[str]:
         return [option] if value else []
     values = value if isinstance(value, Sequence) and not isinstance(value, str) else [value]
     texts = [os.fspath(one) if isinstance(one, os.PathLike) else str(one) for one in values]
-    return [f"{option}={text}" for text in (texts if name == "patch" else [",".join(texts)])]
+    return [f"{option}={text}" for text in (texts if name in ("patch", "header") else [",".join(texts)])]
 
 
 def _run(action: str, files: list[FilePath], options: Mapping[str, Option]) -> tuple[dict[str, Any], tuple[str, ...]]:

@@ -15,6 +15,7 @@ from ._events import Event, PreparedObjects
 from ._ffi import ffi, lib
 from ._files import FileReader, Opener, open_from_disk
 from ._generators import GeneratorMethods
+from ._http import Http, c_http
 from ._observers import ObserverMethods
 from ._origin import OriginMethods
 from ._portals import PortalMethods
@@ -37,7 +38,7 @@ class World(
     TileMethods,
     GeneratorMethods,
 ):
-    """A pack or a folder of slices, or, with no path, only layers that you add. Use it in a `with` block.
+    """A pack or a folder of slices, by path or URL, or else only layers that you add. Use it in a `with` block.
 
     A setting that is None takes the library's default. docs/python.md describes each.
     """
@@ -65,6 +66,7 @@ class World(
         max_requests: int | None = None,
         index_cache_bytes: int | None = None,
         opener: Opener | None = None,
+        http: Http | None = None,
         clock: SimulatedClock | None = None,
     ) -> None:
         if clock is not None and workers:
@@ -105,6 +107,10 @@ class World(
         if opener is not None:
             # Its callbacks keep it alive.
             desc.file_reader = FileReader(opener, connection.hooks, connection.requests).struct
+        # On a simulated clock a URL's reads take the clock's latency, and not the network's.
+        pace = None if clock is None else connection.requests.callback(lambda _request: b"")
+        http_desc, _pointed_to = c_http(http or Http(), pace)
+        desc.http = http_desc
         if save:
             connection.claim_save(os.fsdecode(save))
         connection.create(lib.ows_world_open, desc)

@@ -159,3 +159,4 @@ def check_refusals(installed, folder):
     run("cc", "saving.c", "-o", "saving", "-I", installed["includedir"], "-L", installed["libdir"], "-lowstream")
     env = {"LD_LIBRARY_PATH": str(installed["libdir"])}
     assert "-Dsaves=enabled" in run("./saving", "build/minimal.ows", env=env, status=1).stderr
+    assert "-Dhttp=enabled" in run("./saving", "http://127.0.0.1:0/world.ows", env=env, status=1).stderr

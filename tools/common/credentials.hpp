@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+// Keeps passwords, signatures and headers out of what the command prints.
+namespace ows::tools {
+
+// A URL without its login and its query. A path stays as it is.
+std::string without_credentials(std::string path);
+
+// For a message that may repeat the command's arguments, as when a URL is given where a file belongs...
+std::string hide_urls(std::string message, std::span<char *const> arguments);
+// ...or --header is misspelt.
+std::string hide_headers(std::string message, std::span<char *const> arguments);
+
+} // namespace ows::tools
