@@ -2,6 +2,7 @@
 
 #include "grid/vector.hpp"
 
+#include <algorithm>
 #include <vector>
 
 namespace ows::core {

@@ -4,6 +4,7 @@
 
 #include <owstream/regions.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace ows::regions {

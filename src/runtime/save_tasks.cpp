@@ -1,5 +1,7 @@
 #include "runtime/save_tasks.hpp"
 
+#include <iterator>
+
 namespace ows::runtime {
 namespace {
 

@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include <cmath>
+#include <exception>
 
 namespace ows::scopes {
 namespace {

@@ -4,6 +4,8 @@
 #include "scopes/generators.hpp"
 #include "scopes/scope.hpp"
 
+#include <exception>
+
 namespace ows::scopes {
 
 // The scope of one run of a generator: it writes one chunk, and reads its inputs round that.

@@ -1,5 +1,7 @@
 #include "scopes/locked_scope.hpp"
 
+#include <iterator>
+
 namespace ows::scopes {
 
 using regions::Region;

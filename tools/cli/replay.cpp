@@ -7,6 +7,8 @@
 #include "replay/report.hpp"
 #include "replay/trace.hpp"
 
+#include <system_error>
+
 namespace ows::tools {
 namespace {
 

@@ -5,6 +5,7 @@
 
 #include <zlib.h>
 
+#include <array>
 #include <optional>
 
 namespace ows::tools {

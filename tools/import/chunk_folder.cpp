@@ -8,6 +8,8 @@
 #include <limits>
 #include <map>
 #include <set>
+#include <system_error>
+#include <tuple>
 
 namespace ows::tools {
 namespace {

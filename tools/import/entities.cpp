@@ -4,6 +4,8 @@
 #include "import/generators.hpp"
 #include "import/noise.hpp"
 
+#include <algorithm>
+
 namespace ows::tools {
 namespace {
 

@@ -2,6 +2,7 @@
 
 #include "import/importer.hpp"
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 #include <span>

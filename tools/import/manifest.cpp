@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include <set>
+#include <system_error>
 
 namespace ows::tools {
 namespace {

@@ -9,6 +9,7 @@
 #include <chrono>
 #include <deque>
 #include <map>
+#include <system_error>
 #include <thread>
 
 namespace ows::tools {

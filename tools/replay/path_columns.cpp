@@ -4,6 +4,7 @@
 #include "common/units.hpp"
 #include "replay/path_table.hpp"
 
+#include <iterator>
 #include <map>
 
 namespace ows::tools {

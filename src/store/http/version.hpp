@@ -6,6 +6,8 @@
 #include "store/http/cache.hpp"
 #include "store/http/transfers.hpp"
 
+#include <algorithm>
+
 namespace ows::store::http {
 
 // What all the URLs of one world share.

@@ -3,6 +3,8 @@
 #include "common/file.hpp"
 #include "common/text.hpp"
 
+#include <system_error>
+
 namespace ows::tools::maps {
 namespace {
 

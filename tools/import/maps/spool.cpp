@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <random>
+#include <system_error>
 
 namespace ows::tools::maps {
 namespace {

@@ -4,6 +4,8 @@
 #include "common/file.hpp"
 #include "common/text.hpp"
 
+#include <system_error>
+
 namespace ows::tools::owman {
 namespace {
 

@@ -5,6 +5,8 @@
 #include "common/source_text.hpp"
 #include "common/text.hpp"
 
+#include <system_error>
+#include <tuple>
 #include <utility>
 
 namespace ows::tools::owman {

@@ -6,6 +6,7 @@
 #include "import/tiled/map.hpp"
 
 #include <regex>
+#include <system_error>
 
 namespace ows::tools::tiled {
 namespace {
