@@ -14,6 +14,17 @@ if get_option('unity') != 'off'
   add_project_arguments(cpp.get_supported_arguments('-Wno-subobject-linkage'), language: 'cpp')
 endif
 
+windows = host_machine.system() == 'windows'
+if windows
+  # Windows 10, with no `min` or `max` macro, and without the old Winsock, which Asio refuses to follow.
+  add_project_arguments('-D_WIN32_WINNT=0x0A00', '-DNOMINMAX=1', '-DWIN32_LEAN_AND_MEAN=', language: 'cpp')
+  if cpp.get_argument_syntax() == 'msvc'
+    add_project_arguments('/utf-8', '/bigobj', '/permissive-', '/Zc:__cplusplus', language: 'cpp')
+  else
+    add_project_arguments(cpp.get_supported_arguments('-Wa,-mbig-obj'), language: 'cpp')
+  endif
+endif
+
 install_library = not get_option('wheel')
 public_include = include_directories('include')
 if install_library
@@ -54,7 +65,6 @@ endif
 
 have_tests = (
   cpp.has_header('doctest/doctest.h', required: wanted['tests'])
-  and cpp.find_library('rapidcheck', required: wanted['tests']).found()
   and pymod.find_installation(modules: ['pytest', 'numpy', 'pycparser'], required: wanted['tests']).found()
 )
 if have_tests

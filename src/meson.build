@@ -1,10 +1,18 @@
 library_sources = []
+# Those that include windows.h, directly or not. They come last, so that in a unity build its macros, such as `near` and
+# `far`, reach no other file.
+system_sources = []
 library_deps = [
   dependency('threads'),
   dependency('boost', version: '>=1.74', modules: ['filesystem'], include_type: 'system', default_options: wrap_options),
   dependency('libzstd', default_options: wrap_options),
   dependency('libxxhash', default_options: wrap_options),
 ]
+if windows
+  foreach name : ['bcrypt', 'mswsock', 'ws2_32']
+    library_deps += cpp.find_library(name)
+  endforeach
+endif
 # The same as files, for CMake's users of the static library.
 third_party_names = ['boost_filesystem', 'zstd', 'xxhash']
 # Only its headers are used, and not every package of it has a pkg-config file.
@@ -29,11 +37,34 @@ subdir('scopes')
 subdir('capi')
 
 private_include = include_directories('.')
-export_list = meson.current_source_dir() / 'capi' / 'exports.map'
+
+# Each linker has its own way to export the C API alone.
+if windows
+  exports = custom_target(
+    'owstream.def',
+    output: 'owstream.def',
+    command: [
+      find_program('../tools/scripts/windows_exports.py'),
+      meson.project_source_root() / 'include' / 'owstream', '@OUTPUT@', '@DEPFILE@',
+    ],
+    depfile: 'owstream.def.d',
+  )
+  # Plain owstream.dll is the name that C# and LuaJIT look for.
+  shared_options = {'vs_module_defs': exports, 'link_depends': exports, 'name_prefix': ''}
+elif host_machine.system() == 'darwin'
+  shared_options = {'link_args': '-Wl,-exported_symbol,_ows_*', 'version': meson.project_version()}
+else
+  exports = meson.current_source_dir() / 'capi' / 'exports.map'
+  shared_options = {
+    'link_args': cpp.get_supported_link_arguments('-Wl,--version-script=' + exports),
+    'link_depends': exports,
+    'version': meson.project_version(),
+  }
+endif
 
 # Not both_libraries, which Meson 1.0 cannot build in unity mode when the sources fill their last unit exactly.
 owstream_static = static_library(
-  'owstream', library_sources,
+  'owstream', library_sources, system_sources,
   include_directories: [public_include, private_include],
   dependencies: [library_deps, flatbuffers_headers],
   cpp_args: ['-DOWS_BUILDING', '-DOWS_VERSION_TEXT="@0@"'.format(meson.project_version())],
@@ -45,10 +76,8 @@ owstream_shared = shared_library(
   'owstream',
   link_whole: owstream_static,
   dependencies: library_deps,
-  link_args: cpp.get_supported_link_arguments('-Wl,--version-script=' + export_list),
-  link_depends: export_list,
-  version: meson.project_version(),
   install: install_library,
+  kwargs: shared_options,
 )
 
 owstream_dep = declare_dependency(link_with: owstream_shared, include_directories: public_include)
@@ -65,6 +94,7 @@ endforeach
 # For unit tests of the parts behind the C API.
 owstream_private_dep = declare_dependency(
   link_with: owstream_static,
+  compile_args: '-DOWS_STATIC',
   include_directories: [public_include, private_include],
   dependencies: [library_deps, flatbuffers_headers],
 )

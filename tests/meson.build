@@ -8,10 +8,10 @@ host_dep = declare_dependency(
   link_with: static_library('test_host', 'support/host.cpp', dependencies: [owstream_dep, test_dep]),
   dependencies: test_dep,
 )
-rapidcheck_dep = cpp.find_library('rapidcheck')
 
 # For suites run by pytest: test(name, python, args: pytest_args + [folder], env: pytest_env).
-python = pymod.find_installation()
+# This machine's Python cannot load what is built for another, so a cross build leaves them out.
+python = meson.is_cross_build() ? disabler() : pymod.find_installation()
 pytest_args = ['-m', 'pytest', '-q', '-ra', '-p', 'no:cacheprovider']
 pytest_env = {
   'PYTHONDONTWRITEBYTECODE': '1',
@@ -43,6 +43,7 @@ endif
 subdir('runtime')
 subdir('abi')
 subdir('layout')
+subdir('platforms')
 subdir('store')
 if have_saves
   subdir('saves')

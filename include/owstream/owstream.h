@@ -17,10 +17,10 @@
 
 #include <stdint.h>
 
-#if defined(OWS_STATIC)
+/* On Windows, define OWS_STATIC to link the static library.
+ * The DLL takes its exports from a list, so that the static library has none. */
+#if defined(OWS_STATIC) || (defined(_WIN32) && defined(OWS_BUILDING))
 #define OWS_API
-#elif defined(_WIN32) && defined(OWS_BUILDING)
-#define OWS_API __declspec(dllexport)
 #elif defined(_WIN32)
 #define OWS_API __declspec(dllimport)
 #else

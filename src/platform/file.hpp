@@ -69,6 +69,7 @@ void try_remove(const std::string &path) noexcept;
 #ifdef _WIN32
 [[nodiscard]] std::wstring to_wide(const std::string &utf8);
 [[nodiscard]] std::string to_utf8(const std::wstring &wide);
+[[nodiscard]] std::string system_message(int code);
 #endif
 
 } // namespace ows::platform

@@ -15,15 +15,20 @@ namespace fs = boost::filesystem;
 #ifdef _WIN32
 fs::path native_path(const std::string &path) { return to_wide(path); }
 std::string path_text(const fs::path &path) { return to_utf8(path.native()); }
+std::string reason_text(const std::error_code &reason) {
+    // Boost has a system category of its own.
+    return std::string(reason.category().name()) == "system" ? system_message(reason.value()) : reason.message();
+}
 #else
 fs::path native_path(const std::string &path) { return path; }
 std::string path_text(const fs::path &path) { return path.native(); }
+std::string reason_text(const std::error_code &reason) { return reason.message(); }
 #endif
 
 } // namespace
 
 void throw_file_error(const char *verb, const std::string &path, const std::error_code &reason) {
-    std::string text = reason.message();
+    std::string text = reason_text(reason);
     text.erase(text.find_last_not_of(". \r\n") + 1);
     throw Error(OWS_ERROR_UNAVAILABLE, std::string("Cannot ") + verb + " \"" + path + "\": " + text + ".");
 }

@@ -4,15 +4,10 @@
 
 #include "base/error.hpp"
 
-#ifndef NOMINMAX
-#define NOMINMAX
-#endif
-#ifndef WIN32_LEAN_AND_MEAN
-#define WIN32_LEAN_AND_MEAN
-#endif
 #include <windows.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 namespace ows::platform {
@@ -58,6 +53,15 @@ std::string to_utf8(const std::wstring &wide) {
                                           static_cast<int>(utf8.size()), nullptr, nullptr);
     utf8.resize(static_cast<std::size_t>(count));
     return utf8;
+}
+
+// The standard library's own text is in the system's code page, which is not UTF-8.
+std::string system_message(int code) {
+    std::array<wchar_t, 512> text{};
+    const DWORD count =
+        FormatMessageW(FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS, nullptr, static_cast<DWORD>(code), 0,
+                       text.data(), static_cast<DWORD>(text.size()), nullptr);
+    return count > 0 ? to_utf8({text.data(), count}) : "Windows error " + std::to_string(code);
 }
 
 File::File(const std::string &path, Mode mode, std::string shown_path) : shown_path_(std::move(shown_path)) {
@@ -112,8 +116,13 @@ void File::sync() const {
 void replace_file(const std::string &from, const std::string &to) {
     const std::wstring source = to_wide(from);
     const std::wstring target = to_wide(to);
-    if (!MoveFileExW(source.c_str(), target.c_str(), MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH)) {
-        throw_windows_error("replace", to, GetLastError());
+    // Virus scanners and indexers hold a new file open for a moment, so this waits for up to half a second.
+    for (DWORD pause_ms = 1;; pause_ms *= 2) {
+        if (MoveFileExW(source.c_str(), target.c_str(), MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH)) return;
+        const DWORD code = GetLastError();
+        const bool in_use = code == ERROR_ACCESS_DENIED || code == ERROR_SHARING_VIOLATION;
+        if (!in_use || pause_ms > 256) throw_windows_error("replace", to, code);
+        Sleep(pause_ms);
     }
 }
 

@@ -45,7 +45,7 @@ if have_http
   is_system_curl = curl_dep.type_name() == 'pkgconfig' and curl_dep.get_variable(pkgconfig: 'prefix') == '/usr'
   library_deps += is_system_curl ? cpp.find_library('curl') : curl_dep
   third_party_names += 'curl'
-  library_sources += files(
+  system_sources += files(
     'http/cache.cpp',
     'http/exchange.cpp',
     'http/remote.cpp',

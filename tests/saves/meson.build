@@ -1,3 +1,8 @@
+# The faulty disk must plug into the library's own SQLite, and a DLL may have its copy sealed inside.
+saves_library = [owstream_dep, host_dep]
+if windows
+  saves_library = [owstream_static_dep, test_dep, declare_dependency(sources: files('../support/host.cpp'))]
+endif
 saves_tests = executable(
   'saves_tests',
   'budget_test.cpp',
@@ -16,7 +21,7 @@ saves_tests = executable(
   'snapshots_test.cpp',
   'story.cpp',
   'writes_test.cpp',
-  dependencies: [owstream_dep, host_dep, sqlite_dep],
+  dependencies: [saves_library, sqlite_dep],
 )
 test('saves', saves_tests, args: '--test-suite-exclude=crashes', timeout: 600)
 test('crashes', saves_tests, args: '--test-suite=crashes', timeout: 600)

@@ -178,17 +178,32 @@ TEST_CASE("each slice is a pack of its own block") {
     CHECK(slice.damage() == Names{});
 }
 
-#ifndef _WIN32 // Files there are not sparse, so this would write 5 GiB.
-TEST_CASE("files are written and read past 4 GiB") {
+TEST_CASE("a pack's records may lie past 4 GiB, under a name outside ASCII") {
     const TempDir dir;
-    const std::string path = dir.path("große Welt");
-    constexpr std::uint64_t far = std::uint64_t{5} << 30U;
-    const Bytes written(3, std::byte{9});
-    platform::File(path, platform::File::Mode::create, path).write(far, written);
-    const auto file = store::make_disk_file_system()->open(path);
-    CHECK(file->size() == far + 3);
-    Bytes read(10);
-    read.resize(file->read(far, read));
-    CHECK((read == written));
+    Writer writer(dir.path("small"));
+    writer.layer("ground", {1, 1, 0});
+    writer.chunk(cell(0), "first");
+    writer.chunk(cell(1), "second");
+    REQUIRE(writer.finish() == OWS_OK);
+
+    // The index is one page. Raising the base of its offsets leaves a hole, which takes no room on the disk.
+    constexpr std::uint64_t hole_bytes = std::uint64_t{5} << 30U;
+    Bytes pack = read_file(dir.path("small"));
+    format::Header header = header_of(pack);
+    std::byte *base = &pack[header.index_offset() + 53];
+    format::put(base, format::load<std::uint64_t>(base) + hole_bytes);
+    header.file_bytes += hole_bytes;
+    set_header(pack, header);
+    repair_checksums(pack);
+
+    const std::string path = dir.path("große 世界");
+    {
+        const platform::File file(path, platform::File::Mode::create, path);
+        file.write(0, format::ByteView(pack).first(header.records_offset()));
+        file.write(header.records_offset() + hole_bytes, format::ByteView(pack).subspan(header.records_offset()));
+    }
+    CHECK(store::make_disk_file_system()->open(path)->size() == header.file_bytes);
+    Mounted world({path});
+    CHECK(world.text(cell(0)) == "first");
+    CHECK(world.text(cell(1)) == "second");
 }
-#endif

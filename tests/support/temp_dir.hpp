@@ -22,7 +22,10 @@ public:
         std::filesystem::remove_all(root_, ignored);
     }
 
-    [[nodiscard]] std::string path(const std::string &name = "") const { return (root_ / name).string(); }
+    [[nodiscard]] std::string path(const std::string &name = "") const {
+        const std::u8string text = (root_ / std::u8string(name.begin(), name.end())).generic_u8string();
+        return {text.begin(), text.end()};
+    }
 
 private:
     std::filesystem::path root_;

@@ -1,21 +1,17 @@
 #include "cli/console.hpp"
 
+#include "cli/system.hpp"
 #include "common/failure.hpp"
 #include "common/text.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <system_error>
-
-#ifdef _WIN32
-#include <fcntl.h>
-#include <io.h>
-#else
-#include <unistd.h>
-#endif
+#include <utility>
 
 namespace ows::tools {
 namespace {
@@ -28,17 +24,9 @@ std::atomic<int> pending_signal{0};
 
 void note_signal(int signal) { pending_signal = signal; }
 
-bool is_terminal(int descriptor) {
-#ifdef _WIN32
-    return _isatty(descriptor) != 0;
-#else
-    return isatty(descriptor) != 0;
-#endif
-}
-
 void write_aside(const std::string &text) {
     // There is nowhere left to report a failure to.
-    static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr));
+    static_cast<void>(write_stream(stderr, text));
 }
 
 [[noreturn]] void output_failed() {
@@ -55,22 +43,19 @@ void Stopped::exit() const {
 }
 
 Console::Console()
-    : shows_progress_(is_terminal(2)), shares_terminal_(is_terminal(1)),
+    : shows_progress_(is_terminal(stderr)), shares_terminal_(is_terminal(stdout)),
       next_progress_(std::chrono::steady_clock::now() + 300ms) {
-#ifdef _WIN32
-    _setmode(_fileno(stdin), _O_BINARY);
-    _setmode(_fileno(stdout), _O_BINARY);
-#endif
+    use_binary_streams();
 }
 
 void Console::write(std::string_view bytes) {
     if (shares_terminal_) clear_progress();
-    if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size()) output_failed();
+    if (!bytes.empty() && !write_stream(stdout, bytes)) output_failed();
 }
 
 void Console::flush() {
     clear_progress();
-    if (std::fflush(stdout) != 0) output_failed();
+    if (!flush_stream(stdout)) output_failed();
 }
 
 void Console::error(const std::string &message) {

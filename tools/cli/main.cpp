@@ -1,9 +1,12 @@
 #include "cli/command.hpp"
+#include "cli/system.hpp"
 #include "common/credentials.hpp"
 #include "common/failure.hpp"
 #include "common/text.hpp"
 
 #include <CLI/CLI.hpp>
+
+#include <memory>
 
 namespace ows::tools {
 namespace {
@@ -42,11 +45,12 @@ CLI::Option *add_parameter(CLI::App &app, const Parameter &parameter) {
     return parameter.use == Parameter::repeated ? option->take_all() : option->take_last();
 }
 
-int parse_and_run(int argc, char **argv, Console &console) {
+int parse_and_run(const std::vector<std::string> &words, Console &console) {
     const std::vector<Command> commands{generate_command(), pack_command(),   info_command(),
                                         verify_command(),   cat_command(),    dump_command(),
                                         path_command(),     replay_command(), tune_command()};
     CLI::App app("Packs worlds for streaming, and replays recorded paths through them.", "owstream");
+    app.allow_windows_style_options(false); // It would take the path /maps for an option.
     app.formatter(std::make_shared<HelpFormatter>());
     app.set_help_flag("-h,--help", "Show this help");
     app.set_version_flag("--version", std::string("owstream ") + ows_version(), "Show the version");
@@ -58,16 +62,18 @@ int parse_and_run(int argc, char **argv, Console &console) {
         for (const Parameter &parameter : command.parameters) add_parameter(*parser, parameter);
         names.push_back(command.name);
     }
-    if (argc > 1 && argv[1][0] != '-' && std::find(names.begin(), names.end(), argv[1]) == names.end())
-        refuse("{} is not a command. Choose from: {}.", excerpt(argv[1]), listed(names, names.size()));
+    if (words.size() > 1 && !words[1].starts_with('-') &&
+        std::find(names.begin(), names.end(), words[1]) == names.end())
+        refuse("{} is not a command. Choose from: {}.", excerpt(words[1]), listed(names, names.size()));
 
     try {
-        app.parse(argc, argv);
+        // The parser takes them last first, and without the program's name.
+        app.parse(std::vector<std::string>(words.rbegin(), words.rend() - (words.empty() ? 0 : 1)));
     } catch (const CLI::Success &request) {
         return app.exit(request);
     } catch (const CLI::ParseError &error) {
         const auto chosen = app.get_subcommands();
-        refuse("{}. See \"owstream {}--help\".", hide_headers(error.what(), {argv, static_cast<size_t>(argc)}),
+        refuse("{}. See \"owstream {}--help\".", hide_headers(error.what(), words),
                chosen.empty() ? "" : chosen[0]->get_name() + " ");
     }
     for (const Command &command : commands) {
@@ -82,22 +88,22 @@ int parse_and_run(int argc, char **argv, Console &console) {
     return exit_unusable;
 }
 
-int run_program(int argc, char **argv) {
+int run_program(const std::vector<std::string> &words) {
     Console console;
     try {
-        const int status = parse_and_run(argc, argv, console);
+        const int status = parse_and_run(words, console);
         console.flush();
         return status;
     } catch (const Stopped &stopped) {
         console.clear_progress();
         stopped.exit();
     } catch (const Failure &failure) {
-        console.error(hide_urls(failure.what(), {argv, static_cast<size_t>(argc)}));
+        console.error(hide_urls(failure.what(), words));
         return failure.status();
     } catch (const std::bad_alloc &) {
         console.error("There is not enough memory.");
     } catch (const std::exception &error) {
-        console.error(hide_urls(error.what(), {argv, static_cast<size_t>(argc)}));
+        console.error(hide_urls(error.what(), words));
     }
     return exit_unusable;
 }
@@ -105,4 +111,4 @@ int run_program(int argc, char **argv) {
 } // namespace
 } // namespace ows::tools
 
-int main(int argc, char **argv) { return ows::tools::run_program(argc, argv); }
+int main(int argc, char **argv) { return ows::tools::run_program(ows::tools::program_arguments(argc, argv)); }

@@ -15,6 +15,7 @@ owstream_cli = executable(
   'tune.cpp',
   'verdict.cpp',
   'verify.cpp',
+  'system.cpp', # Last, so that in a unity build the macros of windows.h reach no other file.
   link_with: owstream_static,
   dependencies: [owstream_import_dep, owstream_replay_dep, dependency('CLI11', include_type: 'system')],
   install: true,

@@ -7,11 +7,6 @@
 namespace ows::tools {
 namespace {
 
-void replace_all(std::string &text, const std::string &secret, const std::string &shown) {
-    for (size_t at = 0; (at = text.find(secret, at)) != std::string::npos; at += shown.size())
-        text.replace(at, secret.size(), shown);
-}
-
 // Of "Name: value". One letter before the colon is a drive.
 std::string without_header_value(std::string argument) {
     const size_t colon = argument.find(':');
@@ -19,15 +14,16 @@ std::string without_header_value(std::string argument) {
     return is_header ? argument.replace(colon, std::string::npos, ": (hidden)") : argument;
 }
 
-std::string hide_arguments(std::string message, std::span<char *const> arguments, std::string (*hide)(std::string)) {
+std::string hide_arguments(std::string message, std::span<const std::string> arguments,
+                           std::string (*hide)(std::string)) {
     for (std::string argument : arguments) {
         // A message may quote the value of --option=value alone.
         if (const size_t equals = argument.find('='); argument.starts_with("--") && equals < argument.find(':'))
             argument.erase(0, equals + 1);
         const std::string shown = hide(argument);
         if (shown == argument) continue;
-        replace_all(message, excerpt(argument), excerpt(shown));
-        replace_all(message, argument, shown);
+        message = replace_all(message, excerpt(argument), excerpt(shown));
+        message = replace_all(message, argument, shown);
     }
     return message;
 }
@@ -43,11 +39,11 @@ std::string without_credentials(std::string path) {
     return at != std::string::npos && at >= host ? path.erase(host, at + 1 - host) : path;
 }
 
-std::string hide_urls(std::string message, std::span<char *const> arguments) {
+std::string hide_urls(std::string message, std::span<const std::string> arguments) {
     return hide_arguments(std::move(message), arguments, without_credentials);
 }
 
-std::string hide_headers(std::string message, std::span<char *const> arguments) {
+std::string hide_headers(std::string message, std::span<const std::string> arguments) {
     return hide_arguments(std::move(message), arguments, without_header_value);
 }
 

@@ -10,8 +10,8 @@ namespace ows::tools {
 std::string without_credentials(std::string path);
 
 // For a message that may repeat the command's arguments, as when a URL is given where a file belongs...
-std::string hide_urls(std::string message, std::span<char *const> arguments);
+std::string hide_urls(std::string message, std::span<const std::string> arguments);
 // ...or --header is misspelt.
-std::string hide_headers(std::string message, std::span<char *const> arguments);
+std::string hide_headers(std::string message, std::span<const std::string> arguments);
 
 } // namespace ows::tools
