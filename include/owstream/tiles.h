@@ -138,7 +138,7 @@ typedef struct ows_tile_edit {
 /**
  * Applies all these edits, in order, or none of them. Each chunk that they change comes again as OWS_EVENT_CHANGE.
  *
- * Returns OWS_ERROR_NOT_LOADED unless each chunk is resident or known to be absent, and is otherwise as
+ * Returns OWS_ERROR_NOT_LOADED unless each chunk is resident, or absent and in a window. Otherwise it is as
  * ows_world_write. Threads: one caller per world. Blocks: never.
  */
 OWS_API ows_status ows_tile_set(ows_world *world, uint32_t space, uint32_t layer, const ows_tile_edit *edits,

@@ -11,6 +11,7 @@ struct Glimpse {
     State state = State::not_loaded;
     std::span<const std::byte> bytes{};         // 16-byte aligned.
     std::span<const std::byte> asset_numbers{}; // Four bytes each.
+    bool marked = false;                        // A commit waits for it to be written, changed or not.
 
     [[nodiscard]] static Glimpse of(Payload &payload) noexcept {
         return {State::present, payload.bytes().first(payload.host_size()),
@@ -37,7 +38,7 @@ public:
 // then `absent` tells whether that is known for certain.
 [[nodiscard]] Payload *newest_resident(const Parts &parts, const Key &key, bool &absent) noexcept;
 
-// A world's resident chunks.
+// A world's resident chunks, and the absent ones in its windows, for the length of one call.
 class ResidentChunks final : public ChunkAccess {
 public:
     ResidentChunks(Parts &parts, SaveEdits &edits) noexcept : parts_(parts), edits_(edits) {}
@@ -46,8 +47,11 @@ public:
     void write(std::vector<Write> &writes) override;
 
 private:
+    [[nodiscard]] core::ChunkId id_of(const Key &key) noexcept;
+
     Parts &parts_;
     SaveEdits &edits_;
+    core::BrickId last_brick_ = core::no_id; // The chunks of a box mostly share one.
 };
 
 } // namespace ows::runtime
