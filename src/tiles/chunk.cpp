@@ -5,10 +5,21 @@ namespace {
 
 constexpr const char *cut_short = "its tiles are cut short";
 
-// Takes the kinds of some planes, and then those planes, off the front of the bytes.
+const char *take_sides(format::ByteView &rest, const Grid &grid) noexcept {
+    if (rest.size() < sizeof(Sides)) return cut_short;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        if (format::load<std::uint16_t>(&rest[2 * axis]) != grid.chunk_tiles[axis]) {
+            return "it does not hold tiles of this layer's grid";
+        }
+    }
+    rest = rest.subspan(sizeof(Sides));
+    return nullptr;
+}
+
+// Takes six kinds off the front of the bytes, and then as many of their planes as are asked for.
 const char *take_planes(format::ByteView &rest, std::span<Plane> planes, std::uint32_t count) noexcept {
-    if (rest.size() < planes.size()) return cut_short;
-    std::uint64_t end = planes.size();
+    if (rest.size() < field_count) return cut_short;
+    std::uint64_t end = field_count;
     for (std::size_t i = 0; i < planes.size(); ++i) {
         const auto kind = static_cast<std::uint8_t>(rest[i]);
         if (kind > Plane::wide) return "a plane of its tiles is of an unknown kind";
@@ -79,26 +90,31 @@ Stored stored_at(const Planes &planes, std::size_t at) noexcept {
 
 const char *Chunk::open(const Grid &grid, format::ByteView bytes) noexcept {
     if (bytes.empty()) return nullptr;
-    if (bytes.size() < sizeof(Sides)) return cut_short;
-    if (format::load<Sides>(bytes.data()) != sides_of(grid)) return "it does not hold tiles of this layer's grid";
-    bytes = bytes.subspan(sizeof(Sides));
+    if (const char *fault = take_sides(bytes, grid)) return fault;
     if (const char *fault = take_planes(bytes, bottom, grid.positions()); fault != nullptr || bytes.empty()) {
         return fault;
     }
     if (bytes.size() < sizeof(extra_count)) return cut_short;
     extra_count = format::load<std::uint32_t>(bytes.data());
     bytes = bytes.subspan(sizeof(extra_count));
-    if (const char *fault = take_planes(bytes, {&extra_positions, 1}, extra_count)) return fault;
-    // So that a few bytes cannot stand for billions of tiles.
-    if (extra_count == 0 || !extra_positions.dense()) return "its stacks have no positions";
+    if (extra_count == 0) return "its list of stacks is empty";
+    extra_leads = {bytes.data(), leads_kind_of(grid)};
+    if (extra_leads.bytes(extra_count) > bytes.size()) return cut_short;
+    bytes = bytes.subspan(static_cast<std::size_t>(extra_leads.bytes(extra_count)));
     if (const char *fault = take_planes(bytes, extras, extra_count)) return fault;
     return bytes.empty() ? nullptr : "bytes follow its last tile";
+}
+
+const char *open_ids(const Grid &grid, format::ByteView bytes, Plane &ids) noexcept {
+    if (bytes.empty()) return nullptr;
+    const char *fault = take_sides(bytes, grid);
+    return fault != nullptr ? fault : take_planes(bytes, {&ids, 1}, grid.positions());
 }
 
 const char *Chunk::check(const Grid &grid) const noexcept {
     if (!in_range(bottom, grid.positions()) || !in_range(extras, extra_count)) return "a tile is out of range";
     for (std::uint32_t extra = 0, previous = 0; extra < extra_count; ++extra) {
-        const std::uint32_t position = extra_positions[extra];
+        const std::uint32_t position = extra_position(extra);
         if (position < previous || position >= grid.positions()) return "its stacks are out of order";
         if (bottom[id_field][position] == 0 || extras[id_field][extra] == 0) return "a stack has a gap";
         previous = position;
@@ -111,7 +127,7 @@ std::uint32_t Chunk::first_extra(std::size_t position) const noexcept {
     std::uint32_t low = 0;
     for (std::uint32_t high = extra_count; low < high;) {
         const std::uint32_t middle = low + ((high - low) / 2);
-        if (extra_positions[middle] < position) {
+        if (extra_position(middle) < position) {
             low = middle + 1;
         } else {
             high = middle;

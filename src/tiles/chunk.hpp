@@ -58,7 +58,7 @@ struct Chunk {
     Planes bottom{}; // By position. Where the id is 0, the others mean nothing.
     // The tiles above those, by position and then from the bottom up.
     std::uint32_t extra_count = 0;
-    Plane extra_positions{};
+    Plane extra_leads{}; // Each position less the number of its extra, so that a run of them is equal and compresses.
     Planes extras{};
 
     // Finds the planes in constant time. Returns the fault, as a phrase, or null. After that no read leaves the
@@ -67,6 +67,10 @@ struct Chunk {
     // The fault in those numbers, or null.
     [[nodiscard]] const char *check(const Grid &grid) const noexcept;
 
+    [[nodiscard]] std::uint32_t extra_position(std::uint32_t extra) const noexcept {
+        const std::uint32_t position = extra_leads[extra] + extra;
+        return extra_leads.kind == Plane::medium ? position & UINT16_MAX : position;
+    }
     // The first extra that is not before this position.
     [[nodiscard]] std::uint32_t first_extra(std::size_t position) const noexcept;
 
@@ -77,7 +81,7 @@ struct Chunk {
         std::size_t previous = count;
         std::uint32_t depth = 0;
         for (std::uint32_t extra = first_extra(first); extra < extra_count; ++extra) {
-            const std::size_t offset = extra_positions[extra] - first;
+            const std::size_t offset = extra_position(extra) - first;
             if (offset >= count) return;
             depth = offset == previous ? depth + 1 : 1;
             previous = offset;
@@ -85,6 +89,13 @@ struct Chunk {
         }
     }
 };
+
+[[nodiscard]] inline Plane::Kind leads_kind_of(const Grid &grid) noexcept {
+    return grid.positions() - 1 <= UINT16_MAX ? Plane::medium : Plane::wide;
+}
+
+// As Chunk::open, for the ids of the bottom tiles alone.
+[[nodiscard]] const char *open_ids(const Grid &grid, format::ByteView bytes, Plane &ids) noexcept;
 
 // The first bytes of a chunk that is not empty.
 using Sides = std::array<std::uint16_t, 3>;

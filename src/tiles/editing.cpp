@@ -114,7 +114,7 @@ public:
         Editor editor(layer_.grid, layer_.open_and_check(cell, found.bytes));
         change(editor);
         format::Bytes bytes = encode_within_limit(layer_, cell, editor);
-        if (std::ranges::equal(bytes, found.bytes)) return;
+        if (!found.marked && std::ranges::equal(bytes, found.bytes)) return;
         writes_.push_back({runtime::SaveEdits::Action::put, {}, cell, {}, found.assets()});
         contents_.push_back(std::move(bytes));
     }

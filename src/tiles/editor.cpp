@@ -50,9 +50,9 @@ std::byte append_plane(format::Bytes &bytes, std::span<std::uint32_t> numbers, N
 }
 
 // Returns where they start.
-std::size_t leave_room_for_kinds(format::Bytes &bytes, std::size_t count) {
-    bytes.resize(bytes.size() + count);
-    return bytes.size() - count;
+std::size_t leave_room_for_kinds(format::Bytes &bytes) {
+    bytes.resize(bytes.size() + field_count);
+    return bytes.size() - field_count;
 }
 
 } // namespace
@@ -67,13 +67,13 @@ Editor::Numbers &Editor::unpack(std::size_t field) {
 }
 
 void Editor::add_extra(std::uint32_t position, const Stored &tile) {
-    extra_positions_.push_back(position);
+    extra_leads_.push_back(position - static_cast<std::uint32_t>(extra_leads_.size()));
     for (std::size_t field = 0; field < field_count; ++field) extras_[field].push_back(tile[field]);
 }
 
 void Editor::keep_extras_before(std::size_t position) {
-    for (std::uint32_t &at = old_extras_seen_; at < old_.extra_count && old_.extra_positions[at] < position; ++at) {
-        add_extra(old_.extra_positions[at], stored_at(old_.extras, at));
+    for (std::uint32_t &at = old_extras_seen_; at < old_.extra_count && old_.extra_position(at) < position; ++at) {
+        add_extra(old_.extra_position(at), stored_at(old_.extras, at));
     }
 }
 
@@ -92,7 +92,7 @@ void Editor::fill(std::size_t first, std::span<const std::int32_t> ids, const st
     }
     keep_extras_before(first);
     old_.for_each_extra(first, ids.size(), [&](std::size_t offset, std::uint32_t, std::uint32_t extra) {
-        if (ids[offset] == OWS_TILE_NOT_LOADED) add_extra(old_.extra_positions[extra], stored_at(old_.extras, extra));
+        if (ids[offset] == OWS_TILE_NOT_LOADED) add_extra(old_.extra_position(extra), stored_at(old_.extras, extra));
         ++old_extras_seen_;
     });
 }
@@ -101,7 +101,7 @@ std::vector<Stored> &Editor::take_stack(std::uint32_t position) {
     keep_extras_before(position);
     stack_.clear();
     if (old_.bottom[id_field][position] != 0) stack_.push_back(stored_at(old_.bottom, position));
-    for (std::uint32_t &at = old_extras_seen_; at < old_.extra_count && old_.extra_positions[at] == position; ++at) {
+    for (std::uint32_t &at = old_extras_seen_; at < old_.extra_count && old_.extra_position(at) == position; ++at) {
         stack_.push_back(stored_at(old_.extras, at));
     }
     return stack_;
@@ -123,7 +123,7 @@ void Editor::put_stack(std::uint32_t position) {
 format::Bytes Editor::encode() {
     format::Bytes bytes(sizeof(Sides));
     format::put(bytes.data(), sides_of(grid_));
-    std::size_t kinds = leave_room_for_kinds(bytes, field_count);
+    std::size_t kinds = leave_room_for_kinds(bytes);
     for (std::size_t field = 0; field < field_count; ++field) {
         const Plane &old = old_.bottom[field];
         std::byte kind{old.kind};
@@ -137,12 +137,14 @@ format::Bytes Editor::encode() {
     }
 
     keep_extras_before(grid_.positions());
-    if (extra_positions_.empty()) return bytes;
-    format::append(bytes, extra_positions_.size(), 4);
-    kinds = leave_room_for_kinds(bytes, 1);
-    const std::byte positions_kind = append_dense(bytes, extra_positions_, extra_positions_.back());
-    bytes[kinds] = positions_kind;
-    kinds = leave_room_for_kinds(bytes, field_count);
+    if (extra_leads_.empty()) return bytes;
+    format::append(bytes, extra_leads_.size(), 4);
+    if (leads_kind_of(grid_) == Plane::medium) {
+        append_numbers<std::uint16_t>(bytes, extra_leads_);
+    } else {
+        append_numbers<std::uint32_t>(bytes, extra_leads_);
+    }
+    kinds = leave_room_for_kinds(bytes);
     for (std::size_t field = 0; field < field_count; ++field) {
         const std::byte kind = append_plane(bytes, extras_[field]);
         bytes[kinds + field] = kind;

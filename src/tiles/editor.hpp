@@ -35,7 +35,7 @@ private:
     Chunk old_;
     std::array<Numbers, field_count> bottom_; // Empty while it is as in `old_`.
     std::uint32_t old_extras_seen_ = 0;
-    Numbers extra_positions_;
+    Numbers extra_leads_;
     std::array<Numbers, field_count> extras_;
     std::vector<Stored> stack_;
 };

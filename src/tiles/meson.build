@@ -1,1 +1,1 @@
-library_sources += files('chunk.cpp', 'editing.cpp', 'editor.cpp', 'grid.cpp', 'reading.cpp')
+library_sources += files('chunk.cpp', 'editing.cpp', 'editor.cpp', 'grid.cpp', 'id_copy.cpp', 'reading.cpp')

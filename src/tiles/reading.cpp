@@ -1,45 +1,10 @@
+#include "tiles/id_copy.hpp"
 #include "tiles/tiles.hpp"
 
 namespace ows::tiles {
 namespace {
 
 using State = runtime::Glimpse::State;
-
-// The host's array, from the first value of a slab.
-struct Rows {
-    std::int32_t *first;
-    std::size_t step;
-};
-
-// A width that is known when compiling becomes a few vector instructions, with no loop and no test for overlap.
-template <class Number, std::size_t Width>
-void copy_id_strip(const std::byte *ids, const Slab &slab, Rows rows, std::size_t column) noexcept {
-    const std::size_t from_step = slab.position_step * sizeof(Number);
-    const std::byte *from = ids + ((slab.position + column) * sizeof(Number));
-    std::int32_t *to = rows.first + column;
-    for (std::size_t row = 0, height = slab.height; row < height; ++row) {
-        const auto stored = format::load<std::array<Number, Width>>(from + (row * from_step));
-        for (std::size_t i = 0; i < Width; ++i) to[(row * rows.step) + i] = value_of(id_field, stored[i]);
-    }
-}
-
-// The last strip overlaps the one before it, which is cheaper than finishing each row value by value.
-template <class Number, std::size_t Width = 16>
-void copy_ids(const std::byte *ids, const Slab &slab, Rows rows, std::size_t column = 0) noexcept {
-    for (; column + Width <= slab.width; column += Width) copy_id_strip<Number, Width>(ids, slab, rows, column);
-    if constexpr (Width > 1) {
-        if (column == slab.width) return;
-        if (slab.width >= Width && (slab.width - column > Width / 2 || Width == 4)) {
-            copy_id_strip<Number, Width>(ids, slab, rows, slab.width - Width);
-        } else {
-            copy_ids<Number, Width / 2>(ids, slab, rows, column);
-        }
-    }
-}
-
-void fill_rows(const Slab &slab, Rows rows, std::int32_t value) noexcept {
-    for (std::size_t row = 0; row < slab.height; ++row) std::fill_n(rows.first + (row * rows.step), slab.width, value);
-}
 
 // Calls visit(row, column, ids, numbers) with the bottom tiles of a slab, a part of a row at a time.
 template <class Visit>
@@ -68,15 +33,6 @@ void for_each_slab_extra(const Chunk &chunk, const Slab &slab, Visit &&visit) {
     }
 }
 
-void copy_bottom_ids(const Plane &ids, const Slab &slab, Rows rows) noexcept {
-    switch (ids.kind) {
-    case Plane::narrow: copy_ids<std::uint8_t>(ids.data, slab, rows); break;
-    case Plane::medium: copy_ids<std::uint16_t>(ids.data, slab, rows); break;
-    case Plane::wide: copy_ids<std::uint32_t>(ids.data, slab, rows); break;
-    default: fill_rows(slab, rows, value_of(id_field, ids[0])); break;
-    }
-}
-
 void copy_field(const Chunk &chunk, std::size_t field, std::uint32_t depth, const Slab &slab, Rows rows) {
     const std::int32_t none = field >= offset_field ? 0 : OWS_TILE_EMPTY;
     if (depth > 0) {
@@ -102,6 +58,12 @@ void copy_depths(const Chunk &chunk, const Slab &slab, Rows rows) {
     for_each_slab_extra(chunk, slab, [&](std::size_t row, std::size_t column, auto, auto) {
         ++rows.first[(row * rows.step) + column];
     });
+}
+
+void copy_plane(const Chunk &chunk, std::uint32_t plane, std::uint32_t depth, const Slab &slab, Rows rows) {
+    if (plane == OWS_PLANE_DEPTH) return copy_depths(chunk, slab, rows);
+    copy_field(chunk, plane >= OWS_PLANE_OFFSET_X ? plane - OWS_PLANE_OFFSET_X + offset_field : plane, depth, slab,
+               rows);
 }
 
 // Sets the bits from `first` on for which is_set(i) holds, a byte at a time.
@@ -144,20 +106,23 @@ void copy(const Layer &layer, runtime::ChunkAccess &chunks, const Box &box, std:
     const bool of_offsets = plane >= OWS_PLANE_OFFSET_X;
     if (layer.grid.clip(box) != box) std::fill_n(values, box.volume(), plane >= OWS_PLANE_DEPTH ? 0 : OWS_TILE_EMPTY);
     layer.grid.for_each_cell(box, layer.key, [&](const Key &cell) {
+        const auto for_each_slab = [&](auto &&visit) {
+            layer.grid.for_each_slab(box, cell, [&](const Slab &slab) {
+                visit(slab, Rows{values + (slab.row * box.size(0)) + slab.column, box.size(0)});
+            });
+        };
         const runtime::Glimpse found = chunks.find(cell);
-        const Chunk chunk = layer.open(cell, found.bytes);
-        layer.grid.for_each_slab(box, cell, [&](const Slab &slab) {
-            const Rows rows{values + (slab.row * box.size(0)) + slab.column, box.size(0)};
-            if (found.state == State::not_loaded) {
-                fill_rows(slab, rows, of_offsets ? 0 : OWS_TILE_NOT_LOADED);
-            } else if (plane == OWS_PLANE_ID && depth == 0) {
-                copy_bottom_ids(chunk.bottom[id_field], slab, rows);
-            } else if (plane == OWS_PLANE_DEPTH) {
-                copy_depths(chunk, slab, rows);
-            } else {
-                copy_field(chunk, of_offsets ? plane - OWS_PLANE_OFFSET_X + offset_field : plane, depth, slab, rows);
-            }
-        });
+        if (found.state == State::not_loaded) {
+            for_each_slab(
+                [&](const Slab &slab, Rows rows) { fill_rows(slab, rows, of_offsets ? 0 : OWS_TILE_NOT_LOADED); });
+        } else if (plane == OWS_PLANE_ID && depth == 0) {
+            Plane ids;
+            layer.expect_sound(cell, open_ids(layer.grid, found.bytes, ids));
+            for_each_slab([&](const Slab &slab, Rows rows) { copy_ids(ids, slab, rows); });
+        } else {
+            const Chunk chunk = layer.open(cell, found.bytes);
+            for_each_slab([&](const Slab &slab, Rows rows) { copy_plane(chunk, plane, depth, slab, rows); });
+        }
     });
 }
 
@@ -202,7 +167,7 @@ void list(const Layer &layer, const Key &cell, format::ByteView bytes, std::vect
                               static_cast<std::int32_t>(at[2]), OWS_TILE_PUSH, to_tile(tile)});
         };
         push(stored_at(chunk.bottom, position));
-        for (; extra < chunk.extra_count && chunk.extra_positions[extra] == position; ++extra) {
+        for (; extra < chunk.extra_count && chunk.extra_position(extra) == position; ++extra) {
             push(stored_at(chunk.extras, extra));
         }
     }
