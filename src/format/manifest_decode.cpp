@@ -4,6 +4,8 @@
 #include "format/manifest_generated.h"
 
 #include <flatbuffers/util.h>
+#include <zstd.h>
+#include <zstd_errors.h>
 
 #include <algorithm>
 
@@ -136,6 +138,17 @@ void read_named_records(const wire::Manifest &from, ManifestReader &reader, Mani
     }
 }
 
+Bytes read_metadata(const wire::Manifest &from, ManifestReader &reader) {
+    Bytes stored = reader.bytes(*from.metadata(), max_metadata_bytes);
+    if (from.metadata_raw_bytes() == 0) return stored;
+    expect(from.metadata_raw_bytes() <= max_metadata_bytes, "its metadata is too large");
+    Bytes raw(from.metadata_raw_bytes());
+    const std::size_t size = ZSTD_decompress(raw.data(), raw.size(), stored.data(), stored.size());
+    if (ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation) throw std::bad_alloc();
+    expect(size == raw.size(), "its metadata cannot be decoded");
+    return raw;
+}
+
 } // namespace
 
 Manifest decode_manifest(ByteView bytes, std::uint64_t records_bytes) {
@@ -143,7 +156,7 @@ Manifest decode_manifest(ByteView bytes, std::uint64_t records_bytes) {
     ManifestReader reader(bytes.size());
     Manifest manifest;
     manifest.name = reader.name(*from.name());
-    manifest.metadata = reader.bytes(*from.metadata(), max_metadata_bytes);
+    manifest.metadata = read_metadata(from, reader);
     manifest.slice_cells = from.slice_cells();
     manifest.root = reader.bytes(*from.root(), bytes.size());
     for (const wire::Space *space : *from.spaces()) {

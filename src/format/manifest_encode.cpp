@@ -4,6 +4,8 @@
 #include "format/header.hpp"
 #include "format/manifest_generated.h"
 
+#include <zstd.h>
+
 // Each part is created in a statement of its own: compilers order a call's arguments differently, and the bytes
 // must not depend on that.
 
@@ -42,6 +44,17 @@ auto build_table(FlatBufferBuilder &builder, const Manifest::Asset &asset) {
     if (!asset.needs.empty()) needs = builder.CreateVector(asset.needs);
     return wire::CreateAsset(builder, asset.number, name, needs, asset.resident, asset.external, asset.extent.offset,
                              asset.extent.stored_bytes, asset.extent.raw_bytes);
+}
+
+// Empty unless it is shorter than the metadata.
+Bytes metadata_frame(const Bytes &metadata) {
+    constexpr int level = 9;
+    if (metadata.empty()) return {};
+    Bytes frame(ZSTD_compressBound(metadata.size()));
+    const std::size_t size = ZSTD_compress(frame.data(), frame.size(), metadata.data(), metadata.size(), level);
+    if (ZSTD_isError(size) != 0) throw std::bad_alloc();
+    frame.resize(size < metadata.size() ? size : 0);
+    return frame;
 }
 
 void check_manifest_size(std::uint64_t size) {
@@ -104,7 +117,9 @@ Bytes encode_manifest(const Manifest &manifest) {
     }
     const auto features = builder.CreateVector(used);
     const auto name = builder.CreateString(manifest.name);
-    const auto metadata = build_bytes(builder, manifest.metadata);
+    const Bytes frame = metadata_frame(manifest.metadata);
+    const auto metadata = build_bytes(builder, frame.empty() ? manifest.metadata : frame);
+    const auto metadata_raw_bytes = static_cast<std::uint32_t>(frame.empty() ? 0 : manifest.metadata.size());
     const auto spaces = build_tables(builder, manifest.spaces);
     const auto layers = build_tables(builder, manifest.layers);
     const auto grids = build_grids(builder, manifest.grids);
@@ -113,7 +128,7 @@ Bytes encode_manifest(const Manifest &manifest) {
     const auto portals = build_portals(builder, manifest.portals);
     const auto named_records = build_named_records(builder, manifest);
     builder.Finish(wire::CreateManifest(builder, features, name, metadata, spaces, layers, grids, assets,
-                                        manifest.slice_cells, root, portals, named_records));
+                                        manifest.slice_cells, root, portals, named_records, metadata_raw_bytes));
     check_manifest_size(builder.GetSize());
     const ByteView bytes = std::as_bytes(std::span(builder.GetBufferPointer(), builder.GetSize()));
     return {bytes.begin(), bytes.end()};
