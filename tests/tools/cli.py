@@ -44,6 +44,13 @@ def write_files(folder, files):
     return folder
 
 
+def number_or_text(text):
+    try:
+        return float(text)
+    except ValueError:
+        return text
+
+
 def real_files(kind):
     """A pytest parameter for each real file of a kind, with the facts that are known of it."""
     table = REAL_DATA / "expected.tsv"
@@ -52,5 +59,5 @@ def real_files(kind):
     facts = {}
     for row in csv.DictReader(table.read_text().splitlines(), delimiter="\t"):
         if row["kind"] == kind:
-            facts.setdefault(row["file"], {})[row["fact"]] = float(row["value"])
+            facts.setdefault(row["file"], {})[row["fact"]] = number_or_text(row["value"])
     return [pytest.param(REAL_DATA / name, known, id=name) for name, known in facts.items()]

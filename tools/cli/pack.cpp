@@ -91,7 +91,7 @@ Command pack_command() {
     const Parameters own{
         {"INPUT", "",
          "A folder of files named [prefix_]X_Y[_Z].ext, with subfolders as layers;\n"
-         "a Tiled map or .world;\n"
+         "a Tiled map or .world, or an LDtk project;\n"
          "an OWMAN world's folder, or one of its cells;\n"
          "or a heightmap: grey PNG, SRTM .hgt (also zipped), or raw samples",
          Parameter::required},

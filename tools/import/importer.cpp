@@ -22,6 +22,13 @@ bool is_hgt(const InputGlance &glance, const ImportRequest &) {
     return glance.name.ends_with(".hgt") || glance.name.ends_with(".hgt.gz") || glance.start.starts_with("PK\3\4");
 }
 
+bool is_ldtk(const InputGlance &glance, const ImportRequest &) {
+    const std::string text = without_utf16(glance.start);
+    const auto has = [&](const char *key) { return text.find(key) != std::string::npos; };
+    return glance.name.ends_with(".ldtk") || glance.name.ends_with(".ldtkl") || has(R"("jsonVersion":)") ||
+           has(R"("__header__":)");
+}
+
 // Any JSON object may be one, as its keys can come in any order.
 bool is_tiled(const InputGlance &glance, const ImportRequest &) {
     const std::string text = without_utf16(glance.start);
@@ -41,6 +48,7 @@ const std::vector<Importer> &importers() {
          import_raw,
          {"--metres-per-sample", "--void", "--lods", "--raw-size", "--raw-type", "--byte-order"}},
         {"an SRTM .hgt heightmap", is_hgt, import_hgt, {"--metres-per-sample", "--void", "--lods"}},
+        {"an LDtk project", is_ldtk, import_ldtk, {}},
         {"a Tiled map or world", is_tiled, import_tiled, {}},
     };
     return table;

@@ -47,6 +47,7 @@ void import_chunk_folder(const ImportRequest &request, PackWriter &writer, Feedb
 void import_png(const ImportRequest &request, PackWriter &writer, Feedback &feedback);
 void import_hgt(const ImportRequest &request, PackWriter &writer, Feedback &feedback);
 void import_raw(const ImportRequest &request, PackWriter &writer, Feedback &feedback);
+void import_ldtk(const ImportRequest &request, PackWriter &writer, Feedback &feedback);
 void import_tiled(const ImportRequest &request, PackWriter &writer, Feedback &feedback);
 
 namespace owman {

@@ -136,6 +136,7 @@ maps::MapEntity Objects::read(const Node &object, const ObjectSetting &setting) 
     entity.type = data.text_or("type");
     set_bounds(corners, data.number_or("rotation", 0), setting.grid, entity);
     for (const char *key : {"width", "height", "rotation"}) data.set(key, data.number_or(key, 0));
+    if (data.has("id")) data.set("id", static_cast<double>(entity.id));
     data.set("name", data.text_or("name"));
     data.set("shape", data.text_or("shape", "rectangle"));
     data.set("visible", Node::of_flag(data.flag_or("visible", true)));

@@ -68,11 +68,12 @@ void adopt_picture(Node &owner, const std::string &holder, MapFiles &files) {
     owner.set("image", files.add_embedded_picture(holder, std::move(bytes)));
 }
 
-// Old files leave the columns and the count of tiles to be worked out from the picture.
+// As in Tiled, the picture itself settles the columns and the count of tiles. A file's figures may be stale or absent.
 void Tilesets::measure_sheet(Node &description, Details &details) const {
     if (!description.has("image")) return;
-    std::array size{description.integer_or("imagewidth", 0, 0), description.integer_or("imageheight", 0, 0)};
-    if (size[0] == 0 || size[1] == 0) size = world_.files().picture_size(description.text_or("image")).value_or(size);
+    const auto measured = world_.files().picture_size(description.text_or("image"));
+    const std::array size = measured.value_or(
+        std::array{description.integer_or("imagewidth", 0, 0), description.integer_or("imageheight", 0, 0)});
     const auto fitting = [&](size_t axis, const char *key) {
         const int64_t spacing = description["spacing"].integer();
         const int64_t room = size[axis] - description["margin"].integer() + spacing;
@@ -80,11 +81,15 @@ void Tilesets::measure_sheet(Node &description, Details &details) const {
     };
     const int64_t columns = fitting(0, "tilewidth");
     const int64_t count = std::min(columns * fitting(1, "tileheight"), max_gid);
-    if (count > 0 && description.integer_or("columns", 0) == 0)
-        description.set("columns", static_cast<double>(columns));
-    if (count > 0 && description.integer_or("tilecount", 0) == 0)
-        description.set("tilecount", static_cast<double>(count));
-    if (description.integer_or("tilecount", 0) > 0) details.tile_count = description["tilecount"].integer();
+    if (count == 0) return;
+    const auto settle = [&](const char *key, int64_t value) {
+        if (measured || description.integer_or(key, 0) == 0) description.set(key, static_cast<double>(value));
+    };
+    settle("imagewidth", size[0]);
+    settle("imageheight", size[1]);
+    settle("columns", columns);
+    settle("tilecount", count);
+    if (measured) details.tile_count = count;
 }
 
 uint32_t Tilesets::append(Node description, const std::string &holder, std::optional<int64_t> first_id) {

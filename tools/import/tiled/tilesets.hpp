@@ -34,7 +34,7 @@ public:
 private:
     struct Details {
         std::map<uint32_t, Node> tiles;
-        int64_t tile_count = INT64_MAX; // Of a sheet, if it is known.
+        int64_t tile_count = INT64_MAX; // Of a sheet whose picture was measured.
     };
 
     uint32_t append(Node description, const std::string &holder, std::optional<int64_t> first_id);

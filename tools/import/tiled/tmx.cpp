@@ -27,11 +27,12 @@ bool is_text_node(const pugi::xml_node &node) {
     return node.type() == pugi::node_pcdata || node.type() == pugi::node_cdata;
 }
 
-std::string element_text(const pugi::xml_node &element) {
-    std::string text;
-    for (const pugi::xml_node &child : element)
-        if (is_text_node(child)) text += child.value();
-    return text;
+// The XML parser lets any bytes pass.
+void check_utf8(const std::string &text, const maps::Origin &at) {
+    constexpr std::string_view replacement = "\xEF\xBF\xBD";
+    if (std::all_of(text.begin(), text.end(), [](char c) { return static_cast<unsigned char>(c) < 0x80; })) return;
+    if (json_string(replace_all(text, replacement, "?")).find(replacement) != std::string::npos)
+        Node().at(at).fail("{} is not UTF-8. Save the file as UTF-8.", excerpt(text));
 }
 
 // The streamed lists that it makes hold a copy of it, and so keep the file.
@@ -56,11 +57,20 @@ public:
 private:
     [[nodiscard]] maps::Origin origin(const pugi::xml_node &node) const { return {name_, file_->line(node)}; }
 
+    [[nodiscard]] std::string element_text(const pugi::xml_node &element) const {
+        std::string text;
+        for (const pugi::xml_node &child : element)
+            if (is_text_node(child)) text += child.value();
+        check_utf8(text, origin(element));
+        return text;
+    }
+
     [[nodiscard]] Node attributes(const pugi::xml_node &element) const {
         const maps::Origin at = origin(element);
         std::vector<Node> members;
         for (const pugi::xml_attribute &attribute : element.attributes()) {
             Node value = Node::of(attribute.value()).named(attribute.name()).at(at);
+            check_utf8(value.text(), at);
             if (is_number_attribute(value.key()))
                 value = Node::of(value.number());
             else if (is_flag_attribute(value.key()))
