@@ -20,7 +20,7 @@ Volume Volume::frustum(std::span<const double, 24> planes) noexcept {
     constexpr std::size_t near_plane = 4;
     constexpr double largest = std::numeric_limits<double>::max();
     Volume volume;
-    volume.near_.emplace();
+    volume.near_ = Plane{};
     for (std::size_t i = 0; i < 6; ++i) {
         const std::span<const double> plane = planes.subspan(4 * i, 4);
         const double longest = std::max({std::abs(plane[0]), std::abs(plane[1]), std::abs(plane[2])});

@@ -53,8 +53,10 @@ void VisibleChunks::search(Parts &parts, Volume volume, const Choice &choice, Fi
             if (layer.cell_size[axis] == 0) flat.flatten(axis, choice.unsliced_min, choice.unsliced_max);
         }
         const std::size_t first = finds.values.size();
-        Key tree{0, 0, 0, choice.space, static_cast<std::uint8_t>(number), 0};
-        for (; tree.lod < layer.lod_count; ++tree.lod) forest_.search(tree, flat, finds);
+        for (std::uint32_t lod = 0; lod < layer.lod_count; ++lod) {
+            const Key tree{0, 0, 0, choice.space, static_cast<std::uint8_t>(number), static_cast<std::uint8_t>(lod)};
+            forest_.search(tree, flat, finds);
+        }
         if (layer.shows_levels && !choice.hidden_too) drop_hidden_finds(parts.core, finds, first);
     }
 }

@@ -99,8 +99,9 @@ std::vector<ows_entity> scatter_entities(std::uint32_t layer, double cell_size) 
             entity.bounds_min[axis] = -entity.bounds_max[axis];
         }
     }
-    std::ranges::stable_sort(entities, {}, [&](const ows_entity &entity) {
-        return std::pair(std::floor(entity.position[1] / cell_size), std::floor(entity.position[0] / cell_size));
+    std::ranges::sort(entities, {}, [&](const ows_entity &entity) {
+        return std::array{std::floor(entity.position[1] / cell_size), std::floor(entity.position[0] / cell_size),
+                          entity.position[2]};
     });
     return entities;
 }
