@@ -24,6 +24,15 @@ def sample(page, language):
     return re.search(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)[1]
 
 
+def check_walk_by_url(server, walk):
+    """The walks send a header of their own, and the second is served from the cache."""
+    check_walk(walk(server.url))
+    assert {asked.headers.get("x-player") for asked in server.log} == {"one"}
+    assert server.take_ranges()
+    check_walk(walk(server.url))
+    assert server.take_ranges() == []
+
+
 def check_walk(output):
     """Each line is what a game holds at one point of WALK, with a radius of 25, as `x,y,hex`. The last is at close."""
     existing = set(square(20))

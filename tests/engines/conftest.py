@@ -1,7 +1,9 @@
+import os
 import shutil
 
 import pytest
 from c_api import INCLUDE_DIR, read_api
+from servers import Mock
 from worlds import CELL, content, square
 
 from owstream import Entity, PackWriter
@@ -45,3 +47,15 @@ def island(tmp_path_factory):
         pack.add_entities((0, 0, 0, things), [Entity((5, 6), "chêne", assets=["oak"], data=b"tall", id=2**62 - 1)])
         pack.add_portal((1, 2), (3, 4), to_space=pack.add_space("cellar"))
     return path
+
+
+@pytest.fixture
+def server(island, tmp_path, monkeypatch):
+    """Serves the island on 127.0.0.1, and gives the walks a cache."""
+    if "OWSTREAM_WITHOUT_HTTP" in os.environ:
+        pytest.skip("the library was built without libcurl")
+    monkeypatch.setenv("no_proxy", "*")
+    monkeypatch.setenv("WALK_CACHE", str(tmp_path / "cache"))
+    mock = Mock(island.read_bytes())
+    yield mock
+    mock.stop()

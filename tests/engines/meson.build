@@ -2,7 +2,10 @@
 if have_python and have_saves and get_option('b_sanitize') == 'none'
   engine_targets = [python_package]
   engine_tests = ['csharp', 'lua']
-  engine_env = pytest_env
+  engine_env = pytest_env + {'PYTHONPATH': pytest_env['PYTHONPATH'] + ':' + meson.current_source_dir() / '..' / 'http'}
+  if not have_http
+    engine_env += {'OWSTREAM_WITHOUT_HTTP': '1'}
+  endif
   if get_option('engines')
     engine_targets += [sandbox_example, owstream_cli]
     engine_tests += ['sandbox', 'love']

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from bindings import WALK_INPUT, check_walk, layout_in_c, sample
+from bindings import WALK_INPUT, check_walk, check_walk_by_url, layout_in_c, sample
 from c_api import read_api
 from csharp_declarations import render
 from project import ROOT, built, run
@@ -51,6 +51,10 @@ def test_a_header_to_come_needs_no_work(cases, future_api, tmp_path):
 
 def test_a_walk_holds_the_chunks_of_each_window(cases, island):
     check_walk(mono(cases, "Walk", island, input=WALK_INPUT))
+
+
+def test_a_walk_by_url(cases, server):
+    check_walk_by_url(server, lambda url: mono(cases, "Walk", url, input=WALK_INPUT))
 
 
 def test_the_manuals_game_runs(library, island, tmp_path):

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from bindings import WALK_INPUT, check_walk, layout_in_c, sample
+from bindings import WALK_INPUT, check_walk, check_walk_by_url, layout_in_c, sample
 from c_api import read_api
 from engine_declarations import render_lua
 from project import ROOT, built, run
@@ -45,6 +45,10 @@ def test_a_header_to_come_needs_no_work(future_api):
 
 def test_a_walk_holds_the_chunks_of_each_window(island):
     check_walk(luajit(CASES, "walk", island, input=WALK_INPUT).stdout)
+
+
+def test_a_walk_by_url(server):
+    check_walk_by_url(server, lambda url: luajit(CASES, "walk", url, input=WALK_INPUT).stdout)
 
 
 def test_the_manuals_game_runs(island, tmp_path):
