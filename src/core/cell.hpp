@@ -28,6 +28,7 @@ enum class Shelf : std::uint8_t {
     lingering, // Delivered, and waiting out the hysteresis in time.
     margin,    // Delivered, and within the hysteresis in distance.
     evicting,  // Delivered, with its evict due.
+    locked,    // The same, once the locks on it have ended.
     count
 };
 

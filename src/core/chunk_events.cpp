@@ -42,6 +42,7 @@ void Chunks::pin(ChunkId id, bool pinned) {
 void Chunks::lock(ChunkId id, bool locked) {
     Cell &cell = bricks_.cell(id);
     cell.locked = locked;
+    locked_count_ = locked ? locked_count_ + 1 : locked_count_ - 1;
     ++version_;
     settle(id, cell);
 }

@@ -30,7 +30,7 @@ void Chunks::settle(ChunkId id, Cell &cell) {
     }
     if (cell.wanted > 0) cell.given_up = false;
     Shelf shelf = shelf_for(cell);
-    if (cell.locked && shelf == Shelf::evicting) shelf = Shelf::none;
+    if (cell.locked && shelf == Shelf::evicting) shelf = Shelf::locked;
     if (shelf != cell.shelf) {
         shelves_.put(id, cell, shelf);
         if (shelf == Shelf::lingering) cell.urgency = now_us_ + microseconds(policy_.hysteresis_s);
@@ -86,6 +86,11 @@ void Chunks::take_cost(Cell &cell, bool taken) noexcept {
         budget_.give_back(cell.cost);
         host_bytes_ -= cell.cost;
     }
+}
+
+void Chunks::note_source_answer(ChunkId id, std::uint32_t size) noexcept {
+    std::uint32_t &usual = usual_source_bytes_[bricks_[brick_of(id)].key.layer];
+    usual = static_cast<std::uint32_t>(((3 * std::uint64_t{usual}) + size + 3) / 4);
 }
 
 void Chunks::end_flight(Cell &cell) noexcept {
@@ -168,6 +173,7 @@ OWS_FLAT void Chunks::loaded(ChunkId id, std::uint32_t size, bool has_needs) {
     Cell &cell = bricks_.cell(id);
     shelves_.take_off(cell);
     end_flight(cell);
+    if (cell.from_source) note_source_answer(id, size);
     if (cell.failure_told) bricks_[brick_of(id)].failures = 0;
     cell.content = Content::loaded;
     cell.size = size;
@@ -189,6 +195,7 @@ void Chunks::not_loaded(ChunkId id, Content content) {
     Cell &cell = bricks_.cell(id);
     shelves_.take_off(cell);
     end_flight(cell);
+    if (content == Content::absent) note_source_answer(id, 0);
     if (content != Content::unavailable) cell.failure_told = false;
     cell.content = content;
     cell.unprepared = false;
@@ -205,6 +212,13 @@ std::uint32_t Chunks::bytes_to_load(ChunkId id, const Cell &cell) const noexcept
 
 std::uint64_t Chunks::bytes_to_start(ChunkId id, const Cell &cell) const noexcept {
     return std::uint64_t{bytes_to_load(id, cell)} + (cell.cost_taken || cell.wanted == 0 ? 0 : cell.cost);
+}
+
+std::uint64_t Chunks::bytes_to_stay(ChunkId id, const Cell &cell) const noexcept {
+    const std::uint64_t bytes = bytes_to_start(id, cell);
+    if (!cell.from_source || cell.content == Content::loaded) return bytes;
+    const std::uint32_t reserved = layer_of(id).source_bytes;
+    return bytes - reserved + std::min(reserved, usual_source_bytes_[bricks_[brick_of(id)].key.layer]);
 }
 
 OWS_FLAT void Chunks::start(ChunkId id, Cell &cell, Urgency urgency) {

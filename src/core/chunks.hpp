@@ -57,6 +57,8 @@ public:
 
     // ---- The scheduler's decisions.
     [[nodiscard]] std::uint64_t bytes_to_start(ChunkId id, const Cell &cell) const noexcept;
+    // The same, with what a source will probably give in place of what is reserved for it.
+    [[nodiscard]] std::uint64_t bytes_to_stay(ChunkId id, const Cell &cell) const noexcept;
     [[nodiscard]] bool needs_generator(ChunkId id, const Cell &cell) const noexcept {
         return cell.from_source && cell.content == Content::missing && layer_of(id).generated;
     }
@@ -126,6 +128,7 @@ public:
     [[nodiscard]] const Shelves &shelves() const noexcept { return shelves_; }
     [[nodiscard]] std::uint64_t loading_count() const noexcept { return loading_count_; }
     [[nodiscard]] std::uint64_t sources_in_flight() const noexcept { return sources_in_flight_; }
+    [[nodiscard]] bool any_locked() const noexcept { return locked_count_ > 0; }
     [[nodiscard]] std::uint64_t host_bytes() const noexcept { return host_bytes_; }
     // Changes whenever something happens that could let a stalled chunk start.
     [[nodiscard]] std::uint64_t version() const noexcept { return version_; }
@@ -138,6 +141,7 @@ private:
     void settle_needs(ChunkId id, Cell &cell);
     [[nodiscard]] std::uint16_t tick() const noexcept { return static_cast<std::uint16_t>(now_us_ / 3906); }
     void note_if_absent(ChunkId id, const Cell &cell);
+    void note_source_answer(ChunkId id, std::uint32_t size) noexcept;
     void end_flight(Cell &cell) noexcept;
     void expect_drops(ChunkId oldest) noexcept;
     void drop_bytes(ChunkId id, Cell &cell);
@@ -165,8 +169,10 @@ private:
     std::uint64_t now_us_ = 0;
     std::uint64_t loading_count_ = 0;
     std::uint64_t sources_in_flight_ = 0;
+    std::uint64_t locked_count_ = 0;
     std::uint64_t host_bytes_ = 0;
     std::uint64_t version_ = 0;
+    std::array<std::uint32_t, 256> usual_source_bytes_{}; // By layer.
 };
 
 } // namespace ows::core

@@ -1,14 +1,12 @@
 #include "core/room.hpp"
 
 namespace ows::core {
-namespace {
 
-bool can_give(const Cell &cell) noexcept {
+bool Room::can_give(const Cell &cell) const noexcept {
     const bool holds = cell.held_bytes() > 0 || cell.shown == Shown::outdated || cell.holds_needs || cell.shows_needs;
-    return holds && cell.shelf != Shelf::evicting && !cell.pinned && !cell.locked;
+    const bool leaves = cell.shelf == Shelf::evicting || cell.shelf == Shelf::locked;
+    return holds && !leaves && !cell.pinned && (counts_locked_ || !cell.locked);
 }
-
-} // namespace
 
 std::uint64_t Room::assets_freed_with(ChunkId id) {
     std::uint64_t bytes = 0;
@@ -22,11 +20,12 @@ std::int64_t Room::coming_bytes() {
     if (!std::exchange(supposed_, true) && !needs_.assets().empty()) {
         needs_.reset_supposition();
         leaving_asset_bytes_ = 0;
-        for (ChunkId id = shelves.oldest(Shelf::evicting); id != no_id; id = shelves.next(id)) {
-            leaving_asset_bytes_ += assets_freed_with(id);
+        for (ChunkId id : {shelves.oldest(Shelf::evicting), counts_locked_ ? shelves.oldest(Shelf::locked) : no_id}) {
+            for (; id != no_id; id = shelves.next(id)) leaving_asset_bytes_ += assets_freed_with(id);
         }
     }
-    const std::uint64_t leaving = shelves.bytes(Shelf::evicting) + shelves.bytes(Shelf::cache) + leaving_asset_bytes_;
+    const std::uint64_t leaving = shelves.bytes(Shelf::evicting) + shelves.bytes(Shelf::cache) + leaving_asset_bytes_ +
+                                  (counts_locked_ ? shelves.bytes(Shelf::locked) : 0);
     return budget_.room() + static_cast<std::int64_t>(budget_.draining() + leaving);
 }
 
@@ -72,11 +71,22 @@ void Room::rank() {
 }
 
 Room::Outlook Room::make(std::uint64_t bytes, Urgency urgency) {
+    const Outlook outlook = find(bytes, urgency);
+    if (outlook != Outlook::none || counts_locked_ || !chunks_.any_locked() || need_of(urgency) == Need::foreseen)
+        return outlook;
+    // The write that was refused may be a lock's own, which stays until there is room. So required chunks go first.
+    if (budget_.demand() > 0 && need_of(urgency) != Need::required) return outlook;
+    counts_locked_ = true;
+    ranked_ = supposed_ = false;
+    return find(bytes, urgency);
+}
+
+Room::Outlook Room::find(std::uint64_t bytes, Urgency urgency) {
     const auto needed = static_cast<std::int64_t>(bytes);
     while (coming_bytes() < needed) {
         const ChunkId id = chunks_.give_up_hysteresis();
         if (id == no_id) break;
-        leaving_asset_bytes_ += assets_freed_with(id);
+        if (counts_locked_ || !bricks_.cell(id).locked) leaving_asset_bytes_ += assets_freed_with(id);
     }
     if (coming_bytes() >= needed) return Outlook::coming;
     const Outlook without = chunks_.sources_in_flight() > 0 ? Outlook::unknown : Outlook::none;
@@ -141,6 +151,7 @@ bool Room::give_up_outdated() {
 
 std::uint64_t Room::shortfall() {
     begin_pass();
+    counts_locked_ = true;
     rank();
     std::int64_t lacking =
         static_cast<std::int64_t>(unstarted_required_bytes_ + assets_.unstarted_required_bytes()) - coming_bytes();

@@ -7,6 +7,8 @@ namespace ows::core {
 
 // Decides what is given up when the budget is short: hysteresis, what was read ahead, and then the least urgent of the
 // windows. The cache has gone before it is asked.
+//
+// What locks hold is given up last, since its room comes only when they end.
 class Room {
 public:
     Room(Bricks &bricks, const Budget &budget, Chunks &chunks, Interest &interest, Needs &needs, Assets &assets)
@@ -19,7 +21,7 @@ public:
     };
 
     // Call at the start of each scheduling pass: the ranking of the windows lasts for one.
-    void begin_pass() noexcept { ranked_ = foreseen_ranked_ = supposed_ = false; }
+    void begin_pass() noexcept { ranked_ = foreseen_ranked_ = supposed_ = counts_locked_ = false; }
 
     // Gives up enough that is less urgent than `urgency` for `bytes` to fit; nothing of the windows if that is too
     // little.
@@ -32,6 +34,8 @@ public:
     [[nodiscard]] std::uint64_t shortfall();
 
 private:
+    [[nodiscard]] bool can_give(const Cell &cell) const noexcept;
+    Outlook find(std::uint64_t bytes, Urgency urgency);
     [[nodiscard]] std::int64_t coming_bytes();
     std::uint64_t assets_freed_with(ChunkId id);
     void displace(ChunkId id);
@@ -49,6 +53,7 @@ private:
     std::uint64_t unstarted_required_bytes_ = 0;
     std::vector<Ranked> foreseen_; // The same for those that are only in forecasts.
     bool ranked_ = false, foreseen_ranked_ = false;
+    bool counts_locked_ = false; // For the rest of this pass.
     // The assets that will go with the chunks that are being evicted.
     std::uint64_t leaving_asset_bytes_ = 0;
     bool supposed_ = false;

@@ -100,7 +100,8 @@ OWS_APART bool Scheduler::find_room(UrgentQueue &queue, Ranked entry, std::uint6
     }
     waits_for_room_ = waits_for_room_ || need_of(entry.urgency) != Need::foreseen;
     if (outlook == Room::Outlook::coming) {
-        promised_bytes_ += bytes;
+        // Room for each one's whole reservation would push out chunks that have to come straight back.
+        promised_bytes_ += chunks_.bytes_to_stay(entry.id, cell);
         cell.promised = true;
         deferred_.push_back({&queue, entry});
         return true;
