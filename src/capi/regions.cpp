@@ -32,6 +32,7 @@ std::vector<ows::regions::Region> read_regions(ows_world &world, const ows_signa
 ows_status ows_region_setup(ows_world *world, const ows_regions_desc *desc, ows_error *error) {
     return with_world(world, error, [&](ows_world &self) {
         const ows_regions_desc given = read_struct(desc, "ows_regions_desc");
+        ows::require(given.reserved == 0, "desc.reserved must be 0.");
         ows::require(given.threads <= most_region_threads, "threads must be at most 256.");
         ows::regions::RegionGrid grid(self.schema(), read_array(given.layers, given.layer_count, "layers"),
                                       std::to_array(given.size));
@@ -67,6 +68,7 @@ ows_status ows_region_run(ows_world *world, const ows_run_desc *desc, uint32_t *
     return beside_world(world, error, [&](ows_world &self) {
         if (out_count != nullptr) *out_count = 0;
         const ows_run_desc run = read_struct(desc, "ows_run_desc");
+        ows::require(run.reserved == 0, "desc.reserved must be 0.");
         ows::require(run.kernel != nullptr, "kernel must not be null.");
         const uint32_t count =
             ows::scopes::run_passes(regions_of(self), self.edits(), run, read_timeout(run.timeout_s));
