@@ -254,7 +254,11 @@ def test_no_input_is_overwritten():
 
 
 def test_other_games_cells_are_packed_as_bytes_and_so_are_these_on_request():
-    for text, options in [(b"<cell><tree/></cell>", []), (entity(1, 1).encode(), ["--as-is"])]:
+    for text, options in [
+        (b"<cell><tree/></cell>", []),
+        (b'{"note": "<entity>"}', []),
+        (entity(1, 1).encode(), ["--as-is"]),
+    ]:
         owstream("pack", write_files(Path("cells"), {"cell_3_-4.xml": text}), "-o", "out.ows", *options)
         assert cat("out.ows", (3, -4)) == text
 

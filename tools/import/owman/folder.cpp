@@ -58,6 +58,8 @@ enum class Content : uint8_t { entities, empty_cell, other };
 // Judged by the first tags, without parsing: the file may be cut or malformed, which the import then reports.
 Content content_of(std::string start) {
     const std::string text = without_utf16(std::move(start));
+    // Another format may quote a tag. Only blanks and a byte order mark come before XML.
+    if (text.find_first_not_of(" \t\r\n\xEF\xBB\xBF") != text.find('<')) return Content::other;
     bool in_cell = false;
     for (size_t at = text.find('<'); at != std::string::npos; at = text.find('<', at)) {
         if (text.compare(++at, 3, "!--") == 0) at = text.find("-->", at);
