@@ -52,6 +52,7 @@ foreach name : ['CLI11', 'fmt', 'nlohmann_json', 'pugixml', 'zlib', 'libpng']
 endforeach
 if have_tools
   subdir('tools')
+  meson.override_find_program('owstream', owstream_cli)
 endif
 if get_option('bench')
   subdir('tools/bench')

@@ -52,18 +52,31 @@ def test_the_installed_command_runs(installed, tmp_path):
     users.check_command(installed, tmp_path)
 
 
+def configure_parent(folder, text, *options):
+    """Sets up a project that has the checkout as a subproject."""
+    users.project(folder, {"meson.build": text})
+    (folder / "subprojects").mkdir()
+    (folder / "subprojects" / "owstream").symlink_to(ROOT)
+    run("meson", "setup", "build", "--force-fallback-for=owstream", "--wrap-mode=nodownload", *options, cwd=folder)
+    return folder / "build"
+
+
 def test_a_subproject_is_the_library_alone(tmp_path):
-    users.project(tmp_path, {"meson.build": users.MESON_BUILD})
-    (tmp_path / "subprojects").mkdir()
-    (tmp_path / "subprojects" / "owstream").symlink_to(ROOT)
-    run("meson", "setup", "build", "--force-fallback-for=owstream", "--wrap-mode=nodownload", cwd=tmp_path)
-    targets = [target for target in users.introspect(tmp_path / "build", "targets") if target["type"] != "custom"]
+    build = configure_parent(tmp_path, users.MESON_BUILD)
+    targets = [target for target in users.introspect(build, "targets") if target["type"] != "custom"]
     assert sorted((target["name"], target["type"]) for target in targets) == [
         ("owstream", "shared library"),
         ("owstream", "static library"),
         ("shared", "executable"),
         ("static", "executable"),
     ]
+
+
+@pytest.mark.skipif("OWSTREAM_CLI" not in os.environ, reason="the owstream command was not built")
+def test_a_parent_project_can_ask_for_the_command(tmp_path):
+    step = "custom_target(output: 'a.ows', command: [find_program('owstream'), 'pack', 'map', '-o', '@OUTPUT@'])"
+    build = configure_parent(tmp_path, users.MESON_BUILD + step, "-Dowstream:tools=enabled")
+    assert "subprojects/owstream/tools/cli/owstream" in run("ninja", "-C", build, "-t", "query", "a.ows").stdout
 
 
 def test_each_dependency_has_a_wrap_that_is_pinned():

@@ -7,6 +7,7 @@ import hashlib
 import os
 import re
 import shutil
+import socket
 import sys
 import zipfile
 from dataclasses import dataclass
@@ -159,4 +160,6 @@ def check_refusals(installed, folder):
     run("cc", "saving.c", "-o", "saving", "-I", installed["includedir"], "-L", installed["libdir"], "-lowstream")
     env = {"LD_LIBRARY_PATH": str(installed["libdir"])}
     assert "-Dsaves=enabled" in run("./saving", "build/minimal.ows", env=env, status=1).stderr
-    assert "-Dhttp=enabled" in run("./saving", "http://127.0.0.1:0/world.ows", env=env, status=1).stderr
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        url = f"http://127.0.0.1:{server.getsockname()[1]}/world.ows"
+        assert "-Dhttp=enabled" in run("build/static", url, status=1).stderr
