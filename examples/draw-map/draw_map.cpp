@@ -69,7 +69,8 @@ struct Game {
             sprite.source = {margin + (column * (width + spacing)), margin + (row * (height + spacing)), width, height};
         } else if (tileset->contains("tiles")) { // A collection of pictures.
             for (const Json &tile : (*tileset)["tiles"]) {
-                if (tile["id"] != number || (sprite.texture = texture(tile)) == nullptr) continue;
+                if (tile["id"] != number || texture(tile) == nullptr) continue;
+                sprite.texture = texture(tile);
                 sprite.source = {tile.value("x", 0.0), tile.value("y", 0.0),
                                  tile.value<double>("width", sprite.texture->width),
                                  tile.value<double>("height", sprite.texture->height)};

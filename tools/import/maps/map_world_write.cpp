@@ -4,7 +4,6 @@
 #include "common/world.hpp"
 #include "import/maps/map_world.hpp"
 
-#include <cstring>
 #include <numeric>
 
 namespace ows::tools::maps {
@@ -13,7 +12,7 @@ namespace {
 template <class Plain>
 Plain take_plain(std::string_view &bytes) {
     Plain value{};
-    std::memcpy(&value, bytes.data(), sizeof value);
+    bytes.copy(reinterpret_cast<char *>(&value), sizeof value);
     bytes.remove_prefix(sizeof value);
     return value;
 }

@@ -25,7 +25,7 @@ public:
     Node parse(std::string_view text) {
         using Iterator = WatchedIterator<NodeBuilder>;
         last_ = text.data();
-        nlohmann::json::sax_parse(Iterator{text.data(), this}, Iterator{text.data() + text.size(), this}, this,
+        nlohmann::json::sax_parse(Iterator{last_, this}, Iterator{last_ + text.size(), this}, this,
                                   nlohmann::json::input_format_t::json, true, true);
         return std::move(root_);
     }

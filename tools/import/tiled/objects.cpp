@@ -59,8 +59,8 @@ void set_bounds(const std::vector<Point> &corners, double degrees, const Grid &g
     const double radians = std::fmod(degrees, 360) * std::numbers::pi / 180;
     const double cosine = rounded(std::cos(radians));
     const double sine = rounded(std::sin(radians));
-    entity.low = {INFINITY, INFINITY};
-    entity.high = {-INFINITY, -INFINITY};
+    entity.low = {HUGE_VAL, HUGE_VAL};
+    entity.high = {-HUGE_VAL, -HUGE_VAL};
     for (const auto &[x, y] : corners) {
         const Point turned = grid.to_world({(x * cosine) - (y * sine), (x * sine) + (y * cosine)});
         for (size_t axis = 0; axis < 2; ++axis) {
