@@ -99,7 +99,7 @@ void attach_tiles(ows_world &world) {
         const std::optional<tiles::Grid> grid = tiles::Grid::parse(layer.parameters);
         if (!grid || grid->cell_size() != layer.cell_size) {
             throw Error(OWS_ERROR_CORRUPT, "The tile layer \"" + layer.name + "\" of \"" +
-                                               world.parts().settings.packs.front() +
+                                               world.parts().catalog.pack(0).path() +
                                                "\" has no grid that this library can read. Pack it again.");
         }
         layer.check = check_tile_chunk;

@@ -1,6 +1,7 @@
 """Servers that fail, lie, redirect, or change the pack."""
 
 import base64
+import ctypes
 import email.utils
 import itertools
 import threading
@@ -216,3 +217,29 @@ def test_on_a_simulated_clock_a_url_takes_the_clocks_latency(server):
     with Game(server.url, options={"clock": clock}) as game:
         game.visit()
     assert clock.now_s == pytest.approx(4, abs=0.1)  # The index, and then the chunks.
+
+
+def test_a_fault_in_the_pack_does_not_show_the_signature(server, tmp_path):
+    with owstream.PackWriter(tmp_path / "bad.ows") as pack:
+        pack.add_layer("ground", (10, 10), format="a.custom.layer")
+    # The writer would not make a tile layer with no grid, so it is renamed, and the checksums are mended.
+    content = bytearray((tmp_path / "bad.ows").read_bytes().replace(b"a.custom.layer", b"owstream.tiles"))
+    xxh3 = ctypes.CFUNCTYPE(ctypes.c_uint64, ctypes.c_char_p, ctypes.c_size_t)(
+        ("XXH3_64bits", ctypes.CDLL("libxxhash.so.0"))
+    )
+    for at, start, size in [(48, 64, int.from_bytes(content[12:16], "little")), (56, 0, 56)]:
+        content[at : at + 8] = xxh3(bytes(content[start : start + size]), size).to_bytes(8, "little")
+    server.content = bytes(content)
+    with pytest.raises(owstream.CorruptError, match=f'of "{server.url}" has no grid'):
+        owstream.World(f"{server.url}?sig=SECRET")
+
+
+def test_a_generator_reads_its_input_from_the_server(server):
+    made = {}
+    with owstream.World(server.url) as world:
+        copies = world.add_layer("copies", (10, 10))
+        world.add_generator("copies", lambda scope, key, seed: scope.read(key[:2]), inputs={"ground": 0})
+        server.fail_next(2, PASSING["503"])
+        for event in world.add_observer((75, 75), radius=1).wait():
+            made[event.key] = event.data
+    assert made[owstream.Key(7, 7, layer=copies)] == chunk((7, 7))
