@@ -61,7 +61,7 @@ struct ServedPack::Progress {
 
 ServedPack::ServedPack(Client client, Version version)
     : client_(std::move(client)), version_(std::move(version)),
-      main_(new Part{version_.url, cache_id(version_), false, version_.file_bytes}) {
+      main_(std::make_shared<Part>(version_.url, cache_id(version_), false, version_.file_bytes)) {
     if (version_.validator_is_firm) known_.push_back(version_.validator);
     if (!version_.offline.empty()) {
         const std::string failure = cannot_fetch(version_.url, {Outcome::unreachable, version_.offline});
@@ -80,7 +80,7 @@ ServedPack::ServedPack(Client client, Version version)
 }
 
 std::shared_ptr<Part> ServedPack::slice(const std::string &name) const {
-    return std::shared_ptr<Part>(new Part{version_.url.beside(name), text_hash(name, main_->id), true, UINT64_MAX});
+    return std::make_shared<Part>(version_.url.beside(name), text_hash(name, main_->id), true, UINT64_MAX);
 }
 
 void ServedPack::start(Read read) {

@@ -7,6 +7,9 @@ namespace ows::store::http {
 
 // The main file of a pack, or one of its slices.
 struct Part {
+    Part(Url at, std::uint64_t cache_id, bool slice, std::uint64_t bytes)
+        : url(std::move(at)), id(cache_id), is_slice(slice), size(bytes) {}
+
     Url url;
     std::uint64_t id; // In the cache. It differs between versions.
     bool is_slice;
