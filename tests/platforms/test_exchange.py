@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from project import REAL_DATA, ROOT, run
+from servers import Mock
 
 WORLD = "wörld 世界.ows"
 SAVE = "partie sauvée игра.save"
@@ -69,6 +70,19 @@ def test_a_replay_gives_the_same_events(native, foreign):
         options = ["--fit", "--radius", 96, "--device", "hdd", "--events", f"{build.name} ☂.jsonl"]
         build.owstream("replay", WORLD, "-", *options, input=path)
     assert contents(f"{foreign.name} ☂.jsonl") == contents("native ☂.jsonl") != b""
+
+
+def test_a_world_is_read_by_url_and_its_cache_serves_offline(native, foreign, monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    native.owstream("generate", "entities", "-o", WORLD, "--cells", "20x20")
+    expected = native.owstream("dump", WORLD).stdout
+    server = Mock(contents(WORLD))
+    arguments = ["dump", server.url, "--cache", "кэш/world", "--cache-size", "8MiB"]
+    try:
+        assert foreign.owstream(*arguments).stdout == expected
+    finally:
+        server.stop()
+    assert foreign.owstream(*arguments, "--timeout", "1s").stdout == expected
 
 
 def travel(build, save, turns, *slot):

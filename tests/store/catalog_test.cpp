@@ -186,7 +186,7 @@ TEST_CASE("a pack's records may lie past 4 GiB, under a name outside ASCII") {
     writer.chunk(cell(1), "second");
     REQUIRE(writer.finish() == OWS_OK);
 
-    // The index is one page. Raising the base of its offsets leaves a hole, which takes no room on the disk.
+    // The index is one page. Raising the base of its offsets leaves a hole, which only NTFS fills with zeros.
     constexpr std::uint64_t hole_bytes = std::uint64_t{5} << 30U;
     Bytes pack = read_file(dir.path("small"));
     format::Header header = header_of(pack);

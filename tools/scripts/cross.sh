@@ -105,7 +105,7 @@ cross() {
     if [[ -z ${OWSTREAM_NATIVE_BUILD:-} ]]; then configure test "${TEST_BUILD[@]}"; fi
     ninja -C "$native" -j "$(nproc)" tools/cli/owstream tests/platforms/traveller >&2
     for platform in "$@"; do others+=("--build=$platform=$BUILDS/$platform"); done
-    PYTHONPATH=tests/support:bindings/generator "$PYTHON" -m pytest -q -ra -p no:cacheprovider tests/platforms \
+    PYTHONPATH=tests/support:tests/http:bindings/generator "$PYTHON" -m pytest -q -ra -p no:cacheprovider tests/platforms \
         --build=native="$native" "${others[@]}"
     if [[ " $* " == *" windows "* ]]; then
         say "Built $BUILDS/windows/src/owstream.dll and $BUILDS/windows/tools/cli/owstream.exe"
