@@ -23,7 +23,7 @@ start_apt() {
 
 # Arm takes Debian's own arm64 packages, unpacked into a root of their own.
 aarch64_dependencies() {
-    local root=$CROSS_CACHE/aarch64 apt=$CROSS_CACHE/apt-arm64 package link wanted=(doctest-dev)
+    local root=$CROSS_CACHE/aarch64 apt=$CROSS_CACHE/apt-arm64 package link wanted=(doctest-dev libcurl4-openssl-dev)
     for package in ${PACKAGES[library]} ${PACKAGES[tools]} $(boost_package); do
         if [[ $package == *-dev ]]; then wanted+=("$package"); fi
     done
