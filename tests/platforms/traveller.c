@@ -36,7 +36,7 @@ static void report(int32_t turns) {
     fflush(stdout);
 }
 
-enum { CHUNK_BYTES = 33 * 33 * 2, MARKERS_IN_A_ROW = 1024 };
+enum { chunk_bytes = 33 * 33 * 2, markers_in_a_row = 1024 };
 static const double marker_cell_size[3] = {1.0 / 16, 1.0 / 16, 0};
 
 /* Far from the authored cells, and on both sides of zero. */
@@ -44,7 +44,7 @@ static ows_key chunk_of(int32_t turn) { return (ows_key){.x = -1000 - turn, .y =
 
 /* Each is alone in its cell, and on the map. */
 static ows_entity marker_of(const int32_t *turn, uint32_t layer) {
-    const ows_key cell = {.x = *turn % MARKERS_IN_A_ROW, .y = *turn / MARKERS_IN_A_ROW, .layer = (uint8_t)layer};
+    const ows_key cell = {.x = *turn % markers_in_a_row, .y = *turn / markers_in_a_row, .layer = (uint8_t)layer};
     return (ows_entity){.cell = cell,
                         .position = {(cell.x + 0.125) * marker_cell_size[0], (cell.y + 0.75) * marker_cell_size[1], 0},
                         .type = "marker",
@@ -64,12 +64,12 @@ static void check_turn(ows_world *world, int32_t turn, uint32_t layer) {
     const void *data = NULL;
     uint64_t size = 0;
     check(ows_chunk_read(world, &key, &data, &size, &error));
-    expect(size == CHUNK_BYTES && memcmp(data, &turn, 4) == 0, "A chunk was lost.");
+    expect(size == chunk_bytes && memcmp(data, &turn, 4) == 0, "A chunk was lost.");
 }
 
 static void take_turn(ows_world *world, int32_t turn, uint32_t layer) {
     const int32_t turns = turn + 1;
-    unsigned char chunk[CHUNK_BYTES] = {0};
+    unsigned char chunk[chunk_bytes] = {0};
     memcpy(chunk, &turn, 4);
     const ows_write writes[] = {
         {.kind = OWS_WRITE_CHUNK, .key = chunk_of(turn), .data = chunk, .size = sizeof chunk},
