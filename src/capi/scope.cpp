@@ -62,8 +62,13 @@ ows_status ows_scope_write(ows_scope *scope, const ows_write *writes, uint32_t c
         std::vector<ows::runtime::Write> checked;
         for (const ows_write &write : read_array(writes, count, "writes")) {
             checked.push_back(read_write(self.world(), write));
-            if (write.kind == OWS_WRITE_CHUNK)
-                self.world().schema().check_chunk(write.key, checked.back().bytes, "The write was refused");
+            // Not Schema::check_chunk, whose message reads the names of spaces, which another thread may be adding to.
+            const char *fault = write.kind == OWS_WRITE_CHUNK
+                                    ? self.world().schema().find_fault(write.key, checked.back().bytes)
+                                    : nullptr;
+            if (fault == nullptr) continue;
+            throw ows::Error(OWS_ERROR_CORRUPT, "The write was refused: the chunk for cell " +
+                                                    ows::cell_text(write.key) + " is corrupt: " + fault + ".");
         }
         self.write(checked);
     });

@@ -33,9 +33,13 @@ TEST_CASE("two signatures conflict only where writes meet reads or writes in a s
     };
     // Bits 0, 21, 42 and 63.
     const auto mask = [&] { return ((std::uint64_t{random()} << 32U) | random()) & 0x8000040000200001U; };
+    const auto sparser_mask = [&] {
+        const std::uint64_t first = mask();
+        return first & mask();
+    };
     for (int round = 0; round < 1000; ++round) {
-        const Signature a{static_cast<std::uint32_t>(random() % 16), mask(), mask() & mask()};
-        const Signature b{static_cast<std::uint32_t>(random() % 16), mask(), mask() & mask()};
+        const Signature a{static_cast<std::uint32_t>(random() % 16), mask(), sparser_mask()};
+        const Signature b{static_cast<std::uint32_t>(random() % 16), mask(), sparser_mask()};
         const bool conflict =
             (a.regions & b.regions) != 0 && ((a.writes & (b.reads | b.writes)) | (b.writes & a.reads)) != 0;
         ows_scope *first = nullptr;
@@ -45,6 +49,34 @@ TEST_CASE("two signatures conflict only where writes meet reads or writes in a s
         if (second != nullptr) rig.ok(ows_region_unlock(second, 0, nullptr));
         rig.ok(ows_region_unlock(first, 0, nullptr));
     }
+}
+
+TEST_CASE("null pointers, reserved fields and the wrong kind of scope are refused") {
+    Rig rig;
+    rig.open();
+    const std::array layers{rig.add_layer("numbers"), rig.add_tile_layer("tiles", {1, 1, 0}, 10)};
+    const ows_generator_input input{1, 0, {0, 1}};
+    const ows_generate_fn nothing = [](void *, ows_scope *, const ows_key *, std::uint64_t) -> ows_status {
+        return OWS_OK;
+    };
+    const ows_generator_desc generator{sizeof generator, 0, nothing, nullptr, 0, 0, &input, 1, 0};
+    CHECK(ows_generator_add(rig.world, &generator, nullptr) == OWS_ERROR_ARGUMENT);
+    CHECK(ows_generator_add(rig.world, nullptr, nullptr) == OWS_ERROR_ARGUMENT);
+    const ows_regions_desc regions{sizeof regions, 2, layers.data(), {}, 0, 1};
+    CHECK(ows_region_setup(rig.world, &regions, nullptr) == OWS_ERROR_ARGUMENT);
+    rig.set_up_regions({0, 1});
+    rig.wait(rig.observe({5, 5, 0}, 1));
+
+    const ows_kernel_fn idle = [](void *, ows_scope *, const ows_region *) -> ows_status { return OWS_OK; };
+    const ows_run_desc run{sizeof run, 1, idle, nullptr, 0, 1, 0};
+    CHECK(ows_region_run(rig.world, &run, nullptr, nullptr) == OWS_ERROR_ARGUMENT);
+    CHECK(ows_region_unlock(nullptr, 0, nullptr) == OWS_ERROR_ARGUMENT);
+    CHECK(ows_scope_check(nullptr) == OWS_ERROR_ARGUMENT);
+    CHECK(rig.run(0, 3, [](ows_scope *scope, const ows_region &) { return ows_region_unlock(scope, 0, nullptr); }) ==
+          OWS_ERROR_ARGUMENT);
+    CHECK(rig.run(0, 3, [](ows_scope *scope, const ows_region &) {
+        return put(scope, Id{0, 0, 0, 1}.key(), ~std::uint64_t{0});
+    }) == OWS_ERROR_CORRUPT);
 }
 
 TEST_CASE("a writer that waits is not overtaken by readers, and sees no edit in half") {

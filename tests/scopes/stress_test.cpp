@@ -190,9 +190,9 @@ TEST_CASE("locks on many threads, beside streaming and saving, agree with a seri
         {
             Town town(save);
             std::atomic<bool> stop = false;
-            std::vector<std::thread> threads;
-            for (unsigned index = 0; index < 4; ++index) {
-                threads.emplace_back([&, random = std::mt19937((seed * 10) + index), index]() mutable {
+            std::array<std::thread, 4> threads;
+            for (unsigned index = 0; index < threads.size(); ++index) {
+                threads[index] = std::thread([&, random = std::mt19937((seed * 10) + index), index]() mutable {
                     for (int turn = 1; !stop; ++turn)
                         index == 0 && turn % 40 == 0 ? town.age_all_gold() : town.trade(random);
                 });

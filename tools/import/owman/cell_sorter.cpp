@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <map>
 #include <random>
 #include <system_error>
 #include <utility>
@@ -77,9 +78,16 @@ CellSorter::~CellSorter() {
 }
 
 void CellSorter::add(const Cell &own, std::vector<Entity> entities) {
-    const auto by_cell = [](const Entity &a, const Entity &b) { return a.cell < b.cell; };
-    if (!std::is_sorted(entities.begin(), entities.end(), by_cell))
-        std::stable_sort(entities.begin(), entities.end(), by_cell);
+    if (!std::ranges::is_sorted(entities, {}, &Entity::cell)) {
+        // Those of one cell stay in their order.
+        std::multimap<Cell, Entity> by_cell;
+        for (Entity &entity : entities) {
+            const Cell cell = entity.cell;
+            by_cell.emplace(cell, std::move(entity));
+        }
+        entities.clear();
+        for (auto &entry : by_cell) entities.push_back(std::move(entry.second));
+    }
     if (!std::ranges::binary_search(entities, own, {}, &Entity::cell)) runs_.push_back({own, size_, 0});
     std::string bytes;
     for (auto entity = entities.begin(); entity != entities.end();) {

@@ -110,7 +110,9 @@ void Document::append_members(const pugi::xml_node &parent, Names except, std::s
     const auto by_name = [](const pugi::xml_node &a, const pugi::xml_node &b) {
         return std::strcmp(a.name(), b.name()) < 0;
     };
-    std::stable_sort(children.begin(), children.end(), by_name);
+    std::ranges::sort(children, {}, [](const pugi::xml_node &node) {
+        return std::pair(std::string_view(node.name()), node.offset_debug());
+    });
     for (auto first = children.begin(), last = first; first != children.end(); first = last) {
         last = std::upper_bound(first, children.end(), *first, by_name);
         if (is_one_of(first->name(), except)) continue;
