@@ -10,7 +10,7 @@
  * - `error` may be null. It is filled only when the call does not return OWS_OK.
  * - One thread calls a world at a time, except where a function says otherwise. Worlds share nothing.
  * - Callbacks that run inside update may call every function but update, wait, poll, flush, snapshot,
- *   close and abandon. Callbacks that run on a worker may call only the functions marked "Threads: any".
+ *   close and abandon. Those on a worker may call only their scope, and the functions marked "Threads: any".
  */
 #ifndef OWSTREAM_OWSTREAM_H
 #define OWSTREAM_OWSTREAM_H
