@@ -6,6 +6,7 @@ test(
   args: pytest_args + [meson.current_source_dir(), '--ignore', million, '--ignore', meson.current_source_dir() / 'test_s3.py'],
   env: http_env,
   depends: [owstream_cli, python_package],
+  priority: 1,
   timeout: 600,
 )
 test(

@@ -221,7 +221,8 @@ def test_a_forked_child_sees_the_world_closed_and_leaves_it_to_its_parent(pack):
     script = """
 import warnings
 warnings.simplefilter("ignore", DeprecationWarning)
-with World(pack) as world:
+# AddressSanitizer's malloc is not safe across a fork: the child hangs if a worker was inside it.
+with World(pack, workers=0 if "asan" in os.environ.get("LD_PRELOAD", "") else None) as world:
     observer = world.add_observer((5, 5), 1)
     if os.fork() == 0:
         sys.exit(0 if world.closed else 1)

@@ -55,9 +55,9 @@ def real_files(kind):
     """A pytest parameter for each real file of a kind, with the facts that are known of it."""
     table = REAL_DATA / "expected.tsv"
     if not table.exists():
-        return [pytest.param(None, None, marks=pytest.mark.skip(reason=f"{REAL_DATA} is absent"))]
+        return [pytest.param(None, None, marks=[pytest.mark.real, pytest.mark.skip(reason=f"{REAL_DATA} is absent")])]
     facts = {}
     for row in csv.DictReader(table.read_text().splitlines(), delimiter="\t"):
         if row["kind"] == kind:
             facts.setdefault(row["file"], {})[row["fact"]] = number_or_text(row["value"])
-    return [pytest.param(REAL_DATA / name, known, id=name) for name, known in facts.items()]
+    return [pytest.param(REAL_DATA / name, known, id=name, marks=pytest.mark.real) for name, known in facts.items()]

@@ -7,6 +7,10 @@ from replays import CELL, CELLS, pack_cells
 os.environ.pop("LSAN_OPTIONS", None)
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "real: reads real files, and takes too long under the sanitizers")
+
+
 @pytest.fixture(scope="session")
 def world(tmp_path_factory):
     return pack_cells(tmp_path_factory.mktemp("flat"), sorted(CELLS), CELL)

@@ -1,10 +1,14 @@
-# The long replays of real paths reach no code that the others do not, so the sanitizers leave that suite out.
+# The sanitizers leave out the suite 'long': here, the tests on real files and the replays of real paths.
 lateness = meson.current_source_dir() / 'test_lateness.py'
-test(
-  'cli', python,
-  args: pytest_args + [meson.current_source_dir(), '--ignore', lateness],
-  env: binding_env,
-  depends: have_python ? [owstream_cli, python_package] : [owstream_cli],
-  timeout: 600,
-)
+foreach name, marks : {'cli': 'not real', 'real-files': 'real'}
+  test(
+    name, python,
+    args: pytest_args + [meson.current_source_dir(), '--ignore', lateness, '-m', marks],
+    env: binding_env,
+    depends: have_python ? [owstream_cli, python_package] : [owstream_cli],
+    suite: name == 'cli' ? [] : ['long'],
+    priority: 2,
+    timeout: 600,
+  )
+endforeach
 test('lateness', python, args: pytest_args + ['-s', lateness], env: binding_env, depends: owstream_cli, suite: 'long', timeout: 600)

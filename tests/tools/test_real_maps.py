@@ -67,6 +67,7 @@ def test_an_ldtk_project(path, facts):
     check(found, facts)
 
 
+@pytest.mark.real
 @pytest.mark.skipif(not MANA_WORLD.exists(), reason=f"{MANA_WORLD} is absent")
 def test_the_mana_world_streams_through_a_window_of_50_by_50_tiles_and_keeps_an_edit():
     binding = pytest.importorskip("owstream")
