@@ -1,11 +1,20 @@
 #include "entities/entities.hpp"
 
+#include "base/inlining.hpp"
+
 namespace ows::entities {
 
-Slot Entities::slot_to_change(std::uint64_t id) const {
-    const Slot slot = table_.find(id);
-    if (slot == no_slot || table_[slot].destroyed)
-        throw Error(OWS_ERROR_ABSENT, "Entity " + std::to_string(id) + " is not active, so nothing was changed.");
+namespace {
+
+[[noreturn]] OWS_APART void refuse_inactive(std::uint64_t id) {
+    throw Error(OWS_ERROR_ABSENT, "Entity " + std::to_string(id) + " is not active, so nothing was changed.");
+}
+
+} // namespace
+
+Slot Entities::slot_to_change(std::uint64_t id, Slot guess) const {
+    const Slot slot = id != 0 && guess < table_.slot_limit() && table_[guess].id == id ? guess : table_.find(id);
+    if (slot == no_slot || table_[slot].destroyed) refuse_inactive(id);
     parts_.check_unlocked(table_[slot].cell);
     return slot;
 }
@@ -141,20 +150,20 @@ void Entities::edit_copied(std::span<const Given> entities) {
 }
 
 void Entities::move(std::span<const std::uint64_t> ids, const double *positions) {
-    slots_.resize(ids.size());
-    for (std::size_t i = 0; i < ids.size(); ++i) slots_[i] = slot_to_change(ids[i]);
+    moved_.resize(ids.size(), no_slot);
+    for (std::size_t i = 0; i < ids.size(); ++i) moved_[i] = slot_to_change(ids[i], moved_[i]);
     edits_.admit(0);
     std::uint64_t revision = 0;
     for (std::size_t i = 0; i < ids.size(); ++i) {
-        Record &record = table_[slots_[i]];
+        Record &record = table_[moved_[i]];
         const Vec3 position{positions[3 * i], positions[(3 * i) + 1], positions[(3 * i) + 2]};
         if (position == record.position) continue;
         if (revision == 0) revision = edits_.note_change();
-        note_change(slots_[i], revision);
+        note_change(moved_[i], revision);
         if (well_inside(position, record.cell, cell_size_of(record.cell))) {
             record.position = position;
         } else {
-            place(slots_[i], record.cell.space, position);
+            place(moved_[i], record.cell.space, position);
         }
     }
 }

@@ -78,7 +78,7 @@ private:
     // The cell at a position, or the nearest one on the map; `on_map` tells which.
     [[nodiscard]] Key cell_at(Key grid, const Vec3 &position, bool &on_map) const;
 
-    [[nodiscard]] Slot slot_to_change(std::uint64_t id) const;
+    [[nodiscard]] Slot slot_to_change(std::uint64_t id, Slot guess = no_slot) const;
     void copy_data(std::span<const Given> entities, std::uint64_t other_bytes = 0);
     void drop_copies() noexcept;
     void take_copy(Record &record, const View &view, runtime::Payload *copy);
@@ -123,6 +123,7 @@ private:
     std::vector<runtime::Payload *> retired_;
     std::vector<ows_entity> read_;
 
+    std::vector<Slot> moved_; // By the last move. The next one mostly names the same, which saves looking them up.
     std::vector<Slot> slots_;
     std::vector<runtime::Payload *> copies_;
     std::vector<std::string_view> names_;
