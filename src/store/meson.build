@@ -40,11 +40,16 @@ endif
 curl_dep = dependency('libcurl', version: '>=7.71', required: get_option('http'), default_options: wrap_options)
 have_http = curl_dep.found()
 if have_http
-  # The system's goes by its name alone. As a package, `pkg-config --static owstream` would list the dozen libraries
-  # that it was built with, whose development files few machines have.
   is_system_curl = curl_dep.type_name() == 'pkgconfig' and curl_dep.get_variable(pkgconfig: 'prefix') == '/usr'
-  library_deps += is_system_curl ? cpp.find_library('curl') : curl_dep
-  third_party_names += 'curl'
+  if is_system_curl and host_machine.system() == 'linux' and cpp.has_function('dlopen')
+    system_sources += files('http/libcurl_loaded.cpp')
+  else
+    # The system's goes by its name alone. As a package, `pkg-config --static owstream` would list the dozen libraries
+    # that it was built with, whose development files few machines have.
+    library_deps += is_system_curl ? cpp.find_library('curl') : curl_dep
+    third_party_names += 'curl'
+    system_sources += files('http/libcurl_linked.cpp')
+  endif
   system_sources += files(
     'http/cache.cpp',
     'http/exchange.cpp',

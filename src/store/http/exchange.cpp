@@ -30,7 +30,7 @@ Exchange::Exchange(CURLM *multi, const HttpSettings &settings, const Request &re
     : multi_(multi), request_(request), stall_(request.timeout_s) {
     if (easy_ == nullptr) throw std::bad_alloc();
     const auto set = [this](CURLoption option, auto value) {
-        if (curl_easy_setopt(easy_.get(), option, value) == CURLE_OUT_OF_MEMORY) throw std::bad_alloc();
+        if (libcurl().easy_setopt(easy_.get(), option, value) == CURLE_OUT_OF_MEMORY) throw std::bad_alloc();
     };
     set(CURLOPT_URL, url.sent().c_str());
     set(CURLOPT_USERAGENT, "owstream/" OWS_VERSION_TEXT);
@@ -68,13 +68,13 @@ Exchange::Exchange(CURLM *multi, const HttpSettings &settings, const Request &re
     set(CURLOPT_HEADERDATA, this);
     set(CURLOPT_WRITEFUNCTION, &on_body);
     set(CURLOPT_WRITEDATA, this);
-    if (curl_multi_add_handle(multi, easy_.get()) != CURLM_OK) throw std::bad_alloc();
+    if (libcurl().multi_add_handle(multi, easy_.get()) != CURLM_OK) throw std::bad_alloc();
 }
 
-Exchange::~Exchange() { curl_multi_remove_handle(multi_, easy_.get()); }
+Exchange::~Exchange() { libcurl().multi_remove_handle(multi_, easy_.get()); }
 
 void Exchange::add_header(const std::string &line) {
-    curl_slist *const first = curl_slist_append(headers_.get(), line.c_str());
+    curl_slist *const first = libcurl().slist_append(headers_.get(), line.c_str());
     if (first == nullptr) throw std::bad_alloc();
     if (headers_ == nullptr) headers_.reset(first);
 }
@@ -115,7 +115,7 @@ std::size_t Exchange::on_body(char *data, std::size_t, std::size_t size, void *u
 
 long Exchange::status() const noexcept {
     long code = 0;
-    curl_easy_getinfo(easy_.get(), CURLINFO_RESPONSE_CODE, &code);
+    libcurl().easy_getinfo(easy_.get(), CURLINFO_RESPONSE_CODE, &code);
     return code;
 }
 
@@ -126,13 +126,13 @@ std::string Exchange::field(const char *name) const {
 
 bool Exchange::was_multiplexed() const noexcept {
     long version = 0;
-    curl_easy_getinfo(easy_.get(), CURLINFO_HTTP_VERSION, &version);
+    libcurl().easy_getinfo(easy_.get(), CURLINFO_HTTP_VERSION, &version);
     return version >= CURL_HTTP_VERSION_2_0;
 }
 
 std::optional<Url> Exchange::redirect() const {
     const char *location = nullptr;
-    curl_easy_getinfo(easy_.get(), CURLINFO_REDIRECT_URL, &location);
+    libcurl().easy_getinfo(easy_.get(), CURLINFO_REDIRECT_URL, &location);
     return location == nullptr ? std::nullopt : Url::parse(location);
 }
 
@@ -150,8 +150,8 @@ Answer Exchange::take_answer(CURLcode result) {
     if (asks_version || (code != 200 && code != 206 && code != 416)) return refused();
     Answer answer = content();
     answer.validator = validator;
-    const auto modified = curl_getdate(validator.modified.c_str(), nullptr);
-    const auto now = curl_getdate(field("date").c_str(), nullptr);
+    const auto modified = libcurl().getdate(validator.modified.c_str(), nullptr);
+    const auto now = libcurl().getdate(field("date").c_str(), nullptr);
     answer.validator_is_firm = modified < 0 ? !validator.etag.empty() : now > modified + 1;
     return answer;
 }
@@ -166,8 +166,9 @@ Answer Exchange::broken(CURLcode result) const {
     case CURLE_OPERATION_TIMEDOUT: return {Outcome::unreachable, "the request timed out"};
     case CURLE_COULDNT_CONNECT: return {Outcome::unreachable, "no connection could be made to the server"};
     case CURLE_UNSUPPORTED_PROTOCOL:
-    case CURLE_URL_MALFORMAT: return {Outcome::failed, in_lower_case(curl_easy_strerror(result))};
-    default: return {Outcome::unreachable, std::string("the transfer failed (") + curl_easy_strerror(result) + ")"};
+    case CURLE_URL_MALFORMAT: return {Outcome::failed, in_lower_case(libcurl().easy_strerror(result))};
+    default:
+        return {Outcome::unreachable, std::string("the transfer failed (") + libcurl().easy_strerror(result) + ")"};
     }
 }
 
@@ -181,7 +182,7 @@ Answer Exchange::refused() const {
     }
     if (code != 408 && code != 429 && code / 100 != 5) return {Outcome::failed, answered};
     curl_off_t wait_s = 0;
-    curl_easy_getinfo(easy_.get(), CURLINFO_RETRY_AFTER, &wait_s);
+    libcurl().easy_getinfo(easy_.get(), CURLINFO_RETRY_AFTER, &wait_s);
     Answer answer{Outcome::unreachable, answered};
     answer.retry_after_s = std::clamp(static_cast<double>(wait_s), 0.0, most_retry_after_s);
     return answer;

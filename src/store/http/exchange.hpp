@@ -2,9 +2,8 @@
 
 #include "platform/clock.hpp"
 #include "store/http/answer.hpp"
+#include "store/http/libcurl.hpp"
 #include "store/remote.hpp"
-
-#include <curl/curl.h>
 
 #include <array>
 #include <map>
@@ -46,8 +45,8 @@ private:
     format::Bytes body_;
     bool cut_off_ = false;
     std::array<char, CURL_ERROR_SIZE> detail_{};
-    std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_{nullptr, curl_slist_free_all};
-    std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{curl_easy_init(), curl_easy_cleanup};
+    std::unique_ptr<curl_slist, decltype(Libcurl::slist_free_all)> headers_{nullptr, libcurl().slist_free_all};
+    std::unique_ptr<CURL, decltype(Libcurl::easy_cleanup)> easy_{libcurl().easy_init(), libcurl().easy_cleanup};
 };
 
 } // namespace ows::store::http

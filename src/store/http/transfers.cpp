@@ -22,10 +22,10 @@ constexpr double first_pause_s = 0.1;
 constexpr double longest_pause_s = 2;
 
 CURLM *new_multi() {
-    static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
-    CURLM *multi = started == CURLE_OK ? curl_multi_init() : nullptr;
+    static const CURLcode started = libcurl().global_init(CURL_GLOBAL_DEFAULT);
+    CURLM *multi = started == CURLE_OK ? libcurl().multi_init() : nullptr;
     if (multi == nullptr) throw Error(OWS_ERROR_UNAVAILABLE, "libcurl could not be started.");
-    curl_multi_setopt(multi, CURLMOPT_MAXCONNECTS, long{2 * most_connections});
+    libcurl().multi_setopt(multi, CURLMOPT_MAXCONNECTS, long{2 * most_connections});
     return multi;
 }
 
@@ -48,7 +48,7 @@ public:
         added.front().id = ++last_id_;
         waiters_.emplace(last_id_, Waiter{std::move(done), interruptible});
         incoming_.splice(incoming_.end(), added);
-        curl_multi_wakeup(multi_.get());
+        libcurl().multi_wakeup(multi_.get());
     }
 
     void interrupt(bool for_good) noexcept {
@@ -59,7 +59,7 @@ public:
 
     void stop() noexcept {
         stopped_ = true;
-        curl_multi_wakeup(multi_.get());
+        libcurl().multi_wakeup(multi_.get());
     }
 
     void run() noexcept {
@@ -105,7 +105,7 @@ private:
             if (waiter->second.interruptible || outcome != Outcome::cancelled) ended.insert(waiters_.extract(waiter));
             waiter = next;
         }
-        curl_multi_wakeup(multi_.get());
+        libcurl().multi_wakeup(multi_.get());
         lock.unlock();
         for (auto &[id, waiter] : ended) waiter.done({outcome});
     }
@@ -117,10 +117,11 @@ private:
             tasks_.remove_if([this](const Task &task) { return !waiters_.contains(task.id); });
         }
         const auto wait = std::chrono::ceil<std::chrono::milliseconds>(launch() - std::chrono::steady_clock::now());
-        curl_multi_poll(multi_.get(), nullptr, 0, static_cast<int>(std::max<std::int64_t>(wait.count(), 0)), nullptr);
+        libcurl().multi_poll(multi_.get(), nullptr, 0, static_cast<int>(std::max<std::int64_t>(wait.count(), 0)),
+                             nullptr);
         int count = 0;
-        curl_multi_perform(multi_.get(), &count);
-        while (const CURLMsg *message = curl_multi_info_read(multi_.get(), &count)) {
+        libcurl().multi_perform(multi_.get(), &count);
+        while (const CURLMsg *message = libcurl().multi_info_read(multi_.get(), &count)) {
             const auto task = std::ranges::find_if(tasks_, [message](const Task &one) {
                 return one.exchange != nullptr && one.exchange->handle() == message->easy_handle;
             });
@@ -211,7 +212,7 @@ private:
     }
 
     const HttpSettings settings_;
-    std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{new_multi(), curl_multi_cleanup};
+    std::unique_ptr<CURLM, decltype(Libcurl::multi_cleanup)> multi_{new_multi(), libcurl().multi_cleanup};
     std::atomic<bool> stopped_ = false;
 
     std::mutex mutex_;

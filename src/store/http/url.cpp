@@ -1,8 +1,7 @@
 #include "store/http/url.hpp"
 
 #include "format/checksum.hpp"
-
-#include <curl/curl.h>
+#include "store/http/libcurl.hpp"
 
 #include <algorithm>
 #include <array>
@@ -71,8 +70,8 @@ std::string with_escapes(std::string_view text) {
 
 std::string part_of(CURLU *url, CURLUPart part, unsigned flags = 0) {
     char *text = nullptr;
-    if (curl_url_get(url, part, &text, flags) != CURLUE_OK) return {};
-    return std::unique_ptr<char, decltype(&curl_free)>(text, curl_free).get();
+    if (libcurl().url_get(url, part, &text, flags) != CURLUE_OK) return {};
+    return std::unique_ptr<char, decltype(Libcurl::free)>(text, libcurl().free).get();
 }
 
 } // namespace
@@ -83,9 +82,9 @@ std::string in_lower_case(std::string text) {
 }
 
 std::optional<Url> Url::parse(const std::string &text) {
-    const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
+    const std::unique_ptr<CURLU, decltype(Libcurl::url_cleanup)> parsed(libcurl().url(), libcurl().url_cleanup);
     if (parsed == nullptr) throw std::bad_alloc();
-    if (curl_url_set(parsed.get(), CURLUPART_URL, with_escapes(text).c_str(), 0) != CURLUE_OK) return std::nullopt;
+    if (libcurl().url_set(parsed.get(), CURLUPART_URL, with_escapes(text).c_str(), 0) != CURLUE_OK) return std::nullopt;
     Url url{in_lower_case(part_of(parsed.get(), CURLUPART_SCHEME)),
             in_lower_case(part_of(parsed.get(), CURLUPART_HOST)),
             part_of(parsed.get(), CURLUPART_PATH),
