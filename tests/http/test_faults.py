@@ -4,12 +4,15 @@ import base64
 import ctypes
 import email.utils
 import itertools
+import os
+import socket
 import threading
 import time
 
 import pytest
 from cli import owstream as command_line
 from games import Game, chunk, write_version
+from project import built, run
 from servers import Reply, age, wait_until
 
 import owstream
@@ -243,3 +246,16 @@ def test_a_generator_reads_its_input_from_the_server(server):
         for event in world.add_observer((75, 75), radius=1).wait():
             made[event.key] = event.data
     assert made[owstream.Key(7, 7, layer=copies)] == chunk((7, 7))
+
+
+def test_without_libcurl_only_urls_are_refused(tmp_path):
+    if "libcurl" in run("ldd", built("OWSTREAM_CLI")).stdout:
+        pytest.skip("this build links libcurl")
+    for name in ("libcurl.so.4", "libcurl-gnutls.so.4", "libcurl-nss.so.4"):
+        (tmp_path / name).write_text("not a library")
+    without = {**os.environ, "LD_LIBRARY_PATH": str(tmp_path)}
+    command_line("generate", "terrain", "-o", tmp_path / "world.ows", "--cells", "1x1", env=without)
+    command_line("info", tmp_path / "world.ows", env=without)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}/world.ows"
+        assert "needs libcurl.so.4" in command_line("info", url, env=without, status=2).stderr
