@@ -7,11 +7,11 @@ namespace ows::tools {
 namespace {
 
 // pugixml can do this too, but its offsets then count the converted bytes, which it does not give out.
-std::string without_latin1(std::string bytes) {
-    if (!bytes.starts_with("<?xml")) return bytes;
+std::string without_latin1(std::string &&bytes) {
+    if (!bytes.starts_with("<?xml")) return std::move(bytes);
     const std::string declaration = lower(std::string_view(bytes).substr(0, bytes.find('>')));
     if (declaration.find("iso-8859-1") == std::string::npos && declaration.find("latin1") == std::string::npos)
-        return bytes;
+        return std::move(bytes);
     std::string text;
     for (const char c : bytes) {
         const auto code = static_cast<unsigned char>(c);
