@@ -20,11 +20,11 @@ void *counted(std::size_t size) {
 
 } // namespace
 
-void *operator new(std::size_t size) {
+[[gnu::noinline]] void *operator new(std::size_t size) {
     if (void *block = counted(size)) return block;
     throw std::bad_alloc();
 }
-void *operator new(std::size_t size, const std::nothrow_t &) noexcept { return counted(size); }
+[[gnu::noinline]] void *operator new(std::size_t size, const std::nothrow_t &) noexcept { return counted(size); }
 [[gnu::noinline]] void operator delete(void *block) noexcept { std::free(block); }
 [[gnu::noinline]] void operator delete(void *block, std::size_t) noexcept { std::free(block); }
 
