@@ -5,10 +5,22 @@
 // The functions that are used, without their prefix.
 #define OWS_LIBCURL_FUNCTIONS(EACH)                                                                                    \
     EACH(easy_cleanup)                                                                                                 \
-    EACH(easy_getinfo) EACH(easy_init) EACH(easy_setopt) EACH(easy_strerror) EACH(free) EACH(getdate)                  \
-        EACH(global_init) EACH(multi_add_handle) EACH(multi_cleanup) EACH(multi_info_read) EACH(multi_init)            \
-            EACH(multi_perform) EACH(multi_poll) EACH(multi_remove_handle) EACH(multi_setopt) EACH(multi_wakeup)       \
-                EACH(slist_append) EACH(slist_free_all) EACH(url) EACH(url_cleanup) EACH(url_get) EACH(url_set)
+    EACH(easy_getinfo)                                                                                                 \
+    EACH(easy_init)                                                                                                    \
+    EACH(easy_setopt)                                                                                                  \
+    EACH(easy_strerror)                                                                                                \
+    EACH(free)                                                                                                         \
+    EACH(getdate)                                                                                                      \
+    EACH(global_init)                                                                                                  \
+    EACH(multi_add_handle)                                                                                             \
+    EACH(multi_cleanup)                                                                                                \
+    EACH(multi_info_read)                                                                                              \
+    EACH(multi_init)                                                                                                   \
+    EACH(multi_perform)                                                                                                \
+    EACH(multi_poll)                                                                                                   \
+    EACH(multi_remove_handle)                                                                                          \
+    EACH(multi_setopt)                                                                                                 \
+    EACH(multi_wakeup) EACH(slist_append) EACH(slist_free_all) EACH(url) EACH(url_cleanup) EACH(url_get) EACH(url_set)
 
 namespace ows::store::http {
 
