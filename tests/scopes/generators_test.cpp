@@ -48,7 +48,7 @@ std::int32_t expected_tree(const Id &cell) {
     return tree_for(cell.key(), [](const ows_key &near) { return number_for(near, forest_seed); });
 }
 
-TEST_CASE("D4: generated chunks are the same with 0, 1 and 8 workers, in any order of visit") {
+TEST_CASE("generated chunks are the same with 0, 1 and 8 workers, in any order of visit") {
     std::optional<std::map<std::uint64_t, Point>> first_birds;
     for (const int workers : {int{OWS_NONE}, 1, 8}) {
         CAPTURE(workers);
