@@ -29,7 +29,8 @@ struct ByLook {
 } // namespace
 
 Vec3 corner_of(const Key &cell, const Vec3 &cell_size) noexcept {
-    return {cell.x * cell_size[0], cell.y * cell_size[1], cell.z * cell_size[2]};
+    const auto inner = [](std::int32_t index) { return index < 0 ? index + 1 : index; };
+    return {inner(cell.x) * cell_size[0], inner(cell.y) * cell_size[1], inner(cell.z) * cell_size[2]};
 }
 
 struct CellEncoder::State {

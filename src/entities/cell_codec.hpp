@@ -26,6 +26,7 @@ struct View {
     std::span<const std::byte> data;
 };
 
+// The one nearest to zero, since the offset from there to any position in the cell is exact.
 Vec3 corner_of(const Key &cell, const Vec3 &cell_size) noexcept;
 
 // A quick test with no division. False near a border, where rounding could disagree with floor division.

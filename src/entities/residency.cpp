@@ -31,7 +31,7 @@ void Entities::for_each_owned(const Key &cell, const runtime::StoredCell &stored
         const auto if_itself = [&](const View &view) {
             if (view.id == id && !keeps(id)) visit(view);
         };
-        if (edits_.index().has_row_in(id, cell)) decode_cell(row, corner, names_, std::cref(if_itself));
+        if (edits_.index().has_row_in(id, cell)) decode_cell(row, {}, names_, std::cref(if_itself));
     });
 }
 

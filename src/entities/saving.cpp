@@ -7,7 +7,6 @@ class ChangedEntities final : public runtime::RowBatch {
 public:
     ChangedEntities(runtime::Parts &parts, const Table &table, std::span<const Slot> slots)
         : payloads_(parts.payloads) {
-        for (const core::Layer &layer : parts.core.layers()) cell_sizes_.push_back(layer.cell_size);
         records_.reserve(slots.size());
         for (const Slot slot : slots) {
             const Record &record = records_.emplace_back(table[slot]);
@@ -36,14 +35,12 @@ public:
             names.assign(record.look->given.begin(), record.look->given.end());
             const View view{record.id,         record.position, record.bounds,
                             record.look->type, names,           {record.data, record.size}};
-            emit(record.id, record.cell, Action::put,
-                 encoder.encode({&view, 1}, corner_of(record.cell, cell_sizes_[record.cell.layer])));
+            emit(record.id, record.cell, Action::put, encoder.encode({&view, 1}, {}));
         }
     }
 
 private:
     runtime::Payloads &payloads_;
-    std::vector<Vec3> cell_sizes_;
     std::vector<Record> records_;
 };
 
