@@ -817,6 +817,8 @@ namespace Owstream.Native
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern void ows_pack_discard(ows_pack* pack);
         [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_world_add_saved_layers(WorldHandle world, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_world_list(WorldHandle world, ows_key* after, ows_chunk_entry* entries, uint capacity, uint* out_count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_chunk_read(WorldHandle world, ows_key* key, void** out_data, ulong* out_size, ows_error* error);

@@ -144,6 +144,13 @@ OWS_API void ows_pack_discard(ows_pack *pack);
 
 /* ---- Reading a world whole, with no observer and outside the budget -------------------------- */
 
+/**
+ * Adds the layers and spaces that only the save has, such as those that a game adds, so that they can be read.
+ *
+ * Allowed until the first observer is added. Threads: one caller per world. Blocks: never.
+ */
+OWS_API ows_status ows_world_add_saved_layers(ows_world *world, ows_error *error);
+
 typedef struct ows_chunk_entry {
     ows_key key;
     uint32_t size;

@@ -69,8 +69,8 @@ ows_status ows_entity_add_layer(ows_world *world, const char *name, const double
         if (known && !self.parts().row_layers[*known]) {
             throw ows::Error(OWS_ERROR_MISMATCH, "The world's layer \"" + layer_name + "\" does not hold entities.");
         }
-        const uint32_t layer = self.add_layer(layer_name, size, {}, 0);
-        self.parts().catalog.schema().layers[layer].format = ows::entities::layer_format;
+        const uint32_t layer =
+            self.add_layer({.name = layer_name, .format = std::string(ows::entities::layer_format), .cell_size = size});
         give_to_entities(self, layer);
         if (out_layer != nullptr) *out_layer = layer;
     });

@@ -7,6 +7,27 @@
 
 using namespace ows::capi;
 
+ows_status ows_world_add_saved_layers(ows_world *world, ows_error *error) {
+    return with_world(world, error, [&](ows_world &self) {
+        self.check_layers_open();
+        // A reference of its own, since each addition makes a new numbering.
+        const auto numbering = self.edits().index().numbering(); // NOLINT(performance-unnecessary-copy-initialization)
+        for (const ows::store::SavedNames::Layer &saved : numbering->names.layers) {
+            if (self.schema().find_layer(view_name(saved.name.c_str(), "A saved layer's name"))) continue;
+            if (add_saved_tile_layer(self, saved)) continue;
+            self.add_layer({.name = saved.name,
+                            .format = saved.format,
+                            .parameters = saved.parameters,
+                            .cell_size = saved.cell_size});
+            attach_entities(self);
+        }
+        std::vector<std::string> spaces;
+        for (const std::string &name : numbering->names.spaces)
+            spaces.push_back(read_name(name.c_str(), "A saved space's name"));
+        self.add_spaces(spaces);
+    });
+}
+
 ows_status ows_world_list(ows_world *world, const ows_key *after, ows_chunk_entry *entries, uint32_t capacity,
                           uint32_t *out_count, ows_error *error) {
     return with_world(world, error, [&](ows_world &self) {

@@ -44,8 +44,9 @@ ows_status ows_layer_add(ows_world *world, const ows_layer_desc *desc, uint32_t 
                          (layer.max_chunk_bytes > 0 && layer.max_chunk_bytes <= OWS_MAX_CHUNK_BYTES),
                      "A layer with a source needs a max_chunk_bytes from 1 to 1 GiB.");
         ows::require(layer.lod_count <= OWS_MAX_LODS, "A layer has at most 16 levels of detail.");
-        const uint32_t number = self.add_layer(read_name(layer.name, "A layer's name"), cell_size,
-                                               {layer.source, layer.user}, layer.max_chunk_bytes, layer.lod_count);
+        const uint32_t number = self.add_layer(
+            {.name = read_name(layer.name, "A layer's name"), .cell_size = cell_size, .lod_count = layer.lod_count},
+            {layer.source, layer.user}, layer.max_chunk_bytes);
         if (out_layer != nullptr) *out_layer = number;
     });
 }
@@ -82,7 +83,7 @@ ows_status ows_layer_get_info(const ows_world *world, uint32_t layer, ows_layer_
 ows_status ows_space_add(ows_world *world, const char *name, uint32_t *out_space, ows_error *error) {
     return with_world(world, error, [&](ows_world &self) {
         uint32_t &space = non_null(out_space, "out_space");
-        space = self.add_space(read_name(name, "A space's name"));
+        space = self.add_spaces(std::array{read_name(name, "A space's name")});
     });
 }
 

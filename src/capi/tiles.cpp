@@ -70,13 +70,11 @@ std::uint32_t add_tile_layer(ows_world &world, const std::string &name, const ti
         throw Error(OWS_ERROR_MISMATCH,
                     subject + "has " + own.text() + ", not " + grid.text() + ". Use that grid, or another name.");
     }
-    format::Bytes parameters(grid.parameters().begin(), grid.parameters().end());
-    const std::uint32_t layer = world.add_layer(name, grid.cell_size(), {}, 0);
-    store::LayerInfo &info = world.parts().catalog.schema().layers[layer];
-    info.format = tiles::layer_format;
-    info.parameters = std::move(parameters);
-    info.check = check_tile_chunk;
-    return layer;
+    return world.add_layer({.name = name,
+                            .format = std::string(tiles::layer_format),
+                            .parameters = {grid.parameters().begin(), grid.parameters().end()},
+                            .check = check_tile_chunk,
+                            .cell_size = grid.cell_size()});
 }
 
 // Runs body(the world's own chunks) behind the barrier. Only an edit writes to them, and its world is not const.
@@ -104,6 +102,17 @@ void attach_tiles(ows_world &world) {
         }
         layer.check = check_tile_chunk;
     }
+}
+
+bool add_saved_tile_layer(ows_world &world, const store::SavedNames::Layer &saved) {
+    if (saved.format != tiles::layer_format) return false;
+    const std::optional<tiles::Grid> grid = tiles::Grid::parse(saved.parameters);
+    if (!grid || grid->cell_size() != saved.cell_size) {
+        throw Error(OWS_ERROR_CORRUPT, "The tile layer \"" + saved.name + "\" of \"" + world.edits().index().path() +
+                                           "\" has no grid that this library can read. Restore the save from a copy.");
+    }
+    add_tile_layer(world, saved.name, *grid);
+    return true;
 }
 
 bool is_tile_layer(const ows_world &world, std::uint32_t layer) noexcept { return holds_tiles(world.schema(), layer); }

@@ -15,7 +15,7 @@ constexpr std::uint32_t max_portals = 1U << 20U;
 constexpr std::uint32_t max_named_records = 1U << 20U;
 constexpr std::size_t max_metadata_bytes = std::size_t{16} << 20U;
 
-// The names of records that start with this are the library's, and no pack has one.
+// The names of records that start with this are the library's, and no pack has one. So are such formats.
 constexpr std::string_view own_record_prefix = "owstream.";
 
 // The values of manifest.fbs.

@@ -1,10 +1,24 @@
 #include "runtime/saved_index.hpp"
 
 #include "base/error.hpp"
+#include "format/manifest.hpp"
 
 #include <algorithm>
 
 namespace ows::runtime {
+namespace {
+
+// A game may rename its own formats from one patch to the next, so a save is bound only to the library's.
+store::SavedNames::Layer as_saved(const store::LayerInfo &layer) {
+    if (!layer.format.starts_with(format::own_record_prefix)) return {layer.name, layer.cell_size};
+    return {layer.name, layer.cell_size, layer.format, layer.parameters};
+}
+
+std::string format_text(const store::SavedNames::Layer &layer) {
+    return layer.format.empty() ? "plain chunks" : "\"" + layer.format + "\"";
+}
+
+} // namespace
 
 using Action = store::SaveChanges::Action;
 
@@ -15,17 +29,25 @@ void SavedIndex::load(const store::SaveIndex &index, const std::string &path) {
     for (const auto &row : index.rows) put_row(row.id, row.cell, row.size, row.deleted);
 }
 
-void SavedIndex::check_layer(const std::string &layer_name, const Vec3 &cell_size) const {
+void SavedIndex::check_layer(const store::LayerInfo &layer) const {
     const auto &layers = numbering_->names.layers;
-    const auto known = std::ranges::find(layers, layer_name, &store::SavedNames::Layer::name);
+    const auto known = std::ranges::find(layers, layer.name, &store::SavedNames::Layer::name);
     if (known == layers.end()) {
         require(layers.size() < OWS_MAX_LAYERS, "A save can know at most 255 layers over its whole history.");
-    } else if (known->cell_size != cell_size) {
-        throw Error(OWS_ERROR_MISMATCH, path_ + ": layer \"" + layer_name + "\" was saved with cells of " +
-                                            store::cell_size_text(known->cell_size) + ", and the world's are " +
-                                            store::cell_size_text(cell_size) +
-                                            ". Use the world that it was saved from.");
+        return;
     }
+    const auto refuse = [&](const std::string &difference) {
+        throw Error(OWS_ERROR_MISMATCH, path_ + ": layer \"" + layer.name + "\" was saved " + difference +
+                                            ". Use the world that it was saved from, or another name for the layer.");
+    };
+    const store::SavedNames::Layer now = as_saved(layer);
+    if (known->cell_size != now.cell_size) {
+        refuse("with cells of " + store::cell_size_text(known->cell_size) + ", and the world's are " +
+               store::cell_size_text(now.cell_size));
+    }
+    if (known->format != now.format)
+        refuse("as " + format_text(*known) + ", and the world has it as " + format_text(now));
+    if (known->parameters != now.parameters) refuse("as " + format_text(now) + " with another grid");
 }
 
 void SavedIndex::name(const store::Schema &schema) {
@@ -35,9 +57,9 @@ void SavedIndex::name(const store::Schema &schema) {
     auto &[layers, spaces] = next->names;
     while (next->layers.size() < schema.layers.size()) {
         const store::LayerInfo &layer = schema.layers[next->layers.size()];
-        check_layer(layer.name, layer.cell_size);
+        check_layer(layer);
         const auto number = std::ranges::find(layers, layer.name, &store::SavedNames::Layer::name) - layers.begin();
-        if (number == std::ssize(layers)) layers.push_back({layer.name, layer.cell_size});
+        if (number == std::ssize(layers)) layers.push_back(as_saved(layer));
         world_layers_.resize(layers.size(), -1);
         world_layers_[static_cast<std::size_t>(number)] = static_cast<int>(next->layers.size());
         next->layers.push_back(static_cast<std::uint8_t>(number));

@@ -36,11 +36,12 @@ public:
     };
 
     void load(const store::SaveIndex &index, const std::string &path);
-    // Gives a number to each name of the schema that has none. Throws if a layer's cell size disagrees with the save's.
+    // Gives a number to each name of the schema that has none. Throws if a layer disagrees with the save's.
     void name(const store::Schema &schema);
     // Throws as `name` would for a layer that is about to be added.
-    void check_layer(const std::string &layer_name, const Vec3 &cell_size) const;
+    void check_layer(const store::LayerInfo &layer) const;
     [[nodiscard]] const std::shared_ptr<const SaveNumbering> &numbering() const noexcept { return numbering_; }
+    [[nodiscard]] const std::string &path() const noexcept { return path_; }
     // Empty for a key that the world has no names for.
     [[nodiscard]] std::optional<Key> to_world(const Key &saved) const noexcept;
 

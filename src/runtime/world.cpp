@@ -49,18 +49,23 @@ void World::check_layers_open() const {
     if (layers_fixed_) throw Error(OWS_ERROR_STATE, "Add layers and generators before the first observer.");
 }
 
-std::uint32_t World::add_layer(const std::string &name, const Vec3 &cell_size, Source source,
-                               std::uint32_t source_bytes, std::uint32_t lod_count) {
+std::uint32_t World::add_layer(store::LayerInfo info, Source source, std::uint32_t source_bytes) {
     check_layers_open();
-    if (const auto known = schema().find_layer(name); known && source.exists()) {
+    const auto known = schema().find_layer(info.name);
+    if (known && source.exists()) {
         require(!parts_.row_layers[*known], "An entity layer cannot have a source.");
         require(!parts_.sources[*known].generated && !parts_.sources[*known].is_input,
                 "A layer that a generator makes or reads cannot have a source.");
     }
-    edits_.index().check_layer(name, cell_size);
-    const std::uint32_t layer = parts_.catalog.schema().add_layer(name, cell_size);
-    std::uint32_t &levels = parts_.catalog.schema().layers[layer].lod_count;
-    levels = std::max(levels, lod_count);
+    if (!known) edits_.index().check_layer(info);
+    const std::uint32_t layer = parts_.catalog.schema().add_layer(info.name, info.cell_size);
+    store::LayerInfo &added = parts_.catalog.schema().layers[layer];
+    added.lod_count = std::max(added.lod_count, info.lod_count);
+    if (!known) {
+        added.format = std::move(info.format);
+        added.parameters = std::move(info.parameters);
+        added.check = info.check;
+    }
     sync_layers();
     if (source.exists()) {
         parts_.sources[layer] = source;
@@ -69,8 +74,9 @@ std::uint32_t World::add_layer(const std::string &name, const Vec3 &cell_size, S
     return layer;
 }
 
-std::uint32_t World::add_space(const std::string &name) {
-    const std::uint32_t space = parts_.catalog.schema().add_space(name);
+std::uint32_t World::add_spaces(std::span<const std::string> names) {
+    std::uint32_t space = 0;
+    for (const std::string &name : names) space = parts_.catalog.schema().add_space(name);
     edits_.index().name(schema());
     parts_.space_count = schema().spaces.size();
     return space;

@@ -34,9 +34,10 @@ public:
     // False for a stale id. For any thread.
     bool complete(std::uint64_t request, ows_status result, const void *data, std::uint64_t size);
 
-    std::uint32_t add_layer(const std::string &name, const Vec3 &cell_size, Source source, std::uint32_t source_bytes,
-                            std::uint32_t lod_count = 1);
-    std::uint32_t add_space(const std::string &name);
+    // A layer that the world has already keeps its format.
+    std::uint32_t add_layer(store::LayerInfo info, Source source = {}, std::uint32_t source_bytes = 0);
+    // Returns the number of the last.
+    std::uint32_t add_spaces(std::span<const std::string> names);
     // Makes a layer one of rows. The keeper is made for the first.
     void give_to_rows(std::uint32_t layer, std::unique_ptr<RowKeeper> (*make_keeper)(World &));
     // Gives a layer's gaps to the world's generator, which reserves `most_bytes` for each.

@@ -17,6 +17,9 @@ struct SavedNames {
     struct Layer {
         std::string name;
         Vec3 cell_size{};
+        // Both are empty unless the format is one of the library's.
+        std::string format{};
+        std::vector<std::byte> parameters{};
     };
     std::vector<Layer> layers;
     std::vector<std::string> spaces;

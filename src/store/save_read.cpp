@@ -1,4 +1,5 @@
 #include "format/checksum.hpp"
+#include "format/manifest.hpp"
 #include "store/messages.hpp"
 #include "store/save_tables.hpp"
 
@@ -39,14 +40,22 @@ SavedChunkEntry chunk_entry_of(const Query &row) noexcept {
 
 SavedNames read_saved_names(Database &database, const SaveHead &head) {
     SavedNames names;
-    for (Query row(database, "SELECT name, cell_size, checksum FROM layers ORDER BY number"); row.next();) {
+    for (Query row(database, "SELECT name, cell_size, format, parameters, checksum FROM layers ORDER BY number");
+         row.next();) {
         const std::uint64_t number = names.layers.size();
-        if (row.bytes(1).size() != sizeof(Vec3) || row.text(0).size() > OWS_MAX_NAME_BYTES ||
-            number > std::numeric_limits<std::uint8_t>::max() ||
-            entry_checksum(row.text(0), {number, format::checksum(row.bytes(1))}) != row.number(2)) {
+        const format::ByteView parameters = row.bytes(3);
+        const bool fits = row.bytes(1).size() == sizeof(Vec3) && row.text(0).size() <= OWS_MAX_NAME_BYTES &&
+                          row.text(2).size() <= OWS_MAX_NAME_BYTES && parameters.size() <= format::max_metadata_bytes &&
+                          number <= std::numeric_limits<std::uint8_t>::max();
+        if (fits) {
+            names.layers.push_back({std::string(row.text(0)),
+                                    format::load<Vec3>(row.bytes(1).data()),
+                                    std::string(row.text(2)),
+                                    {parameters.begin(), parameters.end()}});
+        }
+        if (!fits || layer_checksum(number, names.layers.back()) != row.number(4)) {
             throw database.damage("the entry of its layer " + std::to_string(number) + " is wrong");
         }
-        names.layers.push_back({std::string(row.text(0)), format::load<Vec3>(row.bytes(1).data())});
         try {
             check_cell_size(names.layers.back().cell_size);
         } catch (const Error &) {

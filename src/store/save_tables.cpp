@@ -12,7 +12,8 @@ namespace {
 constexpr std::array<const char *, 8> save_schema = {
     "CREATE TABLE world (id INTEGER PRIMARY KEY, name TEXT, next_row_id INTEGER, layers INTEGER, spaces INTEGER, "
     "chunks INTEGER, cell_rows INTEGER, records INTEGER, checksum INTEGER)",
-    "CREATE TABLE layers (number INTEGER PRIMARY KEY, name TEXT, cell_size BLOB, checksum INTEGER)",
+    "CREATE TABLE layers (number INTEGER PRIMARY KEY, name TEXT, cell_size BLOB, format TEXT, parameters BLOB, "
+    "checksum INTEGER)",
     "CREATE TABLE spaces (number INTEGER PRIMARY KEY, name TEXT, checksum INTEGER)",
     "CREATE TABLE chunks (key BLOB PRIMARY KEY, size INTEGER, asset_count INTEGER, base_stack INTEGER, "
     "base_content INTEGER, checksum INTEGER) WITHOUT ROWID",
@@ -77,6 +78,12 @@ void write_save_head(Database &database, const SaveHead &head) {
     Query(database, "REPLACE INTO world VALUES (1, ?, ?, ?, ?, ?, ?, ?, ?)", head.world_name, head.next_row_id,
           head.layers, head.spaces, head.chunks, head.rows, head.records, head_checksum(head))
         .run();
+}
+
+std::uint64_t layer_checksum(std::uint64_t number, const SavedNames::Layer &layer) noexcept {
+    return entry_checksum(layer.name, {number, format::checksum(std::as_bytes(std::span(layer.cell_size))),
+                                       format::checksum(std::as_bytes(std::span(layer.format))),
+                                       format::checksum(layer.parameters)});
 }
 
 StoredKey stored_key(const Key &key) noexcept {

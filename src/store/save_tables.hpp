@@ -40,6 +40,8 @@ using StoredKey = std::array<std::byte, 16>;
 [[nodiscard]] std::uint64_t entry_checksum(std::string_view name,
                                            std::initializer_list<std::uint64_t> numbers) noexcept;
 
+[[nodiscard]] std::uint64_t layer_checksum(std::uint64_t number, const SavedNames::Layer &layer) noexcept;
+
 // A row of the table `chunks`.
 struct SavedChunkEntry {
     std::uint64_t size = tombstone_size;

@@ -19,9 +19,9 @@ public:
     void write(const SavedNames &names) {
         for (; head_.layers < names.layers.size(); ++head_.layers) {
             const SavedNames::Layer &layer = names.layers[head_.layers];
-            const format::ByteView cell_size = std::as_bytes(std::span(layer.cell_size));
-            run("INSERT INTO layers VALUES (?, ?, ?, ?)", head_.layers, layer.name, cell_size,
-                entry_checksum(layer.name, {head_.layers, format::checksum(cell_size)}));
+            run("INSERT INTO layers VALUES (?, ?, ?, ?, ?, ?)", head_.layers, layer.name,
+                std::as_bytes(std::span(layer.cell_size)), layer.format, layer.parameters,
+                layer_checksum(head_.layers, layer));
         }
         for (; head_.spaces < names.spaces.size(); ++head_.spaces) {
             const std::string &name = names.spaces[head_.spaces];

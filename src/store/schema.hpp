@@ -18,10 +18,10 @@ struct LayerInfo;
 using ChunkCheck = const char *(*)(const LayerInfo &layer, std::span<const std::byte> bytes) noexcept;
 
 struct LayerInfo {
-    std::string name, format;
-    std::vector<std::byte> metadata;
-    std::vector<std::byte> parameters; // What its format needs to read a chunk.
-    ChunkCheck check = nullptr;        // Set if the library reads its chunks.
+    std::string name{}, format{};
+    std::vector<std::byte> metadata{};
+    std::vector<std::byte> parameters{}; // What its format needs to read a chunk.
+    ChunkCheck check = nullptr;          // Set if the library reads its chunks.
     Vec3 cell_size{};
     std::uint32_t lod_count = 1;
     std::array<std::int32_t, 3> min_cell{INT32_MAX, INT32_MAX, INT32_MAX};

@@ -133,7 +133,9 @@ bool is_intgrid_layer(const ows_layer_info &layer) {
 ChunkDumper dumper_for(const World &world, const ows_layer_info &layer) {
     if (std::string_view(layer.format) == tiles_format)
         return std::bind_front(dump_tiles, std::cref(world), is_intgrid_layer(layer));
-    if (std::string_view(layer.format) == heights_format) return heights_dumper(world, layer);
+    // A save keeps no metadata, so heights that only it has are plain chunks.
+    if (std::string_view(layer.format) == heights_format && layer.min_cell[0] <= layer.max_cell[0])
+        return heights_dumper(world, layer);
     return std::bind_front(std::string_view(layer.format) == entities_format ? dump_entities : dump_plain,
                            std::cref(world));
 }

@@ -33,7 +33,12 @@ size_t find_named(const std::vector<Info> &infos, const std::string &name, const
 
 } // namespace
 
-World::World(const WorldFiles &files) : World(files, desc_without_threads()) {}
+World::World(const WorldFiles &files) : World(files, desc_without_threads()) {
+    if (files.snapshot.empty()) return;
+    ows_error error{};
+    check(ows_world_add_saved_layers(world_, &error), error);
+    describe();
+}
 
 World::World(const WorldFiles &files, ows_world_desc desc) : path_(without_credentials(files.path)) {
     const std::vector<const char *> patches = c_strings(files.patches);

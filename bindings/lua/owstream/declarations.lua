@@ -453,6 +453,7 @@ typedef struct ows_pack_record_desc {
 ows_status ows_pack_add_record(ows_pack *pack, const ows_pack_record_desc *desc, ows_error *error);
 ows_status ows_pack_finish(ows_pack *pack, ows_error *error);
 void ows_pack_discard(ows_pack *pack);
+ows_status ows_world_add_saved_layers(ows_world *world, ows_error *error);
 typedef struct ows_chunk_entry {
   ows_key key;
   uint32_t size;

@@ -61,6 +61,10 @@ class ReadingMethods:
             self._connection.call_blocking(lib.ows_chunk_read, c_key(key), data, size)
             return copy_bytes(data[0], size[0])
 
+    def add_saved_layers(self) -> None:
+        """Adds the layers and spaces that only the save has, before the first observer, so that they can be read."""
+        self._connection.call(lib.ows_world_add_saved_layers)
+
     def records(self) -> list[str]:
         """The names of the records of the packs and the save, sorted."""
         names, count = ffi.new("const char *[]", _BATCH), ffi.new("uint32_t *")
