@@ -7,6 +7,7 @@
 #include <zstd_errors.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <new>
 
 namespace ows::format {
@@ -38,7 +39,10 @@ EncodeTable::EncodeTable(const Coding &coding, int zstd_level) : filter(coding.f
 
 DecodeTable::DecodeTable(const Coding &coding) : filter(coding.filter) {
     if (coding.dictionary.empty()) return;
+    errno = 0;
     dictionary.reset(ZSTD_createDDict(coding.dictionary.data(), coding.dictionary.size()));
+    // zstd gives null for a malformed dictionary too, and only malloc's errno tells the two apart.
+    if (dictionary == nullptr && errno == ENOMEM) throw std::bad_alloc();
     expect(dictionary != nullptr, "zstd cannot load a layer's dictionary");
 }
 

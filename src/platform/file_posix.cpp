@@ -48,7 +48,12 @@ File::File(const std::string &path, Mode mode, std::string shown_path) : shown_p
     if (descriptor < 0 && !reading) throw_errno("write", shown_path_);
     if (descriptor < 0 && errno != ENOENT && errno != ENOTDIR) throw_errno("open", shown_path_);
     struct stat status{};
-    if (descriptor < 0 || ::fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
+    if (descriptor >= 0 && ::fstat(descriptor, &status) != 0) {
+        const std::error_code reason(errno, std::generic_category());
+        ::close(descriptor);
+        throw_file_error("open", shown_path_, reason);
+    }
+    if (descriptor < 0 || !S_ISREG(status.st_mode)) {
         if (descriptor >= 0) ::close(descriptor);
         throw Error(OWS_ERROR_ABSENT, "There is no file \"" + shown_path_ + "\".");
     }

@@ -1,18 +1,19 @@
 #include "platform/pool.hpp"
 
+#include "base/error.hpp"
+
 #include <utility> // Boost 1.74's Asio needs it first.
 
 #if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 11
 #pragma GCC diagnostic ignored "-Wtsan" // Asio's fences guard nothing that its locks do not.
 #endif
+#include <boost/asio/executor_work_guard.hpp>
+#include <boost/asio/io_context.hpp>
 #include <boost/asio/post.hpp>
-#include <boost/asio/thread_pool.hpp>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <thread>
-#include <vector>
 
 namespace ows::platform {
 
@@ -71,33 +72,39 @@ struct PoolHandler {
     HandlerStore *store;
 };
 
+// Each thread shares it, so that the pool can be destroyed on one of them.
 struct Pool::State {
-    State(unsigned count, void (*task)(void *), void *context)
-        : store(count), handler{task, context, &store}, threads(count) {}
+    State(unsigned count, void (*task)(void *), void *context) : store(count), handler{task, context, &store} {}
 
     HandlerStore store;
     PoolHandler handler;
-    boost::asio::thread_pool threads;
+    boost::asio::io_context queue;
+    boost::asio::executor_work_guard<boost::asio::io_context::executor_type> open{queue.get_executor()};
 };
 
+// Not Asio's thread_pool, whose constructor never returns if it can start one thread and not the next.
 Pool::Pool(unsigned threads, void (*task)(void *), void *context)
-    : state_(std::make_unique<State>(threads, task, context)) {}
-
-Pool::~Pool() {
-    if (!state_->threads.get_executor().running_in_this_thread()) {
-        state_->threads.join();
-        return;
-    }
-    // A thread cannot join itself. If no other can be started, the idle threads are left as they are.
-    State *state = state_.release();
+    : state_(std::make_shared<State>(threads, task, context)) {
     try {
-        std::thread([state] { std::unique_ptr<State>(state)->threads.join(); }).detach();
-    } catch (const std::exception &) {
-        state->threads.stop();
+        while (threads_.size() < threads) threads_.emplace_back([state = state_] { state->queue.run(); });
+    } catch (const std::exception &failure) {
+        finish();
+        throw Error(OWS_ERROR_NO_MEMORY, "Cannot start " + std::to_string(threads) + " threads (" + failure.what() +
+                                             "). Ask for fewer, or raise the system's limit.");
     }
 }
 
-void Pool::post() { boost::asio::post(state_->threads, state_->handler); }
+Pool::~Pool() { finish(); }
+
+void Pool::finish() noexcept {
+    state_->open.reset();
+    const auto is_this = [](const std::thread &thread) { return thread.get_id() == std::this_thread::get_id(); };
+    // The others cannot end before the task that this one is in.
+    const bool inside = std::ranges::any_of(threads_, is_this);
+    for (std::thread &thread : threads_) inside ? thread.detach() : thread.join();
+}
+
+void Pool::post() { boost::asio::post(state_->queue, state_->handler); }
 
 unsigned Pool::default_threads() noexcept { return std::clamp(std::thread::hardware_concurrency() / 2, 2U, 8U); }
 

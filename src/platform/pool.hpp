@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <thread>
+#include <vector>
 
 namespace ows::platform {
 
@@ -20,7 +22,11 @@ public:
 
 private:
     struct State;
-    std::unique_ptr<State> state_;
+
+    void finish() noexcept;
+
+    std::shared_ptr<State> state_;
+    std::vector<std::thread> threads_;
 };
 
 } // namespace ows::platform

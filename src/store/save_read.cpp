@@ -204,12 +204,7 @@ std::uint64_t verify_save(Database &database, const std::function<void(const std
             on_damage(error.what());
         }
     };
-    attempt([&] {
-        Query report(database, "PRAGMA integrity_check(1)");
-        if (!report.next() || report.text(0) == "ok") return;
-        const std::string_view text = report.text(0);
-        throw database.damage(text.substr(text.rfind('\n') + 1));
-    });
+    attempt([&] { database.check_integrity(); });
     SaveIndex index;
     attempt([&] { index = read_save_index(database); });
     format::Decoder decoder;

@@ -4,6 +4,8 @@
 
 #include <sqlite3.h>
 
+#include <cerrno>
+#include <cstdlib>
 #include <new>
 #include <system_error>
 
@@ -65,6 +67,8 @@ void Database::check(int result) const {
     const int kind = result & 0xFF;
     if (kind == SQLITE_OK || kind == SQLITE_ROW || kind == SQLITE_DONE) return;
     if (kind == SQLITE_NOMEM || result == SQLITE_IOERR_NOMEM) throw std::bad_alloc();
+    // SQLite calls a file corrupt when a read of it fails with EIO, though the next read may succeed.
+    if (kind == SQLITE_CORRUPT && errno == EIO) return check(SQLITE_IOERR_READ);
     const bool is_latest = sqlite3_errcode(connection_.get()) == kind;
     std::string cause = is_latest ? sqlite3_errmsg(connection_.get()) : sqlite3_errstr(result);
     const int system_code = is_latest ? sqlite3_system_errno(connection_.get()) : 0;
@@ -100,7 +104,10 @@ Error Database::damage(std::string_view cause) const {
                                    ". Restore it from a snapshot or a backup."};
 }
 
-void Database::execute(const char *sql) { check(sqlite3_exec(connection_.get(), sql, nullptr, nullptr, nullptr)); }
+void Database::execute(const char *sql) {
+    errno = 0;
+    check(sqlite3_exec(connection_.get(), sql, nullptr, nullptr, nullptr));
+}
 
 void Database::roll_back() noexcept {
     if (sqlite3_get_autocommit(connection_.get()) == 0) {
@@ -130,9 +137,21 @@ void Database::lock_shared() { check(file()->pMethods->xLock(file(), SQLITE_LOCK
 
 void Database::sync() { check(file()->pMethods->xSync(file(), SQLITE_SYNC_FULL)); }
 
+void Database::check_integrity() {
+    Query report(*this, "PRAGMA integrity_check(1)");
+    if (!report.next() || report.text(0) == "ok") return;
+    // It lists a page that it had no memory for, or could not read, as a fault of the file.
+    if (errno == EIO) check(SQLITE_IOERR_READ);
+    const std::string text(report.text(0));
+    constexpr std::string_view marker = "error code=";
+    if (const std::size_t at = text.find(marker); at != std::string::npos) check(std::atoi(&text[at + marker.size()]));
+    throw damage(text.substr(text.rfind('\n') + 1));
+}
+
 void Query::prepare(const char *sql) {
     auto &kept = database_.statements_[sql];
     if (!kept) {
+        errno = 0;
         database_.check(
             sqlite3_prepare_v3(database_.connection_.get(), sql, -1, SQLITE_PREPARE_PERSISTENT, &statement_, nullptr));
         kept.reset(statement_);
@@ -158,6 +177,7 @@ void Query::bind(int place, std::string_view value) {
 }
 
 bool Query::next() {
+    errno = 0;
     const int result = sqlite3_step(statement_);
     if (result != SQLITE_ROW) database_.check(result);
     return result == SQLITE_ROW;
@@ -192,6 +212,7 @@ Backup::Backup(Database &from, Database &to)
 
 bool Backup::step(int pages) {
     if (!backup_) return true;
+    errno = 0;
     const int result = sqlite3_backup_step(backup_.get(), pages);
     to_.check(result);
     if (result == SQLITE_DONE) backup_.reset();

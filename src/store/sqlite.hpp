@@ -45,6 +45,9 @@ public:
     void lock_shared();
     void sync();
 
+    // Runs SQLite's own check of the whole file, and throws for the first fault.
+    void check_integrity();
+
     [[nodiscard]] const std::string &shown_path() const noexcept { return shown_path_; }
     [[nodiscard]] Error damage(std::string_view cause) const;
 
