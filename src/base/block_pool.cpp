@@ -26,7 +26,17 @@ std::size_t class_capacity(std::size_t index) noexcept {
 
 } // namespace
 
-BlockPool::~BlockPool() { release_spares(spare_bytes_); }
+BlockPool::BlockPool(const ows_allocator &allocator, std::uint64_t spare_limit_bytes) noexcept
+    : allocator_(allocator), spare_limit_bytes_(spare_limit_bytes) {
+    for (Link &ring : rings_) ring = {&ring, &ring};
+}
+
+BlockPool::~BlockPool() {
+    release_spares(spare_bytes_);
+    for (std::size_t index = 0; frees_all_ && index < class_count; ++index) {
+        while (rings_[index].next != &rings_[index]) release(rings_[index].next + 1, class_capacity(index));
+    }
+}
 
 void *BlockPool::allocate(std::size_t size) noexcept {
     const std::size_t index = size_class(size);
@@ -40,7 +50,7 @@ void *BlockPool::allocate(std::size_t size) noexcept {
     // Spares of sizes that are no longer asked for must not keep the room from those that are.
     if (spare_bytes_ > spare_limit_bytes_ / 2) release_spares(capacity);
     void *block = allocate_detached(size);
-    if (block != nullptr) held_bytes_ += capacity;
+    if (block != nullptr) adopt(block, size);
     return block;
 }
 
@@ -56,19 +66,29 @@ void BlockPool::deallocate(void *block, std::size_t size) noexcept {
 }
 
 void *BlockPool::allocate_detached(std::size_t size) const noexcept {
-    const std::size_t capacity = class_capacity(size_class(size));
-    if (allocator_.allocate != nullptr) return allocator_.allocate(allocator_.user, capacity);
-    return ::operator new(capacity, block_alignment, std::nothrow);
+    const std::size_t bytes = sizeof(Link) + class_capacity(size_class(size));
+    void *memory = allocator_.allocate != nullptr ? allocator_.allocate(allocator_.user, bytes)
+                                                  : ::operator new(bytes, block_alignment, std::nothrow);
+    return memory != nullptr ? (new (memory) Link) + 1 : nullptr;
 }
 
-void BlockPool::adopt(std::size_t size) noexcept { held_bytes_ += class_capacity(size_class(size)); }
+void BlockPool::adopt(void *block, std::size_t size) noexcept {
+    const std::size_t index = size_class(size);
+    Link *link = static_cast<Link *>(block) - 1;
+    *link = {&rings_[index], rings_[index].next};
+    link->previous->next = link->next->previous = link;
+    held_bytes_ += sizeof(Link) + class_capacity(index);
+}
 
 void BlockPool::release(void *block, std::size_t capacity) noexcept {
-    held_bytes_ -= capacity;
+    Link *link = static_cast<Link *>(block) - 1;
+    link->previous->next = link->next;
+    link->next->previous = link->previous;
+    held_bytes_ -= sizeof(Link) + capacity;
     if (allocator_.deallocate != nullptr) {
-        allocator_.deallocate(allocator_.user, block, capacity);
+        allocator_.deallocate(allocator_.user, link, sizeof(Link) + capacity);
     } else {
-        ::operator delete(block, block_alignment);
+        ::operator delete(link, block_alignment);
     }
 }
 

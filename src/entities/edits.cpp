@@ -107,7 +107,7 @@ void Entities::place(Slot slot, std::uint16_t space, const Vec3 &position) {
 
 void Entities::spawn(std::span<const Given> entities, std::uint64_t *ids) {
     copy_data(entities);
-    spawn_copied(entities, copies_, ids);
+    parts_.fuse.guard([&] { spawn_copied(entities, copies_, ids); });
 }
 
 void Entities::spawn_copied(std::span<const Given> entities, std::span<runtime::Payload *const> copies,
@@ -132,7 +132,7 @@ void Entities::edit(std::span<const Given> entities) {
     slots_.clear();
     for (const Given &entity : entities) slots_.push_back(slot_to_change(entity.view.id));
     copy_data(entities);
-    edit_copied(entities);
+    parts_.fuse.guard([&] { edit_copied(entities); });
 }
 
 // Theirs are the first of slots_ and copies_.
@@ -153,8 +153,13 @@ void Entities::move(std::span<const std::uint64_t> ids, const double *positions)
     moved_.resize(ids.size(), no_slot);
     for (std::size_t i = 0; i < ids.size(); ++i) moved_[i] = slot_to_change(ids[i], moved_[i]);
     edits_.admit(0);
+    parts_.fuse.guard([&] { move_checked(positions); });
+}
+
+// Theirs are moved_.
+void Entities::move_checked(const double *positions) {
     std::uint64_t revision = 0;
-    for (std::size_t i = 0; i < ids.size(); ++i) {
+    for (std::size_t i = 0; i < moved_.size(); ++i) {
         Record &record = table_[moved_[i]];
         const Vec3 position{positions[3 * i], positions[(3 * i) + 1], positions[(3 * i) + 2]};
         if (position == record.position) continue;
@@ -171,7 +176,7 @@ void Entities::move(std::span<const std::uint64_t> ids, const double *positions)
 void Entities::destroy(std::span<const std::uint64_t> ids) {
     for (const std::uint64_t id : ids) static_cast<void>(slot_to_change(id));
     edits_.admit(0);
-    destroy_checked(ids);
+    parts_.fuse.guard([&] { destroy_checked(ids); });
 }
 
 void Entities::apply(const Batch &batch, std::uint64_t other_bytes, const std::function<void()> &with) {
@@ -186,9 +191,11 @@ void Entities::apply(const Batch &batch, std::uint64_t other_bytes, const std::f
         drop_copies();
         throw;
     }
-    edit_copied(edited);
-    spawn_copied(batch.entities.subspan(batch.edit_count), std::span(copies_).subspan(batch.edit_count), nullptr);
-    destroy_checked(batch.destroyed);
+    parts_.fuse.guard([&] {
+        edit_copied(edited);
+        spawn_copied(batch.entities.subspan(batch.edit_count), std::span(copies_).subspan(batch.edit_count), nullptr);
+        destroy_checked(batch.destroyed);
+    });
 }
 
 void Entities::destroy_checked(std::span<const std::uint64_t> ids) {

@@ -23,7 +23,7 @@ public:
         : parts_(parts), edits_(edits), looks_(parts.catalog.schema()) {}
     ~Entities() override;
 
-    // ---- The host's changes, in edits.cpp. Each throws before it changes anything.
+    // ---- The host's changes, in edits.cpp. Each throws before it changes anything, or stops the world.
     void spawn(std::span<const Given> entities, std::uint64_t *ids);
     void edit(std::span<const Given> entities);
     void move(std::span<const std::uint64_t> ids, const double *positions);
@@ -61,6 +61,7 @@ public:
     void asset_shown() override;
     [[nodiscard]] bool has_event() const noexcept override { return next_queued_ < queued_.size(); }
     bool next_event(ows_event &event) override;
+    bool last_event(ows_event &event) override;
     void expire() override;
     void begin_update() override;
     void catch_up() override;
@@ -85,6 +86,7 @@ private:
     // These cannot be refused. `copies` are those of the entities, and `ids` may be null.
     void spawn_copied(std::span<const Given> entities, std::span<runtime::Payload *const> copies, std::uint64_t *ids);
     void edit_copied(std::span<const Given> entities);
+    void move_checked(const double *positions);
     void destroy_checked(std::span<const std::uint64_t> ids);
     void describe(Record &record, const View &view, runtime::Payload *payload, const std::byte *data);
     void place(Slot slot, std::uint16_t space, const Vec3 &position);
@@ -98,6 +100,7 @@ private:
     [[nodiscard]] bool has_assets(const Record &record) const noexcept;
     [[nodiscard]] bool should_show(const Record &record) const noexcept;
     void reconsider(Slot slot);
+    [[nodiscard]] bool fill_batch(std::vector<ows_entity> &batch);
     void note_needs(const Key &cell);
     void release_if_done(Slot slot);
     void retire(Record &record);
@@ -121,7 +124,7 @@ private:
     std::vector<std::vector<ows_entity>> batches_;
     std::size_t batches_out_ = 0;
     std::vector<runtime::Payload *> retired_;
-    std::vector<ows_entity> read_;
+    std::vector<ows_entity> read_, last_;
 
     std::vector<Slot> moved_; // By the last move. The next one mostly names the same, which saves looking them up.
     std::vector<Slot> slots_;

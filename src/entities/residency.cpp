@@ -6,6 +6,13 @@ namespace {
 // Small enough that one callback fits in a frame's budget.
 constexpr std::size_t batch_entities = 256;
 
+void point_at(ows_event &event, std::uint32_t kind, std::span<const ows_entity> batch) noexcept {
+    event.kind = kind;
+    event.data = batch.data();
+    event.count = batch.size();
+    event.size = batch.size_bytes();
+}
+
 } // namespace
 
 Entities::~Entities() {
@@ -139,12 +146,8 @@ void Entities::catch_up() {
         asset_shown();
 }
 
-bool Entities::next_event(ows_event &event) {
-    catch_up();
-    if (!has_event()) return false;
-    if (batches_out_ == batches_.size()) batches_.emplace_back();
-    std::vector<ows_entity> &batch = batches_[batches_out_];
-    batch.clear();
+// True if they appear.
+bool Entities::fill_batch(std::vector<ows_entity> &batch) {
     bool appears = false;
     for (; has_event() && batch.size() < batch_entities; ++next_queued_) {
         const Slot slot = queued_[next_queued_];
@@ -158,19 +161,41 @@ bool Entities::next_event(ows_event &event) {
             continue;
         }
         changes_.note(slot);
+        batch.push_back(to_host(record));
         appears = record.told = should;
         if (!should && !std::exchange(record.leaving, true)) leaving_.push_back(slot);
         if (!should) reconsider(slot);
-        batch.push_back(to_host(record));
+    }
+    return appears;
+}
+
+bool Entities::next_event(ows_event &event) {
+    catch_up();
+    if (!has_event()) return false;
+    if (batches_out_ == batches_.size()) batches_.emplace_back();
+    std::vector<ows_entity> &batch = batches_[batches_out_];
+    batch.clear();
+    bool appears = false;
+    try {
+        appears = fill_batch(batch);
+    } catch (...) {
+        for (const ows_entity &untold : batch) table_[table_.find(untold.id)].told ^= true;
+        throw;
     }
     if (!has_event()) queued_.resize(next_queued_ = 0);
     if (batch.empty()) return false;
     ++batches_out_;
-    event.kind = appears ? OWS_EVENT_ENTITIES_APPEAR : OWS_EVENT_ENTITIES_DISAPPEAR;
-    event.data = batch.data();
-    event.count = batch.size();
-    event.size = batch.size() * sizeof(ows_entity);
+    point_at(event, appears ? OWS_EVENT_ENTITIES_APPEAR : OWS_EVENT_ENTITIES_DISAPPEAR, batch);
     return true;
+}
+
+bool Entities::last_event(ows_event &event) {
+    last_.clear();
+    for (Slot slot = 0; slot < table_.slot_limit(); ++slot) {
+        if (table_[slot].told) last_.push_back(to_host(table_[slot]));
+    }
+    point_at(event, OWS_EVENT_ENTITIES_DISAPPEAR, last_);
+    return !last_.empty();
 }
 
 void Entities::release_if_done(Slot slot) {

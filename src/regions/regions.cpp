@@ -87,6 +87,7 @@ void Lock::wait_for_turn(double timeout_s) {
         }
         if (deadline.passed()) throw Error(OWS_ERROR_TIMEOUT, conflict + ", and the time was up.");
         turnstile.sleep(deadline.end());
+        regions_.parts_.fuse.check();
     }
 }
 
@@ -97,7 +98,7 @@ void Lock::take_in(const Key &cell) {
     const bool is_first = sight.pinned != core::no_id && regions_.pins_[sight.pinned]++ == 0;
     seen = sight;
     runtime::Payloads::share(seen.payload);
-    if (is_first) regions_.parts_.core.chunks().lock(seen.pinned, true);
+    if (is_first) regions_.parts_.fuse.guard([&] { regions_.parts_.core.chunks().lock(seen.pinned, true); });
 }
 
 void Lock::release() noexcept {
@@ -106,7 +107,11 @@ void Lock::release() noexcept {
         parts.payloads.release(seen.payload);
         if (seen.pinned == core::no_id || --*regions_.pins_.find(seen.pinned) > 0) return;
         regions_.pins_.erase(seen.pinned);
-        parts.core.chunks().lock(seen.pinned, false);
+        try {
+            if (!parts.fuse.is_blown()) parts.core.chunks().lock(seen.pinned, false);
+        } catch (const std::bad_alloc &) {
+            parts.fuse.blow();
+        }
     });
     if (holder_) regions_.holders_.erase(std::ranges::find(regions_.holders_, *holder_));
     regions_.table_.leave(ticket_, list_);

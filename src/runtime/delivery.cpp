@@ -1,19 +1,10 @@
 #include "runtime/delivery.hpp"
 
 namespace ows::runtime {
-namespace {
-
-void point_at(ows_event &event, Payload *payload) noexcept {
-    if (payload == nullptr) return;
-    event.data = payload->bytes().data();
-    event.size = payload->host_size();
-}
-
-} // namespace
 
 Delivery::~Delivery() {
     held_evict_.reset();
-    expire();
+    let_go();
     retained_.for_each([this](std::uint64_t, Payload *payload) { parts_.payloads.release(payload); });
     prepared_.for_each(
         [this](core::ChunkId id, void *prepared) { parts_.dispose(parts_.core.bricks().key(id), prepared); });
@@ -31,18 +22,22 @@ void *Delivery::prepared_of(core::ChunkId id) const noexcept {
 
 void Delivery::show(core::ChunkId id, ows_event &event) {
     Held &held = parts_.slots.held(id);
+    if (held.newest->prepared != nullptr) prepared_[id] = held.newest->prepared;
     held.shown = Payloads::share(held.newest);
     held.shown->read_bytes = 0;
     resident_bytes_ += held.shown->size;
     point_at(event, held.shown);
     event.prepared = std::exchange(held.shown->prepared, nullptr);
-    if (event.prepared != nullptr) prepared_[id] = event.prepared;
 }
 
 Delivery::Outgoing &Delivery::hide(core::ChunkId id, const Key &key) {
-    Payload *payload = std::exchange(parts_.slots.held(id).shown, nullptr);
-    if (payload != nullptr) resident_bytes_ -= payload->size;
-    outgoing_.push_back({key, payload, prepared_of(id)});
+    Payload *&shown = parts_.slots.held(id).shown;
+    outgoing_.push_back({key, shown, prepared_of(id)});
+    if (shown != nullptr) {
+        resident_bytes_ -= std::exchange(shown, nullptr)->size;
+    } else {
+        dropped_.erase(id);
+    }
     prepared_.erase(id);
     return outgoing_.back();
 }
@@ -91,6 +86,8 @@ void Delivery::describe(const core::Event &news, ows_event &event) {
         break;
     case core::Event::Kind::change:
         event.kind = OWS_EVENT_CHANGE;
+        // Room for its entry, so that nothing can fail between the two.
+        if (parts_.settings.prepare != nullptr) static_cast<void>(prepared_[news.id]);
         hide(news.id, event.key);
         show(news.id, event);
         break;
@@ -119,8 +116,8 @@ bool Delivery::pass_to_rows(const core::Event &news, ows_event &event) {
         parts_.rows->shown(news.id, event.key, payload, {payload, parts_.slots.location(news.id)});
         return stored;
     }
-    parts_.rows->hidden(event.key);
     if (stored) held_evict_ = event;
+    parts_.rows->hidden(event.key);
     return false;
 }
 
@@ -128,14 +125,19 @@ bool Delivery::pass_to_rows(const core::Event &news, ows_event &event) {
 bool Delivery::pass_to_detail(const ows_event &event) {
     const bool loads = event.kind == OWS_EVENT_LOAD;
     if ((!loads && event.kind != OWS_EVENT_EVICT) || !parts_.core.layers()[event.key.layer].shows_levels) return true;
-    parts_.core.detail().set_resident(event.key, loads);
     if (!loads) held_evict_ = event;
+    parts_.core.detail().set_resident(event.key, loads);
     return loads;
 }
 
 bool Delivery::next_swap(ows_event &event) {
     if (!parts_.core.has_swap()) return false;
     const core::Detail::Swap swap = parts_.core.detail().next_swap();
+    if (swap.shows) {
+        drawn_[swap.key] = true;
+    } else {
+        drawn_.erase(swap.key);
+    }
     event.kind = swap.shows ? OWS_EVENT_SHOW : OWS_EVENT_HIDE;
     event.key = swap.key;
     return true;
@@ -157,9 +159,14 @@ bool Delivery::next(ows_event &event) {
         delivering_ = news.id;
         parts_.delivered.note(news.id);
         event.key = parts_.core.bricks().key(news.id);
-        describe(news, event);
-        const bool of_rows = parts_.has_rows(event.key) && event.kind != OWS_EVENT_FAIL;
-        if (of_rows ? pass_to_rows(news, event) : pass_to_detail(event)) break;
+        try {
+            describe(news, event);
+            const bool of_rows = parts_.has_rows(event.key) && event.kind != OWS_EVENT_FAIL;
+            if (of_rows ? pass_to_rows(news, event) : pass_to_detail(event)) break;
+        } catch (...) {
+            if (news.kind == core::Event::Kind::load) untold_ = news.id;
+            throw;
+        }
     }
     parts_.totals.loads += event.kind == OWS_EVENT_LOAD ? 1 : 0;
     parts_.totals.evictions += event.kind == OWS_EVENT_EVICT ? 1 : 0;
@@ -202,9 +209,9 @@ OWS_FLAT std::size_t Delivery::call_back(double budget_s) {
             delivering_ = core::no_id;
             throw;
         }
+        parts_.fuse.check();
         expire();
         ++count;
-
         if (timed && settings.clock.now_s() >= until_s && !in_swap()) break;
     }
     delivering_ = core::no_id;
@@ -213,12 +220,18 @@ OWS_FLAT std::size_t Delivery::call_back(double budget_s) {
 
 OWS_FLAT std::uint32_t Delivery::poll(std::span<ows_event> events) {
     std::uint32_t count = 0;
-    for (ows_event event; count < events.size() && next(event); ++count) events[count] = event;
+    try {
+        for (ows_event event; count < events.size() && next(event); ++count) events[count] = event;
+    } catch (const std::bad_alloc &) {
+        // Those in the array count as delivered, so the next call reports this.
+        parts_.fuse.blow();
+        if (count == 0) throw Stopped();
+    }
     delivering_ = core::no_id;
     return count;
 }
 
-void Delivery::expire() {
+void Delivery::let_go() {
     // The last is that of the held evict, if there is one.
     const auto end = outgoing_.end() - (held_evict_ ? 1 : 0);
     for (auto outgoing = outgoing_.begin(); outgoing != end; ++outgoing) {
@@ -228,6 +241,10 @@ void Delivery::expire() {
     outgoing_.erase(outgoing_.begin(), end);
     for (const auto &[key, prepared] : parts_.to_dispose) parts_.dispose(key, prepared);
     parts_.to_dispose.clear();
+}
+
+void Delivery::expire() {
+    let_go();
     if (!numbers_.empty()) numbers_.clear();
     if (!texts_.empty()) texts_.clear();
     if (parts_.rows != nullptr) parts_.rows->expire();
@@ -284,6 +301,7 @@ void Delivery::set_cost(const Key &key, std::uint32_t bytes, bool drop_bytes) {
     const core::ChunkId id = delivered_chunk(key);
     require(!drop_bytes || !parts_.has_rows(key), "A cell of this layer has no bytes to drop.");
     if (Payload *&shown = parts_.slots.held(id).shown; drop_bytes && shown != nullptr) {
+        dropped_[id] = true;
         resident_bytes_ -= shown->size;
         parts_.payloads.release(std::exchange(shown, nullptr));
     }

@@ -22,6 +22,11 @@ public:
     void expire();
     [[nodiscard]] bool has_event();
 
+    // For a stopped world: lists, once, the events that take back all that the host has.
+    void list_farewells();
+    [[nodiscard]] bool has_farewell() const noexcept { return farewells_ && !farewells_->empty(); }
+    [[nodiscard]] bool next_farewell(ows_event &event) noexcept;
+
     // The chunk whose callback is running, or no_id.
     [[nodiscard]] core::ChunkId delivering() const noexcept { return delivering_; }
 
@@ -49,6 +54,13 @@ private:
         void *prepared;
     };
 
+    static void point_at(ows_event &event, Payload *payload) noexcept {
+        if (payload == nullptr) return;
+        event.data = payload->bytes().data();
+        event.size = payload->host_size();
+    }
+
+    void let_go();
     [[nodiscard]] bool next(ows_event &event);
     [[nodiscard]] bool has_notice() const noexcept;
     [[nodiscard]] bool next_notice(ows_event &event);
@@ -64,6 +76,11 @@ private:
     Parts &parts_;
     FlatMap<core::ChunkId, void *, NumberHash> prepared_; // Of delivered chunks.
     std::vector<Outgoing> outgoing_;
+    // With each Held::shown, these tell what the host has, whatever state the core is in.
+    FlatMap<core::ChunkId, bool, NumberHash> dropped_; // Delivered, and without bytes.
+    FlatMap<Key, bool, KeyHash> drawn_;                // Between their show and their hide.
+    core::ChunkId untold_ = core::no_id;               // Memory ran out on the way to its load event.
+    std::optional<std::deque<ows_event>> farewells_;
     std::deque<std::string> texts_;
     std::deque<double> numbers_;
     SlotMap<Payload *> retained_;

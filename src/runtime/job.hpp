@@ -81,6 +81,7 @@ struct Job {
     core::Urgency urgency = core::least_urgent;
     std::uint64_t sequence = 0;
     Job *next = nullptr;
+    Job *older = nullptr, *newer = nullptr; // Among all that exist, for JobMemory.
 
     std::span<Item> items;
     std::uint8_t pack = 0;
@@ -153,17 +154,23 @@ public:
         for (const Item &item : items) job->urgency = std::min(job->urgency, item.urgency);
         live_bytes_ += size_of(items.size(), buffer_bytes);
         ++live_jobs_;
+        job->older = std::exchange(newest_, job);
+        if (job->older != nullptr) job->older->newer = job;
         return job;
     }
 
     void free(Job *job) noexcept {
         const std::size_t size = size_of(job->items.size(), job->buffer.size());
+        (job->newer != nullptr ? job->newer->older : newest_) = job->older;
+        if (job->older != nullptr) job->older->newer = job->newer;
         job->~Job();
         pool_.deallocate(job, size);
         live_bytes_ -= size;
         --live_jobs_;
     }
 
+    // Null if there is none.
+    [[nodiscard]] Job *any() const noexcept { return newest_; }
     [[nodiscard]] std::uint64_t live_bytes() const noexcept { return live_bytes_; }
     [[nodiscard]] std::uint64_t live_jobs() const noexcept { return live_jobs_; }
 
@@ -173,6 +180,7 @@ private:
     }
 
     BlockPool &pool_;
+    Job *newest_ = nullptr;
     std::uint64_t live_bytes_ = 0;
     std::uint64_t live_jobs_ = 0;
 };

@@ -12,7 +12,7 @@ bool runs_later(const Job *a, const Job *b) noexcept {
 } // namespace
 
 JobQueue::Wake JobQueue::wake_for(std::size_t jobs) noexcept {
-    if (abandoned_ || jobs == 0) return {};
+    if (stopped_ || jobs == 0) return {};
     const auto workers = static_cast<unsigned>(std::min<std::size_t>(jobs, workers_ - busy_workers_));
     busy_workers_ += workers;
     visitors_ += workers;
@@ -142,7 +142,7 @@ JobQueue::Wake JobQueue::join_strand(Job *job) {
     const std::scoped_lock lock(mutex_);
     give_back_place(job);
     job->on_strand = true;
-    if (abandoned_) {
+    if (stopped_) {
         finish_locked(job);
         return {};
     }
@@ -176,7 +176,7 @@ JobQueue::Wake JobQueue::answer(Job *job) {
     const std::scoped_lock lock(mutex_);
     job->answered = true;
     --places_taken_;
-    if (abandoned_) {
+    if (stopped_) {
         finish_locked(job);
         return {};
     }
@@ -196,8 +196,14 @@ bool JobQueue::leave() {
 }
 
 void JobQueue::abandon() {
+    stop();
     const std::scoped_lock lock(mutex_);
     abandoned_ = true;
+}
+
+void JobQueue::stop() {
+    const std::scoped_lock lock(mutex_);
+    stopped_ = true;
     while (Job *job = answered_.pop()) finish_locked(job);
     while (Job *job = strand_.pop()) finish_locked(job);
     for (std::vector<Job *> *heap : {&local_, &asking_, &generating_}) {

@@ -59,7 +59,9 @@ public:
     // ---- Visitors: threads inside the world, and open requests. The last to leave an abandoned world frees it.
     void enter();
     [[nodiscard]] bool leave();
-    // Finishes all waiting jobs, and any that come later, unrun. The caller must be a visitor.
+    // Finishes all waiting jobs, and any that come later, unrun.
+    void stop();
+    // Stops too. The caller must be a visitor.
     void abandon();
 
 private:
@@ -82,7 +84,7 @@ private:
     std::uint32_t places_taken_ = 0;
     unsigned busy_workers_ = 0, generating_workers_ = 0;
     std::size_t visitors_ = 0;
-    bool abandoned_ = false;
+    bool stopped_ = false, abandoned_ = false;
 };
 
 } // namespace ows::runtime

@@ -93,16 +93,18 @@ void Loader::prepare(core::ChunkId id, core::Urgency urgency) {
 }
 
 void Loader::discard(core::ChunkId id, bool in_flight) {
-    Payload *payload = std::exchange(parts_.slots.held(id).newest, nullptr);
+    Payload *&newest = parts_.slots.held(id).newest;
+    if (newest != nullptr && newest->prepared != nullptr) {
+        parts_.dispose(parts_.core.bricks().key(id), newest->prepared);
+        newest->prepared = nullptr;
+    }
+    Payload *payload = std::exchange(newest, nullptr);
     const bool has_job = in_flight && std::erase_if(at_hand_, [id](const Item &item) { return item.id == id; }) == 0;
     if (payload == nullptr) return;
     if (has_job) {
         payload->cancellations.fetch_add(1, std::memory_order_relaxed);
         parts_.budget.begin_draining(payload->budgeted);
         has_cancellations_ = true;
-    }
-    if (payload->prepared != nullptr) {
-        parts_.dispose(parts_.core.bricks().key(id), std::exchange(payload->prepared, nullptr));
     }
     parts_.payloads.release(payload);
 }

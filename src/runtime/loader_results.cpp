@@ -38,9 +38,9 @@ void Loader::collect_item(Job &job, Item &item) {
     Payloads &payloads = parts_.payloads;
     const ows_status status = job.status != OWS_OK ? job.status : item.status;
     if (item.cancelled() || status != OWS_OK) {
-        parts_.dispose(item.key, item.prepared);
+        parts_.dispose(item.key, std::exchange(item.prepared, nullptr));
         if (job.from_source != nullptr) payloads.adopt(*job.from_source, 0);
-        payloads.release(job.from_source);
+        payloads.release(std::exchange(job.from_source, nullptr));
         if (item.cancelled()) {
             parts_.budget.end_draining(item.payload->budgeted);
         } else {
@@ -59,11 +59,11 @@ void Loader::collect_item(Job &job, Item &item) {
     Payload *&newest = parts_.slots.held(item.id).newest;
     payloads.release(item.payload);
     if (job.from_source != nullptr) {
-        payloads.release(std::exchange(newest, job.from_source));
+        payloads.release(std::exchange(newest, std::exchange(job.from_source, nullptr)));
         payloads.adopt(*newest, newest->size);
         newest->read_bytes = static_cast<std::uint32_t>(job.read_bytes);
     }
-    newest->prepared = item.prepared;
+    newest->prepared = std::exchange(item.prepared, nullptr);
     report_loaded(item);
     if (job.kind == Job::Kind::generate && parts_.sources[item.key.layer].keeps) keep_generated(item);
 }
@@ -121,7 +121,7 @@ void Loader::blame(core::ChunkId id, core::ChunkId asset) {
 OWS_APART std::string Loader::failure_text(const Job &job, const Item &item, ows_status status) const {
 
     const std::string chunk = parts_.catalog.schema().describe(item.key);
-    if (status == OWS_ERROR_NO_MEMORY) return "The allocator has no memory for " + chunk + ".";
+    if (status == OWS_ERROR_NO_MEMORY) return "There was no memory for " + chunk + ". It will be tried again.";
     const bool from_pack = job.kind == Job::Kind::chunks;
     if (job.kind == Job::Kind::generate && !job.on_strand) {
         return (job.failure.empty() ? "The generator failed." : job.failure) + " The load of " + chunk +

@@ -2,6 +2,7 @@ library_sources += files(
   'chunk_access.cpp',
   'delivery.cpp',
   'explain.cpp',
+  'farewells.cpp',
   'host_files.cpp',
   'job_queue.cpp',
   'loader.cpp',

@@ -3,6 +3,7 @@
 #include "base/change_list.hpp"
 #include "core/flow.hpp"
 #include "core/streamer.hpp"
+#include "runtime/fuse.hpp"
 #include "runtime/slots.hpp"
 #include "runtime/turnstile.hpp"
 #include "runtime/workers.hpp"
@@ -91,6 +92,7 @@ struct Parts {
     ChangeList delivered; // The ids of chunks that have had an event.
 
     mutable Turnstile turnstile;
+    Fuse fuse;
     std::unique_ptr<EditGuard> guard; // Set once the world has regions.
     bool under_lock = false;
     std::vector<std::pair<Key, void *>> to_dispose;

@@ -50,7 +50,7 @@ public:
         return construct(pool_.allocate_detached(sizeof(Payload) + size), size);
     }
     void adopt(Payload &payload, std::uint32_t budgeted) noexcept {
-        pool_.adopt(sizeof(Payload) + payload.size);
+        pool_.adopt(&payload, sizeof(Payload) + payload.size);
         account(payload, budgeted);
     }
 

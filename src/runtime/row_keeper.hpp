@@ -42,6 +42,8 @@ public:
     virtual void asset_shown() = 0;
     [[nodiscard]] virtual bool has_event() const noexcept = 0;
     virtual bool next_event(ows_event &event) = 0;
+    // In a stopped world: one event that takes back all the rows that the host has. False if it has none.
+    virtual bool last_event(ows_event &event) = 0;
     // The events so far are over.
     virtual void expire() = 0;
     virtual void begin_update() = 0;

@@ -15,6 +15,10 @@ std::uint64_t first_row_id_now() noexcept {
     return static_cast<std::uint64_t>(std::clamp<std::int64_t>(microseconds, 0, std::int64_t{1} << 51U)) << 10U;
 }
 
+SaveEdits::Bytes shared_copy(std::span<const std::byte> bytes) {
+    return std::make_shared<const std::vector<std::byte>>(bytes.begin(), bytes.end());
+}
+
 } // namespace
 
 SaveEdits::~SaveEdits() {
@@ -79,7 +83,9 @@ void SaveEdits::admit(std::uint64_t bytes) {
     core::Budget &budget = parts_.budget;
     const std::uint64_t chosen = parts_.settings.write_headroom_bytes;
     budget.set_headroom(chosen != 0 ? chosen : budget.limit() / 8);
-    if (bytes <= budget.limit() && parts_.core.chunks().drop_cache_for(bytes, true)) {
+    bool fits = false;
+    parts_.fuse.guard([&] { fits = bytes <= budget.limit() && parts_.core.chunks().drop_cache_for(bytes, true); });
+    if (fits) {
         if (bytes >= budget.demand()) budget.set_demand(0);
         return;
     }
@@ -124,6 +130,11 @@ void SaveEdits::write(std::span<const Write> writes) {
     for (const Write &write : writes) bytes += has_payload(write) ? write.bytes.size() + (4 * write.assets.size()) : 0;
     admit(bytes);
 
+    record_copies_.clear();
+    for (const Write &write : writes) {
+        if (!write.record.empty())
+            record_copies_.push_back(write.action == Action::put ? shared_copy(write.bytes) : nullptr);
+    }
     copies_.assign(writes.size(), nullptr);
     for (std::size_t i = 0; i < writes.size(); ++i) {
         if (!has_payload(writes[i])) continue;
@@ -132,13 +143,15 @@ void SaveEdits::write(std::span<const Write> writes) {
         for (Payload *copy : copies_) parts_.payloads.release(copy);
         throw Error(OWS_ERROR_NO_MEMORY, "The allocator has no memory for these writes.");
     }
-    for (std::size_t i = 0; i < writes.size(); ++i) {
-        if (writes[i].record.empty()) {
-            write_chunk(writes[i], copies_[i]);
-        } else {
-            write_record(writes[i], note_change());
+    parts_.fuse.guard([&] {
+        for (std::size_t i = 0, records = 0; i < writes.size(); ++i) {
+            if (writes[i].record.empty()) {
+                write_chunk(writes[i], copies_[i]);
+            } else {
+                write_record(writes[i].record, std::move(record_copies_[records++]), note_change());
+            }
         }
-    }
+    });
 }
 
 Key SaveEdits::brick_of(const Key &key) const noexcept {
@@ -155,8 +168,9 @@ void SaveEdits::forget_unsaved(const Key &key) {
 }
 
 void SaveEdits::set_unsaved(const Key &key, Action action, Payload *payload) {
+    const std::uint64_t revision = note_change();
     forget_unsaved(key);
-    unsaved_[key] = {action, payload, note_change()};
+    unsaved_[key] = {action, payload, revision};
     ++unsaved_bricks_[brick_of(key)];
     if (action == Action::remove) stale_bases_.insert(key);
     if (payload != nullptr) parts_.budget.set_unsaved(parts_.budget.unsaved() + payload->size);
@@ -183,18 +197,18 @@ void SaveEdits::write_chunk(const Write &write, Payload *payload) {
 }
 
 void SaveEdits::note_own_record(const std::string &name, std::span<const std::byte> bytes) {
-    write_record({Action::put, name, {}, bytes, {}}, parts_.settings.save.empty() ? revision_ + 1 : note_change());
+    write_record(name, shared_copy(bytes), parts_.settings.save.empty() ? revision_ + 1 : note_change());
 }
 
-void SaveEdits::write_record(const Write &write, std::uint64_t revision) {
-    Bytes bytes = std::make_shared<const std::vector<std::byte>>(write.bytes.begin(), write.bytes.end());
-    if (const Bytes old = record(write.record)) record_bytes_ -= old->size();
-    record_bytes_ += bytes->size();
-    unsaved_records_[write.record] = revision;
-    if (write.action == Action::put) {
-        records_[write.record] = std::move(bytes);
+// Null deletes it.
+void SaveEdits::write_record(const std::string &name, Bytes bytes, std::uint64_t revision) {
+    if (const Bytes old = record(name)) record_bytes_ -= old->size();
+    unsaved_records_[name] = revision;
+    if (bytes != nullptr) {
+        record_bytes_ += bytes->size();
+        records_[name] = std::move(bytes);
     } else {
-        records_.erase(write.record);
+        records_.erase(name);
     }
 }
 

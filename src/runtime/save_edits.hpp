@@ -60,12 +60,17 @@ public:
     void admit(std::uint64_t bytes);
     // Saves a generated chunk, or with null its absence, and tells nobody. Takes over the reference.
     void keep(const Key &key, Payload *payload) {
+        const bool was_open = frame_is_open_;
         set_unsaved(key, payload != nullptr ? Action::put : Action::bury, payload);
+        frame_is_open_ = was_open;
     }
     // In a world with no save this is no change of its own, and only goes along with the next one, or a snapshot.
     void note_own_record(const std::string &name, std::span<const std::byte> bytes);
-    // Returns the revision of a change that is being made.
-    std::uint64_t note_change() noexcept { return ++revision_; }
+    // Returns the revision of a change that is about to be made.
+    std::uint64_t note_change() noexcept {
+        frame_is_open_ = true;
+        return ++revision_;
+    }
     [[nodiscard]] std::uint64_t take_row_ids(std::uint64_t count) noexcept {
         return std::exchange(next_row_id_, next_row_id_ + count);
     }
@@ -80,6 +85,9 @@ public:
     [[nodiscard]] SaveBackend &backend() noexcept { return backend_; }
 
     // ---- For commits.
+    void end_frame() noexcept { frame_is_open_ = false; }
+    // True if the host has changed something since the last frame ended.
+    [[nodiscard]] bool frame_is_open() const noexcept { return frame_is_open_; }
     [[nodiscard]] std::uint64_t revision() const noexcept { return revision_; }
     [[nodiscard]] std::uint64_t durable_revision() const noexcept { return durable_revision_; }
     [[nodiscard]] std::uint64_t next_row_id() const noexcept { return next_row_id_; }
@@ -101,7 +109,7 @@ private:
     void check_records(std::span<const Write> writes) const;
     [[nodiscard]] Payload *copy_of(const Write &write);
     void write_chunk(const Write &write, Payload *payload);
-    void write_record(const Write &write, std::uint64_t revision);
+    void write_record(const std::string &name, Bytes bytes, std::uint64_t revision);
     void set_unsaved(const Key &key, Action action, Payload *payload);
     void forget_unsaved(const Key &key);
     [[nodiscard]] Key brick_of(const Key &key) const noexcept;
@@ -118,8 +126,10 @@ private:
     std::uint64_t marked_bytes_ = 0;
     std::set<Key> stale_bases_; // The save's base is of other content, or is about to be removed with its chunk.
     std::vector<Payload *> copies_;
+    std::vector<Bytes> record_copies_;
     std::uint64_t revision_ = 0, durable_revision_ = 0;
     std::uint64_t next_row_id_ = 1;
+    bool frame_is_open_ = false;
 };
 
 } // namespace ows::runtime

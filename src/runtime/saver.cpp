@@ -21,7 +21,8 @@ void Saver::ask_for_marks() {
         parts_.settings.on_marked(parts_.settings.user, parts_.world, keys.data(),
                                   static_cast<std::uint32_t>(keys.size()));
     }
-    if (edits_.marks().empty()) return;
+    parts_.fuse.check();
+    if (edits_.marks().empty()) return edits_.end_frame();
     const bool refused = parts_.budget.demand() > 0;
     throw Error(refused ? OWS_ERROR_BUDGET : OWS_ERROR_STATE,
                 "Nothing can be committed, since on_marked did not write " +
@@ -60,6 +61,7 @@ void Saver::tick(double time_s) {
 }
 
 std::uint64_t Saver::flush(bool waits) {
+    edits_.end_frame();
     ask_for_marks();
     ++last_ticket_;
     // A retry that is in flight may have failed already, before the host mended the cause.
@@ -71,6 +73,7 @@ std::uint64_t Saver::flush(bool waits) {
 }
 
 std::uint64_t Saver::snapshot(const std::string &path, bool waits) {
+    edits_.end_frame();
     edits_.admit(0);
     ask_for_marks();
     snapshots_.push_back(std::make_unique<SealedFrame>(parts_, edits_, path, ++last_ticket_));
@@ -100,6 +103,17 @@ void Saver::announce() {
                                   .text = ticket.outcome->what()});
         return true;
     });
+}
+
+void Saver::rescue() {
+    if (!has_unsaved() || parts_.settings.save.empty()) return;
+    if (edits_.frame_is_open() || !edits_.marks().empty()) {
+        throw Error(OWS_ERROR_NO_MEMORY, "The world ran out of memory in the middle of a frame's changes, so those "
+                                         "since its last commit cannot be saved. \"" +
+                                             parts_.settings.save + "\" is as of that commit. Abandon the world.");
+    }
+    Job unsent;
+    SealedFrame(parts_, edits_, "", last_ticket_).run(unsent);
 }
 
 void Saver::start(std::unique_ptr<SealedFrame> frame, JobList &jobs) {

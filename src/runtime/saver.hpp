@@ -27,6 +27,10 @@ public:
     void ask_for_marks();
     [[nodiscard]] bool has_unsaved() const noexcept { return edits_.revision() > edits_.durable_revision(); }
 
+    // In a stopped world, once no job runs: commits on this thread what is unsaved, or throws if that is no whole
+    // frame.
+    void rescue();
+
     void make_jobs(JobList &jobs);
     void collect(const Job &job);
 

@@ -31,6 +31,7 @@ void World::idle(const platform::Deadline &deadline) {
         const Turnstile::Outside outside(parts_.turnstile);
         parts_.workers.help_or_wait(std::min(deadline.end(), platform::Deadline(wait_tick_s).end()));
     }
+    parts_.fuse.check();
     time_s_ += std::max(0.0, parts_.settings.clock.now_s() - before_s);
 }
 
@@ -100,6 +101,7 @@ void World::snapshot(const std::string &path, double timeout_s, std::uint64_t &t
 
 // Returns when every event is delivered, every job is back, and all that the callbacks wrote is saved.
 void World::wind_down(const platform::Deadline &deadline) {
+    edits_.end_frame();
     delivery_.release_assets();
     recorder_.finish();
     for (;;) {
@@ -125,18 +127,34 @@ void World::wind_down(const platform::Deadline &deadline) {
                                        " reads unfinished. Close the world again, or abandon it.");
 }
 
+void World::wind_down_stopped() {
+    delivery_.list_farewells();
+    if (parts_.settings.on_event == nullptr && delivery_.has_farewell()) ask_for_poll();
+    for (ows_event event; delivery_.next_farewell(event);) {
+        const Turnstile::Outside outside(parts_.turnstile);
+        parts_.settings.on_event(parts_.settings.user, parts_.world, &event);
+    }
+    cancel_all();
+    parts_.workers.queue().stop();
+}
+
 void World::close(double timeout_s) {
     const Inside inside(*this, "ows_world_close");
     refuse_while_locked();
     closing_ = true;
     const platform::Deadline deadline(timeout_s);
-    wind_down(deadline);
+    try {
+        parts_.fuse.guard([&] { wind_down(deadline); });
+    } catch (const Stopped &) {
+        wind_down_stopped();
+    }
     refuse_while_locked();
     if (!parts_.workers.queue().wait_for_visitors(
             std::max(deadline.end(), platform::Deadline(leaving_grace_s).end()))) {
         throw Error(OWS_ERROR_TIMEOUT,
                     "A callback on another thread has not returned. Close the world again, or abandon it.");
     }
+    if (parts_.fuse.is_blown()) saver_.rescue();
 }
 
 } // namespace ows::runtime

@@ -8,13 +8,14 @@ bool WholeReader::precedes(const Key &a, const Key &b) const noexcept {
 
 const std::vector<Key> &WholeReader::changed_keys() {
     const decltype(changed_as_of_) now{edits_.revision(), edits_.durable_revision(), edits_.index().numbering().get()};
-    if (std::exchange(changed_as_of_, now) == now) return changed_;
+    if (changed_as_of_ == now) return changed_;
     changed_.clear();
     edits_.index().list(changed_);
     edits_.unsaved().for_each([this](const Key &key, const auto &) { changed_.push_back(key); });
     if (parts_.rows != nullptr) parts_.rows->list_cells(changed_);
     std::ranges::sort(changed_, [this](const Key &a, const Key &b) { return precedes(a, b); });
     changed_.erase(std::unique(changed_.begin(), changed_.end()), changed_.end());
+    changed_as_of_ = now;
     return changed_;
 }
 

@@ -12,6 +12,15 @@ constexpr std::uint32_t all_jobs = std::numeric_limits<std::uint32_t>::max();
 // Threads beyond this many that run jobs at once make a decoder each time.
 constexpr std::size_t most_spare_decoders = 64;
 
+void note_error(Job &job, const Error &error) noexcept {
+    job.status = job.on_strand || job.kind == Job::Kind::generate ? error.status() : OWS_ERROR_UNAVAILABLE;
+    try {
+        job.failure = error.what();
+    } catch (const std::bad_alloc &) {
+        job.status = OWS_ERROR_NO_MEMORY;
+    }
+}
+
 } // namespace
 
 Workers::Workers(const Settings &settings, ows_world *world, const store::Catalog &catalog, WorldFiles &files,
@@ -80,8 +89,9 @@ void Workers::run(Job &job, std::unique_ptr<format::Decoder> &decoder) noexcept 
         if (job.on_strand ? run_task(job) : fetch(job, decoder)) return;
         for (Item &item : job.items) finish_item(job, item);
     } catch (const Error &error) {
-        job.status = job.on_strand || job.kind == Job::Kind::generate ? error.status() : OWS_ERROR_UNAVAILABLE;
-        job.failure = error.what();
+        note_error(job, error);
+    } catch (const std::bad_alloc &) {
+        job.status = OWS_ERROR_NO_MEMORY;
     } catch (...) {
         job.status = OWS_ERROR_UNAVAILABLE;
     }

@@ -7,15 +7,11 @@ namespace ows::runtime {
 World::World(Settings settings, ows_world *handle) : parts_(std::move(settings), handle, *this) {}
 
 World::~World() {
-    // Left over only in an abandoned world, where nothing wants their results.
-    JobList jobs = parts_.workers.queue().collect();
-    while (Job *job = jobs.pop()) {
+    // Jobs are left only in an abandoned or a stopped world, where nothing wants their results.
+    if (parts_.jobs.any() != nullptr || parts_.fuse.is_blown()) parts_.pool.free_all_at_end();
+    while (Job *job = parts_.jobs.any()) {
         if (job->from_source != nullptr) parts_.payloads.adopt(*job->from_source, 0);
-        parts_.payloads.release(job->from_source);
-        for (const Item &item : job->items) {
-            parts_.dispose(item.key, item.prepared);
-            parts_.payloads.release(item.payload);
-        }
+        for (const Item &item : job->items) parts_.dispose(item.key, item.prepared);
         parts_.jobs.free(job);
     }
 }
@@ -227,6 +223,7 @@ void World::submit(JobList jobs) {
 }
 
 bool World::step(double callbacks_s) {
+    edits_.end_frame();
     delivery_.expire();
     // Results first: a chunk that has arrived is worth keeping, where one in flight would be cancelled.
     collect();
@@ -264,7 +261,10 @@ std::uint32_t World::poll(std::span<ows_event> events) {
     if (parts_.settings.on_event != nullptr)
         throw Error(OWS_ERROR_STATE, "This world delivers its events to on_event.");
     const Inside inside(*this, "ows_world_poll");
-    return delivery_.poll(events);
+    if (!parts_.fuse.is_blown()) return delivery_.poll(events);
+    std::uint32_t count = 0;
+    while (count < events.size() && delivery_.next_farewell(events[count])) ++count;
+    return count;
 }
 
 void World::abandon(std::function<void()> free_world) {
@@ -273,12 +273,16 @@ void World::abandon(std::function<void()> free_world) {
         refuse_in_callback("ows_world_abandon");
         refuse_while_locked();
     }
-    // Generators that are running should give up.
+    cancel_all();
+    parts_.workers.abandon(std::move(free_world));
+}
+
+// Generators and requests that are under way should give up.
+void World::cancel_all() {
     parts_.slots.for_each_held([](core::ChunkId, const Held &held) {
         if (held.newest != nullptr) ++held.newest->cancellations;
     });
     parts_.files->interrupt(true);
-    parts_.workers.abandon(std::move(free_world));
 }
 
 bool World::complete(std::uint64_t request, ows_status result, const void *data, std::uint64_t size) {

@@ -111,6 +111,8 @@ private:
     void submit(JobList jobs);
     void wait_for_ticket(std::uint64_t ticket, const platform::Deadline &deadline);
     void wind_down(const platform::Deadline &deadline);
+    void wind_down_stopped();
+    void cancel_all();
     void sync_layers();
     void refuse_in_callback(const char *call) const;
     void refuse_while_locked() const;

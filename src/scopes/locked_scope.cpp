@@ -3,6 +3,16 @@
 #include <iterator>
 
 namespace ows::scopes {
+namespace {
+
+// It takes no memory, so a batch is staged whole or not at all.
+template <class Map>
+void lay_over(Map &staged, Map &batch) noexcept {
+    for (const auto &entry : batch) staged.erase(entry.first);
+    staged.merge(batch);
+}
+
+} // namespace
 
 using regions::Region;
 using runtime::Glimpse;
@@ -50,11 +60,11 @@ void LockedScope::write(std::vector<runtime::Write> &writes) {
         batch[write.key] = copy_chunk(write);
         check_write(write.key);
     }
-    for (const auto &entry : batch) chunks_.erase(entry.first);
-    chunks_.merge(batch);
+    lay_over(chunks_, batch);
 }
 
 entities::Entities &LockedScope::world_entities() const {
+    parts().fuse.check();
     if (parts().rows == nullptr) throw Error(OWS_ERROR_ABSENT, "The world has no entity layer.");
     return static_cast<entities::Entities &>(*parts().rows);
 }
@@ -109,16 +119,20 @@ void LockedScope::edit(std::span<const entities::Given> entities) {
         const Turnstile::Inside inside(parts().turnstile);
         for (const entities::Given &entity : entities) cells.push_back(cell_to_change(entity.view.id));
     }
+    decltype(changed_) batch;
     for (std::size_t i = 0; i < entities.size(); ++i) {
         cells[i].space = entities[i].space;
-        changed_.insert_or_assign(entities[i].view.id, EntityCopy(entities[i].view, cells[i]));
+        batch.insert_or_assign(entities[i].view.id, EntityCopy(entities[i].view, cells[i]));
     }
+    lay_over(changed_, batch);
 }
 
 void LockedScope::destroy(std::span<const std::uint64_t> ids) {
     const Turnstile::Inside inside(parts().turnstile);
     for (const std::uint64_t id : ids) static_cast<void>(cell_to_change(id));
-    for (const std::uint64_t id : ids) changed_.insert_or_assign(id, std::nullopt);
+    decltype(changed_) batch;
+    for (const std::uint64_t id : ids) batch.emplace(id, std::nullopt);
+    lay_over(changed_, batch);
 }
 
 // No two kernels write the same chunk or entity, so nothing is replaced.
@@ -130,6 +144,7 @@ void LockedScope::absorb(LockedScope &inner) {
 
 void LockedScope::commit(runtime::SaveEdits &edits) const {
     using Action = runtime::SaveEdits::Action;
+    parts().fuse.check();
     std::vector<runtime::Write> writes;
     std::uint64_t chunk_bytes = 0;
     for (const auto &[key, chunk] : chunks_) {

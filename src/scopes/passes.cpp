@@ -16,6 +16,7 @@ public:
         const std::uint64_t named = masks.all() & regions.grid().layer_bits();
         const std::uint64_t bits = named != 0 ? named : regions.grid().layer_bits();
         const Turnstile::Inside inside(regions.parts().turnstile);
+        regions.parts().fuse.check();
         resident_ = regions.list_resident(bits);
         auto scope = std::make_unique<LockedScope>(regions, resident_, masks, timeout_s);
         // Some may have left while it waited.
