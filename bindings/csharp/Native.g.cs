@@ -289,6 +289,7 @@ namespace Owstream.Native
         public double time_s;
         public uint space;
         public uint flags;
+        public fixed ulong reserved[2];
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -453,6 +454,15 @@ namespace Owstream.Native
     }
 
     [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct ows_entity_layer_desc
+    {
+        public uint struct_size;
+        public uint reserved;
+        public byte* name;
+        public fixed double cell_size[3];
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
     public unsafe struct ows_tile
     {
         public int id;
@@ -491,6 +501,7 @@ namespace Owstream.Native
         public int z;
         public uint kind;
         public ows_tile tile;
+        public uint reserved;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -539,7 +550,7 @@ namespace Owstream.Native
     }
 
     [StructLayout(LayoutKind.Sequential)]
-    public unsafe struct ows_regions_desc
+    public unsafe struct ows_region_setup_desc
     {
         public uint struct_size;
         public uint layer_count;
@@ -550,7 +561,7 @@ namespace Owstream.Native
     }
 
     [StructLayout(LayoutKind.Sequential)]
-    public unsafe struct ows_signature
+    public unsafe struct ows_lock_desc
     {
         public uint struct_size;
         public uint region_count;
@@ -568,7 +579,6 @@ namespace Owstream.Native
         public void* user;
         public ulong reads;
         public ulong writes;
-        public double timeout_s;
     }
 
     public static unsafe class Ows
@@ -582,22 +592,22 @@ namespace Owstream.Native
 
         public const int OWS_OK = 0;
         public const int OWS_POLL_FIRST = 1;
-        public const int OWS_ERROR_ARGUMENT = 2;
-        public const int OWS_ERROR_STALE_HANDLE = 3;
-        public const int OWS_ERROR_STATE = 4;
-        public const int OWS_ERROR_ABSENT = 5;
-        public const int OWS_ERROR_CORRUPT = 6;
-        public const int OWS_ERROR_UNAVAILABLE = 7;
-        public const int OWS_ERROR_UNSUPPORTED = 8;
-        public const int OWS_ERROR_MISMATCH = 9;
-        public const int OWS_ERROR_BUDGET = 10;
-        public const int OWS_ERROR_TIMEOUT = 11;
-        public const int OWS_ERROR_CANCELLED = 12;
-        public const int OWS_ERROR_NO_MEMORY = 13;
-        public const int OWS_ERROR_INTERNAL = 14;
-        public const int OWS_ERROR_LOCKED = 15;
-        public const int OWS_STARTED = 16;
-        public const int OWS_ERROR_NOT_LOADED = 17;
+        public const int OWS_STARTED = 2;
+        public const int OWS_ERROR_ARGUMENT = -1;
+        public const int OWS_ERROR_STALE_HANDLE = -2;
+        public const int OWS_ERROR_STATE = -3;
+        public const int OWS_ERROR_ABSENT = -4;
+        public const int OWS_ERROR_CORRUPT = -5;
+        public const int OWS_ERROR_UNAVAILABLE = -6;
+        public const int OWS_ERROR_UNSUPPORTED = -7;
+        public const int OWS_ERROR_MISMATCH = -8;
+        public const int OWS_ERROR_BUDGET = -9;
+        public const int OWS_ERROR_TIMEOUT = -10;
+        public const int OWS_ERROR_CANCELLED = -11;
+        public const int OWS_ERROR_NO_MEMORY = -12;
+        public const int OWS_ERROR_INTERNAL = -13;
+        public const int OWS_ERROR_LOCKED = -14;
+        public const int OWS_ERROR_NOT_LOADED = -15;
         public const int OWS_NONE = -1;
         public const int OWS_MAX_LAYERS = 255;
         public const int OWS_ASSET_LAYER = 255;
@@ -709,43 +719,43 @@ namespace Owstream.Native
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern byte* ows_status_text(int status);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_request_complete(WorldHandle world, ulong request, int result, void* data, ulong size);
+        public static extern int ows_request_complete(WorldHandle world, ulong request, int result, void* data, ulong size, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_world_open(ows_world_desc* desc, out WorldHandle out_world, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_world_update(WorldHandle world, double time_s, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_world_poll(WorldHandle world, ows_event* events, uint capacity, uint* out_count);
+        public static extern int ows_world_poll(WorldHandle world, ows_event* events, uint capacity, uint* out_count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_world_run_jobs(WorldHandle world, uint max_jobs, uint* out_count);
+        public static extern int ows_world_run_jobs(WorldHandle world, uint max_jobs, uint* out_count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_world_close(WorldHandle world, double timeout_s, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_world_abandon(WorldHandle world, IntPtr on_released, void* user);
+        public static extern int ows_world_abandon(WorldHandle world, IntPtr on_released, void* user, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_world_set_budget(WorldHandle world, ulong budget_bytes);
+        public static extern int ows_world_set_budget(WorldHandle world, ulong budget_bytes, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_world_invalidate(WorldHandle world, ows_key* min, ows_key* max, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_portal_add(WorldHandle world, ows_portal* portal, ulong* out_handle, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_world_record(WorldHandle world, byte* path, ows_error* error);
+        public static extern int ows_world_set_recording(WorldHandle world, byte* path, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_world_get_info(WorldHandle world, ows_world_info* out_info);
+        public static extern int ows_world_get_info(WorldHandle world, ows_world_info* out_info, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_world_get_stats(WorldHandle world, ows_stats* out_stats);
+        public static extern int ows_world_get_stats(WorldHandle world, ows_stats* out_stats, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_layer_add(WorldHandle world, ows_layer_desc* desc, uint* out_layer, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_layer_find(WorldHandle world, byte* name, uint* out_layer, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_layer_get_info(WorldHandle world, uint layer, ows_layer_info* out_info);
+        public static extern int ows_layer_get_info(WorldHandle world, uint layer, ows_layer_info* out_info, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_space_add(WorldHandle world, byte* name, uint* out_space, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_space_find(WorldHandle world, byte* name, uint* out_space, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_space_get_info(WorldHandle world, uint space, ows_space_info* out_info);
+        public static extern int ows_space_get_info(WorldHandle world, uint space, ows_space_info* out_info, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_observer_add(WorldHandle world, ows_observer_desc* desc, ulong* out_observer, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
@@ -761,29 +771,29 @@ namespace Owstream.Native
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_observer_set_view(WorldHandle world, ulong observer, double* planes, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_observer_remove(WorldHandle world, ulong observer);
+        public static extern int ows_observer_remove(WorldHandle world, ulong observer, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_observer_get_info(WorldHandle world, ulong observer, ows_observer_info* out_info);
+        public static extern int ows_observer_get_info(WorldHandle world, ulong observer, ows_observer_info* out_info, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_observer_wait(WorldHandle world, ulong observer, double timeout_s, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_chunk_get_info(WorldHandle world, ows_key* key, ows_chunk_info* out_info);
+        public static extern int ows_chunk_get_info(WorldHandle world, ows_key* key, ows_chunk_info* out_info, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_chunk_retain(WorldHandle world, ows_key* key, ulong* out_handle, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_handle_release(WorldHandle world, ulong handle);
+        public static extern int ows_handle_release(WorldHandle world, ulong handle, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_chunk_set_cost(WorldHandle world, ows_key* key, ulong host_bytes, uint flags, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_asset_find(WorldHandle world, byte* name, ows_key* out_key, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_asset_get_info(WorldHandle world, uint asset, ows_asset_info* out_info);
+        public static extern int ows_asset_get_info(WorldHandle world, uint asset, ows_asset_info* out_info, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_asset_acquire(WorldHandle world, byte* name, ulong* out_handle, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_world_write(WorldHandle world, ows_write* writes, uint count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_world_list_outdated(WorldHandle world, ows_key* keys, uint capacity, uint* out_count);
+        public static extern int ows_chunk_list_outdated(WorldHandle world, ows_key* keys, uint capacity, uint* out_count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_record_read(WorldHandle world, byte* name, void** out_data, ulong* out_size, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
@@ -795,9 +805,9 @@ namespace Owstream.Native
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_origin_follow(WorldHandle world, ulong observer, uint layer, double distance, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_origin_to_local(WorldHandle world, double* positions, float* out_local, uint count);
+        public static extern int ows_origin_to_local(WorldHandle world, double* positions, float* out_local, uint count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_origin_to_world(WorldHandle world, float* local, double* out_positions, uint count);
+        public static extern int ows_origin_to_world(WorldHandle world, float* local, double* out_positions, uint count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_pack_create(ows_pack_desc* desc, ows_pack** out_pack, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
@@ -819,11 +829,11 @@ namespace Owstream.Native
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_world_add_saved_layers(WorldHandle world, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_world_list(WorldHandle world, ows_key* after, ows_chunk_entry* entries, uint capacity, uint* out_count, ows_error* error);
+        public static extern int ows_chunk_list(WorldHandle world, ows_key* after, ows_chunk_entry* entries, uint capacity, uint* out_count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_chunk_read(WorldHandle world, ows_key* key, void** out_data, ulong* out_size, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_world_list_records(WorldHandle world, byte* after, byte** names, uint capacity, uint* out_count, ows_error* error);
+        public static extern int ows_record_list(WorldHandle world, byte* after, byte** names, uint capacity, uint* out_count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_world_verify(WorldHandle world, IntPtr on_damage, IntPtr on_progress, void* user, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
@@ -835,7 +845,7 @@ namespace Owstream.Native
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_frustum_from_matrix_double(double* matrix, uint flags, double* origin, double* out_planes, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_entity_add_layer(WorldHandle world, byte* name, double* cell_size, uint* out_layer, ows_error* error);
+        public static extern int ows_entity_layer_add(WorldHandle world, ows_entity_layer_desc* desc, uint* out_layer, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_entity_spawn(WorldHandle world, ows_entity* entities, uint count, ulong* out_ids, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
@@ -845,19 +855,19 @@ namespace Owstream.Native
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_entity_destroy(WorldHandle world, ulong* ids, uint count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_entity_find(WorldHandle world, ulong id, ows_entity* out_entity);
+        public static extern int ows_entity_find(WorldHandle world, ulong id, ows_entity* out_entity, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_entity_list(WorldHandle world, ulong* cursor, ows_entity* entities, uint capacity, uint* out_count);
+        public static extern int ows_entity_list(WorldHandle world, ulong* cursor, ows_entity* entities, uint capacity, uint* out_count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_entity_read_cell(WorldHandle world, ows_key* cell, ows_entity** out_entities, uint* out_count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_pack_add_entities(ows_pack* pack, ows_key* cell, ows_entity* entities, uint count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_tile_add_layer(WorldHandle world, ows_tile_layer_desc* desc, uint* out_layer, ows_error* error);
+        public static extern int ows_tile_layer_add(WorldHandle world, ows_tile_layer_desc* desc, uint* out_layer, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_tile_get_layer(WorldHandle world, uint layer, ows_tile_layer_desc* out_desc, ows_error* error);
+        public static extern int ows_tile_layer_get_desc(WorldHandle world, uint layer, ows_tile_layer_desc* out_desc, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_tile_get(WorldHandle world, uint space, uint layer, int x, int y, int z, ows_tile* stack, uint capacity, uint* out_depth);
+        public static extern int ows_tile_get(WorldHandle world, uint space, uint layer, int x, int y, int z, ows_tile* stack, uint capacity, uint* out_depth, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_tile_copy(WorldHandle world, ows_tile_box* box, uint plane, uint depth, int* out_values, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
@@ -877,7 +887,7 @@ namespace Owstream.Native
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_scope_write(ows_scope* scope, ows_write* writes, uint count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_scope_get_tile(ows_scope* scope, uint space, uint layer, int x, int y, int z, ows_tile* stack, uint capacity, uint* out_depth);
+        public static extern int ows_scope_get_tile(ows_scope* scope, uint space, uint layer, int x, int y, int z, ows_tile* stack, uint capacity, uint* out_depth, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_scope_copy_tiles(ows_scope* scope, ows_tile_box* box, uint plane, uint depth, int* out_values, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
@@ -887,23 +897,23 @@ namespace Owstream.Native
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_scope_read_entities(ows_scope* scope, ows_key* cell, ows_entity** out_entities, uint* out_count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_scope_spawn(ows_scope* scope, ows_entity* entities, uint count, ows_error* error);
+        public static extern int ows_scope_spawn_entities(ows_scope* scope, ows_entity* entities, uint count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_scope_edit(ows_scope* scope, ows_entity* entities, uint count, ows_error* error);
+        public static extern int ows_scope_edit_entities(ows_scope* scope, ows_entity* entities, uint count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_scope_destroy(ows_scope* scope, ulong* ids, uint count, ows_error* error);
+        public static extern int ows_scope_destroy_entities(ows_scope* scope, ulong* ids, uint count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_scope_check(ows_scope* scope);
+        public static extern int ows_scope_check(ows_scope* scope, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_generator_add(WorldHandle world, ows_generator_desc* desc, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_region_setup(WorldHandle world, ows_regions_desc* desc, ows_error* error);
+        public static extern int ows_region_setup(WorldHandle world, ows_region_setup_desc* desc, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_region_lock(WorldHandle world, ows_signature* signature, double timeout_s, ows_scope** out_scope, ows_error* error);
+        public static extern int ows_region_lock(WorldHandle world, ows_lock_desc* desc, double timeout_s, ows_scope** out_scope, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_region_unlock(ows_scope* scope, uint flags, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
-        public static extern int ows_region_run(WorldHandle world, ows_run_desc* desc, uint* out_count, ows_error* error);
+        public static extern int ows_region_run(WorldHandle world, ows_run_desc* desc, double timeout_s, uint* out_count, ows_error* error);
     }
 }
 

@@ -33,6 +33,7 @@ namespace Owstream
         public double TimeS;
         public int Space;
         int flags;
+        readonly ulong reserved0, reserved1;
 
         public bool Teleport
         {
@@ -120,14 +121,19 @@ namespace Owstream
         /// <summary>Updates the world, and gives its events to onEvent, until this observer is ready.</summary>
         public void Wait(Action<WorldEvent> onEvent, double timeoutS = 30) => world.Block(Id, onEvent, timeoutS);
 
-        public void Remove() => Check.Ok(Ows.ows_observer_remove(world.Handle, Id));
+        public void Remove()
+        {
+            ows_error error;
+            Check.Ok(Ows.ows_observer_remove(world.Handle, Id, &error), &error);
+        }
 
         ows_observer_info Info
         {
             get
             {
                 var raw = new ows_observer_info { struct_size = (uint)sizeof(ows_observer_info) };
-                Check.Ok(Ows.ows_observer_get_info(world.Handle, Id, &raw));
+                ows_error error;
+                Check.Ok(Ows.ows_observer_get_info(world.Handle, Id, &raw, &error), &error);
                 return raw;
             }
         }

@@ -13,11 +13,10 @@ namespace Owstream
 
     static unsafe class Check
     {
-        public static void Ok(int status, ows_error* error = null)
+        public static void Ok(int status, ows_error* error)
         {
             if (status == Ows.OWS_OK || status == Ows.OWS_STARTED) return;
-            byte* message = error != null ? error->message : Ows.ows_status_text(status);
-            throw new OwstreamException((Status)status, Utf8.Read(message));
+            throw new OwstreamException((Status)status, Utf8.Read(error->message));
         }
 
         // The library cannot see how long an array is.

@@ -21,29 +21,11 @@ namespace Owstream
             Space = space;
             var desc = new ows_tile_layer_desc { struct_size = (uint)sizeof(ows_tile_layer_desc) };
             ows_error error;
-            Check.Ok(Ows.ows_tile_get_layer(world.Handle, (uint)Layer, &desc, &error), &error);
+            Check.Ok(Ows.ows_tile_layer_get_desc(world.Handle, (uint)Layer, &desc, &error), &error);
             TileSize = *(Double3*)desc.tile_size;
             chunkX = (int)desc.chunk_tiles[0];
             chunkY = (int)desc.chunk_tiles[1];
             chunkZ = (int)desc.chunk_tiles[2];
-        }
-
-        /// <summary>Adds a tile layer that no pack has. 0 tiles in a chunk asks for the default.</summary>
-        public static TileGrid Add(
-            World world, string layer, Double3 tileSize, int chunkX = 0, int chunkY = 0, int chunkZ = 0)
-        {
-            using (var scratch = Scratch.Begin())
-            {
-                var desc = new ows_tile_layer_desc { struct_size = (uint)sizeof(ows_tile_layer_desc) };
-                desc.name = scratch.Text(layer);
-                *(Double3*)desc.tile_size = tileSize;
-                desc.chunk_tiles[0] = (uint)chunkX;
-                desc.chunk_tiles[1] = (uint)chunkY;
-                desc.chunk_tiles[2] = (uint)chunkZ;
-                ows_error error;
-                Check.Ok(Ows.ows_tile_add_layer(world.Handle, &desc, null, &error), &error);
-            }
-            return new TileGrid(world, layer);
         }
 
         public int Layer { get; }
@@ -60,10 +42,12 @@ namespace Owstream
             uint depth = 0;
             fixed (GridTile* tiles = &MemoryMarshal.GetReference(stack))
             {
+                ows_error error;
                 int status = Ows.ows_tile_get(
-                    world.Handle, (uint)Space, (uint)Layer, x, y, z, (ows_tile*)tiles, (uint)stack.Length, &depth);
+                    world.Handle, (uint)Space, (uint)Layer, x, y, z, (ows_tile*)tiles, (uint)stack.Length, &depth,
+                    &error);
                 if (status == Ows.OWS_ERROR_NOT_LOADED) return NotLoaded;
-                Check.Ok(status);
+                Check.Ok(status, &error);
             }
             return (int)depth;
         }

@@ -55,6 +55,7 @@ namespace Owstream
         public int X, Y, Z;
         public TileEditKind Kind;
         public GridTile Tile;
+        readonly uint reserved;
     }
 
     /// <summary>Positions in a tile layer, across any chunk borders. In its arrays x runs fastest.</summary>

@@ -24,7 +24,8 @@ namespace Owstream
         public LayerInfo GetLayer(int layer)
         {
             var raw = new ows_layer_info { struct_size = (uint)sizeof(ows_layer_info) };
-            Check.Ok(Ows.ows_layer_get_info(Handle, (uint)layer, &raw));
+            ows_error error;
+            Check.Ok(Ows.ows_layer_get_info(Handle, (uint)layer, &raw, &error), &error);
             return new LayerInfo
             {
                 Name = Utf8.Read(raw.name),
@@ -47,6 +48,38 @@ namespace Owstream
                 Check.Ok(Ows.ows_layer_add(Handle, &desc, &layer, &error), &error);
                 return (int)layer;
             }
+        }
+
+        /// <summary>Adds an entity layer that no pack has, or finds it, as AddLayer does.</summary>
+        public int AddEntityLayer(string name, Double3 cellSize)
+        {
+            using (var scratch = Scratch.Begin())
+            {
+                var desc = new ows_entity_layer_desc { struct_size = (uint)sizeof(ows_entity_layer_desc) };
+                desc.name = scratch.Text(name);
+                *(Double3*)desc.cell_size = cellSize;
+                uint layer = 0;
+                ows_error error;
+                Check.Ok(Ows.ows_entity_layer_add(Handle, &desc, &layer, &error), &error);
+                return (int)layer;
+            }
+        }
+
+        /// <summary>Adds a tile layer that no pack has, or finds it. 0 tiles in a chunk asks for the default.</summary>
+        public TileGrid AddTileLayer(string name, Double3 tileSize, int chunkX = 0, int chunkY = 0, int chunkZ = 0)
+        {
+            using (var scratch = Scratch.Begin())
+            {
+                var desc = new ows_tile_layer_desc { struct_size = (uint)sizeof(ows_tile_layer_desc) };
+                desc.name = scratch.Text(name);
+                *(Double3*)desc.tile_size = tileSize;
+                desc.chunk_tiles[0] = (uint)chunkX;
+                desc.chunk_tiles[1] = (uint)chunkY;
+                desc.chunk_tiles[2] = (uint)chunkZ;
+                ows_error error;
+                Check.Ok(Ows.ows_tile_layer_add(Handle, &desc, null, &error), &error);
+            }
+            return new TileGrid(this, name);
         }
 
         public int FindSpace(string name)
@@ -142,7 +175,11 @@ namespace Owstream
             return handle;
         }
 
-        public void Release(ulong handle) => Check.Ok(Ows.ows_handle_release(Handle, handle));
+        public void Release(ulong handle)
+        {
+            ows_error error;
+            Check.Ok(Ows.ows_handle_release(Handle, handle, &error), &error);
+        }
 
         /// <summary>Keeps the origin near an observer, on a layer's cell corners. Null leaves it still.</summary>
         public void FollowWithOrigin(Observer observer, int layer = 0, double distance = 0)
@@ -156,31 +193,39 @@ namespace Owstream
         public Float3 ToLocal(Double3 position)
         {
             var local = new Float3();
-            Check.Ok(Ows.ows_origin_to_local(Handle, &position.X, &local.X, 1));
+            ows_error error;
+            Check.Ok(Ows.ows_origin_to_local(Handle, &position.X, &local.X, 1, &error), &error);
             return local;
         }
 
         public Double3 ToWorld(Float3 local)
         {
             var position = new Double3();
-            Check.Ok(Ows.ows_origin_to_world(Handle, &local.X, &position.X, 1));
+            ows_error error;
+            Check.Ok(Ows.ows_origin_to_world(Handle, &local.X, &position.X, 1, &error), &error);
             return position;
         }
 
         public void ToLocal(ReadOnlySpan<Double3> positions, Span<Float3> local)
         {
             Check.Room(local.Length, positions.Length, nameof(local));
+            ows_error error;
             fixed (Double3* source = &MemoryMarshal.GetReference(positions))
             fixed (Float3* target = &MemoryMarshal.GetReference(local))
-                Check.Ok(Ows.ows_origin_to_local(Handle, (double*)source, (float*)target, (uint)positions.Length));
+                Check.Ok(
+                    Ows.ows_origin_to_local(Handle, (double*)source, (float*)target, (uint)positions.Length, &error),
+                    &error);
         }
 
         public void ToWorld(ReadOnlySpan<Float3> local, Span<Double3> positions)
         {
             Check.Room(positions.Length, local.Length, nameof(positions));
+            ows_error error;
             fixed (Float3* source = &MemoryMarshal.GetReference(local))
             fixed (Double3* target = &MemoryMarshal.GetReference(positions))
-                Check.Ok(Ows.ows_origin_to_world(Handle, (float*)source, (double*)target, (uint)local.Length));
+                Check.Ok(
+                    Ows.ows_origin_to_world(Handle, (float*)source, (double*)target, (uint)local.Length, &error),
+                    &error);
         }
 
         ows_world_info Info
@@ -188,7 +233,8 @@ namespace Owstream
             get
             {
                 var raw = new ows_world_info { struct_size = (uint)sizeof(ows_world_info) };
-                Check.Ok(Ows.ows_world_get_info(Handle, &raw));
+                ows_error error;
+                Check.Ok(Ows.ows_world_get_info(Handle, &raw, &error), &error);
                 return raw;
             }
         }
@@ -196,7 +242,8 @@ namespace Owstream
         ows_chunk_info InfoOf(ChunkKey key)
         {
             var raw = new ows_chunk_info { struct_size = (uint)sizeof(ows_chunk_info) };
-            Check.Ok(Ows.ows_chunk_get_info(Handle, &key.Raw, &raw));
+            ows_error error;
+            Check.Ok(Ows.ows_chunk_get_info(Handle, &key.Raw, &raw, &error), &error);
             return raw;
         }
 

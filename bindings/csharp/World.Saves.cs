@@ -58,12 +58,12 @@ namespace Owstream
         public void Flush(double timeoutS = 30) => Save(null, Math.Max(timeoutS, double.Epsilon));
 
         /// <summary>Does not block. A Saved event follows, whose Handle is the ticket that this returns.</summary>
-        public ulong StartFlush() => Save(null, Ows.OWS_NONE);
+        public ulong StartFlush() => Save(null, 0);
 
         /// <summary>Writes the whole save to another file: a quick-save, for WorldOptions.Snapshot.</summary>
         public void Snapshot(string path, double timeoutS = 30) => Save(path ?? "", Math.Max(timeoutS, double.Epsilon));
 
-        public ulong StartSnapshot(string path) => Save(path ?? "", Ows.OWS_NONE);
+        public ulong StartSnapshot(string path) => Save(path ?? "", 0);
 
         ulong Save(string path, double timeoutS)
         {

@@ -36,7 +36,8 @@ namespace Owstream
             get
             {
                 var raw = new ows_stats { struct_size = (uint)sizeof(ows_stats) };
-                Check.Ok(Ows.ows_world_get_stats(Handle, &raw));
+                ows_error error;
+                Check.Ok(Ows.ows_world_get_stats(Handle, &raw, &error), &error);
                 return new WorldStats { Raw = raw };
             }
         }
@@ -50,8 +51,8 @@ namespace Owstream
         public void Update(double timeS)
         {
             ++Updates;
-            if (runsJobs) Check.Ok(Ows.ows_world_run_jobs(Handle, 0, null));
             ows_error error;
+            if (runsJobs) Check.Ok(Ows.ows_world_run_jobs(Handle, 0, null, &error), &error);
             Check.Ok(Ows.ows_world_update(Handle, timeS, &error), &error);
         }
 
@@ -60,19 +61,28 @@ namespace Owstream
         {
             var raw = new ows_event();
             uint count = 0;
-            Check.Ok(Ows.ows_world_poll(Handle, &raw, 1, &count));
+            ows_error error;
+            Check.Ok(Ows.ows_world_poll(Handle, &raw, 1, &count, &error), &error);
             next = new WorldEvent(this, raw);
             return count != 0;
         }
 
-        public void SetBudget(long bytes) => Check.Ok(Ows.ows_world_set_budget(Handle, checked((ulong)bytes)));
+        public void SetBudget(long bytes)
+        {
+            ows_error error;
+            Check.Ok(Ows.ows_world_set_budget(Handle, checked((ulong)bytes), &error), &error);
+        }
 
-        /// <summary>Records the observers' moves for `owstream replay`. Null stops it.</summary>
-        public void Record(string path)
+        /// <summary>Records the observers' moves for `owstream replay`.</summary>
+        public void StartRecording(string path) => SetRecording(path ?? "");
+
+        public void StopRecording() => SetRecording(null);
+
+        void SetRecording(string path)
         {
             ows_error error;
             using (var scratch = Scratch.Begin())
-                Check.Ok(Ows.ows_world_record(Handle, scratch.Text(path), &error), &error);
+                Check.Ok(Ows.ows_world_set_recording(Handle, scratch.Text(path), &error), &error);
         }
 
         /// <summary>
@@ -93,7 +103,8 @@ namespace Owstream
         public void Abandon()
         {
             if (IsClosed) return;
-            Check.Ok(Ows.ows_world_abandon(Handle, IntPtr.Zero, null));
+            ows_error error;
+            Check.Ok(Ows.ows_world_abandon(Handle, IntPtr.Zero, null, &error), &error);
             Handle.SetHandleAsInvalid();
         }
 
@@ -105,7 +116,7 @@ namespace Owstream
             {
                 while (Poll(out WorldEvent next)) onEvent?.Invoke(next);
                 double spentS = (double)(Stopwatch.GetTimestamp() - start) / Stopwatch.Frequency;
-                double leftS = Check.ZeroAsNone(Math.Max(timeoutS - spentS, 0));
+                double leftS = Math.Max(timeoutS - spentS, 0);
                 ++Updates;
                 ows_error error;
                 int status = observer == 0

@@ -11,19 +11,6 @@ namespace Owstream
 
         internal WorldEntities(World world) => this.world = world;
 
-        /// <summary>Adds an entity layer that no pack has, or finds it. Allowed until the first observer.</summary>
-        public int AddLayer(string name, Double3 cellSize)
-        {
-            uint layer = 0;
-            ows_error error;
-            using (var scratch = Scratch.Begin())
-            {
-                byte* text = scratch.Text(name);
-                Check.Ok(Ows.ows_entity_add_layer(world.Handle, text, &cellSize.X, &layer, &error), &error);
-            }
-            return (int)layer;
-        }
-
         public ulong Spawn(int layer, EntityDesc entity)
         {
             using (var scratch = Scratch.Begin())
@@ -97,8 +84,9 @@ namespace Owstream
         public bool TryFind(ulong id, out Entity entity)
         {
             var raw = new ows_entity();
-            int status = Ows.ows_entity_find(world.Handle, id, &raw);
-            if (status != Ows.OWS_ERROR_ABSENT) Check.Ok(status);
+            ows_error error;
+            int status = Ows.ows_entity_find(world.Handle, id, &raw, &error);
+            if (status != Ows.OWS_ERROR_ABSENT) Check.Ok(status, &error);
             entity = new Entity(world, raw);
             return status == Ows.OWS_OK;
         }
@@ -117,7 +105,8 @@ namespace Owstream
                 var raw = new ows_entity();
                 ulong next = cursor;
                 uint count = 0;
-                Check.Ok(Ows.ows_entity_list(World.Handle, &next, &raw, 1, &count));
+                ows_error error;
+                Check.Ok(Ows.ows_entity_list(World.Handle, &next, &raw, 1, &count, &error), &error);
                 cursor = next;
                 Current = new Entity(World, raw);
                 return count != 0;

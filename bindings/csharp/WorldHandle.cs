@@ -19,13 +19,13 @@ namespace Owstream.Native
             using (var world = new WorldHandle((ows_world*)handle))
             {
                 int status;
-                while ((status = Ows.ows_world_close(world, 0, null)) == Ows.OWS_POLL_FIRST)
+                while ((status = Ows.ows_world_close(world, 30, null)) == Ows.OWS_POLL_FIRST)
                 {
                     ows_event unheard;
                     uint count = 0;
-                    while (Ows.ows_world_poll(world, &unheard, 1, &count) == Ows.OWS_OK && count != 0) { }
+                    while (Ows.ows_world_poll(world, &unheard, 1, &count, null) == Ows.OWS_OK && count != 0) { }
                 }
-                if (status != Ows.OWS_OK) Ows.ows_world_abandon(world, IntPtr.Zero, null);
+                if (status != Ows.OWS_OK) Ows.ows_world_abandon(world, IntPtr.Zero, null, null);
                 return status == Ows.OWS_OK;
             }
         }

@@ -21,7 +21,7 @@ constexpr double overhang = 256;
 ows_error error;
 
 void check(ows_status status) {
-    if (status != OWS_OK) throw std::runtime_error(error.status == status ? error.message : ows_status_text(status));
+    if (status != OWS_OK) throw std::runtime_error(error.message);
 }
 
 Json parse(const void *bytes, uint64_t size) {
@@ -91,7 +91,7 @@ void draw_tiles(const Game &game, const ows_world *world, uint32_t number, const
         for (int32_t x = cell(view.x - overhang, width); x <= cell(view.x + view.width + overhang, width); ++x) {
             uint32_t depth = 0;
             // A game would leave a position that is not loaded yet for a later frame.
-            check(ows_tile_get(world, 0, number, x, y, 0, stack.data(), stack.size(), &depth));
+            check(ows_tile_get(world, 0, number, x, y, 0, stack.data(), stack.size(), &depth, &error));
             for (size_t i = 0; i < std::min<size_t>(depth, stack.size()); ++i) {
                 const ows_tile &tile = stack[i];
                 const Sprite sprite = game.sprite(layer, tile.id);
@@ -109,7 +109,7 @@ void draw_objects(const Game &game, const ows_world *world, uint32_t number, con
     std::multimap<std::pair<double, int>, ows_entity> in_order;
     ows_entity entity{};
     uint32_t count = 0;
-    for (uint64_t cursor = 0; ows_entity_list(world, &cursor, &entity, 1, &count) == OWS_OK && count == 1;)
+    for (uint64_t cursor = 0; ows_entity_list(world, &cursor, &entity, 1, &count, nullptr) == OWS_OK && count == 1;)
         if (entity.cell.layer == number) {
             const double y = layer.value("draworder", "topdown") == "topdown" ? entity.position[1] : 0;
             in_order.insert({{y, parse(entity.data, entity.size).value("index", 0)}, entity});
@@ -132,10 +132,10 @@ void draw_map(const char *path, const Rect &view, const char *output) {
     desc.user = &game;
     ows_world *world = nullptr;
     check(ows_world_open(&desc, &world, &error));
-    const std::shared_ptr<ows_world> closing(world, [](ows_world *open) { ows_world_close(open, 0, nullptr); });
+    const std::shared_ptr<ows_world> closing(world, [](ows_world *open) { ows_world_close(open, 30, nullptr); });
     ows_world_info info{};
     info.struct_size = sizeof info;
-    check(ows_world_get_info(world, &info));
+    check(ows_world_get_info(world, &info, &error));
     game.tilesets = parse(info.metadata, info.metadata_size).at("tilesets");
 
     ows_observer_desc camera{};
@@ -146,13 +146,13 @@ void draw_map(const char *path, const Rect &view, const char *output) {
     camera.shape = OWS_SHAPE_BOX;
     ows_observer observer = 0;
     check(ows_observer_add(world, &camera, &observer, &error));
-    check(ows_observer_wait(world, observer, 0, &error)); // A game would move it and update, each frame.
+    check(ows_observer_wait(world, observer, 30, &error)); // A game would move it and update, each frame.
 
     Canvas canvas(view);
     for (uint32_t number = 0; number < info.layer_count; ++number) { // The bottom layer comes first.
         ows_layer_info about{};
         about.struct_size = sizeof about;
-        check(ows_layer_get_info(world, number, &about));
+        check(ows_layer_get_info(world, number, &about, &error));
         const Json layer = parse(about.metadata, about.metadata_size);
         if (layer.at("orientation") != "orthogonal") throw std::runtime_error("This draws orthogonal maps only.");
         if (layer["visible"] == false) continue;

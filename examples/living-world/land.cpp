@@ -74,7 +74,7 @@ ows_status generate_plants(void *user, ows_scope *scope, const ows_key *key, std
 ows_status add_layer(ows_world *world, const char *name, std::uint32_t tiles_deep, std::uint32_t &layer,
                      ows_error *error) {
     const ows_tile_layer_desc desc{sizeof desc, {side, side, tiles_deep}, name, {1, 1, 0}, nullptr, 0};
-    return ows_tile_add_layer(world, &desc, &layer, error);
+    return ows_tile_layer_add(world, &desc, &layer, error);
 }
 
 } // namespace
@@ -113,7 +113,7 @@ std::vector<Column> survey(const Land &land, const ows_tile_box &box, const std:
 ows_status add_land(ows_world *world, Land &land, std::uint32_t threads, ows_error *error) {
     ows_world_info info{};
     info.struct_size = sizeof info;
-    ows_status status = ows_world_get_info(world, &info);
+    ows_status status = ows_world_get_info(world, &info, error);
     land.seed = info.seed;
     if (status == OWS_OK) status = add_layer(world, "ground", depth, land.ground, error);
     if (status == OWS_OK) status = add_layer(world, "plants", 1, land.plants, error);
@@ -125,7 +125,7 @@ ows_status add_land(ows_world *world, Land &land, std::uint32_t threads, ows_err
     if (status == OWS_OK) status = ows_generator_add(world, &of_plants, error);
 
     const std::array layers{land.ground, land.plants};
-    const ows_regions_desc regions{sizeof regions, layers.size(), layers.data(), {}, threads, 0};
+    const ows_region_setup_desc regions{sizeof regions, layers.size(), layers.data(), {}, threads, 0};
     return status == OWS_OK ? ows_region_setup(world, &regions, error) : status;
 }
 

@@ -77,7 +77,7 @@ public:
 
     void finish(const std::string &picture) {
         const bool written = write_picture(world_, land_, area(), picture);
-        check(ows_world_close(world_, 0, &error_));
+        check(ows_world_close(world_, 30, &error_));
         if (!written) throw std::runtime_error("The picture could not be written to " + picture + ".");
     }
 
@@ -93,7 +93,7 @@ private:
     void check(ows_status status) {
         if (status == OWS_OK) return;
         // The generators use this object, so the world must not outlive it.
-        ows_world_close(world_, 0, nullptr);
+        ows_world_close(world_, 30, nullptr);
         throw std::runtime_error(error_.message);
     }
 

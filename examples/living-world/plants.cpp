@@ -81,8 +81,8 @@ std::vector<std::int32_t> next_season(const Land &land, const ows_region &region
 
 ows_status grow(ows_world *world, const Land &land, std::uint64_t season, ows_error *error) {
     Season context{land, season};
-    const ows_run_desc run{sizeof run, 0, growth_kernel, &context, ground_bit, plants_bit, 0};
-    return ows_region_run(world, &run, nullptr, error);
+    const ows_run_desc run{sizeof run, 0, growth_kernel, &context, ground_bit, plants_bit};
+    return ows_region_run(world, &run, 30, nullptr, error);
 }
 
 } // namespace living

@@ -69,7 +69,7 @@ function Game:walk(dx, dy)
     for id, gem in pairs(self.gems) do
         -- A tile object's position is its bottom left corner.
         if math.abs(gem.x + TILE / 2 - hero.x) < 10 and math.abs(gem.y - TILE / 2 - hero.y) < 10 then
-            self.world:destroy(id)
+            self.world:destroy_entities(id)
             self.gems[id], hero.gems = nil, hero.gems + 1
         end
     end

@@ -30,7 +30,7 @@ int main(int argc, char **argv) {
         if (status == OWS_OK) status = ows_world_update(world, time_s, &error);
     }
 
-    if (ows_world_close(world, 0, status == OWS_OK ? &error : NULL) == OWS_OK && status == OWS_OK) return 0;
+    if (ows_world_close(world, 30, status == OWS_OK ? &error : NULL) == OWS_OK && status == OWS_OK) return 0;
     fprintf(stderr, "%s\n", error.message);
     return 1;
 }

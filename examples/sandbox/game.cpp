@@ -36,7 +36,7 @@ void Game::open(const Settings &settings) {
         .on_event = [](void *game, ows_world *world,
                        const ows_event *event) { static_cast<Game *>(game)->handle(world, *event); },
         .user = this,
-        .frame_budget_s = OWS_NONE, // These events are cheap, and a portal needs a whole window of them at once.
+        .frame_budget_s = INFINITY, // These events are cheap, and a portal needs a whole window of them at once.
         .save = settings.save.c_str(),
         .lookahead_s = settings.read_ahead ? 0.0 : double{OWS_NONE},
     };
@@ -46,7 +46,7 @@ void Game::open(const Settings &settings) {
     check(ows_layer_find, world(), "land", &land_layer_);
 
     ows_world_info info = {.struct_size = sizeof info};
-    ows_world_get_info(world(), &info);
+    ows_world_get_info(world(), &info, nullptr);
     portals_ = {info.portals, static_cast<size_t>(info.portal_count)};
 }
 
@@ -64,7 +64,7 @@ void Game::step(b2Vec2 velocity) {
     add_bodies();
 
     ows_observer_info info = {.struct_size = sizeof info};
-    ows_observer_get_info(world(), observer_, &info);
+    ows_observer_get_info(world(), observer_, &info, nullptr);
     if (info.readiness != OWS_READINESS_READY) ++late_frames_;
 }
 
@@ -145,7 +145,8 @@ void Game::add_bodies() {
     }
     for (auto &[id, crate] : crates_) {
         ows_entity entity;
-        if (crate.body == nullptr && crate.space == hero_.space && ows_entity_find(world(), id, &entity) == OWS_OK)
+        if (crate.body == nullptr && crate.space == hero_.space &&
+            ows_entity_find(world(), id, &entity, nullptr) == OWS_OK)
             crate.body = add_crate_body(physics_, to_local(std::to_array(entity.position)));
     }
 }
@@ -157,13 +158,13 @@ void Game::remove_body(b2Body *&body) {
 
 b2Vec2 Game::to_local(const Position &position) const {
     float local[3];
-    ows_origin_to_local(world(), position.data(), local, 1);
+    ows_origin_to_local(world(), position.data(), local, 1, nullptr);
     return {local[0], local[1]};
 }
 
 Position Game::to_world(b2Vec2 local) const {
     Position position;
-    ows_origin_to_world(world(), std::array{local.x, local.y, 0.0F}.data(), position.data(), 1);
+    ows_origin_to_world(world(), std::array{local.x, local.y, 0.0F}.data(), position.data(), 1, nullptr);
     return position;
 }
 
@@ -173,7 +174,7 @@ void Game::close() {
 }
 
 void Game::Close::operator()(ows_world *world) const {
-    if (ows_world_close(world, 0, nullptr) != OWS_OK) ows_world_abandon(world, nullptr, nullptr);
+    if (ows_world_close(world, 30, nullptr) != OWS_OK) ows_world_abandon(world, nullptr, nullptr, nullptr);
 }
 
 } // namespace sandbox

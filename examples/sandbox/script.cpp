@@ -50,7 +50,7 @@ void Script::report() const {
     const auto place = [&](b2Vec2 local) { return pair(game_.to_world(local)[0], game_.to_world(local)[1]); };
     const auto field = [](const std::string &name) -> std::ostream & { return std::cout << std::quoted(name) << ':'; };
     ows_stats stats = {.struct_size = sizeof stats};
-    ows_world_get_stats(game_.world(), &stats);
+    ows_world_get_stats(game_.world(), &stats, nullptr);
 
     std::cout << '{';
     field("hero") << place(game_.hero_body().GetPosition()) << ',';
@@ -78,7 +78,7 @@ void Script::report() const {
     field("crates") << '{';
     for (const auto &[id, crate] : game_.crates()) {
         ows_entity entity;
-        if (crate.body == nullptr || ows_entity_find(game_.world(), id, &entity) != OWS_OK) continue;
+        if (crate.body == nullptr || ows_entity_find(game_.world(), id, &entity, nullptr) != OWS_OK) continue;
         std::cout << std::exchange(comma, ",");
         field(std::to_string(id)) << '{';
         field("body") << place(crate.body->GetPosition()) << ',';

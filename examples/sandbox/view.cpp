@@ -97,7 +97,7 @@ void View::draw_window() {
     for (key.y = cell_of(hero.position[1]) - reach; key.y <= cell_of(hero.position[1]) + reach; ++key.y) {
         for (key.x = cell_of(hero.position[0]) - reach; key.x <= cell_of(hero.position[0]) + reach; ++key.x) {
             ows_chunk_info info = {.struct_size = sizeof info};
-            ows_chunk_get_info(game_.world(), &key, &info);
+            ows_chunk_get_info(game_.world(), &key, &info, nullptr);
             const SDL_Rect box = on_screen(game_.to_local(corner_of(key)), point(cell_metres, cell_metres));
             set_colour(tint(info.state));
             SDL_RenderFillRect(renderer_, &box);
@@ -117,7 +117,7 @@ void View::draw_window() {
 
 void View::draw_status() {
     ows_stats stats = {.struct_size = sizeof stats};
-    ows_world_get_stats(game_.world(), &stats);
+    ows_world_get_stats(game_.world(), &stats, nullptr);
     const auto count = [](auto number, const char *what) { return std::to_string(number) + what; };
     set_colour(0x141a26d0);
     for (const SDL_Rect bar : {SDL_Rect{0, 0, screen_.w, 22}, SDL_Rect{0, screen_.h - 22, screen_.w, 22}})

@@ -19,8 +19,7 @@ extern "C" {
 enum {
     /** They are active: their cell is resident, and so are their assets. Exactly one disappearance follows for each. */
     OWS_EVENT_ENTITIES_APPEAR = 100,
-    /** Their cell is leaving, or they were moved to one that is not resident, or destroyed. They can still be edited.
-     */
+    /** Their cell is leaving, or they were moved to one that is not resident, or destroyed. Edits still count. */
     OWS_EVENT_ENTITIES_DISAPPEAR = 101
 };
 
@@ -55,13 +54,20 @@ typedef struct ows_entity {
     uint32_t reserved[3];
 } ows_entity;
 
+typedef struct ows_entity_layer_desc {
+    uint32_t struct_size;
+    uint32_t reserved;
+    const char *name;
+    double cell_size[3]; /**< As in ows_layer_desc. */
+} ows_entity_layer_desc;
+
 /**
  * Adds an entity layer that no pack has, or finds it. `out_layer` may be null.
  *
  * Allowed until the first observer is added. Threads: one caller per world. Blocks: never.
  */
-OWS_API ows_status ows_entity_add_layer(ows_world *world, const char *name, const double *cell_size,
-                                        uint32_t *out_layer, ows_error *error);
+OWS_API ows_status ows_entity_layer_add(ows_world *world, const ows_entity_layer_desc *desc, uint32_t *out_layer,
+                                        ows_error *error);
 
 /**
  * Makes entities, anywhere, and writes their ids, which never repeat in a save's history. Their own `id` is ignored.
@@ -88,7 +94,7 @@ OWS_API ows_status ows_entity_move(ows_world *world, const uint64_t *ids, const 
 OWS_API ows_status ows_entity_destroy(ows_world *world, const uint64_t *ids, uint32_t count, ows_error *error);
 
 /** Finds an active entity, or returns OWS_ERROR_ABSENT. Threads: one caller per world. Blocks: never. */
-OWS_API ows_status ows_entity_find(const ows_world *world, uint64_t id, ows_entity *out_entity);
+OWS_API ows_status ows_entity_find(const ows_world *world, uint64_t id, ows_entity *out_entity, ows_error *error);
 
 /**
  * Lists the active entities, `capacity` at a time, until `out_count` is 0. Start with `*cursor` at 0.
@@ -96,12 +102,12 @@ OWS_API ows_status ows_entity_find(const ows_world *world, uint64_t id, ows_enti
  * They may be moved, edited and destroyed on the way. Threads: one caller per world. Blocks: never.
  */
 OWS_API ows_status ows_entity_list(const ows_world *world, uint64_t *cursor, ows_entity *entities, uint32_t capacity,
-                                   uint32_t *out_count);
+                                   uint32_t *out_count, ows_error *error);
 
 /* ---- For tools ----------------------------------------------------------------------------- */
 
 /**
- * Reads the entities of one cell now, with all changes applied; ows_world_list gives the cells that may have any.
+ * Reads the entities of one cell now, with all changes applied; ows_chunk_list gives the cells that may have any.
  *
  * The array lasts until the next such read or change. Threads: one caller per world. Blocks: on the disk.
  */

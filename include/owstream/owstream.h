@@ -4,10 +4,11 @@
  * Open a world, add an observer, and each frame move it and call ows_world_update.
  *
  * Rules for the whole API:
- * - A struct that starts with `struct_size` may grow. Zero it, write its sizeof there, and set the
- *   fields that you need: zero means the default. Other structs never change.
+ * - Zero every struct, and set the fields that you need: zero means the default, and `reserved` must stay zero.
+ * - A struct that starts with `struct_size` may grow: write its sizeof there. Other structs keep their size.
  * - Strings are UTF-8. The library copies what it keeps.
- * - `error` may be null. It is filled only when the call does not return OWS_OK.
+ * - Every call that returns a status takes `error` last, and fills it unless it returns OWS_OK. It may be null.
+ * - A parameter `timeout_s` is in seconds: 0 does not wait, and INFINITY waits for as long as it takes.
  * - One thread calls a world at a time, except where a function says otherwise. Worlds share nothing.
  * - Callbacks that run inside update may call every function but update, wait, poll, flush, snapshot,
  *   close and abandon. Those on a worker may call only their scope, and the functions marked "Threads: any".
@@ -33,26 +34,27 @@ extern "C" {
 
 /* ---- Results ------------------------------------------------------------------------------- */
 
+/** Failures are negative. Treat one that you do not know as you do the others. */
 typedef int32_t ows_status;
 enum {
     OWS_OK = 0,
-    OWS_POLL_FIRST = 1,         /**< Poll the waiting events, then make the same call again. */
-    OWS_ERROR_ARGUMENT = 2,     /**< A null pointer, NaN, or a value past a limit. */
-    OWS_ERROR_STALE_HANDLE = 3, /**< The handle was released, or belongs to another world. */
-    OWS_ERROR_STATE = 4,        /**< The call is not allowed now, such as update inside a callback. */
-    OWS_ERROR_ABSENT = 5,       /**< There is no such file, name or chunk. */
-    OWS_ERROR_CORRUPT = 6,      /**< The data is damaged. Trying again will not help. */
-    OWS_ERROR_UNAVAILABLE = 7,  /**< A read or a write failed. Trying again may help. */
-    OWS_ERROR_UNSUPPORTED = 8,  /**< The file or the struct needs a newer or fuller build of the library. */
-    OWS_ERROR_MISMATCH = 9,     /**< Files that do not belong together. */
-    OWS_ERROR_BUDGET = 10,      /**< It does not fit in the memory budget. */
-    OWS_ERROR_TIMEOUT = 11,
-    OWS_ERROR_CANCELLED = 12,
-    OWS_ERROR_NO_MEMORY = 13,
-    OWS_ERROR_INTERNAL = 14,  /**< A fault in the library, or a C++ exception from a callback. */
-    OWS_ERROR_LOCKED = 15,    /**< Another world or program has the save open, or a lock holds the region. */
-    OWS_STARTED = 16,         /**< It goes on in the background, and an event tells how it ends. */
-    OWS_ERROR_NOT_LOADED = 17 /**< The chunk is not resident, so what it holds is unknown. */
+    OWS_POLL_FIRST = 1,          /**< Poll the waiting events, then make the same call again. */
+    OWS_STARTED = 2,             /**< It goes on in the background, and an event tells how it ends. */
+    OWS_ERROR_ARGUMENT = -1,     /**< A null pointer, NaN, or a value past a limit. */
+    OWS_ERROR_STALE_HANDLE = -2, /**< The handle was released, or belongs to another world. */
+    OWS_ERROR_STATE = -3,        /**< The call is not allowed now, such as update inside a callback. */
+    OWS_ERROR_ABSENT = -4,       /**< There is no such file, name or chunk. */
+    OWS_ERROR_CORRUPT = -5,      /**< The data is damaged. Trying again will not help. */
+    OWS_ERROR_UNAVAILABLE = -6,  /**< A read or a write failed. Trying again may help. */
+    OWS_ERROR_UNSUPPORTED = -7,  /**< The file or the struct needs a newer or fuller build of the library. */
+    OWS_ERROR_MISMATCH = -8,     /**< Files that do not belong together. */
+    OWS_ERROR_BUDGET = -9,       /**< It does not fit in the memory budget. */
+    OWS_ERROR_TIMEOUT = -10,
+    OWS_ERROR_CANCELLED = -11,
+    OWS_ERROR_NO_MEMORY = -12,
+    OWS_ERROR_INTERNAL = -13,  /**< A fault in the library, or a C++ exception from a callback. */
+    OWS_ERROR_LOCKED = -14,    /**< Another world or program has the save open, or a lock holds the region. */
+    OWS_ERROR_NOT_LOADED = -15 /**< The chunk is not resident, so what it holds is unknown. */
 };
 
 /** What went wrong, as a sentence for a person. */
@@ -62,7 +64,7 @@ typedef struct ows_error {
 } ows_error;
 
 enum {
-    /** Asks for zero, or for no limit, in a field where 0 means the default. */
+    /** Asks for none, or zero, in a field where 0 means the default. */
     OWS_NONE = -1,
     OWS_MAX_LAYERS = 255,
     /** The `layer` of an asset's key, whose `x` is the asset's number. The chunk functions take such keys too. */
@@ -90,7 +92,10 @@ OWS_API const char *ows_status_text(ows_status status);
 typedef struct ows_world ows_world;
 typedef uint64_t ows_observer;
 
-/** Names one chunk. A cell is floor(position / cell size), and 0 on an unsliced axis. */
+/**
+ * Names one chunk: the bytes of one cell of one layer. A cell is floor(position / cell size), and 0 on an unsliced
+ * axis. From its load event to its evict, a chunk is "resident" and has been "delivered".
+ */
 typedef struct ows_key {
     int32_t x, y, z;
     uint16_t space;
@@ -125,14 +130,13 @@ enum {
     OWS_EVENT_ORIGIN_SHIFT = 10,
     /**
      * Draw this resident chunk from now on. Sent, like OWS_EVENT_HIDE, in each layer where an observer has asked for
-     * levels of detail. After every update no point has two chunks shown, and none that a resident chunk covers has
-     * none.
+     * levels of detail, with `key` and `prepared`. After every update, each point that a resident chunk covers has
+     * exactly one chunk shown.
      */
     OWS_EVENT_SHOW = 11,
     /** Stop drawing it. A shown chunk is always hidden before its evict. */
     OWS_EVENT_HIDE = 12,
-    /** If the observer `handle` keeps going, a required chunk will be late. `data` is a double: within so many seconds.
-     */
+    /** If the observer `handle` keeps going, a required chunk will be late. `data` is a double: the seconds left. */
     OWS_EVENT_LATE_WARNING = 13,
     /** The recording could not be written, and has stopped: see `text`. */
     OWS_EVENT_RECORDING_FAILED = 14
@@ -211,7 +215,7 @@ typedef struct ows_file_reader {
  * Threads: any. Blocks: never.
  */
 OWS_API ows_status ows_request_complete(ows_world *world, uint64_t request, ows_status result, const void *data,
-                                        uint64_t size);
+                                        uint64_t size, ows_error *error);
 
 /* ---- Worlds -------------------------------------------------------------------------------- */
 
@@ -252,7 +256,7 @@ typedef struct ows_world_desc {
     ows_event_fn on_event;
     /** Passed to every callback in this struct. */
     void *user;
-    /** Update starts no further callback once they have run this long. Default: 2 ms. OWS_NONE: no limit. */
+    /** Update starts no further callback once they have run this long. Default: 2 ms. INFINITY: no limit. */
     double frame_budget_s;
 
     /** A chunk stays until it is this many cells outside every window... Default: 1. Or OWS_NONE. */
@@ -292,7 +296,10 @@ typedef struct ows_world_desc {
     double commit_interval_s;
     /** The part of the budget that loads leave free for writes, once there is a save. Default: an eighth. */
     uint64_t write_headroom_bytes;
-    /** Asks for chunks marked with ows_chunk_mark, just before a commit: answer with ows_world_write. */
+    /**
+     * Asks for the chunks marked with ows_chunk_mark, just before a commit: answer with ows_world_write. It runs on the
+     * thread that is calling the world, also when events are polled.
+     */
     void (*on_marked)(void *user, ows_world *world, const ows_key *keys, uint32_t count);
 
     /** How far ahead motion is followed. Default: learnt from the device. OWS_NONE: nothing loads ahead of a window. */
@@ -321,7 +328,8 @@ OWS_API ows_status ows_world_update(ows_world *world, double time_s, ows_error *
  * Events that do not fit wait for the next call; none is dropped. With levels of detail, poll until none is left.
  * Threads: one caller per world. Blocks: never.
  */
-OWS_API ows_status ows_world_poll(ows_world *world, ows_event *events, uint32_t capacity, uint32_t *out_count);
+OWS_API ows_status ows_world_poll(ows_world *world, ows_event *events, uint32_t capacity, uint32_t *out_count,
+                                  ows_error *error);
 
 /**
  * Runs up to `max_jobs` pending jobs (0: until none is left) on the calling thread. `out_count` may be null.
@@ -330,14 +338,14 @@ OWS_API ows_status ows_world_poll(ows_world *world, ows_event *events, uint32_t 
  * themselves. No call may be under way or follow once close has succeeded.
  * Threads: any. Blocks: while the jobs read and decode.
  */
-OWS_API ows_status ows_world_run_jobs(ows_world *world, uint32_t max_jobs, uint32_t *out_count);
+OWS_API ows_status ows_world_run_jobs(ows_world *world, uint32_t max_jobs, uint32_t *out_count, ows_error *error);
 
 /**
  * Removes the observers, delivers the last evicts, flushes, waits for reads in flight, and frees the world.
  *
- * `timeout_s`: 0 for 30 s, OWS_NONE for not waiting, or INFINITY. On any result but OWS_OK the world lives
- * on: after OWS_POLL_FIRST poll and call again; after an error call again, take a snapshot elsewhere, or
- * abandon it. A null world is fine. Threads: one caller per world. Blocks: up to the time-out.
+ * Give it time, such as 30 s. On any result but OWS_OK the world lives on: after OWS_POLL_FIRST poll and call again;
+ * after a failure call again, take a snapshot elsewhere, or abandon it. A null world is fine.
+ * Threads: one caller per world. Blocks: up to the time-out.
  */
 OWS_API ows_status ows_world_close(ows_world *world, double timeout_s, ows_error *error);
 
@@ -349,10 +357,10 @@ OWS_API ows_status ows_world_close(ows_world *world, double timeout_s, ows_error
  * allocator or callbacks, and the world and its bytes are gone.
  * Threads: one caller per world. Blocks: never on a read.
  */
-OWS_API ows_status ows_world_abandon(ows_world *world, void (*on_released)(void *user), void *user);
+OWS_API ows_status ows_world_abandon(ows_world *world, void (*on_released)(void *user), void *user, ows_error *error);
 
 /** Changes the budget. The next updates give up what no longer fits. Threads: one caller per world. Blocks: never. */
-OWS_API ows_status ows_world_set_budget(ows_world *world, uint64_t budget_bytes);
+OWS_API ows_status ows_world_set_budget(ows_world *world, uint64_t budget_bytes, ows_error *error);
 
 /**
  * Says that the content of every key from `min` to `max` (inclusive, in each field) has changed.
@@ -383,7 +391,7 @@ OWS_API ows_status ows_portal_add(ows_world *world, const ows_portal *portal, ui
  * It replaces the file, and adds to it in the background twice a second, so a crash loses little.
  * Threads: one caller per world. Blocks: while it makes the file.
  */
-OWS_API ows_status ows_world_record(ows_world *world, const char *path, ows_error *error);
+OWS_API ows_status ows_world_set_recording(ows_world *world, const char *path, ows_error *error);
 
 /** Pointers in this and the other info structs last as long as the world, unless a field says otherwise. */
 typedef struct ows_world_info {
@@ -400,7 +408,7 @@ typedef struct ows_world_info {
 } ows_world_info;
 
 /** Describes the world. Threads: one caller per world. Blocks: never. */
-OWS_API ows_status ows_world_get_info(const ows_world *world, ows_world_info *out_info);
+OWS_API ows_status ows_world_get_info(const ows_world *world, ows_world_info *out_info, ows_error *error);
 
 typedef struct ows_stats {
     uint32_t struct_size;
@@ -445,7 +453,7 @@ typedef struct ows_stats {
 } ows_stats;
 
 /** Reports memory and work. Threads: one caller per world. Blocks: never. */
-OWS_API ows_status ows_world_get_stats(const ows_world *world, ows_stats *out_stats);
+OWS_API ows_status ows_world_get_stats(const ows_world *world, ows_stats *out_stats, ows_error *error);
 
 /* ---- Layers and spaces --------------------------------------------------------------------- */
 
@@ -478,7 +486,8 @@ typedef struct ows_layer_info {
     uint32_t struct_size;
     uint32_t lod_count;
     const char *name;
-    const char *format; /**< What the chunks hold, as given to the pack writer; may be empty. */
+    /** What the chunks hold; may be empty. docs/command-line.md has the layout of "owstream.heights". */
+    const char *format;
     const void *metadata;
     uint64_t metadata_size;
     double cell_size[3];
@@ -488,7 +497,8 @@ typedef struct ows_layer_info {
 } ows_layer_info;
 
 /** Describes a layer. Threads: one caller per world. Blocks: never. */
-OWS_API ows_status ows_layer_get_info(const ows_world *world, uint32_t layer, ows_layer_info *out_info);
+OWS_API ows_status ows_layer_get_info(const ows_world *world, uint32_t layer, ows_layer_info *out_info,
+                                      ows_error *error);
 
 /**
  * Adds a space, or finds the one of that name. Space 0 always exists, and is named "main".
@@ -510,7 +520,8 @@ typedef struct ows_space_info {
 } ows_space_info;
 
 /** Describes a space. Threads: one caller per world. Blocks: never. */
-OWS_API ows_status ows_space_get_info(const ows_world *world, uint32_t space, ows_space_info *out_info);
+OWS_API ows_status ows_space_get_info(const ows_world *world, uint32_t space, ows_space_info *out_info,
+                                      ows_error *error);
 
 /* ---- Observers ----------------------------------------------------------------------------- */
 
@@ -586,6 +597,7 @@ typedef struct ows_waypoint {
     double time_s;
     uint32_t space;
     uint32_t flags;
+    uint64_t reserved[2];
 } ows_waypoint;
 
 /**
@@ -604,7 +616,7 @@ OWS_API ows_status ows_observer_set_view(ows_world *world, ows_observer observer
                                          ows_error *error);
 
 /** Removes an observer. Threads: one caller per world. Blocks: never. */
-OWS_API ows_status ows_observer_remove(ows_world *world, ows_observer observer);
+OWS_API ows_status ows_observer_remove(ows_world *world, ows_observer observer, ows_error *error);
 
 /** Readiness. Failed and cannot-fit are reported once nothing else that is required is on its way. */
 enum {
@@ -627,13 +639,14 @@ typedef struct ows_observer_info {
 } ows_observer_info;
 
 /** Tells how ready an observer is at its latest position. Threads: one caller per world. Blocks: never. */
-OWS_API ows_status ows_observer_get_info(const ows_world *world, ows_observer observer, ows_observer_info *out_info);
+OWS_API ows_status ows_observer_get_info(const ows_world *world, ows_observer observer, ows_observer_info *out_info,
+                                         ows_error *error);
 
 /**
  * Updates the world, with no frame budget, until the observer is ready: for a loading screen.
  *
- * `timeout_s` is as for ows_world_close. Returns OWS_ERROR_CORRUPT, OWS_ERROR_BUDGET or OWS_ERROR_TIMEOUT if
- * it is not ready, and OWS_POLL_FIRST when a world without `on_event` has events to hand over.
+ * Returns OWS_ERROR_CORRUPT, OWS_ERROR_BUDGET or OWS_ERROR_TIMEOUT if it is not ready, and OWS_POLL_FIRST when a world
+ * without `on_event` has events to hand over. It does not wait for the far levels of detail.
  * Threads: one caller per world. Blocks: up to the time-out.
  */
 OWS_API ows_status ows_observer_wait(ows_world *world, ows_observer observer, double timeout_s, ows_error *error);
@@ -670,7 +683,8 @@ typedef struct ows_chunk_info {
 } ows_chunk_info;
 
 /** Explains any key, as of the last update. Threads: one caller per world. Blocks: never. */
-OWS_API ows_status ows_chunk_get_info(const ows_world *world, const ows_key *key, ows_chunk_info *out_info);
+OWS_API ows_status ows_chunk_get_info(const ows_world *world, const ows_key *key, ows_chunk_info *out_info,
+                                      ows_error *error);
 
 /**
  * Keeps a delivered chunk's bytes valid, and in the budget, past its evict: for an upload to the GPU, say.
@@ -680,11 +694,10 @@ OWS_API ows_status ows_chunk_get_info(const ows_world *world, const ows_key *key
 OWS_API ows_status ows_chunk_retain(ows_world *world, const ows_key *key, uint64_t *out_handle, ows_error *error);
 
 /** Lets go of retained bytes, an acquired asset or a portal. Threads: one caller per world. Blocks: never. */
-OWS_API ows_status ows_handle_release(ows_world *world, uint64_t handle);
+OWS_API ows_status ows_handle_release(ows_world *world, uint64_t handle, ows_error *error);
 
 enum {
-    /** Free the library's copy now, so that `data` is no longer valid. The chunk stays resident, and its evict has no
-       `data`. */
+    /** Free the library's copy of the bytes now. The chunk stays resident, and its evict has no `data`. */
     OWS_COST_DROP_BYTES = 1
 };
 
@@ -712,7 +725,8 @@ typedef struct ows_asset_info {
 } ows_asset_info;
 
 /** Describes an asset by its number. For its state and bytes, see ows_chunk_get_info. Threads: any. Blocks: never. */
-OWS_API ows_status ows_asset_get_info(const ows_world *world, uint32_t asset, ows_asset_info *out_info);
+OWS_API ows_status ows_asset_get_info(const ows_world *world, uint32_t asset, ows_asset_info *out_info,
+                                      ows_error *error);
 
 /**
  * Loads an asset in the background, ahead of all chunks, and keeps it until ows_handle_release.
@@ -757,8 +771,8 @@ OWS_API ows_status ows_world_write(ows_world *world, const ows_write *writes, ui
  *
  * `out_count` is how many there are in all. Threads: one caller per world. Blocks: never.
  */
-OWS_API ows_status ows_world_list_outdated(const ows_world *world, ows_key *keys, uint32_t capacity,
-                                           uint32_t *out_count);
+OWS_API ows_status ows_chunk_list_outdated(const ows_world *world, ows_key *keys, uint32_t capacity,
+                                           uint32_t *out_count, ows_error *error);
 
 /**
  * Gives a record's bytes, valid until it is next written, or returns OWS_ERROR_ABSENT.
@@ -779,8 +793,8 @@ OWS_API ows_status ows_chunk_mark(ows_world *world, const ows_key *key, ows_erro
 /**
  * Ends the frame and makes everything written so far durable. OWS_OK means that no crash can lose it.
  *
- * `timeout_s` is as for ows_world_close. With OWS_NONE it returns OWS_STARTED, and OWS_EVENT_SAVED follows with
- * the ticket. `out_ticket` may be null. Threads: one caller per world. Blocks: up to the time-out.
+ * With a time-out of 0 it returns OWS_STARTED. After that or OWS_ERROR_TIMEOUT, OWS_EVENT_SAVED follows with the
+ * ticket. `out_ticket` may be null. Threads: one caller per world. Blocks: up to the time-out.
  */
 OWS_API ows_status ows_world_flush(ows_world *world, double timeout_s, uint64_t *out_ticket, ows_error *error);
 
@@ -810,11 +824,11 @@ OWS_API ows_status ows_origin_follow(ows_world *world, ows_observer observer, ui
  * Threads: one caller per world. Blocks: never.
  */
 OWS_API ows_status ows_origin_to_local(const ows_world *world, const double *positions, float *out_local,
-                                       uint32_t count);
+                                       uint32_t count, ows_error *error);
 
 /** The reverse; (0, 0, 0) gives the origin itself. Threads: one caller per world. Blocks: never. */
 OWS_API ows_status ows_origin_to_world(const ows_world *world, const float *local, double *out_positions,
-                                       uint32_t count);
+                                       uint32_t count, ows_error *error);
 
 #ifdef __cplusplus
 }

@@ -164,7 +164,7 @@ typedef struct ows_chunk_entry {
  * The list has ended when `out_count` is 0. The save is laid over the packs; chunk sources are not asked.
  * Threads: one caller per world. Blocks: on the disk.
  */
-OWS_API ows_status ows_world_list(ows_world *world, const ows_key *after, ows_chunk_entry *entries, uint32_t capacity,
+OWS_API ows_status ows_chunk_list(ows_world *world, const ows_key *after, ows_chunk_entry *entries, uint32_t capacity,
                                   uint32_t *out_count, ows_error *error);
 
 /**
@@ -181,8 +181,8 @@ OWS_API ows_status ows_chunk_read(ows_world *world, const ows_key *key, const vo
  * The list has ended when `out_count` is 0. The save is laid over the packs. The names last until the next write.
  * Threads: one caller per world. Blocks: never.
  */
-OWS_API ows_status ows_world_list_records(const ows_world *world, const char *after, const char **names,
-                                          uint32_t capacity, uint32_t *out_count, ows_error *error);
+OWS_API ows_status ows_record_list(const ows_world *world, const char *after, const char **names, uint32_t capacity,
+                                   uint32_t *out_count, ows_error *error);
 
 /** Names one damaged part. `key` is null unless the part is a chunk. */
 typedef void (*ows_damage_fn)(void *user, const ows_key *key, const char *message);

@@ -29,7 +29,7 @@ typedef struct ows_region {
     uint32_t space;
 } ows_region;
 
-typedef struct ows_regions_desc {
+typedef struct ows_region_setup_desc {
     uint32_t struct_size;
     uint32_t layer_count;
     /** Bit i of a mask stands for level 0 of `layers[i]`. The bits after them are for components of your own. */
@@ -39,28 +39,28 @@ typedef struct ows_regions_desc {
     /** The threads that ows_region_run uses, with its caller. Default: one for each core. */
     uint32_t threads;
     uint32_t reserved;
-} ows_regions_desc;
+} ows_region_setup_desc;
 
 /** Divides the world into regions, once, before any lock. Threads: one caller per world. Blocks: never. */
-OWS_API ows_status ows_region_setup(ows_world *world, const ows_regions_desc *desc, ows_error *error);
+OWS_API ows_status ows_region_setup(ows_world *world, const ows_region_setup_desc *desc, ows_error *error);
 
-typedef struct ows_signature {
+typedef struct ows_lock_desc {
     uint32_t struct_size;
     uint32_t region_count;
     const ows_region *regions;
     uint64_t reads;
     uint64_t writes; /**< What may be written may be read too. */
-} ows_signature;
+} ows_lock_desc;
 
 /**
  * Locks all the regions at once. The scope sees the chunks that are resident now, and they stay until it is unlocked.
  *
- * Conflicting locks are granted in the order that they were asked for. `timeout_s` is as for ows_world_close; with
- * OWS_NONE it only tries, and returns OWS_ERROR_LOCKED. So that nothing can deadlock, it also only tries on a thread
- * that holds a lock, or is in a kernel or in one of update's callbacks. Threads: any. Blocks: up to the time-out.
+ * Conflicting locks are granted in the order that they were asked for. With a time-out of 0 it only tries, and returns
+ * OWS_ERROR_LOCKED. So that nothing can deadlock, it also only tries on a thread that holds a lock, or is in a kernel
+ * or in one of update's callbacks. Threads: any. Blocks: up to the time-out.
  */
-OWS_API ows_status ows_region_lock(ows_world *world, const ows_signature *signature, double timeout_s,
-                                   ows_scope **out_scope, ows_error *error);
+OWS_API ows_status ows_region_lock(ows_world *world, const ows_lock_desc *desc, double timeout_s, ows_scope **out_scope,
+                                   ows_error *error);
 
 enum {
     /** Drop the edits. */
@@ -86,7 +86,6 @@ typedef struct ows_run_desc {
     void *user;
     uint64_t reads;
     uint64_t writes;
-    double timeout_s; /**< For getting its lock, as in ows_region_lock. */
 } ows_run_desc;
 
 /**
@@ -95,9 +94,10 @@ typedef struct ows_run_desc {
  * It takes 4 passes in 2D and 8 in 3D, so that neighbours never run together, and a pass sees the edits of those
  * before it. The result does not depend on the number of threads. All the edits are one batch: if a kernel fails or
  * the batch is refused, that status is returned and nothing changes. `out_count`, the regions, may be null.
- * Threads: any. Blocks: until all have run.
+ * `timeout_s` is for getting its lock, as in ows_region_lock. Threads: any. Blocks: until all have run.
  */
-OWS_API ows_status ows_region_run(ows_world *world, const ows_run_desc *desc, uint32_t *out_count, ows_error *error);
+OWS_API ows_status ows_region_run(ows_world *world, const ows_run_desc *desc, double timeout_s, uint32_t *out_count,
+                                  ows_error *error);
 
 #ifdef __cplusplus
 }

@@ -35,7 +35,7 @@ OWS_API ows_status ows_scope_write(ows_scope *scope, const ows_write *writes, ui
 
 /** As ows_tile_get. Threads: as above. Blocks: as ows_scope_read. */
 OWS_API ows_status ows_scope_get_tile(ows_scope *scope, uint32_t space, uint32_t layer, int32_t x, int32_t y, int32_t z,
-                                      ows_tile *stack, uint32_t capacity, uint32_t *out_depth);
+                                      ows_tile *stack, uint32_t capacity, uint32_t *out_depth, ows_error *error);
 
 /** As ows_tile_copy. Threads: as above. Blocks: as ows_scope_read. */
 OWS_API ows_status ows_scope_copy_tiles(ows_scope *scope, const ows_tile_box *box, uint32_t plane, uint32_t depth,
@@ -64,16 +64,18 @@ OWS_API ows_status ows_scope_read_entities(ows_scope *scope, const ows_key *cell
  *
  * Threads: as above. Blocks: never.
  */
-OWS_API ows_status ows_scope_spawn(ows_scope *scope, const ows_entity *entities, uint32_t count, ows_error *error);
+OWS_API ows_status ows_scope_spawn_entities(ows_scope *scope, const ows_entity *entities, uint32_t count,
+                                            ows_error *error);
 
 /** As ows_entity_edit, for entities in the scope's cells. They may move anywhere. Threads: as above. Blocks: never. */
-OWS_API ows_status ows_scope_edit(ows_scope *scope, const ows_entity *entities, uint32_t count, ows_error *error);
+OWS_API ows_status ows_scope_edit_entities(ows_scope *scope, const ows_entity *entities, uint32_t count,
+                                           ows_error *error);
 
 /** As ows_entity_destroy, for entities in the scope's cells. Threads: as above. Blocks: never. */
-OWS_API ows_status ows_scope_destroy(ows_scope *scope, const uint64_t *ids, uint32_t count, ows_error *error);
+OWS_API ows_status ows_scope_destroy_entities(ows_scope *scope, const uint64_t *ids, uint32_t count, ows_error *error);
 
 /** Returns OWS_ERROR_CANCELLED once the work is no longer wanted. Ask in long loops. Threads: any. Blocks: never. */
-OWS_API ows_status ows_scope_check(const ows_scope *scope);
+OWS_API ows_status ows_scope_check(const ows_scope *scope, ows_error *error);
 
 #ifdef __cplusplus
 }

@@ -65,12 +65,12 @@ typedef struct ows_tile_layer_desc {
  *
  * Allowed until the first observer is added. Threads: one caller per world. Blocks: never.
  */
-OWS_API ows_status ows_tile_add_layer(ows_world *world, const ows_tile_layer_desc *desc, uint32_t *out_layer,
+OWS_API ows_status ows_tile_layer_add(ows_world *world, const ows_tile_layer_desc *desc, uint32_t *out_layer,
                                       ows_error *error);
 
 /** Describes a layer whose format is "owstream.tiles". Threads: one caller per world. Blocks: never. */
-OWS_API ows_status ows_tile_get_layer(const ows_world *world, uint32_t layer, ows_tile_layer_desc *out_desc,
-                                      ows_error *error);
+OWS_API ows_status ows_tile_layer_get_desc(const ows_world *world, uint32_t layer, ows_tile_layer_desc *out_desc,
+                                           ows_error *error);
 
 /* ---- Reading ------------------------------------------------------------------------------- */
 
@@ -80,7 +80,7 @@ OWS_API ows_status ows_tile_get_layer(const ows_world *world, uint32_t layer, ow
  * Returns OWS_ERROR_NOT_LOADED if its chunk is not resident. Threads: one caller per world. Blocks: never.
  */
 OWS_API ows_status ows_tile_get(const ows_world *world, uint32_t space, uint32_t layer, int32_t x, int32_t y, int32_t z,
-                                ows_tile *stack, uint32_t capacity, uint32_t *out_depth);
+                                ows_tile *stack, uint32_t capacity, uint32_t *out_depth, ows_error *error);
 
 /**
  * Positions in a layer, across any chunk borders. In its arrays x runs fastest, then y, then z, with no gaps.
@@ -133,6 +133,7 @@ typedef struct ows_tile_edit {
     int32_t x, y, z;
     uint32_t kind;
     ows_tile tile;
+    uint32_t reserved;
 } ows_tile_edit;
 
 /**

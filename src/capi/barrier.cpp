@@ -6,7 +6,6 @@
 #include <string_view>
 
 namespace ows::capi {
-namespace {
 
 ows_status report(ows_error *error, ows_status status, std::string_view message) noexcept {
     if (error == nullptr) return status;
@@ -18,8 +17,6 @@ ows_status report(ows_error *error, ows_status status, std::string_view message)
     error->message[size] = '\0';
     return status;
 }
-
-} // namespace
 
 ows_status report_current_exception(ows_error *error) noexcept {
     try {
@@ -36,6 +33,10 @@ ows_status report_current_exception(ows_error *error) noexcept {
 }
 
 void refuse_null(const char *name) { throw Error(OWS_ERROR_ARGUMENT, std::string(name) + " must not be null."); }
+
+void refuse_reserved(const char *name) {
+    throw Error(OWS_ERROR_ARGUMENT, std::string(name) + ".reserved is not 0. Zero the struct before you fill it in.");
+}
 
 std::size_t checked_struct_size(const void *sized, const char *name) {
     if (sized == nullptr) refuse_null(name);

@@ -14,6 +14,9 @@
 
 namespace ows::capi {
 
+// Fills `error` if it is not null, and returns `status`. For answers that are too common for an exception.
+ows_status report(ows_error *error, ows_status status, std::string_view message) noexcept;
+
 // Turns the exception being handled into a status, and fills `error` if it is not null.
 ows_status report_current_exception(ows_error *error) noexcept;
 
@@ -28,6 +31,7 @@ ows_status guarded(ows_error *error, Body &&body) noexcept {
 }
 
 [[noreturn]] void refuse_null(const char *name);
+[[noreturn]] void refuse_reserved(const char *name);
 
 template <class T>
 T &non_null(T *pointer, const char *name) {
@@ -39,12 +43,20 @@ T &non_null(T *pointer, const char *name) {
 std::size_t checked_struct_size(const void *sized, const char *name);
 void refuse_unknown_fields(const void *sized, std::size_t known_size, const char *name);
 
+// A later version can give a `reserved` field a meaning only because this one refuses anything but zero there.
+template <class T>
+void check_reserved(const T &given, const char *name) {
+    constexpr decltype(given.reserved) zero{};
+    if (std::memcmp(&given.reserved, &zero, sizeof zero) != 0) refuse_reserved(name);
+}
+
 // Reads a growable struct from an older or a newer caller.
 template <class T>
 T read_struct(const T *sized, const char *name) {
     T value{};
     std::memcpy(&value, sized, std::min(checked_struct_size(sized, name), sizeof(T)));
     refuse_unknown_fields(sized, sizeof(T), name);
+    if constexpr (requires { value.reserved; }) check_reserved(value, name);
     return value;
 }
 

@@ -4,8 +4,8 @@
 
 using namespace ows::capi;
 
-ows_status ows_chunk_get_info(const ows_world *world, const ows_key *key, ows_chunk_info *out_info) {
-    return with_world(world, nullptr, [&](const ows_world &self) {
+ows_status ows_chunk_get_info(const ows_world *world, const ows_key *key, ows_chunk_info *out_info, ows_error *error) {
+    return with_world(world, error, [&](const ows_world &self) {
         write_struct(out_info, self.explain(read_key(self, key)), "ows_chunk_info");
     });
 }
@@ -17,8 +17,8 @@ ows_status ows_chunk_retain(ows_world *world, const ows_key *key, uint64_t *out_
     });
 }
 
-ows_status ows_handle_release(ows_world *world, uint64_t handle) {
-    return with_world(world, nullptr, [&](ows_world &self) {
+ows_status ows_handle_release(ows_world *world, uint64_t handle, ows_error *error) {
+    return with_world(world, error, [&](ows_world &self) {
         if (self.delivery().release(handle) || self.parts().core.forecaster().portals().remove(handle)) return;
         throw ows::Error(OWS_ERROR_STALE_HANDLE, "That handle is stale.");
     });

@@ -9,7 +9,7 @@ using entities::Entities;
 
 Entities &entities_of(const ows_world &world) {
     if (world.parts().rows == nullptr)
-        throw Error(OWS_ERROR_ABSENT, "The world has no entity layer. Add one with ows_entity_add_layer.");
+        throw Error(OWS_ERROR_ABSENT, "The world has no entity layer. Add one with ows_entity_layer_add.");
     return static_cast<Entities &>(*world.parts().rows);
 }
 
@@ -59,12 +59,13 @@ void attach_entities(ows_world &world) {
 
 using namespace ows::capi;
 
-ows_status ows_entity_add_layer(ows_world *world, const char *name, const double *cell_size, uint32_t *out_layer,
+ows_status ows_entity_layer_add(ows_world *world, const ows_entity_layer_desc *desc, uint32_t *out_layer,
                                 ows_error *error) {
     return with_world(world, error, [&](ows_world &self) {
-        const ows::Vec3 size{non_null(cell_size, "cell_size"), cell_size[1], cell_size[2]};
+        const ows_entity_layer_desc given = read_struct(desc, "ows_entity_layer_desc");
+        const ows::Vec3 size = std::to_array(given.cell_size);
         ows::check_cell_size(size);
-        const std::string layer_name = read_name(name, "A layer's name");
+        const std::string layer_name = read_name(given.name, "A layer's name");
         const auto known = self.schema().find_layer(layer_name);
         if (known && !self.parts().row_layers[*known]) {
             throw ows::Error(OWS_ERROR_MISMATCH, "The world's layer \"" + layer_name + "\" does not hold entities.");
@@ -107,18 +108,18 @@ ows_status ows_entity_destroy(ows_world *world, const uint64_t *ids, uint32_t co
     });
 }
 
-ows_status ows_entity_find(const ows_world *world, uint64_t id, ows_entity *out_entity) {
+ows_status ows_entity_find(const ows_world *world, uint64_t id, ows_entity *out_entity, ows_error *error) {
     std::optional<ows_entity> found;
-    const ows_status status = with_world(world, nullptr, [&](const ows_world &self) {
+    const ows_status status = with_world(world, error, [&](const ows_world &self) {
         found = entities_of(self).find(id);
         non_null(out_entity, "out_entity") = found.value_or(ows_entity{});
     });
-    return status == OWS_OK && !found ? OWS_ERROR_ABSENT : status;
+    return status == OWS_OK && !found ? report(error, OWS_ERROR_ABSENT, "No active entity has that id.") : status;
 }
 
 ows_status ows_entity_list(const ows_world *world, uint64_t *cursor, ows_entity *entities, uint32_t capacity,
-                           uint32_t *out_count) {
-    return with_world(world, nullptr, [&](const ows_world &self) {
+                           uint32_t *out_count, ows_error *error) {
+    return with_world(world, error, [&](const ows_world &self) {
         non_null(out_count, "out_count") = 0;
         ows::require(entities != nullptr && capacity > 0, "entities must have room for at least one.");
         uint64_t &at = non_null(cursor, "cursor");

@@ -14,8 +14,7 @@ ows::scopes::Recipe read_recipe(const ows_world &world, const ows_generator_desc
     ows::require(desc.max_chunk_bytes <= OWS_MAX_SAVED_BYTES, "A generator's max_chunk_bytes is at most 256 MiB.");
     ows::require(desc.input_count <= OWS_MAX_LAYERS, "A generator has at most 255 inputs.");
     const std::span<const ows_generator_input> inputs = read_array(desc.inputs, desc.input_count, "inputs");
-    for (const ows_generator_input &input : inputs)
-        ows::require(input.reserved[0] == 0 && input.reserved[1] == 0, "An input's reserved fields must be 0.");
+    for (const ows_generator_input &input : inputs) check_reserved(input, "ows_generator_input");
     const uint32_t usual_bytes =
         is_tile_layer(world, desc.layer) ? largest_tile_chunk_bytes(world, desc.layer) : 64U << 10U;
     return {desc.generate,

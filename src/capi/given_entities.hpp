@@ -30,6 +30,7 @@ public:
 
 private:
     entities::View read(const ows_entity &entity) {
+        check_reserved(entity, "ows_entity");
         entities::View view;
         view.id = entity.id;
         view.position = std::to_array(entity.position);

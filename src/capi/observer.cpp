@@ -26,6 +26,7 @@ ows::core::ObserverSpec read_observer(const ows_world &world, const ows_observer
     spec.priority = desc.priority;
     spec.reach.assign(world.schema().layers.size(), read_reach(desc.radius, desc.required_radius, desc.lod_count));
     for (const ows_layer_radius &layer : std::span(desc.layers, desc.layer_count)) {
+        check_reserved(layer, "ows_layer_radius");
         ows::require(layer.layer < spec.reach.size(), "An entry of layers names a layer that the world does not have.");
         ows::require(layer.flags <= OWS_LAYER_SKIP, "An entry of layers has a flag that this library does not know.");
         const bool skip = (layer.flags & OWS_LAYER_SKIP) != 0;
@@ -74,12 +75,13 @@ ows_status ows_observer_teleport(ows_world *world, ows_observer observer, uint32
     });
 }
 
-ows_status ows_observer_remove(ows_world *world, ows_observer observer) {
-    return with_world(world, nullptr, [&](ows_world &self) { self.parts().core.interest().remove(observer); });
+ows_status ows_observer_remove(ows_world *world, ows_observer observer, ows_error *error) {
+    return with_world(world, error, [&](ows_world &self) { self.parts().core.interest().remove(observer); });
 }
 
-ows_status ows_observer_get_info(const ows_world *world, ows_observer observer, ows_observer_info *out_info) {
-    return with_world(world, nullptr, [&](const ows_world &self) {
+ows_status ows_observer_get_info(const ows_world *world, ows_observer observer, ows_observer_info *out_info,
+                                 ows_error *error) {
+    return with_world(world, error, [&](const ows_world &self) {
         const ows::core::Observer &whose = self.parts().core.interest().get(observer);
         const ows::core::Readiness readiness = self.readiness(observer);
         ows_observer_info info{};

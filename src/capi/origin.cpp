@@ -17,8 +17,9 @@ ows_status ows_origin_follow(ows_world *world, ows_observer observer, uint32_t l
     });
 }
 
-ows_status ows_origin_to_local(const ows_world *world, const double *positions, float *out_local, uint32_t count) {
-    return with_world(world, nullptr, [&](const ows_world &self) {
+ows_status ows_origin_to_local(const ows_world *world, const double *positions, float *out_local, uint32_t count,
+                               ows_error *error) {
+    return with_world(world, error, [&](const ows_world &self) {
         const std::span<const double> from = read_array(positions, std::size_t{3} * count, "positions");
         const std::span<float> to = read_array(out_local, from.size(), "out_local");
         check_positions(from);
@@ -29,8 +30,9 @@ ows_status ows_origin_to_local(const ows_world *world, const double *positions, 
     });
 }
 
-ows_status ows_origin_to_world(const ows_world *world, const float *local, double *out_positions, uint32_t count) {
-    return with_world(world, nullptr, [&](const ows_world &self) {
+ows_status ows_origin_to_world(const ows_world *world, const float *local, double *out_positions, uint32_t count,
+                               ows_error *error) {
+    return with_world(world, error, [&](const ows_world &self) {
         const std::span<const float> from = read_array(local, std::size_t{3} * count, "local");
         const std::span<double> to = read_array(out_positions, from.size(), "out_positions");
         const ows::Vec3 &origin = self.delivery().origin().at();

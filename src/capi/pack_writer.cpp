@@ -10,10 +10,10 @@ namespace {
 
 constexpr std::uint32_t max_writer_threads = 256;
 
-void refuse_unknown_pack_flags(std::uint32_t unknown_flags, std::uint32_t reserved) {
-    if (unknown_flags == 0 && reserved == 0) return;
-    throw Error(OWS_ERROR_UNSUPPORTED, "desc sets a flag or a reserved field that owstream " OWS_VERSION_TEXT
-                                       " does not know. Zero it, or use a newer library.");
+void refuse_unknown_pack_flags(std::uint32_t unknown_flags) {
+    if (unknown_flags == 0) return;
+    throw Error(OWS_ERROR_UNSUPPORTED,
+                "desc sets a flag that owstream " OWS_VERSION_TEXT " does not know. Zero it, or use a newer library.");
 }
 
 store::PackOptions read_pack_options(const ows_pack_desc &desc) {
@@ -72,7 +72,6 @@ ows_status ows_pack_add_space(ows_pack *pack, const char *name, uint32_t *out_sp
 ows_status ows_pack_add_layer(ows_pack *pack, const ows_pack_layer_desc *desc, uint32_t *out_layer, ows_error *error) {
     return guarded(error, [&] {
         const auto layer = read_struct(desc, "desc");
-        refuse_unknown_pack_flags(0, layer.reserved);
         store::LayerSpec spec;
         spec.name = read_name(layer.name, "desc.name");
         if (layer.format != nullptr && *layer.format != '\0') spec.format = read_name(layer.format, "desc.format");
@@ -90,7 +89,7 @@ ows_status ows_pack_add_layer(ows_pack *pack, const ows_pack_layer_desc *desc, u
 ows_status ows_pack_add_chunk(ows_pack *pack, const ows_pack_chunk_desc *desc, ows_error *error) {
     return guarded(error, [&] {
         const auto chunk = read_struct(desc, "desc");
-        refuse_unknown_pack_flags(chunk.flags & ~uint32_t{OWS_PACK_CHUNK_DELETED}, chunk.reserved);
+        refuse_unknown_pack_flags(chunk.flags & ~uint32_t{OWS_PACK_CHUNK_DELETED});
         const auto bytes = read_content(chunk.data, chunk.size, OWS_MAX_CHUNK_BYTES, "desc.data");
         const auto assets = read_asset_names(chunk.assets, chunk.asset_count);
         non_null(pack, "pack")
@@ -102,8 +101,7 @@ ows_status ows_pack_add_chunk(ows_pack *pack, const ows_pack_chunk_desc *desc, o
 ows_status ows_pack_add_asset(ows_pack *pack, const ows_pack_asset_desc *desc, ows_error *error) {
     return guarded(error, [&] {
         const auto asset = read_struct(desc, "desc");
-        refuse_unknown_pack_flags(asset.flags & ~uint32_t{OWS_PACK_ASSET_RESIDENT | OWS_PACK_ASSET_EXTERNAL},
-                                  asset.reserved);
+        refuse_unknown_pack_flags(asset.flags & ~uint32_t{OWS_PACK_ASSET_RESIDENT | OWS_PACK_ASSET_EXTERNAL});
         const auto bytes = read_content(asset.data, asset.size, OWS_MAX_CHUNK_BYTES, "desc.data");
         const auto needs = read_asset_names(asset.assets, asset.asset_count);
         const store::AssetSpec spec{read_name(asset.name, "desc.name"), bytes, needs,
@@ -114,13 +112,16 @@ ows_status ows_pack_add_asset(ows_pack *pack, const ows_pack_asset_desc *desc, o
 }
 
 ows_status ows_pack_add_portal(ows_pack *pack, const ows_portal *portal, ows_error *error) {
-    return guarded(error, [&] { non_null(pack, "pack").draft().add_portal(non_null(portal, "portal")); });
+    return guarded(error, [&] {
+        check_reserved(non_null(portal, "portal"), "ows_portal");
+        non_null(pack, "pack").draft().add_portal(*portal);
+    });
 }
 
 ows_status ows_pack_add_record(ows_pack *pack, const ows_pack_record_desc *desc, ows_error *error) {
     return guarded(error, [&] {
         const auto record = read_struct(desc, "desc");
-        refuse_unknown_pack_flags(record.flags & ~uint32_t{OWS_PACK_RECORD_DELETED}, 0);
+        refuse_unknown_pack_flags(record.flags & ~uint32_t{OWS_PACK_RECORD_DELETED});
         const auto bytes = read_content(record.data, record.size, format::max_metadata_bytes, "desc.data");
         const bool deleted = (record.flags & OWS_PACK_RECORD_DELETED) != 0;
         require(!deleted || bytes.empty(), "The deletion of a record has no bytes.");

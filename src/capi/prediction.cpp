@@ -15,6 +15,7 @@ ows::core::Route read_route(const ows_world &world, std::span<const ows_waypoint
     waypoints.reserve(given.size());
     bool timed = false;
     for (const ows_waypoint &point : given) {
+        check_reserved(point, "ows_waypoint");
         check_positions(point.position);
         ows::require(std::ranges::all_of(point.position, [](double at) { return std::abs(at) < 1e30; }),
                      "A waypoint is off every grid.");
@@ -62,12 +63,13 @@ ows_status ows_observer_set_view(ows_world *world, ows_observer observer, const 
 ows_status ows_portal_add(ows_world *world, const ows_portal *portal, uint64_t *out_handle, ows_error *error) {
     return with_world(world, error, [&](ows_world &self) {
         non_null(out_handle, "out_handle") = 0;
-        ows::check_portal(non_null(portal, "portal"), self.schema().spaces.size());
+        check_reserved(non_null(portal, "portal"), "ows_portal");
+        ows::check_portal(*portal, self.schema().spaces.size());
         *out_handle = self.parts().core.forecaster().portals().add(*portal);
     });
 }
 
-ows_status ows_world_record(ows_world *world, const char *path, ows_error *error) {
+ows_status ows_world_set_recording(ows_world *world, const char *path, ows_error *error) {
     return with_world(world, error, [&](ows_world &self) {
         ows::require(path == nullptr || *path != '\0', "path must be a path, or null.");
         self.record(path != nullptr ? path : "");

@@ -15,11 +15,11 @@ Regions &regions_of(ows_world &world) {
     return static_cast<Regions &>(*world.parts().guard);
 }
 
-std::vector<ows::regions::Region> read_regions(ows_world &world, const ows_signature &signature) {
-    ows::require(signature.region_count <= OWS_MAX_LOCKED_REGIONS, "A lock has at most 1,048,576 regions.");
+std::vector<ows::regions::Region> read_regions(ows_world &world, const ows_lock_desc &desc) {
+    ows::require(desc.region_count <= OWS_MAX_LOCKED_REGIONS, "A lock has at most 1,048,576 regions.");
     const ows::regions::RegionGrid &grid = regions_of(world).grid();
     std::vector<ows::regions::Region> list;
-    for (const auto &[x, y, z, space] : read_array(signature.regions, signature.region_count, "regions")) {
+    for (const auto &[x, y, z, space] : read_array(desc.regions, desc.region_count, "regions")) {
         ows::require((x == 0 || grid.is_sliced(0)) && (y == 0 || grid.is_sliced(1)) && (z == 0 || grid.is_sliced(2)),
                      "A region must be 0 on the unsliced axes.");
         list.push_back({x, y, z, read_space(world, space), 0, 0});
@@ -29,10 +29,9 @@ std::vector<ows::regions::Region> read_regions(ows_world &world, const ows_signa
 
 } // namespace
 
-ows_status ows_region_setup(ows_world *world, const ows_regions_desc *desc, ows_error *error) {
+ows_status ows_region_setup(ows_world *world, const ows_region_setup_desc *desc, ows_error *error) {
     return with_world(world, error, [&](ows_world &self) {
-        const ows_regions_desc given = read_struct(desc, "ows_regions_desc");
-        ows::require(given.reserved == 0, "desc.reserved must be 0.");
+        const ows_region_setup_desc given = read_struct(desc, "ows_region_setup_desc");
         ows::require(given.threads <= most_region_threads, "threads must be at most 256.");
         ows::regions::RegionGrid grid(self.schema(), read_array(given.layers, given.layer_count, "layers"),
                                       std::to_array(given.size));
@@ -42,11 +41,11 @@ ows_status ows_region_setup(ows_world *world, const ows_regions_desc *desc, ows_
     });
 }
 
-ows_status ows_region_lock(ows_world *world, const ows_signature *signature, double timeout_s, ows_scope **out_scope,
+ows_status ows_region_lock(ows_world *world, const ows_lock_desc *desc, double timeout_s, ows_scope **out_scope,
                            ows_error *error) {
     return with_world(world, error, [&](ows_world &self) {
         non_null(out_scope, "out_scope") = nullptr;
-        const ows_signature given = read_struct(signature, "ows_signature");
+        const ows_lock_desc given = read_struct(desc, "ows_lock_desc");
         *out_scope = new ows::scopes::LockedScope(regions_of(self), read_regions(self, given),
                                                   {given.reads, given.writes}, read_timeout(timeout_s));
     });
@@ -64,14 +63,13 @@ ows_status ows_region_unlock(ows_scope *scope, uint32_t flags, ows_error *error)
     });
 }
 
-ows_status ows_region_run(ows_world *world, const ows_run_desc *desc, uint32_t *out_count, ows_error *error) {
+ows_status ows_region_run(ows_world *world, const ows_run_desc *desc, double timeout_s, uint32_t *out_count,
+                          ows_error *error) {
     return beside_world(world, error, [&](ows_world &self) {
         if (out_count != nullptr) *out_count = 0;
         const ows_run_desc run = read_struct(desc, "ows_run_desc");
-        ows::require(run.reserved == 0, "desc.reserved must be 0.");
         ows::require(run.kernel != nullptr, "kernel must not be null.");
-        const uint32_t count =
-            ows::scopes::run_passes(regions_of(self), self.edits(), run, read_timeout(run.timeout_s));
+        const uint32_t count = ows::scopes::run_passes(regions_of(self), self.edits(), run, read_timeout(timeout_s));
         if (out_count != nullptr) *out_count = count;
     });
 }

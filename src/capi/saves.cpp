@@ -7,6 +7,7 @@ using namespace ows::capi;
 
 ows::runtime::Write ows::capi::read_write(const ows_world &world, const ows_write &given) {
     using Action = ows::store::SaveChanges::Action;
+    check_reserved(given, "ows_write");
     ows::require(given.kind <= OWS_WRITE_DELETE_RECORD, "A write's kind is not one that this library knows.");
     constexpr std::array actions{Action::put, Action::bury, Action::remove, Action::put, Action::remove};
     ows::runtime::Write write;
@@ -52,8 +53,9 @@ ows_status ows_world_write(ows_world *world, const ows_write *writes, uint32_t c
     });
 }
 
-ows_status ows_world_list_outdated(const ows_world *world, ows_key *keys, uint32_t capacity, uint32_t *out_count) {
-    return with_world(world, nullptr, [&](const ows_world &self) {
+ows_status ows_chunk_list_outdated(const ows_world *world, ows_key *keys, uint32_t capacity, uint32_t *out_count,
+                                   ows_error *error) {
+    return with_world(world, error, [&](const ows_world &self) {
         const std::vector<ows_key> all = ows::runtime::list_outdated(self.edits());
         std::copy_n(all.begin(), std::min<std::size_t>(all.size(), capacity),
                     read_array(keys, capacity, "keys").begin());

@@ -28,7 +28,7 @@ ows_status ows_world_add_saved_layers(ows_world *world, ows_error *error) {
     });
 }
 
-ows_status ows_world_list(ows_world *world, const ows_key *after, ows_chunk_entry *entries, uint32_t capacity,
+ows_status ows_chunk_list(ows_world *world, const ows_key *after, ows_chunk_entry *entries, uint32_t capacity,
                           uint32_t *out_count, ows_error *error) {
     return with_world(world, error, [&](ows_world &self) {
         non_null(out_count, "out_count") = 0;
@@ -51,8 +51,8 @@ ows_status ows_chunk_read(ows_world *world, const ows_key *key, const void **out
     });
 }
 
-ows_status ows_world_list_records(const ows_world *world, const char *after, const char **names, uint32_t capacity,
-                                  uint32_t *out_count, ows_error *error) {
+ows_status ows_record_list(const ows_world *world, const char *after, const char **names, uint32_t capacity,
+                           uint32_t *out_count, ows_error *error) {
     return with_world(world, error, [&](const ows_world &self) {
         uint32_t &count = non_null(out_count, "out_count") = 0;
         ows::require(names != nullptr && capacity > 0, "names must have room for at least one.");

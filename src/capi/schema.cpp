@@ -18,8 +18,8 @@ std::string known_names(const std::deque<Named> &all) {
 
 } // namespace
 
-ows_status ows_world_get_info(const ows_world *world, ows_world_info *out_info) {
-    return with_world(world, nullptr, [&](const ows_world &self) {
+ows_status ows_world_get_info(const ows_world *world, ows_world_info *out_info, ows_error *error) {
+    return with_world(world, error, [&](const ows_world &self) {
         const ows::store::Schema &schema = self.schema();
         ows_world_info info{};
         info.layer_count = static_cast<uint32_t>(schema.layers.size());
@@ -63,8 +63,8 @@ ows_status ows_layer_find(const ows_world *world, const char *name, uint32_t *ou
     });
 }
 
-ows_status ows_layer_get_info(const ows_world *world, uint32_t layer, ows_layer_info *out_info) {
-    return with_world(world, nullptr, [&](const ows_world &self) {
+ows_status ows_layer_get_info(const ows_world *world, uint32_t layer, ows_layer_info *out_info, ows_error *error) {
+    return with_world(world, error, [&](const ows_world &self) {
         ows::require(layer < self.schema().layers.size(), "That layer is not one of this world's.");
         const ows::store::LayerInfo &known = self.schema().layers[layer];
         ows_layer_info info{};
@@ -99,8 +99,8 @@ ows_status ows_space_find(const ows_world *world, const char *name, uint32_t *ou
     });
 }
 
-ows_status ows_space_get_info(const ows_world *world, uint32_t space, ows_space_info *out_info) {
-    return with_world(world, nullptr, [&](const ows_world &self) {
+ows_status ows_space_get_info(const ows_world *world, uint32_t space, ows_space_info *out_info, ows_error *error) {
+    return with_world(world, error, [&](const ows_world &self) {
         const ows::store::SpaceInfo &known = self.schema().spaces[read_space(self, space)];
         ows_space_info info{};
         info.name = known.name.c_str();

@@ -9,13 +9,15 @@ namespace {
 using ows::runtime::Glimpse;
 using ows::scopes::Scope;
 
+constexpr const char *unwanted_work = "This work is no longer wanted.";
+
 // Runs body(scope) behind the barrier. The scope keeps a failure's sentence, for when its callback returns that status.
 template <class Body>
 ows_status with_scope(ows_scope *scope, ows_error *error, Body &&body) noexcept {
     return guarded(error, [&] {
         auto &self = static_cast<Scope &>(non_null(scope, "scope"));
         try {
-            if (self.is_cancelled()) throw ows::Error(OWS_ERROR_CANCELLED, "This work is no longer wanted.");
+            if (self.is_cancelled()) throw ows::Error(OWS_ERROR_CANCELLED, unwanted_work);
             body(self);
         } catch (const ows::Error &failure) {
             self.note_failure(failure);
@@ -75,13 +77,15 @@ ows_status ows_scope_write(ows_scope *scope, const ows_write *writes, uint32_t c
 }
 
 ows_status ows_scope_get_tile(ows_scope *scope, uint32_t space, uint32_t layer, int32_t x, int32_t y, int32_t z,
-                              ows_tile *stack, uint32_t capacity, uint32_t *out_depth) {
+                              ows_tile *stack, uint32_t capacity, uint32_t *out_depth, ows_error *error) {
     bool loaded = false;
-    const ows_status status = with_scope(scope, nullptr, [&](Scope &self) {
+    const ows_status status = with_scope(scope, error, [&](Scope &self) {
         loaded =
             get_tiles(self.world(), self, read_space(self.world(), space), layer, x, y, z, stack, capacity, out_depth);
     });
-    return status == OWS_OK && !loaded ? OWS_ERROR_NOT_LOADED : status;
+    if (status != OWS_OK || loaded) return status;
+    return report(error, OWS_ERROR_NOT_LOADED,
+                  "The chunk that holds that tile is not resident, or lies outside the scope.");
 }
 
 ows_status ows_scope_copy_tiles(ows_scope *scope, const ows_tile_box *box, uint32_t plane, uint32_t depth,
@@ -124,7 +128,7 @@ ows_status ows_scope_read_entities(ows_scope *scope, const ows_key *cell, const 
     return report_missing(status, state, cell, error);
 }
 
-ows_status ows_scope_spawn(ows_scope *scope, const ows_entity *entities, uint32_t count, ows_error *error) {
+ows_status ows_scope_spawn_entities(ows_scope *scope, const ows_entity *entities, uint32_t count, ows_error *error) {
     return with_scope(scope, error, [&](Scope &self) {
         const GivenEntities given(entities, count);
         given.check_against(self.world(), true);
@@ -132,7 +136,7 @@ ows_status ows_scope_spawn(ows_scope *scope, const ows_entity *entities, uint32_
     });
 }
 
-ows_status ows_scope_edit(ows_scope *scope, const ows_entity *entities, uint32_t count, ows_error *error) {
+ows_status ows_scope_edit_entities(ows_scope *scope, const ows_entity *entities, uint32_t count, ows_error *error) {
     return with_scope(scope, error, [&](Scope &self) {
         const GivenEntities given(entities, count);
         given.check_against(self.world(), false);
@@ -140,11 +144,12 @@ ows_status ows_scope_edit(ows_scope *scope, const ows_entity *entities, uint32_t
     });
 }
 
-ows_status ows_scope_destroy(ows_scope *scope, const uint64_t *ids, uint32_t count, ows_error *error) {
+ows_status ows_scope_destroy_entities(ows_scope *scope, const uint64_t *ids, uint32_t count, ows_error *error) {
     return with_scope(scope, error, [&](Scope &self) { self.destroy(read_array(ids, count, "ids")); });
 }
 
-ows_status ows_scope_check(const ows_scope *scope) {
-    if (scope == nullptr) return OWS_ERROR_ARGUMENT;
-    return static_cast<const Scope *>(scope)->is_cancelled() ? OWS_ERROR_CANCELLED : OWS_OK;
+ows_status ows_scope_check(const ows_scope *scope, ows_error *error) {
+    if (scope == nullptr) return report(error, OWS_ERROR_ARGUMENT, "scope must not be null.");
+    return static_cast<const Scope *>(scope)->is_cancelled() ? report(error, OWS_ERROR_CANCELLED, unwanted_work)
+                                                             : OWS_OK;
 }

@@ -43,7 +43,7 @@ struct TileArea {
 
 TileArea read_tile_box(const ows_world &world, const ows_tile_box *box, const void *array, const char *array_name) {
     const ows_tile_box &given = non_null(box, "box");
-    require(given.reserved[0] == 0 && given.reserved[1] == 0, "A box's reserved fields must be 0.");
+    check_reserved(given, "ows_tile_box");
     TileArea area{read_tile_layer(world.schema(), given.space, given.layer), {}};
     double volume = 1;
     for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -160,7 +160,7 @@ void fill_tiles(const ows_world &world, runtime::ChunkAccess &chunks, const ows_
 using namespace ows;
 using namespace ows::capi;
 
-ows_status ows_tile_add_layer(ows_world *world, const ows_tile_layer_desc *desc, uint32_t *out_layer,
+ows_status ows_tile_layer_add(ows_world *world, const ows_tile_layer_desc *desc, uint32_t *out_layer,
                               ows_error *error) {
     return with_world(world, error, [&](ows_world &self) {
         const ows_tile_layer_desc given = read_struct(desc, "ows_tile_layer_desc");
@@ -169,7 +169,8 @@ ows_status ows_tile_add_layer(ows_world *world, const ows_tile_layer_desc *desc,
     });
 }
 
-ows_status ows_tile_get_layer(const ows_world *world, uint32_t layer, ows_tile_layer_desc *out_desc, ows_error *error) {
+ows_status ows_tile_layer_get_desc(const ows_world *world, uint32_t layer, ows_tile_layer_desc *out_desc,
+                                   ows_error *error) {
     return with_world(world, error, [&](const ows_world &self) {
         const tiles::Grid grid = read_tile_layer(self.schema(), 0, layer).grid;
         const store::LayerInfo &info = self.schema().layers[layer];
@@ -184,12 +185,12 @@ ows_status ows_tile_get_layer(const ows_world *world, uint32_t layer, ows_tile_l
 }
 
 ows_status ows_tile_get(const ows_world *world, uint32_t space, uint32_t layer, int32_t x, int32_t y, int32_t z,
-                        ows_tile *stack, uint32_t capacity, uint32_t *out_depth) {
+                        ows_tile *stack, uint32_t capacity, uint32_t *out_depth, ows_error *error) {
     bool loaded = true;
-    const ows_status status = with_resident_chunks(world, space, nullptr, [&](auto &chunks) {
+    const ows_status status = with_resident_chunks(world, space, error, [&](auto &chunks) {
         loaded = get_tiles(*world, chunks, space, layer, x, y, z, stack, capacity, out_depth);
     });
-    return loaded ? status : OWS_ERROR_NOT_LOADED;
+    return loaded ? status : report(error, OWS_ERROR_NOT_LOADED, "The chunk that holds that tile is not resident.");
 }
 
 ows_status ows_tile_copy(const ows_world *world, const ows_tile_box *box, uint32_t plane, uint32_t depth,
@@ -249,7 +250,6 @@ ows_status ows_pack_add_tile_layer(ows_pack *pack, const ows_tile_layer_desc *de
 ows_status ows_pack_add_tiles(ows_pack *pack, const ows_pack_tiles_desc *desc, ows_error *error) {
     return guarded(error, [&] {
         const ows_pack_tiles_desc given = read_struct(desc, "desc");
-        require(given.reserved == 0, "desc.reserved must be 0.");
         store::PackDraft &draft = non_null(pack, "pack").draft();
         const format::Bytes bytes = tiles::build(read_tile_cell(draft.names(), given.cell), given.cell, given.ids,
                                                  given.flags, read_array(given.edits, given.edit_count, "desc.edits"));

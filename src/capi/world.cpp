@@ -2,8 +2,6 @@
 
 #include "capi/world.hpp"
 
-#include <limits>
-
 namespace ows::capi {
 namespace {
 
@@ -42,8 +40,8 @@ runtime::Settings read_settings(const ows_world_desc &desc) {
     settings.index_cache_bytes = desc.index_cache_bytes != 0
                                      ? desc.index_cache_bytes
                                      : std::clamp<std::uint64_t>(settings.budget_bytes / 128, 2U << 20U, 256U << 20U);
-    settings.frame_budget_s =
-        read_setting(desc.frame_budget_s, 0.002, std::numeric_limits<double>::infinity(), "frame_budget_s");
+    require(desc.frame_budget_s >= 0, "frame_budget_s must be positive, 0 for the default, or INFINITY.");
+    settings.frame_budget_s = desc.frame_budget_s > 0 ? desc.frame_budget_s : 0.002;
     settings.hysteresis_cells = read_setting(desc.hysteresis_cells, 1, 0, "hysteresis_cells");
     require(std::isfinite(settings.hysteresis_cells), "hysteresis_cells must be finite.");
     if (desc.lookahead_s != 0) settings.lookahead_s = read_setting(desc.lookahead_s, 0, 0, "lookahead_s");
@@ -74,7 +72,10 @@ double read_setting(double value, double fallback, double none, const char *name
     throw Error(OWS_ERROR_ARGUMENT, std::string(name) + " must be positive, 0 for the default, or OWS_NONE.");
 }
 
-double read_timeout(double timeout_s) { return read_setting(timeout_s, 30, 0, "timeout_s"); }
+double read_timeout(double timeout_s) {
+    require(timeout_s >= 0, "timeout_s must be 0 or more. To wait for as long as it takes, give INFINITY.");
+    return timeout_s;
+}
 
 } // namespace ows::capi
 
@@ -86,6 +87,7 @@ const char *ows_status_text(ows_status status) {
     switch (status) {
     case OWS_OK: return "ok";
     case OWS_POLL_FIRST: return "events must be polled first";
+    case OWS_STARTED: return "started";
     case OWS_ERROR_ARGUMENT: return "invalid argument";
     case OWS_ERROR_STALE_HANDLE: return "stale handle";
     case OWS_ERROR_STATE: return "not allowed now";
@@ -100,7 +102,6 @@ const char *ows_status_text(ows_status status) {
     case OWS_ERROR_NO_MEMORY: return "out of memory";
     case OWS_ERROR_INTERNAL: return "internal error";
     case OWS_ERROR_LOCKED: return "locked";
-    case OWS_STARTED: return "started";
     case OWS_ERROR_NOT_LOADED: return "not loaded";
     default: return "unknown status";
     }
@@ -121,23 +122,24 @@ ows_status ows_world_update(ows_world *world, double time_s, ows_error *error) {
     return with_world(world, error, [&](ows_world &self) { self.update(time_s); });
 }
 
-ows_status ows_world_poll(ows_world *world, ows_event *events, uint32_t capacity, uint32_t *out_count) {
-    return with_world(world, nullptr, [&](ows_world &self) {
+ows_status ows_world_poll(ows_world *world, ows_event *events, uint32_t capacity, uint32_t *out_count,
+                          ows_error *error) {
+    return with_world(world, error, [&](ows_world &self) {
         non_null(out_count, "out_count") = 0;
         *out_count = self.poll({&non_null(events, "events"), capacity});
     });
 }
 
-ows_status ows_world_run_jobs(ows_world *world, uint32_t max_jobs, uint32_t *out_count) {
-    return beside_world(world, nullptr, [&](ows_world &self) {
+ows_status ows_world_run_jobs(ows_world *world, uint32_t max_jobs, uint32_t *out_count, ows_error *error) {
+    return beside_world(world, error, [&](ows_world &self) {
         const std::uint32_t count = self.parts().workers.run_jobs(max_jobs);
         if (out_count != nullptr) *out_count = count;
     });
 }
 
-ows_status ows_request_complete(ows_world *world, uint64_t request, ows_status result, const void *data,
-                                uint64_t size) {
-    return beside_world(world, nullptr, [&](ows_world &self) {
+ows_status ows_request_complete(ows_world *world, uint64_t request, ows_status result, const void *data, uint64_t size,
+                                ows_error *error) {
+    return beside_world(world, error, [&](ows_world &self) {
         ows::require(result != OWS_OK || data != nullptr || size == 0, "data must not be null.");
         const bool known = result == OWS_OK || result == OWS_ERROR_ABSENT || result == OWS_ERROR_CORRUPT;
         if (!self.complete(request, known ? result : OWS_ERROR_UNAVAILABLE, data, size)) {
@@ -153,8 +155,8 @@ ows_status ows_world_close(ows_world *world, double timeout_s, ows_error *error)
     return status;
 }
 
-ows_status ows_world_abandon(ows_world *world, void (*on_released)(void *user), void *user) {
-    return beside_world(world, nullptr, [&](ows_world &self) {
+ows_status ows_world_abandon(ows_world *world, void (*on_released)(void *user), void *user, ows_error *error) {
+    return beside_world(world, error, [&](ows_world &self) {
         self.abandon([world, on_released, user] {
             delete world;
             if (on_released != nullptr) on_released(user);
@@ -162,8 +164,8 @@ ows_status ows_world_abandon(ows_world *world, void (*on_released)(void *user), 
     });
 }
 
-ows_status ows_world_set_budget(ows_world *world, uint64_t budget_bytes) {
-    return with_world(world, nullptr, [&](ows_world &self) {
+ows_status ows_world_set_budget(ows_world *world, uint64_t budget_bytes, ows_error *error) {
+    return with_world(world, error, [&](ows_world &self) {
         ows::require(budget_bytes > 0, "The budget must not be 0.");
         self.set_budget(budget_bytes);
     });
@@ -180,7 +182,6 @@ ows_status ows_world_invalidate(ows_world *world, const ows_key *min, const ows_
     });
 }
 
-ows_status ows_world_get_stats(const ows_world *world, ows_stats *out_stats) {
-    return with_world(world, nullptr,
-                      [&](const ows_world &self) { write_struct(out_stats, self.stats(), "ows_stats"); });
+ows_status ows_world_get_stats(const ows_world *world, ows_stats *out_stats, ows_error *error) {
+    return with_world(world, error, [&](const ows_world &self) { write_struct(out_stats, self.stats(), "ows_stats"); });
 }

@@ -140,6 +140,8 @@ bool Delivery::next_swap(ows_event &event) {
     }
     event.kind = swap.shows ? OWS_EVENT_SHOW : OWS_EVENT_HIDE;
     event.key = swap.key;
+    const bool leaving = held_evict_ && held_evict_->key == swap.key;
+    event.prepared = leaving ? held_evict_->prepared : prepared_of(parts_.core.find(swap.key));
     return true;
 }
 

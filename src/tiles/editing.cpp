@@ -25,12 +25,12 @@ void check_edit(const Grid &grid, const ows_tile_edit &edit) {
         refuse_edit(edit,
                     "on an unsliced axis, coordinates run from 0 to chunk_tiles - 1, and the layer has " + grid.text());
     }
+    if (edit.reserved != 0 || edit.tile.reserved != 0) refuse_edit(edit, "the reserved fields must be 0");
     if (edit.kind > OWS_TILE_CLEAR) refuse_edit(edit, "its kind is not one that this library knows");
     if (edit.kind > OWS_TILE_PUSH) return;
     if (edit.tile.id < 0) refuse_edit(edit, "an id must not be negative");
     if (edit.tile.flags > all_flags) refuse_edit(edit, "flags end at bit 30");
     if (edit.tile.flips > all_flips) refuse_edit(edit, "flips must be from 0 to 15");
-    if (edit.tile.reserved != 0) refuse_edit(edit, "the reserved field must be 0");
 }
 
 std::vector<PlacedEdit> place_edits(const Layer &layer, std::span<const ows_tile_edit> edits) {

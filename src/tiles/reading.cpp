@@ -164,7 +164,7 @@ void list(const Layer &layer, const Key &cell, format::ByteView bytes, std::vect
         if (!layer.grid.holds(at)) layer.expect_sound(cell, "a tile lies beyond the 32-bit coordinates");
         const auto push = [&](const Stored &tile) {
             pushes.push_back({static_cast<std::int32_t>(at[0]), static_cast<std::int32_t>(at[1]),
-                              static_cast<std::int32_t>(at[2]), OWS_TILE_PUSH, to_tile(tile)});
+                              static_cast<std::int32_t>(at[2]), OWS_TILE_PUSH, to_tile(tile), 0});
         };
         push(stored_at(chunk.bottom, position));
         for (; extra < chunk.extra_count && chunk.extra_position(extra) == position; ++extra) {

@@ -40,6 +40,9 @@ def faults(api):
     yield from (f"{name}: no prefix" for name in names if not name.startswith(("ows_", "OWS_")))
     for function in api.functions:
         yield from (f"{function.name}: no {note}" for note in ("Threads:", "Blocks:") if note not in function.comment)
+        last = [parameter.type.text for parameter in function.type.parameters[-1:]]
+        if function.type.target.name == "ows_status" and last != ["ows_error *"]:
+            yield f"{function.name}: no error"
     for header in api.headers:
         macros = re.findall(r"#\s*define (\w+)", header.read_text())
         yield from (f"{name}: macro" for name in macros if not re.fullmatch(r"OWS_API|OWSTREAM_\w+_H", name))
@@ -62,6 +65,7 @@ def test_the_headers_keep_the_rules():
         ("#define OWS_LIMIT 3", "OWS_LIMIT: macro"),
         ("typedef uint64_t handle;", "handle: no prefix"),
         ("/** Threads: any. */\nOWS_API void ows_go(void);", "ows_go: no Blocks:"),
+        ("typedef int32_t ows_status;\n/** Threads: Blocks: */\nows_status ows_go(void);", "ows_go: no error"),
     ],
 )
 def test_each_rule_can_fail(tmp_path, declaration, fault):
@@ -77,6 +81,12 @@ def test_each_rule_can_fail(tmp_path, declaration, fault):
 )
 def test_a_header_compiles_alone_and_has_no_implicit_padding(compiler, header):
     assert run(*compiler, *STRICT, "-", input=f"#include <owstream/{header}>\n" * 2).stderr == ""
+
+
+def test_failures_and_only_failures_are_negative():
+    constants = read_api().constants
+    assert all(int(value) < 0 for name, value in constants.items() if name.startswith("OWS_ERROR_"))
+    assert [constants[name] for name in ("OWS_OK", "OWS_POLL_FIRST", "OWS_STARTED")] == ["0", "1", "2"]
 
 
 def test_growable_structs_are_whole_words():

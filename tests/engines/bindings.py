@@ -3,8 +3,7 @@
 import math
 import re
 
-from abi_manifest import measure
-from project import ROOT
+from abi_manifest import layout
 from worlds import content, square, window
 
 WALK = [(step * math.cos(step / 10), step * math.sin(step / 10)) for step in range(0, 240, 4)]
@@ -14,14 +13,9 @@ WALK_INPUT = "".join(f"{x!r} {y!r}\n" for x, y in WALK)
 def layout_in_c(api):
     """What the C compiler makes of the headers: `name value`, `struct size` and `struct.field offset size`."""
     facts = re.compile(r"(?:constant|struct|field) ([\w.]+)(?: = |: .*, offset |: \w+, size )(-?\d+)(?:, size (\d+))?")
-    found = [" ".join(filter(None, match.groups())) for line in measure(api) if (match := facts.fullmatch(line))]
+    found = [" ".join(filter(None, match.groups())) for line in layout(api) if (match := facts.fullmatch(line))]
     assert len(found) == len(api.constants) + sum(1 + len(struct.fields) for struct in api.structs)
     return sorted(found)
-
-
-def sample(page, language):
-    """The first block of code on a page of the manual."""
-    return re.search(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)[1]
 
 
 def check_walk_by_url(server, walk):

@@ -6,9 +6,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-from bindings import WALK_INPUT, check_walk, check_walk_by_url, layout_in_c, sample
+from bindings import WALK_INPUT, check_walk, check_walk_by_url, layout_in_c
 from c_api import read_api
 from csharp_declarations import render
+from pages import samples
 from project import ROOT, built, run
 
 from owstream import World
@@ -58,7 +59,10 @@ def test_a_walk_by_url(cases, server):
 
 
 def test_the_manuals_game_runs(library, island, tmp_path):
-    (tmp_path / "Game.cs").write_text(sample("csharp.md", "csharp"))
+    game, raw = samples("docs/csharp.md", "csharp")
+    (tmp_path / "Game.cs").write_text(game)
+    (tmp_path / "Raw.cs").write_text(f"using Owstream; using Owstream.Native; static class Raw {{ {raw} }}")
+    run(*MCS, "-unsafe", "-target:library", f"-reference:{library}", tmp_path / "Raw.cs")
     run(*MCS, f"-reference:{library}", f"-out:{library.with_name('Game.exe')}", tmp_path / "Game.cs")
     output = mono(library.with_name("Game.exe"), island, cwd=tmp_path)
     assert output.count("load (") == output.count("evict (") > 50

@@ -6,9 +6,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-from bindings import WALK_INPUT, check_walk, check_walk_by_url, layout_in_c, sample
+from bindings import WALK_INPUT, check_walk, check_walk_by_url, layout_in_c
 from c_api import read_api
 from engine_declarations import render_lua
+from pages import samples
 from project import ROOT, built, run
 
 from owstream import World
@@ -52,7 +53,8 @@ def test_a_walk_by_url(server):
 
 
 def test_the_manuals_game_runs(island, tmp_path):
-    assert "entities_appear\tchêne\t5\t6" in luajit("-", island, input=sample("lua.md", "lua"), cwd=tmp_path).stdout
+    (game,) = samples("docs/lua.md", "lua")
+    assert "entities_appear\tchêne\t5\t6" in luajit("-", island, input=game, cwd=tmp_path).stdout
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -1,4 +1,4 @@
-"""Projects that use owstream, as their authors would write them. Each builds the minimal example and runs it."""
+"""Projects that use owstream, as docs/installing.md shows them. Each builds the minimal example and runs it."""
 
 import json
 import os
@@ -6,23 +6,26 @@ import shlex
 import shutil
 from pathlib import Path
 
+from pages import samples
 from project import CC, ROOT, run
 from worlds import check_minimal_example
 
 MINIMAL = ROOT / "examples" / "minimal" / "minimal.c"
-CMAKE_LISTS = """
+(SHARED_CMAKE, STATIC_CMAKE), (MESON,) = (samples("docs/installing.md", language) for language in ("cmake", "meson"))
+(WRAP,) = samples("docs/installing.md", "ini")
+(CC_LINES,) = (sample.splitlines() for sample in samples("docs/installing.md", "sh") if sample.startswith("cc "))
+CMAKE_LISTS = f"""
 cmake_minimum_required(VERSION 3.16)
 project(game C)
-find_package(owstream 0.1 REQUIRED COMPONENTS static)
-add_executable(shared minimal.c)
-target_link_libraries(shared PRIVATE owstream::owstream)
-add_executable(static minimal.c)
-target_link_libraries(static PRIVATE owstream::static)
+add_executable(shared game.c)
+{SHARED_CMAKE.replace("game", "shared")}
+add_executable(static game.c)
+{STATIC_CMAKE.replace("game", "static")}
 """
-MESON_BUILD = """
+MESON_BUILD = f"""
 project('game', 'c', 'cpp', default_options: ['cpp_std=c++14'])
-executable('shared', 'minimal.c', dependencies: dependency('owstream'))
-executable('static', 'minimal.c', dependencies: dependency('owstream', static: true))
+{MESON.replace("'game'", "'shared'")}
+{MESON.replace("'game'", "'static'").replace("'owstream'", "'owstream', static: true")}
 """
 
 
@@ -32,7 +35,7 @@ def project(folder, files):
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
-    shutil.copy(MINIMAL, folder)
+    shutil.copy(MINIMAL, folder / "game.c")
     return folder
 
 
@@ -63,13 +66,12 @@ def check_programs(folder, env=None):
 
 
 def check_pkg_config(installed, folder):
-    query = ["pkg-config", f"--define-variable=prefix={installed['prefix']}", "--cflags", "--libs", "owstream"]
+    prefix = installed["prefix"]
     search = {**os.environ, "PKG_CONFIG_PATH": str(installed["libdir"] / "pkgconfig")}
-    shared = shlex.split(run(*query, env=search).stdout)
-    static = shlex.split(run(*query, "--static", env=search).stdout)
-    static[static.index("-lowstream")] = "-l:libowstream.a"
-    for name, flags in {"shared": shared, "static": static}.items():
-        run(*CC, "-std=c99", "minimal.c", "-o", name, *flags, cwd=project(folder, {}))
+    moved = f"pkg-config {shlex.quote(f'--define-variable=prefix={prefix}')}"
+    for name, line in zip(("shared", "static"), CC_LINES, strict=True):
+        command = shlex.join([*CC, "-std=c99", "-o", name]) + line.removeprefix("cc").replace("pkg-config", moved)
+        run("sh", "-c", command, cwd=project(folder, {}), env=search)
     check_programs(folder, {"LD_LIBRARY_PATH": str(installed["libdir"])})
 
 

@@ -37,7 +37,8 @@ static void report(int32_t turns) {
 }
 
 enum { chunk_bytes = 33 * 33 * 2, markers_in_a_row = 1024 };
-static const double marker_cell_size[3] = {1.0 / 16, 1.0 / 16, 0};
+static const ows_entity_layer_desc markers = {
+    .struct_size = sizeof markers, .name = "markers", .cell_size = {1.0 / 16, 1.0 / 16, 0}};
 
 /* Far from the authored cells, and on both sides of zero. */
 static ows_key chunk_of(int32_t turn) { return (ows_key){.x = -1000 - turn, .y = 1000 + turn}; }
@@ -79,7 +80,7 @@ static void take_turn(ows_world *world, int32_t turn, uint32_t layer) {
     uint64_t id = 0;
     check(ows_world_write(world, writes, 2, &error));
     check(ows_entity_spawn(world, &marker, 1, &id, &error));
-    check(ows_world_flush(world, 0, NULL, &error));
+    check(ows_world_flush(world, 30, NULL, &error));
     check(ows_world_update(world, turn, &error));
     report(turns);
 }
@@ -93,7 +94,7 @@ static int travel(int argc, char **argv) {
     ows_world *world = NULL;
     uint32_t layer = 0;
     check(ows_world_open(&desc, &world, &error));
-    check(ows_entity_add_layer(world, "markers", marker_cell_size, &layer, &error));
+    check(ows_entity_layer_add(world, &markers, &layer, &error));
 
     int32_t turns = 0;
     const void *data = NULL;
@@ -103,8 +104,8 @@ static int travel(int argc, char **argv) {
     report(turns);
 
     for (long left = strtol(argv[3], NULL, 10); left > 0; --left) take_turn(world, turns++, layer);
-    if (argc == 5) check(ows_world_snapshot(world, argv[4], 0, NULL, &error));
-    check(ows_world_close(world, 0, &error));
+    if (argc == 5) check(ows_world_snapshot(world, argv[4], 30, NULL, &error));
+    check(ows_world_close(world, 30, &error));
     return 0;
 }
 

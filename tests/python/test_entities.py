@@ -133,8 +133,8 @@ def test_an_acquired_asset_stays_until_its_block_ends(forest):
         assert (asset.size, asset.assets) == (4, ("bark",))
         assert world.asset(asset.key.x) == asset
         with pytest.raises(owstream.AbsentError, match="nothing"):
-            world.acquire("nothing")
-        with world.acquire("song") as song:
+            world.acquire_asset("nothing")
+        with world.acquire_asset("song") as song:
             assert song.data is None
             assert [(event.key, event.data) for event in world.update()] == [(song.key, b"la la")]
             assert song.data == b"la la"
@@ -144,9 +144,9 @@ def test_an_acquired_asset_stays_until_its_block_ends(forest):
 
 def test_the_origin_keeps_far_positions_precise():
     with World(clock=SimulatedClock()) as world:
-        world.entities.add_layer("things", (10, 10))
+        world.add_entity_layer("things", (10, 10))
         observer, origin = world.add_observer((0, 0), 5), np.zeros(3)
-        world.follow(observer)
+        world.follow_with_origin(observer)
         for x in (1e9, 1e9 + 500):
             observer.teleport(x, 0)
             origin += next(event.shift for event in world.update() if event.kind == EventKind.ORIGIN_SHIFT)

@@ -104,7 +104,7 @@ class Game:
         world.add_space("cave")
         for name, make, inputs in [
             ("ground", self.make_ground, {}),
-            ("birds", lambda scope, key, seed: scope.spawn(BIRDS, birds_at(key)), {}),
+            ("birds", lambda scope, key, seed: scope.spawn_entities(BIRDS, birds_at(key)), {}),
             ("trees", lambda scope, key, seed: trees_at(key, scope.read), {"ground": 1}),
         ]:
             world.add_generator(name, make, inputs=inputs, max_chunk_bytes=pick([400, 900]), keep=pick([False, True]))
@@ -213,9 +213,9 @@ class Game:
                 for bird in seen:
                     if self.random.random() < 0.2:
                         birds[bird.type] = after = self.random.choice([None, self.altered(bird), self.altered(bird)])
-                        scope.edit([after]) if after else scope.destroy([bird.id])
+                        scope.edit_entities([after]) if after else scope.destroy_entities([bird.id])
         if self.random.random() < 0.2:
-            scope.spawn(BIRDS, [bird := self.new_bird()])
+            scope.spawn_entities(BIRDS, [bird := self.new_bird()])
             birds[bird.type] = bird
 
     def lock(self):

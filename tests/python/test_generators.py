@@ -105,15 +105,15 @@ def test_inputs_are_seen_as_packed_or_generated_and_never_as_edited(tmp_path, cl
         (lambda scope, key: scope.read((key.x + 2, key.y)), "beyond that input's reach of 1"),
         (lambda scope, key: scope.read(Key(key.x, key.y, layer=2)), "the layers that are its inputs"),
         (lambda scope, key: scope.write(key._replace(x=key.x + 1), b""), "only its own chunk"),
-        (lambda scope, key: scope.spawn("birds", [Entity((0, 0))]), "its own cell, space and layer"),
-        (lambda scope, key: scope.destroy([1]), "not destroy"),
+        (lambda scope, key: scope.spawn_entities("birds", [Entity((0, 0))]), "its own cell, space and layer"),
+        (lambda scope, key: scope.destroy_entities([1]), "not destroy"),
     ],
 )
 def test_a_generator_reaches_no_further_than_it_has_said(misstep, message):
     with World(clock=SimulatedClock()) as world:
         for name in ("ground", "trees", "other"):
             world.add_layer(name, CELL)
-        world.entities.add_layer("birds", CELL)
+        world.add_entity_layer("birds", CELL)
         world.add_generator("trees", lambda scope, key, seed: misstep(scope, key), inputs={"ground": 1})
         world.add_observer((5, 5), 1)
         with pytest.raises(owstream.ArgumentError, match=message):
@@ -208,9 +208,9 @@ def add_flocks(world, runs, **options):
     def flock(scope, key, seed):
         runs[key] += 1
         birds = [Entity((key.x * 10 + n, key.y * 10 + 1), "bird", bytes([n])) for n in range(1, 4)]
-        scope.spawn(key.layer, birds if key.y == 0 else [])
+        scope.spawn_entities(key.layer, birds if key.y == 0 else [])
 
-    world.add_generator(world.entities.add_layer("birds", CELL), flock, **options)
+    world.add_generator(world.add_entity_layer("birds", CELL), flock, **options)
 
 
 @pytest.mark.parametrize("keep", [False, True])

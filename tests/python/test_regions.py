@@ -21,8 +21,10 @@ def open_farm(save=None, threads=None, **options):
     world.add_generator(world.add_layer("stores", CELL), lambda scope, key, seed: b"\0")
     world.add_tile_layer("fields", (1, 1), (5, 5))
     world.add_generator(
-        world.entities.add_layer("sheep", CELL),
-        lambda scope, key, seed: scope.spawn("sheep", [Entity((key.x * 10 + n, key.y * 10), "ewe") for n in (1, 2)]),
+        world.add_entity_layer("sheep", CELL),
+        lambda scope, key, seed: scope.spawn_entities(
+            "sheep", [Entity((key.x * 10 + n, key.y * 10), "ewe") for n in (1, 2)]
+        ),
     )
     world.regions.setup(["stores", "fields", "sheep"], components=["weather"], threads=threads)
     world.add_observer((5, 5), 14, shape=owstream.Shape.BOX).wait()
@@ -45,9 +47,9 @@ def test_edits_wait_in_the_lock_and_arrive_as_one_batch(farm):
         held.write((0, 0), b"hay")
         held.tiles("fields")[7, 7] = 3
         first, second = held.read_entities(pen((0, 0)))
-        held.destroy([first.id])
-        held.edit([dataclasses.replace(second, position=(15, 5), data=b"shorn")])
-        held.spawn("sheep", [Entity((5, 5), "lamb")])
+        held.destroy_entities([first.id])
+        held.edit_entities([dataclasses.replace(second, position=(15, 5), data=b"shorn")])
+        held.spawn_entities("sheep", [Entity((5, 5), "lamb")])
         assert held.read((0, 0)) == b"hay"
         assert [sheep.data for sheep in held.read_entities(pen((0, 0)))] == [b"shorn"]
         assert farm.update() == []
@@ -77,7 +79,7 @@ def test_a_lock_reaches_only_what_it_names(farm):
         for message, misstep in {
             "does not hold": lambda: held.write((1, 0), b""),
             "writes have no bit": lambda: held.tiles("fields").set({(0, 0): 1}),
-            "no bit for that layer and level": lambda: held.destroy([sheep.id]),
+            "no bit for that layer and level": lambda: held.destroy_entities([sheep.id]),
         }.items():
             with pytest.raises(owstream.ArgumentError, match=message):
                 misstep()
@@ -135,9 +137,11 @@ def graze(scope, region):
     flock = scope.read_entities(pen(region))
     fields.fill(corner, np.full((10, 10), (int(around.sum()) + len(flock)) % 50))
     scope.write((region.x, region.y), bytes([scope.read((region.x, region.y))[0] + len(flock)]))
-    scope.edit(dataclasses.replace(one, position=((one.position[0] + 17) % 30 - 10, one.position[1])) for one in flock)
-    scope.destroy(one.id for one in flock if one.type == "lamb" and one.data[0] % 2)
-    scope.spawn("sheep", [Entity((corner[0] + 5, corner[1] + 5), "lamb", bytes([len(flock)]))])
+    scope.edit_entities(
+        dataclasses.replace(one, position=((one.position[0] + 17) % 30 - 10, one.position[1])) for one in flock
+    )
+    scope.destroy_entities(one.id for one in flock if one.type == "lamb" and one.data[0] % 2)
+    scope.spawn_entities("sheep", [Entity((corner[0] + 5, corner[1] + 5), "lamb", bytes([len(flock)]))])
 
 
 def census(world):

@@ -18,7 +18,7 @@ LENSES = [(cameras.perspective, 60), (cameras.perspective, math.inf), (cameras.o
 def world(pack):
     """All 40 by 40 cells, 10 units wide, are resident."""
     with World(pack, clock=SimulatedClock()) as opened:
-        opened.entities.add_layer("things", (10, 10))
+        opened.add_entity_layer("things", (10, 10))
         opened.add_observer((0, 0), 300).wait()
         yield opened
 
@@ -53,15 +53,15 @@ def test_planes_hold_what_a_matrix_of_any_convention_projects_into_view(lens, fa
 def test_a_float_matrix_on_the_floating_origin_parts_millimetres_far_from_zero():
     eye = np.array([3e10 + 5, -3e10 + 5, 0])
     with World(clock=SimulatedClock()) as world:
-        world.entities.add_layer("things", (64, 64))
+        world.add_entity_layer("things", (64, 64))
         observer = world.add_observer(eye, 100)
-        world.follow(observer)
+        world.follow_with_origin(observer)
         observer.wait()
         # Looking along x with a right angle of view, the sides are where |y| = x.
         inside, _outside = spawn(world, [Entity(np.add(eye, (50, side, 0))) for side in (49.999, 50.001)])
         matrix = np.float32(cameras.perspective(0.1, 1000) @ cameras.look(world.to_local([eye])[0], (1, 0, 0)))
         frustum = Frustum.from_matrix(matrix, origin=world.origin)
-        assert world.entities_in(frustum) == [inside]
+        assert world.query_entities(frustum) == [inside]
         observer.set_view(frustum)
 
 
@@ -69,26 +69,30 @@ def test_touching_counts(world):
     (crate,) = spawn(world, [Entity((5, 5, 5), bounds_min=(-2, -1, -1), bounds_max=(1, 1, 1))])
     beyond = math.nextafter(6, 7)
     for start, expected in ((6, [crate]), (beyond, [])):
-        assert world.entities_in(Box((start, 0), (9, 9))) == expected
-        assert world.entities_in(Frustum([(3, 0, 0, -3 * start)] + [(0, 0, 0, 0)] * 5)) == expected
-    assert world.entities_in(Sphere((9, 10, 5), 5)) == [crate]
-    assert world.entities_in(Sphere((9, 10, 5), math.nextafter(5, 0))) == []
-    assert set(world.chunks_in(Sphere((0, 0, 999), 0))) == set(world.chunks_in(Box((0, 0), (0, 0)))) == set(square(1))
+        assert world.query_entities(Box((start, 0), (9, 9))) == expected
+        assert world.query_entities(Frustum([(3, 0, 0, -3 * start)] + [(0, 0, 0, 0)] * 5)) == expected
+    assert world.query_entities(Sphere((9, 10, 5), 5)) == [crate]
+    assert world.query_entities(Sphere((9, 10, 5), math.nextafter(5, 0))) == []
+    assert (
+        set(world.query_chunks(Sphere((0, 0, 999), 0)))
+        == set(world.query_chunks(Box((0, 0), (0, 0))))
+        == set(square(1))
+    )
 
 
 def test_large_and_off_map_entities_are_found_where_they_are(world):
     wall, stray, remote = spawn(world, [Entity((0, 0), bounds_max=(5000, 1, 1)), Entity((1, 1)), Entity((2, 2))])
     world.entities.move([stray, remote], [(-9000, 0, 0), (1e300, -1e300, 1e300)])
     assert world.entities.find(stray).off_map
-    assert world.entities_in(Sphere((4000, 0), 1)) == [wall]
-    assert world.entities_in(Sphere((-9000, 0), 1)) == [stray]
-    assert world.entities_in(Box((1e299, -math.inf), (math.inf, 0)), order=Order.NEAR_FIRST) == [remote]
+    assert world.query_entities(Sphere((4000, 0), 1)) == [wall]
+    assert world.query_entities(Sphere((-9000, 0), 1)) == [stray]
+    assert world.query_entities(Box((1e299, -math.inf), (math.inf, 0)), order=Order.NEAR_FIRST) == [remote]
 
 
 def test_a_tilted_camera_culls_endless_columns_and_the_grounds_height_culls_more(world):
     def seen(far, **options):
         matrix = cameras.perspective(1, far, zoom=(2, 4)) @ cameras.look((5, 5, 30), (1, 0, -0.6))
-        return set(world.chunks_in(Frustum.from_matrix(matrix), **options))
+        return set(world.query_chunks(Frustum.from_matrix(matrix), **options))
 
     assert seen(math.inf) == seen(1e5)
     assert Key(19, 0) in seen(math.inf)
@@ -100,15 +104,20 @@ def test_a_tilted_camera_culls_endless_columns_and_the_grounds_height_culls_more
 
 def test_planes_that_contradict_each_other_hold_no_chunk(world):
     for planes in ([(1, 0, 0, -6), (-1, 0, 0, 4)], [(1, 0, 1, -6), (-1, 0, -1, 4)]):
-        assert world.chunks_in(Frustum(planes + [(0, 0, 0, 1)] * 4)) == []
+        assert world.query_chunks(Frustum(planes + [(0, 0, 0, 1)] * 4)) == []
 
 
 def test_equal_depths_go_by_id_or_key(world):
     ring = spawn(world, [Entity(at) for at in [(3, 4), (-5, 0), (0, 5), (4, -3)] * 50])
     (middle,) = spawn(world, [Entity((0, 0))])
-    assert world.entities_in(EVERYTHING, order=Order.NEAR_FIRST) == [middle, *ring]
-    assert world.entities_in(EVERYTHING, order=Order.FAR_FIRST) == [*ring, middle]
-    assert world.chunks_in(EVERYTHING, order=Order.NEAR_FIRST)[:4] == [Key(-1, -1), Key(0, -1), Key(-1, 0), Key(0, 0)]
+    assert world.query_entities(EVERYTHING, order=Order.NEAR_FIRST) == [middle, *ring]
+    assert world.query_entities(EVERYTHING, order=Order.FAR_FIRST) == [*ring, middle]
+    assert world.query_chunks(EVERYTHING, order=Order.NEAR_FIRST)[:4] == [
+        Key(-1, -1),
+        Key(0, -1),
+        Key(-1, 0),
+        Key(0, 0),
+    ]
 
 
 def test_a_query_inside_a_callback_sees_the_events_so_far(pack):
@@ -116,10 +125,10 @@ def test_a_query_inside_a_callback_sees_the_events_so_far(pack):
 
     def on_event(event):
         (resident.add if event.kind == EventKind.LOAD else resident.remove)(event.key)
-        agreed.append(set(world.chunks_in(EVERYTHING)) == resident)
+        agreed.append(set(world.query_chunks(EVERYTHING)) == resident)
 
     with World(pack, on_event=on_event, hysteresis_s=0, clock=SimulatedClock()) as world:
-        assert world.entities_in(EVERYTHING) == []
+        assert world.query_entities(EVERYTHING) == []
         observer = world.add_observer((0, 0), 25)
         observer.wait()
         observer.teleport(100, 100)
@@ -130,12 +139,12 @@ def test_a_query_inside_a_callback_sees_the_events_so_far(pack):
 
 def test_written_and_deleted_chunks_come_and_go(world):
     spot = Box((195, 5), (205, 5))
-    assert world.chunks_in(spot) == [Key(19, 0)]
+    assert world.query_chunks(spot) == [Key(19, 0)]
     world.write((20, 0), b"new")
     world.delete((19, 0))
     world.update()
-    assert world.chunks_in(spot) == world.chunks_in(spot, layers=["ground", 0]) == [Key(20, 0)]
-    assert world.chunks_in(spot, layers=[]) == []
+    assert world.query_chunks(spot) == world.query_chunks(spot, layers=["ground", 0]) == [Key(20, 0)]
+    assert world.query_chunks(spot, layers=[]) == []
 
 
 @pytest.mark.parametrize(
@@ -159,7 +168,7 @@ def test_written_and_deleted_chunks_come_and_go(world):
 )
 def test_a_bad_query_is_refused(pack, volume, options, complaint):
     with World(pack) as world:
-        for query in (world.chunks_in, world.entities_in):
+        for query in (world.query_chunks, world.query_entities):
             with pytest.raises(ArgumentError, match=complaint):
                 query(volume, **options)
 

@@ -31,7 +31,7 @@ class Scene:
         self.checked = Counter()
         self.write(folder / "scene.ows", distance)
         self.world = World(folder / "scene.ows", on_event=self.on_event, clock=SimulatedClock(), hysteresis_s=0)
-        self.world.entities.add_layer("swarm", self.cell_size * 4)
+        self.world.add_entity_layer("swarm", self.cell_size * 4)
 
     def write(self, path, distance):
         ids = itertools.count(1)
@@ -155,7 +155,7 @@ class Scene:
         places = np.reshape([one.position for one in things], (-1, 3)) - self.origin
         low = places + np.reshape([one.bounds_min for one in things], (-1, 3))
         high = places + np.reshape([one.bounds_max for one in things], (-1, 3))
-        found = self.world.entities_in(volume, **asked)
+        found = self.world.query_entities(volume, **asked)
         self.compare("entities", found, [one.id for one in things], of_entities(low, high), depths(low, high, 1), order)
 
         hidden_too, unsliced = self.random.random() < 0.5, [None, (-10, 25)][self.random.integers(2)]
@@ -164,7 +164,7 @@ class Scene:
         sizes = np.reshape([self.cell_size * 2**key.lod for key in keys], (-1, 3))
         corner, sliced = np.reshape([key[:3] for key in keys], (-1, 3)) * sizes - self.origin, self.cell_size > 0
         low, high = (np.where(sliced, corner + side * sizes, (unsliced or ENDLESS)[side]) for side in (0, 1))
-        found = self.world.chunks_in(volume, unsliced=unsliced, hidden_too=hidden_too, **asked)
+        found = self.world.query_chunks(volume, unsliced=unsliced, hidden_too=hidden_too, **asked)
         self.compare("chunks", found, keys, of_chunks(low, high), depths(low, high, sliced), order)
 
 
@@ -186,10 +186,12 @@ def test_queries_agree_with_brute_force(tmp_path, grid, distance):
             for _ in range(4 if step % 3 else 0):
                 scene.check()
         everything = Sphere(scene.origin, math.inf)
-        assert sorted(world.entities_in(everything) + world.entities_in(everything, space=1)) == sorted(scene.entities)
+        assert sorted(world.query_entities(everything) + world.query_entities(everything, space=1)) == sorted(
+            scene.entities
+        )
         for observer in observers:
             observer.remove()
         world.update()
-        assert world.entities_in(everything) == world.chunks_in(everything, hidden_too=True) == []
+        assert world.query_entities(everything) == world.query_chunks(everything, hidden_too=True) == []
     assert len(scene.checked) == 4
     assert min(scene.checked.values()) > 50, scene.checked

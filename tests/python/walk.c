@@ -18,7 +18,7 @@ int main(int argc, char **argv) {
                                  .path = argv[1],
                                  .on_event = print_event,
                                  .user = &step,
-                                 .frame_budget_s = OWS_NONE,
+                                 .frame_budget_s = INFINITY,
                                  .hysteresis_cells = OWS_NONE,
                                  .hysteresis_s = OWS_NONE,
                                  .lookahead_s = OWS_NONE};
@@ -31,10 +31,10 @@ int main(int argc, char **argv) {
     if (status == OWS_OK) status = ows_observer_add(world, &view, &walker, &error);
     for (double x = 0, y = 0; status == OWS_OK && scanf("%lf %lf", &x, &y) == 2; ++step) {
         status = ows_observer_move(world, walker, x, y, 0, &error);
-        if (status == OWS_OK) status = ows_observer_wait(world, walker, 0, &error);
+        if (status == OWS_OK) status = ows_observer_wait(world, walker, 30, &error);
         if (status == OWS_OK) status = ows_world_update(world, step, &error);
     }
-    if (status == OWS_OK) status = ows_world_close(world, 0, &error);
+    if (status == OWS_OK) status = ows_world_close(world, 30, &error);
     if (status != OWS_OK) fprintf(stderr, "%s\n", error.message);
     return status != OWS_OK;
 }

@@ -61,13 +61,13 @@ TEST_CASE("a walk in its steady state allocates nothing on the update thread") {
             ows_observer_move(world, player, 450 * std::cos(angle), 450 * std::sin(angle), 0, nullptr);
         const ows_status updated = ows_world_update(world, frame / 64.0, nullptr);
         if (frame >= 5 * lap) in_last_lap += allocations - before;
-        REQUIRE((moved == OWS_OK && updated == OWS_OK && ows_world_run_jobs(world, 0, nullptr) == OWS_OK));
+        REQUIRE((moved == OWS_OK && updated == OWS_OK && ows_world_run_jobs(world, 0, nullptr, nullptr) == OWS_OK));
     }
     auto stats = sized<ows_stats>();
-    REQUIRE(ows_world_get_stats(world, &stats) == OWS_OK);
+    REQUIRE(ows_world_get_stats(world, &stats, nullptr) == OWS_OK);
     CHECK(stats.reads > 3000);
     CHECK(in_last_lap == 0);
-    CHECK(ows_world_close(world, 0, nullptr) == OWS_OK);
+    CHECK(ows_world_close(world, 30, nullptr) == OWS_OK);
 }
 
 TEST_CASE("queries in their steady state allocate nothing, and write no more than there is room for") {
@@ -78,7 +78,7 @@ TEST_CASE("queries in their steady state allocate nothing, and write no more tha
     desc.path = path.c_str();
     desc.on_event = [](void *, ows_world *, const ows_event *) {};
     desc.hysteresis_s = OWS_NONE;
-    desc.frame_budget_s = OWS_NONE;
+    desc.frame_budget_s = INFINITY;
     desc.workers = OWS_NONE;
     ows_world *world = nullptr;
     REQUIRE(ows_world_open(&desc, &world, nullptr) == OWS_OK);
@@ -86,13 +86,14 @@ TEST_CASE("queries in their steady state allocate nothing, and write no more tha
     ows_entity entity{};
     entity.cell.layer = 1;
     std::vector<std::uint64_t> ids(count);
-    REQUIRE(ows_entity_add_layer(world, "things", std::array{10.0, 10.0, 0.0}.data(), nullptr, nullptr) == OWS_OK);
+    const ows_entity_layer_desc things{sizeof things, 0, "things", {10, 10, 0}};
+    REQUIRE(ows_entity_layer_add(world, &things, nullptr, nullptr) == OWS_OK);
     REQUIRE(ows_entity_spawn(world, std::vector(count, entity).data(), count, ids.data(), nullptr) == OWS_OK);
     auto observer = sized<ows_observer_desc>();
     observer.radius = 120;
     ows_observer player = 0;
     REQUIRE(ows_observer_add(world, &observer, &player, nullptr) == OWS_OK);
-    REQUIRE(ows_observer_wait(world, player, 0, nullptr) == OWS_OK);
+    REQUIRE(ows_observer_wait(world, player, 30, nullptr) == OWS_OK);
 
     // Sees x and y from -100 to 100, and z from 0 to 100, with depth along z.
     const std::array<float, 16> matrix{0.01F, 0, 0, 0, 0, 0.01F, 0, 0, 0, 0, 0.01F, 0, 0, 0, 0, 1};
@@ -109,7 +110,7 @@ TEST_CASE("queries in their steady state allocate nothing, and write no more tha
                              {0.1 * i * std::cos(angle), 0.1 * i * std::sin(angle + i), 1 + (0.1 * i)});
         REQUIRE(ows_entity_move(world, ids.data(), positions.data(), count, nullptr) == OWS_OK);
         REQUIRE(ows_observer_move(world, player, 50 * std::cos(angle), 50 * std::sin(angle), 0, nullptr) == OWS_OK);
-        REQUIRE(ows_observer_wait(world, player, 0, nullptr) == OWS_OK);
+        REQUIRE(ows_observer_wait(world, player, 30, nullptr) == OWS_OK);
 
         std::array<std::uint64_t, 3> farthest{};
         std::uint32_t entities = 0, chunks = 0;
@@ -128,5 +129,5 @@ TEST_CASE("queries in their steady state allocate nothing, and write no more tha
     CHECK(ows_query_entities(world, &query, ids.data(), 1, nullptr, nullptr) == OWS_ERROR_ARGUMENT);
     CHECK(ows_frustum_from_matrix(nullptr, 0, nullptr, query.planes, nullptr) == OWS_ERROR_ARGUMENT);
     CHECK(ows_frustum_from_matrix(matrix.data(), 0, nullptr, nullptr, nullptr) == OWS_ERROR_ARGUMENT);
-    CHECK(ows_world_close(world, 0, nullptr) == OWS_OK);
+    CHECK(ows_world_close(world, 30, nullptr) == OWS_OK);
 }

@@ -23,24 +23,24 @@ std::vector<ows_status> call_everything(ows_world *world, ows_observer observer,
     ows_observer added = 0;
     ows_chunk_entry entry{};
     return {
-        ows_world_get_info(world, &world_info),
-        ows_world_get_stats(world, &stats),
-        ows_world_set_budget(world, 1 << 20),
-        ows_world_run_jobs(world, 1, &number),
-        ows_world_list(world, nullptr, &entry, 1, &number, nullptr),
+        ows_world_get_info(world, &world_info, nullptr),
+        ows_world_get_stats(world, &stats, nullptr),
+        ows_world_set_budget(world, 1 << 20, nullptr),
+        ows_world_run_jobs(world, 1, &number, nullptr),
+        ows_chunk_list(world, nullptr, &entry, 1, &number, nullptr),
         ows_world_verify(world, nullptr, nullptr, nullptr, nullptr),
         ows_layer_find(world, "ground", &number, nullptr),
-        ows_layer_get_info(world, 0, &layer_info),
+        ows_layer_get_info(world, 0, &layer_info, nullptr),
         ows_space_add(world, "cave", &number, nullptr),
         ows_space_find(world, "cave", &number, nullptr),
-        ows_space_get_info(world, 0, &space_info),
+        ows_space_get_info(world, 0, &space_info, nullptr),
         ows_observer_add(world, &desc, &added, nullptr),
         ows_observer_set(world, added, &desc, nullptr),
         ows_observer_move(world, added, 1, 2, 3, nullptr),
         ows_observer_teleport(world, added, 0, 500, 2, 3, nullptr),
-        ows_observer_get_info(world, observer, &observer_info),
-        ows_observer_remove(world, added),
-        ows_chunk_get_info(world, &key, &chunk_info),
+        ows_observer_get_info(world, observer, &observer_info, nullptr),
+        ows_observer_remove(world, added, nullptr),
+        ows_chunk_get_info(world, &key, &chunk_info, nullptr),
     };
 }
 
@@ -58,22 +58,23 @@ TEST_CASE("every function, called from every callback, works or returns an error
         ows_event unused{};
         std::uint32_t count = 0;
         CHECK(ows_world_update(host.world, 0, nullptr) == OWS_ERROR_STATE);
-        CHECK(ows_world_poll(host.world, &unused, 1, &count) == OWS_ERROR_STATE);
-        CHECK(ows_world_close(host.world, 0, nullptr) == OWS_ERROR_STATE);
-        CHECK(ows_world_abandon(host.world, nullptr, nullptr) == OWS_ERROR_STATE);
+        CHECK(ows_world_poll(host.world, &unused, 1, &count, nullptr) == OWS_ERROR_STATE);
+        CHECK(ows_world_close(host.world, 30, nullptr) == OWS_ERROR_STATE);
+        CHECK(ows_world_abandon(host.world, nullptr, nullptr, nullptr) == OWS_ERROR_STATE);
         if (closing) {
             const ows_observer_desc desc = Host::observer({5, 5, 0}, 10);
             CHECK(ows_observer_add(host.world, &desc, &player, nullptr) == OWS_ERROR_STATE);
             return;
         }
         if (host.count(OWS_EVENT_OVER_BUDGET) == 0) return;
-        CHECK(ows_observer_wait(host.world, player, 0, nullptr) == OWS_ERROR_STATE);
+        CHECK(ows_observer_wait(host.world, player, 30, nullptr) == OWS_ERROR_STATE);
         for (const ows_status status : call_everything(host.world, player, event.key)) CHECK(status == OWS_OK);
         const bool resident = host.shown.contains(Id::of(event.key));
         std::uint64_t handle = 0;
         const ows_status retained = ows_chunk_retain(host.world, &event.key, &handle, nullptr);
         CHECK(retained == (resident || event.kind == OWS_EVENT_EVICT ? OWS_OK : OWS_ERROR_ABSENT));
-        CHECK(ows_handle_release(host.world, handle) == (retained == OWS_OK ? OWS_OK : OWS_ERROR_STALE_HANDLE));
+        CHECK(ows_handle_release(host.world, handle, nullptr) ==
+              (retained == OWS_OK ? OWS_OK : OWS_ERROR_STALE_HANDLE));
         CHECK(ows_chunk_set_cost(host.world, &event.key, 5, 0, nullptr) == (resident ? OWS_OK : OWS_ERROR_ABSENT));
         if (kinds.insert(event.kind).second) host.invalidate({-9, -9}, {9, 9});
     };
@@ -97,14 +98,14 @@ TEST_CASE("a null world is an error in every function") {
     std::vector<ows_status> statuses = call_everything(nullptr, 1, key);
     statuses.insert(
         statuses.end(),
-        {ows_world_update(nullptr, 0, nullptr), ows_world_poll(nullptr, &event, 1, &count),
-         ows_world_abandon(nullptr, nullptr, nullptr), ows_handle_release(nullptr, 1),
+        {ows_world_update(nullptr, 0, nullptr), ows_world_poll(nullptr, &event, 1, &count, nullptr),
+         ows_world_abandon(nullptr, nullptr, nullptr, nullptr), ows_handle_release(nullptr, 1, nullptr),
          ows_world_invalidate(nullptr, &key, &key, nullptr), ows_layer_add(nullptr, nullptr, nullptr, nullptr),
-         ows_observer_wait(nullptr, 1, 0, nullptr), ows_request_complete(nullptr, 1, OWS_OK, nullptr, 0),
+         ows_observer_wait(nullptr, 1, 30, nullptr), ows_request_complete(nullptr, 1, OWS_OK, nullptr, 0, nullptr),
          ows_chunk_retain(nullptr, &key, &number, nullptr), ows_chunk_read(nullptr, &key, &data, &number, nullptr),
          ows_chunk_set_cost(nullptr, &key, 0, 0, nullptr)});
     for (const ows_status status : statuses) CHECK(status == OWS_ERROR_ARGUMENT);
-    CHECK(ows_world_close(nullptr, 0, nullptr) == OWS_OK);
+    CHECK(ows_world_close(nullptr, 30, nullptr) == OWS_OK);
 }
 
 TEST_CASE("null arguments, bad keys and stale handles are errors") {
@@ -115,23 +116,23 @@ TEST_CASE("null arguments, bad keys and stale handles are errors") {
     host.frame();
     host.remove(gone);
     for (int reuse = 0; reuse < 2; ++reuse) {
-        CHECK(ows_observer_remove(host.world, gone) == OWS_ERROR_STALE_HANDLE);
+        CHECK(ows_observer_remove(host.world, gone, nullptr) == OWS_ERROR_STALE_HANDLE);
         CHECK(ows_observer_move(host.world, gone, 0, 0, 0, nullptr) == OWS_ERROR_STALE_HANDLE);
-        CHECK(ows_observer_wait(host.world, gone, 0, nullptr) == OWS_ERROR_STALE_HANDLE);
+        CHECK(ows_observer_wait(host.world, gone, 30, nullptr) == OWS_ERROR_STALE_HANDLE);
         host.frame();
-        CHECK(ows_handle_release(host.world, host.add({5, 5, 0}, 0)) == OWS_ERROR_STALE_HANDLE);
+        CHECK(ows_handle_release(host.world, host.add({5, 5, 0}, 0), nullptr) == OWS_ERROR_STALE_HANDLE);
     }
     const std::uint64_t request = host.held.at(0).id;
     host.answer();
-    CHECK(ows_request_complete(host.world, request, OWS_OK, "x", 1) == OWS_ERROR_STALE_HANDLE);
+    CHECK(ows_request_complete(host.world, request, OWS_OK, "x", 1, nullptr) == OWS_ERROR_STALE_HANDLE);
 
     auto info = sized<ows_chunk_info>();
     for (const Id &bad : {Id{0, 0, 1}, Id{0, 0, 0, 1}, Id{0, 0, 0, 0, 1}, Id{0, 0, 0, 0, 0, 16}}) {
         const ows_key key = bad.key();
-        CHECK(ows_chunk_get_info(host.world, &key, &info) == OWS_ERROR_ARGUMENT);
+        CHECK(ows_chunk_get_info(host.world, &key, &info, nullptr) == OWS_ERROR_ARGUMENT);
     }
-    CHECK(ows_chunk_get_info(host.world, nullptr, &info) == OWS_ERROR_ARGUMENT);
-    CHECK(ows_world_get_stats(host.world, nullptr) == OWS_ERROR_ARGUMENT);
+    CHECK(ows_chunk_get_info(host.world, nullptr, &info, nullptr) == OWS_ERROR_ARGUMENT);
+    CHECK(ows_world_get_stats(host.world, nullptr, nullptr) == OWS_ERROR_ARGUMENT);
     CHECK(ows_observer_add(host.world, nullptr, nullptr, &host.error) == OWS_ERROR_ARGUMENT);
     std::uint32_t layer = 0;
     CHECK(ows_layer_find(host.world, "sky", &layer, &host.error) == OWS_ERROR_ABSENT);
@@ -160,10 +161,10 @@ TEST_CASE("a struct may be shorter than the library's, or longer if the rest is 
     ows_stats stats{};
     stats.struct_size = offsetof(ows_stats, used_bytes);
     stats.used_bytes = 77;
-    CHECK(ows_world_get_stats(world, &stats) == OWS_OK);
+    CHECK(ows_world_get_stats(world, &stats, nullptr) == OWS_OK);
     CHECK(stats.budget_bytes == expected);
     CHECK(stats.used_bytes == 77);
-    CHECK(ows_world_close(world, 0, nullptr) == OWS_OK);
+    CHECK(ows_world_close(world, 30, nullptr) == OWS_OK);
 
     desc.known.struct_size = sizeof(desc);
     desc.unknown = 1;
@@ -190,8 +191,8 @@ TEST_CASE("an exception from a callback stops at the door, and the world goes on
     };
     host.open_source();
     const ows_observer player = host.add({5, 5, 0}, 10);
-    CHECK(ows_observer_wait(host.world, player, 0, &host.error) == OWS_ERROR_INTERNAL);
+    CHECK(ows_observer_wait(host.world, player, 30, &host.error) == OWS_ERROR_INTERNAL);
     CHECK(mentions(host.error.message, "no mesh"));
-    CHECK(ows_observer_wait(host.world, player, 0, nullptr) == OWS_OK);
+    CHECK(ows_observer_wait(host.world, player, 30, nullptr) == OWS_OK);
     CHECK(host.resident() == square(-1, 1));
 }

@@ -58,7 +58,7 @@ TEST_CASE("a shared asset is read once, comes before its chunks, and goes with t
     host.no_hysteresis();
     host.open(dir.path("w.ows"));
     const ows_observer player = host.add({5, 0, 0}, 30);
-    REQUIRE(ows_observer_wait(host.world, player, 0, nullptr) == OWS_OK);
+    REQUIRE(ows_observer_wait(host.world, player, 30, nullptr) == OWS_OK);
     CHECK(host.shown.at({0}).bytes == "forest");
     for (int x = 0; x < 60; ++x) {
         CHECK(watch.present.contains("bark") == (x <= 53));
@@ -81,7 +81,7 @@ TEST_CASE(
     Host host;
     AssetWatch watch(host);
     host.open(dir.path("w.ows"));
-    REQUIRE(ows_observer_wait(host.world, host.add({0, 0, 0}, 5), 0, nullptr) == OWS_OK);
+    REQUIRE(ows_observer_wait(host.world, host.add({0, 0, 0}, 5), 30, nullptr) == OWS_OK);
     CHECK(watch.present == std::set<std::string>{"font"});
 
     const std::array handles{acquire(host, "song"), acquire(host, "song"), acquire(host, "font")};
@@ -91,11 +91,11 @@ TEST_CASE(
     REQUIRE(ows_asset_find(host.world, "song", &key, nullptr) == OWS_OK);
     CHECK(std::string(static_cast<const char *>(host.info(Id::of(key)).data), 5) == "notes");
     auto info = sized<ows_asset_info>();
-    REQUIRE(ows_asset_get_info(host.world, static_cast<std::uint32_t>(key.x), &info) == OWS_OK);
+    REQUIRE(ows_asset_get_info(host.world, static_cast<std::uint32_t>(key.x), &info, nullptr) == OWS_OK);
     CHECK((std::string(info.name) == "song" && info.size == 5));
     for (const std::uint64_t handle : handles) {
         CHECK(watch.present.contains("song") == (handle != handles[2]));
-        CHECK(ows_handle_release(host.world, handle) == OWS_OK);
+        CHECK(ows_handle_release(host.world, handle, nullptr) == OWS_OK);
         host.settle();
     }
     CHECK(watch.present == std::set<std::string>{"font"});
@@ -126,7 +126,7 @@ TEST_CASE("a chunk whose asset is corrupt fails, and names it") {
 
     Host host;
     host.open(path);
-    CHECK(ows_observer_wait(host.world, host.add({5, 0, 0}, 10), 0, &host.error) == OWS_ERROR_CORRUPT);
+    CHECK(ows_observer_wait(host.world, host.add({5, 0, 0}, 10), 30, &host.error) == OWS_ERROR_CORRUPT);
     CHECK(mentions(host.error.message, "bark"));
     CHECK(mentions(host.error.message, "(0, 0, 0)"));
     CHECK(host.resident() == Ids{{1}});

@@ -43,7 +43,7 @@ TEST_CASE("a window of three budgets stays within one, near cells win, and the s
     CHECK(host.info(Id{4, 4}).state == OWS_CHUNK_NO_ROOM);
     CHECK(host.stats().shortfall_bytes == 5400);
     CHECK(host.count(OWS_EVENT_OVER_BUDGET) == 1);
-    CHECK(ows_observer_wait(host.world, player, 0, &host.error) == OWS_ERROR_BUDGET);
+    CHECK(ows_observer_wait(host.world, player, 30, &host.error) == OWS_ERROR_BUDGET);
     CHECK(mentions(host.error.message, "5400"));
     check_quiet(host);
 
@@ -52,7 +52,7 @@ TEST_CASE("a window of three budgets stays within one, near cells win, and the s
     CHECK(std::ranges::includes(host.resident(), brute_window({35, 5, 0}, 24, {10, 10, 0})));
     CHECK(host.stats().peak_bytes <= 2700);
 
-    REQUIRE(ows_world_set_budget(host.world, 8100) == OWS_OK);
+    REQUIRE(ows_world_set_budget(host.world, 8100, nullptr) == OWS_OK);
     host.settle();
     CHECK(host.info(player).readiness == OWS_READINESS_READY);
     CHECK(host.stats().shortfall_bytes == 0);
@@ -178,8 +178,8 @@ TEST_CASE("retained bytes outlive their evict, and stay in the budget until rele
     CHECK(std::string(static_cast<const char *>(data), 100) == bytes_for({0, 0}, 100));
     CHECK(host.stats().retained_bytes == 100);
 
-    CHECK(ows_handle_release(host.world, handle) == OWS_OK);
-    CHECK(ows_handle_release(host.world, handle) == OWS_ERROR_STALE_HANDLE);
+    CHECK(ows_handle_release(host.world, handle, nullptr) == OWS_OK);
+    CHECK(ows_handle_release(host.world, handle, nullptr) == OWS_ERROR_STALE_HANDLE);
     host.settle();
     CHECK(host.resident() == Ids{{10, 0}});
 }
@@ -198,11 +198,11 @@ TEST_CASE("one chunk that is larger than the budget does not hold up the others"
     CHECK(host.info(player).readiness == OWS_READINESS_CANNOT_FIT);
     CHECK(host.stats().shortfall_bytes == 4800);
 
-    REQUIRE(ows_world_set_budget(host.world, 5800) == OWS_OK);
+    REQUIRE(ows_world_set_budget(host.world, 5800, nullptr) == OWS_OK);
     host.settle();
     CHECK(host.resident() == square(-1, 1));
 
-    REQUIRE(ows_world_set_budget(host.world, 5400) == OWS_OK);
+    REQUIRE(ows_world_set_budget(host.world, 5400, nullptr) == OWS_OK);
     check_quiet(host);
     CHECK(host.shown.size() == 5);
     CHECK(host.stats().used_bytes == 5400);

@@ -103,7 +103,7 @@ TEST_CASE("with room for a parent and three of its four children, the parent sta
     CHECK(host.count(OWS_EVENT_EVICT) == 0);
     CHECK(host.info(player).readiness == OWS_READINESS_CANNOT_FIT);
 
-    REQUIRE(ows_world_set_budget(host.world, 500) == OWS_OK);
+    REQUIRE(ows_world_set_budget(host.world, 500, nullptr) == OWS_OK);
     host.settle();
     CHECK(host.drawn == square(0, 1));
 }
@@ -119,7 +119,7 @@ TEST_CASE("a short budget coarsens the distance first") {
     const auto middling = drawn_at(1);
     CHECK(coarsest == std::ssize(brute_window({5, 5, 0}, 4 * 25, {40, 40, 0})));
 
-    REQUIRE(ows_world_set_budget(host.world, host.stats().used_bytes - 1600) == OWS_OK);
+    REQUIRE(ows_world_set_budget(host.world, host.stats().used_bytes - 1600, nullptr) == OWS_OK);
     host.settle();
     host.check_cover();
     CHECK(resident_at(2) == coarsest);

@@ -39,7 +39,7 @@ TEST_CASE("a damaged chunk is reported as corrupt by name, and the others still 
     Host host;
     host.open(path);
     const ows_observer player = host.add({20, 20, 0}, 50);
-    CHECK(ows_observer_wait(host.world, player, 0, &host.error) == OWS_ERROR_CORRUPT);
+    CHECK(ows_observer_wait(host.world, player, 30, &host.error) == OWS_ERROR_CORRUPT);
     CHECK(mentions(host.error.message, path));
     CHECK(mentions(host.error.message, "(" + std::to_string(victim.x) + ", " + std::to_string(victim.y) + ", 0)"));
     CHECK(host.info(player).readiness == OWS_READINESS_FAILED);
@@ -66,7 +66,7 @@ TEST_CASE("whichever byte of a pack is damaged, no wrong chunk is delivered and 
         std::ofstream(path, std::ios::binary) << damaged;
         Host host;
         if (host.try_open(path.c_str()) != OWS_OK) continue;
-        CHECK(ows_observer_wait(host.world, host.add({0, 0, 0}, 5), 0, nullptr) == OWS_ERROR_CORRUPT);
+        CHECK(ows_observer_wait(host.world, host.add({0, 0, 0}, 5), 30, nullptr) == OWS_ERROR_CORRUPT);
         for (const auto &[id, shown] : host.shown) CHECK(shown.bytes == bytes_for(id, 60));
     }
 }
@@ -113,7 +113,7 @@ TEST_CASE("a source fills the gaps of a pack, but not what a patch deleted; abse
     };
     host.open(dir.path("w.ows"), {dir.path("p.ows")});
     host.add_source("ground", {10, 0, 0});
-    REQUIRE(ows_observer_wait(host.world, host.add({5, 0, 0}, 20), 0, nullptr) == OWS_OK);
+    REQUIRE(ows_observer_wait(host.world, host.add({5, 0, 0}, 20), 30, nullptr) == OWS_OK);
     CHECK(host.resident() == Ids{{-1}, {0}, {2}});
     CHECK(host.shown.at({-1}).bytes == "made");
     CHECK(host.shown.at({0}).bytes == "packed");
@@ -126,7 +126,7 @@ TEST_CASE("a source that gives more than it declared has given a corrupt chunk")
     Host host;
     host.content = [](const Id &id) { return bytes_for(id, 101); };
     host.open_source();
-    CHECK(ows_observer_wait(host.world, host.add({5, 5, 0}, 0), 0, &host.error) == OWS_ERROR_CORRUPT);
+    CHECK(ows_observer_wait(host.world, host.add({5, 5, 0}, 0), 30, &host.error) == OWS_ERROR_CORRUPT);
     CHECK(mentions(host.error.message, "max_chunk_bytes"));
 }
 

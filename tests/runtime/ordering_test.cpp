@@ -119,10 +119,10 @@ TEST_CASE("a polling host is told to poll by wait and by close") {
     host.open_source();
     const ows_observer player = host.add({5, 5, 0}, 10);
     ows_status status = OWS_OK;
-    while ((status = ows_observer_wait(host.world, player, 0, nullptr)) == OWS_POLL_FIRST) host.drain();
+    while ((status = ows_observer_wait(host.world, player, 30, nullptr)) == OWS_POLL_FIRST) host.drain();
     CHECK(status == OWS_OK);
     CHECK(host.resident() == square(-1, 1));
-    CHECK(ows_world_close(host.world, 0, nullptr) == OWS_POLL_FIRST);
+    CHECK(ows_world_close(host.world, 30, nullptr) == OWS_POLL_FIRST);
     host.drain();
     CHECK(host.shown.empty());
 }

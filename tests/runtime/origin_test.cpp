@@ -24,8 +24,8 @@ TEST_CASE("the origin follows an observer by whole cells, and its shifts add up 
 
         std::array<float, 3> local{};
         Point back{};
-        REQUIRE(ows_origin_to_local(host.world, at.data(), local.data(), 1) == OWS_OK);
-        REQUIRE(ows_origin_to_world(host.world, local.data(), back.data(), 1) == OWS_OK);
+        REQUIRE(ows_origin_to_local(host.world, at.data(), local.data(), 1, nullptr) == OWS_OK);
+        REQUIRE(ows_origin_to_world(host.world, local.data(), back.data(), 1, nullptr) == OWS_OK);
         for (std::size_t axis = 0; axis < 3; ++axis) {
             REQUIRE(std::abs(local[axis]) <= 128);
             REQUIRE(std::abs(origin[axis] + local[axis] - at[axis]) < 1e-4);

@@ -155,7 +155,7 @@ TEST_CASE("a route is followed round corners that motion cannot foresee") {
     const auto give = [&](bool timed) {
         for (int corner = 0; corner <= 10; ++corner) {
             const Point at = round_corners(3 * corner);
-            route.push_back({{at[0], at[1], 0}, timed ? host.time_s + (3 * corner) - 1 : 0, 0, 0});
+            route.push_back({{at[0], at[1], 0}, timed ? host.time_s + (3 * corner) - 1 : 0, 0, 0, {}});
         }
     };
     SUBCASE("with times") { give(true); }
@@ -188,7 +188,7 @@ TEST_CASE("nearing a portal reads its far side, so that stepping through takes o
         open();
         REQUIRE(ows_portal_add(host.world, &door, &handle, nullptr) == OWS_OK);
         SUBCASE("") {}
-        SUBCASE("unless it is removed") { removes = ows_handle_release(host.world, handle) == OWS_OK; }
+        SUBCASE("unless it is removed") { removes = ows_handle_release(host.world, handle, nullptr) == OWS_OK; }
     }
     const auto walk = [](double time_s) { return Point{20 * time_s, 20, 0}; };
     const ows_observer player = host.add(walk(0), 30);
@@ -242,9 +242,9 @@ TEST_CASE("a recording holds each observer's moves, and is on the disk long befo
     host.open_source();
     std::uint32_t cave = 0;
     REQUIRE(ows_space_add(host.world, "the \"deep\", cave", &cave, nullptr) == OWS_OK);
-    CHECK(ows_world_record(host.world, dir.path("no/walk.csv").c_str(), &host.error) != OWS_OK);
+    CHECK(ows_world_set_recording(host.world, dir.path("no/walk.csv").c_str(), &host.error) != OWS_OK);
     CHECK(mentions(host.error.message, "walk.csv"));
-    REQUIRE(ows_world_record(host.world, dir.path("walk.csv").c_str(), nullptr) == OWS_OK);
+    REQUIRE(ows_world_set_recording(host.world, dir.path("walk.csv").c_str(), nullptr) == OWS_OK);
     const ows_observer player = host.add({1, 2, 3}, 0);
     for (int frame = 0; frame < 3; ++frame) host.frame(0.25);
     host.move(player, {0.1, -1e9, 3});

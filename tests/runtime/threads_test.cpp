@@ -36,7 +36,7 @@ TEST_CASE("a walk on real workers delivers the right bytes") {
         host.move(player, at);
         host.frame();
         if (step % 10 != 9) continue;
-        REQUIRE(ows_observer_wait(host.world, player, 0, nullptr) == OWS_OK);
+        REQUIRE(ows_observer_wait(host.world, player, 30, nullptr) == OWS_OK);
         REQUIRE(host.resident() == brute_window(at, 70, {10, 10, 0}, true));
         for (const auto &[id, shown] : host.shown) REQUIRE(shown.bytes == bytes_for(id, 300));
     }
@@ -58,7 +58,7 @@ TEST_CASE("the host's job system can do the workers' work") {
         for (int handled = 0; !done;) {
             calls.wait(handled);
             handled = calls;
-            CHECK(ows_world_run_jobs(host.world, 0, nullptr) == OWS_OK);
+            CHECK(ows_world_run_jobs(host.world, 0, nullptr, nullptr) == OWS_OK);
         }
     });
     while (host.info(player).readiness != OWS_READINESS_READY) {
@@ -91,7 +91,7 @@ TEST_CASE("a reader that hangs inside its call blocks neither update nor wait no
     CHECK(ows_observer_wait(host.world, player, 0.01, &host.error) == OWS_ERROR_TIMEOUT);
     CHECK(ows_world_close(host.world, 0.01, &host.error) == OWS_ERROR_TIMEOUT);
 
-    REQUIRE(ows_world_abandon(std::exchange(host.world, nullptr), set_promise, &released) == OWS_OK);
+    REQUIRE(ows_world_abandon(std::exchange(host.world, nullptr), set_promise, &released, nullptr) == OWS_OK);
     CHECK(host.allocated_bytes > 0);
     let_go.set_value();
     released.get_future().wait();
@@ -116,12 +116,12 @@ TEST_CASE("close returns on time when one read never finishes") {
     SUBCASE("and succeeds once it has") { host.close(); }
     SUBCASE("and the world lives on") {
         host.holds = false;
-        CHECK(ows_observer_wait(host.world, host.add({5, 5, 0}, 10), 0, nullptr) == OWS_OK);
+        CHECK(ows_observer_wait(host.world, host.add({5, 5, 0}, 10), 30, nullptr) == OWS_OK);
     }
     SUBCASE("and after giving up, the late completion is harmless") {
         bool released = false;
         const auto note = [](void *flag) { *static_cast<bool *>(flag) = true; };
-        REQUIRE(ows_world_abandon(std::exchange(host.world, nullptr), note, &released) == OWS_OK);
+        REQUIRE(ows_world_abandon(std::exchange(host.world, nullptr), note, &released, nullptr) == OWS_OK);
         CHECK_FALSE(released);
         host.answer();
         CHECK(released);
@@ -140,7 +140,7 @@ TEST_CASE("abandoning a busy world frees everything") {
         host.add({5, 5, 0}, 300);
         for (int frame = 0; frame < frames; ++frame, std::this_thread::yield()) host.frame();
         std::promise<void> released;
-        REQUIRE(ows_world_abandon(std::exchange(host.world, nullptr), set_promise, &released) == OWS_OK);
+        REQUIRE(ows_world_abandon(std::exchange(host.world, nullptr), set_promise, &released, nullptr) == OWS_OK);
         released.get_future().wait();
         CHECK(host.allocated_bytes == 0);
     }

@@ -157,7 +157,7 @@ TEST_CASE("handing an area from one observer to another in one frame reloads not
     host.open_source();
     const ows_observer player = host.add({5, 5, 0}, 20);
     const ows_observer scout = host.add({1005, 5, 0}, 20);
-    REQUIRE(ows_observer_wait(host.world, scout, 0, nullptr) == OWS_OK);
+    REQUIRE(ows_observer_wait(host.world, scout, 30, nullptr) == OWS_OK);
     host.settle();
     host.seen.clear();
 

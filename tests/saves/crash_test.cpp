@@ -163,7 +163,7 @@ TEST_CASE("a close that cannot save says so, and the world lives on for another 
         game.settle();
         game.write({0, 0}, "edit");
         disk.full = "game.save";
-        CHECK(ows_world_close(game.world, 0, &game.error) == OWS_ERROR_UNAVAILABLE);
+        CHECK(ows_world_close(game.world, 30, &game.error) == OWS_ERROR_UNAVAILABLE);
         CHECK((game.says(stage.save) && game.says("full")));
         CHECK(game.stats().unsaved_bytes > 0);
         game.snapshot(stage.dir.path("rescue"));

@@ -113,7 +113,7 @@ TEST_CASE("an entity can be given back with the library's own pointers") {
     game.settle();
     for (int edits = 0; edits < 3; ++edits) {
         std::array<ows_entity, 2> entities{};
-        game.ok(ows_entity_find(game.world, 1, entities.data()));
+        game.ok(ows_entity_find(game.world, 1, entities.data(), nullptr));
         entities[1] = entities[0];
         game.ok(ows_entity_edit(game.world, entities.data(), 2, &game.error));
     }
@@ -131,7 +131,7 @@ TEST_CASE("entities can be moved, edited and destroyed while they are listed") {
     std::uint64_t cursor = 0;
     for (std::uint32_t found = 1; found > 0;) {
         ows_entity entity{};
-        game.ok(ows_entity_list(game.world, &cursor, &entity, 1, &found));
+        game.ok(ows_entity_list(game.world, &cursor, &entity, 1, &found, nullptr));
         if (found == 0) break;
         CHECK(listed.insert(entity.id).second);
         if (entity.id % 4 == 0) game.ok(game.try_destroy({entity.id}));
@@ -199,15 +199,16 @@ TEST_CASE("a layer that no pack has holds spawned entities anywhere") {
         Game game;
         game.start("", dir.path("s"));
         game.add_source("ground", {10, 10, 0});
-        const Point cell_size{10, 10, 0};
+        ows_entity_layer_desc added{sizeof added, 0, "things", {10, 10, 0}};
         std::uint32_t layer = 0;
-        game.ok(ows_entity_add_layer(game.world, "things", cell_size.data(), &layer, &game.error));
+        game.ok(ows_entity_layer_add(game.world, &added, &layer, &game.error));
         REQUIRE(layer == things_layer);
-        CHECK(ows_entity_add_layer(game.world, "ground", cell_size.data(), nullptr, nullptr) != OWS_OK);
+        added.name = "ground";
+        CHECK(ows_entity_layer_add(game.world, &added, nullptr, nullptr) != OWS_OK);
         Thing thing{.position = {-12345, 678, 9}, .bytes = "far", .cell = cell_at({-12345, 678, 9})};
         if (first) thing.id = game.spawn(thing);
         if (first) expected[thing.id] = thing;
-        game.ok(ows_observer_wait(game.world, game.add(thing.position, 1), 0, &game.error));
+        game.ok(ows_observer_wait(game.world, game.add(thing.position, 1), 30, &game.error));
         CHECK(game.appeared == expected);
     }
 }

@@ -52,7 +52,7 @@ TEST_CASE("an entity takes its assets along to a cell that had no need of them")
     for (const bool first : {true, false}) {
         Game game(stage);
         const ows_observer player = game.add({first ? 10.0 : 15.0, 5, 0}, 1);
-        game.ok(ows_observer_wait(game.world, player, 0, &game.error));
+        game.ok(ows_observer_wait(game.world, player, 30, &game.error));
         CHECK(game.appeared.size() == 1);
         game.place(1, {15, 5, 0});
         game.move(player, {15, 5, 0});
@@ -126,7 +126,7 @@ TEST_CASE("a saved entity whose asset has left the packs still appears") {
     }
     Game game(stage);
     game.on_event = nullptr;
-    game.ok(ows_observer_wait(game.world, game.add({5, 5, 0}, 1), 0, &game.error));
+    game.ok(ows_observer_wait(game.world, game.add({5, 5, 0}, 1), 30, &game.error));
     CHECK(game.active_things().size() == 1);
 }
 
@@ -143,7 +143,7 @@ TEST_CASE("an entity appears when its asset, about to leave, is kept by someone 
         game.spawn({.position = {5, 5, 0}, .assets = {"leaf"}});
         game.ok(ows_asset_acquire(game.world, "leaf", &handle, &game.error));
     };
-    game.ok(ows_handle_release(game.world, handle));
+    game.ok(ows_handle_release(game.world, handle, nullptr));
     game.ok(game.try_destroy({id}));
     game.settle();
     CHECK(game.count(OWS_EVENT_ASSET_EVICT) == 0);

@@ -50,7 +50,7 @@ TEST_CASE("an entity that moves into a corrupt cell is there once the pack is re
     put_file(stage.pack, std::string(whole).replace(whole.find("victim"), 1, "V"));
     {
         Game game(stage);
-        CHECK(ows_observer_wait(game.world, game.add({10, 5, 0}, 1), 0, &game.error) == OWS_ERROR_CORRUPT);
+        CHECK(ows_observer_wait(game.world, game.add({10, 5, 0}, 1), 30, &game.error) == OWS_ERROR_CORRUPT);
         game.place(1, {16, 5, 0});
         game.settle();
         CHECK(game.appeared.empty());
@@ -65,7 +65,7 @@ TEST_CASE("an entity that moves into a corrupt cell is there once the pack is re
 TEST_CASE("a cell whose bytes are not entities is corrupt") {
     const Stage stage(4, {}, [](Packer &packer) { packer.chunk({0, 0, 0, things_layer}, std::string(64, '\x7F')); });
     Game game(stage);
-    CHECK(ows_observer_wait(game.world, game.add({5, 5, 0}, 1), 0, &game.error) == OWS_ERROR_CORRUPT);
+    CHECK(ows_observer_wait(game.world, game.add({5, 5, 0}, 1), 30, &game.error) == OWS_ERROR_CORRUPT);
     CHECK(game.says("(0, 0, 0)"));
     const ows_key cell = cell_at({}).key();
     const ows_entity *entities = nullptr;
@@ -152,7 +152,7 @@ TEST_CASE("1,000 entities that wander over loading, saving, unloaded and absent 
         const ows_observer player = game.add({50, 50, 0}, 20);
         for (int frame = 0; frame < 150; ++frame) {
             if (frame % 5 == 0) game.move(player, {roll(100), roll(100), 0});
-            if (frame % 50 == 0) game.ok(ows_observer_wait(game.world, player, 0, &game.error));
+            if (frame % 50 == 0) game.ok(ows_observer_wait(game.world, player, 30, &game.error));
             std::vector<std::uint64_t> ids;
             std::vector<Point> positions;
             for (const auto &[id, thing] : game.active_things()) {

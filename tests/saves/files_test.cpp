@@ -145,7 +145,7 @@ TEST_CASE("a damaged saved chunk fails alone, is named by verify, and the pack's
     put_file(stage.save, bytes.replace(bytes.find("victim"), 1, "V"));
 
     Game game(stage);
-    CHECK(ows_observer_wait(game.world, game.add({10, 10, 0}, 1), 0, &game.error) == OWS_ERROR_CORRUPT);
+    CHECK(ows_observer_wait(game.world, game.add({10, 10, 0}, 1), 30, &game.error) == OWS_ERROR_CORRUPT);
     CHECK((game.says(stage.save) && game.says("(0, 0, 0)")));
     CHECK(game.resident() == Ids{{0, 1}, {1, 0}, {1, 1}});
     std::vector<std::string> messages;

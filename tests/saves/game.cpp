@@ -159,7 +159,7 @@ void Game::start(const std::string &pack, const std::string &save, const std::st
 void Game::abandon() {
     std::atomic<bool> released = false;
     const auto on_released = [](void *user) { *static_cast<std::atomic<bool> *>(user) = true; };
-    CHECK(ows_world_abandon(std::exchange(world, nullptr), on_released, &released) == OWS_OK);
+    CHECK(ows_world_abandon(std::exchange(world, nullptr), on_released, &released, nullptr) == OWS_OK);
     while (!released) std::this_thread::yield();
     shown.clear();
     appeared.clear();
@@ -174,7 +174,7 @@ void Game::update(double step_s) {
     drain();
 }
 
-void Game::run_jobs(std::uint32_t most) { ok(ows_world_run_jobs(world, most, nullptr)); }
+void Game::run_jobs(std::uint32_t most) { ok(ows_world_run_jobs(world, most, nullptr, nullptr)); }
 
 ows_status Game::try_write(const std::vector<Write> &writes) {
     std::vector<ows_write> views;
@@ -201,7 +201,7 @@ ows_status Game::try_mark(const Id &id) {
 }
 
 ows_status Game::try_snapshot(const std::string &path) {
-    return ows_world_snapshot(world, path.c_str(), 0, nullptr, &error);
+    return ows_world_snapshot(world, path.c_str(), 30, nullptr, &error);
 }
 
 std::optional<std::string> Game::record(const std::string &name) {
@@ -227,7 +227,7 @@ std::vector<ows_chunk_entry> Game::list() {
     std::vector<ows_chunk_entry> all;
     std::array<ows_chunk_entry, 7> page{};
     for (std::uint32_t found = 1; found > 0;) {
-        ok(ows_world_list(world, all.empty() ? nullptr : &all.back().key, page.data(), page.size(), &found, &error));
+        ok(ows_chunk_list(world, all.empty() ? nullptr : &all.back().key, page.data(), page.size(), &found, &error));
         all.insert(all.end(), page.begin(), page.begin() + found);
         REQUIRE(all.size() < 100000);
     }
@@ -286,7 +286,7 @@ ows_status Game::try_destroy(const std::vector<std::uint64_t> &ids) {
 
 std::optional<Thing> Game::find(std::uint64_t id) const {
     ows_entity entity{};
-    const ows_status status = ows_entity_find(world, id, &entity);
+    const ows_status status = ows_entity_find(world, id, &entity, nullptr);
     if (status == OWS_ERROR_ABSENT) return std::nullopt;
     ok(status);
     return Thing::of(entity);
@@ -297,7 +297,7 @@ Things Game::active_things() const {
     std::array<ows_entity, 7> page{};
     std::uint64_t cursor = 0;
     for (std::uint32_t found = 1; found > 0;) {
-        ok(ows_entity_list(world, &cursor, page.data(), page.size(), &found));
+        ok(ows_entity_list(world, &cursor, page.data(), page.size(), &found, nullptr));
         for (std::uint32_t at = 0; at < found; ++at) add_once(things, page[at]);
     }
     return things;

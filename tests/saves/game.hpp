@@ -84,7 +84,7 @@ public:
     void revert(const Id &id) { ok(try_write({{OWS_WRITE_REVERT_CHUNK, id}})); }
     void set_record(const std::string &name, const std::string &bytes);
     ows_status try_mark(const Id &id);
-    ows_status try_flush() { return ows_world_flush(world, 0, nullptr, &error); }
+    ows_status try_flush() { return ows_world_flush(world, 30, nullptr, &error); }
     void flush() { ok(try_flush()); }
     ows_status try_snapshot(const std::string &path);
     void snapshot(const std::string &path) { ok(try_snapshot(path)); }

@@ -92,7 +92,7 @@ TEST_CASE("while the host leaves a mark unanswered, nothing is committed and the
     CHECK(game.try_flush() == OWS_ERROR_STATE);
     CHECK(game.says("(0, 0, 0)"));
     CHECK(game.try_snapshot(stage.dir.path("slot")) == OWS_ERROR_STATE);
-    CHECK(ows_world_close(game.world, 0, &game.error) == OWS_ERROR_STATE);
+    CHECK(ows_world_close(game.world, 30, &game.error) == OWS_ERROR_STATE);
     CHECK(game.stats().commits == 0);
 
     game.write({0, 0}, "without the item");

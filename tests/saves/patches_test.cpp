@@ -113,7 +113,7 @@ TEST_CASE("what was saved in a mod's layer and space outlasts a game without the
     {
         Game game(stage);
         game.write({1, 1}, "plain");
-        game.ok(ows_observer_wait(game.world, game.add({5, 5, 0}, 1), 0, &game.error));
+        game.ok(ows_observer_wait(game.world, game.add({5, 5, 0}, 1), 30, &game.error));
         CHECK(game.delivered() == Chunks{{{0, 0}, "rusty"}});
     }
     Game game;
@@ -156,7 +156,7 @@ TEST_CASE("a chunk that is written again while its revert is being committed sti
         game.write({0, 0}, "first");
         game.flush();
         game.revert({0, 0});
-        CHECK(ows_world_flush(game.world, OWS_NONE, nullptr, nullptr) == OWS_STARTED);
+        CHECK(ows_world_flush(game.world, 0, nullptr, nullptr) == OWS_STARTED);
         game.write({0, 0}, "second");
         game.flush();
     }

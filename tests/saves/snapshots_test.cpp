@@ -97,7 +97,7 @@ TEST_CASE_FIXTURE(Slots, "snapshots that do not wait are each of the frame of th
         if (frame == 2 || frame == 3 || frame == 7) {
             std::uint64_t ticket = 0;
             const std::string path = slot + std::to_string(frame);
-            CHECK(ows_world_snapshot(game.world, path.c_str(), OWS_NONE, &ticket, &game.error) == OWS_STARTED);
+            CHECK(ows_world_snapshot(game.world, path.c_str(), 0, &ticket, &game.error) == OWS_STARTED);
             frames[ticket] = frame;
         }
         game.update();

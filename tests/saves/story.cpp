@@ -82,7 +82,7 @@ std::vector<Thing> authored_things() {
 }
 
 int resume(Game &game) {
-    game.ok(ows_observer_wait(game.world, game.add({15, 15, 0}, 14), 0, &game.error));
+    game.ok(ows_observer_wait(game.world, game.add({15, 15, 0}, 14), 30, &game.error));
     return last_frame(game);
 }
 

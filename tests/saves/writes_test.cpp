@@ -270,7 +270,7 @@ TEST_CASE("a flush that does not wait reports its ticket once its frame is durab
     std::array<std::uint64_t, 3> tickets{};
     for (std::size_t at = 0; at < tickets.size(); ++at) {
         if (at > 0) game.set_record("r", std::to_string(at));
-        CHECK(ows_world_flush(game.world, OWS_NONE, &tickets[at], &game.error) == OWS_STARTED);
+        CHECK(ows_world_flush(game.world, 0, &tickets[at], &game.error) == OWS_STARTED);
         game.update();
     }
     CHECK(game.saved.size() <= 1);

@@ -26,7 +26,7 @@ void add_forest(Rig &rig) {
                       [](ows_scope *scope, const ows_key &key, std::uint64_t) {
                           const std::int32_t id =
                               tree_for(key, [&](const ows_key &near) { return get(scope, near).value_or(0); });
-                          const ows_tile_edit edit{key.x * 2, key.y * 2, 0, OWS_TILE_REPLACE, {id, 0, {}, 0, 0}};
+                          const ows_tile_edit edit{key.x * 2, key.y * 2, 0, OWS_TILE_REPLACE, {id, 0, {}, 0, 0}, 0};
                           return ows_scope_set_tiles(scope, 0, 1, &edit, 1, nullptr);
                       },
                       {{0, 1, {}}});
@@ -35,11 +35,12 @@ void add_forest(Rig &rig) {
                           ows_tile tree{};
                           std::uint32_t depth = 0;
                           const ows_status status =
-                              ows_scope_get_tile(scope, 0, 1, (key.x + 1) * 2, key.y * 2, 0, &tree, 1, &depth);
+                              ows_scope_get_tile(scope, 0, 1, (key.x + 1) * 2, key.y * 2, 0, &tree, 1, &depth, nullptr);
                           const std::array birds{entity_in(key, 1), entity_in(key, 2)};
-                          return status != OWS_OK ? status
-                                                  : ows_scope_spawn(scope, birds.data(),
-                                                                    static_cast<std::uint32_t>(tree.id % 3), nullptr);
+                          return status != OWS_OK
+                                     ? status
+                                     : ows_scope_spawn_entities(scope, birds.data(),
+                                                                static_cast<std::uint32_t>(tree.id % 3), nullptr);
                       },
                       {{1, 1, {}}});
 }
@@ -69,7 +70,7 @@ TEST_CASE("generated chunks are the same with 0, 1 and 8 workers, in any order o
             CHECK(value_at(rig.info(cell).data) == number_for(cell.key(), forest_seed));
             ows_tile tree{};
             std::uint32_t depth = 0;
-            rig.ok(ows_tile_get(rig.world, 0, 1, cell.x * 2, cell.y * 2, 0, &tree, 1, &depth));
+            rig.ok(ows_tile_get(rig.world, 0, 1, cell.x * 2, cell.y * 2, 0, &tree, 1, &depth, nullptr));
             CHECK(tree.id == expected_tree(cell));
             birds.merge(rig.entity_positions());
         }
@@ -93,7 +94,7 @@ TEST_CASE("generators that never end hold up no read, and stop when they are can
     rig.open();
     rig.add_generator(rig.add_layer("slow"), [&](ows_scope *scope, const ows_key &key, std::uint64_t seed) {
         ++running;
-        while (ows_scope_check(scope) == OWS_OK) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+        while (ows_scope_check(scope, nullptr) == OWS_OK) std::this_thread::sleep_for(std::chrono::milliseconds(1));
         --running;
         return generate_number(scope, key, seed);
     });
@@ -102,7 +103,7 @@ TEST_CASE("generators that never end hold up no read, and stop when they are can
     CHECK(rig.stats().generated_chunks == 2);
     CHECK(rig.info({20, 20, 0, 1}).state == OWS_CHUNK_QUEUED);
 
-    rig.ok(ows_observer_remove(rig.world, observer));
+    rig.ok(ows_observer_remove(rig.world, observer, nullptr));
     rig.update_until([&] { return rig.stats().pending_jobs == 0; });
     CHECK(running == 0);
     CHECK(rig.stats().loads == 41 * 41);
@@ -126,7 +127,7 @@ TEST_CASE("generation keeps to the budget, nearest first, and then goes quiet") 
     for (const Id &near : square(-2, 2)) CHECK(rig.info(near).state == OWS_CHUNK_RESIDENT);
     for (int frame = 0; frame < 20; ++frame) {
         rig.update();
-        rig.ok(ows_world_run_jobs(rig.world, 0, nullptr));
+        rig.ok(ows_world_run_jobs(rig.world, 0, nullptr, nullptr));
     }
     CHECK(rig.stats().generated_chunks == full.generated_chunks);
 }
@@ -137,13 +138,13 @@ TEST_CASE("abandoning a world cancels its generators") {
     Rig rig;
     rig.open();
     rig.add_generator(rig.add_layer("slow"), [&](ows_scope *scope, const ows_key &, std::uint64_t) {
-        for (started = true; ows_scope_check(scope) == OWS_OK;) std::this_thread::yield();
+        for (started = true; ows_scope_check(scope, nullptr) == OWS_OK;) std::this_thread::yield();
         return OWS_ERROR_CANCELLED;
     });
     rig.observe({5, 5, 0}, 1);
     rig.update_until([&] { return started.load(); });
     const auto note = [](void *flag) { *static_cast<std::atomic<bool> *>(flag) = true; };
-    CHECK(ows_world_abandon(std::exchange(rig.world, nullptr), note, &released) == OWS_OK);
+    CHECK(ows_world_abandon(std::exchange(rig.world, nullptr), note, &released, nullptr) == OWS_OK);
     while (!released) std::this_thread::yield();
 }
 
@@ -180,7 +181,7 @@ TEST_CASE("a generated world of 100,000 x 100,000 x 1,000 tiles is crossed in fl
         for (std::int32_t at = 0; at < 100000; at += 41) {
             rig.move(observer, {at + 0.5, at + 0.5, at / 100.0});
             rig.wait(observer);
-            const ows_tile_edit edit{at, at, at / 100, OWS_TILE_REPLACE, {2, 0, {}, 0, 0}};
+            const ows_tile_edit edit{at, at, at / 100, OWS_TILE_REPLACE, {2, 0, {}, 0, 0}, 0};
             if (at % 123 == 0 && at % 100 == 0) {
                 rig.ok(ows_tile_set(rig.world, 0, 0, &edit, 1, &rig.error));
                 edited.insert({edit.x / strata_side, edit.y / strata_side, edit.z / strata_side});
@@ -200,7 +201,7 @@ TEST_CASE("a generated world of 100,000 x 100,000 x 1,000 tiles is crossed in fl
     rig.add_tile_layer("strata", {1, 1, 1}, strata_side);
     std::array<ows_chunk_entry, 64> entries{};
     std::uint32_t count = 0;
-    rig.ok(ows_world_list(rig.world, nullptr, entries.data(), entries.size(), &count, &rig.error));
+    rig.ok(ows_chunk_list(rig.world, nullptr, entries.data(), entries.size(), &count, &rig.error));
     Ids saved;
     for (std::uint32_t i = 0; i < count; ++i) saved.insert(Id::of(entries[i].key));
     CHECK(edited.size() == 9);

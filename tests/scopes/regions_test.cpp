@@ -29,7 +29,7 @@ TEST_CASE("two signatures conflict only where writes meet reads or writes in a s
         for (int x = 0; x < 4; ++x) {
             if ((signature.regions >> static_cast<unsigned>(x) & 1U) != 0) list.push_back({x, 0, 0, 0});
         }
-        return rig.lock(list, signature.reads, signature.writes, OWS_NONE, scope);
+        return rig.lock(list, signature.reads, signature.writes, 0, scope);
     };
     // Bits 0, 21, 42 and 63.
     const auto mask = [&] { return ((std::uint64_t{random()} << 32U) | random()) & 0x8000040000200001U; };
@@ -62,16 +62,16 @@ TEST_CASE("null pointers, reserved fields and the wrong kind of scope are refuse
     const ows_generator_desc generator{sizeof generator, 0, nothing, nullptr, 0, 0, &input, 1, 0};
     CHECK(ows_generator_add(rig.world, &generator, nullptr) == OWS_ERROR_ARGUMENT);
     CHECK(ows_generator_add(rig.world, nullptr, nullptr) == OWS_ERROR_ARGUMENT);
-    const ows_regions_desc regions{sizeof regions, 2, layers.data(), {}, 0, 1};
+    const ows_region_setup_desc regions{sizeof regions, 2, layers.data(), {}, 0, 1};
     CHECK(ows_region_setup(rig.world, &regions, nullptr) == OWS_ERROR_ARGUMENT);
     rig.set_up_regions({0, 1});
     rig.wait(rig.observe({5, 5, 0}, 1));
 
     const ows_kernel_fn idle = [](void *, ows_scope *, const ows_region *) -> ows_status { return OWS_OK; };
-    const ows_run_desc run{sizeof run, 1, idle, nullptr, 0, 1, 0};
-    CHECK(ows_region_run(rig.world, &run, nullptr, nullptr) == OWS_ERROR_ARGUMENT);
+    const ows_run_desc run{sizeof run, 1, idle, nullptr, 0, 1};
+    CHECK(ows_region_run(rig.world, &run, 30, nullptr, nullptr) == OWS_ERROR_ARGUMENT);
     CHECK(ows_region_unlock(nullptr, 0, nullptr) == OWS_ERROR_ARGUMENT);
-    CHECK(ows_scope_check(nullptr) == OWS_ERROR_ARGUMENT);
+    CHECK(ows_scope_check(nullptr, nullptr) == OWS_ERROR_ARGUMENT);
     CHECK(rig.run(0, 3, [](ows_scope *scope, const ows_region &) { return ows_region_unlock(scope, 0, nullptr); }) ==
           OWS_ERROR_ARGUMENT);
     CHECK(rig.run(0, 3, [](ows_scope *scope, const ows_region &) {
@@ -121,8 +121,8 @@ TEST_CASE("a lock pins its chunks, but locks in a row cannot keep them for ever"
     CHECK(rig.info({1}).data == nullptr);
     CHECK(mentions(rig.info({}).reason, "lock"));
     CHECK(get(held, Id{}.key()) == number_for({}, 0));
-    CHECK(ows_world_close(rig.world, 0, nullptr) == OWS_ERROR_LOCKED);
-    CHECK(ows_world_abandon(rig.world, nullptr, nullptr) == OWS_ERROR_LOCKED);
+    CHECK(ows_world_close(rig.world, 30, nullptr) == OWS_ERROR_LOCKED);
+    CHECK(ows_world_abandon(rig.world, nullptr, nullptr, nullptr) == OWS_ERROR_LOCKED);
 
     ows_scope *later = nullptr;
     rig.ok(rig.lock({{0, 0, 0, 0}}, 1, 0, 0, later));
@@ -159,7 +159,7 @@ TEST_CASE("what prepare made for a chunk that a lock replaces is disposed of on 
         };
         rig.move(observer, {15, 5, 0});
         rig.update();
-        rig.ok(ows_world_run_jobs(rig.world, 0, nullptr));
+        rig.ok(ows_world_run_jobs(rig.world, 0, nullptr, nullptr));
         rig.wait(observer);
         CHECK(value_at<int>(rig.info({3, 2}).data) == 1);
         rig.on_event = {};
@@ -229,7 +229,7 @@ TEST_CASE("an unlock that does not fit keeps the lock and its edits, until there
     CHECK(ows_region_unlock(scope, 0, nullptr) == OWS_ERROR_BUDGET);
     rig.wait(observer);
     CHECK(value_at(rig.info({}).data) == number_for({}, 0));
-    rig.ok(ows_world_set_budget(rig.world, 16U << 20U));
+    rig.ok(ows_world_set_budget(rig.world, 16U << 20U, nullptr));
     rig.ok(ows_region_unlock(scope, 0, nullptr));
     rig.wait(observer);
     CHECK(value_at(rig.info({}).data) == 7);

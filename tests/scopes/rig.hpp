@@ -21,14 +21,15 @@ public:
 
     Rig() {
         desc.user = this;
-        desc.hysteresis_cells = desc.hysteresis_s = desc.lookahead_s = desc.frame_budget_s = OWS_NONE;
+        desc.hysteresis_cells = desc.hysteresis_s = desc.lookahead_s = OWS_NONE;
+        desc.frame_budget_s = INFINITY;
         desc.on_event = [](void *user, ows_world *, const ows_event *event) {
             if (const auto &listener = static_cast<Rig *>(user)->on_event) listener(*event);
         };
     }
     Rig(const Rig &) = delete;
     Rig &operator=(const Rig &) = delete;
-    ~Rig() { CHECK(ows_world_close(world, 0, nullptr) == OWS_OK); }
+    ~Rig() { CHECK(ows_world_close(world, 30, nullptr) == OWS_OK); }
 
     void ok(ows_status status) const { REQUIRE_MESSAGE(status == OWS_OK, std::string(error.message)); }
     void open() { ok(ows_world_open(&desc, &world, &error)); }
@@ -43,7 +44,8 @@ public:
     }
     std::uint32_t add_entity_layer(const char *name) {
         std::uint32_t number = 0;
-        ok(ows_entity_add_layer(world, name, Point{10, 10, 0}.data(), &number, &error));
+        const ows_entity_layer_desc layer{sizeof layer, 0, name, {10, 10, 0}};
+        ok(ows_entity_layer_add(world, &layer, &number, &error));
         return number;
     }
     std::uint32_t add_tile_layer(const char *name, const Point &tile_size, std::uint32_t side) {
@@ -51,7 +53,7 @@ public:
                                         name,         {tile_size[0], tile_size[1], tile_size[2]},
                                         nullptr,      0};
         std::uint32_t number = 0;
-        ok(ows_tile_add_layer(world, &layer, &number, &error));
+        ok(ows_tile_layer_add(world, &layer, &number, &error));
         return number;
     }
     void add_generator(std::uint32_t layer, Generate generate, const std::vector<ows_generator_input> &inputs = {},
@@ -71,7 +73,7 @@ public:
         ok(ows_generator_add(world, &generator, &error));
     }
     void set_up_regions(const std::vector<std::uint32_t> &layers, std::uint32_t threads = 1) {
-        const ows_regions_desc regions{
+        const ows_region_setup_desc regions{
             sizeof regions, static_cast<std::uint32_t>(layers.size()), layers.data(), {}, threads, 0};
         ok(ows_region_setup(world, &regions, &error));
     }
@@ -97,7 +99,7 @@ public:
     // For any thread.
     ows_status lock(const std::vector<ows_region> &regions, std::uint64_t reads, std::uint64_t writes, double timeout_s,
                     ows_scope *&scope) const {
-        const ows_signature signature{sizeof signature, static_cast<std::uint32_t>(regions.size()), regions.data(),
+        const ows_lock_desc signature{sizeof signature, static_cast<std::uint32_t>(regions.size()), regions.data(),
                                       reads, writes};
         return ows_region_lock(world, &signature, timeout_s, &scope, nullptr);
     }
@@ -105,19 +107,19 @@ public:
         const auto call = [](void *user, ows_scope *scope, const ows_region *region) {
             return (*static_cast<Kernel *>(user))(scope, *region);
         };
-        const ows_run_desc run{sizeof run, 0, call, &kernel, reads, writes, 300};
-        return ows_region_run(world, &run, count, nullptr);
+        const ows_run_desc run{sizeof run, 0, call, &kernel, reads, writes};
+        return ows_region_run(world, &run, 300, count, nullptr);
     }
 
     [[nodiscard]] ows_stats stats() const {
         auto stats = sized<ows_stats>();
-        ok(ows_world_get_stats(world, &stats));
+        ok(ows_world_get_stats(world, &stats, nullptr));
         return stats;
     }
     [[nodiscard]] ows_chunk_info info(const Id &id) const {
         auto info = sized<ows_chunk_info>();
         const ows_key key = id.key();
-        ok(ows_chunk_get_info(world, &key, &info));
+        ok(ows_chunk_get_info(world, &key, &info, nullptr));
         return info;
     }
     // Of the active ones, by id.
@@ -125,7 +127,7 @@ public:
         std::map<std::uint64_t, Point> found;
         std::uint64_t cursor = 0;
         std::uint32_t count = 0;
-        for (ows_entity entity{}; ows_entity_list(world, &cursor, &entity, 1, &count) == OWS_OK && count > 0;)
+        for (ows_entity entity{}; ows_entity_list(world, &cursor, &entity, 1, &count, nullptr) == OWS_OK && count > 0;)
             found[entity.id] = std::to_array(entity.position);
         return found;
     }

@@ -67,7 +67,7 @@ public:
                                               {trade.witness.x, trade.witness.y, 0, 0}};
         const std::uint64_t writes = (1U << static_cast<unsigned>(layer)) | (trade.moves_trader ? 12U : 0U);
         ows_scope *scope = nullptr;
-        const ows_status status = rig.lock(regions, 3, writes, random() % 4 == 0 ? double{OWS_NONE} : 300, scope);
+        const ows_status status = rig.lock(regions, 3, writes, random() % 4 == 0 ? 0 : 300, scope);
         if (status == OWS_ERROR_LOCKED) return;
         CHECK(status == OWS_OK);
         const bool done = carry_out(scope, trade) && random() % 8 != 0;
@@ -158,7 +158,8 @@ private:
             if (ows_scope_read_entities(scope, &cell, &traders, &present, nullptr) != OWS_OK) return false;
             ows_entity arrival = entity_in(Id{trade.to.x, trade.to.y, 0, 2}.key());
             arrival.id = present > 0 ? traders[0].id : 0;
-            CHECK((present > 0 ? ows_scope_edit : ows_scope_spawn)(scope, &arrival, 1, nullptr) == OWS_OK);
+            CHECK((present > 0 ? ows_scope_edit_entities : ows_scope_spawn_entities)(scope, &arrival, 1, nullptr) ==
+                  OWS_OK);
         }
         settle(*from, *to, witness->history + trade.number + present);
         CHECK(put(scope, trade.from.key(), *from) == OWS_OK);

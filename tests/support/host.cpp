@@ -94,7 +94,7 @@ void Host::complete(const ows_request &request, ows_status result) {
         result = found ? OWS_OK : OWS_ERROR_ABSENT;
         bytes = found.value_or("");
     }
-    CHECK(ows_request_complete(request.world, request.id, result, bytes.data(), bytes.size()) == OWS_OK);
+    CHECK(ows_request_complete(request.world, request.id, result, bytes.data(), bytes.size(), nullptr) == OWS_OK);
 }
 
 void Host::answer(std::size_t index, ows_status result) {
@@ -103,7 +103,7 @@ void Host::answer(std::size_t index, ows_status result) {
     held.erase(held.begin() + static_cast<std::ptrdiff_t>(index));
     lock.unlock();
     complete(request, result);
-    if (world != nullptr && desc.workers == OWS_NONE) CHECK(ows_world_run_jobs(world, 0, nullptr) == OWS_OK);
+    if (world != nullptr && desc.workers == OWS_NONE) CHECK(ows_world_run_jobs(world, 0, nullptr, nullptr) == OWS_OK);
 }
 
 void Host::answer_all() {
@@ -192,7 +192,7 @@ void Host::teleport(ows_observer handle, const Point &to, std::uint32_t space) {
     REQUIRE(ows_observer_teleport(world, handle, space, to[0], to[1], to[2], &error) == OWS_OK);
 }
 
-void Host::remove(ows_observer handle) const { REQUIRE(ows_observer_remove(world, handle) == OWS_OK); }
+void Host::remove(ows_observer handle) const { REQUIRE(ows_observer_remove(world, handle, nullptr) == OWS_OK); }
 
 void Host::invalidate(const Id &min, const Id &max) {
     const ows_key low = min.key();
@@ -203,7 +203,7 @@ void Host::invalidate(const Id &min, const Id &max) {
 void Host::close() {
     answer_all();
     ows_status status = OWS_OK;
-    while ((status = ows_world_close(world, 0, &error)) == OWS_POLL_FIRST) drain();
+    while ((status = ows_world_close(world, 30, &error)) == OWS_POLL_FIRST) drain();
     CHECK_MESSAGE(status == OWS_OK, std::string(error.message));
     CHECK(shown.empty());
     world = nullptr;
@@ -212,7 +212,7 @@ void Host::close() {
 void Host::drain() {
     std::array<ows_event, 7> events{};
     for (std::uint32_t polled = 1; polls && polled > 0;) {
-        CHECK(ows_world_poll(world, events.data(), events.size(), &polled) == OWS_OK);
+        CHECK(ows_world_poll(world, events.data(), events.size(), &polled, nullptr) == OWS_OK);
         for (std::uint32_t i = 0; i < polled; ++i) handle(events[i]);
     }
 }
@@ -222,7 +222,7 @@ void Host::frame(double step_s) {
     const ows_status status = ows_world_update(world, time_s, &error);
     REQUIRE_MESSAGE(status == OWS_OK, std::string(error.message));
     drain();
-    if (desc.workers == OWS_NONE) CHECK(ows_world_run_jobs(world, 0, nullptr) == OWS_OK);
+    if (desc.workers == OWS_NONE) CHECK(ows_world_run_jobs(world, 0, nullptr, nullptr) == OWS_OK);
 }
 
 void Host::settle() {
@@ -238,20 +238,20 @@ void Host::settle() {
 
 ows_stats Host::stats() const {
     auto out = sized<ows_stats>();
-    CHECK(ows_world_get_stats(world, &out) == OWS_OK);
+    CHECK(ows_world_get_stats(world, &out, nullptr) == OWS_OK);
     return out;
 }
 
 ows_observer_info Host::info(ows_observer handle) const {
     auto out = sized<ows_observer_info>();
-    CHECK(ows_observer_get_info(world, handle, &out) == OWS_OK);
+    CHECK(ows_observer_get_info(world, handle, &out, nullptr) == OWS_OK);
     return out;
 }
 
 ows_chunk_info Host::info(const Id &id) const {
     auto out = sized<ows_chunk_info>();
     const ows_key key = id.key();
-    CHECK(ows_chunk_get_info(world, &key, &out) == OWS_OK);
+    CHECK(ows_chunk_get_info(world, &key, &out, nullptr) == OWS_OK);
     return out;
 }
 

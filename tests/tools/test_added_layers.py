@@ -16,7 +16,7 @@ def played():
         pack.add_chunk((0, 0), b"grass")
     with binding.World("map.ows", save="game.save") as world:
         world.add_tile_layer("walls", (16, 16), (4, 4))
-        world.entities.add_layer("things", (64, 64))
+        world.add_entity_layer("things", (64, 64))
         notes = world.add_layer("notes", (8, 8))
         cave = world.add_space("cave")
         world.add_observer((0, 0), 100).wait()
@@ -47,9 +47,9 @@ def test_a_game_sees_them_only_if_it_asks():
     [
         (lambda world: world.add_tile_layer("walls", (8, 8), (8, 8)), "another grid"),
         (lambda world: world.add_layer("walls", (64, 64)), "has it as plain chunks"),
-        (lambda world: world.entities.add_layer("walls", (64, 64)), 'has it as "owstream.entities"'),
+        (lambda world: world.add_entity_layer("walls", (64, 64)), 'has it as "owstream.entities"'),
         (lambda world: world.add_tile_layer("things", (2, 2)), 'saved as "owstream.entities"'),
-        (lambda world: world.entities.add_layer("notes", (8, 8)), "saved as plain chunks"),
+        (lambda world: world.add_entity_layer("notes", (8, 8)), "saved as plain chunks"),
     ],
 )
 def test_another_grid_or_kind_is_refused(add, cause):

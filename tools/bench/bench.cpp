@@ -72,7 +72,7 @@ World::World(const std::string &path, ows_world_desc desc) {
     ok(ows_world_open(&desc, &world_, last_error()));
 }
 
-World::~World() { ows_world_close(world_, 0, nullptr); }
+World::~World() { ows_world_close(world_, 30, nullptr); }
 
 ows_observer World::add(double x, double y, double z, double radius, std::uint32_t shape) {
     auto desc = sized<ows_observer_desc>();
@@ -92,11 +92,11 @@ void World::move(ows_observer observer, double x, double y, double z) {
 
 void World::update(double time_s) { ok(ows_world_update(world_, time_s, last_error())); }
 
-void World::wait(ows_observer observer) { ok(ows_observer_wait(world_, observer, 0, last_error())); }
+void World::wait(ows_observer observer) { ok(ows_observer_wait(world_, observer, 30, last_error())); }
 
 ows_stats World::stats() const {
     auto stats = sized<ows_stats>();
-    ok(ows_world_get_stats(world_, &stats));
+    ok(ows_world_get_stats(world_, &stats, last_error()));
     return stats;
 }
 

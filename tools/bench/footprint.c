@@ -37,8 +37,8 @@ int main(int argc, char **argv) {
     for (int step = 0; step < 400; ++step) {
         ows_observer_move(world, observer, 300.5 + step, 300.5 + (step / 2.0), 0, NULL);
         ows_world_update(world, step, NULL);
-        if (ows_observer_wait(world, observer, 0, NULL) != OWS_OK) return 1;
+        if (ows_observer_wait(world, observer, 30, NULL) != OWS_OK) return 1;
     }
     printf("%f %ld\n", open_ms, peak_resident_kib());
-    return ows_world_close(world, 0, NULL);
+    return ows_world_close(world, 30, NULL);
 }

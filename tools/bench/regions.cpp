@@ -30,9 +30,9 @@ public:
     }
     Meadow(const Meadow &) = delete;
     Meadow &operator=(const Meadow &) = delete;
-    ~Meadow() { ows_world_close(world_, 0, nullptr); }
+    ~Meadow() { ows_world_close(world_, 30, nullptr); }
 
-    void settle() { ok(ows_observer_wait(world_, observer_, 0, last_error())); }
+    void settle() { ok(ows_observer_wait(world_, observer_, 30, last_error())); }
 
     void grow_in_passes(std::uint64_t season) { ok(living::grow(world_, land_, season, last_error())); }
 

@@ -70,7 +70,7 @@ double seconds_in_owstream(const std::string &pack, const std::string &save, std
             write_chunk(world, chunk % 64, chunk / 64, bytes.subspan(chunk * saved_chunk_bytes, saved_chunk_bytes));
             world.update(chunk * frame_s);
         }
-        ok(ows_world_flush(world.get(), 0, nullptr, last_error()));
+        ok(ows_world_flush(world.get(), 30, nullptr, last_error()));
     });
 }
 
@@ -115,9 +115,9 @@ void bench_entities(Results &results) {
     auto desc = sized<ows_world_desc>();
     desc.save = save.c_str();
     World world(small_pack(results), desc);
-    const std::array<double, 3> cell_size{4, 4, 0};
+    const ows_entity_layer_desc things{sizeof things, 0, "things", {4, 4, 0}};
     std::uint32_t layer = 0;
-    ok(ows_entity_add_layer(world.get(), "things", cell_size.data(), &layer, last_error()));
+    ok(ows_entity_layer_add(world.get(), &things, &layer, last_error()));
 
     // Each goes round its own circle at a quarter of a cell a second.
     const Bytes data = noise(16);

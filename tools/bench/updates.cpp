@@ -48,7 +48,8 @@ private:
 void measure_crossing(Results &results, const std::string &name, double z) {
     constexpr double radius = 32;
     auto desc = sized<ows_world_desc>();
-    desc.hysteresis_cells = desc.hysteresis_s = desc.frame_budget_s = OWS_NONE;
+    desc.hysteresis_cells = desc.hysteresis_s = OWS_NONE;
+    desc.frame_budget_s = INFINITY;
     World world(pack_of(results, "solid.ows", small_chunk, 128, 73), desc);
     double x = 36.5, y = 36.5;
     const ows_observer observer = world.add(x, y, z, radius, OWS_SHAPE_SPHERE);
@@ -69,7 +70,7 @@ void measure_crossing(Results &results, const std::string &name, double z) {
         });
         world.wait(observer);
         auto info = sized<ows_observer_info>();
-        ok(ows_observer_get_info(world.get(), observer, &info));
+        ok(ows_observer_get_info(world.get(), observer, &info, last_error()));
         expect(info.required_cells == cells && world.loads - loads == (has_chunks ? entered : 0),
                "owstream finds the cells that the rescan does");
         ratios.push_back(theirs / ours);

@@ -54,7 +54,7 @@ void dump_records(const World &world, Console &console) {
     ows_error error{};
     for (const char *name = nullptr;;) {
         uint32_t count = 0;
-        check(ows_world_list_records(world.get(), name, &name, 1, &count, &error), error);
+        check(ows_record_list(world.get(), name, &name, 1, &count, &error), error);
         if (count == 0) return;
         const void *data = nullptr;
         uint64_t size = 0;

@@ -61,34 +61,34 @@ World::World(const WorldFiles &files, ows_world_desc desc) : path_(without_crede
 }
 
 World::~World() {
-    if (ows_world_close(world_, 0, nullptr) != OWS_OK) ows_world_abandon(world_, nullptr, nullptr);
+    if (ows_world_close(world_, 30, nullptr) != OWS_OK) ows_world_abandon(world_, nullptr, nullptr, nullptr);
 }
 
 void World::describe() {
-    check(ows_world_get_info(world_, &info_));
+    check(ows_world_get_info(world_, &info_, nullptr));
     layers_.resize(info_.layer_count, sized<ows_layer_info>());
     for (uint32_t layer = 0; layer < info_.layer_count; ++layer)
-        check(ows_layer_get_info(world_, layer, &layers_[layer]));
+        check(ows_layer_get_info(world_, layer, &layers_[layer], nullptr));
     spaces_.resize(info_.space_count, sized<ows_space_info>());
     for (uint32_t space = 0; space < info_.space_count; ++space)
-        check(ows_space_get_info(world_, space, &spaces_[space]));
+        check(ows_space_get_info(world_, space, &spaces_[space], nullptr));
 }
 
 ows_stats World::stats() const {
     auto result = sized<ows_stats>();
-    check(ows_world_get_stats(world_, &result));
+    check(ows_world_get_stats(world_, &result, nullptr));
     return result;
 }
 
 ows_asset_info World::asset(uint32_t number) const {
     auto info = sized<ows_asset_info>();
-    check(ows_asset_get_info(world_, number, &info));
+    check(ows_asset_get_info(world_, number, &info, nullptr));
     return info;
 }
 
 uint32_t World::state_of(const ows_key &key) const {
     auto info = sized<ows_chunk_info>();
-    check(ows_chunk_get_info(world_, &key, &info));
+    check(ows_chunk_get_info(world_, &key, &info, nullptr));
     return info.state;
 }
 
@@ -125,7 +125,7 @@ void World::for_each_chunk(const std::function<void(const ows_chunk_entry &)> &v
     for (const ows_key *after = nullptr;; after = &last) {
         uint32_t count = 0;
         ows_error error{};
-        check(ows_world_list(world_, after, entries.data(), static_cast<uint32_t>(entries.size()), &count, &error),
+        check(ows_chunk_list(world_, after, entries.data(), static_cast<uint32_t>(entries.size()), &count, &error),
               error);
         if (count == 0) return;
         for (uint32_t i = 0; i < count; ++i) visit(entries[i]);
@@ -162,7 +162,7 @@ std::span<const ows_tile_edit> World::read_tiles(const ows_key &cell) const {
 ows_tile_layer_desc World::tile_layer(size_t layer) const {
     auto desc = sized<ows_tile_layer_desc>();
     ows_error error{};
-    check(ows_tile_get_layer(world_, static_cast<uint32_t>(layer), &desc, &error), error);
+    check(ows_tile_layer_get_desc(world_, static_cast<uint32_t>(layer), &desc, &error), error);
     return desc;
 }
 

@@ -13,7 +13,7 @@ std::vector<ows_entity> active_entities(const World &world) {
     for (uint32_t count = batch; count > 0;) {
         const size_t known = entities.size();
         entities.resize(known + batch);
-        check(ows_entity_list(world.get(), &cursor, &entities[known], batch, &count));
+        check(ows_entity_list(world.get(), &cursor, &entities[known], batch, &count, nullptr));
         entities.resize(known + count);
     }
     std::sort(entities.begin(), entities.end(), [](const ows_entity &a, const ows_entity &b) { return a.id < b.id; });

@@ -84,11 +84,11 @@ public:
 
     // The world learns the device from when reads finish, and starts others then, so time stops at each.
     void run_until(ows_world *world, double time_s) override {
-        check(ows_world_run_jobs(world, 0, nullptr));
+        check(ows_world_run_jobs(world, 0, nullptr, nullptr));
         while (!pending_.empty() && pending_.front().done_s <= time_s) {
             now_s_ = std::max(now_s_, pending_.front().done_s);
             complete_first();
-            check(ows_world_run_jobs(world, 0, nullptr));
+            check(ows_world_run_jobs(world, 0, nullptr, nullptr));
         }
         now_s_ = std::max(now_s_, time_s);
     }
@@ -156,7 +156,7 @@ private:
         } catch (const std::exception &) {
             status = OWS_ERROR_UNAVAILABLE;
         }
-        ows_request_complete(request.world, request.id, status, request.buffer, size);
+        ows_request_complete(request.world, request.id, status, request.buffer, size, nullptr);
     }
 
     DeviceModel model_;

@@ -51,7 +51,7 @@ struct Path {
     std::string time_column;                     // Empty without one.
     std::vector<std::string> coordinate_columns; // Two or three.
     bool geographic = false;                     // Positions are metres east, north and up.
-    bool recorded = false;                       // By ows_world_record, and so in the world's own axes.
+    bool recorded = false;                       // By ows_world_set_recording, and so in the world's own axes.
     std::vector<std::string> spaces;             // Empty without a column for them.
     std::vector<Track> tracks;
     uint64_t samples = 0;

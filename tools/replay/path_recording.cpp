@@ -1,4 +1,4 @@
-// Reads what ows_world_record writes. Its form is known, so nothing is guessed.
+// Reads what ows_world_set_recording writes. Its form is known, so nothing is guessed.
 
 #include "common/text.hpp"
 #include "replay/path_lines.hpp"

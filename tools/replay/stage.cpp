@@ -18,7 +18,7 @@ std::vector<ows_waypoint> route_from(Sample here, std::span<const Sample> ahead,
     const auto add = [&](const Sample &sample) {
         const auto [x, y, z] = sample.position;
         route.push_back(
-            {{x, y, z}, clock_s(sample), sample.space, sample.teleport ? uint32_t{OWS_WAYPOINT_TELEPORT} : 0});
+            {{x, y, z}, clock_s(sample), sample.space, sample.teleport ? uint32_t{OWS_WAYPOINT_TELEPORT} : 0, {}});
     };
     here.teleport = false;
     add(here);
@@ -132,7 +132,7 @@ void Stage::move_to(double path_s) {
         const auto [x, y, z] = to.position;
         if (!placed_.tracks[i].is_present(path_s)) {
             if (std::exchange(observers_[i].present, false))
-                check(ows_observer_remove(world_.get(), std::exchange(actor.handle, 0)));
+                check(ows_observer_remove(world_.get(), std::exchange(actor.handle, 0), nullptr));
         } else if (!observers_[i].present) {
             add_observer(i, options_.required_radius);
             actor.arriving = true;
@@ -170,7 +170,7 @@ std::chrono::nanoseconds Stage::update() {
 uint32_t Stage::readiness(const Actor &actor) const {
     if (actor.handle == 0) return OWS_READINESS_READY;
     auto info = sized<ows_observer_info>();
-    check(ows_observer_get_info(world_.get(), actor.handle, &info));
+    check(ows_observer_get_info(world_.get(), actor.handle, &info, nullptr));
     return info.readiness;
 }
 
@@ -183,7 +183,7 @@ bool Stage::may_be_late(size_t observer) {
 
 void Stage::flush() {
     device_->drain();
-    if (ows_world_flush(world_.get(), 0, nullptr, &error_) != OWS_OK) note_save_failure(error_.message);
+    if (ows_world_flush(world_.get(), 30, nullptr, &error_) != OWS_OK) note_save_failure(error_.message);
 }
 
 } // namespace ows::tools

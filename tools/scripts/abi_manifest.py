@@ -36,8 +36,8 @@ def _statements(api: Api) -> Iterator[str]:
         yield f'puts("function {function.name}: {function.type.text}");'
 
 
-def measure(api: Api) -> list[str]:
-    """Compiles and runs a program that prints the manifest of `api`."""
+def layout(api: Api) -> list[str]:
+    """Compiles and runs a program that prints every fact of `api`."""
     includes = ["stddef.h", "stdio.h", *(f"owstream/{header.name}" for header in api.headers)]
     source = [*(f"#include <{name}>" for name in includes), "int main(void) {", *_statements(api), "}"]
     compiler = [*shlex.split(os.environ.get("CC", "cc")), "-std=c11", f"-I{api.headers[0].parents[1]}"]
@@ -46,6 +46,11 @@ def measure(api: Api) -> list[str]:
         program.with_suffix(".c").write_text("\n".join(source) + "\n", encoding="utf-8")
         subprocess.run([*compiler, f"{program}.c", "-o", str(program)], check=True)
         return subprocess.run([program], check=True, capture_output=True, text=True).stdout.splitlines()
+
+
+def measure(api: Api) -> list[str]:
+    """The manifest. A `reserved` field is no promise, so that a later field can take its place."""
+    return [line for line in layout(api) if ".reserved: " not in line]
 
 
 def broken_promises(committed: list[str], current: list[str]) -> list[str]:

@@ -25,7 +25,7 @@ end
 
 function World:info()
     local raw, portals = native.sized("ows_world_info"), {}
-    check(C.ows_world_get_info(self:pointer(), raw))
+    check(C.ows_world_get_info(self:pointer(), raw, failure))
     for index = 1, tonumber(raw.portal_count) do
         local portal = raw.portals[index - 1]
         portals[index] = {
@@ -48,7 +48,7 @@ end
 
 function World:layer(layer)
     local raw, found = native.sized("ows_layer_info"), self:find_layer(layer)
-    check(C.ows_layer_get_info(self:pointer(), found, raw))
+    check(C.ows_layer_get_info(self:pointer(), found, raw, failure))
     return {
         number = found,
         name = native.text(raw.name),
@@ -61,7 +61,7 @@ end
 
 function World:space(space)
     local raw, found = native.sized("ows_space_info"), self:find_space(space)
-    check(C.ows_space_get_info(self:pointer(), found, raw))
+    check(C.ows_space_get_info(self:pointer(), found, raw, failure))
     local min, max = native.from_triple(raw.min), native.from_triple(raw.max)
     return { number = found, name = native.text(raw.name), min = min, max = max }
 end
@@ -95,7 +95,7 @@ end
 
 local function chunk_info(world, key)
     local raw = native.sized("ows_chunk_info")
-    check(C.ows_chunk_get_info(world:pointer(), keys.to_c(key), raw))
+    check(C.ows_chunk_get_info(world:pointer(), keys.to_c(key), raw, failure))
     return raw
 end
 
@@ -130,7 +130,7 @@ function World:acquire_asset(name)
     return native.from_id(handle[0])
 end
 
-function World:release(held) check(C.ows_handle_release(self:pointer(), native.to_id(held))) end
+function World:release(held) check(C.ows_handle_release(self:pointer(), native.to_id(held), failure)) end
 
 -- The floating origin -----------------------------------------------------------------------------
 
@@ -146,12 +146,12 @@ function World:origin() return self:to_world(0, 0) end
 
 function World:to_local(x, y, z)
     doubles[0], doubles[1], doubles[2] = x, y, z or 0
-    check(C.ows_origin_to_local(self:pointer(), doubles, floats, 1))
+    check(C.ows_origin_to_local(self:pointer(), doubles, floats, 1, failure))
     return floats[0], floats[1], floats[2]
 end
 
 function World:to_world(x, y, z)
     floats[0], floats[1], floats[2] = x, y, z or 0
-    check(C.ows_origin_to_world(self:pointer(), floats, doubles, 1))
+    check(C.ows_origin_to_world(self:pointer(), floats, doubles, 1, failure))
     return doubles[0], doubles[1], doubles[2]
 end

@@ -4,22 +4,22 @@ typedef int32_t ows_status;
 enum {
   OWS_OK = 0,
   OWS_POLL_FIRST = 1,
-  OWS_ERROR_ARGUMENT = 2,
-  OWS_ERROR_STALE_HANDLE = 3,
-  OWS_ERROR_STATE = 4,
-  OWS_ERROR_ABSENT = 5,
-  OWS_ERROR_CORRUPT = 6,
-  OWS_ERROR_UNAVAILABLE = 7,
-  OWS_ERROR_UNSUPPORTED = 8,
-  OWS_ERROR_MISMATCH = 9,
-  OWS_ERROR_BUDGET = 10,
-  OWS_ERROR_TIMEOUT = 11,
-  OWS_ERROR_CANCELLED = 12,
-  OWS_ERROR_NO_MEMORY = 13,
-  OWS_ERROR_INTERNAL = 14,
-  OWS_ERROR_LOCKED = 15,
-  OWS_STARTED = 16,
-  OWS_ERROR_NOT_LOADED = 17
+  OWS_STARTED = 2,
+  OWS_ERROR_ARGUMENT = -1,
+  OWS_ERROR_STALE_HANDLE = -2,
+  OWS_ERROR_STATE = -3,
+  OWS_ERROR_ABSENT = -4,
+  OWS_ERROR_CORRUPT = -5,
+  OWS_ERROR_UNAVAILABLE = -6,
+  OWS_ERROR_UNSUPPORTED = -7,
+  OWS_ERROR_MISMATCH = -8,
+  OWS_ERROR_BUDGET = -9,
+  OWS_ERROR_TIMEOUT = -10,
+  OWS_ERROR_CANCELLED = -11,
+  OWS_ERROR_NO_MEMORY = -12,
+  OWS_ERROR_INTERNAL = -13,
+  OWS_ERROR_LOCKED = -14,
+  OWS_ERROR_NOT_LOADED = -15
 };
 typedef struct ows_error {
   ows_status status;
@@ -109,7 +109,7 @@ typedef struct ows_file_reader {
   ows_request_fn read;
   void (*close)(void *user, uint64_t file);
 } ows_file_reader;
-ows_status ows_request_complete(ows_world *world, uint64_t request, ows_status result, const void *data, uint64_t size);
+ows_status ows_request_complete(ows_world *world, uint64_t request, ows_status result, const void *data, uint64_t size, ows_error *error);
 typedef struct ows_http_desc {
   uint32_t struct_size;
   uint32_t header_count;
@@ -152,11 +152,11 @@ typedef struct ows_world_desc {
 } ows_world_desc;
 ows_status ows_world_open(const ows_world_desc *desc, ows_world **out_world, ows_error *error);
 ows_status ows_world_update(ows_world *world, double time_s, ows_error *error);
-ows_status ows_world_poll(ows_world *world, ows_event *events, uint32_t capacity, uint32_t *out_count);
-ows_status ows_world_run_jobs(ows_world *world, uint32_t max_jobs, uint32_t *out_count);
+ows_status ows_world_poll(ows_world *world, ows_event *events, uint32_t capacity, uint32_t *out_count, ows_error *error);
+ows_status ows_world_run_jobs(ows_world *world, uint32_t max_jobs, uint32_t *out_count, ows_error *error);
 ows_status ows_world_close(ows_world *world, double timeout_s, ows_error *error);
-ows_status ows_world_abandon(ows_world *world, void (*on_released)(void *user), void *user);
-ows_status ows_world_set_budget(ows_world *world, uint64_t budget_bytes);
+ows_status ows_world_abandon(ows_world *world, void (*on_released)(void *user), void *user, ows_error *error);
+ows_status ows_world_set_budget(ows_world *world, uint64_t budget_bytes, ows_error *error);
 ows_status ows_world_invalidate(ows_world *world, const ows_key *min, const ows_key *max, ows_error *error);
 typedef struct ows_portal {
   double from[3];
@@ -167,7 +167,7 @@ typedef struct ows_portal {
   uint64_t reserved[2];
 } ows_portal;
 ows_status ows_portal_add(ows_world *world, const ows_portal *portal, uint64_t *out_handle, ows_error *error);
-ows_status ows_world_record(ows_world *world, const char *path, ows_error *error);
+ows_status ows_world_set_recording(ows_world *world, const char *path, ows_error *error);
 typedef struct ows_world_info {
   uint32_t struct_size;
   uint32_t layer_count;
@@ -180,7 +180,7 @@ typedef struct ows_world_info {
   uint64_t portal_count;
   uint64_t seed;
 } ows_world_info;
-ows_status ows_world_get_info(const ows_world *world, ows_world_info *out_info);
+ows_status ows_world_get_info(const ows_world *world, ows_world_info *out_info, ows_error *error);
 typedef struct ows_stats {
   uint32_t struct_size;
   uint32_t observers;
@@ -214,7 +214,7 @@ typedef struct ows_stats {
   uint64_t generated_chunks;
   uint64_t generator_cache_bytes;
 } ows_stats;
-ows_status ows_world_get_stats(const ows_world *world, ows_stats *out_stats);
+ows_status ows_world_get_stats(const ows_world *world, ows_stats *out_stats, ows_error *error);
 typedef struct ows_layer_desc {
   uint32_t struct_size;
   uint32_t max_chunk_bytes;
@@ -238,7 +238,7 @@ typedef struct ows_layer_info {
   int32_t min_cell[3];
   int32_t max_cell[3];
 } ows_layer_info;
-ows_status ows_layer_get_info(const ows_world *world, uint32_t layer, ows_layer_info *out_info);
+ows_status ows_layer_get_info(const ows_world *world, uint32_t layer, ows_layer_info *out_info, ows_error *error);
 ows_status ows_space_add(ows_world *world, const char *name, uint32_t *out_space, ows_error *error);
 ows_status ows_space_find(const ows_world *world, const char *name, uint32_t *out_space, ows_error *error);
 typedef struct ows_space_info {
@@ -248,7 +248,7 @@ typedef struct ows_space_info {
   double min[3];
   double max[3];
 } ows_space_info;
-ows_status ows_space_get_info(const ows_world *world, uint32_t space, ows_space_info *out_info);
+ows_status ows_space_get_info(const ows_world *world, uint32_t space, ows_space_info *out_info, ows_error *error);
 enum {
   OWS_SHAPE_SPHERE = 0,
   OWS_SHAPE_BOX = 1
@@ -289,10 +289,11 @@ typedef struct ows_waypoint {
   double time_s;
   uint32_t space;
   uint32_t flags;
+  uint64_t reserved[2];
 } ows_waypoint;
 ows_status ows_observer_set_route(ows_world *world, ows_observer observer, const ows_waypoint *waypoints, uint32_t count, ows_error *error);
 ows_status ows_observer_set_view(ows_world *world, ows_observer observer, const double *planes, ows_error *error);
-ows_status ows_observer_remove(ows_world *world, ows_observer observer);
+ows_status ows_observer_remove(ows_world *world, ows_observer observer, ows_error *error);
 enum {
   OWS_READINESS_PENDING = 0,
   OWS_READINESS_READY = 1,
@@ -310,7 +311,7 @@ typedef struct ows_observer_info {
   uint32_t reserved;
   double velocity[3];
 } ows_observer_info;
-ows_status ows_observer_get_info(const ows_world *world, ows_observer observer, ows_observer_info *out_info);
+ows_status ows_observer_get_info(const ows_world *world, ows_observer observer, ows_observer_info *out_info, ows_error *error);
 ows_status ows_observer_wait(ows_world *world, ows_observer observer, double timeout_s, ows_error *error);
 enum {
   OWS_CHUNK_UNWANTED = 0,
@@ -339,9 +340,9 @@ typedef struct ows_chunk_info {
   uint64_t host_bytes;
   const char *reason;
 } ows_chunk_info;
-ows_status ows_chunk_get_info(const ows_world *world, const ows_key *key, ows_chunk_info *out_info);
+ows_status ows_chunk_get_info(const ows_world *world, const ows_key *key, ows_chunk_info *out_info, ows_error *error);
 ows_status ows_chunk_retain(ows_world *world, const ows_key *key, uint64_t *out_handle, ows_error *error);
-ows_status ows_handle_release(ows_world *world, uint64_t handle);
+ows_status ows_handle_release(ows_world *world, uint64_t handle, ows_error *error);
 enum {
   OWS_COST_DROP_BYTES = 1
 };
@@ -354,7 +355,7 @@ typedef struct ows_asset_info {
   const char *name;
   uint64_t size;
 } ows_asset_info;
-ows_status ows_asset_get_info(const ows_world *world, uint32_t asset, ows_asset_info *out_info);
+ows_status ows_asset_get_info(const ows_world *world, uint32_t asset, ows_asset_info *out_info, ows_error *error);
 ows_status ows_asset_acquire(ows_world *world, const char *name, uint64_t *out_handle, ows_error *error);
 enum {
   OWS_WRITE_CHUNK = 0,
@@ -374,14 +375,14 @@ typedef struct ows_write {
   uint64_t reserved[2];
 } ows_write;
 ows_status ows_world_write(ows_world *world, const ows_write *writes, uint32_t count, ows_error *error);
-ows_status ows_world_list_outdated(const ows_world *world, ows_key *keys, uint32_t capacity, uint32_t *out_count);
+ows_status ows_chunk_list_outdated(const ows_world *world, ows_key *keys, uint32_t capacity, uint32_t *out_count, ows_error *error);
 ows_status ows_record_read(const ows_world *world, const char *name, const void **out_data, uint64_t *out_size, ows_error *error);
 ows_status ows_chunk_mark(ows_world *world, const ows_key *key, ows_error *error);
 ows_status ows_world_flush(ows_world *world, double timeout_s, uint64_t *out_ticket, ows_error *error);
 ows_status ows_world_snapshot(ows_world *world, const char *path, double timeout_s, uint64_t *out_ticket, ows_error *error);
 ows_status ows_origin_follow(ows_world *world, ows_observer observer, uint32_t layer, double distance, ows_error *error);
-ows_status ows_origin_to_local(const ows_world *world, const double *positions, float *out_local, uint32_t count);
-ows_status ows_origin_to_world(const ows_world *world, const float *local, double *out_positions, uint32_t count);
+ows_status ows_origin_to_local(const ows_world *world, const double *positions, float *out_local, uint32_t count, ows_error *error);
+ows_status ows_origin_to_world(const ows_world *world, const float *local, double *out_positions, uint32_t count, ows_error *error);
 typedef int32_t (*ows_progress_fn)(void *user, uint64_t done, uint64_t total);
 typedef struct ows_pack ows_pack;
 typedef struct ows_pack_desc {
@@ -460,9 +461,9 @@ typedef struct ows_chunk_entry {
   uint32_t stored_size;
   uint64_t reserved;
 } ows_chunk_entry;
-ows_status ows_world_list(ows_world *world, const ows_key *after, ows_chunk_entry *entries, uint32_t capacity, uint32_t *out_count, ows_error *error);
+ows_status ows_chunk_list(ows_world *world, const ows_key *after, ows_chunk_entry *entries, uint32_t capacity, uint32_t *out_count, ows_error *error);
 ows_status ows_chunk_read(ows_world *world, const ows_key *key, const void **out_data, uint64_t *out_size, ows_error *error);
-ows_status ows_world_list_records(const ows_world *world, const char *after, const char **names, uint32_t capacity, uint32_t *out_count, ows_error *error);
+ows_status ows_record_list(const ows_world *world, const char *after, const char **names, uint32_t capacity, uint32_t *out_count, ows_error *error);
 typedef void (*ows_damage_fn)(void *user, const ows_key *key, const char *message);
 ows_status ows_world_verify(ows_world *world, ows_damage_fn on_damage, ows_progress_fn on_progress, void *user, ows_error *error);
 enum {
@@ -530,13 +531,19 @@ typedef struct ows_entity {
   uint32_t flags;
   uint32_t reserved[3];
 } ows_entity;
-ows_status ows_entity_add_layer(ows_world *world, const char *name, const double *cell_size, uint32_t *out_layer, ows_error *error);
+typedef struct ows_entity_layer_desc {
+  uint32_t struct_size;
+  uint32_t reserved;
+  const char *name;
+  double cell_size[3];
+} ows_entity_layer_desc;
+ows_status ows_entity_layer_add(ows_world *world, const ows_entity_layer_desc *desc, uint32_t *out_layer, ows_error *error);
 ows_status ows_entity_spawn(ows_world *world, const ows_entity *entities, uint32_t count, uint64_t *out_ids, ows_error *error);
 ows_status ows_entity_edit(ows_world *world, const ows_entity *entities, uint32_t count, ows_error *error);
 ows_status ows_entity_move(ows_world *world, const uint64_t *ids, const double *positions, uint32_t count, ows_error *error);
 ows_status ows_entity_destroy(ows_world *world, const uint64_t *ids, uint32_t count, ows_error *error);
-ows_status ows_entity_find(const ows_world *world, uint64_t id, ows_entity *out_entity);
-ows_status ows_entity_list(const ows_world *world, uint64_t *cursor, ows_entity *entities, uint32_t capacity, uint32_t *out_count);
+ows_status ows_entity_find(const ows_world *world, uint64_t id, ows_entity *out_entity, ows_error *error);
+ows_status ows_entity_list(const ows_world *world, uint64_t *cursor, ows_entity *entities, uint32_t capacity, uint32_t *out_count, ows_error *error);
 ows_status ows_entity_read_cell(ows_world *world, const ows_key *cell, const ows_entity **out_entities, uint32_t *out_count, ows_error *error);
 ows_status ows_pack_add_entities(ows_pack *pack, const ows_key *cell, const ows_entity *entities, uint32_t count, ows_error *error);
 enum {
@@ -572,9 +579,9 @@ typedef struct ows_tile_layer_desc {
   const void *metadata;
   uint64_t metadata_size;
 } ows_tile_layer_desc;
-ows_status ows_tile_add_layer(ows_world *world, const ows_tile_layer_desc *desc, uint32_t *out_layer, ows_error *error);
-ows_status ows_tile_get_layer(const ows_world *world, uint32_t layer, ows_tile_layer_desc *out_desc, ows_error *error);
-ows_status ows_tile_get(const ows_world *world, uint32_t space, uint32_t layer, int32_t x, int32_t y, int32_t z, ows_tile *stack, uint32_t capacity, uint32_t *out_depth);
+ows_status ows_tile_layer_add(ows_world *world, const ows_tile_layer_desc *desc, uint32_t *out_layer, ows_error *error);
+ows_status ows_tile_layer_get_desc(const ows_world *world, uint32_t layer, ows_tile_layer_desc *out_desc, ows_error *error);
+ows_status ows_tile_get(const ows_world *world, uint32_t space, uint32_t layer, int32_t x, int32_t y, int32_t z, ows_tile *stack, uint32_t capacity, uint32_t *out_depth, ows_error *error);
 typedef struct ows_tile_box {
   uint32_t space;
   uint32_t layer;
@@ -605,6 +612,7 @@ typedef struct ows_tile_edit {
   int32_t z;
   uint32_t kind;
   ows_tile tile;
+  uint32_t reserved;
 } ows_tile_edit;
 ows_status ows_tile_set(ows_world *world, uint32_t space, uint32_t layer, const ows_tile_edit *edits, uint32_t count, ows_error *error);
 ows_status ows_tile_fill(ows_world *world, const ows_tile_box *box, const int32_t *ids, const int32_t *flags, ows_error *error);
@@ -625,15 +633,15 @@ ows_status ows_pack_add_tiles(ows_pack *pack, const ows_pack_tiles_desc *desc, o
 typedef struct ows_scope ows_scope;
 ows_status ows_scope_read(ows_scope *scope, const ows_key *key, const void **out_data, uint64_t *out_size, ows_error *error);
 ows_status ows_scope_write(ows_scope *scope, const ows_write *writes, uint32_t count, ows_error *error);
-ows_status ows_scope_get_tile(ows_scope *scope, uint32_t space, uint32_t layer, int32_t x, int32_t y, int32_t z, ows_tile *stack, uint32_t capacity, uint32_t *out_depth);
+ows_status ows_scope_get_tile(ows_scope *scope, uint32_t space, uint32_t layer, int32_t x, int32_t y, int32_t z, ows_tile *stack, uint32_t capacity, uint32_t *out_depth, ows_error *error);
 ows_status ows_scope_copy_tiles(ows_scope *scope, const ows_tile_box *box, uint32_t plane, uint32_t depth, int32_t *out_values, ows_error *error);
 ows_status ows_scope_set_tiles(ows_scope *scope, uint32_t space, uint32_t layer, const ows_tile_edit *edits, uint32_t count, ows_error *error);
 ows_status ows_scope_fill_tiles(ows_scope *scope, const ows_tile_box *box, const int32_t *ids, const int32_t *flags, ows_error *error);
 ows_status ows_scope_read_entities(ows_scope *scope, const ows_key *cell, const ows_entity **out_entities, uint32_t *out_count, ows_error *error);
-ows_status ows_scope_spawn(ows_scope *scope, const ows_entity *entities, uint32_t count, ows_error *error);
-ows_status ows_scope_edit(ows_scope *scope, const ows_entity *entities, uint32_t count, ows_error *error);
-ows_status ows_scope_destroy(ows_scope *scope, const uint64_t *ids, uint32_t count, ows_error *error);
-ows_status ows_scope_check(const ows_scope *scope);
+ows_status ows_scope_spawn_entities(ows_scope *scope, const ows_entity *entities, uint32_t count, ows_error *error);
+ows_status ows_scope_edit_entities(ows_scope *scope, const ows_entity *entities, uint32_t count, ows_error *error);
+ows_status ows_scope_destroy_entities(ows_scope *scope, const uint64_t *ids, uint32_t count, ows_error *error);
+ows_status ows_scope_check(const ows_scope *scope, ows_error *error);
 typedef ows_status (*ows_generate_fn)(void *user, ows_scope *scope, const ows_key *key, uint64_t seed);
 enum {
   OWS_MAX_GENERATOR_REACH = 16,
@@ -670,23 +678,23 @@ typedef struct ows_region {
   int32_t z;
   uint32_t space;
 } ows_region;
-typedef struct ows_regions_desc {
+typedef struct ows_region_setup_desc {
   uint32_t struct_size;
   uint32_t layer_count;
   const uint32_t *layers;
   double size[3];
   uint32_t threads;
   uint32_t reserved;
-} ows_regions_desc;
-ows_status ows_region_setup(ows_world *world, const ows_regions_desc *desc, ows_error *error);
-typedef struct ows_signature {
+} ows_region_setup_desc;
+ows_status ows_region_setup(ows_world *world, const ows_region_setup_desc *desc, ows_error *error);
+typedef struct ows_lock_desc {
   uint32_t struct_size;
   uint32_t region_count;
   const ows_region *regions;
   uint64_t reads;
   uint64_t writes;
-} ows_signature;
-ows_status ows_region_lock(ows_world *world, const ows_signature *signature, double timeout_s, ows_scope **out_scope, ows_error *error);
+} ows_lock_desc;
+ows_status ows_region_lock(ows_world *world, const ows_lock_desc *desc, double timeout_s, ows_scope **out_scope, ows_error *error);
 enum {
   OWS_UNLOCK_DISCARD = 1
 };
@@ -699,7 +707,6 @@ typedef struct ows_run_desc {
   void *user;
   uint64_t reads;
   uint64_t writes;
-  double timeout_s;
 } ows_run_desc;
-ows_status ows_region_run(ows_world *world, const ows_run_desc *desc, uint32_t *out_count, ows_error *error);
+ows_status ows_region_run(ows_world *world, const ows_run_desc *desc, double timeout_s, uint32_t *out_count, ows_error *error);
 ]==]

@@ -28,13 +28,15 @@ end
 
 -- Adds an entity layer that no pack has, or finds it. Allowed until the first observer is added.
 function World:add_entity_layer(name, cell_size)
-    local size, layer = native.to_triple(ffi.new("double[3]"), cell_size), ffi.new("uint32_t[1]")
-    check(C.ows_entity_add_layer(self:pointer(), native.name(name), size, layer, failure))
+    local desc, layer = native.sized("ows_entity_layer_desc"), ffi.new("uint32_t[1]")
+    desc.name = native.name(name)
+    native.to_triple(desc.cell_size, cell_size)
+    check(C.ows_entity_layer_add(self:pointer(), desc, layer, failure))
     return layer[0]
 end
 
 -- Returns the id, or a list of them.
-function World:spawn(layer, entities)
+function World:spawn_entities(layer, entities)
     local list, made = as_list(entities), {}
     local ids = ffi.new("uint64_t[?]", #list)
     check(C.ows_entity_spawn(self:pointer(), describe(self, list, self:find_layer(layer)), #list, ids, failure))
@@ -43,13 +45,13 @@ function World:spawn(layer, entities)
 end
 
 -- Replaces everything but the id and the layer.
-function World:edit(entities)
+function World:edit_entities(entities)
     local list = as_list(entities)
     check(C.ows_entity_edit(self:pointer(), describe(self, list), #list, failure))
 end
 
 -- Reads only id, x, y and z.
-function World:move(entities)
+function World:move_entities(entities)
     local list = as_list(entities)
     local ids, to = ffi.new("uint64_t[?]", #list), ffi.new("double[?]", 3 * #list)
     for index = 0, #list - 1 do
@@ -61,7 +63,7 @@ function World:move(entities)
 end
 
 -- Takes entities or ids.
-function World:destroy(entities)
+function World:destroy_entities(entities)
     local list = as_list(entities)
     local ids = ffi.new("uint64_t[?]", #list)
     for index, entity in ipairs(list) do
@@ -73,7 +75,7 @@ end
 -- An active entity, or nil.
 function World:find_entity(id)
     local raw = ffi.new("ows_entity")
-    local found = check(C.ows_entity_find(self:pointer(), native.to_id(id), raw), C.OWS_ERROR_ABSENT)
+    local found = check(C.ows_entity_find(self:pointer(), native.to_id(id), raw, failure), C.OWS_ERROR_ABSENT)
     return found and events.entity(raw) or nil
 end
 
@@ -81,7 +83,7 @@ end
 function World:entities()
     local raw, cursor, count = ffi.new("ows_entity"), ffi.new("uint64_t[1]"), ffi.new("uint32_t[1]")
     return function()
-        check(C.ows_entity_list(self:pointer(), cursor, raw, 1, count))
+        check(C.ows_entity_list(self:pointer(), cursor, raw, 1, count, failure))
         return count[0] > 0 and events.entity(raw) or nil
     end
 end

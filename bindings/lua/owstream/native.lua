@@ -12,7 +12,7 @@ local function load_library()
 end
 
 local C = load_library()
-local native = { C = C, error = ffi.new("ows_error") }
+local native = { C = C, error = ffi.new("ows_error"), TIMEOUT_S = 30 }
 
 -- The constants with a prefix: a table from lower-case name to value, and one from value to name.
 function native.constants(prefix)
@@ -51,10 +51,8 @@ function native.check(status, expected)
     for index = 1, kept_count do kept[index] = nil end
     kept_count = 0
     if status == C.OWS_OK or status == C.OWS_STARTED then return true end
-    local message = ffi.string(native.error.message)
-    native.error.message[0] = 0
     if status == expected then return false end
-    native.fail(native.status_name(status), message ~= "" and message or ffi.string(C.ows_status_text(status)))
+    native.fail(native.status_name(status), ffi.string(native.error.message))
 end
 
 -- Arguments ---------------------------------------------------------------------------------------

@@ -80,7 +80,7 @@ end
 -- Returns "pending", "ready", "failed" or "cannot_fit", and the progress from 0 to 1.
 function Observer:readiness()
     local raw = native.sized("ows_observer_info")
-    check(C.ows_observer_get_info(self.world:pointer(), self._id, raw))
+    check(C.ows_observer_get_info(self.world:pointer(), self._id, raw, failure))
     return readiness[raw.readiness], raw.progress
 end
 
@@ -92,4 +92,4 @@ function Observer:wait(on_event, timeout_s)
     self.world:_block(wait, on_event, timeout_s)
 end
 
-function Observer:remove() check(C.ows_observer_remove(self.world:pointer(), self._id)) end
+function Observer:remove() check(C.ows_observer_remove(self.world:pointer(), self._id, failure)) end

@@ -35,24 +35,26 @@ end
 
 local ticket = ffi.new("uint64_t[1]")
 
+-- With 0 the library would only start the work, and the caller would take it for done.
+local function must_wait(timeout_s) return math.max(timeout_s or native.TIMEOUT_S, 1e-9) end
+
 -- Returns when no crash can lose what has been written.
 function World:flush(timeout_s)
-    check(C.ows_world_flush(self:pointer(), timeout_s and math.max(timeout_s, 1e-9) or 0, nil, failure))
+    check(C.ows_world_flush(self:pointer(), must_wait(timeout_s), nil, failure))
 end
 
 -- Writes the whole save to another file: a quick-save, for the option `snapshot`.
 function World:snapshot(path, timeout_s)
-    timeout_s = timeout_s and math.max(timeout_s, 1e-9) or 0
-    check(C.ows_world_snapshot(self:pointer(), native.name(path), timeout_s, nil, failure))
+    check(C.ows_world_snapshot(self:pointer(), native.name(path), must_wait(timeout_s), nil, failure))
 end
 
 -- These two do not block. A "saved" event follows, whose handle is the ticket that they return.
 function World:start_flush()
-    check(C.ows_world_flush(self:pointer(), C.OWS_NONE, ticket, failure))
+    check(C.ows_world_flush(self:pointer(), 0, ticket, failure))
     return native.from_id(ticket[0])
 end
 
 function World:start_snapshot(path)
-    check(C.ows_world_snapshot(self:pointer(), native.name(path), C.OWS_NONE, ticket, failure))
+    check(C.ows_world_snapshot(self:pointer(), native.name(path), 0, ticket, failure))
     return native.from_id(ticket[0])
 end

@@ -15,7 +15,7 @@ local edit_kinds =
 function World:tiles(layer, space)
     local tiles = { world = self, layer = self:find_layer(layer), space = self:find_space(space) }
     local desc = native.sized("ows_tile_layer_desc")
-    check(C.ows_tile_get_layer(self:pointer(), tiles.layer, desc, failure))
+    check(C.ows_tile_layer_get_desc(self:pointer(), tiles.layer, desc, failure))
     tiles.tile_size, tiles.chunk_tiles = native.from_triple(desc.tile_size), native.from_triple(desc.chunk_tiles)
     return setmetatable(tiles, Tiles)
 end
@@ -26,7 +26,7 @@ function World:add_tile_layer(name, tile_size, chunk_tiles)
     desc.name = native.name(name)
     native.to_triple(desc.tile_size, tile_size)
     for axis = 1, 3 do desc.chunk_tiles[axis - 1] = native.count(chunk_tiles and chunk_tiles[axis]) end
-    check(C.ows_tile_add_layer(self:pointer(), desc, nil, failure))
+    check(C.ows_tile_layer_add(self:pointer(), desc, nil, failure))
     return self:tiles(name)
 end
 
@@ -51,7 +51,8 @@ function Tiles:get(x, y, z)
     while depth[0] > capacity do
         capacity = depth[0]
         raw = ffi.new("ows_tile[?]", capacity)
-        local status = C.ows_tile_get(self.world:pointer(), self.space, self.layer, x, y, z, raw, capacity, depth)
+        local pointer = self.world:pointer()
+        local status = C.ows_tile_get(pointer, self.space, self.layer, x, y, z, raw, capacity, depth, failure)
         if not check(status, C.OWS_ERROR_NOT_LOADED) then return nil end
     end
     local stack = {}

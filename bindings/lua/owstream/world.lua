@@ -41,12 +41,12 @@ local function guard(cell)
         local status, unheard, count = C.OWS_POLL_FIRST, ffi.new("ows_event"), ffi.new("uint32_t[1]")
         local why = ffi.new("ows_error")
         while status == C.OWS_POLL_FIRST do
-            while C.ows_world_poll(cell[0], unheard, 1, count) == C.OWS_OK and count[0] > 0 do end
-            status = C.ows_world_close(cell[0], 0, why)
+            while C.ows_world_poll(cell[0], unheard, 1, count, nil) == C.OWS_OK and count[0] > 0 do end
+            status = C.ows_world_close(cell[0], native.TIMEOUT_S, why)
         end
         if status ~= C.OWS_OK then
             io.stderr:write("owstream: a world that was never closed may not be saved. ", ffi.string(why.message), "\n")
-            C.ows_world_abandon(cell[0], nil, nil)
+            C.ows_world_abandon(cell[0], nil, nil, nil)
         end
         cell[0] = nil
     end
@@ -72,7 +72,7 @@ end
 -- Call it once a frame with your clock, and then take the events.
 function World:update(time_s)
     self._loans = self._loans + 1
-    if self._runs_jobs then check(C.ows_world_run_jobs(self:pointer(), 0, nil)) end
+    if self._runs_jobs then check(C.ows_world_run_jobs(self:pointer(), 0, nil, failure)) end
     check(C.ows_world_update(self:pointer(), time_s, failure))
 end
 
@@ -80,7 +80,7 @@ local polled, polled_count = ffi.new("ows_event"), ffi.new("uint32_t[1]")
 
 -- The most urgent event, or nil.
 function World:poll()
-    check(C.ows_world_poll(self:pointer(), polled, 1, polled_count))
+    check(C.ows_world_poll(self:pointer(), polled, 1, polled_count, failure))
     return polled_count[0] > 0 and events.from_c(self, polled) or nil
 end
 
@@ -94,7 +94,7 @@ function World:_block(call, on_event, timeout_s)
             if on_event then on_event(event) end
         end
         self._loans = self._loans + 1
-    until check(call(self:pointer(), native.zero_as_none(timeout_s), failure), C.OWS_POLL_FIRST)
+    until check(call(self:pointer(), timeout_s or native.TIMEOUT_S, failure), C.OWS_POLL_FIRST)
 end
 
 -- Gives the last evicts to on_event, and saves. If it raises, the world is still open.
@@ -107,19 +107,23 @@ end
 -- Frees the world without saving what has not been committed.
 function World:abandon()
     if self:is_closed() then return end
-    check(C.ows_world_abandon(self:pointer(), nil, nil))
+    check(C.ows_world_abandon(self:pointer(), nil, nil, failure))
     self._cell[0], self._loans = nil, self._loans + 1
 end
 
-function World:set_budget(bytes) check(C.ows_world_set_budget(self:pointer(), native.size(bytes))) end
+function World:set_budget(bytes) check(C.ows_world_set_budget(self:pointer(), native.size(bytes), failure)) end
 
--- Records the observers' moves for `owstream replay`. With nil it stops.
-function World:record(path) check(C.ows_world_record(self:pointer(), native.name(path), failure)) end
+-- Records the observers' moves for `owstream replay`.
+function World:start_recording(path)
+    check(C.ows_world_set_recording(self:pointer(), native.name(path or ""), failure))
+end
+
+function World:stop_recording() check(C.ows_world_set_recording(self:pointer(), nil, failure)) end
 
 -- The fields of ows_stats, as Lua numbers.
 function World:stats()
     local raw = native.sized("ows_stats")
-    check(C.ows_world_get_stats(self:pointer(), raw))
+    check(C.ows_world_get_stats(self:pointer(), raw, failure))
     return setmetatable({}, { __index = function(_, name) return tonumber(raw[name]) end })
 end
 

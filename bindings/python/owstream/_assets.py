@@ -45,7 +45,7 @@ class AssetMethods(ChunkMethods):
                 names.append(text(needed.name))
             return Asset(text(info.name), Key(number, 0, layer=lib.OWS_ASSET_LAYER), info.size, tuple(names))
 
-    def acquire(self, name: str) -> Acquired:
+    def acquire_asset(self, name: str) -> Acquired:
         """Loads an asset in the background, ahead of all chunks. No event comes if it is resident already."""
         key = self._asset_key(name)
         return Acquired(self, self._connection.call_for_number(lib.ows_asset_acquire, c_string(name)), key)

@@ -9,7 +9,8 @@ class SimulatedClock:
     """Give it to a World, and the world runs with no threads, on this clock alone.
 
     Each read of a file and each answer of a source takes `latency_s`. With none, one update loads all that is wanted.
-    A wait steps the clock one frame at a time.
+    Time passes only when you call `advance`, give World.update your own time, or wait for an observer, which steps the
+    clock one frame at a time. So each frame needs one of the first two, or no read will ever end.
     """
 
     def __init__(self, *, fps: float = 60.0, latency_s: float = 0.0) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any
 
-from ._errors import PollFirst, SaveWarning, TimedOutError
+from ._errors import PollFirst, SaveWarning, TimedOutError, check
 from ._events import Event
 from ._ffi import ffi, lib
 from ._frames import Frames, next_slice
@@ -103,7 +103,7 @@ class Connection(Frames):
         self._deliver_despite_failures(lambda: bool(events.waiting))
         self.requests.cancel_all()
         try:
-            self._check(self._invoke_last(lib.ows_world_close, next_slice(deadline), self._error))
+            check(self._invoke_last(lib.ows_world_close, next_slice(deadline), self._error), self._error)
         except PollFirst:
             self._deliver_despite_failures(self._has_event)
             while events.poll(self.call):
@@ -143,7 +143,7 @@ class Connection(Frames):
             if not self.visits.turn_out(timeout_s):
                 self.hooks.keep_for_ever()
                 return
-            self._check(self._invoke_last(lib.ows_world_abandon, _on_released, token))
+            check(self._invoke_last(lib.ows_world_abandon, _on_released, token, self._error), self._error)
         while token not in _released:
             if time.monotonic() >= deadline:
                 self.hooks.keep_for_ever()  # The library may yet call them.

@@ -7,7 +7,7 @@ from ._catalog import CatalogMethods
 from ._entity import Entity, c_entities, from_c_entities, from_c_entity
 from ._errors import AbsentError, ArgumentError
 from ._ffi import ffi, lib
-from ._values import KeyLike, c_key, c_string, vector
+from ._values import KeyLike, c_key, c_string, new_struct, vector
 
 _BATCH = 256
 
@@ -18,12 +18,6 @@ class Entities:
     def __init__(self, world: CatalogMethods) -> None:
         self._world = world
         self._connection = world._connection
-
-    def add_layer(self, name: str, cell_size: Iterable[float]) -> int:
-        """Adds an entity layer that no pack has, or finds it, before the first observer. Returns its number."""
-        return self._connection.call_for_number(
-            lib.ows_entity_add_layer, c_string(name), vector("cell_size", cell_size)
-        )
 
     def spawn(self, layer: str | int, entities: Iterable[Entity]) -> list[int]:
         """Makes entities, anywhere, and returns their ids. They appear once their cell is resident."""
@@ -73,3 +67,18 @@ class Entities:
             while count := self._connection.call_for_number(lib.ows_entity_list, cursor, batch, _BATCH):
                 found += from_c_entities(batch, count)
         return iter(found)
+
+
+class EntityMethods(CatalogMethods):
+    """The part of World that has to do with entities."""
+
+    @property
+    def entities(self) -> Entities:
+        """Spawns, edits and lists entities."""
+        return Entities(self)
+
+    def add_entity_layer(self, name: str, cell_size: Iterable[float]) -> int:
+        """Adds an entity layer that no pack has, or finds it, before the first observer. Returns its number."""
+        c_name = c_string(name)
+        desc = new_struct("ows_entity_layer_desc", name=c_name, cell_size=vector("cell_size", cell_size))
+        return self._connection.call_for_number(lib.ows_entity_layer_add, desc)

@@ -1,6 +1,6 @@
 """One exception class for each status of the C API."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from ._ffi import lib, text
 
@@ -124,3 +124,18 @@ _BY_STATUS = {kind.status: kind for kind in Error.__subclasses__() if "status" i
 
 def error_for(status: int, message: str = "") -> Error:
     return _BY_STATUS.get(status, InternalError)(message or text(lib.ows_status_text(status)))
+
+
+def check(status: int, error: Any) -> None:
+    """Raises what a call has left in its `ows_error`."""
+    if status not in (lib.OWS_OK, lib.OWS_STARTED):
+        raise error_for(status, text(error.message))
+
+
+def invoke(function: Any, error: Any, *arguments: Any) -> None:
+    """Calls a C function with the arguments and then `error`, and raises if it fails."""
+    try:
+        status = function(*arguments, error)
+    except OverflowError as overflow:
+        raise ArgumentError(f"An argument is out of range: {overflow}.") from None
+    check(status, error)

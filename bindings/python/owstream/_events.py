@@ -49,7 +49,7 @@ class Event(NamedTuple):
     key: Key
     data: bytes
     size: int  # Of the chunk. For OVER_BUDGET, of the excess.
-    prepared: Any  # What `prepare` made of the data.
+    prepared: Any  # What `prepare` made of the data. SHOW and HIDE have it too.
     error: Error | None  # Why it failed.
     name: str = ""  # Of the asset that loads or leaves.
     handle: int = 0  # For SAVED, the ticket, or 0 for the background commits. For LATE_WARNING, the observer's.

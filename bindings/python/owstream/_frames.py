@@ -20,9 +20,7 @@ _MAX_ROUNDS = 1000
 
 
 def next_slice(deadline: float) -> float:
-    """A time-out for the C API, where 0 would mean 30 seconds."""
-    left_s = deadline - time.monotonic()
-    return min(left_s, _SLICE_S) if left_s > 0 else float(lib.OWS_NONE)
+    return max(0.0, min(deadline - time.monotonic(), _SLICE_S))
 
 
 class Frames(Handle):

@@ -8,8 +8,8 @@ import threading
 import weakref
 from typing import Any, ClassVar
 
-from ._errors import ArgumentError, ClosedError, StateError, error_for
-from ._ffi import ffi, lib, text
+from ._errors import ClosedError, StateError, check, invoke
+from ._ffi import ffi, lib
 from ._hooks import Hooks
 from ._visits import Visits
 
@@ -43,7 +43,7 @@ class Handle:
         with self._lock:
             status = function(desc, self._cell, self._error)
             self.hooks.raise_failure()
-            self._check(status)
+            check(status, self._error)
 
     def locked(self) -> Any:
         """For a `with` block in which the object and the memory that it returns stay as they are."""
@@ -58,11 +58,11 @@ class Handle:
         return self._lock
 
     def call(self, function: Any, *arguments: Any) -> None:
-        """Calls `function` with the object, the arguments, and an error struct if it takes one."""
+        """Calls `function` with the object, the arguments, and an error struct."""
         with self.locked():
             if self.closed:
                 raise ClosedError(f"The {self._noun} is closed.")
-            self._check(self._invoke(function, *arguments))
+            invoke(function, self._error, self._cell[0], *arguments)
 
     def call_for_number(self, function: Any, *arguments: Any) -> int:
         """Like `call`, for a function whose next parameter receives a number."""
@@ -92,15 +92,6 @@ class Handle:
             self._lock.release()
         return True
 
-    def _invoke(self, function: Any, *arguments: Any) -> Any:
-        self._error.message[0] = b"\0"
-        if len(ffi.typeof(function).args) > 1 + len(arguments):
-            arguments = (*arguments, self._error)
-        try:
-            return function(self._cell[0], *arguments)
-        except OverflowError as error:
-            raise ArgumentError(f"An argument is out of range: {error}.") from None
-
     def _invoke_last(self, function: Any, *arguments: Any, always_frees: bool = False) -> Any:
         """Calls a function that frees the object if it succeeds.
 
@@ -114,10 +105,6 @@ class Handle:
                 if results and (always_frees or results[0] == lib.OWS_OK):
                     self._cell[0] = ffi.NULL
         return results[0]
-
-    def _check(self, status: int) -> None:
-        if status not in (lib.OWS_OK, lib.OWS_STARTED):
-            raise error_for(status, text(self._error.message))
 
     @classmethod
     def _discard_all(cls) -> None:

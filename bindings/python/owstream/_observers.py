@@ -193,7 +193,7 @@ class Observer:
     def _simulate_frame(self, clock: SimulatedClock) -> None:
         self._connection.simulate_frame(clock)
         if self.info().readiness in (Readiness.FAILED, Readiness.CANNOT_FIT):
-            self._connection.wait(self.handle, lib.OWS_NONE)  # Raises the library's explanation.
+            self._connection.wait(self.handle, 0)  # Raises the library's explanation.
 
 
 class ObserverMethods(CatalogMethods):
@@ -223,7 +223,7 @@ class ObserverMethods(CatalogMethods):
 
     def start_recording(self, path: FilePath) -> None:
         """Records every observer's moves to a text file that `replay` takes. It replaces the file."""
-        self._connection.call(lib.ows_world_record, c_path(path))
+        self._connection.call(lib.ows_world_set_recording, c_path(path))
 
     def stop_recording(self) -> None:
-        self._connection.call(lib.ows_world_record, ffi.NULL)
+        self._connection.call(lib.ows_world_set_recording, ffi.NULL)

@@ -10,7 +10,9 @@ from ._values import Vector, positive
 class OriginMethods(CatalogMethods):
     """The part of World that keeps 32-bit positions precise anywhere."""
 
-    def follow(self, observer: Observer | None, *, layer: str | int = 0, distance: float | None = None) -> None:
+    def follow_with_origin(
+        self, observer: Observer | None, *, layer: str | int = 0, distance: float | None = None
+    ) -> None:
         """Keeps the origin within `distance` (by default two cells) of an observer, on a corner of `layer`'s cells.
 
         Each move is an ORIGIN_SHIFT event. With None, the origin stays where it is.

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ._entity import Entity, c_entities
-from ._errors import ArgumentError, ClosedError
+from ._errors import AbsentError, ArgumentError, ClosedError, check
 from ._ffi import lib
 from ._handle import Handle
 from ._pack_tiles import cut_into_chunks
@@ -36,7 +36,7 @@ class _PackHandle(Handle):
             status = self._invoke_last(lib.ows_pack_finish, self._error, always_frees=True)
             self.hooks.release()
             self.hooks.raise_failure()
-            self._check(status)
+            check(status, self._error)
 
     def discard(self) -> None:
         if not self.closed:
@@ -66,6 +66,7 @@ class PackWriter:
     ) -> None:
         self._handle = _PackHandle("pack")
         self._tile_layers: dict[str | int, tuple[int, Point]] = {}  # Number and chunk_tiles, by name and by number.
+        self._spaces = {"main": 0}
         c_output, c_name, c_metadata = c_path(path), None if name is None else c_string(name), c_bytes(metadata)
         desc = new_struct(
             "ows_pack_desc",
@@ -124,7 +125,8 @@ class PackWriter:
 
     def add_space(self, name: str) -> int:
         """Adds a space, or finds the one of that name, and returns its number."""
-        return self._handle.call_for_number(lib.ows_pack_add_space, c_string(name))
+        self._spaces[name] = self._handle.call_for_number(lib.ows_pack_add_space, c_string(name))
+        return self._spaces[name]
 
     def add_chunk(self, key: KeyLike, data: BytesLike, *, assets: Iterable[str] = ()) -> None:
         """Adds a chunk, in any order, with the names of the assets that it needs."""
@@ -146,7 +148,7 @@ class PackWriter:
         *,
         corner: TilePosition = (0, 0),
         stacks: Stacks = (),
-        space: int = 0,
+        space: str | int = 0,
         assets: Iterable[str] = (),
     ) -> None:
         """Adds the chunks of an array of any size, as TileLayer.fill takes it, with `stacks` pushed on top.
@@ -158,7 +160,9 @@ class PackWriter:
         (number, sides), (c_names, names) = self._tile_layers[layer], c_strings("assets", assets)
         for chunk in cut_into_chunks(sides, whole_numbers("corner", corner), ids, flags, stacks):
             edits, c_ids, c_flags = c_edits(chunk.edits), c_plane(chunk.ids), c_plane(chunk.flags)
-            desc = new_struct("ows_pack_tiles_desc", cell=c_key((*chunk.cell, number, space))[0], ids=c_ids)
+            desc = new_struct(
+                "ows_pack_tiles_desc", cell=c_key((*chunk.cell, number, self._space_number(space)))[0], ids=c_ids
+            )
             fill(desc, flags=c_flags, edits=edits, edit_count=len(edits), assets=c_names, asset_count=len(names))
             self._handle.call_blocking(lib.ows_pack_add_tiles, desc)
 
@@ -190,12 +194,13 @@ class PackWriter:
         from_position: Iterable[float],
         to_position: Iterable[float],
         *,
-        from_space: int = 0,
-        to_space: int = 0,
+        from_space: str | int = 0,
+        to_space: str | int = 0,
         radius: float | None = None,
     ) -> None:
         """Adds a one-way portal, as World.add_portal does."""
-        self._handle.call(lib.ows_pack_add_portal, c_portal(from_position, to_position, from_space, to_space, radius))
+        spaces = self._space_number(from_space), self._space_number(to_space)
+        self._handle.call(lib.ows_pack_add_portal, c_portal(from_position, to_position, *spaces, radius))
 
     def finish(self) -> None:
         """Compresses and writes everything, and replaces the output atomically."""
@@ -213,6 +218,11 @@ class PackWriter:
         if kind is None and not self._handle.closed:
             self.finish()
         self.discard()
+
+    def _space_number(self, space: str | int) -> int:
+        if isinstance(space, str) and space not in self._spaces:
+            raise AbsentError(f"The pack has no space {space!r}. Add it with add_space.")
+        return self._spaces[space] if isinstance(space, str) else space
 
     def _add_record(self, name: str, data: BytesLike, flags: int) -> None:
         c_name, c_data = c_string(name), c_bytes(data)

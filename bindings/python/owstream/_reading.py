@@ -45,7 +45,7 @@ class ReadingMethods:
         entries, count = ffi.new("ows_chunk_entry[]", _BATCH), ffi.new("uint32_t *")
         after = ffi.NULL
         while True:
-            self._connection.call_blocking(lib.ows_world_list, after, entries, _BATCH, count)
+            self._connection.call_blocking(lib.ows_chunk_list, after, entries, _BATCH, count)
             batch = [
                 ChunkEntry(from_c_key(entry.key), entry.size, entry.stored_size) for entry in entries[0 : count[0]]
             ]
@@ -72,7 +72,7 @@ class ReadingMethods:
         with self._connection.locked():
             while True:
                 after = c_string(found[-1]) if found else ffi.NULL
-                self._connection.call(lib.ows_world_list_records, after, names, _BATCH, count)
+                self._connection.call(lib.ows_record_list, after, names, _BATCH, count)
                 if count[0] == 0:
                     return found
                 found += map(text, names[0 : count[0]])

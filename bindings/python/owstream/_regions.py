@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from ._catalog import CatalogMethods
 from ._connection import Connection
-from ._errors import ArgumentError, LockedError, error_for
-from ._ffi import ffi, lib, text
+from ._errors import ArgumentError, LockedError, invoke
+from ._ffi import ffi, lib
 from ._hooks import Hooks
 from ._scope import Scope, lend
-from ._values import fill, new_struct, not_a_string, positive, vector, zero_allowed
+from ._values import fill, new_struct, not_a_string, positive, vector
 from ._visits import ScopeCell
 
 # The names of layers and of your own components, or the mask itself.
@@ -86,7 +86,7 @@ class Regions:
         if len(names) > 64 or len(set(names)) < len(names):
             raise ArgumentError("The layers and components must be at most 64, with different names.")
         numbers = ffi.new("uint32_t[]", [layer.number for layer in known])
-        desc = new_struct("ows_regions_desc", layers=numbers, layer_count=len(known))
+        desc = new_struct("ows_region_setup_desc", layers=numbers, layer_count=len(known))
         fill(desc, size=None if size is None else vector("size", size), threads=positive("threads", threads))
         self._connection.call(lib.ows_region_setup, desc)
         self._connection.region_layers = {layer.name: layer.number for layer in known}
@@ -102,17 +102,18 @@ class Regions:
     ) -> RegionLock:
         """Locks all the regions at once, or raises TimedOutError.
 
-        It only tries, and raises LockedError, with a time-out of 0, and on a thread that holds a lock.
+        It only tries, and raises LockedError, with a time-out of 0, and on a thread that holds a lock. Ctrl-C comes
+        after the wait, which would otherwise lose its place in the queue.
         """
         listed = [Region(*region) for region in regions]
         c_regions = ffi.new("ows_region[]", len(listed))
         for struct, region in zip(c_regions, listed, strict=True):
             fill(struct, **region._asdict())
-        signature = new_struct("ows_signature", regions=c_regions, region_count=len(listed))
-        fill(signature, reads=self._mask(reads), writes=self._mask(writes))
+        desc = new_struct("ows_lock_desc", regions=c_regions, region_count=len(listed))
+        fill(desc, reads=self._mask(reads), writes=self._mask(writes))
         held = RegionLock(self._connection)
         with self._visit(held._cell) as call:
-            call(lib.ows_region_lock, signature, zero_allowed("timeout_s", timeout_s), held._cell.pointer)
+            call(lib.ows_region_lock, desc, timeout_s, held._cell.pointer)
         return held
 
     def try_lock(
@@ -146,10 +147,9 @@ class Regions:
         hooks, count = Hooks(), ffi.new("uint32_t *")
         callback = hooks.wrap("ows_kernel_fn", take_turn, lambda *_: lib.OWS_ERROR_INTERNAL)
         desc = new_struct("ows_run_desc", kernel=callback, reads=self._mask(reads), writes=self._mask(writes))
-        fill(desc, timeout_s=zero_allowed("timeout_s", timeout_s))
         with self._visit() as call:
             try:
-                call(lib.ows_region_run, desc, count)
+                call(lib.ows_region_run, desc, timeout_s, count)
             finally:
                 hooks.raise_failure()
         return int(count[0])
@@ -170,10 +170,4 @@ class Regions:
         error = ffi.new("ows_error *")
         self._connection.hooks.refuse_reentry()
         with self._connection.visits.visit(self._connection._cell, lock) as world:
-
-            def call(function: Any, *arguments: Any) -> None:
-                status = function(world, *arguments, error)
-                if status != lib.OWS_OK:
-                    raise error_for(status, text(error.message))
-
-            yield call
+            yield lambda function, *arguments: invoke(function, error, world, *arguments)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ._clock import SimulatedClock
 from ._errors import AbsentError, ArgumentError, CorruptError, UnavailableError
-from ._ffi import lib
+from ._ffi import ffi, lib
 from ._hooks import Hooks
 
 
@@ -87,7 +87,7 @@ class Requests:
         with self._lock:
             if number in self._open:
                 try:
-                    lib.ows_request_complete(self._open[number].world, number, status, data, len(data))
+                    lib.ows_request_complete(self._open[number].world, number, status, data, len(data), ffi.NULL)
                 finally:
                     del self._open[number]
 

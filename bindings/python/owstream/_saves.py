@@ -118,8 +118,8 @@ class SaveMethods(_Writer):
         """The coarse chunks that have not been written since a finer one under them was, finest first."""
         connection = self._connection
         with connection.locked():
-            keys = ffi.new("ows_key[]", connection.call_for_number(lib.ows_world_list_outdated, ffi.NULL, 0))
-            connection.call_for_number(lib.ows_world_list_outdated, keys, len(keys))
+            keys = ffi.new("ows_key[]", connection.call_for_number(lib.ows_chunk_list_outdated, ffi.NULL, 0))
+            connection.call_for_number(lib.ows_chunk_list_outdated, keys, len(keys))
             return [from_c_key(key) for key in keys]
 
     def flush(self, timeout_s: float = 30.0) -> None:
@@ -128,7 +128,7 @@ class SaveMethods(_Writer):
 
     def start_flush(self) -> int:
         """Flushes in the background. Returns the `handle` of the SAVED event that will tell how it ended."""
-        return self._save("flush", lib.ows_world_flush, lib.OWS_NONE)
+        return self._save("flush", lib.ows_world_flush, 0)
 
     def snapshot(self, path: FilePath, timeout_s: float = 30.0) -> None:
         """Writes the whole save, as of now, to `path`, which it replaces atomically. It works while commits fail."""
@@ -136,7 +136,7 @@ class SaveMethods(_Writer):
 
     def start_snapshot(self, path: FilePath) -> int:
         """Takes a snapshot in the background, and returns a ticket as start_flush does."""
-        return self._save("take a snapshot", lib.ows_world_snapshot, lib.OWS_NONE, c_path(path))
+        return self._save("take a snapshot", lib.ows_world_snapshot, 0, c_path(path))
 
     def _add(self, write: Write) -> None:
         apply_writes(self._connection.call, lib.ows_world_write, [write])
@@ -145,7 +145,7 @@ class SaveMethods(_Writer):
         connection, ticket = self._connection, ffi.new("uint64_t *")
         with connection.outermost(action), connection.hooks.as_cause():
             connection.events.copy_polled()
-            event_follows = timeout_s == lib.OWS_NONE
+            event_follows = timeout_s == 0
             try:
                 connection.call(function, *path, timeout_s, ticket)
             except TimedOutError:

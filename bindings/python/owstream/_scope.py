@@ -5,8 +5,8 @@ from typing import Any
 
 from ._arrays import c_ids
 from ._entity import Entity, c_entities, from_c_entities
-from ._errors import AbsentError, ArgumentError, CancelledError, ClosedError, error_for
-from ._ffi import copy_bytes, ffi, lib, text
+from ._errors import AbsentError, CancelledError, ClosedError, invoke
+from ._ffi import copy_bytes, ffi, lib
 from ._saves import ChunkWriter, Write, apply_writes
 from ._tiles import TileFunctions, Tiles
 from ._values import KeyLike, c_key
@@ -52,19 +52,19 @@ class Scope(ChunkWriter):
             self._call(lib.ows_scope_read_entities, c_key(cell), entities, count)
             return from_c_entities(entities[0], count[0])
 
-    def spawn(self, layer: str | int, entities: Iterable[Entity]) -> None:
+    def spawn_entities(self, layer: str | int, entities: Iterable[Entity]) -> None:
         """They get their ids when the scope ends. A generator's must lie in its cell."""
         structs, _kept = c_entities(entities, self.layer(layer))
-        self._call(lib.ows_scope_spawn, structs, len(structs))
+        self._call(lib.ows_scope_spawn_entities, structs, len(structs))
 
-    def edit(self, entities: Iterable[Entity]) -> None:
+    def edit_entities(self, entities: Iterable[Entity]) -> None:
         """Replaces entities of the scope's cells. They may move anywhere."""
         structs, _kept = c_entities(entities)
-        self._call(lib.ows_scope_edit, structs, len(structs))
+        self._call(lib.ows_scope_edit_entities, structs, len(structs))
 
-    def destroy(self, ids: Iterable[int]) -> None:
+    def destroy_entities(self, ids: Iterable[int]) -> None:
         numbers = c_ids(ids)
-        self._call(lib.ows_scope_destroy, numbers, len(numbers))
+        self._call(lib.ows_scope_destroy_entities, numbers, len(numbers))
 
     def check(self) -> None:
         """Raises CancelledError, as every method does, once the work is no longer wanted. Call it in long loops."""
@@ -77,14 +77,7 @@ class Scope(ChunkWriter):
         with self._cell.lock:
             if not self._cell.pointer[0]:
                 raise ClosedError("The scope has ended.")
-            self._error.message[0] = b"\0"
-            error = [self._error] if len(ffi.typeof(function).args) > 1 + len(arguments) else []
-            try:
-                status = function(self._cell.pointer[0], *arguments, *error)
-            except OverflowError as overflow:
-                raise ArgumentError(f"An argument is out of range: {overflow}.") from None
-            if status != lib.OWS_OK:
-                raise error_for(status, text(self._error.message))
+            invoke(function, self._error, self._cell.pointer[0], *arguments)
 
 
 def lend(scope: Scope, work: Callable[[Scope], object]) -> int:
@@ -92,7 +85,7 @@ def lend(scope: Scope, work: Callable[[Scope], object]) -> int:
     try:
         work(scope)
     except CancelledError:
-        if lib.ows_scope_check(scope._cell.pointer[0]) == lib.OWS_OK:
+        if lib.ows_scope_check(scope._cell.pointer[0], ffi.NULL) == lib.OWS_OK:
             raise
         return int(lib.OWS_ERROR_CANCELLED)
     finally:

@@ -131,7 +131,7 @@ class TileLayer(Tiles):
         super().__init__(world._connection.call, functions, layer, space)
         self._connection = world._connection
         desc = new_struct("ows_tile_layer_desc")
-        self._call(lib.ows_tile_get_layer, layer, desc)
+        self._call(lib.ows_tile_layer_get_desc, layer, desc)
         self.tile_size = vector("tile_size", desc.tile_size)
         self.chunk_tiles = whole_numbers("chunk_tiles", desc.chunk_tiles)
 
@@ -166,7 +166,7 @@ class TileMethods(CatalogMethods):
     def add_tile_layer(self, name: str, tile_size: Iterable[float], chunk_tiles: Iterable[int] | None = None) -> int:
         """Adds a tile layer that no pack has, or finds it, before the first observer. Returns its number."""
         desc, _kept = c_tile_layer(name, tile_size, chunk_tiles)
-        return self._connection.call_for_number(lib.ows_tile_add_layer, desc)
+        return self._connection.call_for_number(lib.ows_tile_layer_add, desc)
 
     def tiles(self, layer: str | int, space: str | int = 0) -> TileLayer:
         return TileLayer(self, self._layer_number(layer), self._space_number(space))

@@ -7,8 +7,8 @@ from enum import IntEnum
 from typing import Any
 
 from ._catalog import CatalogMethods
-from ._errors import ArgumentError, error_for
-from ._ffi import ffi, lib, text
+from ._errors import ArgumentError, invoke
+from ._ffi import ffi, lib
 from ._values import Key, from_c_key, new_struct, not_a_string, vector
 
 # To C, a range from 0 to 0 is endless.
@@ -49,10 +49,8 @@ class Frustum:
             | (0 if row_vectors else lib.OWS_MATRIX_TRANSPOSED)
         )
         elements = _rows_of_four(matrix, 4, "A matrix is four rows of four numbers.")
-        planes, error = ffi.new("double[24]"), ffi.new("ows_error *")
-        status = lib.ows_frustum_from_matrix_double(elements, flags, vector("origin", origin), planes, error)
-        if status != lib.OWS_OK:
-            raise error_for(status, text(error.message))
+        planes, centre = ffi.new("double[24]"), vector("origin", origin)
+        invoke(lib.ows_frustum_from_matrix_double, ffi.new("ows_error *"), elements, flags, centre, planes)
         return cls(tuple(tuple(planes[at : at + 4]) for at in range(0, 24, 4)))
 
     def __iter__(self) -> Iterator[Sequence[float]]:
@@ -102,7 +100,7 @@ class VisibilityMethods(CatalogMethods):
 
     _query_room = 256
 
-    def chunks_in(
+    def query_chunks(
         self,
         volume: Volume,
         *,
@@ -123,7 +121,7 @@ class VisibilityMethods(CatalogMethods):
         keys, count = self._query(lib.ows_query_chunks, "ows_key[]", volume, space, layers, order=order, **more)
         return [from_c_key(keys[index]) for index in range(count)]
 
-    def entities_in(
+    def query_entities(
         self,
         volume: Volume,
         *,

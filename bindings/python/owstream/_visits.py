@@ -7,8 +7,8 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from ._errors import ClosedError, LockedError, error_for
-from ._ffi import ffi, lib, text
+from ._errors import ClosedError, LockedError, check
+from ._ffi import ffi, lib
 
 
 class ScopeCell:
@@ -65,8 +65,7 @@ class Visits:
                 if statuses == [lib.OWS_OK]:
                     lock.pointer[0] = ffi.NULL
                     self._locks.discard(lock)
-        if statuses != [lib.OWS_OK]:
-            raise error_for(statuses[0], text(error.message))
+        check(statuses[0], error)
 
     def turn_out(self, timeout_s: float) -> bool:
         """Lets no more in, and discards every lock. False if a kernel is still running when the time is up."""

@@ -9,7 +9,7 @@ from typing import Any
 from ._assets import AssetMethods
 from ._clock import SimulatedClock
 from ._connection import Connection
-from ._entities import Entities
+from ._entities import EntityMethods
 from ._errors import ArgumentError, Error
 from ._events import Event, PreparedObjects
 from ._ffi import ffi, lib
@@ -36,11 +36,14 @@ class World(
     ReadingMethods,
     VisibilityMethods,
     TileMethods,
+    EntityMethods,
     GeneratorMethods,
 ):
     """A pack or a folder of slices, by path or URL, or else only layers that you add. Use it in a `with` block.
 
-    A setting that is None takes the library's default. docs/python.md describes each.
+    A setting that is None takes the library's default, and 0 means zero. The settings are those of `ows_world_desc` in
+    owstream.h, with the callbacks `on_event(event)`, `on_marked(keys)`, `prepare(key, data)` and
+    `dispose(key, prepared)`. `opener(path)` gives a binary file in place of the disk's.
     """
 
     def __init__(
@@ -116,11 +119,8 @@ class World(
         connection.create(lib.ows_world_open, desc)
 
     @property
-    def entities(self) -> Entities:
-        return Entities(self)
-
-    @property
     def regions(self) -> Regions:
+        """Locks regions and runs kernels."""
         return Regions(self)
 
     def update(self, time_s: float | None = None) -> list[Event]:
@@ -129,8 +129,8 @@ class World(
         Returns the events, unless they go to `on_event`. If a callback has raised an exception, on any thread, this
         raises it, and the undelivered events come with the next call.
 
-        `time_s` is your game's clock, from any start. By default it is the simulated clock, or else the real one.
-        A simulated clock advances by the difference from the last `time_s`.
+        `time_s` is your game's clock, from any start; by default, real time. A simulated clock advances by the
+        difference from the last `time_s`. Without one it stands still, and you call its `advance` each frame.
         """
         connection, clock = self._connection, self._connection.clock
         with connection.outermost("update"):

@@ -52,7 +52,7 @@ static partial class Cases
         var ids = new ulong[3];
         using (World world = Open(path, "game.save"))
         {
-            int animals = world.Entities.AddLayer("animals", new Double3(20, 20));
+            int animals = world.AddEntityLayer("animals", new Double3(20, 20));
             var wolf = new EntityDesc { Type = "wolf", Data = Bytes("hungry"), BoundsMax = new Float3(1, 2, 3) };
             Observer player = world.AddObserver(new Double3(), 50);
             world.Entities.Spawn(animals, new[] { wolf, wolf, wolf }, ids);
@@ -81,7 +81,7 @@ static partial class Cases
         }
         using (World world = Open(path, "game.save"))
         {
-            world.Entities.AddLayer("animals", new Double3(20, 20));
+            world.AddEntityLayer("animals", new Double3(20, 20));
             world.AddObserver(new Double3(), 50).Wait(null);
             var found = new List<string>();
             foreach (Entity one in world.Entities)
@@ -102,7 +102,7 @@ static partial class Cases
         var lamp = new GridTile(70) { OffsetY = -3, Flips = TileFlips.Diagonal };
         using (World world = Open(null, "game.save"))
         {
-            TileGrid floor = TileGrid.Add(world, "floor", new Double3(2, 2), 4, 8);
+            TileGrid floor = world.AddTileLayer("floor", new Double3(2, 2), 4, 8);
             Same(floor.Get(0, 0, 0, stack), TileGrid.NotLoaded);
             Refused(Status.NotLoaded, () => floor.Set(0, 0, 0, lamp));
             world.AddObserver(new Double3(), 30).Wait(null);
@@ -112,7 +112,7 @@ static partial class Cases
         }
         using (World world = Open(null, "game.save"))
         {
-            TileGrid floor = TileGrid.Add(world, "floor", new Double3(2, 2), 4, 8);
+            TileGrid floor = world.AddTileLayer("floor", new Double3(2, 2), 4, 8);
             world.AddObserver(new Double3(), 30).Wait(null);
             Same((floor.TileSize, floor.BoxOf(new ChunkKey(-1, 2))), (new Double3(2, 2), new TileBox(-4, 16, 4, 8)));
             floor.Copy(box, found);

@@ -161,7 +161,7 @@ static partial class Cases
     {
         using (World world = Open(path, "game.save"))
         {
-            TileGrid floor = TileGrid.Add(world, "floor", new Double3(1, 1), 8, 8);
+            TileGrid floor = world.AddTileLayer("floor", new Double3(1, 1), 8, 8);
             Observer player = world.AddObserver(new Double3(), 30);
             world.FollowWithOrigin(player);
             player.Wait(null);

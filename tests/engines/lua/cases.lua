@@ -212,18 +212,18 @@ function cases.test_entities_are_saved_as_they_disappear(path)
     world:add_entity_layer("animals", { 20, 20 })
     local player = world:add_observer({ radius = 50 })
     local wolf = { x = 0, y = 0, type = "wolf", data = "hungry", bounds_max = { 1, 2, 3 } }
-    local ids, third = world:spawn("animals", { wolf, wolf }), world:spawn("animals", wolf)
+    local ids, third = world:spawn_entities("animals", { wolf, wolf }), world:spawn_entities("animals", wolf)
     player:wait()
-    world:move({ { id = ids[1], x = 1, y = 1 }, { id = ids[2], x = 30, y = 2 } })
-    world:edit({ id = ids[1], x = 7, y = 7, type = "dog", assets = { "oak" } })
-    world:destroy(third)
+    world:move_entities({ { id = ids[1], x = 1, y = 1 }, { id = ids[2], x = 30, y = 2 } })
+    world:edit_entities({ id = ids[1], x = 7, y = 7, type = "dog", assets = { "oak" } })
+    world:destroy_entities(third)
     settle(world, function(event)
         for _, entity in ipairs(event.entities or {}) do gone[entity.id] = entity.destroyed or nil end
     end)
     same(gone, { [third] = true })
     world:close(function(event)
         for _, entity in ipairs(event.entities or {}) do entity.data = entity.data .. "!" end
-        world:edit(event.entities or {})
+        world:edit_entities(event.entities or {})
     end)
 
     world = open(path, "game.save")

@@ -62,12 +62,12 @@ def repository(tmp_path_factory):
 def source(request, repository):
     if request.param == "git":
         url = repository.as_uri()
-        return Source(f"git+{url}", f"[wrap-git]\nurl = {url}\nrevision = main\n", ["git", "clone", url])
+        return Source(f"git+{url}", users.WRAP.replace("URL", url), ["git", "clone", url])
     archive = repository.with_name("owstream.tar.gz")
     run("git", "--git-dir", repository, "archive", "--prefix=owstream/", "--output", archive, "main")
     digest = hashlib.sha256(archive.read_bytes()).hexdigest()
     wrap = f"[wrap-file]\nsource_url = {archive.as_uri()}\nsource_filename = {archive.name}\nsource_hash = {digest}\n"
-    return Source(str(archive), wrap, ["tar", "xf", archive])
+    return Source(str(archive), wrap + users.WRAP[users.WRAP.index("[provide]") :], ["tar", "xf", archive])
 
 
 @pytest.fixture(autouse=True)
@@ -133,7 +133,7 @@ def without_optional_packages(folder):
 
 def test_a_subproject_builds_with_the_library_s_own_dependencies_alone(source, tmp_path):
     files = {"meson.build": users.MESON_BUILD}
-    files["subprojects/owstream.wrap"] = source.wrap + "[provide]\ndependency_names = owstream\n"
+    files["subprojects/owstream.wrap"] = source.wrap
     users.project(tmp_path, files)
     build = tmp_path / "build"
     run("meson", "subprojects", "download", "owstream")

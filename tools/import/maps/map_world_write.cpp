@@ -102,8 +102,8 @@ void MapWorld::write_tiles(const ows_key &cell, std::string_view bytes, PackWrit
         tile.flags |= spooled.tile.flags;
         tile.flips = static_cast<uint8_t>(spooled.tile.flips);
         std::copy(spooled.tile.offset.begin(), spooled.tile.offset.end(), tile.offset);
-        edits.push_back(
-            {(cell.x * chunk_tiles_[0]) + spooled.x, (cell.y * chunk_tiles_[1]) + spooled.y, 0, OWS_TILE_PUSH, tile});
+        edits.push_back({(cell.x * chunk_tiles_[0]) + spooled.x, (cell.y * chunk_tiles_[1]) + spooled.y, 0,
+                         OWS_TILE_PUSH, tile, 0});
     }
     writer.add_tiles(cell, {}, {}, edits, asset_names(pictures));
 }
