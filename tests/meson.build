@@ -50,6 +50,7 @@ if have_saves
   subdir('scopes')
 endif
 if have_python
+  subdir('docs')
   subdir('examples')
   subdir('install')
   subdir('python')
