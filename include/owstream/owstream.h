@@ -9,6 +9,9 @@
  * - Strings are UTF-8. The library copies what it keeps.
  * - Every call that returns a status takes `error` last, and fills it unless it returns OWS_OK. It may be null.
  * - A parameter `timeout_s` is in seconds: 0 does not wait, and INFINITY waits for as long as it takes.
+ * - After OWS_ERROR_NO_MEMORY either the call has changed nothing, or the world has stopped. A stopped world gives that
+ *   result for all but poll, close, abandon, run_jobs, completing a request and dropping a lock. Close it: that
+ *   delivers the evicts and saves the last frame, or fails and says that the frame was not whole.
  * - One thread calls a world at a time, except where a function says otherwise. Worlds share nothing.
  * - Callbacks that run inside update may call every function but update, wait, poll, flush, snapshot,
  *   close and abandon. Those on a worker may call only their scope, and the functions marked "Threads: any".

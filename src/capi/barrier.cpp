@@ -1,5 +1,7 @@
 #include "capi/barrier.hpp"
 
+#include "runtime/fuse.hpp"
+
 #include <flatbuffers/util.h>
 
 #include <new>
@@ -23,6 +25,8 @@ ows_status report_current_exception(ows_error *error) noexcept {
         throw;
     } catch (const Error &failure) {
         return report(error, failure.status(), failure.what());
+    } catch (const runtime::Stopped &stop) {
+        return report(error, OWS_ERROR_NO_MEMORY, stop.what());
     } catch (const std::bad_alloc &) {
         return report(error, OWS_ERROR_NO_MEMORY, "There is not enough memory.");
     } catch (const std::exception &failure) {

@@ -11,7 +11,7 @@ ows_status ows_chunk_get_info(const ows_world *world, const ows_key *key, ows_ch
 }
 
 ows_status ows_chunk_retain(ows_world *world, const ows_key *key, uint64_t *out_handle, ows_error *error) {
-    return with_world(world, error, [&](ows_world &self) {
+    return with_world_or_refuse(world, error, [&](ows_world &self) {
         non_null(out_handle, "out_handle") = 0;
         *out_handle = self.delivery().retain(read_key(self, key));
     });

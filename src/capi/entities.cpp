@@ -79,7 +79,7 @@ ows_status ows_entity_layer_add(ows_world *world, const ows_entity_layer_desc *d
 
 ows_status ows_entity_spawn(ows_world *world, const ows_entity *entities, uint32_t count, uint64_t *out_ids,
                             ows_error *error) {
-    return with_world(world, error, [&](ows_world &self) {
+    return with_world_or_refuse(world, error, [&](ows_world &self) {
         const GivenEntities given(entities, count);
         given.check_against(self, true);
         if (count > 0) entities_of(self).spawn(given.all(), &non_null(out_ids, "out_ids"));
@@ -87,7 +87,7 @@ ows_status ows_entity_spawn(ows_world *world, const ows_entity *entities, uint32
 }
 
 ows_status ows_entity_edit(ows_world *world, const ows_entity *entities, uint32_t count, ows_error *error) {
-    return with_world(world, error, [&](ows_world &self) {
+    return with_world_or_refuse(world, error, [&](ows_world &self) {
         const GivenEntities given(entities, count);
         given.check_against(self, false);
         if (count > 0) entities_of(self).edit(given.all());
@@ -96,14 +96,14 @@ ows_status ows_entity_edit(ows_world *world, const ows_entity *entities, uint32_
 
 ows_status ows_entity_move(ows_world *world, const uint64_t *ids, const double *positions, uint32_t count,
                            ows_error *error) {
-    return with_world(world, error, [&](ows_world &self) {
+    return with_world_or_refuse(world, error, [&](ows_world &self) {
         check_positions(read_array(positions, std::size_t{3} * count, "positions"));
         if (count > 0) entities_of(self).move(read_array(ids, count, "ids"), positions);
     });
 }
 
 ows_status ows_entity_destroy(ows_world *world, const uint64_t *ids, uint32_t count, ows_error *error) {
-    return with_world(world, error, [&](ows_world &self) {
+    return with_world_or_refuse(world, error, [&](ows_world &self) {
         if (count > 0) entities_of(self).destroy(read_array(ids, count, "ids"));
     });
 }

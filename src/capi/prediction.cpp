@@ -43,7 +43,7 @@ ows_status ows_observer_set_velocity(ows_world *world, ows_observer observer, co
 
 ows_status ows_observer_set_route(ows_world *world, ows_observer observer, const ows_waypoint *waypoints,
                                   uint32_t count, ows_error *error) {
-    return with_world(world, error, [&](ows_world &self) {
+    return with_world_or_refuse(world, error, [&](ows_world &self) {
         ows::require(count <= most_waypoints, "A route has at most 16,777,216 waypoints.");
         ows::core::Observer &whose = self.parts().core.interest().at(observer);
         whose.route = read_route(self, read_array(waypoints, count, "waypoints"));

@@ -30,7 +30,7 @@ std::vector<ows::regions::Region> read_regions(ows_world &world, const ows_lock_
 } // namespace
 
 ows_status ows_region_setup(ows_world *world, const ows_region_setup_desc *desc, ows_error *error) {
-    return with_world(world, error, [&](ows_world &self) {
+    return with_world_or_refuse(world, error, [&](ows_world &self) {
         const ows_region_setup_desc given = read_struct(desc, "ows_region_setup_desc");
         ows::require(given.threads <= most_region_threads, "threads must be at most 256.");
         ows::regions::RegionGrid grid(self.schema(), read_array(given.layers, given.layer_count, "layers"),
@@ -43,7 +43,7 @@ ows_status ows_region_setup(ows_world *world, const ows_region_setup_desc *desc,
 
 ows_status ows_region_lock(ows_world *world, const ows_lock_desc *desc, double timeout_s, ows_scope **out_scope,
                            ows_error *error) {
-    return with_world(world, error, [&](ows_world &self) {
+    return with_world_or_refuse(world, error, [&](ows_world &self) {
         non_null(out_scope, "out_scope") = nullptr;
         const ows_lock_desc given = read_struct(desc, "ows_lock_desc");
         *out_scope = new ows::scopes::LockedScope(regions_of(self), read_regions(self, given),

@@ -45,7 +45,7 @@ void with_ticket(uint64_t *out_ticket, Start &&start) {
 } // namespace
 
 ows_status ows_world_write(ows_world *world, const ows_write *writes, uint32_t count, ows_error *error) {
-    return with_world(world, error, [&](ows_world &self) {
+    return with_world_or_refuse(world, error, [&](ows_world &self) {
         std::vector<ows::runtime::Write> &checked = self.write_scratch;
         checked.clear();
         for (const ows_write &write : read_array(writes, count, "writes")) checked.push_back(read_write(self, write));

@@ -30,7 +30,7 @@ ows_status ows_world_add_saved_layers(ows_world *world, ows_error *error) {
 
 ows_status ows_chunk_list(ows_world *world, const ows_key *after, ows_chunk_entry *entries, uint32_t capacity,
                           uint32_t *out_count, ows_error *error) {
-    return with_world(world, error, [&](ows_world &self) {
+    return with_world_or_refuse(world, error, [&](ows_world &self) {
         non_null(out_count, "out_count") = 0;
         ows::require(entries != nullptr && capacity > 0, "entries must have room for at least one.");
         ows::require(after == nullptr || after->layer != ows::asset_layer, "after must be a chunk's key.");
@@ -41,7 +41,7 @@ ows_status ows_chunk_list(ows_world *world, const ows_key *after, ows_chunk_entr
 
 ows_status ows_chunk_read(ows_world *world, const ows_key *key, const void **out_data, uint64_t *out_size,
                           ows_error *error) {
-    return with_world(world, error, [&](ows_world &self) {
+    return with_world_or_refuse(world, error, [&](ows_world &self) {
         non_null(out_data, "out_data") = nullptr;
         non_null(out_size, "out_size") = 0;
         const auto content = self.whole().read(read_key(self, key));
@@ -67,7 +67,7 @@ ows_status ows_record_list(const ows_world *world, const char *after, const char
 
 ows_status ows_world_verify(ows_world *world, ows_damage_fn on_damage, ows_progress_fn on_progress, void *user,
                             ows_error *error) {
-    return with_world(world, error, [&](ows_world &self) {
+    return with_world_or_refuse(world, error, [&](ows_world &self) {
         std::string first;
         const auto damaged = [&](const ows_key *key, const std::string &message) {
             if (first.empty()) first = message;

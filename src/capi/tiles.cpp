@@ -80,7 +80,7 @@ std::uint32_t add_tile_layer(ows_world &world, const std::string &name, const ti
 // Runs body(the world's own chunks) behind the barrier. Only an edit writes to them, and its world is not const.
 template <class Body>
 ows_status with_resident_chunks(const ows_world *world, std::uint32_t space, ows_error *error, Body &&body) noexcept {
-    return with_world(const_cast<ows_world *>(world), error, [&](ows_world &self) {
+    return with_world_or_refuse(const_cast<ows_world *>(world), error, [&](ows_world &self) {
         read_space(self, space);
         runtime::ResidentChunks chunks(self.parts(), self.edits());
         body(chunks);
@@ -219,7 +219,7 @@ ows_status ows_tile_fill(ows_world *world, const ows_tile_box *box, const int32_
 
 ows_status ows_tile_read_cell(ows_world *world, const ows_key *cell, const ows_tile_edit **out_tiles,
                               uint32_t *out_count, ows_error *error) {
-    return with_world(world, error, [&](ows_world &self) {
+    return with_world_or_refuse(world, error, [&](ows_world &self) {
         non_null(out_tiles, "out_tiles") = nullptr;
         non_null(out_count, "out_count") = 0;
         const tiles::Layer layer = read_tile_cell(self.schema(), read_key(self, cell));

@@ -15,6 +15,8 @@ struct ows_world final : ows::runtime::World {
     std::vector<ows::runtime::Write> write_scratch;    // So that writing every frame allocates nothing.
     std::vector<ows_tile_edit> listed_tiles;           // The result of ows_tile_read_cell.
     std::shared_ptr<ows::capi::Visibility> visibility; // Made by the first query.
+    void (*on_released)(void *) = nullptr;             // Kept here, so that abandoning takes no memory.
+    void *released_user = nullptr;
 };
 
 namespace ows::capi {
@@ -25,13 +27,32 @@ ows_status beside_world(World *world, ows_error *error, Body &&body) noexcept {
     return guarded(error, [&] { body(non_null(world, "world")); });
 }
 
-// The same, inside the world's turnstile.
+// The same, inside the world's turnstile, for a call that has its own way with a stopped world.
 template <class World, class Body>
-ows_status with_world(World *world, ows_error *error, Body &&body) noexcept {
+ows_status with_any_world(World *world, ows_error *error, Body &&body) noexcept {
     return beside_world(world, error, [&](World &self) {
         const runtime::Turnstile::Inside inside(self.parts().turnstile);
         body(self);
     });
+}
+
+// For a body that changes nothing, or guards its changes itself: if memory runs out elsewhere, only this call fails.
+template <class World, class Body>
+ows_status with_world_or_refuse(World *world, ows_error *error, Body &&body) noexcept {
+    return with_any_world(world, error, [&](World &self) {
+        self.parts().fuse.check();
+        body(self);
+    });
+}
+
+// The usual way in. Unless the world is const, it stops if memory runs out.
+template <class World, class Body>
+ows_status with_world(World *world, ows_error *error, Body &&body) noexcept {
+    if constexpr (std::is_const_v<World>) {
+        return with_world_or_refuse(world, error, body);
+    } else {
+        return with_any_world(world, error, [&](World &self) { self.parts().fuse.guard([&] { body(self); }); });
+    }
 }
 
 // A number for which 0 means `fallback` and OWS_NONE means `none`.

@@ -5,6 +5,7 @@
 #include <boost/filesystem/directory.hpp>
 #include <boost/filesystem/operations.hpp>
 
+#include <cstdio>
 #include <random>
 
 namespace ows::platform {
@@ -85,12 +86,17 @@ void create_folder(const std::string &path) {
 }
 
 void try_remove(const std::string &path) noexcept {
+#ifdef _WIN32
     try {
         boost::system::error_code ignored;
         fs::remove(native_path(path), ignored);
     } catch (const std::exception &) {
         return; // No memory even for the path.
     }
+#else
+    // It takes no memory, so a failure for want of that can still be tidied up.
+    static_cast<void>(std::remove(path.c_str()));
+#endif
 }
 
 } // namespace ows::platform
