@@ -48,6 +48,7 @@ subdir('store')
 if have_saves
   subdir('saves')
   subdir('scopes')
+  subdir('faults')
 endif
 if have_python
   subdir('docs')

@@ -1,0 +1,16 @@
+# It replaces functions of the C library, which takes Linux's dynamic linker. `tools/dev faults` runs every N.
+if host_machine.system() == 'linux' and not meson.is_cross_build()
+  faults = executable(
+    'faults',
+    'edits.cpp',
+    'host.cpp',
+    'injector.cpp',
+    'main.cpp',
+    'play.cpp',
+    'tool_stories.cpp',
+    include_directories: include_directories('..'),
+    dependencies: [owstream_dep, sqlite_dep, dependency('threads'), cpp.find_library('dl', required: false)],
+    export_dynamic: true,
+  )
+  test('faults', faults, args: ['--sample', '8'], timeout: 600)
+endif

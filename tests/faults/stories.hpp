@@ -1,0 +1,67 @@
+#pragma once
+
+// Each story uses the C API as a game or a tool would, under a plan of failures, and complains of any broken promise.
+// It returns how many calls of the plan's kind the library made.
+
+#include "faults/injector.hpp"
+
+#include <owstream/generators.h>
+#include <owstream/regions.h>
+#include <owstream/visibility.h>
+
+#include <map>
+#include <string>
+
+namespace ows::faults {
+
+enum Layer : std::uint8_t { ground, walls, things, grown, sourced };
+constexpr double cell_side = 8;
+
+// Writes the files that the stories start from, in the current folder: "world", "patch.ows" and "first.save".
+void write_fixtures();
+void write_first_save();
+
+std::uint64_t pack_a_file(const Plan &plan);
+std::uint64_t pack_slices(const Plan &plan);
+std::uint64_t inspect(const Plan &plan);
+std::uint64_t play_called_back(const Plan &plan);
+std::uint64_t play_polled(const Plan &plan);
+std::uint64_t play_on_threads(const Plan &plan);
+
+// What is saved, as text by name.
+using State = std::map<std::string, std::string>;
+// Reads a save or a snapshot whole, with nothing failing.
+State read_state(const char *path);
+
+template <class T>
+T sized() {
+    T value{};
+    value.struct_size = sizeof(T);
+    return value;
+}
+
+std::string text_of(const ows_key &key);
+std::string packed_bytes(const ows_key &key);
+// Every file under `path` with its bytes, or the file that it is.
+State files_at(const std::string &path);
+
+// Complains of a status that the failures so far do not explain, or that comes without a sentence.
+void judge(const char *call, ows_status status, const ows_error &error);
+
+// Makes a call that takes `error` last, and judges it.
+template <class Function, class... Arguments>
+ows_status call(const char *name, Function function, Arguments... arguments) {
+    ows_error error{};
+    ows_status status = OWS_OK;
+    {
+        const Running running(Running::library);
+        status = function(arguments..., &error);
+    }
+    judge(name, status, error);
+    return status;
+}
+
+} // namespace ows::faults
+
+#define OWS_CALL(function, ...) ::ows::faults::call(#function, function, __VA_ARGS__)
+#define OWS_DOES(function, ...) (OWS_CALL(function, __VA_ARGS__) == OWS_OK)
