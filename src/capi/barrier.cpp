@@ -6,6 +6,7 @@
 
 #include <new>
 #include <string_view>
+#include <system_error>
 
 namespace ows::capi {
 
@@ -29,6 +30,10 @@ ows_status report_current_exception(ows_error *error) noexcept {
         return report(error, OWS_ERROR_NO_MEMORY, stop.what());
     } catch (const std::bad_alloc &) {
         return report(error, OWS_ERROR_NO_MEMORY, "There is not enough memory.");
+    } catch (const std::system_error &failure) {
+        if (failure.code() != std::errc::resource_unavailable_try_again)
+            return report(error, OWS_ERROR_INTERNAL, failure.what());
+        return report(error, OWS_ERROR_NO_MEMORY, "Cannot start a thread. End some, or raise the system's limit.");
     } catch (const std::exception &failure) {
         return report(error, OWS_ERROR_INTERNAL, failure.what());
     } catch (...) {

@@ -2,6 +2,8 @@
 #include "capi/given_entities.hpp"
 #include "capi/pack.hpp"
 
+#include <bit>
+
 namespace ows::capi {
 namespace {
 
@@ -42,6 +44,8 @@ void add_entity_cell(ows_pack &pack, const Key &cell, const GivenEntities &given
     const std::set<std::string_view> distinct(given.asset_names().begin(), given.asset_names().end());
     const std::vector<std::string> assets(distinct.begin(), distinct.end());
     require(assets.size() <= 65535, "The entities of one cell may need at most 65,535 assets.");
+    // Room first, so that nothing can fail once the chunk is in.
+    pack.entity_ids.reserve(std::bit_ceil(pack.entity_ids.size() + views.size()));
     entities::CellEncoder encoder;
     pack.draft().add_chunk({cell, encoder.encode(views, entities::corner_of(cell, cell_size)), assets, false});
     for (const entities::View &view : views) pack.entity_ids.push_back(view.id);

@@ -55,8 +55,7 @@ private:
     std::vector<State> snapshots_;
     bool has_snapshot_ = false;
     std::map<std::int32_t, std::string> marked_; // By y.
-    bool abandoned_ = false;
-    std::atomic<bool> released_ = false;
+    bool owes_no_events_ = false;                // It was abandoned without a close that could succeed.
 };
 
 } // namespace ows::faults

@@ -150,4 +150,11 @@ void Host::check_balance(bool abandoned) const {
     if (open_files_ != 0) complain("a file of the host's reader was left open");
 }
 
+void abandon(ows_world *world) {
+    std::atomic<bool> released = false;
+    const auto on_released = [](void *flag) { *static_cast<std::atomic<bool> *>(flag) = true; };
+    if (!OWS_DOES(ows_world_abandon, world, +on_released, &released)) return complain("it cannot be abandoned");
+    while (!released) usleep(100);
+}
+
 } // namespace ows::faults

@@ -42,4 +42,7 @@ private:
     std::uintptr_t last_prepared_ = 0;
 };
 
+// Returns once the world is gone.
+void abandon(ows_world *world);
+
 } // namespace ows::faults

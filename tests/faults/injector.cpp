@@ -110,6 +110,7 @@ bool fails(Kind kind) {
 }
 
 bool has_failed() { return failed; }
+bool is_excused() { return failed && counting; }
 bool is_calm() { return !failing; }
 std::int64_t live_blocks() { return blocks_out; }
 

@@ -38,6 +38,8 @@ std::uint64_t disarm();
 // Counts a call, and tells whether it is to fail.
 [[nodiscard]] bool fails(Kind kind);
 [[nodiscard]] bool has_failed();
+// True from the first failure until the plan is disarmed.
+[[nodiscard]] bool is_excused();
 // True if nothing will fail from here on, as far as can be known.
 [[nodiscard]] bool is_calm();
 

@@ -23,13 +23,19 @@ namespace {
 struct Story {
     const char *name;
     std::uint64_t (*run)(const Plan &);
+    bool sweeps_malloc = true; // SQLite is asked the same in every game.
 };
-constexpr std::array<Story, 6> stories{{{"pack", pack_a_file},
-                                        {"slices", pack_slices},
-                                        {"inspect", inspect},
-                                        {"callbacks", play_called_back},
-                                        {"polling", play_polled},
-                                        {"threads", play_on_threads}}};
+constexpr std::array stories{
+    Story{"pack", pack_a_file},
+    Story{"slices", pack_slices},
+    Story{"inspect", inspect},
+    Story{"callbacks", play_called_back},
+    Story{"polling", play_polled, false},
+    Story{"threads", play_on_threads, false},
+#ifdef OWS_HAS_HTTP
+    Story{"url", stream_from_url},
+#endif
+};
 constexpr std::array kind_names{"allocator", "heap", "malloc", "reader", "disk", "thread"};
 constexpr std::array mode_names{"once", "spell", "forever"};
 constexpr unsigned hang_s = 120;
@@ -53,8 +59,7 @@ void run_once(const Story &story, const Plan &plan) {
     story.run(plan);
     progress->hits += has_failed() ? 1 : 0;
     // The threads of an abandoned world end a moment after it.
-    for (int waits = 0; live_blocks() != blocks && waits < (story.run == play_on_threads ? 5000 : 0); ++waits)
-        usleep(1000);
+    for (int waits = 0; live_blocks() != blocks && waits < 2000; ++waits) usleep(1000);
     if (const std::int64_t lost = live_blocks() - blocks; lost != 0) complain(std::to_string(lost) + " blocks leaked");
     if (open_files() != files) complain("a file was left open");
 }
@@ -121,9 +126,10 @@ void judge(const char *call, ows_status status, const ows_error &error) {
     if (status >= OWS_OK || (status == OWS_ERROR_TIMEOUT && name == "ows_observer_wait")) return;
     if (status == OWS_ERROR_CANCELLED && name.starts_with("ows_scope")) return;
     const bool of_memory = plan().kind != Kind::reader && plan().kind != Kind::disk;
-    // A load that is retried is unavailable, whatever the cause.
-    const bool is_cause = status == (of_memory ? OWS_ERROR_NO_MEMORY : OWS_ERROR_UNAVAILABLE) ||
-                          (status == OWS_ERROR_UNAVAILABLE && name == "an event");
+    // A load or a fetch that can be retried is unavailable, whatever the cause.
+    const bool is_cause =
+        status == (of_memory ? OWS_ERROR_NO_MEMORY : OWS_ERROR_UNAVAILABLE) ||
+        (status == OWS_ERROR_UNAVAILABLE && (name == "an event" || message.starts_with("Cannot fetch")));
     const bool is_consequence =
         status == OWS_ERROR_NOT_LOADED || (status == OWS_ERROR_STATE && message.find("on_marked") != message.npos) ||
         (status == OWS_ERROR_ABSENT &&
@@ -131,7 +137,7 @@ void judge(const char *call, ows_status status, const ows_error &error) {
     // To verify, a part that cannot be read is as good as damaged, and it gives the cause.
     const bool is_verdict =
         name == "ows_world_verify" && status == OWS_ERROR_CORRUPT && message.find("Cannot ") != message.npos;
-    if (has_failed() && (is_cause || is_consequence || is_verdict) && error.status == status && !message.empty())
+    if (is_excused() && (is_cause || is_consequence || is_verdict) && error.status == status && !message.empty())
         return;
     complain(std::string(name) + " gave \"" + ows_status_text(status) + "\": " + error.message);
 }
@@ -160,9 +166,7 @@ int main(int count, char **arguments) {
     for (const Story &story : stories) {
         story_name = story.name;
         for (std::size_t kind = 0; kind < kind_names.size() && choice.has(0, story.name); ++kind) {
-            // SQLite is asked the same in every game.
-            if (static_cast<Kind>(kind) == Kind::malloc && (story.run == play_polled || story.run == play_on_threads))
-                continue;
+            if (static_cast<Kind>(kind) == Kind::malloc && !story.sweeps_malloc) continue;
             if (choice.has(1, kind_names[kind])) runs += sweep(story, static_cast<Kind>(kind), choice, random);
         }
     }

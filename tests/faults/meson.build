@@ -8,6 +8,8 @@ if host_machine.system() == 'linux' and not meson.is_cross_build()
     'main.cpp',
     'play.cpp',
     'tool_stories.cpp',
+    'web_story.cpp',
+    cpp_args: have_http ? ['-DOWS_HAS_HTTP'] : [],
     include_directories: include_directories('..'),
     dependencies: [owstream_dep, sqlite_dep, dependency('threads'), cpp.find_library('dl', required: false)],
     export_dynamic: true,

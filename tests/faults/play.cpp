@@ -190,6 +190,7 @@ void Game::close() {
         const ows_status status = OWS_CALL(ows_world_close, world_, 30.0);
         if (status == OWS_OK) {
             frames_ = {state_};
+            owes_no_events_ = false;
             return;
         }
         if (status == OWS_POLL_FIRST) {
@@ -200,12 +201,10 @@ void Game::close() {
         ++tries;
         // Only a stopped world may refuse now, and it has then delivered its evicts.
         if (was_calm && !is_stopped()) complain("the world does not close");
-        abandoned_ = !was_calm;
+        owes_no_events_ = !was_calm;
         let_up();
     }
-    const auto on_released = [](void *flag) { *static_cast<std::atomic<bool> *>(flag) = true; };
-    if (!OWS_DOES(ows_world_abandon, world_, +on_released, &released_)) return complain("it cannot be abandoned");
-    while (!released_) usleep(100);
+    abandon(world_);
 }
 
 void Game::play() {
@@ -225,7 +224,7 @@ void Game::play() {
 }
 
 void Game::check_files(const State &old_snapshot) const {
-    host_.check_balance(abandoned_ && released_);
+    host_.check_balance(owes_no_events_);
     if (std::ranges::count(frames_, read_state("game.save")) == 0)
         complain("the save is not as of a whole frame since the last flush");
     if (!has_snapshot_ && files_at("snapshot.save") == files_at("first.save")) return;
