@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <span>
+
 namespace ows {
 
 inline void prefetch_line([[maybe_unused]] const char *address) noexcept {
@@ -22,6 +25,17 @@ void prefetch(const T *object) noexcept {
     const auto *bytes = reinterpret_cast<const char *>(object);
     prefetch_line(bytes);
     if constexpr (sizeof(T) > alignof(T)) prefetch_line(bytes + sizeof(T) - 1);
+}
+
+// The same for an array, as far as the processor would not see by itself that it is being run through.
+template <class T>
+void prefetch_start(std::span<T> values) noexcept {
+    constexpr std::size_t line_bytes = 64;
+    if (values.empty()) return;
+    const auto *bytes = reinterpret_cast<const char *>(values.data());
+    const std::size_t last = std::min(values.size_bytes(), 8 * line_bytes) - 1;
+    for (std::size_t at = 0; at < last; at += line_bytes) prefetch_line(bytes + at);
+    prefetch_line(bytes + last);
 }
 
 } // namespace ows

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <vector>
@@ -29,7 +30,10 @@ public:
         while (spares_.size() > 32 + (in_use_ / 4)) spares_.pop_back();
     }
 
-    [[nodiscard]] std::size_t in_use() const noexcept { return in_use_; }
+    // Makes one spare if there are few. New memory is slow to touch, and this spreads that over frames.
+    void stock() {
+        if (spares_.size() < std::min<std::size_t>(in_use_ / 2, 8)) spares_.push_back(std::make_unique<T>());
+    }
 
 private:
     std::vector<std::unique_ptr<T>> spares_;

@@ -1,5 +1,7 @@
 #include "core/bricks.hpp"
 
+#include "base/inlining.hpp"
+
 #include <cstring>
 
 namespace ows::core {
@@ -25,13 +27,8 @@ BrickId Bricks::acquire(const Key &brick_key, const BrickShape &shape) {
     return id;
 }
 
-void Bricks::hold(BrickId id) noexcept {
-    if (bricks_[id]->holders++ == 0) leave_idle(id);
-}
-
-void Bricks::release(BrickId id) noexcept {
+OWS_APART void Bricks::become_idle(BrickId id) noexcept {
     Brick &brick = *bricks_[id];
-    if (--brick.holders > 0) return;
     brick.older = newest_idle_;
     brick.newer = no_id;
     (newest_idle_ != no_id ? bricks_[newest_idle_]->newer : oldest_idle_) = id;
@@ -39,7 +36,7 @@ void Bricks::release(BrickId id) noexcept {
     ++idle_count_;
 }
 
-void Bricks::leave_idle(BrickId id) noexcept {
+OWS_APART void Bricks::leave_idle(BrickId id) noexcept {
     const Brick &brick = *bricks_[id];
     (brick.older != no_id ? bricks_[brick.older]->newer : oldest_idle_) = brick.newer;
     (brick.newer != no_id ? bricks_[brick.newer]->older : newest_idle_) = brick.older;

@@ -50,8 +50,14 @@ class Bricks {
 public:
     // Finds or makes the brick, and holds it.
     BrickId acquire(const Key &brick_key, const BrickShape &shape);
-    void hold(BrickId id) noexcept;
-    void release(BrickId id) noexcept;
+    void hold(BrickId id) noexcept {
+        if (bricks_[id]->holders++ == 0) leave_idle(id);
+    }
+    void release(BrickId id) noexcept {
+        if (--bricks_[id]->holders == 0) become_idle(id);
+    }
+    // Gets memory ready for the bricks to come, a little at each call.
+    void stock() { recycler_.stock(); }
 
     [[nodiscard]] BrickId find(const Key &brick_key) const noexcept {
         const BrickId *id = ids_.find(brick_key);
@@ -75,6 +81,7 @@ public:
     void erase(BrickId id);
 
 private:
+    void become_idle(BrickId id) noexcept;
     void leave_idle(BrickId id) noexcept;
 
     std::vector<std::unique_ptr<Brick>> bricks_;

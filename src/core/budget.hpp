@@ -14,7 +14,7 @@ public:
 
     explicit Budget(std::uint64_t limit_bytes) noexcept { set_limit(limit_bytes); }
 
-    void set_limit(std::uint64_t bytes) noexcept { limit_ = std::min(bytes, largest_limit); }
+    void set_limit(std::uint64_t bytes) noexcept { set(limit_, std::min(bytes, largest_limit)); }
     void take(std::uint64_t bytes) noexcept {
         used_ += bytes;
         peak_ = std::max(peak_, used_);
@@ -25,16 +25,13 @@ public:
     void begin_draining(std::uint64_t bytes) noexcept { draining_ += bytes; }
     void end_draining(std::uint64_t bytes) noexcept { draining_ -= bytes; }
 
-    void set_headroom(std::uint64_t bytes) noexcept { headroom_ = bytes; }
-    void set_unsaved(std::uint64_t bytes) noexcept { unsaved_ = bytes; }
+    void set_headroom(std::uint64_t bytes) noexcept { set(headroom_, bytes); }
+    void set_unsaved(std::uint64_t bytes) noexcept { set(unsaved_, bytes); }
     // Room that a refused write is waiting for.
-    void set_demand(std::uint64_t bytes) noexcept { demand_ = bytes; }
+    void set_demand(std::uint64_t bytes) noexcept { set(demand_, bytes); }
 
     // What loads may still take. Negative when costs, writes or a lowered limit have taken more than was left.
-    [[nodiscard]] std::int64_t room() const noexcept {
-        const std::uint64_t kept_free = std::max(demand_, headroom() - std::min(headroom(), unsaved_));
-        return static_cast<std::int64_t>(limit_) - static_cast<std::int64_t>(used_ + kept_free);
-    }
+    [[nodiscard]] std::int64_t room() const noexcept { return load_limit_ - static_cast<std::int64_t>(used_); }
     [[nodiscard]] bool fits(std::uint64_t bytes) const noexcept { return room() >= static_cast<std::int64_t>(bytes); }
     [[nodiscard]] bool fits_write(std::uint64_t bytes) const noexcept { return bytes == 0 || used_ + bytes <= limit_; }
     [[nodiscard]] std::uint64_t largest_load() const noexcept { return limit_ - headroom(); }
@@ -53,7 +50,14 @@ public:
     friend bool operator==(const Budget &, const Budget &) = default;
 
 private:
+    void set(std::uint64_t &term, std::uint64_t bytes) noexcept {
+        term = bytes;
+        const std::uint64_t kept_free = std::max(demand_, headroom() - std::min(headroom(), unsaved_));
+        load_limit_ = static_cast<std::int64_t>(limit_) - static_cast<std::int64_t>(kept_free);
+    }
+
     std::uint64_t limit_ = 0;
+    std::int64_t load_limit_ = 0;
     std::uint64_t used_ = 0;
     std::uint64_t peak_ = 0;
     std::uint64_t draining_ = 0;

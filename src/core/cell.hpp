@@ -47,24 +47,33 @@ struct Cell {
     Shown shown = Shown::no;
     Shelf shelf = Shelf::none;
 
+    bool given_up : 1 = false; // Its hysteresis was cut short; being wanted again saves it.
+    bool promised : 1 = false; // The scheduling pass under way has seen to its room.
+    bool written : 1 = false;  // Its newest bytes are what the host has given.
+    bool holds_brick : 1 = false;
+    bool marked : 1 = false; // For a pass that must see each cell once. Clear between passes.
+    bool : 0;
+
+    // A plain cell has none of these.
     bool from_source : 1 = false;  // Its size is unknown until it arrives.
     bool unprepared : 1 = false;   // Loaded, but the host has used up what prepare made of it.
     bool cost_taken : 1 = false;   // `cost` is in the budget now.
-    bool given_up : 1 = false;     // Its hysteresis was cut short; being wanted again saves it.
     bool displaced : 1 = false;    // It makes room for a more urgent chunk; nothing saves it.
     bool failure_told : 1 = false; // The host has had the event for this failure.
-    bool promised : 1 = false;     // The scheduling pass under way has seen to its room.
     bool pinned : 1 = false;       // The host holds edits to it.
     bool locked : 1 = false;       // Another thread is using it.
-    bool written : 1 = false;      // Its newest bytes are what the host has given.
     bool is_asset : 1 = false;
     bool has_needs : 1 = false;   // Its newest bytes need assets...
     bool holds_needs : 1 = false; // ...which it holds...
     bool blocked : 1 = false;     // ...and waits for.
     bool shows_needs : 1 = false; // Its delivered bytes hold assets.
-    bool holds_brick : 1 = false;
-    bool marked : 1 = false; // For a pass that must see each cell once. Clear between passes.
 
+    // Most cells are plain, and each step of their life has a short cut.
+    [[nodiscard]] bool is_plain(Content with, Shown and_shown) const noexcept {
+        const bool flagged = from_source || unprepared || cost_taken || displaced || failure_told || pinned || locked ||
+                             is_asset || has_needs || holds_needs || blocked || shows_needs;
+        return !flagged && content == with && shown == and_shown && cost == 0;
+    }
     [[nodiscard]] bool failed() const noexcept {
         return content == Content::unavailable || content == Content::corrupt;
     }

@@ -1,6 +1,5 @@
 // The end of the life cycle that faces the host: which event is next, and what the host's calls do to a chunk.
 
-#include "base/prefetch.hpp"
 #include "core/chunks.hpp"
 
 namespace ows::core {
@@ -80,44 +79,41 @@ void Chunks::spoil(ChunkId id, ChunkId corrupt_asset) {
     proceed(id, cell);
 }
 
-void Chunks::expect(ChunkId id) const noexcept {
-    if (!bricks_.has_cell(id)) return;
-    prefetch(&bricks_.cell(id));
-    commands_.expect(id);
-}
-
-void Chunks::expect_load(ChunkId id) const noexcept {
-    if (!bricks_.has_cell(id)) return;
-    prefetch(&bricks_.cell(id));
-    commands_.expect_load(id);
-}
-
-// True if an arrival is left.
-bool Chunks::skip_stale_arrivals() {
+// Drops stale entries from the front of the arrivals. Null if none is left.
+Cell *Chunks::first_arrival() {
     for (; !arrivals_.empty(); arrivals_.pop()) {
         const ChunkId id = arrivals_.top().id;
-        if (bricks_.exists(brick_of(id)) && bricks_.cell(id).has_event()) return true;
+        if (!bricks_.exists(brick_of(id))) continue;
+        Cell &cell = bricks_.cell(id);
+        if (cell.is_plain(Content::loaded, Shown::no) ? cell.wanted > 0 : cell.has_event()) return &cell;
     }
-    return false;
+    return nullptr;
 }
 
-bool Chunks::has_event() { return shelves_.count(Shelf::evicting) > 0 || skip_stale_arrivals(); }
+bool Chunks::has_event() { return shelves_.count(Shelf::evicting) > 0 || first_arrival() != nullptr; }
 
 // Required chunks come first, then evicts, which free memory, then the rest of the windows.
 OWS_FLAT Event Chunks::next_event() {
     const ChunkId leaving = shelves_.oldest(Shelf::evicting);
-    if (!skip_stale_arrivals()) return leaving != no_id ? evict(leaving) : Event{};
+    Cell *cell = first_arrival();
+    if (leaving != no_id && (cell == nullptr || cell->required == 0)) return evict(leaving);
+    if (cell == nullptr) return {};
     const ChunkId id = arrivals_.top().id;
-    Cell &cell = bricks_.cell(id);
-    if (leaving != no_id && cell.required == 0) return evict(leaving);
+    arrivals_.look_ahead([this](std::span<const ChunkId> ids) { commands_.expect(ids); });
     arrivals_.pop();
-    expect(arrivals_.soon());
-    if (!cell.failed()) return show(id, cell);
-    cell.failure_told = true;
-    return Event{Event::Kind::fail, id};
+    if (!cell->is_plain(Content::loaded, Shown::no)) return show_any(id, *cell);
+    cell->shown = Shown::current;
+    cell->unprepared = policy_.prepares;
+    hold_brick(id, *cell, true);
+    assert(is_settled(*cell));
+    return {Event::Kind::load, id};
 }
 
-Event Chunks::show(ChunkId id, Cell &cell) {
+OWS_APART Event Chunks::show_any(ChunkId id, Cell &cell) {
+    if (cell.failed()) {
+        cell.failure_told = true;
+        return {Event::Kind::fail, id};
+    }
     const Event event{cell.shown == Shown::no ? Event::Kind::load : Event::Kind::change, id};
     if (event.kind == Event::Kind::change) ++version_;
     if (cell.holds_needs || cell.shows_needs) needs_.show_coming(id);
@@ -132,15 +128,27 @@ Event Chunks::show(ChunkId id, Cell &cell) {
 
 Event Chunks::evict(ChunkId id) {
     Cell &cell = bricks_.cell(id);
+    ++version_;
+    cell.given_up = false;
+    if (cell.is_plain(Content::loaded, Shown::current)) {
+        cell.shown = Shown::no;
+        shelves_.put(id, cell, cell.foreseen > 0 ? Shelf::foreseen : Shelf::cache, cell.size);
+        hold_brick(id, cell, false);
+        assert(is_settled(cell));
+    } else {
+        evict_any(id, cell);
+    }
+    return {Event::Kind::evict, id};
+}
+
+OWS_APART void Chunks::evict_any(ChunkId id, Cell &cell) {
     shelves_.take_off(cell);
     if (cell.displaced) drop_bytes(id, cell);
     if (cell.shows_needs) set_shown_needs(id, {});
     take_cost(cell, false);
     cell.shown = Shown::no;
-    cell.displaced = cell.given_up = false;
-    ++version_;
+    cell.displaced = false;
     proceed(id, cell);
-    return {Event::Kind::evict, id};
 }
 
 } // namespace ows::core

@@ -22,8 +22,20 @@ Shelf Chunks::shelf_for(const Cell &cell) const noexcept {
     return policy_.hysteresis_s > 0 ? Shelf::lingering : Shelf::evicting;
 }
 
+// For assertions: a short cut has done all that settle would.
+bool Chunks::is_settled(const Cell &cell) const noexcept {
+    return cell.shelf == shelf_for(cell) && cell.holds_brick == (cell.shown != Shown::no || cell.in_flight()) &&
+           !(cell.given_up && cell.wanted > 0);
+}
+
+void Chunks::shelve(ChunkId id, Cell &cell, Shelf shelf, std::uint64_t held_bytes) noexcept {
+    if (shelf == cell.shelf) return;
+    shelves_.put(id, cell, shelf, held_bytes);
+    if (shelf == Shelf::lingering) cell.urgency = now_us_ + microseconds(policy_.hysteresis_s);
+}
+
 // Brings the cell's shelf, its cost and its hold on the brick into line with its state.
-void Chunks::settle(ChunkId id, Cell &cell) {
+OWS_APART void Chunks::settle(ChunkId id, Cell &cell) {
     if (cell.cost_taken && cell.shown == Shown::no) {
         const bool on_its_way = cell.wanted > 0 && (cell.in_flight() || cell.content == Content::loaded);
         if (!on_its_way) take_cost(cell, false);
@@ -31,19 +43,10 @@ void Chunks::settle(ChunkId id, Cell &cell) {
     if (cell.wanted > 0) cell.given_up = false;
     Shelf shelf = shelf_for(cell);
     if (cell.locked && shelf == Shelf::evicting) shelf = Shelf::locked;
-    if (shelf != cell.shelf) {
-        shelves_.put(id, cell, shelf);
-        if (shelf == Shelf::lingering) cell.urgency = now_us_ + microseconds(policy_.hysteresis_s);
-    }
+    shelve(id, cell, shelf, cell.held_bytes());
     if (cell.has_needs || cell.holds_needs) settle_needs(id, cell);
     const bool in_use = cell.shown != Shown::no || cell.in_flight();
-    if (in_use == cell.holds_brick) return;
-    cell.holds_brick = in_use;
-    if (in_use) {
-        bricks_.hold(brick_of(id));
-    } else {
-        bricks_.release(brick_of(id));
-    }
+    if (in_use != cell.holds_brick) hold_brick(id, cell, in_use);
 }
 
 // An asset's own needs are known before it is read, and a chunk's once it has been.
@@ -62,7 +65,7 @@ OWS_APART void Chunks::settle_needs(ChunkId id, Cell &cell) {
     needs_.set_coming(id, needed_);
 }
 
-void Chunks::proceed(ChunkId id, Cell &cell) {
+OWS_APART void Chunks::proceed(ChunkId id, Cell &cell) {
     const Urgency urgency = cell.urgency;
     settle(id, cell);
     if (cell.has_event()) {
@@ -99,7 +102,7 @@ void Chunks::end_flight(Cell &cell) noexcept {
 }
 
 // Leaves the cell off its shelf, for the caller to settle.
-void Chunks::drop_bytes(ChunkId id, Cell &cell) {
+OWS_APART void Chunks::drop_bytes(ChunkId id, Cell &cell) {
     shelves_.take_off(cell);
     if (!cell.in_flight() && cell.content != Content::loaded) return;
     commands_.discard(id, cell.in_flight());
@@ -119,6 +122,8 @@ bool Chunks::want(ChunkId id, Cell &cell, Urgency urgency) {
 }
 
 OWS_FLAT void Chunks::reconsider(ChunkId id, Cell &cell) {
+    if (cell.is_plain(Content::loaded, Shown::current) && cell.wanted == 0)
+        return shelve(id, cell, shelf_for(cell), cell.size);
     if (cell.deserted()) deserted_.push_back(id);
     // Saved from its evict, an outdated chunk is owed its change again.
     if (cell.shown == Shown::outdated) return proceed(id, cell);
@@ -138,7 +143,10 @@ void Chunks::note_if_absent(ChunkId id, const Cell &cell) {
     if (layers_[key.layer].shows_levels) absences_.push_back(key);
 }
 
-void Chunks::begin_merge(double time_s) noexcept { now_us_ = microseconds(time_s); }
+void Chunks::begin_merge(double time_s) noexcept {
+    now_us_ = microseconds(time_s);
+    tick_ = static_cast<std::uint16_t>(now_us_ / 3906);
+}
 
 void Chunks::end_merge() {
     for (const ChunkId id : deserted_) {
@@ -152,7 +160,12 @@ void Chunks::end_merge() {
         Cell &cell = bricks_.cell(id);
         if (cell.urgency > now_us_) break;
         cell.given_up = true;
-        settle(id, cell);
+        if (cell.is_plain(Content::loaded, Shown::current)) {
+            shelves_.put(id, cell, Shelf::evicting, cell.size);
+            assert(is_settled(cell));
+        } else {
+            settle(id, cell);
+        }
     }
 }
 
@@ -165,12 +178,26 @@ void Chunks::located(ChunkId id, Cell &cell, Content content, std::uint32_t size
     cell.from_source = from_source;
     note_if_absent(id, cell);
     ++version_;
-    if (content == Content::missing && cell.shown == Shown::no && !cell.is_asset) return stir(brick_of(id));
     proceed(id, cell);
 }
 
 OWS_FLAT void Chunks::loaded(ChunkId id, std::uint32_t size, bool has_needs) {
     Cell &cell = bricks_.cell(id);
+    ++version_;
+    if (has_needs || !cell.is_plain(Content::loading, Shown::no)) return loaded_any(id, cell, size, has_needs);
+    --loading_count_;
+    cell.content = Content::loaded;
+    cell.size = size;
+    hold_brick(id, cell, false);
+    if (cell.wanted > 0) {
+        arrivals_.push({cell.urgency, id});
+    } else {
+        shelves_.put(id, cell, cell.foreseen > 0 ? Shelf::foreseen : Shelf::cache, size);
+    }
+    assert(is_settled(cell));
+}
+
+OWS_APART void Chunks::loaded_any(ChunkId id, Cell &cell, std::uint32_t size, bool has_needs) {
     shelves_.take_off(cell);
     end_flight(cell);
     if (cell.from_source) note_source_answer(id, size);
@@ -179,7 +206,6 @@ OWS_FLAT void Chunks::loaded(ChunkId id, std::uint32_t size, bool has_needs) {
     cell.size = size;
     cell.unprepared = cell.failure_told = false;
     cell.has_needs = has_needs || (cell.is_asset && cell.has_needs);
-    ++version_;
     proceed(id, cell);
 }
 
@@ -222,9 +248,20 @@ std::uint64_t Chunks::bytes_to_stay(ChunkId id, const Cell &cell) const noexcept
 }
 
 OWS_FLAT void Chunks::start(ChunkId id, Cell &cell, Urgency urgency) {
-    shelves_.take_off(cell);
     cell.urgency = urgency;
-    cell.started_tick = tick();
+    cell.started_tick = tick_;
+    ++version_;
+    if (!cell.is_plain(Content::missing, Shown::no)) return start_any(id, cell);
+    commands_.load(id, cell.size, urgency);
+    cell.content = Content::loading;
+    ++loading_count_;
+    hold_brick(id, cell, true);
+    assert(is_settled(cell));
+}
+
+OWS_APART void Chunks::start_any(ChunkId id, Cell &cell) {
+    const Urgency urgency = cell.urgency;
+    shelves_.take_off(cell);
     if (cell.cost > 0 && cell.wanted > 0) take_cost(cell, true);
     if (cell.content == Content::missing) {
         cell.size = bytes_to_load(id, cell);
@@ -237,26 +274,43 @@ OWS_FLAT void Chunks::start(ChunkId id, Cell &cell, Urgency urgency) {
         cell.content = Content::preparing;
         ++loading_count_;
     }
-    ++version_;
     proceed(id, cell);
 }
 
-// Stays some chunks ahead of the oldest in the cache, which is about to be dropped.
-void Chunks::expect_drops(ChunkId oldest) noexcept {
-    const bool ahead = warmed_ != oldest && bricks_.has_cell(warmed_) && bricks_.cell(warmed_).shelf == Shelf::cache;
-    if (!ahead) warmed_ = oldest;
-    for (int steps = ahead ? 1 : 8; steps > 0 && shelves_.next(warmed_) != no_id; --steps) {
-        warmed_ = shelves_.next(warmed_);
-        commands_.expect(warmed_);
-    }
+// Gives notice of the next chunks to be dropped.
+OWS_APART void Chunks::expect_drops(ChunkId oldest) const noexcept {
+    std::array<ChunkId, Commands::hint_batch> ids{};
+    std::size_t count = 0;
+    for (ChunkId id = oldest; id != no_id && count < ids.size(); id = shelves_.next(id)) ids[count++] = id;
+    commands_.expect(std::span(ids).first(count));
 }
 
-OWS_FLAT bool Chunks::drop_cache_for(std::uint64_t bytes, bool for_write) {
-    while (!(for_write ? budget_.fits_write(bytes) : budget_.fits(bytes))) {
-        const ChunkId id = shelves_.oldest(Shelf::cache);
-        if (id == no_id) return false;
-        expect_drops(id);
-        drop_bytes(id, bricks_.cell(id));
+bool Chunks::drop_oldest_cached() {
+    const ChunkId id = shelves_.oldest(Shelf::cache);
+    if (id == no_id) return false;
+    if (drops_++ % Commands::hint_batch == 0) expect_drops(id);
+    Cell &cell = bricks_.cell(id);
+    if (!cell.is_plain(Content::loaded, Shown::no)) {
+        drop_bytes(id, cell);
+        return true;
+    }
+    shelves_.put(id, cell, Shelf::none, cell.size);
+    cell.content = Content::missing;
+    cell.written = false;
+    commands_.discard(id, false);
+    return true;
+}
+
+OWS_FLAT bool Chunks::drop_cache_for(std::uint64_t bytes) {
+    while (!budget_.fits(bytes)) {
+        if (!drop_oldest_cached()) return false;
+    }
+    return true;
+}
+
+bool Chunks::drop_cache_for_write(std::uint64_t bytes) {
+    while (!budget_.fits_write(bytes)) {
+        if (!drop_oldest_cached()) return false;
     }
     return true;
 }
@@ -280,15 +334,14 @@ void Chunks::displace(ChunkId id) {
 }
 
 void Chunks::empty_brick(BrickId brick) {
-    const auto is_loaded = [](const Cell &cell) { return cell.content == Content::loaded; };
-    if (std::ranges::none_of(bricks_[brick].cells, is_loaded)) return;
+    std::array<ChunkId, brick_cells> ids{};
+    std::size_t count = 0;
     for (std::uint32_t slot = 0; slot < brick_cells; ++slot) {
-        if (is_loaded(bricks_[brick].cells[slot])) commands_.expect(chunk_id(brick, slot));
+        if (bricks_[brick].cells[slot].content == Content::loaded) ids[count++] = chunk_id(brick, slot);
     }
-    for (std::uint32_t slot = 0; slot < brick_cells; ++slot) {
-        Cell &cell = bricks_[brick].cells[slot];
-        if (is_loaded(cell)) drop_bytes(chunk_id(brick, slot), cell);
-    }
+    const std::span<const ChunkId> cached = std::span(ids).first(count);
+    commands_.expect(cached);
+    for (const ChunkId id : cached) drop_bytes(id, bricks_.cell(id));
 }
 
 } // namespace ows::core

@@ -6,6 +6,7 @@
 #include "core/shelves.hpp"
 #include "core/urgent_queue.hpp"
 
+#include <cassert>
 #include <optional>
 
 namespace ows::core {
@@ -63,14 +64,12 @@ public:
         return cell.from_source && cell.content == Content::missing && layer_of(id).generated;
     }
     void start(ChunkId id, Cell &cell, Urgency urgency);
-    // Drops cached chunks until `bytes` fit; false if they still do not.
-    bool drop_cache_for(std::uint64_t bytes, bool for_write = false);
+    // These drop cached chunks until `bytes` fit; false if they still do not.
+    bool drop_cache_for(std::uint64_t bytes);
+    bool drop_cache_for_write(std::uint64_t bytes);
     // Ends one chunk's hysteresis early, and returns it; no_id if none has any.
     ChunkId give_up_hysteresis();
     void displace(ChunkId id);
-    // Hints, as in Commands.
-    void expect(ChunkId id) const noexcept;
-    void expect_load(ChunkId id) const noexcept;
 
     // ---- Assets.
     // Settles a cell whose content has changed, and sends it on to the host or back to the queues.
@@ -123,7 +122,7 @@ public:
     [[nodiscard]] bool take_promotions() noexcept { return std::exchange(promoted_, false); }
     // How long ago the cell's load started.
     [[nodiscard]] double age_s(const Cell &cell) const noexcept {
-        return static_cast<std::uint16_t>(tick() - cell.started_tick) / 256.0;
+        return static_cast<std::uint16_t>(tick_ - cell.started_tick) / 256.0;
     }
     [[nodiscard]] const Shelves &shelves() const noexcept { return shelves_; }
     [[nodiscard]] std::uint64_t loading_count() const noexcept { return loading_count_; }
@@ -139,16 +138,27 @@ private:
     [[nodiscard]] const Layer &layer_of(ChunkId id) const noexcept { return layers_[bricks_[brick_of(id)].key.layer]; }
     void settle(ChunkId id, Cell &cell);
     void settle_needs(ChunkId id, Cell &cell);
-    [[nodiscard]] std::uint16_t tick() const noexcept { return static_cast<std::uint16_t>(now_us_ / 3906); }
+    [[nodiscard]] bool is_settled(const Cell &cell) const noexcept;
+    void shelve(ChunkId id, Cell &cell, Shelf shelf, std::uint64_t held_bytes) noexcept;
+    void hold_brick(ChunkId id, Cell &cell, bool holds) noexcept {
+        cell.holds_brick = holds;
+        if (holds) return bricks_.hold(brick_of(id));
+        bricks_.release(brick_of(id));
+    }
+    // The ways of start, loaded, show and evict for any cell.
+    void start_any(ChunkId id, Cell &cell);
+    void loaded_any(ChunkId id, Cell &cell, std::uint32_t size, bool has_needs);
+    Event show_any(ChunkId id, Cell &cell);
+    void evict_any(ChunkId id, Cell &cell);
+    [[nodiscard]] bool drop_oldest_cached();
     void note_if_absent(ChunkId id, const Cell &cell);
     void note_source_answer(ChunkId id, std::uint32_t size) noexcept;
     void end_flight(Cell &cell) noexcept;
-    void expect_drops(ChunkId oldest) noexcept;
+    void expect_drops(ChunkId oldest) const noexcept;
     void drop_bytes(ChunkId id, Cell &cell);
     void take_cost(Cell &cell, bool taken) noexcept;
     [[nodiscard]] std::uint32_t bytes_to_load(ChunkId id, const Cell &cell) const noexcept;
-    [[nodiscard]] bool skip_stale_arrivals();
-    Event show(ChunkId id, Cell &cell);
+    [[nodiscard]] Cell *first_arrival();
     Event evict(ChunkId id);
 
     const Policy &policy_;
@@ -165,8 +175,9 @@ private:
     bool promoted_ = false;
     std::vector<BrickId> stirred_;
     std::vector<Key> absences_;
-    ChunkId warmed_ = no_id; // How far along the cache expect_drops has come. May be stale.
+    std::uint32_t drops_ = 0;
     std::uint64_t now_us_ = 0;
+    std::uint16_t tick_ = 0;
     std::uint64_t loading_count_ = 0;
     std::uint64_t sources_in_flight_ = 0;
     std::uint64_t locked_count_ = 0;

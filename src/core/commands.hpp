@@ -2,6 +2,7 @@
 
 #include "core/cell.hpp"
 
+#include <span>
 #include <vector>
 
 namespace ows::core {
@@ -25,10 +26,11 @@ public:
     [[nodiscard]] virtual bool has_generator_slot(Urgency urgency, std::uint64_t bytes) const = 0;
     // What the save adds to a generated chunk.
     [[nodiscard]] virtual std::uint32_t bytes_beside_source(ChunkId id) const noexcept = 0;
-    // A hint: this one will soon be collected, delivered or discarded. The id may be stale.
-    virtual void expect(ChunkId id) const noexcept = 0;
-    // The same for one that will soon be loaded.
-    virtual void expect_load(ChunkId id) const noexcept = 0;
+    // A hint that these will soon be delivered or discarded, so that their cache misses can overlap. Ids may be stale.
+    virtual void expect(std::span<const ChunkId> ids) const noexcept = 0;
+    // The same for those that will soon be loaded.
+    virtual void expect_loads(std::span<const ChunkId> ids) const noexcept = 0;
+    static constexpr std::size_t hint_batch = 16;
     // Take `bytes` from the budget, which has room, and load the chunk.
     virtual void load(ChunkId id, std::uint32_t bytes, Urgency urgency) = 0;
     virtual void prepare(ChunkId id, Urgency urgency) = 0;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/slot_map.hpp"
-#include "core/observer.hpp"
+#include "core/crossings.hpp"
 
 namespace ows::core {
 
@@ -11,7 +11,7 @@ public:
     Interest(const Policy &policy, const std::vector<Layer> &layers, Bricks &bricks, Chunks &chunks, Locating &locating,
              std::uint64_t handle_salt)
         : policy_(policy), layers_(layers), bricks_(bricks), chunks_(chunks), locating_(locating),
-          observers_(handle_salt) {}
+          observers_(handle_salt), crossings_(bricks, chunks) {}
 
     // These check their arguments and throw. What they change takes effect in merge.
     std::uint64_t add(ObserverSpec spec);
@@ -60,9 +60,7 @@ private:
     void rerank(Observer &observer);
     void shape_next(const Observer &observer, std::size_t index, bool with_margins);
     void shift(Observer &observer, Window &window);
-    void enter(Observer &observer, const Window &window, const Window &before);
-    void leave(const Window &before, const HeldBricks &held, const Window &after);
-    void offer(Observer &observer, const Window &window, ChunkId id, Cell &cell, std::int64_t x, const Run &run);
+    void expect(std::size_t place) noexcept;
 
     const Policy &policy_;
     const std::vector<Layer> &layers_;
@@ -70,6 +68,7 @@ private:
     Chunks &chunks_;
     Locating &locating_;
     SlotMap<Observer> observers_;
+    Crossings crossings_;
     std::size_t count_ = 0;
     std::vector<std::uint64_t> changed_;
     Window next_; // Scratch, which trades its arrays with the window that it replaces.

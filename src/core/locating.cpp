@@ -99,17 +99,26 @@ void Locating::finish(BrickId id) {
 void Locating::located(BrickId id, std::span<const Finding, brick_cells> findings) {
     Brick &brick = bricks_[id];
     // After an invalidation in mid-flight the findings may be stale, so they wait for the next locate.
-    for (std::uint32_t slot = 0; slot < brick_cells && !brick.needs_locating; ++slot) {
+    if (brick.needs_locating) return finish(id);
+    const bool of_assets = brick.key.layer == asset_layer;
+    unsigned awaited = 0;
+    for (std::uint32_t slot = 0; slot < brick_cells; ++slot) {
         Cell &cell = brick.cells[slot];
         if (cell.content != Content::unlocated) continue;
-        const Finding &found = findings[slot];
-        if (cell.wanted > 0 || cell.foreseen > 0 || cell.holds_brick) {
+        const Finding found = findings[slot];
+        const unsigned wanted = cell.wanted | cell.foreseen;
+        if (cell.holds_brick || ((of_assets || found.content != Content::missing) && wanted != 0)) {
             chunks_.located(chunk_id(id, slot), cell, found.content, found.size, found.from_source);
         } else {
             cell.content = found.content;
             cell.size = found.size;
             cell.from_source = found.from_source;
+            awaited |= wanted;
         }
+    }
+    if (awaited != 0) {
+        chunks_.stir(id);
+        chunks_.touch();
     }
     finish(id);
 }

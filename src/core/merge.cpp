@@ -4,8 +4,25 @@
 
 namespace ows::core {
 
+// In a crowd, each observer's arrays have left the cache since the last update. Asks for those of the next in the list.
+void Interest::expect(std::size_t place) noexcept {
+    const auto ahead = [&](std::size_t steps) {
+        return place + steps < changed_.size() ? observers_.find(changed_[place + steps]) : nullptr;
+    };
+    if (const Observer *later = ahead(4)) prefetch_start(std::span(later->windows));
+    const Observer *soon = ahead(2);
+    if (soon == nullptr) return;
+    prefetch(soon->spec.reach.data());
+    for (const Window &window : soon->windows) {
+        for (const Spans *spans : {&window.required, &window.wanted, &window.kept}) spans->expect();
+        window.bricks.expect();
+    }
+}
+
 void Interest::merge(double time_s) {
+    std::size_t place = 0;
     std::erase_if(changed_, [&](std::uint64_t handle) {
+        expect(place++);
         Observer *observer = observers_.find(handle);
         if (observer == nullptr) return true;
         const bool with_margins = renews_margins(*observer, time_s);
@@ -14,6 +31,7 @@ void Interest::merge(double time_s) {
         if (observer->removed) observers_.erase(handle);
         return with_margins;
     });
+    crossings_.count();
 }
 
 // A margin costs as much to follow as its window, and only starts and stops a wait. So while an observer creeps, its
@@ -30,13 +48,16 @@ bool Interest::renews_margins(Observer &observer, double time_s) const noexcept 
 
 void Interest::apply(Observer &observer, bool with_margins) {
     const bool reorder = follow(observer);
+    const bool had_queue = !observer.queue.empty();
     for (std::size_t index = 0; index < observer.windows.size(); ++index) {
         Window &window = observer.windows[index];
         shape_next(observer, index, with_margins);
         const bool same = next_.grid == window.grid && next_.all_required == window.all_required &&
                           next_.wanted == window.wanted && next_.kept == window.kept &&
                           next_.required == window.required;
-        if (!same) shift(observer, window);
+        if (same) continue;
+        shift(observer, window);
+        observer.queue_may_be_stale = had_queue;
     }
     if (reorder) chunks_.touch();
     observer.moved = observer.jumped = observer.teleported = observer.added = observer.turned = false;
@@ -145,59 +166,10 @@ void Interest::shift(Observer &observer, Window &window) {
         std::swap(window.bricks, next_.bricks);
         window.bricks.acquire(locating_, window.grid, shape, cells, window.wanted.bounds(), observer.spec.priority);
     }
-    enter(observer, window, comparable ? before : nowhere_);
-    leave(before, new_bricks ? before.bricks : window.bricks, comparable ? window : nowhere_);
+    crossings_.enter(observer, window, comparable ? before : nowhere_);
+    crossings_.leave(before, new_bricks ? before.bricks : window.bricks, comparable ? window : nowhere_);
     if (new_bricks) next_.bricks.release(bricks_);
     chunks_.touch();
-}
-
-void Interest::offer(Observer &observer, const Window &window, ChunkId id, Cell &cell, std::int64_t x, const Run &run) {
-    const bool nothing_to_get = cell.content == Content::unlocated || cell.content == Content::absent;
-    if (cell.shelf == Shelf::none && (nothing_to_get || cell.shown == Shown::current)) return;
-    const Urgency urgency = observer.urgency_at(window, x, run.y, run.z);
-    if (chunks_.want(id, cell, urgency)) observer.queue.push({urgency, id});
-}
-
-void Interest::enter(Observer &observer, const Window &window, const Window &before) {
-    const HeldBricks &held = window.bricks;
-    const std::uint16_t required_too = window.all_required ? 1 : 0;
-    window.wanted.for_each_not_in(before.wanted, [&](const Run &run) {
-        held.for_each(bricks_, run, [&](ChunkId id, Cell &cell, std::int64_t x) {
-            ++cell.wanted;
-            cell.required += required_too;
-            offer(observer, window, id, cell, x, run);
-        });
-    });
-    window.required.for_each_not_in(before.required, [&](const Run &run) {
-        held.for_each(bricks_, run, [&](ChunkId id, Cell &cell, std::int64_t x) {
-            ++cell.required;
-            if (before.wanted.contains(x, run.y, run.z)) offer(observer, window, id, cell, x, run);
-        });
-    });
-    window.kept.for_each_not_in(before.kept, [&](const Run &run) {
-        held.for_each(bricks_, run, [&](ChunkId id, Cell &cell, std::int64_t) {
-            if (++cell.kept == 1 && cell.shelf >= Shelf::lingering) chunks_.note_interest(id, cell);
-        });
-    });
-}
-
-// The margin goes first, so that a cell that leaves altogether changes shelf only once.
-void Interest::leave(const Window &before, const HeldBricks &held, const Window &after) {
-    const std::uint16_t required_too = before.all_required ? 1 : 0;
-    before.kept.for_each_not_in(after.kept, [&](const Run &run) {
-        held.for_each(bricks_, run, [&](ChunkId id, Cell &cell, std::int64_t) {
-            if (--cell.kept == 0 && cell.wanted == 0) chunks_.note_interest(id, cell);
-        });
-    });
-    before.required.for_each_not_in(after.required, [&](const Run &run) {
-        held.for_each(bricks_, run, [&](ChunkId, Cell &cell, std::int64_t) { --cell.required; });
-    });
-    before.wanted.for_each_not_in(after.wanted, [&](const Run &run) {
-        held.for_each(bricks_, run, [&](ChunkId id, Cell &cell, std::int64_t) {
-            cell.required -= required_too;
-            if (--cell.wanted == 0) chunks_.note_interest(id, cell);
-        });
-    });
 }
 
 OWS_FLAT void Interest::requeue() {
@@ -208,10 +180,11 @@ OWS_FLAT void Interest::requeue() {
             const Brick &brick = bricks_[brick_id];
             const Window *found = observer.window_of(brick.key);
             if (found == nullptr || !found->wanted.bounds().meets(brick.box())) continue;
-            const Window &window = *found;
-            window.wanted.for_each_in(brick.box(), [&](const Run &run) {
-                window.bricks.for_each(bricks_, run, [&](ChunkId id, Cell &cell, std::int64_t x) {
-                    if (cell.needs_start()) offer(observer, window, id, cell, x, run);
+            found->wanted.for_each_in(brick.box(), [&](const Run &run) {
+                const RankedRow row(*found, observer.spec.priority, run.y, run.z);
+                found->bricks.for_each(bricks_, run, [&](ChunkId id, const Cell &cell, std::int64_t x) {
+                    if (cell.needs_start())
+                        observer.queue.push({observer.by_view(row.at(x), *found, x, run.y, run.z), id});
                 });
             });
         }

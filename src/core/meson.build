@@ -3,6 +3,7 @@ library_sources += files(
   'bricks.cpp',
   'chunk_events.cpp',
   'chunks.cpp',
+  'crossings.cpp',
   'detail.cpp',
   'flow.cpp',
   'forecaster.cpp',

@@ -51,7 +51,8 @@ struct Observer {
     // Where its margins were last worked out, and when they must be again if it has moved since.
     Vec3 margins_at{};
     double margins_due_s = 0;
-    StartQueue queue; // Cells of its windows that need a start.
+    StartQueue queue;                // Cells of its windows that need a start.
+    bool queue_may_be_stale = false; // Its windows have moved since some were queued.
 
     std::optional<Frustum> view, ranked_view; // The latest, and the one that the ranking goes by.
     // Where required chunks compete for room, distance alone decides, so that turning round evicts none of them.
@@ -79,9 +80,12 @@ struct Observer {
     // How urgent a cell of one of its windows is to load, or with `to_keep` to stay in memory.
     [[nodiscard]] Urgency urgency_at(const Window &window, std::int64_t x, std::int64_t y, std::int64_t z,
                                      bool to_keep = false) const noexcept {
-        const Need need = window.need_at(x, y, z);
-        const Urgency urgency = window.urgency_at(need, spec.priority, x, y, z);
-        if (!ranked_view || (need == Need::required && (to_keep || !view_orders_required))) return urgency;
+        return by_view(RankedRow(window, spec.priority, y, z).at(x), window, x, y, z, to_keep);
+    }
+    // The same, from its urgency by distance.
+    [[nodiscard]] Urgency by_view(Urgency urgency, const Window &window, std::int64_t x, std::int64_t y, std::int64_t z,
+                                  bool to_keep = false) const noexcept {
+        if (!ranked_view || (need_of(urgency) == Need::required && (to_keep || !view_orders_required))) return urgency;
         return is_underfoot(urgency) || window.is_in_view(*ranked_view, anchor, x, y, z) ? urgency : unlikely(urgency);
     }
     // least_urgent outside its windows.

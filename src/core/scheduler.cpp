@@ -60,8 +60,9 @@ bool Scheduler::find_head(UrgentQueue &queue, const Observer *observer, Ranked &
         if (!bricks_.exists(brick_of(head.id))) continue;
         const Cell &cell = bricks_.cell(head.id);
         if (!cell.needs_start() || cell.promised) continue;
+        if (observer == nullptr || !observer->queue_may_be_stale) return true;
         const Key key = bricks_.key(head.id);
-        if (observer == nullptr || observer->holds(key, need_of(head.urgency))) return true;
+        if (observer->holds(key, need_of(head.urgency))) return true;
         if (const Urgency now = observer->urgency_of(key); now != least_urgent) queue.push({now, head.id});
     }
     return false;
@@ -123,8 +124,10 @@ OWS_APART void Scheduler::list_heads() {
     heads_.clear();
     const auto add = [&](UrgentQueue &queue, UrgentQueue *aside, const Observer *observer) {
         const auto order = static_cast<std::uint32_t>(heads_.size());
-        if (Ranked entry{}; !queue.empty() && find_head(queue, observer, entry))
-            heads_.push_back({entry.urgency, order, &queue, aside, observer});
+        Ranked entry{};
+        if (queue.empty() || !find_head(queue, observer, entry)) return;
+        heads_.push_back({entry.urgency, order, &queue, aside, observer});
+        queue.look_ahead([this](std::span<const ChunkId> ids) { commands_.expect_loads(ids); });
     };
     const auto add_both = [&](StartQueue &queue, const Observer *observer) {
         add(queue.main, &queue.aside, observer);
@@ -144,7 +147,23 @@ bool Scheduler::waits_for_generator(Ranked entry) const {
            !commands_.has_generator_slot(entry.urgency, chunks_.bytes_to_start(entry.id, cell));
 }
 
-OWS_FLAT void Scheduler::serve_queues() {
+// A short cut through serve_queues: goes on with one queue while its chunks are plain, more urgent than `rival`, and
+// free to start.
+OWS_FLAT void Scheduler::start_plain(const Head &head, Urgency rival) {
+    if (head.observer != nullptr ? head.observer->queue_may_be_stale : locating_.holds_up_windows()) return;
+    for (UrgentQueue &queue = *head.queue; !queue.empty(); queue.pop()) {
+        const Ranked entry = queue.top();
+        if (entry.urgency >= rival || !bricks_.exists(brick_of(entry.id))) return;
+        queue.look_ahead([this](std::span<const ChunkId> ids) { commands_.expect_loads(ids); });
+        Cell &cell = bricks_.cell(entry.id);
+        const bool ready = cell.is_plain(Content::missing, Shown::no) && (cell.wanted > 0 || cell.foreseen > 0);
+        if (!ready || cell.size > budget_.largest_load() || !commands_.has_slot(entry.urgency)) return;
+        if (!budget_.fits(cell.size) && !chunks_.drop_cache_for(cell.size)) return;
+        chunks_.start(entry.id, cell, entry.urgency);
+    }
+}
+
+void Scheduler::serve_queues() {
     const auto later = [](const Head &a, const Head &b) {
         return std::tie(a.urgency, a.order) > std::tie(b.urgency, b.order);
     };
@@ -169,9 +188,9 @@ OWS_FLAT void Scheduler::serve_queues() {
             head.aside->push(entry);
             head.queue->pop();
         } else if (!later(head, heads_.front())) {
-            chunks_.expect_load(head.queue->soon());
             if (!serve(*head.queue, entry)) break;
             head.queue->pop();
+            if (deferred_.empty()) start_plain(head, heads_.size() > 1 ? heads_.front().urgency : least_urgent);
         }
         std::push_heap(heads_.begin(), heads_.end(), later);
     }

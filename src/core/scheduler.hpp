@@ -46,6 +46,7 @@ private:
     void requeue();
     [[nodiscard]] bool waits_for_generator(Ranked entry) const;
     void list_heads();
+    void start_plain(const Head &head, Urgency rival);
     void serve_queues();
     [[nodiscard]] std::uint64_t shed_excess();
 

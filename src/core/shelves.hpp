@@ -10,27 +10,28 @@ class Shelves {
 public:
     explicit Shelves(Bricks &bricks) noexcept : bricks_(bricks) {}
 
-    void put(ChunkId id, Cell &cell, Shelf shelf) noexcept {
-        take_off(cell);
+    void put(ChunkId id, Cell &cell, Shelf shelf) noexcept { put(id, cell, shelf, cell.held_bytes()); }
+    void take_off(Cell &cell) noexcept {
+        if (cell.shelf != Shelf::none) put(no_id, cell, Shelf::none);
+    }
+    // For a caller that knows the cell's held bytes.
+    void put(ChunkId id, Cell &cell, Shelf shelf, std::uint64_t held_bytes) noexcept {
+        if (cell.shelf != Shelf::none) {
+            List &list = lists_[static_cast<std::size_t>(cell.shelf)];
+            (cell.previous != no_id ? bricks_.cell(cell.previous).next : list.oldest) = cell.next;
+            (cell.next != no_id ? bricks_.cell(cell.next).previous : list.newest) = cell.previous;
+            list.bytes -= held_bytes;
+            --list.count;
+        }
+        cell.shelf = shelf;
         if (shelf == Shelf::none) return;
         List &list = lists_[static_cast<std::size_t>(shelf)];
-        cell.shelf = shelf;
         cell.previous = list.newest;
         cell.next = no_id;
         (list.newest != no_id ? bricks_.cell(list.newest).next : list.oldest) = id;
         list.newest = id;
-        list.bytes += cell.held_bytes();
+        list.bytes += held_bytes;
         ++list.count;
-    }
-
-    void take_off(Cell &cell) noexcept {
-        if (cell.shelf == Shelf::none) return;
-        List &list = lists_[static_cast<std::size_t>(cell.shelf)];
-        (cell.previous != no_id ? bricks_.cell(cell.previous).next : list.oldest) = cell.next;
-        (cell.next != no_id ? bricks_.cell(cell.next).previous : list.newest) = cell.previous;
-        list.bytes -= cell.held_bytes();
-        --list.count;
-        cell.shelf = Shelf::none;
     }
 
     // no_id for an empty shelf.

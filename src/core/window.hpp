@@ -35,20 +35,26 @@ public:
         return ids_[static_cast<std::size_t>(row_of(key.y, key.z) + ((key.x - box_.min[0]) >> shape_.bits(0)))];
     }
 
-    // Calls visit(id, cell, x) along a run that lies in the box.
+    // Calls visit(first id, part) for each brick's part of a run that lies in the box.
     template <class Visit>
-    void for_each(const Bricks &bricks, const Run &run, Visit &&visit) const {
+    void for_each_part(const Run &run, Visit &&visit) const {
         const std::int64_t row = row_of(run.y, run.z);
-        for (std::int64_t x = run.first; x <= run.last;) {
+        for (std::int64_t x = run.first; x <= run.last; x = (x | shape_.mask(0)) + 1) {
             const BrickId brick = ids_[static_cast<std::size_t>(row + ((x - box_.min[0]) >> shape_.bits(0)))];
             const std::uint32_t slot = shape_.slot_of(static_cast<std::int32_t>(x), static_cast<std::int32_t>(run.y),
                                                       static_cast<std::int32_t>(run.z));
-            Cell *cell = &bricks[brick].cells[slot];
-            ChunkId id = chunk_id(brick, slot);
-            for (const std::int64_t end = std::min(run.last, x | shape_.mask(0)); x <= end; ++x)
-                visit(id++, *cell++, x);
+            visit(chunk_id(brick, slot), Run{x, std::min(run.last, x | shape_.mask(0)), run.y, run.z});
         }
     }
+    // Calls visit(id, cell, x) along such a run.
+    template <class Visit>
+    void for_each(const Bricks &bricks, const Run &run, Visit &&visit) const {
+        for_each_part(run, [&](ChunkId id, const Run &part) {
+            Cell *cell = &bricks.cell(id);
+            for (std::int64_t x = part.first; x <= part.last; ++x) visit(id++, *cell++, x);
+        });
+    }
+    void expect() const noexcept { prefetch(ids_.data()); }
 
 private:
     [[nodiscard]] std::int64_t row_of(std::int64_t y, std::int64_t z) const noexcept {
@@ -87,27 +93,45 @@ struct Window {
 
     [[nodiscard]] const Spans &required_part() const noexcept { return all_required ? wanted : required; }
 
-    [[nodiscard]] Urgency urgency_at(Need need, int priority, std::int64_t x, std::int64_t y,
-                                     std::int64_t z) const noexcept {
-        const std::array<std::int64_t, 3> cell{x, y, z};
-        const int up = under_coarser ? 1 : 0;
-        double squared_distance = 0;
-        std::int64_t ordinal = 0;
-        for (std::size_t axis = 3; axis-- > 0;) {
-            const double gap = anchor[axis].gap_to(cell[axis] >> up);
-            squared_distance += gap * gap;
-            ordinal =
-                (ordinal * ((2 * tie_reach[axis]) + 1)) + (cell[axis] - (anchor[axis].cell << up) + tie_reach[axis]);
-        }
-        const std::uint32_t tie = ((15U - grid.lod) << 28U) | (std::uint32_t{grid.layer} << 20U) |
-                                  (static_cast<std::uint32_t>(ordinal) & 0xFFFFFU);
-        return urgency_of(need, priority, coarsest ? squared_distance * 1e-18 : squared_distance, tie);
-    }
     [[nodiscard]] bool is_in_view(const Frustum &view, const Vec3 &eye, std::int64_t x, std::int64_t y,
                                   std::int64_t z) const noexcept;
     [[nodiscard]] Need need_at(std::int64_t x, std::int64_t y, std::int64_t z) const noexcept {
         return all_required || required.contains(x, y, z) ? Need::required : Need::wanted;
     }
+};
+
+// Ranks the cells of one row of a window by need and distance.
+class RankedRow {
+public:
+    RankedRow(const Window &window, int priority, std::int64_t y, std::int64_t z) noexcept
+        : anchor_(window.anchor[0]), required_(window.required.row(y, z)), all_required_(window.all_required),
+          up_(window.under_coarser ? 1 : 0), priority_(priority), scale_(window.coarsest ? 1e-18 : 1),
+          tie_(((15U - window.grid.lod) << 28U) | (std::uint32_t{window.grid.layer} << 20U)) {
+        const std::array<std::int64_t, 3> start{0, y, z};
+        for (std::size_t axis = 3; axis-- > 0;) {
+            const std::int64_t reach = window.tie_reach[axis];
+            ordinal_ = (ordinal_ * ((2 * reach) + 1)) + (start[axis] - (window.anchor[axis].cell << up_) + reach);
+            const double gap = axis > 0 ? window.anchor[axis].gap_to(start[axis] >> up_) : 0;
+            across_ += gap * gap;
+        }
+    }
+
+    [[nodiscard]] Urgency at(std::int64_t x) const noexcept {
+        const bool required = all_required_ || (x >= required_.first && x <= required_.last);
+        const double gap = anchor_.gap_to(x >> up_);
+        return urgency_of(required ? Need::required : Need::wanted, priority_, (across_ + (gap * gap)) * scale_,
+                          tie_ | (static_cast<std::uint32_t>(ordinal_ + x) & 0xFFFFFU));
+    }
+
+private:
+    AxisPlace anchor_;
+    Spans::Span required_;
+    bool all_required_;
+    int up_, priority_;
+    double scale_;
+    std::uint32_t tie_;
+    double across_ = 0;        // The squared distance to the row.
+    std::int64_t ordinal_ = 0; // Of x = 0.
 };
 
 } // namespace ows::core

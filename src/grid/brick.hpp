@@ -19,12 +19,13 @@ public:
         std::size_t next = 0;
         for (std::size_t axis = 0; axis < 3; ++axis) {
             if (cell_size[axis] > 0) bits_[axis] = by_dimensions[dimensions][next++];
+            masks_[axis] = static_cast<std::uint8_t>((1U << bits_[axis]) - 1);
         }
     }
 
     // A brick is 2^bits cells long; 0 on an unsliced axis.
     [[nodiscard]] constexpr int bits(std::size_t axis) const noexcept { return bits_[axis]; }
-    [[nodiscard]] constexpr std::int32_t mask(std::size_t axis) const noexcept { return (1 << bits_[axis]) - 1; }
+    [[nodiscard]] constexpr std::int32_t mask(std::size_t axis) const noexcept { return masks_[axis]; }
 
     // False for a key with a coordinate other than 0 on an unsliced axis.
     [[nodiscard]] constexpr bool holds(const Key &key) const noexcept {
@@ -50,12 +51,12 @@ public:
         const auto place = static_cast<std::int32_t>(slot);
         brick.x |= place & mask(0);
         brick.y |= (place >> bits_[0]) & mask(1);
-        brick.z |= (place >> (bits_[0] + bits_[1])) & mask(2);
+        brick.z |= ((place >> bits_[0]) >> bits_[1]) & mask(2);
         return brick;
     }
 
 private:
-    std::array<std::uint8_t, 3> bits_{};
+    std::array<std::uint8_t, 3> bits_{}, masks_{};
 };
 
 } // namespace ows

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/prefetch.hpp"
 #include "grid/place.hpp"
 
 #include <algorithm>
@@ -38,6 +39,8 @@ public:
     // The children of the cells of `coarse`, in a layer with these sliced axes.
     void assign_children(const Spans &coarse, const Vec3 &cell_size);
     void clear() noexcept;
+    // A hint that it is about to be used.
+    void expect() const noexcept { prefetch_start(std::span(rows_)); }
 
     // At least the cells in the box round such a set, wherever its centre is.
     static double most_cells(const Vec3 &cell_size, double radius) noexcept;
@@ -86,16 +89,16 @@ public:
         }
     }
 
-private:
     struct Span {
         std::int32_t first = 0, last = -1;
     };
-
     [[nodiscard]] Span row(std::int64_t y, std::int64_t z) const noexcept {
         if (y < bounds_.min[1] || y > bounds_.max[1] || z < bounds_.min[2] || z > bounds_.max[2]) return {};
         const std::int64_t height = bounds_.max[1] - bounds_.min[1] + 1;
         return rows_[static_cast<std::size_t>(((z - bounds_.min[2]) * height) + (y - bounds_.min[1]))];
     }
+
+private:
     void round_off(const Place &centre, double radius) noexcept;
 
     CellBox bounds_;

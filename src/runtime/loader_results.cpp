@@ -23,7 +23,10 @@ OWS_FLAT void Loader::collect(Job &job) {
     if (job.status == OWS_OK && job.timed && !job.cancelled()) {
         flow.measure(job.ahead_bytes, job.finished_s - job.started_s, job.finished_s);
     }
-    for (const Item &item : job.items) parts_.core.chunks().expect(item.id);
+    for (const Item &item : job.items) {
+        prefetch(item.payload);
+        if (parts_.core.bricks().has_cell(item.id)) prefetch(&parts_.core.bricks().cell(item.id));
+    }
     std::uint64_t gap_bytes = job.read_bytes;
     for (Item &item : job.items) {
         if (item.payload == nullptr) continue;

@@ -84,7 +84,7 @@ void SaveEdits::admit(std::uint64_t bytes) {
     const std::uint64_t chosen = parts_.settings.write_headroom_bytes;
     budget.set_headroom(chosen != 0 ? chosen : budget.limit() / 8);
     bool fits = false;
-    parts_.fuse.guard([&] { fits = bytes <= budget.limit() && parts_.core.chunks().drop_cache_for(bytes, true); });
+    parts_.fuse.guard([&] { fits = bytes <= budget.limit() && parts_.core.chunks().drop_cache_for_write(bytes); });
     if (fits) {
         if (bytes >= budget.demand()) budget.set_demand(0);
         return;

@@ -46,15 +46,21 @@ public:
     [[nodiscard]] store::Location &location(core::ChunkId id) const noexcept {
         return of(id).locations[core::slot_of(id)];
     }
-    // For any id.
-    void warm_slot(core::ChunkId id) const noexcept {
-        if (!is_open(id)) return;
-        prefetch(&location(id));
-        prefetch(&held(id));
+    // For any ids.
+    void warm_slots(std::span<const core::ChunkId> ids) const noexcept {
+        for (const core::ChunkId id : ids) {
+            if (!is_open(id)) continue;
+            prefetch(&location(id));
+            prefetch(&held(id));
+        }
     }
-    void warm_payload(core::ChunkId id) const noexcept {
-        if (is_open(id)) prefetch(held(id).newest);
+    void warm_payloads(std::span<const core::ChunkId> ids) const noexcept {
+        for (const core::ChunkId id : ids) {
+            if (is_open(id)) prefetch(held(id).newest);
+        }
     }
+    // As in Recycler.
+    void stock() { recycler_.stock(); }
     void set_failure(core::ChunkId id, std::string message) { of(id).failures[core::slot_of(id)] = std::move(message); }
     [[nodiscard]] const std::string &failure(core::ChunkId id) const {
         const auto found = of(id).failures.find(core::slot_of(id));

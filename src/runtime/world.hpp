@@ -95,8 +95,8 @@ private:
     void load(core::ChunkId id, std::uint32_t bytes, core::Urgency urgency) override {
         loader_.load(id, bytes, urgency);
     }
-    void expect(core::ChunkId id) const noexcept override { parts_.slots.warm_payload(id); }
-    void expect_load(core::ChunkId id) const noexcept override { parts_.slots.warm_slot(id); }
+    void expect(std::span<const core::ChunkId> ids) const noexcept override { parts_.slots.warm_payloads(ids); }
+    void expect_loads(std::span<const core::ChunkId> ids) const noexcept override { parts_.slots.warm_slots(ids); }
     void prepare(core::ChunkId id, core::Urgency urgency) override { loader_.prepare(id, urgency); }
     void discard(core::ChunkId id, bool in_flight) override { loader_.discard(id, in_flight); }
 
