@@ -32,29 +32,8 @@ enum class Shelf : std::uint8_t {
     count
 };
 
-struct Cell {
-    Urgency urgency = 0; // When its load was asked for. While it lingers: the microsecond at which that ends.
-    std::uint32_t size = 0;
-    std::uint32_t cost = 0; // The host's own, as last declared.
-    ChunkId previous = 0, next = 0;
-
-    // How many windows hold it: their required parts, themselves, their margins and their forecasts.
-    std::uint16_t required = 0, wanted = 0, kept = 0, foreseen = 0;
-
-    std::uint16_t started_tick = 0; // When its load started, in 256ths of a second, wrapping.
-
-    Content content = Content::unlocated;
-    Shown shown = Shown::no;
-    Shelf shelf = Shelf::none;
-
-    bool given_up : 1 = false; // Its hysteresis was cut short; being wanted again saves it.
-    bool promised : 1 = false; // The scheduling pass under way has seen to its room.
-    bool written : 1 = false;  // Its newest bytes are what the host has given.
-    bool holds_brick : 1 = false;
-    bool marked : 1 = false; // For a pass that must see each cell once. Clear between passes.
-    bool : 0;
-
-    // A plain cell has none of these.
+// What few cells have. They lie together so that one comparison finds that a cell has none.
+struct Quirks {
     bool from_source : 1 = false;  // Its size is unknown until it arrives.
     bool unprepared : 1 = false;   // Loaded, but the host has used up what prepare made of it.
     bool cost_taken : 1 = false;   // `cost` is in the budget now.
@@ -67,12 +46,34 @@ struct Cell {
     bool holds_needs : 1 = false; // ...which it holds...
     bool blocked : 1 = false;     // ...and waits for.
     bool shows_needs : 1 = false; // Its delivered bytes hold assets.
+    std::uint8_t unused : 4 = 0;
+};
+
+struct Cell : Quirks {
+    Content content = Content::unlocated;
+    Shown shown = Shown::no;
+    Shelf shelf = Shelf::none;
+
+    bool given_up : 1 = false; // Its hysteresis was cut short; being wanted again saves it.
+    bool promised : 1 = false; // The scheduling pass under way has seen to its room.
+    bool written : 1 = false;  // Its newest bytes are what the host has given.
+    bool holds_brick : 1 = false;
+    bool marked : 1 = false; // For a pass that must see each cell once. Clear between passes.
+
+    std::uint16_t started_tick = 0; // When its load started, in 256ths of a second, wrapping.
+
+    // How many windows hold it: their required parts, themselves, their margins and their forecasts.
+    std::uint16_t required = 0, wanted = 0, kept = 0, foreseen = 0;
+
+    std::uint32_t size = 0;
+    std::uint32_t cost = 0; // The host's own, as last declared.
+    ChunkId previous = 0, next = 0;
+    Urgency urgency = 0; // When its load was asked for. While it lingers: the microsecond at which that ends.
 
     // Most cells are plain, and each step of their life has a short cut.
     [[nodiscard]] bool is_plain(Content with, Shown and_shown) const noexcept {
-        const bool flagged = from_source || unprepared || cost_taken || displaced || failure_told || pinned || locked ||
-                             is_asset || has_needs || holds_needs || blocked || shows_needs;
-        return !flagged && content == with && shown == and_shown && cost == 0;
+        const auto quirks = std::bit_cast<std::uint16_t>(static_cast<const Quirks &>(*this));
+        return (quirks | cost) == 0 && content == with && shown == and_shown;
     }
     [[nodiscard]] bool failed() const noexcept {
         return content == Content::unavailable || content == Content::corrupt;

@@ -17,6 +17,7 @@ void Detail::for_each_child(const Key &key, Visit &&visit) const {
 }
 
 void Detail::enable(std::uint8_t layer) {
+    in_use_ = true;
     if (std::exchange(layers_[layer].shows_levels, true)) return;
     std::vector<Key> resident;
     for (BrickId brick = 0; brick < bricks_.id_limit(); ++brick) {

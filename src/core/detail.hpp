@@ -16,6 +16,7 @@ public:
 
     // From now on the layer has show and hide events, beginning with its resident chunks.
     void enable(std::uint8_t layer);
+    [[nodiscard]] bool in_use() const noexcept { return in_use_; }
     void set_resident(const Key &key, bool resident);
     // The cell has turned out to be absent, so nothing waits for it.
     void note_absent(const Key &key);
@@ -57,6 +58,7 @@ private:
     std::vector<Swap> swaps_;
     std::vector<Key> to_show_;
     std::size_t next_ = 0;
+    bool in_use_ = false;
 };
 
 } // namespace ows::core

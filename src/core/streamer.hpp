@@ -40,6 +40,8 @@ public:
         return detail_.has_swap();
     }
 
+    // True if there are neither assets nor levels of detail, so that Chunks alone has events.
+    [[nodiscard]] bool is_only_chunks() const noexcept { return needs_.assets().empty() && !detail_.in_use(); }
     [[nodiscard]] Event next_event() {
         assets_.catch_up();
         return chunks_.next_event();

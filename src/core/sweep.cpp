@@ -228,11 +228,11 @@ bool Forecaster::add_slice(const Sweep &sweep, const Slice &slice) {
             chunks_.foresee(id, cell, urgency);
         }
     };
-    if (covered_ != nullptr) {
-        spans_.for_each_not_in(*covered_, add);
-    } else {
-        spans_.for_each(add);
-    }
+    const Spans nothing;
+    const Spans &covered = covered_ != nullptr ? *covered_ : nothing;
+    // Most runs are a cell or two at the window's edge, each a cache miss.
+    if (same_space) spans_.for_each_not_in(covered, [&](const Run &run) { sweep.window.bricks.expect(bricks_, run); });
+    spans_.for_each_not_in(covered, add);
     std::swap(spans_, before_);
     covered_ = &before_;
     return cells_.size() < most;

@@ -37,6 +37,9 @@ constexpr Urgency with_need(Urgency urgency, Need need) noexcept {
     return (urgency << 2U >> 2U) | (static_cast<Urgency>(need) << 62U);
 }
 
+// The same, as if required at the highest priority.
+constexpr Urgency foremost(Urgency urgency) noexcept { return urgency << 10U >> 10U; }
+
 // Out of view, or off the expected course.
 constexpr Urgency unlikely(Urgency urgency) noexcept { return urgency | (Urgency{1} << 53U); }
 constexpr bool is_unlikely(Urgency urgency) noexcept { return urgency == unlikely(urgency); }

@@ -54,7 +54,15 @@ public:
             for (std::int64_t x = part.first; x <= part.last; ++x) visit(id++, *cell++, x);
         });
     }
+    // Hints that the array, or the start of any run, is about to be used.
     void expect() const noexcept { prefetch(ids_.data()); }
+    void expect(const Bricks &bricks, const Run &run) const noexcept {
+        if (!box_.meets({{run.first, run.y, run.z}, {run.first, run.y, run.z}})) return;
+        for_each_part({run.first, run.first, run.y, run.z}, [&](ChunkId id, const Run &) {
+            prefetch(&bricks[brick_of(id)].holders);
+            prefetch(&bricks.cell(id));
+        });
+    }
 
 private:
     [[nodiscard]] std::int64_t row_of(std::int64_t y, std::int64_t z) const noexcept {

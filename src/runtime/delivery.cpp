@@ -74,7 +74,7 @@ OWS_APART bool Delivery::next_notice(ows_event &event) {
     return event.kind != 0;
 }
 
-void Delivery::describe(const core::Event &news, ows_event &event) {
+OWS_APART void Delivery::describe(const core::Event &news, ows_event &event) {
     const bool is_asset = event.key.layer == asset_layer;
     if (is_asset) event.text = parts_.catalog.schema().assets[static_cast<std::size_t>(event.key.x)].name.c_str();
     switch (news.kind) {
@@ -145,7 +145,31 @@ bool Delivery::next_swap(ows_event &event) {
     return true;
 }
 
+// A short cut for while nothing comes between the core's events and the host.
 bool Delivery::next(ows_event &event) {
+    direct_ =
+        parts_.rows == nullptr && parts_.settings.prepare == nullptr && parts_.core.is_only_chunks() && !has_notice();
+    if (!direct_) return next_any(event);
+    const core::Event news = parts_.core.chunks().next_event();
+    delivering_ = news.id;
+    if (news.kind == core::Event::Kind::none) return false;
+    parts_.delivered.note(news.id);
+    event = blank_;
+    event.key = parts_.core.bricks().key(news.id);
+    if (news.kind == core::Event::Kind::load) {
+        event.kind = OWS_EVENT_LOAD;
+        show(news.id, event);
+    } else if (news.kind == core::Event::Kind::evict) {
+        event.kind = OWS_EVENT_EVICT;
+        point_at(event, hide(news.id, event.key).payload);
+    } else {
+        describe(news, event);
+    }
+    parts_.totals.count(event.kind);
+    return true;
+}
+
+OWS_APART bool Delivery::next_any(ows_event &event) {
     for (;;) {
         event = blank_;
         delivering_ = core::no_id;
@@ -170,9 +194,7 @@ bool Delivery::next(ows_event &event) {
             throw;
         }
     }
-    parts_.totals.loads += event.kind == OWS_EVENT_LOAD ? 1 : 0;
-    parts_.totals.evictions += event.kind == OWS_EVENT_EVICT ? 1 : 0;
-    parts_.totals.failures += event.kind == OWS_EVENT_FAIL ? 1 : 0;
+    parts_.totals.count(event.kind);
     return true;
 }
 
@@ -212,7 +234,12 @@ OWS_FLAT std::size_t Delivery::call_back(double budget_s) {
             throw;
         }
         parts_.fuse.check();
-        expire();
+        if (direct_ && event.kind == OWS_EVENT_EVICT) {
+            parts_.payloads.release(outgoing_.back().payload);
+            outgoing_.pop_back();
+        } else if (!direct_ || event.kind != OWS_EVENT_LOAD) {
+            expire();
+        }
         ++count;
         if (timed && settings.clock.now_s() >= until_s && !in_swap()) break;
     }
@@ -245,7 +272,7 @@ void Delivery::let_go() {
     parts_.to_dispose.clear();
 }
 
-void Delivery::expire() {
+OWS_APART void Delivery::expire() {
     let_go();
     if (!numbers_.empty()) numbers_.clear();
     if (!texts_.empty()) texts_.clear();

@@ -62,6 +62,7 @@ private:
 
     void let_go();
     [[nodiscard]] bool next(ows_event &event);
+    [[nodiscard]] bool next_any(ows_event &event);
     [[nodiscard]] bool has_notice() const noexcept;
     [[nodiscard]] bool next_notice(ows_event &event);
     void describe(const core::Event &news, ows_event &event);
@@ -90,6 +91,7 @@ private:
     ows_event blank_{0, OWS_OK, {}, nullptr, 0, nullptr, "", 0, 0, {}};
     std::optional<ows_event> held_evict_; // Follows its hide, or the events of the rows that leave with it.
     core::ChunkId delivering_ = core::no_id;
+    bool direct_ = false; // The latest event took the short cut.
     std::uint64_t resident_bytes_ = 0;
     std::uint64_t retained_bytes_ = 0;
 };

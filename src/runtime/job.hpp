@@ -24,7 +24,7 @@ struct Item {
     std::uint16_t cancellations = 0; // The payload's, when the item was made.
     bool has_rows;                   // Its payload is a StoredCell.
 
-    // Written by the worker.
+    // Written by the worker, where there is something to say.
     ows_status status = OWS_OK;
     const char *damage = nullptr;
     void *prepared = nullptr;
@@ -142,16 +142,18 @@ public:
     explicit JobMemory(BlockPool &pool) noexcept : pool_(pool) {}
 
     // Null when the allocator has no memory.
-    [[nodiscard]] Job *make(Job::Kind kind, std::span<const Item> items, std::size_t buffer_bytes) noexcept {
+    [[nodiscard]] Job *make(Job::Kind kind, std::span<const Item *const> items, std::size_t buffer_bytes) noexcept {
         auto *block = static_cast<std::byte *>(pool_.allocate(size_of(items.size(), buffer_bytes)));
         if (block == nullptr) return nullptr;
         Job *job = new (block) Job;
         job->kind = kind;
         auto *first_item = reinterpret_cast<Item *>(block + sizeof(Job));
-        std::uninitialized_copy(items.begin(), items.end(), first_item);
         job->items = {first_item, items.size()};
         job->buffer = {block + size_of(items.size(), 0), buffer_bytes};
-        for (const Item &item : items) job->urgency = std::min(job->urgency, item.urgency);
+        for (const Item *item : items) {
+            new (first_item++) Item(*item);
+            job->urgency = std::min(job->urgency, item->urgency);
+        }
         live_bytes_ += size_of(items.size(), buffer_bytes);
         ++live_jobs_;
         job->older = std::exchange(newest_, job);

@@ -1,5 +1,6 @@
 #include "runtime/job_queue.hpp"
 
+#include <thread>
 #include <tuple>
 
 namespace ows::runtime {
@@ -9,18 +10,36 @@ bool runs_later(const Job *a, const Job *b) noexcept {
     return std::tie(a->urgency, a->sequence) > std::tie(b->urgency, b->sequence);
 }
 
+constexpr std::chrono::milliseconds nap(2);
+constexpr unsigned most_naps = 1000;
+
+// Returns with the lock, once `flag` is set or about the time that two wakes would take has passed.
+void spin_for(const std::atomic<bool> &flag, std::unique_lock<std::mutex> &lock) {
+    lock.unlock();
+    const auto until = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
+    while (std::chrono::steady_clock::now() < until) {
+        if (flag.load(std::memory_order_relaxed) && lock.try_lock()) return;
+        std::this_thread::yield();
+    }
+    lock.lock();
+}
+
 } // namespace
 
 JobQueue::Wake JobQueue::wake_for(std::size_t jobs) noexcept {
     if (stopped_ || jobs == 0) return {};
-    const auto workers = static_cast<unsigned>(std::min<std::size_t>(jobs, workers_ - busy_workers_));
+    auto workers = static_cast<unsigned>(std::min<std::size_t>(jobs, workers_ - busy_workers_));
     busy_workers_ += workers;
+    if (workers > 0 && watching_ && !watch_called_.exchange(true)) {
+        --workers;
+        watch_.notify_one();
+    }
     visitors_ += workers;
     changed_.notify_all();
     return {workers, true};
 }
 
-JobQueue::Wake JobQueue::submit(JobList jobs) {
+JobQueue::Wake JobQueue::submit(JobList jobs, Haste haste) {
     const std::scoped_lock lock(mutex_);
     std::size_t count = 0;
     while (Job *job = jobs.pop()) {
@@ -35,7 +54,32 @@ JobQueue::Wake JobQueue::submit(JobList jobs) {
         heap.push_back(job);
         std::push_heap(heap.begin(), heap.end(), runs_later);
     }
-    return wake_for(count);
+    spins_ = haste == Haste::waiting;
+    if (haste != Haste::none) return wake_for(count);
+    naps_left_ = most_naps;
+    if (!watching_ || watch_called_) return wake_for(count);
+    left_to_watch_ += count;
+    return {0, true};
+}
+
+std::optional<JobQueue::Wake> JobQueue::keep_watch() {
+    std::unique_lock lock(mutex_);
+    // With none idle, this thread has been counted on for a task that waits in the pool.
+    if (watching_ || busy_workers_ == workers_ || stopped_) return std::nullopt;
+    watching_ = true;
+    if (spins_) spin_for(watch_called_, lock);
+    while (!watch_called_ && left_to_watch_ == 0 && naps_left_ > 0) {
+        --naps_left_;
+        watch_.wait_for(lock, nap);
+    }
+    const Wake others{wake_for(std::exchange(left_to_watch_, 0)).workers, false};
+    watching_ = false;
+    return watch_called_.exchange(false) ? std::optional(others) : std::nullopt;
+}
+
+void JobQueue::end_watch() noexcept {
+    naps_left_ = 0;
+    watch_.notify_one();
 }
 
 void JobQueue::finish_locked(Job *job) noexcept {
@@ -75,6 +119,17 @@ void JobQueue::promote(const core::Bricks &bricks) {
     }
 }
 
+void JobQueue::put_first(const core::Observer &observer) {
+    const std::scoped_lock lock(mutex_);
+    for (std::vector<Job *> *heap : {&local_, &asking_, &generating_}) {
+        for (Job *job : *heap) {
+            if (job->items.empty() || observer.holds(job->items[0].key, core::Need::required))
+                job->urgency = core::foremost(job->urgency);
+        }
+        std::make_heap(heap->begin(), heap->end(), runs_later);
+    }
+}
+
 JobList JobQueue::collect() {
     if (!any_finished_.load(std::memory_order_relaxed)) return {};
     const std::scoped_lock lock(mutex_);
@@ -84,6 +139,7 @@ JobList JobQueue::collect() {
 
 void JobQueue::wait(platform::Deadline::TimePoint until, bool would_take) {
     std::unique_lock lock(mutex_);
+    if (spins_ && busy_workers_ > 0) spin_for(any_finished_, lock);
     changed_.wait_until(lock, until, [&] {
         return !finished_.empty() ||
                (would_take && (!answered_.empty() || strand_has_job() || heap_to_take(Taker::host) != nullptr));
@@ -92,6 +148,7 @@ void JobQueue::wait(platform::Deadline::TimePoint until, bool would_take) {
 
 bool JobQueue::wait_for_visitors(platform::Deadline::TimePoint until) {
     std::unique_lock lock(mutex_);
+    end_watch();
     return changed_.wait_until(lock, until, [this] { return visitors_ == 0; });
 }
 
@@ -204,6 +261,7 @@ void JobQueue::abandon() {
 void JobQueue::stop() {
     const std::scoped_lock lock(mutex_);
     stopped_ = true;
+    end_watch();
     while (Job *job = answered_.pop()) finish_locked(job);
     while (Job *job = strand_.pop()) finish_locked(job);
     for (std::vector<Job *> *heap : {&local_, &asking_, &generating_}) {

@@ -48,7 +48,7 @@ Item Loader::item_for(core::ChunkId id, core::Urgency urgency) const {
 }
 
 // Takes over the reference to `payload` for the cell. A prepare that has nothing to do needs no job.
-void Loader::add(Job::Kind kind, Item item, Payload *payload) {
+OWS_APART void Loader::add(Job::Kind kind, Item item, Payload *payload) {
     parts_.slots.held(item.id).newest = payload;
     const bool idle = kind == Job::Kind::prepare && (parts_.settings.prepare == nullptr || item.has_rows);
     if (payload == nullptr || idle) {
@@ -65,7 +65,22 @@ void Loader::add(Job::Kind kind, Item item, Payload *payload) {
     }
 }
 
+// A short cut for the chunk that comes from a pack and nowhere else.
 OWS_FLAT void Loader::load(core::ChunkId id, std::uint32_t bytes, core::Urgency urgency) {
+    const Key key = parts_.core.bricks().key(id);
+    const store::Location &where = parts_.slots.location(id);
+    const bool packed = where.stored_bytes > 0 && bytes == where.raw_bytes && !parts_.has_rows(key);
+    if (!packed || (edits_.has_chunks() && edits_.find(key))) return load_any(id, bytes, urgency);
+    Payload *payload = parts_.payloads.make(bytes, bytes);
+    if (payload == nullptr) return add(Job::Kind::chunks, item_for(id, urgency), nullptr);
+    payload->asset_count = where.asset_count;
+    parts_.slots.held(id).newest = payload;
+    Item &item = reads_.emplace_back(key, where, urgency, id, false);
+    item.payload = Payloads::share(payload);
+    parts_.flow.begin(weight_of(Job::Kind::chunks, item));
+}
+
+OWS_APART void Loader::load_any(core::ChunkId id, std::uint32_t bytes, core::Urgency urgency) {
     const Item item = item_for(id, urgency);
     const bool packed = item.where.stored_bytes > 0;
     const bool from_source = parts_.core.bricks().cell(id).from_source;
@@ -92,7 +107,7 @@ void Loader::prepare(core::ChunkId id, core::Urgency urgency) {
     add(Job::Kind::prepare, item_for(id, urgency), parts_.slots.held(id).newest);
 }
 
-void Loader::discard(core::ChunkId id, bool in_flight) {
+OWS_FLAT void Loader::discard(core::ChunkId id, bool in_flight) {
     Payload *&newest = parts_.slots.held(id).newest;
     if (newest != nullptr && newest->prepared != nullptr) {
         parts_.dispose(parts_.core.bricks().key(id), newest->prepared);
@@ -118,7 +133,7 @@ void Loader::place(Job &job, const Item &first) const {
 
 void Loader::make_single_job(Job::Kind kind, const Item &item) {
     const bool packed = kind == Job::Kind::chunks;
-    Job *job = make_job(kind, {&item, 1}, packed ? item.where.stored_bytes : 0);
+    Job *job = make_job(kind, std::array{&item}, packed ? item.where.stored_bytes : 0);
     if (job == nullptr) return;
     if (packed) place(*job, item);
     if (kind == Job::Kind::source) job->source = parts_.sources[item.key.layer];
@@ -177,9 +192,9 @@ void Loader::make_read_jobs() {
     radix_sort(order_, scratch_, [](const Placed &placed) { return placed.place; });
     for (std::span<const Placed> rest = order_; !rest.empty();) {
         rest = rest.subspan(run_length(rest));
-        const store::Location &first = run_.front().where;
-        const std::uint64_t end = run_.back().where.offset + run_.back().where.stored_bytes;
-        if (Job *job = make_job(Job::Kind::chunks, run_, end - first.offset)) place(*job, run_.front());
+        const store::Location &first = run_.front()->where;
+        const std::uint64_t end = run_.back()->where.offset + run_.back()->where.stored_bytes;
+        if (Job *job = make_job(Job::Kind::chunks, run_, end - first.offset)) place(*job, *run_.front());
     }
 }
 
@@ -194,31 +209,35 @@ OWS_FLAT std::size_t Loader::run_length(std::span<const Placed> order) {
     const std::size_t most =
         std::min(order.size(), parts_.settings.prepare != nullptr ? most_prepared_items : most_items);
 
-    run_.assign(1, first);
+    run_.assign(1, &first);
     std::uint64_t decoded = first.where.raw_bytes;
-    while (run_.size() < most) {
-        const Item &item = reads_[order[run_.size()].index];
-        const std::uint64_t end = run_.back().where.offset + run_.back().where.stored_bytes;
+    std::uint64_t end = first.where.offset + first.where.stored_bytes;
+    for (const Placed &placed : order.subspan(1, most - 1)) {
+        const Item &item = reads_[placed.index];
         decoded += item.where.raw_bytes;
         const bool joins = item.where.pack == first.where.pack && item.where.offset >= end &&
                            item.where.offset - end <= most_gap &&
                            item.where.offset + item.where.stored_bytes <= most_end && decoded <= most_decoded_bytes &&
                            (!sliced || pack.slice_of(item.key) == slice);
         if (!joins) break;
-        run_.push_back(item);
+        run_.push_back(&item);
+        end = item.where.offset + item.where.stored_bytes;
     }
     return run_.size();
 }
 
-Job *Loader::make_job(Job::Kind kind, std::span<const Item> items, std::size_t buffer_bytes) {
+Job *Loader::make_job(Job::Kind kind, std::span<const Item *const> items, std::size_t buffer_bytes) {
     std::uint64_t weight = 0;
-    for (const Item &item : items) weight += weight_of(kind, item);
+    for (const Item *item : items) weight += weight_of(kind, *item);
     Job *job = parts_.jobs.make(kind, items, buffer_bytes);
     if (job == nullptr) {
         Job unsent;
         unsent.kind = kind;
         unsent.status = OWS_ERROR_NO_MEMORY;
-        for (Item item : items) collect_item(unsent, item);
+        for (const Item *given : items) {
+            Item item = *given;
+            collect_item(unsent, item);
+        }
         parts_.flow_of(kind).end(weight);
         return nullptr;
     }

@@ -35,11 +35,12 @@ private:
     };
 
     [[nodiscard]] Item item_for(core::ChunkId id, core::Urgency urgency) const;
+    void load_any(core::ChunkId id, std::uint32_t bytes, core::Urgency urgency);
     void add(Job::Kind kind, Item item, Payload *payload);
     void make_single_job(Job::Kind kind, const Item &item);
     void make_read_jobs();
     [[nodiscard]] std::size_t run_length(std::span<const Placed> order);
-    Job *make_job(Job::Kind kind, std::span<const Item> items, std::size_t buffer_bytes);
+    Job *make_job(Job::Kind kind, std::span<const Item *const> items, std::size_t buffer_bytes);
     void place(Job &job, const Item &first) const;
     void collect_item(Job &job, Item &item);
     void report_loaded(const Item &item);
@@ -50,7 +51,8 @@ private:
 
     Parts &parts_;
     SaveEdits &edits_;
-    std::vector<Item> reads_, run_;
+    std::vector<Item> reads_;
+    std::vector<const Item *> run_;
     std::vector<std::pair<Job::Kind, Item>> singles_; // Those that get a job each.
     std::vector<Item> at_hand_; // Those that need none: in memory already, or refused by the allocator.
     std::vector<Placed> order_, scratch_;

@@ -24,20 +24,28 @@ OWS_FLAT void Loader::collect(Job &job) {
         flow.measure(job.ahead_bytes, job.finished_s - job.started_s, job.finished_s);
     }
     for (const Item &item : job.items) {
-        prefetch(item.payload);
+        if (item.payload != nullptr) item.payload->expect();
         if (parts_.core.bricks().has_cell(item.id)) prefetch(&parts_.core.bricks().cell(item.id));
     }
-    std::uint64_t gap_bytes = job.read_bytes;
+    const bool was_read = job.kind == Job::Kind::chunks && job.read_bytes > 0;
+    std::uint64_t used_bytes = 0;
     for (Item &item : job.items) {
         if (item.payload == nullptr) continue;
-        if (job.kind == Job::Kind::chunks && job.read_bytes > 0) item.payload->read_bytes = item.where.stored_bytes;
-        gap_bytes -= std::min<std::uint64_t>(gap_bytes, item.where.stored_bytes);
-        collect_item(job, item);
+        if (was_read) item.payload->read_bytes = item.where.stored_bytes;
+        used_bytes += item.where.stored_bytes;
+        const bool plain = was_read && job.status == OWS_OK && item.status == OWS_OK && item.prepared == nullptr;
+        if (!plain || item.has_rows || item.cancelled()) {
+            collect_item(job, item);
+            continue;
+        }
+        // The cell has a reference of its own.
+        --item.payload->references;
+        parts_.core.chunks().loaded(item.id, item.payload->size, item.payload->asset_count > 0);
     }
-    if (job.kind == Job::Kind::chunks) parts_.totals.gap_bytes += gap_bytes;
+    if (was_read) parts_.totals.gap_bytes += job.read_bytes - std::min(job.read_bytes, used_bytes);
 }
 
-void Loader::collect_item(Job &job, Item &item) {
+OWS_APART void Loader::collect_item(Job &job, Item &item) {
     Payloads &payloads = parts_.payloads;
     const ows_status status = job.status != OWS_OK ? job.status : item.status;
     if (item.cancelled() || status != OWS_OK) {

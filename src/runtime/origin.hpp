@@ -16,7 +16,7 @@ public:
 
     // Decides whether a shift is due. It happens only when the host is told, so that the two never disagree.
     void update(const core::Interest &interest) noexcept {
-        next_ = at_;
+        is_due_ = false;
         const core::Observer *observer = interest.find(observer_);
         if (observer == nullptr) return;
         const Vec3 &position = observer->spec.position;
@@ -28,14 +28,16 @@ public:
             far = far || std::abs(position[axis] - at_[axis]) > (distance_ > 0 ? distance_ : 2 * size);
             corner[axis] = std::round(position[axis] / size) * size;
         }
-        if (far) next_ = corner;
+        next_ = corner;
+        is_due_ = far && corner != at_;
     }
 
-    [[nodiscard]] bool shift_is_due() const noexcept { return next_ != at_; }
+    [[nodiscard]] bool shift_is_due() const noexcept { return is_due_; }
     // Valid until the next shift.
     const Vec3 &shift() noexcept {
         for (std::size_t axis = 0; axis < 3; ++axis) shift_[axis] = next_[axis] - at_[axis];
         at_ = next_;
+        is_due_ = false;
         return shift_;
     }
     [[nodiscard]] const Vec3 &at() const noexcept { return at_; }
@@ -45,6 +47,7 @@ private:
     Vec3 cell_size_{};
     double distance_ = 0;
     Vec3 at_{}, next_{}, shift_{};
+    bool is_due_ = false;
 };
 
 } // namespace ows::runtime

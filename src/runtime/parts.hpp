@@ -17,6 +17,12 @@ struct Totals {
     std::uint64_t loads = 0, evictions = 0, failures = 0;
     std::uint64_t reads = 0, read_bytes = 0, gap_bytes = 0;
     std::uint64_t commits = 0;
+
+    void count(std::uint32_t event_kind) noexcept {
+        if (event_kind == OWS_EVENT_LOAD) ++loads;
+        if (event_kind == OWS_EVENT_EVICT) ++evictions;
+        if (event_kind == OWS_EVENT_FAIL) ++failures;
+    }
 };
 
 // An event that concerns no chunk's life cycle.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/block_pool.hpp"
+#include "base/prefetch.hpp"
 #include "core/budget.hpp"
 
 #include <atomic>
@@ -24,6 +25,9 @@ struct alignas(16) Payload {
     std::atomic<std::uint16_t> cancellations = 0;
 
     [[nodiscard]] std::span<std::byte> bytes() noexcept { return {reinterpret_cast<std::byte *>(this + 1), size}; }
+
+    // A hint that it is about to be delivered: the host reads its first bytes at once.
+    void expect() const noexcept { prefetch_start(std::span(this, 2)); }
 
     [[nodiscard]] std::uint32_t asset_at(std::size_t index) noexcept {
         std::uint32_t number = 0;

@@ -79,6 +79,7 @@ public:
     [[nodiscard]] bool touches(const Key &brick) const noexcept {
         return unsaved_bricks_.find(brick) != nullptr || index_.touches(brick);
     }
+    [[nodiscard]] bool has_chunks() const noexcept { return unsaved_.size() > 0 || index_.has_chunks(); }
     [[nodiscard]] std::optional<Found> find(const Key &key) const noexcept;
     [[nodiscard]] SavedIndex &index() noexcept { return index_; }
     [[nodiscard]] const SavedIndex &index() const noexcept { return index_; }

@@ -52,6 +52,7 @@ public:
     [[nodiscard]] bool touches(const Key &brick) const noexcept {
         return bricks_.size() > 0 && bricks_.find(numbering_->to_save(brick)) != nullptr;
     }
+    [[nodiscard]] bool has_chunks() const noexcept { return chunks_.size() > 0; }
     [[nodiscard]] const Chunk *chunk(const Key &key) const noexcept {
         return chunks_.size() > 0 ? chunks_.find(numbering_->to_save(key)) : nullptr;
     }

@@ -56,7 +56,7 @@ public:
     }
     void warm_payloads(std::span<const core::ChunkId> ids) const noexcept {
         for (const core::ChunkId id : ids) {
-            if (is_open(id)) prefetch(held(id).newest);
+            if (is_open(id) && held(id).newest != nullptr) held(id).newest->expect();
         }
     }
     // As in Recycler.

@@ -37,12 +37,14 @@ void World::idle(const platform::Deadline &deadline) {
 
 void World::wait(std::uint64_t observer, double timeout_s) {
     static_cast<void>(parts_.core.interest().get(observer));
-    const Inside inside(*this, "ows_observer_wait");
+    const Inside inside(*this, "ows_observer_wait", JobQueue::Haste::waiting);
     const platform::Deadline deadline(timeout_s);
-    for (;;) {
+    for (has_submitted_ = true;;) {
         const bool delivered = step(never);
         const core::Readiness now = readiness(observer, true);
         if (now.state == core::Readiness::State::ready) return;
+        if (std::exchange(has_submitted_, false) && parts_.core.interest().count() > 1)
+            parts_.workers.queue().put_first(parts_.core.interest().get(observer));
         const bool has_event = delivery_.has_event();
         if (has_event && parts_.settings.on_event == nullptr) ask_for_poll();
         if ((!has_event && now.state != core::Readiness::State::pending) || deadline.passed())

@@ -1,5 +1,6 @@
 #include "runtime/workers.hpp"
 
+#include "base/inlining.hpp"
 #include "base/prefetch.hpp"
 
 #include <cstring>
@@ -32,7 +33,10 @@ Workers::Workers(const Settings &settings, ows_world *world, const store::Catalo
     if (settings.workers == 0) return;
     const auto work = [](void *context) {
         auto &self = *static_cast<Workers *>(context);
-        self.drain(JobQueue::Taker::worker, all_jobs);
+        for (std::optional others = JobQueue::Wake{}; others; others = self.queue_.keep_watch()) {
+            self.wake(*others);
+            self.drain(JobQueue::Taker::worker, all_jobs);
+        }
         self.leave();
     };
     pool_.emplace(settings.workers, work, this);
@@ -45,10 +49,6 @@ void Workers::wake(JobQueue::Wake whom) {
 
 void Workers::leave() {
     if (queue_.leave()) std::exchange(free_world_, {})();
-}
-
-void Workers::submit(JobList jobs) {
-    if (!jobs.empty()) wake(queue_.submit(jobs));
 }
 
 void Workers::help_or_wait(platform::Deadline::TimePoint until) {
@@ -87,7 +87,7 @@ std::uint32_t Workers::drain(JobQueue::Taker taker, std::uint32_t most) noexcept
 void Workers::run(Job &job, std::unique_ptr<format::Decoder> &decoder) noexcept {
     try {
         if (job.on_strand ? run_task(job) : fetch(job, decoder)) return;
-        for (Item &item : job.items) finish_item(job, item);
+        finish_items(job);
     } catch (const Error &error) {
         note_error(job, error);
     } catch (const std::bad_alloc &) {
@@ -222,18 +222,32 @@ void Workers::explain(Job &job, const void *text, std::uint64_t size) const noex
 
 void Workers::decode(Job &job, format::Decoder &decoder) const {
     const store::Pack &pack = catalog_.pack(job.pack);
-    for (const Item &item : job.items) prefetch(item.payload);
-    for (Item &item : job.items) {
+    // Ahead by a few decodes, which is about how long a line takes to come from the update thread's core.
+    constexpr std::size_t lead = 4;
+    const auto expect = [&](std::size_t index) {
+        if (index >= job.items.size() || job.items[index].payload == nullptr) return;
+        const Item &item = job.items[index];
+        prefetch_start(std::span(reinterpret_cast<std::byte *>(item.payload), sizeof(Payload) + item.where.raw_bytes));
+    };
+    for (std::size_t index = 0; index < lead; ++index) expect(index);
+    for (std::size_t index = 0; index < job.items.size(); ++index) {
+        expect(index + lead);
+        Item &item = job.items[index];
         if (item.cancelled()) continue;
         const std::uint64_t start = item.where.offset - job.offset;
-        item.damage = start + item.where.stored_bytes > job.read_bytes
-                          ? "the file ends before it does"
-                          : pack.decode(item.key, item.where, job.buffer.subspan(start, item.where.stored_bytes),
-                                        item.payload->bytes().first(item.where.raw_bytes), decoder);
-        if (item.damage == nullptr) continue;
+        const char *damage = start + item.where.stored_bytes > job.read_bytes
+                                 ? "the file ends before it does"
+                                 : pack.decode(item.key, item.where, job.buffer.subspan(start, item.where.stored_bytes),
+                                               item.payload->bytes().first(item.where.raw_bytes), decoder);
+        if (damage == nullptr) continue;
+        item.damage = damage;
         item.status = OWS_ERROR_CORRUPT;
         job.file->distrust(item.where.offset, item.where.stored_bytes);
     }
+}
+
+OWS_FLAT void Workers::finish_items(const Job &job) const {
+    for (Item &item : job.items) finish_item(job, item);
 }
 
 void Workers::finish_item(const Job &job, Item &item) const {

@@ -26,7 +26,7 @@ public:
     void set_generator(Generator &generator) noexcept { generator_ = &generator; }
 
     // ---- The update thread.
-    void submit(JobList jobs);
+    void submit(JobList jobs, JobQueue::Haste haste) { wake(queue_.submit(jobs, haste)); }
     [[nodiscard]] JobQueue &queue() noexcept { return queue_; }
     [[nodiscard]] OpenSlices &slices() noexcept { return slices_; }
     // Runs one job if it can, and otherwise sleeps until one has finished or the time is up.
@@ -54,6 +54,7 @@ private:
     void ask_server(Job &job, std::uint64_t size);
     void explain(Job &job, const void *text, std::uint64_t size) const noexcept;
     void decode(Job &job, format::Decoder &decoder) const;
+    void finish_items(const Job &job) const;
     void finish_item(const Job &job, Item &item) const;
     void take_source_answer(Job &job, const void *data, std::uint64_t size) const;
 

@@ -217,9 +217,14 @@ void World::submit(JobList jobs) {
     saver_.make_jobs(jobs);
     if (jobs.empty()) return;
     const double now_s = parts_.settings.clock.now_s();
-    for (Job *job = jobs.front(); job != nullptr; job = job->next) job->started_s = now_s;
+    bool required = parts_.core.locating().holds_up_windows();
+    for (Job *job = jobs.front(); job != nullptr; job = job->next) {
+        job->started_s = now_s;
+        required = required || (job->kind != Job::Kind::index && core::need_of(job->urgency) == core::Need::required);
+    }
+    has_submitted_ = true;
     parts_.workers.slices().set_observers(parts_.core.interest().count());
-    parts_.workers.submit(jobs);
+    parts_.workers.submit(jobs, required ? std::max(haste_, JobQueue::Haste::usual) : haste_);
 }
 
 bool World::step(double callbacks_s) {
@@ -238,13 +243,15 @@ bool World::step(double callbacks_s) {
     delivery_.origin().update(parts_.core.interest());
     dispatch();
     if (parts_.settings.on_event == nullptr || delivery_.call_back(callbacks_s) == 0) return false;
+    // The index may have come meanwhile, and the workers should have their next jobs before the wait returns.
+    if (haste_ == JobQueue::Haste::waiting) collect();
     dispatch();
     return true;
 }
 
 void World::update(double host_time_s) {
     require(std::isfinite(host_time_s), "The time must be finite, and this one is NaN or infinite.");
-    const Inside inside(*this, "ows_world_update");
+    const Inside inside(*this, "ows_world_update", JobQueue::Haste::none);
     // The cap keeps small steps from vanishing in the sum after an absurd one.
     step_s_ = std::clamp(host_time_s - host_time_s_.value_or(host_time_s), 0.0, 1e6);
     time_s_ += step_s_;
@@ -253,7 +260,12 @@ void World::update(double host_time_s) {
     const double now_s = parts_.settings.clock.now_s();
     parts_.flow.note_update(now_s);
     if (parts_.generator != nullptr) parts_.generation.note_update(now_s);
+    const std::uint64_t version = parts_.core.chunks().version();
     step(parts_.settings.frame_budget_s);
+    if (parts_.core.chunks().version() == version) {
+        parts_.core.bricks().stock();
+        parts_.slots.stock();
+    }
     step_s_ = 0;
 }
 

@@ -71,9 +71,10 @@ private:
     // Marks the world as inside a call that runs callbacks, and refuses a second.
     class Inside {
     public:
-        Inside(World &world, const char *call) : world_(world) {
+        Inside(World &world, const char *call, JobQueue::Haste haste = JobQueue::Haste::usual) : world_(world) {
             world.refuse_in_callback(call);
             world.inside_ = true;
+            world.haste_ = haste;
         }
         Inside(const Inside &) = delete;
         Inside &operator=(const Inside &) = delete;
@@ -134,6 +135,8 @@ private:
     std::optional<double> host_time_s_;
     double played_s_ = 0; // The host's steps forward alone.
     double step_s_ = 0;
+    JobQueue::Haste haste_ = JobQueue::Haste::usual; // Of the latest call.
+    bool has_submitted_ = false;
     bool inside_ = false;
     bool closing_ = false;
     bool layers_fixed_ = false;
