@@ -29,9 +29,15 @@ public:
     void set_unsaved(std::uint64_t bytes) noexcept { set(unsaved_, bytes); }
     // Room that a refused write is waiting for.
     void set_demand(std::uint64_t bytes) noexcept { set(demand_, bytes); }
+    // That write is of a marked chunk. No commit can start before it, so unsaved bytes will not come back by
+    // themselves.
+    void set_demand_holds_commits(bool holds) noexcept { demand_holds_commits_ = holds; }
 
     // What loads may still take. Negative when costs, writes or a lowered limit have taken more than was left.
     [[nodiscard]] std::int64_t room() const noexcept { return load_limit_ - static_cast<std::int64_t>(used_); }
+    [[nodiscard]] std::uint64_t kept_free() const noexcept {
+        return std::max(demand_, headroom() - std::min(headroom(), unsaved_));
+    }
     [[nodiscard]] bool fits(std::uint64_t bytes) const noexcept { return room() >= static_cast<std::int64_t>(bytes); }
     [[nodiscard]] bool fits_write(std::uint64_t bytes) const noexcept { return bytes == 0 || used_ + bytes <= limit_; }
     [[nodiscard]] std::uint64_t largest_load() const noexcept { return limit_ - headroom(); }
@@ -43,8 +49,9 @@ public:
     [[nodiscard]] std::uint64_t headroom() const noexcept { return std::min(headroom_, limit_); }
     [[nodiscard]] std::uint64_t unsaved() const noexcept { return unsaved_; }
     [[nodiscard]] std::uint64_t demand() const noexcept { return demand_; }
+    [[nodiscard]] bool demand_holds_commits() const noexcept { return demand_holds_commits_; }
     [[nodiscard]] std::uint64_t draining() const noexcept {
-        return draining_ + unsaved_ - std::min(unsaved_, headroom());
+        return draining_ + (demand_holds_commits_ ? 0 : unsaved_ - std::min(unsaved_, headroom()));
     }
 
     friend bool operator==(const Budget &, const Budget &) = default;
@@ -52,8 +59,7 @@ public:
 private:
     void set(std::uint64_t &term, std::uint64_t bytes) noexcept {
         term = bytes;
-        const std::uint64_t kept_free = std::max(demand_, headroom() - std::min(headroom(), unsaved_));
-        load_limit_ = static_cast<std::int64_t>(limit_) - static_cast<std::int64_t>(kept_free);
+        load_limit_ = static_cast<std::int64_t>(limit_) - static_cast<std::int64_t>(kept_free());
     }
 
     std::uint64_t limit_ = 0;
@@ -64,6 +70,7 @@ private:
     std::uint64_t headroom_ = 0;
     std::uint64_t unsaved_ = 0;
     std::uint64_t demand_ = 0;
+    bool demand_holds_commits_ = false;
 };
 
 } // namespace ows::core

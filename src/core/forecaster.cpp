@@ -38,7 +38,8 @@ bool Forecaster::is_due(const Observer &observer, const Timing &timing) const no
     return drift > forecast.slack;
 }
 
-void Forecaster::plan(const Timing &timing) {
+void Forecaster::plan(const Timing &timing, bool hurries_windows) {
+    hurries_windows_ = hurries_windows;
     if (timing.lookahead_s <= 0) return;
     interest_.for_each_with_handle([&](std::uint64_t handle, Observer &observer) {
         if (is_due(observer, timing)) renew(handle, observer, timing);

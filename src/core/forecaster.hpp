@@ -35,7 +35,9 @@ public:
 
     // Before and after the windows are merged.
     void observe(const Timing &timing);
-    void plan(const Timing &timing);
+    // With `hurries_windows`, the chunks of a window that will soon be required go ahead of the rest of it. They lose
+    // that place once they are delivered, so in a window that does not fit they would displace each other for ever.
+    void plan(const Timing &timing, bool hurries_windows);
     // Refills the queues of the forecasts that have a cell in a stirred brick.
     void requeue();
 
@@ -89,6 +91,7 @@ private:
     Interest &interest_;
     Portals portals_;
     std::uint64_t portals_seen_ = 0;
+    bool hurries_windows_ = true;
     std::uint64_t sweeps_ = 0;
     std::vector<Warning> warnings_;
 

@@ -149,10 +149,14 @@ void Locating::invalidate(ChunkId id) {
 void Locating::invalidate(const Key &min, const Key &max) {
     const CellBox box{{min.x, min.y, min.z}, {max.x, max.y, max.z}};
     for (BrickId id = 0; id < bricks_.id_limit(); ++id) {
-        if (!bricks_.exists(id) || bricks_[id].key.layer == asset_layer || !box.meets(bricks_[id].box())) continue;
+        if (!bricks_.exists(id)) continue;
+        // An asset never changes, but one that was corrupt would fail at once the chunks that are tried again.
+        const bool of_assets = bricks_[id].key.layer == asset_layer;
+        if (!of_assets && !box.meets(bricks_[id].box())) continue;
         for (std::uint32_t slot = 0; slot < brick_cells; ++slot) {
             const ChunkId chunk = chunk_id(id, slot);
-            if (between(bricks_.key(chunk), min, max)) invalidate(chunk);
+            if (of_assets ? bricks_.cell(chunk).content == Content::corrupt : between(bricks_.key(chunk), min, max))
+                invalidate(chunk);
         }
     }
 }

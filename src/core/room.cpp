@@ -127,15 +127,22 @@ void Room::rank_foreseen() {
             Cell &cell = bricks_.cell(id);
             if (cell.wanted > 0 || cell.shown != Shown::no || !can_give(cell)) continue;
             if (!cell.marked) foreseen_.push_back({0, id});
-            cell.urgency = cell.marked ? std::min(cell.urgency, urgency) : urgency;
+            const Urgency now = with_need(urgency, Need::foreseen);
+            cell.urgency = cell.marked ? std::min(cell.urgency, now) : now;
             cell.marked = true;
         }
     });
     for (Ranked &entry : foreseen_) {
         bricks_.cell(entry.id).marked = false;
-        entry.urgency = with_need(bricks_.cell(entry.id).urgency, Need::foreseen);
+        entry.urgency = bricks_.cell(entry.id).urgency;
     }
     radix_sort(foreseen_, scratch_, [](const Ranked &entry) { return entry.urgency; });
+}
+
+void Room::give_up_excess() {
+    rank();
+    if (displace_enough(holders_, -static_cast<std::int64_t>(budget_.kept_free()), 0)) return;
+    for (; !holders_.empty(); holders_.pop_back()) displace(holders_.back().id);
 }
 
 bool Room::give_up_outdated() {

@@ -27,6 +27,9 @@ public:
     // little.
     Outlook make(std::uint64_t bytes, Urgency urgency);
 
+    // Gives up enough of the windows to come within the limit itself, or else all that it can.
+    void give_up_excess();
+
     // Evicts the chunks that wait for new bytes, since nothing will start. True if there were any.
     bool give_up_outdated();
 

@@ -29,6 +29,8 @@ void Scheduler::run() {
         serve_queues();
     }
 
+    windows_fit_ = !stalled_ && (windows_fit_ || (!waits_for_room_ && (heads_.empty() || full_)));
+
     const bool was_short = shortfall_ > 0;
     const bool settled = stalled_ || !waits_for_room_;
     if (settled && (stalled_ || too_large_ || was_short)) shortfall_ = room_.shortfall();
@@ -48,7 +50,7 @@ std::uint64_t Scheduler::shed_excess() {
     if (chunks_.drop_cache_for(0)) return 0;
     if (room_.make(0, with_need(least_urgent, Need::wanted)) == Room::Outlook::coming) return 0;
     const std::uint64_t excess = budget_.excess();
-    room_.make(0, 0);
+    if (room_.make(0, 0) == Room::Outlook::none && excess > 0) room_.give_up_excess();
     requeue();
     return excess;
 }
@@ -60,6 +62,11 @@ bool Scheduler::find_head(UrgentQueue &queue, const Observer *observer, Ranked &
         if (!bricks_.exists(brick_of(head.id))) continue;
         const Cell &cell = bricks_.cell(head.id);
         if (!cell.needs_start() || cell.promised) continue;
+        // A forecast may be older than the move that took the cell out of the window.
+        if (observer == nullptr && cell.wanted == 0 && need_of(head.urgency) != Need::foreseen) {
+            queue.push({with_need(head.urgency, Need::foreseen), head.id});
+            continue;
+        }
         if (observer == nullptr || !observer->queue_may_be_stale) return true;
         const Key key = bricks_.key(head.id);
         if (observer->holds(key, need_of(head.urgency))) return true;
@@ -156,7 +163,8 @@ OWS_FLAT void Scheduler::start_plain(const Head &head, Urgency rival) {
         if (entry.urgency >= rival || !bricks_.exists(brick_of(entry.id))) return;
         queue.look_ahead([this](std::span<const ChunkId> ids) { commands_.expect_loads(ids); });
         Cell &cell = bricks_.cell(entry.id);
-        const bool ready = cell.is_plain(Content::missing, Shown::no) && (cell.wanted > 0 || cell.foreseen > 0);
+        const bool held = cell.wanted > 0 || (cell.foreseen > 0 && need_of(entry.urgency) == Need::foreseen);
+        const bool ready = held && cell.is_plain(Content::missing, Shown::no);
         if (!ready || cell.size > budget_.largest_load() || !commands_.has_slot(entry.urgency)) return;
         if (!budget_.fits(cell.size) && !chunks_.drop_cache_for(cell.size)) return;
         chunks_.start(entry.id, cell, entry.urgency);

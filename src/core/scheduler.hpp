@@ -21,6 +21,8 @@ public:
     // True if a cell that needs a start, or waits for assets, cannot go on until the host changes something.
     [[nodiscard]] bool cannot_fit(ChunkId id, const Cell &cell) const noexcept;
     [[nodiscard]] bool waits_for_room() const noexcept { return waits_for_room_; }
+    // False from when a chunk of a window finds no room, until all of them have started.
+    [[nodiscard]] bool windows_fit() const noexcept { return windows_fit_; }
     [[nodiscard]] std::uint64_t shortfall() const noexcept { return shortfall_; }
     // The size of a shortfall or an excess that has begun since the last call, or 0.
     [[nodiscard]] std::uint64_t take_alarm() noexcept { return std::exchange(alarm_bytes_, 0); }
@@ -64,6 +66,7 @@ private:
     std::vector<Deferred> deferred_; // Those for which room is coming.
     std::uint64_t promised_bytes_ = 0;
 
+    bool windows_fit_ = true;
     bool waits_for_room_ = false;
     bool stalled_ = false;   // A chunk of some window cannot fit.
     bool full_ = false;      // Nothing more can start, even if it is only foreseen.

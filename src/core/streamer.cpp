@@ -61,7 +61,7 @@ void Streamer::merge(double time_s, const Timing &timing) {
     chunks_.begin_merge(time_s);
     forecaster_.observe(timing);
     interest_.merge(time_s);
-    forecaster_.plan(timing);
+    forecaster_.plan(timing, scheduler_.windows_fit());
     assets_.catch_up();
     chunks_.end_merge();
     locating_.update(time_s);

@@ -57,7 +57,7 @@ void Forecaster::sweep_layer(std::uint64_t handle, Observer &observer, std::size
     }
     if (!portals_.empty()) sweep_portals(sweep, timing);
     if (!soon || !will_miss(sweep, *soon, timing)) return;
-    if (timing.motion_s >= forecast.may_warn_at_s) warnings_.push_back({handle, timing.delay_s});
+    if (timing.motion_s - timing.frame_s >= forecast.may_warn_at_s) warnings_.push_back({handle, timing.delay_s});
     forecast.may_warn_at_s = timing.motion_s + quiet_between_warnings_s;
 }
 
@@ -220,8 +220,8 @@ bool Forecaster::add_slice(const Sweep &sweep, const Slice &slice) {
                 continue;
             const double depth = slice.radius - gap_of(place, spec.shape, x, run);
             const double at_s = std::max(slice.after_s, slice.at_s - (depth / slice.closing_speed));
-            Urgency urgency = urgency_in(in_window ? Need::wanted : Need::foreseen, spec.priority, at_s,
-                                         static_cast<std::uint32_t>(cells_.size()));
+            Urgency urgency = urgency_in(in_window && hurries_windows_ ? Need::wanted : Need::foreseen, spec.priority,
+                                         at_s, static_cast<std::uint32_t>(cells_.size()));
             if (slice.unlikely) urgency = unlikely(urgency);
             cells_.push_back({urgency, id});
             cell.marked = true;

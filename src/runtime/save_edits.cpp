@@ -89,6 +89,7 @@ void SaveEdits::admit(std::uint64_t bytes) {
         if (bytes >= budget.demand()) budget.set_demand(0);
         return;
     }
+    ++refusals_;
     if (bytes <= budget.limit()) budget.set_demand(std::max(bytes, budget.demand()));
     throw Error(OWS_ERROR_BUDGET, "Writes of " + std::to_string(bytes) +
                                       " bytes do not fit: " + std::to_string(budget.used()) + " of a budget of " +
@@ -192,6 +193,7 @@ void SaveEdits::write_chunk(const Write &write, Payload *payload) {
     }
     if (const auto mark = marks_.extract(write.key)) {
         marked_bytes_ -= mark.mapped();
+        if (marks_.empty()) parts_.budget.set_demand_holds_commits(false);
         chunks.pin(id, false);
     }
 }

@@ -58,6 +58,8 @@ public:
     // ---- For whoever else changes the world.
     // Throws unless changes can be saved and `bytes` more fit in the budget.
     void admit(std::uint64_t bytes);
+    // How often that has thrown for want of budget.
+    [[nodiscard]] std::uint64_t refusals() const noexcept { return refusals_; }
     // Saves a generated chunk, or with null its absence, and tells nobody. Takes over the reference.
     void keep(const Key &key, Payload *payload) {
         const bool was_open = frame_is_open_;
@@ -125,6 +127,7 @@ private:
     std::uint64_t record_bytes_ = 0;
     std::map<Key, std::uint32_t> marks_;
     std::uint64_t marked_bytes_ = 0;
+    std::uint64_t refusals_ = 0;
     std::set<Key> stale_bases_; // The save's base is of other content, or is about to be removed with its chunk.
     std::vector<Payload *> copies_;
     std::vector<Bytes> record_copies_;

@@ -16,6 +16,7 @@ void Saver::ask_for_marks() {
     if (edits_.marks().empty()) return;
     std::vector<Key> keys;
     for (const auto &mark : edits_.marks()) keys.push_back(mark.first);
+    const std::uint64_t refusals = edits_.refusals();
     {
         const Turnstile::Outside outside(parts_.turnstile);
         parts_.settings.on_marked(parts_.settings.user, parts_.world, keys.data(),
@@ -23,11 +24,12 @@ void Saver::ask_for_marks() {
     }
     parts_.fuse.check();
     if (edits_.marks().empty()) return edits_.end_frame();
-    const bool refused = parts_.budget.demand() > 0;
+    const bool refused = edits_.refusals() > refusals;
+    parts_.budget.set_demand_holds_commits(refused);
     throw Error(refused ? OWS_ERROR_BUDGET : OWS_ERROR_STATE,
                 "Nothing can be committed, since on_marked did not write " +
                     parts_.catalog.schema().describe(edits_.marks().begin()->first) +
-                    (refused ? ", for want of budget. Try again after some updates." : "."));
+                    (refused ? ", for want of budget. Try again after some updates, or raise the budget." : "."));
 }
 
 void Saver::seal() {
@@ -39,13 +41,15 @@ void Saver::seal() {
 void Saver::tick(double time_s) {
     now_s_ = time_s;
     core::Budget &budget = parts_.budget;
-    if (budget.demand() == 0) demand_since_s_ = time_s;
+    if (budget.demand() == 0 || budget.demand_holds_commits()) demand_since_s_ = time_s;
     if (time_s - demand_since_s_ > demand_lifetime_s) budget.set_demand(0);
     if (edits_.revision() == sealed_revision_) {
         clean_at_s_ = time_s;
         return;
     }
-    if (in_flight_ > 0 || time_s < retry_at_s_) return;
+    const bool marks_have_room =
+        budget.demand_holds_commits() && budget.demand() > 0 && budget.fits_write(budget.demand());
+    if (in_flight_ > 0 || (time_s < retry_at_s_ && !marks_have_room)) return;
     const double waited_s = time_s - clean_at_s_;
     const bool hurried = parts_.core.scheduler().waits_for_room() && waited_s >= hurried_interval_s;
     const bool piling_up = budget.unsaved() + edits_.marked_bytes() > budget.headroom() / 2 ||
