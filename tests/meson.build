@@ -49,6 +49,10 @@ if have_saves
   subdir('saves')
   subdir('scopes')
   subdir('faults')
+  # It reads Linux's count of the heap and list of descriptors.
+  if host_machine.system() == 'linux' and not meson.is_cross_build()
+    subdir('sim')
+  endif
 endif
 if have_python
   subdir('docs')

@@ -1,6 +1,10 @@
 #include "saves/faulty_disk.hpp"
 
-#include "saves/game.hpp"
+#include "support/api.hpp"
+
+#include <filesystem>
+#include <fstream>
+#include <sstream>
 
 namespace ows::test {
 
@@ -110,7 +114,9 @@ struct FaultyDisk::Calls {
         // As in SQLite's own file system, a log's first sync covers its folder.
         handle(file) = {{&methods}, path, is_database, !is_database};
         if (path != nullptr && !(exists && current->contents_.contains(path))) {
-            current->contents_[path] = {file_bytes(path), {}, exists};
+            std::ostringstream bytes;
+            if (exists) bytes << std::ifstream(path, std::ios::binary).rdbuf();
+            current->contents_[path] = {std::move(bytes).str(), {}, exists};
         }
         return SQLITE_OK;
     }

@@ -1,0 +1,237 @@
+#pragma once
+
+#include "saves/faulty_disk.hpp"
+#include "sim/devices.hpp"
+#include "sim/ledger.hpp"
+
+#include <owstream/regions.h>
+
+namespace ows::test::sim {
+
+// A host that plays at random through the C API, on one thread and a simulated clock, and checks all that it sees.
+class Game {
+public:
+    // The save and the snapshots go in `folder`, which it empties.
+    Game(const Plan &plan, Random &random, std::string folder);
+    Game(const Game &) = delete;
+    Game &operator=(const Game &) = delete;
+    ~Game() = default;
+
+    // ---- game.cpp
+    // Opens the world if it is closed, and otherwise does one random thing.
+    void step();
+    void frame(double step_s);
+    // Stops the faults, waits for rest, and checks the world. The faults then go on.
+    void settle();
+    // Ends the run: the world must become ready, close, and open again as it was left.
+    void finish();
+
+    [[nodiscard]] ows_stats stats() const;
+    [[nodiscard]] double time_s() const { return time_s_; }
+    // Observers, retained bytes, acquired assets, portals and locks.
+    [[nodiscard]] std::size_t open_handles() const;
+
+private:
+    struct Move {
+        void (Game::*make)();
+        double weight;
+        bool in_callbacks;
+        bool in_soak;
+    };
+    struct Reach {
+        double radius = -1, required = -1; // Negative for none.
+        int levels = 1;
+    };
+    struct Observer {
+        ows_observer handle = 0;
+        Point position{}, velocity{};
+        int space = 0;
+        bool is_box = false;
+        std::array<Reach, layer_count> reach{};
+
+        [[nodiscard]] Ids window(int layer, double radius, int lod = 0) const;
+    };
+    struct Retained {
+        std::uint64_t handle;
+        Id id;
+        Ledger::Resident chunk;
+    };
+    // Edits that are accepted or refused whole.
+    struct Batch {
+        std::map<Id, MaybeContent> chunks;
+        Things put;
+        std::vector<Name> destroyed;
+    };
+    struct Lock {
+        ows_scope *scope = nullptr;
+        Id region;
+        std::uint64_t reads = 0, writes = 0;
+        std::optional<Batch> batch{};
+    };
+    struct Ticket {
+        History *history;
+        std::uint64_t number;
+    };
+    // What a loss of power has left.
+    struct Wreck {
+        FaultyDisk::Files files;
+        States possible;
+    };
+
+    static const std::vector<Move> &all_moves();
+    void make_move(bool in_callback);
+    void any_frame();
+    void update(double step_s);
+    void run_jobs();
+    void poll();
+    void poll_all();
+    void hear(const ows_event &event);
+    void react(const ows_event &event);
+    void set_calm(bool calm);
+    void come_to_rest();
+    void ok(ows_status status) const;
+
+    // ---- sessions.cpp
+    ows_world_desc describe_world();
+    void open();
+    void recover(const States &possible);
+    void close();
+    ows_status try_close(double timeout_s);
+    void abandon();
+    void end_session(bool closed);
+    void lose_power();
+    void note_wreck();
+    void crash();
+    [[nodiscard]] std::string path_of(std::size_t slot) const;
+
+    // ---- saving.cpp
+    void break_disk();
+    void mend_disk();
+    void end_frame();
+    void flush();
+    void snapshot();
+    void await(ows_status status, std::uint64_t ticket, const Ticket &promise);
+    void hear_saved(const ows_event &event);
+    void check_save_failure(ows_status status, const char *text) const;
+
+    // ---- observers.cpp
+    Point any_place();
+    Observer *any_observer();
+    void describe(Observer &observer);
+    void add_observer();
+    void change_observer();
+    void remove_observer();
+    void teleport();
+    void steer();
+    void advise();
+    void walk(double step_s);
+    void wait();
+    void add_portal();
+
+    // ---- memory.cpp
+    void retain();
+    void acquire();
+    void release();
+    void declare_cost(const Id &id);
+    [[nodiscard]] std::uint64_t cost_of(const Id &id) const;
+    [[nodiscard]] bool may_have_left(const Id &id) const;
+    void change_budget();
+    void set_budget(std::uint64_t bytes);
+    void invalidate();
+    void check_budget();
+    [[nodiscard]] std::uint64_t pinned_bytes() const;
+    [[nodiscard]] std::uint64_t most_required_bytes() const;
+
+    // ---- edits.cpp
+    Id near(int layer);
+    int any_layer();
+    Content any_content(bool small = false);
+    [[nodiscard]] bool may_edit(const Id &id) const;
+    bool accepted(ows_status status, std::uint64_t bytes, bool locked);
+    void apply(const Batch &batch);
+    void stamp();
+    void write();
+    void write_record();
+    void mark();
+    void write_marked(const ows_key *keys, std::uint32_t count);
+    void edit_tiles();
+
+    // ---- entities.cpp
+    Thing altered(Thing thing);
+    Thing new_thing();
+    [[nodiscard]] bool may_edit(const Thing &thing) const;
+    [[nodiscard]] bool may_spawn() const;
+    void spawn();
+    void change_things();
+    void change_things(const std::vector<Name> &names, bool must_be_known);
+
+    // ---- scopes.cpp
+    [[nodiscard]] Id region_of(const Id &id) const;
+    [[nodiscard]] bool is_locked(const Id &id) const;
+    void lock();
+    void unlock();
+    void discard_locks();
+    void run_kernel();
+    void work(ows_scope *scope, const Id &region, std::uint64_t reads, std::uint64_t writes, Batch &batch);
+    void work_on_ground(ows_scope *scope, const Id &id, bool writes, Batch &batch);
+    void work_on_things(ows_scope *scope, const Id &cell, bool writes, Batch &batch);
+    void work_on_tiles(ows_scope *scope, const Id &cell, bool writes, Batch &batch);
+
+    // ---- checks.cpp
+    void check_step();
+    void check_active();
+    bool check_tiles(const Id &cell);
+    void check_delivered(const Id &id, bool with_all_assets);
+    std::uint32_t check_readiness(const Observer &observer);
+    [[nodiscard]] std::string explain(const Observer &observer) const;
+    void check_rest();
+    void check_windows();
+    void check_room_is_made();
+
+    // ---- reads.cpp
+    void check_queries();
+    ows_status read_into(Reading &reading, const Id &id);
+    void read_records(Reading &reading);
+    void audit();
+
+    const Plan &plan_;
+    Random &random_;
+    std::string folder_;
+    std::vector<Move> moves_;
+    Model model_{plan_};
+    Devices devices_{plan_, model_, random_};
+    Ledger ledger_{model_};
+    double time_s_ = 0;
+    std::uint64_t spawned_count_ = 0;
+    bool calm_ = false;
+
+    // The disk.
+    std::optional<FaultyDisk> disk_;
+    History save_;
+    std::array<History, 2> slots_;
+    std::optional<std::uint64_t> power_fails_at_; // An operation of the disk.
+    std::optional<Wreck> wreck_;
+
+    // The session.
+    ows_world *world_ = nullptr;
+    ows_error error_{};
+    bool polls_ = false;
+    bool closing_ = false;
+    bool close_timed_out_ = false;
+    bool disk_has_failed_ = false;
+    bool marks_were_refused_ = false;
+    ows_status commits_ = OWS_OK; // As the last event about them had it.
+    double callback_s_ = 0;
+    double hysteresis_cells_ = 0;
+    std::uint64_t events_ = 0;
+    std::uint64_t budget_bytes_ = 0, headroom_bytes_ = 0;
+    std::uint64_t most_used_bytes_ = 0, most_peak_bytes_ = 0; // That the next check may find.
+    std::vector<Observer> observers_;
+    std::vector<Retained> retained_;
+    std::vector<std::uint64_t> portals_;
+    std::vector<Lock> locks_;
+    std::map<std::uint64_t, Ticket> tickets_;
+    std::vector<Name> just_spawned_;
+};
+
+} // namespace ows::test::sim

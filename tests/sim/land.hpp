@@ -1,0 +1,51 @@
+#pragma once
+
+#include "sim/content.hpp"
+
+namespace ows::test::sim {
+
+constexpr std::uint64_t world_seed = 7;
+constexpr std::uint32_t most_made_bytes = 320;
+constexpr std::uint32_t most_made_things_bytes = 1000;
+// The first is in the packs. The last tells apart the frames whose other changes leave nothing to read.
+constexpr std::array<const char *, 4> record_names{"player", "chest", "quest", "stamp"};
+
+// A generated pack and its patch, with gaps, in two spaces. All content is a function of the key.
+class Land {
+public:
+    struct Style {
+        int half_cells = 4; // It spans twice this many.
+        bool has_assets = false;
+        std::int32_t compression = OWS_NONE;
+        std::uint32_t slice_cells = 0;
+    };
+    enum class Origin : std::uint8_t { gap, deleted, pack, patch, generator };
+
+    // Writes the packs.
+    Land(const Style &chosen, const std::string &folder);
+
+    [[nodiscard]] Origin origin(const Id &id, bool patched) const;
+    [[nodiscard]] Content chunk(const Id &id, Origin origin) const;
+    [[nodiscard]] Things things_in(const Id &cell, Origin origin) const;
+    // What a generator or a source makes of a gap. `salt` is its inputs, or the source's version.
+    [[nodiscard]] MaybeContent made(const Id &id, std::uint64_t salt = 0) const;
+    [[nodiscard]] static Content record(bool patched) { return {patched ? 11U : 12U, 16}; }
+
+    static Name spawned_name(std::uint64_t serial) { return first_spawned + serial; }
+    static bool is_spawned(Name name) { return name >= first_spawned; }
+    static bool is_generated(Name name) { return !is_spawned(name) && (name & 4U) != 0; }
+    // Where one that was not spawned began.
+    static Id birthplace(Name name);
+
+    Style style;
+    std::string base_path, patch_path;
+    std::map<std::string, std::string> files; // By path.
+
+private:
+    static constexpr Name first_spawned = Name{1} << 48U;
+
+    void write(const std::string &path, bool is_patch) const;
+    void write_cell(Packer &packer, const Id &id, Origin from) const;
+};
+
+} // namespace ows::test::sim

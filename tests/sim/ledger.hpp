@@ -1,0 +1,63 @@
+#pragma once
+
+#include "sim/model.hpp"
+
+namespace ows::test::sim {
+
+// What the host has been given in one session. It checks each event against the model and the events before it.
+class Ledger {
+public:
+    struct Resident {
+        Content content;
+        const void *data = nullptr; // Null once it is dropped.
+        std::uint64_t size = 0;
+        void *prepared = nullptr;
+        std::uint64_t cost = 0;
+    };
+
+    explicit Ledger(const Model &model) : model_(model) {}
+
+    void take(const ows_event &event);
+    void *prepare(const Id &id, const void *data, std::uint64_t size);
+    void dispose(const Id &id, void *prepared);
+    // Fails unless the entity is as the model has it, with an id that no other has had.
+    Thing check(const ows_entity &entity);
+    void check_bytes(const Id &id, const Resident &chunk) const;
+    // With every event delivered: nothing is drawn twice, and nothing resident is left undrawn.
+    void check_levels() const;
+    // After close, all must have been taken back. After abandon, only what was prepared.
+    void end_session(bool closed);
+
+    [[nodiscard]] bool has_assets(unsigned needed) const { return (needed & ~assets) == 0; }
+
+    std::map<Id, Resident> resident; // With assets.
+    unsigned assets = 0;
+    std::map<Name, Thing> active; // As each was last edited.
+    Ids drawn;
+    Ids marked;
+    std::multimap<unsigned, std::uint64_t> acquired; // Assets and their handles.
+    std::array<bool, layer_count> shows_levels{};
+    bool prepares = false;
+    bool abandoned = false;
+
+    // These last through all sessions.
+    std::map<Name, std::uint64_t> id_of;
+    std::map<std::uint64_t, Name> name_of;
+
+private:
+    struct Prepared {
+        Id id;
+        std::string bytes;
+    };
+
+    void arrive(const Id &id, const ows_event &event);
+    void leave(const Id &id, const ows_event &event);
+    void asset_leaves(unsigned asset);
+    void appear(const ows_entity &entity);
+    void disappear(const ows_entity &entity);
+
+    const Model &model_;
+    std::unordered_map<void *, std::unique_ptr<Prepared>> prepared_;
+};
+
+} // namespace ows::test::sim

@@ -1,0 +1,31 @@
+# One unit in every build, since all its files have the same headers.
+sim_tests = executable(
+  'sim_tests',
+  '../saves/faulty_disk.cpp',
+  'checks.cpp',
+  'content.cpp',
+  'devices.cpp',
+  'edits.cpp',
+  'entities.cpp',
+  'game.cpp',
+  'land.cpp',
+  'ledger.cpp',
+  'memory.cpp',
+  'model.cpp',
+  'observers.cpp',
+  'plan.cpp',
+  'reads.cpp',
+  'saving.cpp',
+  'scopes.cpp',
+  'sessions.cpp',
+  'sim_test.cpp',
+  'soak_test.cpp',
+  'trace.cpp',
+  dependencies: [owstream_dep, test_dep, sqlite_dep],
+  override_options: ['unity=on', 'unity_size=32'],
+)
+# It has one thread.
+if get_option('b_sanitize') != 'thread'
+  sim_env = get_option('b_sanitize') == 'none' ? {} : {'OWSTREAM_SIM_COUNT': '40'}
+  test('sim', sim_tests, args: '--test-suite-exclude=soak', env: sim_env, timeout: 600)
+endif

@@ -1,0 +1,154 @@
+#include "sim/model.hpp"
+
+namespace ows::test::sim {
+
+using Origin = Land::Origin;
+
+std::uint64_t History::add(const std::shared_ptr<const State> &state) {
+    if (possible_.empty() || possible_.back() != state) possible_.push_back(state);
+    return first_ + possible_.size() - 1;
+}
+
+void History::confirm(std::uint64_t number) {
+    any_confirmed_ = true;
+    if (number < first_) return;
+    possible_.erase(possible_.begin(), possible_.begin() + static_cast<std::ptrdiff_t>(number - first_));
+    first_ = number;
+}
+
+MaybeContent Model::pristine(const Id &id) const {
+    const Origin origin = land_.origin(id, patched);
+    if (origin == Origin::pack || origin == Origin::patch) return land_.chunk(id, origin);
+    if (origin == Origin::deleted || !plan_.filled[id.layer]) return std::nullopt;
+    std::uint64_t salt = 0;
+    for (int step = -1; id.layer == trees && step <= 1; ++step)
+        salt = mix(salt, pristine({id.x + step, id.y, 0, ground, id.space}).value_or(Content{}).tag);
+    if (const auto version = source_versions_.find(id); version != source_versions_.end()) salt = version->second;
+    return land_.made(id, salt);
+}
+
+MaybeContent Model::chunk(const Id &id) const {
+    const auto changed = state_.chunks.find(id);
+    return changed != state_.chunks.end() ? changed->second : pristine(id);
+}
+
+MaybeContent Model::record(const State &state, std::size_t number) const {
+    if (const auto changed = state.records.find(number); changed != state.records.end()) return changed->second;
+    return number == 0 ? MaybeContent(Land::record(patched)) : std::nullopt;
+}
+
+Things Model::pristine_things(const Id &cell) const {
+    const Origin origin = land_.origin(cell, patched);
+    return land_.things_in(cell, origin == Origin::gap && plan_.filled[things] ? Origin::generator : origin);
+}
+
+std::optional<Thing> Model::thing(Name name) const {
+    if (const auto changed = state_.things.find(name); changed != state_.things.end()) return changed->second;
+    if (Land::is_spawned(name)) return std::nullopt;
+    const Things born = pristine_things(Land::birthplace(name));
+    const auto found = std::ranges::find(born, name, &Thing::name);
+    return found != born.end() ? std::optional(*found) : std::nullopt;
+}
+
+Things Model::things_in(const State &state, const Id &cell) const {
+    Things all = pristine_things(cell);
+    std::erase_if(all, [&](const Thing &thing) { return state.things.contains(thing.name); });
+    for (const auto &[name, thing] : state.things) {
+        if (thing && thing->cell == cell) all.push_back(*thing);
+    }
+    std::ranges::sort(all, {}, &Thing::name);
+    return all;
+}
+
+bool Model::is_on_map(const Thing &thing) const {
+    const double edge = land_.style.half_cells * cell_units;
+    return std::ranges::count(plan_.filled, true) > 0 ||
+           (std::min(thing.x, thing.y) >= -edge && std::max(thing.x, thing.y) < edge);
+}
+
+Thing Model::placed(Thing thing) const {
+    const std::optional<Thing> before = this->thing(thing.name);
+    thing.cell = cell_at({thing.x, thing.y, 0}, things, thing.cell.space);
+    if (is_on_map(thing)) return thing;
+    const int half = land_.style.half_cells;
+    thing.cell.x = std::clamp(thing.cell.x, -half, half - 1);
+    thing.cell.y = std::clamp(thing.cell.y, -half, half - 1);
+    if (before && before->cell.space == thing.cell.space) thing.cell = before->cell;
+    return thing;
+}
+
+void Model::write(const Id &id, const MaybeContent &content) {
+    frozen_.reset();
+    state_.chunks[id] = content;
+    touched_.insert(id);
+}
+
+void Model::revert(const Id &id) {
+    frozen_.reset();
+    state_.chunks.erase(id);
+}
+
+void Model::write_record(std::size_t number, const MaybeContent &content) {
+    frozen_.reset();
+    state_.records[number] = content;
+}
+
+void Model::put(const Thing &thing) {
+    frozen_.reset();
+    state_.things[thing.name] = thing;
+    touched_.insert(thing.cell);
+    if (!Land::is_spawned(thing.name)) touched_.insert(Land::birthplace(thing.name));
+}
+
+void Model::destroy(Name name) {
+    frozen_.reset();
+    state_.things.erase(name);
+    if (Land::is_spawned(name)) return;
+    state_.things[name] = std::nullopt;
+    touched_.insert(Land::birthplace(name));
+}
+
+const std::shared_ptr<const State> &Model::frozen() {
+    if (frozen_ == nullptr) frozen_ = std::make_shared<const State>(state_);
+    return frozen_;
+}
+
+void Model::restore(const std::shared_ptr<const State> &state) {
+    frozen_ = state;
+    state_ = *state;
+}
+
+bool Model::may_read_as(const State &state, const Id &id, const MaybeContent &read) const {
+    const auto is = [&](const MaybeContent &content) {
+        return id.layer == tiles ? read.value_or(Content{}).tag == content.value_or(Content{}).tag
+                                 : same_bytes(read, content);
+    };
+    if (const auto changed = state.chunks.find(id); changed != state.chunks.end()) return is(changed->second);
+    if (land_.origin(id, patched) != Origin::gap) return is(pristine(id));
+    return is(std::nullopt) || (plan_.keeps && id.layer != sky && is(pristine(id)));
+}
+
+std::string Model::difference(const State &state, const Reading &reading) const {
+    for (const auto &[number, read] : reading.records) {
+        if (!same_bytes(read, record(state, number)))
+            return words("the record", record_names[number], "is", or_nothing(read));
+    }
+    for (const auto &[id, read] : reading.chunks) {
+        if (!may_read_as(state, id, read)) return words("the chunk", id, "is", or_nothing(read));
+    }
+    for (const auto &[cell, read] : reading.cells) {
+        Things all = things_in(state, cell);
+        // One that is as it was generated is there only if it has been kept, or is in memory.
+        std::erase_if(all, [&, &found = read](const Thing &thing) {
+            return Land::is_generated(thing.name) && !state.things.contains(thing.name) &&
+                   std::ranges::count(found, thing.name, &Thing::name) == 0;
+        });
+        if (all == read) continue;
+        const auto [ours, theirs] = std::ranges::mismatch(all, read);
+        return words("the cell", cell, "has", theirs != read.end() ? words(*theirs) : "nothing", "in place of",
+                     ours != all.end() ? words(*ours) : "nothing");
+    }
+    return {};
+}
+
+} // namespace ows::test::sim

@@ -1,0 +1,86 @@
+#pragma once
+
+#include "sim/plan.hpp"
+
+#include <memory>
+
+namespace ows::test::sim {
+
+// What play has changed. An empty value is a deletion.
+struct State {
+    std::map<Id, MaybeContent> chunks;
+    std::map<Name, std::optional<Thing>> things;
+    std::map<std::size_t, MaybeContent> records;
+};
+using States = std::vector<std::shared_ptr<const State>>;
+
+// The states that a file may hold: the last that is sure to have reached it, and all later ones.
+class History {
+public:
+    // Returns its number.
+    std::uint64_t add(const std::shared_ptr<const State> &state);
+    void confirm(std::uint64_t number);
+    [[nodiscard]] const States &possible() const { return possible_; }
+    [[nodiscard]] bool any_confirmed() const { return any_confirmed_; }
+
+private:
+    States possible_;
+    std::uint64_t first_ = 0;
+    bool any_confirmed_ = false;
+};
+
+// What the blocking reads give, which run no generator or source. A tile chunk that is absent reads as empty.
+struct Reading {
+    std::map<Id, MaybeContent> chunks;
+    std::map<Id, Things> cells;
+    std::map<std::size_t, MaybeContent> records;
+};
+
+// Says what the world holds, by the documented rules alone. It knows nothing of memory, reads or commits.
+class Model {
+public:
+    explicit Model(const Plan &plan) : plan_(plan), land_(*plan.land) {}
+
+    [[nodiscard]] MaybeContent chunk(const Id &id) const;
+    // As if play had changed nothing.
+    [[nodiscard]] MaybeContent pristine(const Id &id) const;
+    [[nodiscard]] MaybeContent record(std::size_t number) const { return record(state_, number); }
+    [[nodiscard]] std::optional<Thing> thing(Name name) const;
+    [[nodiscard]] Things things_in(const Id &cell) const { return things_in(state_, cell); }
+    [[nodiscard]] bool is_on_map(const Thing &thing) const;
+    // Works out the cell of one that has been given its position and space.
+    [[nodiscard]] Thing placed(Thing thing) const;
+
+    void write(const Id &id, const MaybeContent &content);
+    void revert(const Id &id);
+    void write_record(std::size_t number, const MaybeContent &content);
+    void put(const Thing &thing);
+    void destroy(Name name);
+    void change_source(const Id &id) { ++source_versions_[id]; }
+
+    [[nodiscard]] const State &state() const { return state_; }
+    // The same copy until the next change.
+    const std::shared_ptr<const State> &frozen();
+    void restore(const std::shared_ptr<const State> &state);
+    // Empty if they agree.
+    [[nodiscard]] std::string difference(const State &state, const Reading &reading) const;
+    // The chunks and cells that any session has changed, whether or not that lasted.
+    [[nodiscard]] const Ids &touched() const { return touched_; }
+
+    bool patched = false;
+
+private:
+    [[nodiscard]] Things pristine_things(const Id &cell) const;
+    [[nodiscard]] Things things_in(const State &state, const Id &cell) const;
+    [[nodiscard]] MaybeContent record(const State &state, std::size_t number) const;
+    [[nodiscard]] bool may_read_as(const State &state, const Id &id, const MaybeContent &read) const;
+
+    const Plan &plan_;
+    const Land &land_;
+    State state_;
+    std::shared_ptr<const State> frozen_;
+    std::map<Id, std::uint64_t> source_versions_;
+    Ids touched_;
+};
+
+} // namespace ows::test::sim

@@ -1,0 +1,203 @@
+// What observers do.
+
+#include "sim/game.hpp"
+
+namespace ows::test::sim {
+namespace {
+
+// In a soak: the traveller, and the one who stays at home.
+constexpr std::size_t steady_observers = 2;
+
+} // namespace
+
+Ids Game::Observer::window(int layer, double radius, int lod) const {
+    if (radius < 0) return {};
+    Ids cells = brute_window(position, std::ldexp(radius, lod), cell_size_of(layer, lod), is_box, layer, space);
+    if (lod == 0) return cells;
+    Ids coarse;
+    for (const Id &id : cells) coarse.insert({id.x, id.y, id.z, layer, space, lod});
+    return coarse;
+}
+
+Point Game::any_place() {
+    const double edge = (plan_.land->style.half_cells * cell_units) + 5;
+    const double range = random_.pick({15.0, 15.0, edge, edge, edge, 600.0});
+    return {random_.real(-range, range), random_.real(-range, range), random_.real(-15, 15)};
+}
+
+Game::Observer *Game::any_observer() {
+    const std::size_t first = plan_.is_soak ? steady_observers : 0;
+    return observers_.size() > first ? &observers_[first + random_.below(observers_.size() - first)] : nullptr;
+}
+
+// Gives it new radii, and adds it if it has no handle.
+void Game::describe(Observer &observer) {
+    const auto any_reach = [&] {
+        const double radius = plan_.most_radius * random_.real(0.4, 1);
+        return Reach{radius, random_.pick({radius, radius, radius / 2, radius / 2, -1.0}),
+                     plan_.has_levels ? random_.between(1, 3) : 1};
+    };
+    const Reach general = any_reach();
+    std::vector<ows_layer_radius> layers;
+    for (int layer = 0; layer < layer_count; ++layer) {
+        Reach &reach = observer.reach[layer] = general;
+        if (plan_.streamed[layer] && random_.chance(0.8)) continue;
+        reach = plan_.streamed[layer] ? any_reach() : Reach{};
+        layers.push_back({static_cast<std::uint32_t>(layer),
+                          plan_.streamed[layer] ? 0U : unsigned{OWS_LAYER_SKIP},
+                          reach.radius,
+                          reach.required,
+                          static_cast<std::uint32_t>(reach.levels),
+                          {}});
+    }
+    for (int layer = 0; layer < layer_count; ++layer) {
+        int &levels = observer.reach[layer].levels;
+        if (levels > 1 && layer != things) ledger_.shows_levels[layer] = true;
+        levels = std::min(levels, layer_levels[layer]);
+    }
+    observer.is_box = random_.chance(0.3);
+    auto desc = sized<ows_observer_desc>();
+    desc.space = static_cast<std::uint32_t>(observer.space);
+    std::ranges::copy(observer.position, desc.position);
+    desc.radius = general.radius;
+    desc.required_radius = general.required;
+    desc.lod_count = static_cast<std::uint32_t>(general.levels);
+    desc.shape = observer.is_box ? OWS_SHAPE_BOX : OWS_SHAPE_SPHERE;
+    desc.priority = random_.pick({0, 0, -5, 100});
+    desc.layers = layers.data();
+    desc.layer_count = static_cast<std::uint32_t>(layers.size());
+    trace.note(observer.handle == 0 ? "add observer" : "set observer", observer.position[0], observer.position[1],
+               observer.space, general.radius, general.required, general.levels);
+    ok(observer.handle == 0 ? ows_observer_add(world_, &desc, &observer.handle, &error_)
+                            : ows_observer_set(world_, observer.handle, &desc, &error_));
+}
+
+void Game::add_observer() {
+    if (closing_ || observers_.size() >= plan_.most_observers) return;
+    Observer observer;
+    if (plan_.is_soak && observers_.size() < steady_observers) {
+        observer.position = {1.5, 2.5, 3.5};
+        if (observers_.empty()) observer.velocity = {9, 4, 0};
+    } else {
+        observer.position = any_place();
+        observer.space = random_.pick({0, 0, 0, 1});
+    }
+    describe(observer);
+    observers_.push_back(observer);
+}
+
+void Game::change_observer() {
+    if (Observer *observer = any_observer()) describe(*observer);
+}
+
+void Game::remove_observer() {
+    const Observer *observer = any_observer();
+    if (observer == nullptr) return;
+    trace.note("remove observer", observer - observers_.data());
+    ok(ows_observer_remove(world_, observer->handle));
+    expect(ows_observer_remove(world_, observer->handle) == OWS_ERROR_STALE_HANDLE, "an observer was removed twice");
+    observers_.erase(observers_.begin() + (observer - observers_.data()));
+}
+
+void Game::teleport() {
+    Observer *observer = any_observer();
+    if (observer == nullptr) return;
+    const auto [x, y, z] = observer->position = any_place();
+    observer->space = random_.pick({0, 0, 1});
+    trace.note("teleport", observer - observers_.data(), x, y, observer->space);
+    ok(ows_observer_teleport(world_, observer->handle, static_cast<std::uint32_t>(observer->space), x, y, z, &error_));
+}
+
+void Game::steer() {
+    Observer *observer = any_observer();
+    if (observer == nullptr) return;
+    const double speed = random_.pick({0.0, 10.0, 40.0, plan_.is_soak ? 20.0 : 150.0});
+    observer->velocity = {random_.real(-speed, speed), random_.real(-speed, speed), random_.real(-speed, speed) / 4};
+}
+
+void Game::walk(double step_s) {
+    const double edge = (plan_.land->style.half_cells * cell_units) + 5;
+    for (Observer &observer : observers_) {
+        if (observer.velocity == Point{}) continue;
+        const bool travels = plan_.is_soak && &observer == observers_.data();
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            double &at = observer.position[axis];
+            double &speed = observer.velocity[axis];
+            if (!travels && std::abs(at) > edge && at * speed > 0) speed = -speed;
+            at += speed * step_s;
+        }
+        const auto [x, y, z] = observer.position;
+        trace.note("move", &observer - observers_.data(), x, y, z);
+        ok(ows_observer_move(world_, observer.handle, x, y, z, &error_));
+    }
+}
+
+// None of this may change what is delivered in the end, whether it is true or not.
+void Game::advise() {
+    const Observer *observer = any_observer();
+    if (observer == nullptr) return;
+    const bool clears = random_.chance(0.3);
+    switch (random_.below(4)) {
+    case 0:
+        trace.note("velocity", clears);
+        return ok(
+            ows_observer_set_velocity(world_, observer->handle, clears ? nullptr : observer->velocity.data(), &error_));
+    case 1: {
+        std::array<double, 24> planes{};
+        for (std::size_t at = 0; at < planes.size(); at += 4) {
+            planes[at] = 1;
+            planes[at + 3] = random_.real(0, 20) - observer->position[0];
+        }
+        trace.note("view", clears);
+        return ok(ows_observer_set_view(world_, observer->handle, clears ? nullptr : planes.data(), &error_));
+    }
+    case 2:
+        trace.note("follow", clears);
+        return ok(ows_origin_follow(world_, clears ? 0 : observer->handle, ground, 0, &error_));
+    default: break;
+    }
+    const bool timed = random_.chance(0.5);
+    std::array<ows_waypoint, 4> route{};
+    for (std::size_t at = 0; at < route.size(); ++at) {
+        const auto ahead_s = static_cast<double>(at) / 2;
+        for (std::size_t axis = 0; axis < 3; ++axis)
+            route[at].position[axis] = observer->position[axis] + (observer->velocity[axis] * ahead_s);
+        route[at].time_s = timed ? time_s_ + ahead_s : 0;
+        route[at].space = static_cast<std::uint32_t>(at < 3 ? observer->space : random_.between(0, 1));
+    }
+    trace.note("route", clears, timed);
+    ok(ows_observer_set_route(world_, observer->handle, route.data(), clears ? 0 : route.size(), &error_));
+}
+
+void Game::add_portal() {
+    if (observers_.empty() || portals_.size() >= 5) return;
+    const Observer &observer = *random_.among(observers_);
+    ows_portal portal{};
+    std::ranges::copy(observer.position, portal.from);
+    std::ranges::copy(any_place(), portal.to);
+    portal.from_space = static_cast<std::uint32_t>(observer.space);
+    portal.to_space = random_.below(2);
+    trace.note("portal", portal.to[0], portal.to[1], portal.to_space);
+    ok(ows_portal_add(world_, &portal, &portals_.emplace_back(), &error_));
+}
+
+// It blocks only in a calm, when nothing has to wait for the simulated clock.
+void Game::wait() {
+    if (observers_.empty()) return;
+    const ows_observer handle = random_.among(observers_)->handle;
+    ows_status status = OWS_OK;
+    do {
+        end_frame();
+        status = ows_observer_wait(world_, handle, calm_ && !plan_.keeps ? 10 : OWS_NONE, &error_);
+        trace.note("wait", status);
+        if (status == OWS_POLL_FIRST) poll();
+    } while (calm_ && status == OWS_POLL_FIRST);
+    const auto observer = std::ranges::find(observers_, handle, &Observer::handle);
+    if (status == OWS_OK) return expect(check_readiness(*observer) == OWS_READINESS_READY, "a wait ended too soon");
+    const bool explained = status == OWS_POLL_FIRST || status == OWS_ERROR_BUDGET ||
+                           (status == OWS_ERROR_CORRUPT && devices_.corruptions > 0) ||
+                           (status == OWS_ERROR_TIMEOUT && (!calm_ || plan_.keeps)) || observer == observers_.end();
+    expect(explained, "a wait failed:", error_.message);
+}
+
+} // namespace ows::test::sim

@@ -1,0 +1,38 @@
+#include "sim/plan.hpp"
+
+namespace ows::test::sim {
+
+Plan Plan::draw(Random &random, const std::vector<Land> &lands) {
+    Plan plan;
+    plan.land = &*random.among(lands);
+    plan.breadth = random.pick({0.25, 0.5, 0.75, 1.0});
+    plan.steps = random.pick({40, 80, 160, plan.breadth < 0.6 ? 400 : 200});
+    const auto has = [&] { return random.chance(0.75 * plan.breadth); };
+
+    for (int layer = 0; layer < layer_count; ++layer) {
+        plan.streamed[layer] = has();
+        plan.filled[layer] = layer >= trees ? plan.streamed[layer] : random.chance(0.3);
+    }
+    plan.streamed[random.pick({ground, ground, things, things, tiles})] = true;
+    plan.keeps = random.chance(0.3);
+    plan.has_save = random.chance(0.9);
+    plan.region_cells = has() ? random.between(1, 2) : 0;
+
+    plan.most_observers = random.pick({1U, 2U, 4U});
+    plan.most_radius = random.pick({4.0, 9.0, 14.0, 22.0});
+    plan.has_levels = has();
+    plan.usual_budget_bytes = random.pick<std::uint64_t>({1500, 3000, 6000, 12000, 30000, ample_bytes});
+    plan.most_cost_bytes = has() ? random.pick({100U, 600U}) : 0;
+    plan.reacts = has() ? random.pick({0.02, 0.1}) : 0;
+
+    plan.faults.failed_read = has() ? random.pick({0.03, 0.3}) : 0;
+    plan.faults.corrupt_read = has() ? random.pick({0.01, 0.1}) : 0;
+    plan.faults.failed_generator = has() ? 0.1 : 0;
+    plan.faults.failed_allocation = has() ? random.pick({0.0, 0.01, 0.1}) : 0;
+    plan.faults.ignored_mark = has() ? 0.2 : 0;
+    plan.answers = random.pick({0.2, 0.6, 1.0, 1.0});
+    plan.runs_jobs = random.pick({0.2, 0.7, 1.0});
+    return plan;
+}
+
+} // namespace ows::test::sim

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "sim/land.hpp"
+
+namespace ows::test::sim {
+
+constexpr std::uint64_t ample_bytes = 1U << 24U;
+constexpr std::uint32_t most_written_bytes = 900;
+
+// How often things go wrong, as probabilities.
+struct Faults {
+    double failed_read = 0;
+    double corrupt_read = 0;
+    double failed_generator = 0;
+    double failed_allocation = 0;
+    double ignored_mark = 0;
+};
+
+// What stays the same through all the sessions of a run.
+struct Plan {
+    // A seed's choice of features and sizes.
+    static Plan draw(Random &random, const std::vector<Land> &lands);
+
+    const Land *land = nullptr;
+    int steps = 0;
+    double breadth = 1; // The share of the kinds of step that it takes.
+
+    std::array<bool, layer_count> streamed{};
+    std::array<bool, layer_count> filled{}; // By a generator, or for the sky by a source.
+    bool keeps = false;                     // Some sessions have OWS_GENERATOR_KEEP.
+    bool has_save = true;
+    int region_cells = 0; // 0 for no regions.
+
+    std::size_t most_observers = 1;
+    double most_radius = 10;
+    bool has_levels = false;
+    std::uint64_t usual_budget_bytes = ample_bytes;
+    std::uint32_t most_cost_bytes = 0;
+    double reacts = 0; // The chance of a step inside a callback.
+
+    Faults faults;
+    double answers = 1;   // The chance that an open request is answered in a frame.
+    double runs_jobs = 1; // The chance that a frame runs all jobs.
+
+    // Steady play on real files: the first observer travels on, and edits keep to the cells round the second.
+    bool is_soak = false;
+};
+
+} // namespace ows::test::sim

@@ -1,0 +1,81 @@
+// Flushes, snapshots, and a disk that fails.
+
+#include "sim/game.hpp"
+
+namespace ows::test::sim {
+
+void Game::break_disk() {
+    disk_has_failed_ = true;
+    switch (random_.below(4)) {
+    case 0:
+        trace.note("fault: full disk");
+        disk_->full = random_.pick({"game.save", ""});
+        break;
+    case 1:
+        trace.note("fault: unreadable disk");
+        disk_->reads_fail = true;
+        break;
+    default: trace.note("fault: failed write"); disk_->failing_operation = disk_->operations + random_.below(30);
+    }
+}
+
+void Game::mend_disk() {
+    if (!disk_) return;
+    disk_->full.reset();
+    disk_->failing_operation.reset();
+    disk_->reads_fail = false;
+}
+
+void Game::end_frame() {
+    just_spawned_.clear();
+    if (!plan_.is_soak) save_.add(model_.frozen());
+}
+
+void Game::check_save_failure(ows_status status, const char *text) const {
+    const bool explained = (status == OWS_ERROR_UNAVAILABLE && disk_has_failed_) ||
+                           ((status == OWS_ERROR_NO_MEMORY || status == OWS_ERROR_STATE) && devices_.failures > 0) ||
+                           ((status == OWS_ERROR_BUDGET || status == OWS_ERROR_STATE) && marks_were_refused_);
+    expect(explained, "saving failed with no fault:", ows_status_text(status), text);
+}
+
+void Game::await(ows_status status, std::uint64_t ticket, const Ticket &promise) {
+    if (status == OWS_OK) return promise.history->confirm(promise.number);
+    if (status != OWS_STARTED) return check_save_failure(status, error_.message);
+    expect(tickets_.emplace(ticket, promise).second, "the ticket", ticket, "was given twice");
+}
+
+void Game::flush() {
+    if (!plan_.has_save) return;
+    end_frame();
+    const Ticket promise{&save_, save_.add(model_.frozen())};
+    std::uint64_t ticket = 0;
+    const ows_status status = ows_world_flush(world_, random_.pick<double>({0, OWS_NONE}), &ticket, &error_);
+    trace.note(status == OWS_OK || status == OWS_STARTED ? "flush" : "failed flush", status);
+    await(status, ticket, promise);
+}
+
+void Game::snapshot() {
+    const std::size_t slot = random_.below(slots_.size());
+    end_frame();
+    const Ticket promise{&slots_[slot], slots_[slot].add(model_.frozen())};
+    std::uint64_t ticket = 0;
+    const ows_status status =
+        ows_world_snapshot(world_, path_of(slot).c_str(), random_.pick<double>({0, OWS_NONE}), &ticket, &error_);
+    trace.note(status == OWS_OK || status == OWS_STARTED ? "snapshot" : "failed snapshot", slot, status);
+    await(status, ticket, promise);
+}
+
+void Game::hear_saved(const ows_event &event) {
+    trace.note(event.status == OWS_OK ? "event: saved" : "event: not saved", event.handle, event.status);
+    if (event.status != OWS_OK) check_save_failure(event.status, event.text);
+    if (event.handle == 0) {
+        expect((commits_ == OWS_OK) != (event.status == OWS_OK), "the host was told the same of commits twice");
+        commits_ = event.status;
+        return;
+    }
+    const auto ticket = tickets_.extract(event.handle);
+    expect(ticket || close_timed_out_, "the ticket", event.handle, "ended twice");
+    if (ticket && event.status == OWS_OK) ticket.mapped().history->confirm(ticket.mapped().number);
+}
+
+} // namespace ows::test::sim

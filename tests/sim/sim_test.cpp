@@ -1,0 +1,164 @@
+// OWSTREAM_SIM_FIRST and OWSTREAM_SIM_COUNT choose the seeds. A single seed prints its trace.
+
+#include "sim/game.hpp"
+#include "sim/scratch.hpp"
+
+#include <cinttypes>
+#include <ctime>
+
+namespace ows::test::sim {
+namespace {
+
+// So many seeds are enough for all of these to happen.
+constexpr std::uint64_t quick_seeds = 300;
+constexpr std::array must_happen{"abandon",
+                                 "acquire",
+                                 "add observer",
+                                 "blocking read",
+                                 "cannot fit",
+                                 "close",
+                                 "crash between writes",
+                                 "crash in a write",
+                                 "declare cost",
+                                 "delayed request",
+                                 "delete",
+                                 "destroy entity",
+                                 "discard",
+                                 "drop bytes",
+                                 "edit in a disappearance",
+                                 "edit tiles",
+                                 "event: appear",
+                                 "event: asset evict",
+                                 "event: asset load",
+                                 "event: change",
+                                 "event: corrupt",
+                                 "event: disappear",
+                                 "event: evict",
+                                 "event: hide",
+                                 "event: late warning",
+                                 "event: load",
+                                 "event: not saved",
+                                 "event: origin shift",
+                                 "event: over budget",
+                                 "event: saved",
+                                 "event: saved over changed",
+                                 "event: show",
+                                 "event: unavailable",
+                                 "failed close",
+                                 "failed flush",
+                                 "failed open",
+                                 "failed snapshot",
+                                 "fault: allocation",
+                                 "fault: corrupt read",
+                                 "fault: failed read",
+                                 "fault: failed write",
+                                 "fault: full disk",
+                                 "fault: generator",
+                                 "fault: ignored mark",
+                                 "fault: kernel",
+                                 "fault: open",
+                                 "fault: unreadable disk",
+                                 "flush",
+                                 "generate",
+                                 "generator that keeps",
+                                 "insist on a write",
+                                 "invalidate",
+                                 "kernel",
+                                 "lock",
+                                 "mark",
+                                 "move",
+                                 "open a snapshot",
+                                 "poll",
+                                 "portal",
+                                 "prepare",
+                                 "put entity",
+                                 "put entity off the map",
+                                 "query",
+                                 "readiness failed",
+                                 "ready",
+                                 "recovered an earlier frame",
+                                 "recovered the last frame",
+                                 "refusal: budget",
+                                 "refusal: lock",
+                                 "refusal: locked",
+                                 "refusal: marked",
+                                 "refusal: no memory",
+                                 "refusal: not active",
+                                 "refusal: not loaded",
+                                 "release",
+                                 "remove observer",
+                                 "retain",
+                                 "revert",
+                                 "route",
+                                 "set budget",
+                                 "set observer",
+                                 "snapshot",
+                                 "spawn",
+                                 "step in a callback",
+                                 "teleport",
+                                 "unlock",
+                                 "velocity",
+                                 "view",
+                                 "wait",
+                                 "whole windows",
+                                 "write",
+                                 "write in a scope",
+                                 "write marked",
+                                 "write record"};
+
+class Simulation {
+public:
+    Simulation() {
+        trace.folder = folder_.path();
+        for (const bool has_assets : {false, true}) {
+            for (const Land::Style &style :
+                 {Land::Style{4, has_assets, OWS_NONE, 0}, {4, has_assets, 1, 0}, {4, has_assets, 1, 16}})
+                lands_.emplace_back(style, folder_.path("land" + std::to_string(lands_.size())));
+        }
+    }
+
+    // Returns the hash of its trace.
+    std::uint64_t run(std::uint64_t seed) {
+        trace.begin(seed, "tools/dev sim " + std::to_string(seed) + " 1", 30);
+        Random random(seed);
+        const Plan plan = Plan::draw(random, lands_);
+        Game game(plan, random, folder_.path("saves"));
+        for (int step = 0; step < plan.steps; ++step) game.step();
+        game.finish();
+        return trace.end();
+    }
+
+private:
+    TempDir folder_ = scratch_folder();
+    std::vector<Land> lands_;
+};
+
+} // namespace
+
+TEST_CASE("whatever a host does and whatever fails, the world agrees with the model") {
+    const std::uint64_t first = setting("OWSTREAM_SIM_FIRST", 0);
+    const std::uint64_t count = setting("OWSTREAM_SIM_COUNT", quick_seeds);
+    Simulation simulation;
+    trace.prints = count == 1;
+    const std::clock_t start = std::clock();
+    std::uint64_t hash = 0;
+    for (std::uint64_t seed = first; seed < first + count; ++seed) {
+        const std::uint64_t once = simulation.run(seed);
+        hash = mix(hash, once);
+        if (count > 1 && seed % 32 == 0) expect(simulation.run(seed) == once, "the run does not repeat");
+    }
+    const double cpu_ms = 1e3 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+
+    const std::map<std::string, std::uint64_t> counts = trace.counts();
+    for (const auto &[what, times] : counts) {
+        if (count > 1) std::printf("%12" PRIu64 "  %s\n", times, what.c_str());
+    }
+    std::printf("%" PRIu64 " seeds from %" PRIu64 " passed, at %.1f ms of CPU each. Their traces hash to %016" PRIx64
+                ".\n",
+                count, first, cpu_ms / static_cast<double>(count), hash);
+    for (const std::string what : must_happen) {
+        if (count >= quick_seeds) CHECK_MESSAGE(counts.contains(what), "it never happened: ", what);
+    }
+}
+
+} // namespace ows::test::sim
