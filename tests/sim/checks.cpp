@@ -97,9 +97,11 @@ void Game::check_rest() {
         if (!plan_.is_soak) save_.confirm(save_.add(model_.frozen()));
     } else {
         trace.note("marks that cannot fit");
-        std::uint64_t bytes = pinned_bytes() + now.unsaved_bytes;
-        for (const Id &id : ledger_.marked) bytes += model_.chunk(id).value().size + 16;
-        expect(bytes > budget_bytes_, "marked chunks that fit are never written");
+        std::uint64_t largest = 0;
+        for (const Id &id : ledger_.marked)
+            largest = std::max<std::uint64_t>(largest, model_.chunk(id).value().size + 16);
+        expect(now.used_bytes - now.cached_bytes - evictable_bytes() + largest > budget_bytes_,
+               "marked chunks that could fit are never written");
         expect(commits_ != OWS_OK, "the host was not told that commits have stopped");
     }
     ledger_.check_levels();
@@ -108,8 +110,10 @@ void Game::check_rest() {
         if (id.layer != OWS_ASSET_LAYER) check_delivered(id, false);
     }
     for (const Retained &kept : retained_) ledger_.check_bytes(kept.id, kept.chunk);
-    expect(now.used_bytes <= std::max(budget_bytes_, pinned_bytes() + now.unsaved_bytes), now.used_bytes,
-           "bytes stay in a budget of", budget_bytes_);
+    expect(now.observers == observers_.size() && (now.retained_bytes == 0 || !retained_.empty()),
+           "a released handle lives on");
+    const bool cannot_shed = ledger_.marked.empty() ? now.used_bytes <= pinned_bytes() : evictable_bytes() == 0;
+    expect(now.used_bytes <= budget_bytes_ || cannot_shed, now.used_bytes, "bytes stay in a budget of", budget_bytes_);
 
     for (const Observer &observer : observers_) {
         const std::uint32_t readiness = check_readiness(observer);

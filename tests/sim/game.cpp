@@ -113,6 +113,7 @@ void Game::update(double step_s) {
     trace.note("update", time_s_);
     end_frame();
     ok(ows_world_update(world_, time_s_, &error_));
+    if (plan_.is_soak) return;
     if (!polls_) ledger_.check_levels();
     check_budget();
 }
@@ -217,6 +218,9 @@ void Game::settle() {
     }
     devices_.failures = 0;
     disk_has_failed_ = false;
+    if (plan_.is_soak)
+        ledger_.forget_ids(
+            [this](Name name) { return !ledger_.active.contains(name) && !model_.state().things.contains(name); });
     if (!plan_.is_soak && random_.chance(0.3)) check_room_is_made();
     set_calm(false);
 }

@@ -27,7 +27,7 @@ public:
     void finish();
 
     [[nodiscard]] ows_stats stats() const;
-    [[nodiscard]] double time_s() const { return time_s_; }
+
     // Observers, retained bytes, acquired assets, portals and locks.
     [[nodiscard]] std::size_t open_handles() const;
 
@@ -140,6 +140,7 @@ private:
     void invalidate();
     void check_budget();
     [[nodiscard]] std::uint64_t pinned_bytes() const;
+    [[nodiscard]] std::uint64_t evictable_bytes() const;
     [[nodiscard]] std::uint64_t most_required_bytes() const;
 
     // ---- edits.cpp

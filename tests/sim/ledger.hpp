@@ -28,6 +28,12 @@ public:
     // After close, all must have been taken back. After abandon, only what was prepared.
     void end_session(bool closed);
 
+    template <class Test>
+    void forget_ids(const Test &is_gone) {
+        std::erase_if(id_of, [&](const auto &entry) { return is_gone(entry.first); });
+        std::erase_if(name_of, [&](const auto &entry) { return is_gone(entry.second); });
+    }
+
     [[nodiscard]] bool has_assets(unsigned needed) const { return (needed & ~assets) == 0; }
 
     std::map<Id, Resident> resident; // With assets.

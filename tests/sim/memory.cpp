@@ -129,15 +129,25 @@ void Game::check_budget() {
     expect(now.unsaved_bytes <= now.used_bytes, "more is unsaved than is used");
 }
 
-// No less than what the library cannot give up, whatever the observers want.
+// No less than what the library cannot give up, with all saved and nothing marked.
 std::uint64_t Game::pinned_bytes() const {
     std::uint64_t bytes = 0;
     for (const Retained &kept : retained_) bytes += kept.chunk.size + most_needs_bytes;
-    // A marked chunk may have a change waiting too.
-    for (const Id &id : ledger_.marked)
-        bytes += ledger_.resident.at(id).size + most_written_bytes + (2 * most_needs_bytes) + cost_of(id);
+
     for (unsigned asset = 0; plan_.land->style.has_assets && asset < asset_names.size(); ++asset)
         bytes += Content::of_asset(asset).size + plan_.most_cost_bytes;
+    return bytes;
+}
+
+// No more than evicts would free. A cell's bytes may stay with its unsaved entities, and a change may be unsaved too.
+std::uint64_t Game::evictable_bytes() const {
+    std::uint64_t bytes = 0;
+    for (const auto &[id, chunk] : ledger_.resident) {
+        if (id.layer == OWS_ASSET_LAYER || ledger_.marked.contains(id)) continue;
+        const bool shared = id.layer == things || model_.touched().contains(id) || plan_.keeps ||
+                            std::ranges::count(retained_, id, &Retained::id) > 0;
+        bytes += chunk.cost + (chunk.data != nullptr && !shared ? chunk.size : 0);
+    }
     return bytes;
 }
 

@@ -133,9 +133,7 @@ void Game::recover(const States &possible) {
     save_.confirm(save_.add(*found));
     if (plan_.has_save) return;
     // Without a save there is no history, so the ids of entities that were lost may come again.
-    const auto is_lost = [this](Name name) { return Land::is_spawned(name) && !model_.thing(name); };
-    std::erase_if(ledger_.id_of, [&](const auto &entry) { return is_lost(entry.first); });
-    std::erase_if(ledger_.name_of, [&](const auto &entry) { return is_lost(entry.second); });
+    ledger_.forget_ids([this](Name name) { return Land::is_spawned(name) && !model_.thing(name); });
 }
 
 ows_status Game::try_close(double timeout_s) {

@@ -11,17 +11,17 @@
 namespace ows::test::sim {
 namespace {
 
-constexpr std::size_t soak_samples = 24;
-constexpr double soak_steps_per_s = 10;
+constexpr std::size_t soak_periods = 24;
+constexpr std::uint64_t soak_steps_per_s = 4;
 
-// With the host's own, which is bounded too. Under a sanitizer it is always 0.
+// With the host's own, which is bounded too.
 double heap_bytes() {
     const struct mallinfo2 info = mallinfo2();
     return static_cast<double>(info.uordblks + info.hblkhd);
 }
 
-double open_descriptors() {
-    return static_cast<double>(std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {}));
+std::size_t open_descriptors() {
+    return static_cast<std::size_t>(std::distance(std::filesystem::directory_iterator("/proc/self/fd"), {}));
 }
 
 Plan soak_plan(const Land &land) {
@@ -38,6 +38,37 @@ Plan soak_plan(const Land &land) {
     plan.faults.failed_read = plan.faults.failed_generator = 0.001;
     plan.answers = 0.6;
     return plan;
+}
+
+struct Period {
+    double mean_heap_bytes = 0, most_heap_bytes = 0;
+    std::size_t most_handles = 0, most_descriptors = 0;
+};
+
+Period overall(std::span<const Period> periods) {
+    Period all;
+    for (const Period &period : periods) {
+        all.mean_heap_bytes += period.mean_heap_bytes / static_cast<double>(periods.size());
+        all.most_heap_bytes = std::max(all.most_heap_bytes, period.most_heap_bytes);
+        all.most_handles = std::max(all.most_handles, period.most_handles);
+        all.most_descriptors = std::max(all.most_descriptors, period.most_descriptors);
+    }
+    return all;
+}
+
+Period play(Game &game, std::uint64_t seconds, std::uint64_t fps) {
+    std::vector<Period> samples;
+    for (std::uint64_t second = 0; second < seconds; ++second) {
+        for (std::uint64_t tick = 0; tick < fps * soak_steps_per_s; ++tick) {
+            if (tick % fps == 0) game.step();
+            if (tick % soak_steps_per_s == 0) game.frame(1 / static_cast<double>(fps));
+        }
+        if (second % 10 != 0) continue;
+        const double heap = heap_bytes();
+        samples.push_back({heap, heap, game.open_handles(), open_descriptors()});
+    }
+    game.settle();
+    return overall(samples);
 }
 
 // The heap that `add` takes for each item, once they are saved. SQLite's cache has a cap, and is left out.
@@ -69,44 +100,44 @@ double bytes_for_each(const std::string &save, const std::function<ows_status(ow
 } // namespace
 
 TEST_CASE("steady play keeps memory, handles and file descriptors flat" * doctest::test_suite("soak")) {
-    const std::uint64_t minutes = setting("OWSTREAM_SOAK_MINUTES", 12);
-    const std::uint64_t fps = setting("OWSTREAM_SOAK_FPS", 10);
+    const std::uint64_t minutes = setting("OWSTREAM_SOAK_MINUTES", 24);
+    const std::uint64_t fps = setting("OWSTREAM_SOAK_FPS", 20);
     const TempDir folder = scratch_folder();
     trace.folder = folder.path();
     trace.begin(0, words("tools/dev soak", minutes, fps), 7200);
-    const double descriptors_before = open_descriptors();
+    const std::size_t descriptors_before = open_descriptors();
     const Land land({24, true, 1, 16}, folder.path("land"));
     const Plan plan = soak_plan(land);
     Random random(0);
     Game game(plan, random, folder.path("saves"));
     game.step();
 
-    std::printf("%8s %12s %12s %8s %12s %12s %10s\n", "minute", "heap bytes", "of it caches", "handles", "descriptors",
-                "loads", "commits");
-    std::array<std::vector<double>, 3> samples;
-    const double frame_s = 1 / static_cast<double>(fps);
-    double steps_due = 0;
-    for (std::size_t sample = 1; sample <= soak_samples; ++sample) {
-        for (std::uint64_t frame = 0; frame < minutes * 60 * fps / soak_samples; ++frame) {
-            for (steps_due += soak_steps_per_s * frame_s; steps_due >= 1; steps_due -= 1) game.step();
-            game.frame(frame_s);
-        }
-        game.settle();
+    std::printf("%8s %15s %15s %13s %17s %10s %8s\n", "minute", "mean heap KiB", "most heap KiB", "most handles",
+                "most descriptors", "loads", "commits");
+    std::vector<Period> periods(soak_periods);
+    for (std::size_t at = 0; at < soak_periods; ++at) {
+        const Period &period = periods[at] = play(game, minutes * 60 / soak_periods, fps);
         const ows_stats stats = game.stats();
-        const auto caches =
-            static_cast<double>(stats.generator_cache_bytes + stats.index_cache_bytes + stats.slack_bytes +
-                                stats.window_bytes + static_cast<std::uint64_t>(sqlite3_memory_used()));
-        samples[0].push_back(heap_bytes());
-        samples[1].push_back(static_cast<double>(game.open_handles()));
-        samples[2].push_back(open_descriptors());
-        std::printf("%8.1f %12.0f %12.0f %8.0f %12.0f %12" PRIu64 " %10" PRIu64 "\n",
-                    static_cast<double>(minutes * sample) / soak_samples, samples[0].back(), caches, samples[1].back(),
-                    samples[2].back(), stats.loads, stats.commits);
+        std::printf("%8.1f %15.0f %15.0f %13zu %17zu %10" PRIu64 " %8" PRIu64 "\n",
+                    static_cast<double>(minutes * (at + 1)) / soak_periods, period.mean_heap_bytes / 1024,
+                    period.most_heap_bytes / 1024, period.most_handles, period.most_descriptors, stats.loads,
+                    stats.commits);
         std::fflush(stdout);
     }
     game.finish();
     trace.end();
     CHECK(open_descriptors() == descriptors_before);
+
+    // The first third warms up the caches and the pools. The shorter a run, the more its windows blur the mean.
+    constexpr std::size_t third = soak_periods / 3;
+    const Period middle = overall(std::span(periods).subspan(third, third));
+    const Period last = overall(std::span(periods).last(third));
+    std::map<std::string, std::uint64_t> counts = trace.counts();
+    std::printf("From the middle third to the last, the heap grew by %.0f KiB. %" PRIu64 " handles came and went.\n",
+                (last.mean_heap_bytes - middle.mean_heap_bytes) / 1024,
+                counts["add observer"] + counts["retain"] + counts["acquire"] + counts["portal"] + counts["lock"]);
+    CHECK(last.mean_heap_bytes - middle.mean_heap_bytes < (minutes >= 600 ? 128 : 1024) * 1024);
+    CHECK(last.most_descriptors <= middle.most_descriptors + 8);
 }
 
 TEST_CASE("what grows with play is the save's index, by a bounded amount for each item" * doctest::test_suite("soak")) {
