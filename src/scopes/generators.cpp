@@ -54,14 +54,14 @@ void Generators::check(std::uint32_t layer, const Recipe &recipe) const {
 }
 
 void Generators::add(std::uint32_t layer, Recipe recipe) {
-    for (const ows_generator_input &input : recipe.inputs)
-        is_input_[input.layer] = parts_.sources[input.layer].is_input = true;
+    for (const ows_generator_input &input : recipe.inputs) parts_.sources[input.layer].is_input = true;
     recipes_[layer] = std::move(recipe);
 }
 
 std::shared_ptr<const LooseChunk> Generators::make(const runtime::Item &item, const std::string &space) {
     const auto run = [&] { return generate(item.key, {item, space}); };
-    return is_input_[item.key.layer] ? cache_.get(item.key, run) : std::make_shared<const LooseChunk>(run());
+    return parts_.sources[item.key.layer].is_input ? cache_.get(item.key, run)
+                                                   : std::make_shared<const LooseChunk>(run());
 }
 
 std::shared_ptr<const LooseChunk> Generators::read_input(const Key &key, const Commission &commission) {

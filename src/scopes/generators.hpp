@@ -52,7 +52,6 @@ private:
     runtime::Parts &parts_;
 
     std::array<Recipe, 256> recipes_;
-    std::bitset<256> is_input_;
     PristineCache cache_;
     std::atomic<std::uint64_t> runs_ = 0;
     const runtime::PackStack stack_;
