@@ -108,7 +108,7 @@ TEST_CASE(
     CHECK(watch.present.empty());
 }
 
-TEST_CASE("a chunk whose asset is corrupt fails, and names it") {
+TEST_CASE("a chunk whose asset is corrupt fails and names it, until the file is mended and it is invalidated") {
     const TempDir dir;
     const std::string path = dir.path("w.ows");
     Packer(path, OWS_NONE)
@@ -130,6 +130,11 @@ TEST_CASE("a chunk whose asset is corrupt fails, and names it") {
     CHECK(mentions(host.error.message, "bark"));
     CHECK(mentions(host.error.message, "(0, 0, 0)"));
     CHECK(host.resident() == Ids{{1}});
+
+    std::fstream(path, std::ios::binary | std::ios::in | std::ios::out) << file.str();
+    host.invalidate({0}, {0});
+    host.settle();
+    CHECK(host.resident() == Ids{{0}, {1}});
 }
 
 TEST_CASE("small far chunks give up their large assets for those of near ones") {

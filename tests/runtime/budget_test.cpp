@@ -248,3 +248,38 @@ TEST_CASE("when the allocator has no memory, loads fail, and succeed when it has
     host.settle();
     CHECK(host.info(player).readiness == OWS_READINESS_READY);
 }
+
+TEST_CASE("a budget below what is retained gives up all the rest") {
+    Host host;
+    host.open_source();
+    const ows_observer first = host.add({5, 5, 0}, 10);
+    host.settle();
+    const ows_key key{};
+    std::uint64_t handle = 0;
+    REQUIRE(ows_chunk_retain(host.world, &key, &handle, nullptr) == OWS_OK);
+    host.add({505, 5, 0}, 10);
+    host.remove(first);
+    for (int frames = 0; frames < 5; ++frames) host.frame(1);
+    REQUIRE(host.resident().size() == 9);
+    REQUIRE(ows_world_set_budget(host.world, 50, nullptr) == OWS_OK);
+    host.settle();
+    CHECK(host.stats().used_bytes == 100);
+}
+
+TEST_CASE("a still observer with a route goes quiet in a window that does not fit, and is warned once") {
+    Host host;
+    host.desc.budget_bytes = 1000;
+    host.desc.lookahead_s = 3;
+    host.open_source();
+    ows_observer_desc wide = Host::observer({5, 5, 0}, 40);
+    wide.required_radius = 4;
+    const ows_observer player = host.add(wide);
+    const std::array<ows_waypoint, 2> route{{{{5, 5, 0}, 0, 0, 0, {}}, {{500, 300, 0}, 0, 0, 0, {}}}};
+    const Point velocity{50, 30, 0};
+    REQUIRE(ows_observer_set_route(host.world, player, route.data(), route.size(), nullptr) == OWS_OK);
+    REQUIRE(ows_observer_set_velocity(host.world, player, velocity.data(), nullptr) == OWS_OK);
+    for (int frames = 0; frames < 30; ++frames) host.frame(2);
+    const std::size_t events = host.seen.size();
+    for (int frames = 0; frames < 30; ++frames) host.frame(2);
+    CHECK(host.seen.size() == events);
+}

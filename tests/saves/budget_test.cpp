@@ -212,3 +212,24 @@ TEST_CASE("marked chunks are asked for before they outgrow the headroom") {
     game.flush();
     CHECK(game.count(OWS_EVENT_EVICT) == 0);
 }
+
+TEST_CASE("room is made for a marked chunk's write, though the unsaved bytes cannot go before it") {
+    const Stage stage(1, {}, add_large_chunks);
+    Game game;
+    game.desc.budget_bytes = 10000;
+    game.desc.write_headroom_bytes = 1000;
+    game.start(stage.pack, stage.save);
+    game.add({155, 155, 0}, 10);
+    game.settle();
+    REQUIRE(game.resident().size() == 9);
+    game.on_marked = [&](const Ids &ids) {
+        for (const Id &id : ids) game.try_write({{OWS_WRITE_CHUNK, id, bytes_for(id, 1800, 1)}});
+    };
+    const Ids marked = square(14, 15);
+    for (const Id &id : marked) game.ok(game.try_mark(id));
+    for (int frames = 0; frames < 60; ++frames) game.frame();
+    CHECK(game.stats().commits > 0);
+    CHECK(game.stats().peak_bytes <= 10000);
+    game.close();
+    for (const Id &id : marked) CHECK(Game(stage).read(id) == bytes_for(id, 1800, 1));
+}

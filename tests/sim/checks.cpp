@@ -16,7 +16,7 @@ void Game::check_active() {
     std::vector<Name> listed;
     std::uint64_t cursor = 0;
     for (std::uint32_t count = 1; count > 0;) {
-        ok(ows_entity_list(world_, &cursor, page.data(), page.size(), &count));
+        ok(ows_entity_list(world_, &cursor, page.data(), page.size(), &count, nullptr));
         for (std::uint32_t at = 0; at < count; ++at) {
             const Thing thing = Thing::of(page[at]);
             const auto known = ledger_.active.find(thing.name);
@@ -61,7 +61,7 @@ void Game::check_delivered(const Id &id, bool with_all_assets) {
 
 std::uint32_t Game::check_readiness(const Observer &observer) {
     auto info = sized<ows_observer_info>();
-    ok(ows_observer_get_info(world_, observer.handle, &info));
+    ok(ows_observer_get_info(world_, observer.handle, &info, nullptr));
     trace.note(std::array{"pending", "ready", "readiness failed", "cannot fit"}.at(info.readiness), info.missing_cells);
     expect(info.readiness != OWS_READINESS_FAILED || devices_.corruptions > 0,
            "an observer has failed with no corrupt read");
@@ -82,7 +82,7 @@ std::string Game::explain(const Observer &observer) const {
     for (const Id &id : ids) {
         auto info = sized<ows_chunk_info>();
         const ows_key key = id.key();
-        ok(ows_chunk_get_info(world_, &key, &info));
+        ok(ows_chunk_get_info(world_, &key, &info, nullptr));
         if (info.state != OWS_CHUNK_RESIDENT && info.state != OWS_CHUNK_ABSENT) text += words("\n ", id, info.reason);
     }
     return text;
@@ -170,7 +170,7 @@ void Game::check_room_is_made() {
         expect(frames < 400, "no room is made for a write:", error_.message);
         update(0.01);
         poll_all();
-        ok(ows_world_run_jobs(world_, 0, nullptr));
+        ok(ows_world_run_jobs(world_, 0, nullptr, nullptr));
     }
     trace.note("insist on a write", id, content);
     model_.write(id, content);

@@ -130,7 +130,7 @@ void Devices::complete(const Open &open) {
     }
     if (status != OWS_OK) bytes.clear();
     trace.note("answer", Id::of(request.key), request.offset, request.size, status);
-    expect(ows_request_complete(request.world, request.id, status, bytes.data(), bytes.size()) == OWS_OK,
+    expect(ows_request_complete(request.world, request.id, status, bytes.data(), bytes.size(), nullptr) == OWS_OK,
            "an answer was refused");
 }
 
@@ -142,7 +142,7 @@ ows_status Devices::generate(ows_scope *scope, const Id &id) {
     if (id.layer == things) {
         GivenThings given;
         for (const Thing &thing : land.things_in(id, Land::Origin::generator)) given.add(thing);
-        return ows_scope_spawn(scope, given.data(), given.count(), nullptr);
+        return ows_scope_spawn_entities(scope, given.data(), given.count(), nullptr);
     }
     std::uint64_t salt = 0;
     for (int step = -1; id.layer == trees && step <= 1; ++step) {

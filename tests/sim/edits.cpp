@@ -198,7 +198,8 @@ void Game::edit_tiles() {
                      box.min[1],
                      0,
                      ids[at] < 0 ? unsigned{OWS_TILE_CLEAR} : unsigned{OWS_TILE_REPLACE},
-                     {std::max(ids[at], 0), 0, {}, 0, 0}};
+                     {std::max(ids[at], 0), 0, {}, 0, 0},
+                     0};
         Content &content = *batch.chunks.try_emplace(cell, model_.chunk(cell).value_or(Content{})).first->second;
         TileIds all = tile_ids(content.tag);
         all[(row * tiles_across) + ((first + at) % tiles_across)] = ids[at];

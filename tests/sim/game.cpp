@@ -56,7 +56,7 @@ void Game::ok(ows_status status) const {
 
 ows_stats Game::stats() const {
     auto stats = sized<ows_stats>();
-    ok(ows_world_get_stats(world_, &stats));
+    ok(ows_world_get_stats(world_, &stats, nullptr));
     return stats;
 }
 
@@ -100,9 +100,9 @@ void Game::frame(double step_s) {
     else
         poll();
     if (random_.chance(plan_.runs_jobs)) {
-        ok(ows_world_run_jobs(world_, 0, nullptr));
+        ok(ows_world_run_jobs(world_, 0, nullptr, nullptr));
         devices_.answer(plan_.answers);
-        ok(ows_world_run_jobs(world_, 0, nullptr));
+        ok(ows_world_run_jobs(world_, 0, nullptr, nullptr));
     } else {
         run_jobs();
     }
@@ -121,7 +121,7 @@ void Game::update(double step_s) {
 void Game::run_jobs() {
     devices_.answer(plan_.answers / 2);
     std::uint32_t count = 0;
-    ok(ows_world_run_jobs(world_, random_.pick({1U, 2U, 5U}), &count));
+    ok(ows_world_run_jobs(world_, random_.pick({1U, 2U, 5U}), &count, nullptr));
     trace.note("run some jobs", count);
 }
 
@@ -130,7 +130,7 @@ void Game::poll() {
     if (!polls_) return;
     std::array<ows_event, 32> events{};
     std::uint32_t count = 0;
-    ok(ows_world_poll(world_, events.data(), random_.pick({1U, 3U, 32U, 32U}), &count));
+    ok(ows_world_poll(world_, events.data(), random_.pick({1U, 3U, 32U, 32U}), &count, nullptr));
     trace.note("poll", count);
     for (std::uint32_t at = 0; at < count; ++at) hear(events[at]);
     for (std::uint32_t at = 0; at < count; ++at) react(events[at]);
@@ -195,7 +195,7 @@ void Game::come_to_rest() {
             const auto before = activity();
             update(step_s);
             poll_all();
-            ok(ows_world_run_jobs(world_, 0, nullptr));
+            ok(ows_world_run_jobs(world_, 0, nullptr, nullptr));
             quiet = activity() == before && before.back() == 0 ? quiet + 1 : 0;
         }
     }
@@ -236,10 +236,10 @@ void Game::finish() {
         settle();
     }
     set_calm(true);
-    ok(try_close(0));
+    ok(try_close(patience_s));
     if (model_.touched().empty() || !(plan_.is_soak || random_.chance(0.3))) return;
     open();
-    ok(try_close(0));
+    ok(try_close(patience_s));
 }
 
 } // namespace ows::test::sim

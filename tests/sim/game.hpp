@@ -8,6 +8,9 @@
 
 namespace ows::test::sim {
 
+// Time-outs are on the real clock, so each is either 0 or this, which is never reached.
+constexpr double patience_s = 20;
+
 // A host that plays at random through the C API, on one thread and a simulated clock, and checks all that it sees.
 class Game {
 public:

@@ -51,8 +51,8 @@ void Game::release() {
         return;
     }
     trace.note("release", kind);
-    ok(ows_handle_release(world_, handle));
-    expect(ows_handle_release(world_, handle) == OWS_ERROR_STALE_HANDLE, "a handle was released twice");
+    ok(ows_handle_release(world_, handle, nullptr));
+    expect(ows_handle_release(world_, handle, nullptr) == OWS_ERROR_STALE_HANDLE, "a handle was released twice");
 }
 
 std::uint64_t Game::cost_of(const Id &id) const {
@@ -82,7 +82,7 @@ void Game::change_budget() {
 
 void Game::set_budget(std::uint64_t bytes) {
     trace.note("set budget", bytes);
-    ok(ows_world_set_budget(world_, budget_bytes_ = bytes));
+    ok(ows_world_set_budget(world_, budget_bytes_ = bytes, nullptr));
     most_used_bytes_ = std::max(most_used_bytes_, bytes);
 }
 

@@ -94,8 +94,9 @@ void Game::remove_observer() {
     const Observer *observer = any_observer();
     if (observer == nullptr) return;
     trace.note("remove observer", observer - observers_.data());
-    ok(ows_observer_remove(world_, observer->handle));
-    expect(ows_observer_remove(world_, observer->handle) == OWS_ERROR_STALE_HANDLE, "an observer was removed twice");
+    ok(ows_observer_remove(world_, observer->handle, nullptr));
+    expect(ows_observer_remove(world_, observer->handle, nullptr) == OWS_ERROR_STALE_HANDLE,
+           "an observer was removed twice");
     observers_.erase(observers_.begin() + (observer - observers_.data()));
 }
 
@@ -188,7 +189,7 @@ void Game::wait() {
     ows_status status = OWS_OK;
     do {
         end_frame();
-        status = ows_observer_wait(world_, handle, calm_ && !plan_.keeps ? 10 : OWS_NONE, &error_);
+        status = ows_observer_wait(world_, handle, calm_ && !plan_.keeps ? patience_s : 0, &error_);
         trace.note("wait", status);
         if (status == OWS_POLL_FIRST) poll();
     } while (calm_ && status == OWS_POLL_FIRST);

@@ -4,7 +4,8 @@ namespace ows::test::sim {
 
 Plan Plan::draw(Random &random, const std::vector<Land> &lands) {
     Plan plan;
-    plan.land = &*random.among(lands);
+    const bool is_wide = random.chance(0.02);
+    plan.land = is_wide ? &lands.back() : &lands[random.below(lands.size() - 1)];
     plan.breadth = random.pick({0.25, 0.5, 0.75, 1.0});
     plan.steps = random.pick({40, 80, 160, plan.breadth < 0.6 ? 400 : 200});
     const auto has = [&] { return random.chance(0.75 * plan.breadth); };
@@ -32,6 +33,12 @@ Plan Plan::draw(Random &random, const std::vector<Land> &lands) {
     plan.faults.ignored_mark = has() ? 0.2 : 0;
     plan.answers = random.pick({0.2, 0.6, 1.0, 1.0});
     plan.runs_jobs = random.pick({0.2, 0.7, 1.0});
+    if (is_wide) {
+        plan.steps = 60;
+        plan.streamed = {true, random.chance(0.2)};
+        plan.most_radius = 90;
+        plan.usual_budget_bytes *= 5;
+    }
     return plan;
 }
 

@@ -18,7 +18,7 @@ struct Faults {
 
 // What stays the same through all the sessions of a run.
 struct Plan {
-    // A seed's choice of features and sizes.
+    // A seed's choice of features and sizes. The last land is for the few runs with windows of hundreds of cells.
     static Plan draw(Random &random, const std::vector<Land> &lands);
 
     const Land *land = nullptr;

@@ -49,7 +49,7 @@ void Game::flush() {
     end_frame();
     const Ticket promise{&save_, save_.add(model_.frozen())};
     std::uint64_t ticket = 0;
-    const ows_status status = ows_world_flush(world_, random_.pick<double>({0, OWS_NONE}), &ticket, &error_);
+    const ows_status status = ows_world_flush(world_, random_.pick({0.0, patience_s}), &ticket, &error_);
     trace.note(status == OWS_OK || status == OWS_STARTED ? "flush" : "failed flush", status);
     await(status, ticket, promise);
 }
@@ -60,7 +60,7 @@ void Game::snapshot() {
     const Ticket promise{&slots_[slot], slots_[slot].add(model_.frozen())};
     std::uint64_t ticket = 0;
     const ows_status status =
-        ows_world_snapshot(world_, path_of(slot).c_str(), random_.pick<double>({0, OWS_NONE}), &ticket, &error_);
+        ows_world_snapshot(world_, path_of(slot).c_str(), random_.pick({0.0, patience_s}), &ticket, &error_);
     trace.note(status == OWS_OK || status == OWS_STARTED ? "snapshot" : "failed snapshot", slot, status);
     await(status, ticket, promise);
 }

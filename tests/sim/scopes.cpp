@@ -29,9 +29,9 @@ void Game::lock() {
                ((other.writes & (lock.reads | lock.writes)) | (lock.writes & other.reads)) != 0;
     });
     const ows_region region{lock.region.x, lock.region.y, 0, static_cast<std::uint32_t>(lock.region.space)};
-    const ows_signature signature{sizeof(signature), 1, &region, lock.reads, lock.writes};
+    const ows_lock_desc desc{sizeof(desc), 1, &region, lock.reads, lock.writes};
     if ((lock.reads | lock.writes) == 0) return;
-    const ows_status status = ows_region_lock(world_, &signature, OWS_NONE, &lock.scope, &error_);
+    const ows_status status = ows_region_lock(world_, &desc, 0, &lock.scope, &error_);
     trace.note(conflicts ? "refusal: lock" : "lock", lock.region, lock.reads, lock.writes);
     if (conflicts) return expect(status == OWS_ERROR_LOCKED, "two locks that conflict were granted");
     ok(status);
@@ -68,7 +68,7 @@ void Game::run_kernel() {
     desc.user = &run;
     desc.reads = run.reads;
     desc.writes = run.writes;
-    desc.timeout_s = OWS_NONE;
+
     desc.kernel = [](void *user, ows_scope *scope, const ows_region *at) -> ows_status {
         auto &[game, reads, writes, fails, batch] = *static_cast<Run *>(user);
         const Id region{at->x, at->y, 0, 0, static_cast<int>(at->space)};
@@ -81,7 +81,7 @@ void Game::run_kernel() {
         game.work(scope, region, reads, writes, batch);
         return game.random_.chance(fails) ? OWS_ERROR_CANCELLED : OWS_OK;
     };
-    const ows_status status = ows_region_run(world_, &desc, nullptr, &error_);
+    const ows_status status = ows_region_run(world_, &desc, 0, nullptr, &error_);
     if (status == OWS_ERROR_CANCELLED) return trace.note("fault: kernel");
     if (accepted(status, most_batch_bytes, status == OWS_ERROR_LOCKED && !locks_.empty())) apply(run.batch);
 }
@@ -135,17 +135,17 @@ void Game::work_on_things(ows_scope *scope, const Id &cell, bool writes, Batch &
         const std::uint64_t id = ledger_.id_of.at(thing.name);
         if (random_.chance(0.25)) {
             batch.destroyed.push_back(thing.name);
-            ok(ows_scope_destroy(scope, &id, 1, &error_));
+            ok(ows_scope_destroy_entities(scope, &id, 1, &error_));
             continue;
         }
         GivenThings given;
         given.add(batch.put.emplace_back(altered(thing)), id);
-        ok(ows_scope_edit(scope, given.data(), 1, &error_));
+        ok(ows_scope_edit_entities(scope, given.data(), 1, &error_));
     }
     if (!may_spawn() || random_.chance(0.5)) return;
     GivenThings given;
     given.add(batch.put.emplace_back(new_thing()));
-    ok(ows_scope_spawn(scope, given.data(), 1, &error_));
+    ok(ows_scope_spawn_entities(scope, given.data(), 1, &error_));
 }
 
 void Game::work_on_tiles(ows_scope *scope, const Id &cell, bool writes, Batch &batch) {

@@ -48,7 +48,7 @@ ows_world_desc Game::describe_world() {
 
     constexpr double none = OWS_NONE;
     callback_s_ = random_.pick({0.0, 0.0, 0.0003, 0.003});
-    desc.frame_budget_s = random_.pick({0.0, 0.0, none});
+    desc.frame_budget_s = random_.pick<double>({0, 0, INFINITY});
     hysteresis_cells_ = random_.pick({0.0, 1.0});
     desc.hysteresis_cells = hysteresis_cells_ > 0 ? hysteresis_cells_ : none;
     desc.hysteresis_s = random_.pick({none, 0.2, 2.0});
@@ -107,7 +107,7 @@ void Game::open() {
     if (plan_.region_cells > 0) {
         const std::array<std::uint32_t, 3> layers{ground, things, tiles};
         const double size = plan_.region_cells * cell_units;
-        const ows_regions_desc regions{sizeof(regions), layers.size(), layers.data(), {size, size, 0}, 1, 0};
+        const ows_region_setup_desc regions{sizeof(regions), layers.size(), layers.data(), {size, size, 0}, 1, 0};
         ok(ows_region_setup(world_, &regions, &error_));
     }
     add_observer();
@@ -160,12 +160,12 @@ ows_status Game::try_close(double timeout_s) {
 void Game::close() {
     if (!locks_.empty())
         expect(ows_world_close(world_, 0, &error_) == OWS_ERROR_LOCKED, "a locked world began to close");
-    // A time-out is on the real clock, so it is either none or never reached.
+
     const bool waits = random_.chance(0.7);
     devices_.answers_at_once = waits;
     if (waits) devices_.answer(1);
     close_timed_out_ = close_timed_out_ || !waits;
-    const ows_status status = try_close(waits ? 0 : OWS_NONE);
+    const ows_status status = try_close(waits ? patience_s : 0);
     devices_.answers_at_once = false;
     if (status == OWS_OK && random_.chance(0.3)) note_wreck();
     if (status != OWS_OK && (waits || status != OWS_ERROR_TIMEOUT)) check_save_failure(status, error_.message);
@@ -176,7 +176,7 @@ void Game::abandon() {
     discard_locks();
     ledger_.abandoned = true;
     int released = 0;
-    ok(ows_world_abandon(world_, [](void *user) { ++*static_cast<int *>(user); }, &released));
+    ok(ows_world_abandon(world_, [](void *user) { ++*static_cast<int *>(user); }, &released, nullptr));
     devices_.answer(1);
     expect(released == 1, "an abandoned world was released", released, "times");
     end_session(false);

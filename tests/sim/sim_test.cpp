@@ -115,6 +115,7 @@ public:
                  {Land::Style{4, has_assets, OWS_NONE, 0}, {4, has_assets, 1, 0}, {4, has_assets, 1, 16}})
                 lands_.emplace_back(style, folder_.path("land" + std::to_string(lands_.size())));
         }
+        lands_.emplace_back(Land::Style{20, false, 1, 0}, folder_.path("wide"));
     }
 
     // Returns the hash of its trace.

@@ -82,18 +82,19 @@ double bytes_for_each(const std::string &save, const std::function<ows_status(ow
     const ows_layer_desc plain{sizeof(plain), 0, "plain", {cell_units, cell_units, 0}, nullptr, nullptr, 1, 0};
     std::uint32_t entity_layer = 0;
     REQUIRE(ows_layer_add(world, &plain, nullptr, nullptr) == OWS_OK);
-    REQUIRE(ows_entity_add_layer(world, "things", plain.cell_size, &entity_layer, nullptr) == OWS_OK);
+    const ows_entity_layer_desc herd{sizeof(herd), 0, "things", {cell_units, cell_units, 0}};
+    REQUIRE(ows_entity_layer_add(world, &herd, &entity_layer, nullptr) == OWS_OK);
     const auto ours = [] { return heap_bytes() - static_cast<double>(sqlite3_memory_used()); };
     double before = 0;
     for (int item = -1000; item < items; ++item) {
         if (item == 0) before = ours();
         expect(add(world, entity_layer, item) == OWS_OK, "an item was refused");
         if ((item + 1) % 500 != 0) continue;
-        REQUIRE(ows_world_flush(world, 0, nullptr, nullptr) == OWS_OK);
+        REQUIRE(ows_world_flush(world, 30, nullptr, nullptr) == OWS_OK);
         REQUIRE(ows_world_update(world, item, nullptr) == OWS_OK);
     }
     const double after = ours();
-    REQUIRE(ows_world_close(world, 0, nullptr) == OWS_OK);
+    REQUIRE(ows_world_close(world, 30, nullptr) == OWS_OK);
     return (after - before) / items;
 }
 
