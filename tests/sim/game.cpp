@@ -25,7 +25,7 @@ const std::vector<Game::Move> &Game::all_moves() {
         {&Game::write_record, 1, true, true},    {&Game::mark, 3, true, true},
         {&Game::edit_tiles, 3, true, true},      {&Game::spawn, 3, true, true},
         {&Game::change_things, 8, true, true},   {&Game::lock, 2, true, true},
-        {&Game::unlock, 3, true, true},          {&Game::run_kernel, 0.7, true, true},
+        {&Game::unlock, 3, true, true},          {&Game::run_kernel, 1.5, true, true},
         {&Game::audit, 2, true, true},           {&Game::check_queries, 1, false, true},
         {&Game::flush, 1, false, true},          {&Game::snapshot, 0.3, false, true},
         {&Game::break_disk, 1, false, false},    {&Game::mend_disk, 1, false, false},

@@ -172,6 +172,7 @@ private:
     // ---- scopes.cpp
     [[nodiscard]] Id region_of(const Id &id) const;
     [[nodiscard]] bool is_locked(const Id &id) const;
+    std::uint64_t any_mask();
     void lock();
     void unlock();
     void discard_locks();

@@ -21,9 +21,17 @@ bool Game::is_locked(const Id &id) const {
            });
 }
 
+// Mostly of layers that are streamed, since a kernel runs only where all of its layers are resident.
+std::uint64_t Game::any_mask() {
+    std::uint64_t mask = 0;
+    for (const int layer : {ground, things, tiles})
+        mask |= random_.chance(plan_.streamed[layer] ? 0.6 : 0.05) ? 1U << layer : 0;
+    return mask;
+}
+
 void Game::lock() {
     if (plan_.region_cells == 0 || closing_ || locks_.size() >= 3) return;
-    Lock lock{nullptr, region_of(near(things)), random_.below(8), random_.below(8)};
+    Lock lock{nullptr, region_of(near(things)), any_mask(), any_mask()};
     const bool conflicts = std::ranges::any_of(locks_, [&](const Lock &other) {
         return other.region == lock.region &&
                ((other.writes & (lock.reads | lock.writes)) | (lock.writes & other.reads)) != 0;
@@ -63,7 +71,8 @@ void Game::run_kernel() {
         std::uint64_t reads, writes;
         double fails;
         Batch batch{};
-    } run{*this, random_.below(8), 1 + random_.below(7), random_.pick({0.0, 0.0, 0.1})};
+    } run{*this, any_mask(), any_mask(), random_.pick({0.0, 0.0, 0.2})};
+    if ((run.reads | run.writes) == 0) return;
     auto desc = sized<ows_run_desc>();
     desc.user = &run;
     desc.reads = run.reads;
@@ -94,7 +103,7 @@ void Game::work(ows_scope *scope, const Id &region, std::uint64_t reads, std::ui
         for (int at = 0; (((reads | writes) >> layer) & 1U) != 0 && at < across * across; ++at) {
             const Id id{(region.x * across) + (at % across), (region.y * across) + (at / across), 0, layer,
                         region.space};
-            (this->*workers[layer])(scope, id, ((writes >> layer) & 1U) != 0 && may_edit(id) && random_.chance(0.3),
+            (this->*workers[layer])(scope, id, ((writes >> layer) & 1U) != 0 && may_edit(id) && random_.chance(0.5),
                                     batch);
         }
     }
