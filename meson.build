@@ -1,6 +1,6 @@
 project(
   'owstream', 'c', 'cpp',
-  version: '0.1.0',
+  version: '1.0.0',
   license: 'MIT',
   meson_version: '>=0.61',
   default_options: ['c_std=c99', 'cpp_std=c++20', 'buildtype=release', 'warning_level=3', 'b_ndebug=if-release'],

@@ -65,5 +65,8 @@ if is_variable('owstream_cli')
   if have_python and have_http
     subdir('http')
   endif
+  if have_python and have_saves
+    subdir('releases')
+  endif
 endif
 subdir('engines')

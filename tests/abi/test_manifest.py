@@ -22,7 +22,7 @@ def current():
 @on_64_bits
 def test_every_line_of_the_manifest_still_holds(current):
     assert broken_promises(COMMITTED, current) == [], (
-        "Once released, lines may only be added to tests/abi/manifest.txt: programs built on the old ones would break."
+        "Lines may only be added to tests/abi/manifest.txt: programs built on the old ones would break."
     )
 
 
