@@ -36,7 +36,7 @@ ows_status ows_generator_add(ows_world *world, const ows_generator_desc *desc, o
         auto &generators = static_cast<ows::scopes::Generators &>(*parts.generator);
         generators.check(given.layer, recipe);
         const bool keeps = (given.flags & OWS_GENERATOR_KEEP) != 0;
-        if (keeps) self.edits().admit(0);
+        if (keeps) self.edits().keep_headroom();
         note_generator(self.edits(), parts, self.schema().layers[given.layer].name, given.version,
                        (given.flags & OWS_GENERATOR_UPGRADE) != 0);
         self.give_to_generator(given.layer, recipe.max_chunk_bytes, keeps);

@@ -1,6 +1,7 @@
 library_sources += files(
   'assets.cpp',
   'bricks.cpp',
+  'chunk_drops.cpp',
   'chunk_events.cpp',
   'chunks.cpp',
   'crossings.cpp',

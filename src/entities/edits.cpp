@@ -152,7 +152,7 @@ void Entities::edit_copied(std::span<const Given> entities) {
 void Entities::move(std::span<const std::uint64_t> ids, const double *positions) {
     moved_.resize(ids.size(), no_slot);
     for (std::size_t i = 0; i < ids.size(); ++i) moved_[i] = slot_to_change(ids[i], moved_[i]);
-    edits_.admit(0);
+    edits_.keep_headroom();
     parts_.fuse.guard([&] { move_checked(positions); });
 }
 
@@ -175,7 +175,7 @@ void Entities::move_checked(const double *positions) {
 
 void Entities::destroy(std::span<const std::uint64_t> ids) {
     for (const std::uint64_t id : ids) static_cast<void>(slot_to_change(id));
-    edits_.admit(0);
+    edits_.keep_headroom();
     parts_.fuse.guard([&] { destroy_checked(ids); });
 }
 

@@ -3,6 +3,7 @@ library_sources += files(
   'delivery.cpp',
   'explain.cpp',
   'farewells.cpp',
+  'holds.cpp',
   'host_files.cpp',
   'job_queue.cpp',
   'loader.cpp',
@@ -15,6 +16,7 @@ library_sources += files(
   'provenance.cpp',
   'recorder.cpp',
   'records.cpp',
+  'requests.cpp',
   'save_backend.cpp',
   'save_edits.cpp',
   'save_tasks.cpp',
@@ -26,4 +28,5 @@ library_sources += files(
   'workers.cpp',
   'world.cpp',
   'world_files.cpp',
+  'world_setup.cpp',
 )

@@ -48,7 +48,7 @@ void SaveEdits::open() {
     }
     next_row_id_ = std::max({next_row_id_, saved.next_row_id, settings.save.empty() ? 0 : first_row_id_now()});
     check_bases(saved);
-    admit(0);
+    keep_headroom();
 }
 
 void SaveEdits::check_bases(const store::SaveIndex &saved) {
@@ -76,13 +76,17 @@ void SaveEdits::check_bases(const store::SaveIndex &saved) {
     }
 }
 
-void SaveEdits::admit(std::uint64_t bytes) {
+void SaveEdits::keep_headroom() {
     if (!store::saves_are_built()) {
         throw Error(OWS_ERROR_UNSUPPORTED, "This build of owstream has no saves. Build it with -Dsaves=enabled.");
     }
-    core::Budget &budget = parts_.budget;
     const std::uint64_t chosen = parts_.settings.write_headroom_bytes;
-    budget.set_headroom(chosen != 0 ? chosen : budget.limit() / 8);
+    parts_.budget.set_headroom(chosen != 0 ? chosen : parts_.budget.limit() / 8);
+}
+
+void SaveEdits::admit(std::uint64_t bytes) {
+    keep_headroom();
+    core::Budget &budget = parts_.budget;
     bool fits = false;
     parts_.fuse.guard([&] { fits = bytes <= budget.limit() && parts_.core.chunks().drop_cache_for_write(bytes); });
     if (fits) {
@@ -225,7 +229,7 @@ void SaveEdits::mark(core::ChunkId id, const Key &key) {
     if (parts_.guard != nullptr && parts_.guard->may_hold(key))
         throw Error(OWS_ERROR_STATE,
                     "A chunk in the regions' layers cannot be marked, since locks would not see its edits.");
-    admit(0);
+    keep_headroom();
     note_change();
     const std::uint32_t bytes = parts_.core.bricks().cell(id).size;
     if (!marks_.emplace(key, bytes).second) return;

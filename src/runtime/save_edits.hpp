@@ -56,7 +56,9 @@ public:
     void mark(core::ChunkId id, const Key &key);
 
     // ---- For whoever else changes the world.
-    // Throws unless changes can be saved and `bytes` more fit in the budget.
+    // From now on loads leave room for writes. Throws unless changes can be saved.
+    void keep_headroom();
+    // The same, and throws unless `bytes` more fit in the budget.
     void admit(std::uint64_t bytes);
     // How often that has thrown for want of budget.
     [[nodiscard]] std::uint64_t refusals() const noexcept { return refusals_; }

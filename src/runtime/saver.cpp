@@ -78,7 +78,7 @@ std::uint64_t Saver::flush(bool waits) {
 
 std::uint64_t Saver::snapshot(const std::string &path, bool waits) {
     edits_.end_frame();
-    edits_.admit(0);
+    edits_.keep_headroom();
     ask_for_marks();
     snapshots_.push_back(std::make_unique<SealedFrame>(parts_, edits_, path, ++last_ticket_));
     tickets_.push_back({last_ticket_, 0, waits});
