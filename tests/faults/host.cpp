@@ -102,7 +102,7 @@ void Host::check_bytes(const ows_event &event) {
     const std::string bytes(static_cast<const char *>(event.data), event.size);
     if (bytes != packed_bytes(event.key) && !written.contains(bytes)) complain(text_of(event.key) + " has wrong bytes");
     const std::scoped_lock lock(mutex_);
-    if (!prepared_.contains(event.prepared)) complain(text_of(event.key) + " lacks its prepared result");
+    if (prepares && !prepared_.contains(event.prepared)) complain(text_of(event.key) + " lacks its prepared result");
 }
 
 void Host::take(const ows_event &event) {

@@ -27,6 +27,7 @@ public:
 
     std::function<void(const ows_event &)> on_event;
     std::function<void()> on_marked;
+    bool prepares = true;
     std::set<std::string> written; // Bytes that a load may have, besides the packed ones.
 
 private:

@@ -29,6 +29,7 @@ constexpr std::array stories{
     Story{"pack", pack_a_file},
     Story{"slices", pack_slices},
     Story{"inspect", inspect},
+    Story{"plain", walk_plain_chunks},
     Story{"callbacks", play_called_back},
     Story{"polling", play_polled, false},
     Story{"threads", play_on_threads, false},

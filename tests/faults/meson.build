@@ -6,6 +6,7 @@ if host_machine.system() == 'linux' and not meson.is_cross_build()
     'host.cpp',
     'injector.cpp',
     'main.cpp',
+    'plain_story.cpp',
     'play.cpp',
     'tool_stories.cpp',
     'web_story.cpp',

@@ -17,13 +17,14 @@ namespace ows::faults {
 enum Layer : std::uint8_t { ground, walls, things, grown, sourced };
 constexpr double cell_side = 8;
 
-// Writes the files that the stories start from, in the current folder: "world", "patch.ows" and "first.save".
+// Write the files that the stories start from, in the current folder.
 void write_fixtures();
 void write_first_save();
 
 std::uint64_t pack_a_file(const Plan &plan);
 std::uint64_t pack_slices(const Plan &plan);
 std::uint64_t inspect(const Plan &plan);
+std::uint64_t walk_plain_chunks(const Plan &plan);
 std::uint64_t play_called_back(const Plan &plan);
 std::uint64_t play_polled(const Plan &plan);
 std::uint64_t play_on_threads(const Plan &plan);

@@ -104,6 +104,19 @@ bool write_world(const char *path, std::uint32_t slice_cells, std::int32_t colum
     return false;
 }
 
+void write_plain_row() {
+    auto desc = sized<ows_pack_desc>();
+    desc.path = "plain.ows";
+    auto layer = sized<ows_pack_layer_desc>();
+    layer.name = "ground";
+    layer.cell_size[0] = layer.cell_size[1] = cell_side;
+    ows_pack *pack = nullptr;
+    OWS_CALL(ows_pack_create, &desc, &pack);
+    OWS_CALL(ows_pack_add_layer, pack, &layer, nullptr);
+    for (ows_key key{}; key.x < 24; ++key.x) add_chunk(pack, key, packed_bytes(key), nullptr);
+    OWS_CALL(ows_pack_finish, pack);
+}
+
 std::uint64_t replace_pack(const Plan &plan, const std::string &name, std::uint32_t slice_cells) {
     std::filesystem::remove_all("out");
     std::filesystem::create_directory("out");
@@ -220,6 +233,7 @@ void write_fixtures() {
     write_world("new file", 0, 2);
     write_world("old slices", 1, 1);
     write_world("new slices", 1, 2);
+    write_plain_row();
     write_first_save();
 }
 
