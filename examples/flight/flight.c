@@ -10,28 +10,28 @@
 #include <stdlib.h>
 
 /* `owstream generate terrain` gives a cell 33 by 33 heights of 16 bits, and its edges are its neighbours' too. */
-enum { SIDE = 33, CELL = SIDE - 1 };
-enum { FPS = 60, FRAMES = 600, RADIUS = 64, LODS = 5, ALTITUDE = 40, MOST_IN_VIEW = 1024 };
+enum { side = 33, cell_size = side - 1 };
+enum { fps = 60, frame_count = 600, radius = 64, lod_count = 5, altitude = 40, most_in_view = 1024 };
 static const float height_unit = 1.0F / 256;
 
-typedef struct mesh {
-    float heights[SIDE][SIDE];
-} mesh;
+typedef struct Mesh {
+    float heights[side][side];
+} Mesh;
 
-typedef struct flight {
+typedef struct Flight {
     ows_world *world;
     ows_observer plane;
     double position[3];
     int shown;
     ows_error error;
-} flight;
+} Flight;
 
 /* On a worker. */
 static void *build_mesh(void *user, const ows_key *key, const void *data, uint64_t size) {
     (void)user, (void)key;
     const uint16_t *samples = data;
-    mesh *built = size == sizeof(uint16_t) * SIDE * SIDE ? malloc(sizeof *built) : NULL;
-    for (int i = 0; built && i < SIDE * SIDE; ++i) built->heights[i / SIDE][i % SIDE] = samples[i] * height_unit;
+    Mesh *built = size == sizeof(uint16_t) * side * side ? malloc(sizeof *built) : NULL;
+    for (int i = 0; built && i < side * side; ++i) built->heights[i / side][i % side] = (float)samples[i] * height_unit;
     return built;
 }
 
@@ -42,7 +42,7 @@ static void free_mesh(void *user, const ows_key *key, void *prepared) {
 
 static void on_event(void *user, ows_world *world, const ows_event *event) {
     (void)world;
-    flight *f = user;
+    Flight *f = user;
     /* An engine with a scene graph adds the mesh to it here, and takes it out. */
     if (event->kind == OWS_EVENT_SHOW && event->prepared) ++f->shown;
     if (event->kind == OWS_EVENT_HIDE && event->prepared) --f->shown;
@@ -50,7 +50,7 @@ static void on_event(void *user, ows_world *world, const ows_event *event) {
 }
 
 /* The height under the plane, from whichever level is shown there. It stays as it is if there is no mesh. */
-static ows_status find_ground(flight *f, double *height, ows_key *key) {
+static ows_status find_ground(Flight *f, double *height, ows_key *key) {
     const double x = f->position[0], y = f->position[1];
     const ows_query_desc below = {.struct_size = sizeof below, .volume = OWS_VOLUME_SPHERE, .center = {x, y, 0}};
     uint32_t count = 0;
@@ -59,55 +59,55 @@ static ows_status find_ground(flight *f, double *height, ows_key *key) {
 
     ows_chunk_info chunk = {.struct_size = sizeof chunk};
     status = ows_chunk_get_info(f->world, key, &chunk, &f->error);
-    const mesh *ground = chunk.prepared;
+    const Mesh *ground = chunk.prepared;
     const int step = 1 << key->lod;
-    if (ground) *height = ground->heights[(int)y / step - key->y * CELL][(int)x / step - key->x * CELL];
+    if (ground) *height = ground->heights[(int)y / step - key->y * cell_size][(int)x / step - key->x * cell_size];
     return status;
 }
 
 /* Counts the chunks in view at each level. The camera looks along x, with z up and 90 degrees of view. */
-static ows_status look(flight *f, int in_view[LODS]) {
+static ows_status look(Flight *f, int in_view[lod_count]) {
     /* OpenGL's layout, relative to the camera, from 1 unit away to infinity. */
     static const float view_projection[16] = {0, 0, 1, 1, -1, 0, 0, 0, 0, 1, 0, 0, 0, 0, -2, 0};
-    ows_query_desc view = {.struct_size = sizeof view, .unsliced_max = 65535 * height_unit};
-    ows_key keys[MOST_IN_VIEW];
+    ows_query_desc view = {.struct_size = sizeof view, .unsliced_max = 65535.0 * height_unit};
+    ows_key keys[most_in_view];
     uint32_t count = 0;
 
     ows_status status = ows_frustum_from_matrix(view_projection, 0, f->position, view.planes, &f->error);
     if (status == OWS_OK) status = ows_observer_set_view(f->world, f->plane, view.planes, &f->error);
-    if (status == OWS_OK) status = ows_query_chunks(f->world, &view, keys, MOST_IN_VIEW, &count, &f->error);
-    for (uint32_t i = 0; i < count && i < MOST_IN_VIEW; ++i) ++in_view[keys[i].lod];
+    if (status == OWS_OK) status = ows_query_chunks(f->world, &view, keys, most_in_view, &count, &f->error);
+    for (uint32_t i = 0; i < count && i < most_in_view; ++i) ++in_view[keys[i].lod];
     return status;
 }
 
-static ows_status fly(flight *f) {
+static ows_status fly(Flight *f) {
     ows_space_info map = {.struct_size = sizeof map};
     ows_status status = ows_space_get_info(f->world, 0, &map, &f->error);
     f->position[1] = (map.min[1] + map.max[1]) / 2 + 0.5;
 
     const ows_observer_desc view = {
-        .struct_size = sizeof view, .position = {0, f->position[1], 0}, .radius = RADIUS, .lod_count = LODS};
+        .struct_size = sizeof view, .position = {0, f->position[1], 0}, .radius = radius, .lod_count = lod_count};
     if (status == OWS_OK) status = ows_observer_add(f->world, &view, &f->plane, &f->error);
     if (status == OWS_OK) status = ows_observer_wait(f->world, f->plane, 30, &f->error);
 
     double ground = 0;
-    for (int frame = 0; status == OWS_OK && frame < FRAMES; ++frame) {
-        f->position[0] = 0.5 + (map.max[0] - 1) * frame / FRAMES;
+    for (int frame = 0; status == OWS_OK && frame < frame_count; ++frame) {
+        f->position[0] = 0.5 + (map.max[0] - 1) * frame / frame_count;
         status = ows_observer_move(f->world, f->plane, f->position[0], f->position[1], f->position[2], &f->error);
-        if (status == OWS_OK) status = ows_world_update(f->world, (double)frame / FPS, &f->error);
+        if (status == OWS_OK) status = ows_world_update(f->world, (double)frame / fps, &f->error);
         /* In place of drawing and waiting for the display, which is when a game's workers do their reading. */
         if (status == OWS_OK) status = ows_world_run_jobs(f->world, 0, NULL, &f->error);
 
         ows_key below = {0};
-        int in_view[LODS] = {0};
+        int in_view[lod_count] = {0};
         if (status == OWS_OK) status = find_ground(f, &ground, &below);
-        f->position[2] = ground + ALTITUDE;
+        f->position[2] = ground + altitude;
         if (status == OWS_OK) status = look(f, in_view);
-        if (status != OWS_OK || frame % FPS != 0) continue;
+        if (status != OWS_OK || frame % fps != 0) continue;
 
         printf("at %.3f,%.3f ground %.3f (level %d), %d shown, in view by level:", f->position[0], f->position[1],
                ground, below.lod, f->shown);
-        for (int lod = 0; lod < LODS; ++lod) printf(" %d", in_view[lod]);
+        for (int lod = 0; lod < lod_count; ++lod) printf(" %d", in_view[lod]);
         putchar('\n');
     }
     return status;
@@ -118,7 +118,7 @@ int main(int argc, char **argv) {
         fputs("usage: flight WORLD\n", stderr);
         return 2;
     }
-    flight f = {0};
+    Flight f = {0};
     const ows_world_desc desc = {.struct_size = sizeof desc,
                                  .path = argv[1],
                                  .budget_bytes = 8 << 20,

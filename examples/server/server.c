@@ -11,27 +11,35 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PLAYERS = 200, TICKS_PER_S = 20, TICKS_PER_LINE = 100, SIGHT = 300, REACH = 30, SPEED = 60, MOST_AT_ONCE = 16 };
+enum {
+    player_count = 200,
+    ticks_per_s = 20,
+    ticks_per_line = 100,
+    sight = 300,
+    reach = 30,
+    speed = 60,
+    most_at_once = 16
+};
 
 /* A player's record in the save. */
-typedef struct player_state {
+typedef struct PlayerState {
     double position[2];
     double velocity[2];
     uint64_t score;
-} player_state;
+} PlayerState;
 
-typedef struct player {
+typedef struct Player {
     char name[16];
-    player_state state;
+    PlayerState state;
     ows_observer observer;
-} player;
+} Player;
 
-typedef struct server {
+typedef struct Server {
     ows_world *world;
     ows_space_info map;
-    player players[PLAYERS];
+    Player players[player_count];
     ows_error error;
-} server;
+} Server;
 
 static void on_event(void *user, ows_world *world, const ows_event *event) {
     (void)user, (void)world;
@@ -41,7 +49,7 @@ static void on_event(void *user, ows_world *world, const ows_event *event) {
 static double between(double low, double high) { return low + (high - low) * rand() / RAND_MAX; }
 
 /* Puts a player back where the save has them, or a new one anywhere. */
-static ows_status join(server *s, player *p) {
+static ows_status join(Server *s, Player *p) {
     const void *saved = NULL;
     uint64_t size = 0;
     const ows_status status = ows_record_read(s->world, p->name, &saved, &size, &s->error);
@@ -52,17 +60,17 @@ static ows_status join(server *s, player *p) {
     } else {
         for (int axis = 0; axis < 2; ++axis) {
             p->state.position[axis] = between(s->map.min[axis], s->map.max[axis]);
-            p->state.velocity[axis] = between(-SPEED, SPEED);
+            p->state.velocity[axis] = between(-speed, speed);
         }
     }
     const ows_observer_desc view = {
-        .struct_size = sizeof view, .position = {p->state.position[0], p->state.position[1], 0}, .radius = SIGHT};
+        .struct_size = sizeof view, .position = {p->state.position[0], p->state.position[1], 0}, .radius = sight};
     return ows_observer_add(s->world, &view, &p->observer, &s->error);
 }
 
-static void walk(player_state *state, const ows_space_info *map) {
+static void walk(PlayerState *state, const ows_space_info *map) {
     for (int axis = 0; axis < 2; ++axis) {
-        const double next = state->position[axis] + state->velocity[axis] / TICKS_PER_S;
+        const double next = state->position[axis] + state->velocity[axis] / ticks_per_s;
         if (next < map->min[axis] || next > map->max[axis])
             state->velocity[axis] = -state->velocity[axis];
         else
@@ -70,17 +78,17 @@ static void walk(player_state *state, const ows_space_info *map) {
     }
 }
 
-static ows_status play(server *s, player *p) {
+static ows_status play(Server *s, Player *p) {
     walk(&p->state, &s->map);
     const double x = p->state.position[0], y = p->state.position[1];
     ows_status status = ows_observer_move(s->world, p->observer, x, y, 0, &s->error);
 
-    const ows_query_desc near = {
-        .struct_size = sizeof near, .volume = OWS_VOLUME_SPHERE, .center = {x, y, 0}, .radius = REACH};
-    uint64_t ids[MOST_AT_ONCE];
+    const ows_query_desc around = {
+        .struct_size = sizeof around, .volume = OWS_VOLUME_SPHERE, .center = {x, y, 0}, .radius = reach};
+    uint64_t ids[most_at_once];
     uint32_t count = 0;
-    if (status == OWS_OK) status = ows_query_entities(s->world, &near, ids, MOST_AT_ONCE, &count, &s->error);
-    if (count > MOST_AT_ONCE) count = MOST_AT_ONCE;
+    if (status == OWS_OK) status = ows_query_entities(s->world, &around, ids, most_at_once, &count, &s->error);
+    if (count > most_at_once) count = most_at_once;
     if (status == OWS_OK) status = ows_entity_destroy(s->world, ids, count, &s->error);
     p->state.score += count;
 
@@ -89,9 +97,9 @@ static ows_status play(server *s, player *p) {
     return status;
 }
 
-static void report(const server *s, long tick) {
+static void report(const Server *s, long tick) {
     unsigned long long score = 0;
-    for (int i = 0; i < PLAYERS; ++i) score += s->players[i].state.score;
+    for (int i = 0; i < player_count; ++i) score += s->players[i].state.score;
     ows_stats stats = {.struct_size = sizeof stats};
     ows_world_get_stats(s->world, &stats, NULL);
     printf("tick %ld: %u players, score %llu, %llu chunks resident, %llu commits\n", tick, (unsigned)stats.observers,
@@ -99,22 +107,22 @@ static void report(const server *s, long tick) {
     fflush(stdout);
 }
 
-static ows_status serve(server *s, long ticks) {
+static ows_status serve(Server *s, long ticks) {
     s->map.struct_size = sizeof s->map;
     ows_status status = ows_space_get_info(s->world, 0, &s->map, &s->error);
-    for (int i = 0; status == OWS_OK && i < PLAYERS; ++i) {
+    for (int i = 0; status == OWS_OK && i < player_count; ++i) {
         snprintf(s->players[i].name, sizeof s->players[i].name, "player/%d", i);
         status = join(s, &s->players[i]);
     }
     /* All the windows load together, so only the first of these waits is long. */
-    for (int i = 0; status == OWS_OK && i < PLAYERS; ++i)
+    for (int i = 0; status == OWS_OK && i < player_count; ++i)
         status = ows_observer_wait(s->world, s->players[i].observer, 30, &s->error);
 
     for (long tick = 0; status == OWS_OK; ++tick) { /* A real server would sleep until each tick is due. */
-        if (tick % TICKS_PER_LINE == 0 || tick == ticks) report(s, tick);
+        if (tick % ticks_per_line == 0 || tick == ticks) report(s, tick);
         if (tick == ticks) break;
-        for (int i = 0; status == OWS_OK && i < PLAYERS; ++i) status = play(s, &s->players[i]);
-        if (status == OWS_OK) status = ows_world_update(s->world, (double)tick / TICKS_PER_S, &s->error);
+        for (int i = 0; status == OWS_OK && i < player_count; ++i) status = play(s, &s->players[i]);
+        if (status == OWS_OK) status = ows_world_update(s->world, (double)tick / ticks_per_s, &s->error);
     }
     return status;
 }
@@ -126,7 +134,7 @@ int main(int argc, char **argv) {
         fputs("usage: server WORLD SAVE TICKS\n", stderr);
         return 2;
     }
-    static server s;
+    static Server s;
     const ows_world_desc desc = {.struct_size = sizeof desc, .path = argv[1], .save = argv[2], .on_event = on_event};
 
     ows_status status = ows_world_open(&desc, &s.world, &s.error);

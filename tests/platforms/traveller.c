@@ -46,11 +46,12 @@ static ows_key chunk_of(int32_t turn) { return (ows_key){.x = -1000 - turn, .y =
 /* Each is alone in its cell, and on the map. */
 static ows_entity marker_of(const int32_t *turn, uint32_t layer) {
     const ows_key cell = {.x = *turn % markers_in_a_row, .y = *turn / markers_in_a_row, .layer = (uint8_t)layer};
-    return (ows_entity){.cell = cell,
-                        .position = {(cell.x + 0.125) * marker_cell_size[0], (cell.y + 0.75) * marker_cell_size[1], 0},
-                        .type = "marker",
-                        .data = turn,
-                        .size = 4};
+    return (ows_entity){
+        .cell = cell,
+        .position = {(cell.x + 0.125) * markers.cell_size[0], (cell.y + 0.75) * markers.cell_size[1], 0},
+        .type = "marker",
+        .data = turn,
+        .size = 4};
 }
 
 static void check_turn(ows_world *world, int32_t turn, uint32_t layer) {

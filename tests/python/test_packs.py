@@ -99,3 +99,16 @@ def test_progress_cannot_free_what_is_calling_it(pack, tmp_path):
         writer.add_chunk((0, 0), b"new")
     with World(pack) as world, pytest.raises(owstream.StateError):
         world.verify(lambda *_: world.close())
+
+
+def test_a_pack_takes_spaces_by_name(tmp_path):
+    with owstream.PackWriter(tmp_path / "w.ows") as pack:
+        pack.add_tile_layer("ground", (1, 1))
+        cellar = pack.add_space("cellar")
+        pack.add_tiles("ground", stacks={(0, 0): 7}, space="cellar")
+        pack.add_portal((0, 0), (1, 1), from_space="cellar", to_space="main")
+        with pytest.raises(owstream.AbsentError, match="attic"):
+            pack.add_portal((0, 0), (1, 1), to_space="attic")
+    with owstream.World(tmp_path / "w.ows") as world:
+        assert [(portal.from_space, portal.to_space) for portal in world.portals()] == [(cellar, 0)]
+        assert [entry.key.space for entry in world.chunks()] == [cellar]

@@ -170,3 +170,18 @@ def test_a_write_outdates_the_coarser_levels(levels):
         assert world.outdated() == []
         world.write((5, -1), b"dug")
         assert world.outdated() == [Key(2, -1, lod=1), Key(1, -1, lod=2)]
+
+
+@pytest.mark.parametrize("budget_bytes", [None, 200])
+def test_show_and_hide_carry_what_was_prepared_for_that_chunk(budget_bytes):
+    clock, events = owstream.SimulatedClock(), []
+    options = {"prepare": lambda key, _data: key, "on_event": events.append, "budget_bytes": budget_bytes}
+    with owstream.World(clock=clock, hysteresis_s=0, **options) as world:
+        world.add_layer("hills", (10, 10), lambda _key: b"hill", max_chunk_bytes=4, lod_count=3)
+        plane = world.add_observer((0, 0), 15, lod_count=3)
+        for frame in range(30):
+            plane.move(7 * frame, 0)
+            world.update(frame / 10)
+    swaps = [event for event in events if event.kind in (EventKind.SHOW, EventKind.HIDE)]
+    assert len(swaps) > 100
+    assert all(event.prepared == event.key for event in swaps)

@@ -1,4 +1,5 @@
 /* Walks the "x y" lines of standard input, waits at each, and prints every load and evict with a sum of its bytes. */
+#include <math.h>
 #include <owstream/owstream.h>
 #include <stdio.h>
 #include <stdlib.h>
