@@ -239,7 +239,7 @@ def refused(call):
         call()
     except Error as error:
         in_a_cycle = error
-    return in_a_cycle.status
+    return in_a_cycle.__class__.__name__
 with World(pack) as world:
     tiles = world.tiles(world.add_tile_layer("tiles", (1, 1)))
     print(refused(lambda: world.write(Key(0, 0, layer=9), b"x")), end="")
@@ -247,4 +247,4 @@ with World(pack) as world:
     print(refused(lambda: tiles.copy((0, 0), (1, 1), 99, out=memoryview(bytearray(4)).cast("i"))))
     gc.collect()
 """
-    assert run_script(script, pack) == "222\n"
+    assert run_script(script, pack) == "ArgumentError" * 3 + "\n"

@@ -132,8 +132,8 @@ def test_a_layer_is_never_read_on_another_grid(tmp_path, save):
             world.add_tile_layer("map", (2, 2), (2, 2))
         world.add_observer((1, 1), 0.5).wait()
         world.tiles("map")[0, 0] = 3
-    with World(other, save=save) as world, pytest.raises(owstream.CorruptError, match="grid"):
-        world.add_observer((1, 1), 0.5).wait()
+    with pytest.raises(owstream.MismatchError, match="another grid"):
+        World(other, save=save)
 
 
 def test_a_patch_replaces_whole_chunks(tmp_path):
