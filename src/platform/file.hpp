@@ -63,7 +63,7 @@ void create_folder(const std::string &path);
 // Removes a file or an empty folder, if it can.
 void try_remove(const std::string &path) noexcept;
 
-// Throws `Cannot <verb> "<path>": <reason>.` as OWS_ERROR_UNAVAILABLE.
+// Throws `Cannot <verb> "<path>": <reason>.` as OWS_ERROR_UNAVAILABLE, or OWS_ERROR_NO_MEMORY.
 [[noreturn]] void throw_file_error(const char *verb, const std::string &path, const std::error_code &reason);
 
 #ifdef _WIN32

@@ -31,7 +31,8 @@ std::string reason_text(const std::error_code &reason) { return reason.message()
 void throw_file_error(const char *verb, const std::string &path, const std::error_code &reason) {
     std::string text = reason_text(reason);
     text.erase(text.find_last_not_of(". \r\n") + 1);
-    throw Error(OWS_ERROR_UNAVAILABLE, std::string("Cannot ") + verb + " \"" + path + "\": " + text + ".");
+    const ows_status status = reason == std::errc::not_enough_memory ? OWS_ERROR_NO_MEMORY : OWS_ERROR_UNAVAILABLE;
+    throw Error(status, std::string("Cannot ") + verb + " \"" + path + "\": " + text + ".");
 }
 
 PathKind kind_of(const std::string &path) {
