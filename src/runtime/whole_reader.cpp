@@ -1,5 +1,7 @@
 #include "runtime/whole_reader.hpp"
 
+#include "store/messages.hpp"
+
 namespace ows::runtime {
 
 bool WholeReader::precedes(const Key &a, const Key &b) const noexcept {
@@ -7,7 +9,9 @@ bool WholeReader::precedes(const Key &a, const Key &b) const noexcept {
 }
 
 const std::vector<Key> &WholeReader::changed_keys() {
-    const decltype(changed_as_of_) now{edits_.revision(), edits_.durable_revision(), edits_.index().numbering().get()};
+    const store::Schema &schema = parts_.catalog.schema();
+    const decltype(changed_as_of_) now{edits_.revision(), edits_.durable_revision(),
+                                       schema.layers.size() + schema.spaces.size()};
     if (changed_as_of_ == now) return changed_;
     changed_.clear();
     edits_.index().list(changed_);
@@ -87,11 +91,46 @@ StoredCell WholeReader::read_stored_cell(const Key &cell) {
     return stored;
 }
 
+const char *WholeReader::find_fault(const Key &key, std::span<const std::byte> chunk) const {
+    if (!parts_.has_rows(key)) return parts_.catalog.schema().find_fault(key, chunk);
+    const store::Location where{.raw_bytes = static_cast<std::uint32_t>(chunk.size())};
+    Payload *copy = parts_.payloads.make(where.raw_bytes, 0);
+    if (copy == nullptr) throw std::bad_alloc();
+    std::ranges::copy(chunk, copy->bytes().begin());
+    const char *fault = parts_.rows->check({*copy, where});
+    parts_.payloads.release(copy);
+    return fault;
+}
+
+std::uint64_t WholeReader::decode_changed_cells(const Damage &on_damage) {
+    const store::Schema &schema = parts_.catalog.schema();
+    const std::string &save = parts_.settings.save.empty() ? parts_.settings.snapshot : parts_.settings.save;
+    std::uint64_t damaged = 0;
+    for (const Key &key : changed_keys()) {
+        try {
+            if (parts_.has_rows(key)) {
+                read_stored_cell(key);
+            } else if (const auto chunk = schema.layers[key.layer].check != nullptr ? read(key) : std::nullopt) {
+                schema.check_chunk(key, *chunk, store::in_quotes(save));
+            }
+        } catch (const Error &failure) {
+            if (failure.status() != OWS_ERROR_CORRUPT) throw;
+            ++damaged;
+            on_damage(&key, failure.what());
+        }
+    }
+    return damaged;
+}
+
 std::uint64_t WholeReader::verify(const Damage &on_damage,
                                   const std::function<void(std::uint64_t, std::uint64_t)> &on_progress) {
-    const std::uint64_t in_packs = scanner_.verify(on_damage, on_progress);
-    if (parts_.settings.save.empty() && parts_.settings.snapshot.empty()) return in_packs;
-    return in_packs + edits_.backend().file().verify([&](const std::string &message) { on_damage(nullptr, message); });
+    std::uint64_t damaged = scanner_.verify(on_damage, on_progress, std::bind_front(&WholeReader::find_fault, this));
+    if (parts_.settings.save.empty() && parts_.settings.snapshot.empty()) return damaged;
+    damaged += edits_.backend().file().verify([&](const std::string &message) { on_damage(nullptr, message); });
+    // Reading the cells would meet that damage, and count it again.
+    if (damaged > 0) return damaged;
+    // With a reader of its own, so that what the host last read stays valid.
+    return WholeReader(parts_, edits_).decode_changed_cells(on_damage);
 }
 
 } // namespace ows::runtime

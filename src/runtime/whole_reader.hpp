@@ -27,13 +27,15 @@ private:
     [[nodiscard]] bool precedes(const Key &a, const Key &b) const noexcept;
     const std::vector<Key> &changed_keys();
     Payload &hold(Payload *payload);
+    [[nodiscard]] const char *find_fault(const Key &key, std::span<const std::byte> chunk) const;
+    std::uint64_t decode_changed_cells(const Damage &on_damage);
 
     Parts &parts_;
     SaveEdits &edits_;
     store::Scanner scanner_;
     Payload *held_ = nullptr;
     std::vector<Key> changed_; // In storage order.
-    std::tuple<std::uint64_t, std::uint64_t, const void *> changed_as_of_;
+    std::tuple<std::uint64_t, std::uint64_t, std::size_t> changed_as_of_;
 };
 
 } // namespace ows::runtime

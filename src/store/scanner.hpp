@@ -33,10 +33,14 @@ public:
     // True if a patch has deleted the chunk.
     [[nodiscard]] bool is_deleted(const Key &key);
 
+    // What is wrong with a chunk's bytes, as a phrase; or null.
+    using FindFault = std::function<const char *(const Key &, std::span<const std::byte>)>;
+
     // Checks every part of every file, overridden chunks and the slices' own indexes too, and returns the number
     // that are damaged or missing. The key is null unless the part is a chunk. A callback may throw to cancel.
     std::uint64_t verify(const std::function<void(const Key *, const std::string &)> &on_damage,
-                         const std::function<void(std::uint64_t done, std::uint64_t total)> &on_progress);
+                         const std::function<void(std::uint64_t done, std::uint64_t total)> &on_progress,
+                         const FindFault &find_fault = {});
 
 private:
     template <class Attempt>

@@ -26,9 +26,10 @@ struct EntryDigest {
 // Reads everything from the files again, past the catalog's cache, and goes on after damage.
 class WorldCheck {
 public:
-    WorldCheck(const Catalog &catalog, FileSystem &files, const OnDamage &on_damage, const OnProgress &on_progress)
-        : catalog_(catalog), files_(files), on_damage_(on_damage), on_progress_(on_progress), records_(catalog, files) {
-    }
+    WorldCheck(const Catalog &catalog, FileSystem &files, const OnDamage &on_damage, const OnProgress &on_progress,
+               const Scanner::FindFault &find_fault)
+        : catalog_(catalog), files_(files), on_damage_(on_damage), on_progress_(on_progress), find_fault_(find_fault),
+          records_(catalog, files) {}
 
     std::uint64_t run() {
         std::vector<std::optional<PackHead>> heads;
@@ -166,6 +167,14 @@ private:
         }
     }
 
+    // A checksum shows that a chunk is as it was written, not that it holds what its layer does.
+    void check_record(const Pack &pack, const Key &key, const Location &where) {
+        const format::ByteView raw = records_.read(key, where);
+        const format::ByteView own = raw.first(raw.size() - (std::size_t{4} * where.asset_count));
+        if (const char *fault = find_fault_ ? find_fault_(key, own) : nullptr)
+            throw damage(pack.path_of(pack.slice_of(key)), catalog_.schema().describe(key), where.offset, fault);
+    }
+
     void check_pack(std::uint8_t place, const PackHead &head) {
         const Pack &pack = catalog_.pack(place);
         check_assets(place, head);
@@ -179,7 +188,7 @@ private:
                 where.pack = place;
                 const Key key = shape.cell_at(brick, slot);
                 if (pack.sliced()) slices[pack.slice_of(key)].add(order, slot, where);
-                if (!where.deleted) passes(&key, [&] { records_.read(key, where); });
+                if (!where.deleted) passes(&key, [&] { check_record(pack, key, where); });
                 ++count;
             }
             advance(count);
@@ -216,14 +225,15 @@ private:
     FileSystem &files_;
     const OnDamage &on_damage_;
     const OnProgress &on_progress_;
+    const Scanner::FindFault &find_fault_;
     RecordReader records_;
     std::uint64_t damaged_ = 0, done_ = 0, total_ = 0;
 };
 
 } // namespace
 
-std::uint64_t Scanner::verify(const OnDamage &on_damage, const OnProgress &on_progress) {
-    return WorldCheck(catalog_, files_, on_damage, on_progress).run();
+std::uint64_t Scanner::verify(const OnDamage &on_damage, const OnProgress &on_progress, const FindFault &find_fault) {
+    return WorldCheck(catalog_, files_, on_damage, on_progress, find_fault).run();
 }
 
 } // namespace ows::store

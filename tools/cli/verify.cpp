@@ -32,29 +32,12 @@ int32_t report_verified(void *user, uint64_t done, uint64_t total) {
     return verification.stopped ? 1 : 0;
 }
 
-// A checksum shows that a cell is as it was written, not that it holds entities or tiles.
-void decode_cell(const World &world, const ows_key &cell, Verification &verification) {
-    try {
-        if (world.holds_entities(cell.layer)) static_cast<void>(world.read_entities(cell));
-        if (world.holds_tiles(cell.layer) && cell.lod == 0) static_cast<void>(world.read_tiles(cell));
-    } catch (const Failure &failure) {
-        ++verification.damaged;
-        verification.console.line("{}", failure.what());
-    }
-}
-
 int run_verify(const Arguments &arguments, Console &console) {
     const World world(saved_world_files(arguments));
     Verification verification{console, 0, nullptr};
     ows_error error{};
     const ows_status status = ows_world_verify(world.get(), report_damage, report_verified, &verification, &error);
     if (verification.stopped) std::rethrow_exception(verification.stopped);
-    uint64_t chunks = 0;
-    if (status == OWS_OK)
-        world.for_each_chunk([&](const ows_chunk_entry &entry) {
-            console.progress("Decoding", chunks++, 0);
-            decode_cell(world, entry.key, verification);
-        });
     const std::string name = world.path() + (arguments.has("--save") ? " with " + arguments.text("--save") : "");
     if (verification.damaged > 0) {
         console.flush();
@@ -62,6 +45,8 @@ int run_verify(const Arguments &arguments, Console &console) {
                                                counted(verification.damaged, "damaged part")));
     }
     check(status, error);
+    uint64_t chunks = 0;
+    world.for_each_chunk([&](const ows_chunk_entry &) { console.progress("Counting", chunks++, 0); });
     console.line("{} is sound: {}{} checked.", name, counted(chunks, "chunk"),
                  world.asset_count() > 0 ? " and " + counted(world.asset_count(), "asset") : "");
     return 0;
