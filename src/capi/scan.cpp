@@ -10,7 +10,7 @@ using namespace ows::capi;
 ows_status ows_world_add_saved_layers(ows_world *world, ows_error *error) {
     return with_world(world, error, [&](ows_world &self) {
         self.check_layers_open();
-        // A reference of its own, since each addition makes a new numbering.
+        // A reference of its own, so that the additions go to a copy.
         const auto numbering = self.edits().index().numbering(); // NOLINT(performance-unnecessary-copy-initialization)
         for (const ows::store::SavedNames::Layer &saved : numbering->names.layers) {
             if (self.schema().find_layer(view_name(saved.name.c_str(), "A saved layer's name"))) continue;

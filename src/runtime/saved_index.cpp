@@ -25,6 +25,9 @@ using Action = store::SaveChanges::Action;
 void SavedIndex::load(const store::SaveIndex &index, const std::string &path) {
     path_ = path;
     numbering_ = std::make_shared<SaveNumbering>(SaveNumbering{index.names, {}, {}});
+    world_spaces_.assign(index.names.spaces.size(), -1);
+    for (std::size_t number = 0; number < index.names.spaces.size(); ++number)
+        loaded_spaces_.emplace(index.names.spaces[number], static_cast<std::uint16_t>(number));
     for (const auto &chunk : index.chunks) put_chunk(chunk.key, {chunk.size, chunk.asset_count, chunk.deleted});
     for (const auto &row : index.rows) put_row(row.id, row.cell, row.size, row.deleted);
 }
@@ -52,8 +55,9 @@ void SavedIndex::check_layer(const store::LayerInfo &layer) const {
 
 void SavedIndex::name(const store::Schema &schema) {
     if (numbering_->layers.size() == schema.layers.size() && numbering_->spaces.size() == schema.spaces.size()) return;
-    auto next = std::make_shared<SaveNumbering>(*numbering_);
-    numbering_ = next;
+    // It is copied only while a commit has it, or adding spaces one by one would take quadratic time.
+    if (numbering_.use_count() > 1) numbering_ = std::make_shared<SaveNumbering>(*numbering_);
+    const auto next = std::const_pointer_cast<SaveNumbering>(numbering_);
     auto &[layers, spaces] = next->names;
     while (next->layers.size() < schema.layers.size()) {
         const store::LayerInfo &layer = schema.layers[next->layers.size()];
@@ -64,22 +68,15 @@ void SavedIndex::name(const store::Schema &schema) {
         world_layers_[static_cast<std::size_t>(number)] = static_cast<int>(next->layers.size());
         next->layers.push_back(static_cast<std::uint8_t>(number));
     }
-    // Looked up from the save's side, where the schema's own index keeps it linear.
-    const std::size_t named = next->spaces.size();
-    next->spaces.resize(schema.spaces.size(), OWS_MAX_SPACES);
-    world_spaces_.resize(spaces.size(), -1);
-    for (std::size_t number = 0; number < spaces.size(); ++number) {
-        const auto found = world_spaces_[number] < 0 ? schema.find_space(spaces[number]) : std::nullopt;
-        if (!found) continue;
-        world_spaces_[number] = static_cast<int>(*found);
-        next->spaces[*found] = static_cast<std::uint16_t>(number);
-    }
-    for (std::size_t space = named; space < schema.spaces.size(); ++space) {
-        if (next->spaces[space] != OWS_MAX_SPACES) continue;
-        require(spaces.size() < OWS_MAX_SPACES, "A save can know at most 65535 spaces over its whole history.");
-        next->spaces[space] = static_cast<std::uint16_t>(spaces.size());
-        spaces.push_back(schema.spaces[space].name);
-        world_spaces_.push_back(static_cast<int>(space));
+    while (next->spaces.size() < schema.spaces.size()) {
+        const std::string &name = schema.spaces[next->spaces.size()].name;
+        const auto known = loaded_spaces_.find(name);
+        const std::size_t number = known != loaded_spaces_.end() ? known->second : spaces.size();
+        require(number < OWS_MAX_SPACES, "A save can know at most 65535 spaces over its whole history.");
+        if (number == spaces.size()) spaces.push_back(name);
+        world_spaces_.resize(spaces.size(), -1);
+        world_spaces_[number] = static_cast<int>(next->spaces.size());
+        next->spaces.push_back(static_cast<std::uint16_t>(number));
     }
 }
 

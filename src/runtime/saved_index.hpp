@@ -7,7 +7,7 @@
 
 namespace ows::runtime {
 
-// How a world's layers and spaces are numbered in its save. Immutable, so that a commit can take it along.
+// How a world's layers and spaces are numbered in its save. Immutable once shared, so that a commit can take it along.
 struct SaveNumbering {
     store::SavedNames names;
     std::vector<std::uint8_t> layers; // By the world's number.
@@ -78,7 +78,8 @@ private:
 
     std::string path_;
     std::shared_ptr<const SaveNumbering> numbering_ = std::make_shared<SaveNumbering>();
-    std::vector<int> world_layers_, world_spaces_; // By the save's number; -1 for none.
+    std::vector<int> world_layers_, world_spaces_;       // By the save's number; -1 for none.
+    std::map<std::string, std::uint16_t> loaded_spaces_; // Those that the save had when it was opened.
     FlatMap<Key, bool, KeyHash> bricks_;
     FlatMap<Key, Chunk, KeyHash> chunks_;
     FlatMap<Key, std::vector<RowRef>, KeyHash> cells_;
