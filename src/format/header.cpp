@@ -36,8 +36,9 @@ Header decode_header(ByteView start) {
     if (header.version > format_version) return header;
     expect(header.version != 0, "its version is 0");
     constexpr std::uint64_t max_file_bytes = std::uint64_t{1} << 60U;
-    expect(header.manifest_bytes <= max_manifest_bytes && header.file_bytes <= max_file_bytes &&
-               header.index_bytes <= max_file_bytes && header.records_offset() <= header.file_bytes,
+    expect(header.manifest_bytes <= max_manifest_bytes, "it gives the manifest more than 1 GiB");
+    expect(header.file_bytes <= max_file_bytes && header.index_bytes <= max_file_bytes &&
+               header.records_offset() <= header.file_bytes,
            "its sizes are impossible");
     return header;
 }

@@ -12,7 +12,6 @@ constexpr std::size_t bases_at = widths_at + 4;
 constexpr std::array<std::size_t, 4> base_widths{8, 4, 4, 2};
 constexpr std::size_t columns_at = bases_at + 18;
 constexpr std::size_t min_block_bytes = 1 + checksum_bytes;
-constexpr std::size_t max_block_bytes = 8192;
 
 std::uint32_t level_of(ByteView block) noexcept { return std::to_integer<std::uint32_t>(block[0]); }
 
@@ -45,7 +44,7 @@ void check_page(ByteView block) {
 }
 
 void check_node(ByteView block, std::uint64_t offset) {
-    expect(level_of(block) <= max_index_levels, "the tree is too deep");
+    expect(level_of(block) <= max_index_levels, "the tree has more than 8 levels");
     expect(block.size() % Node::entry_bytes == min_block_bytes, "its size does not fit its entries");
     Order previous;
     for (std::size_t at = 1; at + checksum_bytes < block.size(); at += Node::entry_bytes) {
@@ -56,7 +55,7 @@ void check_node(ByteView block, std::uint64_t offset) {
         const auto child_size = load<std::uint32_t>(&block[at + 24]);
         expect(child_size > Node::entry_bytes && child_size <= max_block_bytes && child_offset <= offset &&
                    child_size <= offset - child_offset,
-               "it gives a block an impossible place or size");
+               "it gives a block an impossible place or size, or more than 8 KiB");
     }
 }
 

@@ -12,6 +12,7 @@ namespace ows::format {
 constexpr std::uint32_t node_fan_out = 128;
 constexpr std::uint32_t max_index_levels = 8;
 constexpr std::uint32_t max_chunk_assets = 65535;
+constexpr std::size_t max_block_bytes = 8192;
 
 // Where a record lies, and what it holds.
 struct Extent {
@@ -91,7 +92,7 @@ public:
                 const std::uint64_t raw = columns[2].next();
                 const std::uint64_t assets = columns[3].next();
                 expect(plausible(offset, stored, raw, assets, area_bytes) || (stored | raw | assets) == 0,
-                       "it gives a chunk an impossible place or size");
+                       "it gives a chunk an impossible place or size, or more than 1 GiB or 65,535 assets");
                 visit((64 * word) + static_cast<std::uint32_t>(std::countr_zero(bits)),
                       Extent{offset, static_cast<std::uint32_t>(stored), static_cast<std::uint32_t>(raw),
                              static_cast<std::uint16_t>(assets)});

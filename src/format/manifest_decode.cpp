@@ -26,6 +26,17 @@ bool has_number(const std::vector<T> &ascending, std::uint32_t number) {
                                       [](const T &item) -> std::uint32_t { return item.number; });
 }
 
+struct SizeLimit {
+    std::size_t bytes;
+    const char *cause;
+};
+
+constexpr SizeLimit name_limit{OWS_MAX_NAME_BYTES, "a name is longer than 1,024 bytes"};
+constexpr SizeLimit metadata_limit{max_metadata_bytes, "a record or some metadata is larger than 16 MiB"};
+constexpr SizeLimit dictionary_limit{max_dictionary_bytes, "a dictionary is larger than 1 MiB"};
+constexpr SizeLimit needs_limit{std::size_t{4} * max_chunk_assets, "an asset needs more than 65,535 others"};
+constexpr SizeLimit root_limit{max_block_bytes, "the root of the index is larger than 8 KiB"};
+
 // Copies values out of a verified buffer. Tables may share their parts, so a small buffer could stand for
 // gigabytes: no more is copied than the buffer holds.
 class ManifestReader {
@@ -33,7 +44,7 @@ public:
     explicit ManifestReader(std::size_t size) : allowance_(size) {}
 
     std::string text(const flatbuffers::String &text) {
-        charge(text.size(), OWS_MAX_NAME_BYTES);
+        charge(text.size(), name_limit);
         for (const char *at = text.c_str(); at < text.c_str() + text.size();) {
             expect(flatbuffers::FromUTF8(&at) > 0, "a name is not UTF-8");
         }
@@ -45,7 +56,7 @@ public:
         return text(name);
     }
 
-    Bytes bytes(const flatbuffers::Vector<std::uint8_t> &vector, std::size_t limit) {
+    Bytes bytes(const flatbuffers::Vector<std::uint8_t> &vector, const SizeLimit &limit) {
         charge(vector.size(), limit);
         const ByteView view = std::as_bytes(std::span(vector.data(), vector.size()));
         return {view.begin(), view.end()};
@@ -56,35 +67,36 @@ public:
         try {
             check_cell_size(size);
         } catch (const Error &) {
-            throw Malformed("a cell size is impossible");
+            throw Malformed("a cell size is not 0, or from 1e-9 to 1e12");
         }
         expect(is_element_size(from.element_bytes()), "a filter is unknown");
         const Filter filter{from.element_bytes(), from.delta(), from.shuffle(), from.row_elements()};
         return {name(*from.name()),
                 text(*from.format()),
-                bytes(*from.metadata(), max_metadata_bytes),
+                bytes(*from.metadata(), metadata_limit),
                 size,
-                Coding{filter, bytes(*from.dictionary(), max_dictionary_bytes)},
-                from.parameters() != nullptr ? bytes(*from.parameters(), max_metadata_bytes) : Bytes()};
+                Coding{filter, bytes(*from.dictionary(), dictionary_limit)},
+                from.parameters() != nullptr ? bytes(*from.parameters(), metadata_limit) : Bytes()};
     }
 
     Manifest::Asset asset(const wire::Asset &from, std::uint64_t records_bytes) {
-        expect(from.number() < max_assets, "it has too many assets");
+        expect(from.number() < max_assets, "it has more than 1,048,576 assets");
         Manifest::Asset asset{from.number(), name(*from.name()), {}, from.resident(), from.external(), {}};
         if (asset.external) return asset;
         expect(plausible(from.offset(), from.stored_bytes(), from.raw_bytes(), 0, records_bytes),
-               "it gives an asset an impossible place or size");
+               "it gives an asset an impossible place or size, or more than 1 GiB");
         asset.extent = {from.offset(), from.stored_bytes(), from.raw_bytes(), 0};
         if (const auto *needs = from.needs()) {
-            charge(std::size_t{4} * needs->size(), std::size_t{4} * max_chunk_assets);
+            charge(std::size_t{4} * needs->size(), needs_limit);
             asset.needs.assign(needs->begin(), needs->end());
         }
         return asset;
     }
 
 private:
-    void charge(std::size_t size, std::size_t limit) {
-        expect(size <= limit && size <= allowance_, "a part of it is too long");
+    void charge(std::size_t size, const SizeLimit &limit) {
+        expect(size <= limit.bytes, limit.cause);
+        expect(size <= allowance_, "its parts overlap");
         allowance_ -= size;
     }
 
@@ -96,9 +108,9 @@ void read_grids(const wire::Manifest &from, Manifest &manifest) {
         // The verifier does not check that a vector of structs is aligned for them.
         const auto grid =
             load<wire::Grid>(reinterpret_cast<const std::byte *>(from.grids()->Data()) + (at * sizeof(wire::Grid)));
-        expect(has_number(manifest.spaces, grid.space()) && grid.layer() < manifest.layers.size() &&
-                   grid.lod() < OWS_MAX_LODS,
-               "it has chunks in an unknown space, layer or level");
+        expect(has_number(manifest.spaces, grid.space()) && grid.layer() < manifest.layers.size(),
+               "it has chunks in an unknown space or layer");
+        expect(grid.lod() < OWS_MAX_LODS, "it has more than 16 levels of detail");
         const std::uint32_t id = grid_of({0, 0, 0, grid.space(), grid.layer(), grid.lod()});
         expect(manifest.grids.empty() || manifest.grids.back().id < id, "its grids are out of order");
         manifest.grids.push_back({id,
@@ -110,7 +122,7 @@ void read_grids(const wire::Manifest &from, Manifest &manifest) {
 
 void read_portals(const wire::Manifest &from, Manifest &manifest) {
     if (from.portals() == nullptr) return;
-    expect(from.portals()->size() <= max_portals, "it has too many portals");
+    expect(from.portals()->size() <= max_portals, "it has more than 1,048,576 portals");
     for (std::size_t i = 0; i < from.portals()->size(); ++i) {
         // Copied, since the verifier does not check the alignment of a vector's elements.
         wire::Portal read;
@@ -130,18 +142,18 @@ void read_portals(const wire::Manifest &from, Manifest &manifest) {
 
 void read_named_records(const wire::Manifest &from, ManifestReader &reader, Manifest &manifest) {
     if (from.named_records() == nullptr) return;
-    expect(from.named_records()->size() <= max_named_records, "it has too many named records");
+    expect(from.named_records()->size() <= max_named_records, "it has more than 1,048,576 records");
     for (const wire::NamedRecord *record : *from.named_records()) {
         const auto [entry, is_new] = manifest.named_records.try_emplace(reader.name(*record->name()));
         expect(is_new && !entry->first.starts_with(own_record_prefix), "a record's name is repeated or reserved");
-        if (record->bytes() != nullptr) entry->second = reader.bytes(*record->bytes(), max_metadata_bytes);
+        if (record->bytes() != nullptr) entry->second = reader.bytes(*record->bytes(), metadata_limit);
     }
 }
 
 Bytes read_metadata(const wire::Manifest &from, ManifestReader &reader) {
-    Bytes stored = reader.bytes(*from.metadata(), max_metadata_bytes);
+    Bytes stored = reader.bytes(*from.metadata(), metadata_limit);
     if (from.metadata_raw_bytes() == 0) return stored;
-    expect(from.metadata_raw_bytes() <= max_metadata_bytes, "its metadata is too large");
+    expect(from.metadata_raw_bytes() <= max_metadata_bytes, metadata_limit.cause);
     Bytes raw(from.metadata_raw_bytes());
     const std::size_t size = ZSTD_decompress(raw.data(), raw.size(), stored.data(), stored.size());
     if (ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation) throw std::bad_alloc();
@@ -158,14 +170,14 @@ Manifest decode_manifest(ByteView bytes, std::uint64_t records_bytes) {
     manifest.name = reader.name(*from.name());
     manifest.metadata = read_metadata(from, reader);
     manifest.slice_cells = from.slice_cells();
-    manifest.root = reader.bytes(*from.root(), bytes.size());
+    manifest.root = reader.bytes(*from.root(), root_limit);
     for (const wire::Space *space : *from.spaces()) {
-        expect(space->number() < OWS_MAX_SPACES &&
-                   (manifest.spaces.empty() || manifest.spaces.back().number < space->number()),
+        expect(space->number() < OWS_MAX_SPACES, "it has more than 65,535 spaces");
+        expect(manifest.spaces.empty() || manifest.spaces.back().number < space->number(),
                "its spaces are out of order");
         manifest.spaces.push_back({space->number(), reader.name(*space->name())});
     }
-    expect(from.layers()->size() <= OWS_MAX_LAYERS, "it has too many layers");
+    expect(from.layers()->size() <= OWS_MAX_LAYERS, "it has more than 255 layers");
     for (const wire::Layer *layer : *from.layers()) manifest.layers.push_back(reader.layer(*layer));
     read_grids(from, manifest);
     read_portals(from, manifest);

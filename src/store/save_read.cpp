@@ -22,16 +22,21 @@ void expect_count(Database &database, std::size_t found, std::uint64_t expected,
     throw database.damage("it has " + std::to_string(found) + " of its " + std::to_string(expected) + " " + what);
 }
 
+void limit_saved_name(Database &database, std::string_view name, std::size_t most_bytes) {
+    if (name.size() > most_bytes)
+        throw database.damage("a name is longer than " + std::to_string(most_bytes) + " bytes");
+}
+
 bool is_saved_key(format::ByteView stored, const SaveHead &head) noexcept {
     if (stored.size() != sizeof(StoredKey)) return false;
     const Key key = key_from_stored(stored);
     return key.layer < head.layers && key.space < head.spaces && key.lod < OWS_MAX_LODS;
 }
 
-bool is_saved_size(std::uint64_t size) noexcept { return size == tombstone_size || size <= OWS_MAX_SAVED_BYTES; }
-
-std::uint32_t size_in_index(std::uint64_t size) noexcept {
-    return size == tombstone_size ? 0 : static_cast<std::uint32_t>(size);
+std::uint32_t size_in_index(Database &database, std::uint64_t size) {
+    if (size == tombstone_size) return 0;
+    if (size > OWS_MAX_SAVED_BYTES) throw database.damage("it gives a chunk or an entity more than 256 MiB");
+    return static_cast<std::uint32_t>(size);
 }
 
 SavedChunkEntry chunk_entry_of(const Query &row) noexcept {
@@ -39,13 +44,16 @@ SavedChunkEntry chunk_entry_of(const Query &row) noexcept {
 }
 
 SavedNames read_saved_names(Database &database, const SaveHead &head) {
+    if (head.layers > OWS_MAX_LAYERS) throw database.damage("it has more than 255 layers");
+    if (head.spaces > OWS_MAX_SPACES) throw database.damage("it has more than 65,535 spaces");
     SavedNames names;
     for (Query row(database, "SELECT name, cell_size, format, parameters, checksum FROM layers ORDER BY number");
          row.next();) {
         const std::uint64_t number = names.layers.size();
         const format::ByteView parameters = row.bytes(3);
-        const bool fits = row.bytes(1).size() == sizeof(Vec3) && row.text(0).size() <= OWS_MAX_NAME_BYTES &&
-                          row.text(2).size() <= OWS_MAX_NAME_BYTES && parameters.size() <= format::max_metadata_bytes &&
+        limit_saved_name(database, row.text(0), OWS_MAX_NAME_BYTES);
+        limit_saved_name(database, row.text(2), OWS_MAX_NAME_BYTES);
+        const bool fits = row.bytes(1).size() == sizeof(Vec3) && parameters.size() <= format::max_metadata_bytes &&
                           number <= std::numeric_limits<std::uint8_t>::max();
         if (fits) {
             names.layers.push_back({std::string(row.text(0)),
@@ -64,7 +72,8 @@ SavedNames read_saved_names(Database &database, const SaveHead &head) {
     }
     for (Query row(database, "SELECT name, checksum FROM spaces ORDER BY number"); row.next();) {
         const std::uint64_t number = names.spaces.size();
-        if (row.text(0).size() > OWS_MAX_NAME_BYTES || number > std::numeric_limits<std::uint16_t>::max() ||
+        limit_saved_name(database, row.text(0), OWS_MAX_NAME_BYTES);
+        if (number > std::numeric_limits<std::uint16_t>::max() ||
             entry_checksum(row.text(0), {number}) != row.number(1)) {
             throw database.damage("the entry of its space " + std::to_string(number) + " is wrong");
         }
@@ -82,12 +91,13 @@ std::vector<SaveIndex::Chunk> read_chunk_entries(Database &database, const SaveH
     while (row.next()) {
         const SavedChunkEntry entry = chunk_entry_of(row);
         const format::ByteView key = row.bytes(5);
-        if (entry.checksum(key) != row.number(4) || !is_saved_key(key, head) || !is_saved_size(entry.size) ||
-            entry.asset_count > std::numeric_limits<std::uint16_t>::max() ||
+        if (entry.checksum(key) != row.number(4) || !is_saved_key(key, head) ||
             (!chunks.empty() && !(chunks.back().key < key_from_stored(key)))) {
             throw database.damage("entry " + std::to_string(chunks.size() + 1) + " of its index of chunks is wrong");
         }
-        chunks.push_back({key_from_stored(key), size_in_index(entry.size),
+        if (entry.asset_count > format::max_chunk_assets)
+            throw database.damage("a chunk needs more than 65,535 assets");
+        chunks.push_back({key_from_stored(key), size_in_index(database, entry.size),
                           static_cast<std::uint16_t>(entry.asset_count), entry.size == tombstone_size, entry.base});
     }
     expect_count(database, chunks.size(), head.chunks, "chunks");
@@ -102,11 +112,11 @@ std::vector<SaveIndex::Row> read_row_entries(Database &database, const SaveHead 
         const format::ByteView cell = row.bytes(0);
         const std::uint64_t id = row.number(1);
         const std::uint64_t size = row.number(2);
-        if (entry_checksum(cell, {id, size}) != row.number(3) || !is_saved_key(cell, head) || !is_saved_size(size) ||
+        if (entry_checksum(cell, {id, size}) != row.number(3) || !is_saved_key(cell, head) ||
             (!rows.empty() && rows.back().id == id)) {
             throw database.damage("entry " + std::to_string(rows.size() + 1) + " of its index of entities is wrong");
         }
-        rows.push_back({id, key_from_stored(cell), size_in_index(size), size == tombstone_size});
+        rows.push_back({id, key_from_stored(cell), size_in_index(database, size), size == tombstone_size});
     }
     expect_count(database, rows.size(), head.rows, "entities");
     return rows;
@@ -119,12 +129,12 @@ decltype(SaveIndex::records) read_saved_records(Database &database, const SaveHe
         const std::string_view name = row.text(0);
         const format::ByteView bytes = row.bytes(2);
         // The library's own names may hold a whole name of the host's.
-        if (name.size() > std::size_t{2} * OWS_MAX_NAME_BYTES ||
-            entry_checksum(name, {format::checksum(bytes)}) != row.number(1)) {
+        limit_saved_name(database, name, std::size_t{2} * OWS_MAX_NAME_BYTES);
+        if (entry_checksum(name, {format::checksum(bytes)}) != row.number(1)) {
             throw database.damage("the record " + in_quotes(name.substr(0, 100)) + " has a wrong checksum");
         }
         total_bytes += bytes.size();
-        if (total_bytes > OWS_MAX_SAVED_BYTES) throw database.damage("its records are larger than a save can hold");
+        if (total_bytes > OWS_MAX_SAVED_BYTES) throw database.damage("its records have more than 256 MiB");
         records.emplace(name, format::Bytes(bytes.begin(), bytes.end()));
     }
     expect_count(database, records.size(), head.records, "records");
@@ -208,15 +218,19 @@ std::uint64_t verify_save(Database &database, const std::function<void(const std
     SaveIndex index;
     attempt([&] { index = read_save_index(database); });
     format::Decoder decoder;
-    format::Bytes buffer;
+    // Uninitialised, so that a size that lies touches no memory.
+    std::unique_ptr<std::byte[]> buffer;
+    const auto room = [&buffer](std::size_t size) {
+        buffer.reset();
+        buffer.reset(new std::byte[size]);
+        return std::span(buffer.get(), size);
+    };
     for (const SaveIndex::Chunk &chunk : index.chunks) {
-        buffer.resize(chunk.size);
-        if (!chunk.deleted) attempt([&] { read_saved_chunk(database, decoder, chunk.key, buffer); });
+        if (!chunk.deleted) attempt([&] { read_saved_chunk(database, decoder, chunk.key, room(chunk.size)); });
     }
     std::ranges::sort(index.rows, {}, &SaveIndex::Row::id);
     for (const SaveIndex::Row &row : index.rows) {
-        buffer.resize(row.size);
-        if (!row.deleted) attempt([&] { read_saved_row(database, row.id, buffer); });
+        if (!row.deleted) attempt([&] { read_saved_row(database, row.id, room(row.size)); });
     }
     return damaged;
 }

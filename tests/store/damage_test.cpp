@@ -145,7 +145,10 @@ TEST_CASE("a forged pack is refused with its cause") {
         expected = {OWS_ERROR_UNSUPPORTED, "lacks: number 5"};
         CHECK(format::feature_names(std::span(bytes).subspan(64, header.manifest_bytes), 3) == "\"slices\", number 1");
     }
-    SUBCASE("a huge manifest") { header.manifest_bytes = UINT32_MAX; }
+    SUBCASE("a huge manifest") {
+        header.manifest_bytes = UINT32_MAX;
+        expected.message = "more than 1 GiB";
+    }
     SUBCASE("an index whose end wraps round") { header.index_bytes = UINT64_MAX; }
     SUBCASE("a huge index in a huge file") {
         header.file_bytes = std::uint64_t{1} << 50U;
