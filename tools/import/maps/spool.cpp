@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <random>
 #include <system_error>
+#include <utility>
 
 namespace ows::tools::maps {
 namespace {
@@ -61,12 +62,14 @@ void ChunkSpool::drain(Feedback &feedback, const std::function<void(const Key &,
     }
     std::sort(runs_.begin(), runs_.end());
     std::string bytes;
-    for (; !runs_.empty(); runs_.pop_front()) {
+    for (uint64_t position = file_bytes_; !runs_.empty(); runs_.pop_front()) {
         feedback.progress("Placing", done++, total);
         const Run &run = runs_.front();
         const size_t start = bytes.size();
         bytes.resize(start + static_cast<size_t>(run.size));
-        file_.seekg(static_cast<std::streamoff>(run.offset));
+        // Most runs follow the one before, and a seek would discard the stream's buffer.
+        if (std::exchange(position, run.offset + run.size) != run.offset)
+            file_.seekg(static_cast<std::streamoff>(run.offset));
         file_.read(&bytes[start], static_cast<std::streamsize>(run.size));
         check_file();
         if (runs_.size() > 1 && runs_[1].key == run.key) continue;

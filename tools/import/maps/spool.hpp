@@ -11,7 +11,7 @@
 
 namespace ows::tools::maps {
 
-// Gathers bytes by chunk. Any map may add to any chunk, so none is whole until the last map is read.
+// Gathers bytes by chunk. Any file may add to any chunk, so none is whole until the last file is read.
 //
 // Beyond a small buffer they wait in a temporary file, and memory holds only where each run of them lies.
 class ChunkSpool {

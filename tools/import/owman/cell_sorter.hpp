@@ -1,9 +1,7 @@
 #pragma once
 
+#include "import/maps/spool.hpp"
 #include "import/owman/folder.hpp"
-
-#include <deque>
-#include <fstream>
 
 namespace ows::tools::owman {
 
@@ -17,33 +15,18 @@ struct Entity {
 };
 
 // Gathers entities by the cell that they lie in. Any file may add to any cell, so none is whole until the last file
-// is read. They wait in a temporary file, and memory holds only where each run of them lies.
+// is read.
 class CellSorter {
 public:
     // The temporary file goes beside `output`.
-    explicit CellSorter(const std::string &output);
-    ~CellSorter();
-    CellSorter(const CellSorter &) = delete;
-    CellSorter &operator=(const CellSorter &) = delete;
+    explicit CellSorter(std::string output) : spool_(std::move(output)) {}
 
     // Takes those of one file. Its own cell is written even if nothing lies in it, so that the map keeps its extent.
-    void add(const Cell &own, std::vector<Entity> entities);
+    void add(const Cell &own, const std::vector<Entity> &entities);
     void write(uint8_t layer, PackWriter &writer, Feedback &feedback);
 
 private:
-    struct Run {
-        Cell cell;
-        uint64_t offset, size;
-
-        auto operator<=>(const Run &) const = default;
-    };
-
-    void check_stream() const;
-
-    std::filesystem::path path_;
-    std::fstream stream_;
-    uint64_t size_ = 0;
-    std::deque<Run> runs_;
+    maps::ChunkSpool spool_;
 };
 
 } // namespace ows::tools::owman
