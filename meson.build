@@ -57,6 +57,9 @@ endif
 if get_option('bench')
   subdir('tools/bench')
 endif
+if get_option('fuzz')
+  subdir('tests/fuzz')
+endif
 
 pymod = import('python')
 have_python = pymod.find_installation(modules: ['cffi', 'pycparser'], required: wanted['python']).found()

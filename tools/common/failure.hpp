@@ -16,12 +16,16 @@ constexpr int exit_unusable = 2; // Wrong usage, or input that cannot be read.
 // Ends a command with a sentence for the user and an exit status.
 class Failure : public std::runtime_error {
 public:
-    Failure(int status, const std::string &message) : std::runtime_error(message), status_(status) {}
+    Failure(int status, const std::string &message, ows_status cause = OWS_OK)
+        : std::runtime_error(message), status_(status), cause_(cause) {}
 
     [[nodiscard]] int status() const noexcept { return status_; }
+    // What the library returned, if the failure is its.
+    [[nodiscard]] ows_status cause() const noexcept { return cause_; }
 
 private:
     int status_;
+    ows_status cause_;
 };
 
 template <class... Args>
@@ -33,7 +37,7 @@ template <class... Args>
 inline void check(ows_status status, const ows_error &error) {
     if (status == OWS_OK) return;
     throw Failure(status == OWS_ERROR_CORRUPT ? exit_failed : exit_unusable,
-                  error.message[0] != '\0' ? error.message : ows_status_text(status));
+                  error.message[0] != '\0' ? error.message : ows_status_text(status), status);
 }
 
 inline void check(ows_status status) { check(status, ows_error{}); }

@@ -20,7 +20,13 @@ void open_input(std::ifstream &stream, const std::string &name) {
 
 } // namespace
 
-std::filesystem::path to_path(std::string_view name) { return std::u8string(name.begin(), name.end()); }
+std::filesystem::path to_path(std::string_view name) {
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+    // Every name that a file gives comes through here, so this keeps a fuzzer in its folder.
+    if (name.starts_with('/') || name.find("..") != std::string_view::npos) refuse("{} leads out of the folder.", name);
+#endif
+    return std::u8string(name.begin(), name.end());
+}
 
 std::string to_name(const std::filesystem::path &path) {
     const std::u8string name = path.generic_u8string();

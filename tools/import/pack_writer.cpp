@@ -28,6 +28,7 @@ void PackWriter::set_metadata(std::string_view metadata) {
     desc.name = options_.name.c_str();
     desc.slice_cells = options_.slice_cells;
     desc.compression = options_.compression;
+    desc.threads = options_.threads;
     desc.metadata = metadata.data();
     desc.metadata_size = metadata.size();
     desc.on_progress = on_progress;

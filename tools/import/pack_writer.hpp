@@ -16,7 +16,8 @@ struct PackOptions {
     std::string path;
     std::string name;
     uint32_t slice_cells = 0;
-    int32_t compression = 0; // As in ows_pack_desc.
+    int32_t compression = 0; // As in ows_pack_desc, and so is this.
+    uint32_t threads = 0;
 };
 
 struct PackTotals {

@@ -15,6 +15,7 @@ declare -A PACKAGES=(
     [engines]="love xvfb xauth libgl1-mesa-dri python3-pil"
     [windows]="g++-mingw-w64-x86-64-posix lld wine wine64 dpkg-dev make tcl"
     [aarch64]="g++-aarch64-linux-gnu qemu-user"
+    [fuzz]="clang-19 libclang-rt-19-dev llvm-19"
     [format]="clang-format-19"
     [lint]="clang-19 clang-tidy-19 mypy shellcheck"
 )
