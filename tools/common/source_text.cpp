@@ -7,7 +7,9 @@ namespace ows::tools {
 SourceText::SourceText(std::string name, std::string bytes)
     : name_(std::move(name)), text_(without_utf16(std::move(bytes))) {
     constexpr std::string_view mark = "\xEF\xBB\xBF";
-    while (text_.starts_with(mark)) text_.erase(0, mark.size());
+    std::string_view rest = text_;
+    while (rest.starts_with(mark)) rest.remove_prefix(mark.size());
+    text_.erase(0, text_.size() - rest.size());
 }
 
 size_t SourceText::line(size_t offset) const {

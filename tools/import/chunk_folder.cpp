@@ -207,9 +207,7 @@ public:
 private:
     std::pair<uint16_t, uint8_t> place_of(const std::string &within, const Vec3 &cell_size) {
         const std::string first = within.substr(0, within.find('/'));
-        const auto found = std::find(manifest_.spaces.begin(), manifest_.spaces.end(), first);
-        const auto space =
-            static_cast<uint16_t>(found == manifest_.spaces.end() ? 0 : found - manifest_.spaces.begin() + 1);
+        const uint16_t space = manifest_.space_number(first);
         std::string name = space == 0 ? within : within.substr(std::min(first.size() + 1, within.size()));
         if (name.empty()) name = request_.layer.empty() ? "chunks" : request_.layer;
         if (!places_.emplace(space, name).second)

@@ -141,23 +141,23 @@ FolderManifest::Asset read_asset(const ManifestValue &value, const ManifestValue
 }
 
 // Returns the space.
-uint32_t read_portal_end(const ManifestValue &portal, const std::string &end, const std::vector<std::string> &spaces,
+uint32_t read_portal_end(const ManifestValue &portal, const std::string &end, const FolderManifest &manifest,
                          double *position) {
     const auto numbers = portal.at(end).items();
     portal.at(end).expect(numbers.size() == 3, "[x, y, z]");
     for (const ManifestValue &number : numbers) *position++ = number.number();
     if (!portal.json.contains(end + "_space")) return 0;
     const ManifestValue space = portal.at(end + "_space");
-    const auto found = std::find(spaces.begin(), spaces.end(), space.text());
-    space.expect(found != spaces.end() || space.text() == "main", R"("main" or one of "spaces")");
-    return found == spaces.end() ? 0 : static_cast<uint32_t>(found - spaces.begin()) + 1;
+    const uint16_t number = manifest.space_number(space.text());
+    space.expect(number != 0 || space.text() == "main", R"("main" or one of "spaces")");
+    return number;
 }
 
-ows_portal read_portal(const ManifestValue &value, const std::vector<std::string> &spaces) {
+ows_portal read_portal(const ManifestValue &value, const FolderManifest &manifest) {
     value.allow({"from", "to", "from_space", "to_space", "radius"});
     ows_portal portal{};
-    portal.from_space = read_portal_end(value, "from", spaces, portal.from);
-    portal.to_space = read_portal_end(value, "to", spaces, portal.to);
+    portal.from_space = read_portal_end(value, "from", manifest, portal.from);
+    portal.to_space = read_portal_end(value, "to", manifest, portal.to);
     if (value.json.contains("radius")) {
         portal.radius = value.at("radius").number();
         value.at("radius").expect(portal.radius > 0, "a number above 0");
@@ -165,18 +165,19 @@ ows_portal read_portal(const ManifestValue &value, const std::vector<std::string
     return portal;
 }
 
-std::vector<std::string> read_spaces(const ManifestValue &value, const std::string &folder) {
-    std::vector<std::string> spaces;
+void read_spaces(const ManifestValue &value, const std::string &folder, FolderManifest &manifest) {
+    if (value.json.size() >= OWS_MAX_SPACES)
+        refuse("{}: a world has at most {} spaces, with \"main\".", value.place, grouped(OWS_MAX_SPACES));
     for (const ManifestValue &item : value.items()) {
         const std::string name = item.text();
         std::error_code ignored;
         item.expect(name.find_first_of("/\\") == std::string::npos && !name.starts_with('.') &&
                         std::filesystem::is_directory(to_path(folder) / to_path(name), ignored),
                     "a subfolder of " + folder);
-        item.expect(name != "main" && std::count(spaces.begin(), spaces.end(), name) == 0, "a new space");
-        spaces.push_back(name);
+        manifest.spaces.push_back(name);
+        const auto number = static_cast<uint16_t>(manifest.spaces.size());
+        item.expect(name != "main" && manifest.space_numbers.emplace(name, number).second, "a new space");
     }
-    return spaces;
 }
 
 std::string find_manifest(const ImportRequest &request) {
@@ -192,6 +193,11 @@ std::string find_manifest(const ImportRequest &request) {
 }
 
 } // namespace
+
+uint16_t FolderManifest::space_number(const std::string &name) const {
+    const auto found = space_numbers.find(name);
+    return found != space_numbers.end() ? found->second : uint16_t{0};
+}
 
 FolderManifest read_manifest(const ImportRequest &request) {
     FolderManifest manifest;
@@ -211,10 +217,10 @@ FolderManifest read_manifest(const ImportRequest &request) {
         for (const std::string &name : root.at("chunks").keys())
             for (std::string &need : read_needs(root.at("chunks").at(name), root))
                 manifest.chunk_needs[plain_path(name)].push_back(std::move(need));
-    if (json.contains("spaces")) manifest.spaces = read_spaces(root.at("spaces"), request.input);
+    if (json.contains("spaces")) read_spaces(root.at("spaces"), request.input, manifest);
     if (json.contains("portals"))
         for (const ManifestValue &item : root.at("portals").items())
-            manifest.portals.push_back(read_portal(item, manifest.spaces));
+            manifest.portals.push_back(read_portal(item, manifest));
     return manifest;
 }
 

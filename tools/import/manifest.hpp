@@ -20,7 +20,11 @@ struct FolderManifest {
     // By the path, within the folder, of a chunk's file or of a layer's folder, which may be ".".
     std::map<std::string, std::vector<std::string>> chunk_needs;
     std::vector<std::string> spaces; // Subfolders. They are the pack's spaces from 1 on.
+    std::map<std::string, uint16_t> space_numbers;
     std::vector<ows_portal> portals;
+
+    // 0 for any name but those of `spaces`.
+    [[nodiscard]] uint16_t space_number(const std::string &name) const;
 };
 
 // Reads the one that the request names, or else FOLDER.manifest.json or FOLDER/manifest.json if there is one.

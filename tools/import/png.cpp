@@ -15,6 +15,7 @@ namespace {
 
 constexpr uint64_t max_strip_bytes = uint64_t{256} << 20;
 constexpr uint64_t max_deflate_ratio = 1032;
+constexpr uint32_t max_png_side = 1'000'000;
 
 // One pass through a file. Rows have 8 or 16 bits a channel, little-endian, and palettes are expanded.
 class PngDecoder {
@@ -31,17 +32,23 @@ public:
         if (info_ == nullptr) throw std::bad_alloc();
         guarded([this] {
             png_set_read_fn(png_, this, on_read);
+            // libpng's own limit would not say what it is.
+            png_set_user_limits(png_, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
             png_read_info(png_, info_);
-            stored_bytes_ = uint64_t{png_get_rowbytes(png_, info_)} * height();
+        });
+        if (std::max(width(), height()) > max_png_side)
+            refuse("{} has {} x {} samples, and the limit is {} a side.", file_.name(), width(), height(),
+                   grouped(max_png_side));
+        if (uint64_t{row_bytes()} * height() / max_deflate_ratio > file_.size())
+            refuse("{} is cut short or damaged: {} cannot hold {} x {} samples.", file_.name(),
+                   bytes_text(file_.size()), width(), height());
+        guarded([this] {
             if (png_get_color_type(png_, info_) == PNG_COLOR_TYPE_PALETTE) png_set_palette_to_rgb(png_);
             png_set_packing(png_);
             png_set_swap(png_);
             passes_ = png_set_interlace_handling(png_);
             png_read_update_info(png_, info_);
         });
-        if (stored_bytes_ / max_deflate_ratio > file_.size())
-            refuse("{} is cut short or damaged: {} cannot hold {} x {} samples.", file_.name(),
-                   bytes_text(file_.size()), width(), height());
     }
 
     // Null skips the row.
@@ -93,7 +100,6 @@ private:
     png_structp png_ = nullptr;
     png_infop info_ = nullptr;
     uint64_t offset_ = 0;
-    uint64_t stored_bytes_ = 0;
     int passes_ = 1;
     std::array<char, 256> message_{};
 };

@@ -66,6 +66,9 @@ TextLayout find_layout(const std::string &file, std::string_view text, char deli
     const std::vector<Line> lines = opening_lines(text, delimiter);
     const auto typical = std::find_if(lines.rbegin(), lines.rend(),
                                       [](const Line &line) { return !line.comment && line.values() >= 2; });
+    if (typical == lines.rend() && lines.size() == max_preamble_lines)
+        refuse("{} has no samples in its first {} lines, which is as long as a preamble may be.", file,
+               grouped(max_preamble_lines));
     if (typical == lines.rend())
         refuse("{} has no samples: no line holds two numbers or more, parted by commas, semicolons, tabs or spaces.",
                file);

@@ -10,10 +10,19 @@
 namespace ows::tools {
 namespace {
 
-using Json = nlohmann::ordered_json;
+// Members in their order. ordered_json looks for each key among those before it, which takes quadratic time.
+template <class Key, class Value, class Less, class Allocator>
+struct MemberList : nlohmann::ordered_map<Key, Value, Less, Allocator> {
+    using nlohmann::ordered_map<Key, Value, Less, Allocator>::ordered_map;
+
+    Value &operator[](const Key &key) { return this->emplace_back(key, Value()).second; }
+};
+using Json = nlohmann::basic_json<MemberList>;
 
 constexpr size_t max_json_depth = 64;
 constexpr size_t max_json_columns = 4096;
+// A dotted name repeats all the keys above it, so without a limit one long key could fill the memory.
+constexpr size_t max_json_name_bytes = 256;
 
 // The values of a record by their dotted names.
 using Record = std::vector<std::pair<std::string, std::string>>;
@@ -23,7 +32,7 @@ size_t line_at(std::string_view text, size_t offset) {
     return static_cast<size_t>(std::count(before.begin(), before.end(), '\n'));
 }
 
-// Calls `visit` with the offset of each character that is outside a string, and of each string's opening quote.
+// Calls `visit` with the offset of each character that is outside a string or a comment, and of each opening quote.
 template <class Visit>
 void for_each_mark(std::string_view text, Visit visit) {
     bool in_string = false;
@@ -32,6 +41,10 @@ void for_each_mark(std::string_view text, Visit visit) {
         if (in_string) {
             if (c == '\\') ++at;
             in_string = c != '"' && c != '\n';
+        } else if (const std::string_view two = text.substr(at, 2); two == "//") {
+            at = std::min(text.find('\n', at), text.size());
+        } else if (two == "/*") {
+            at = std::min(text.find("*/", at + 2), text.size()) + 1;
         } else {
             in_string = c == '"';
             visit(at, c);
@@ -40,11 +53,11 @@ void for_each_mark(std::string_view text, Visit visit) {
 }
 
 // Checked before parsing, because copying and walking a document recurse.
-void limit_depth(const std::string &file, std::string_view text) {
+void limit_depth(const std::string &file, std::string_view text, size_t first_line) {
     size_t depth = 0;
     for_each_mark(text, [&](size_t at, char c) {
         if ((c == '[' || c == '{') && ++depth > max_json_depth)
-            refuse("{}, line {}: the JSON nests deeper than {}.", file, line_at(text, at) + 1, max_json_depth);
+            refuse("{}, line {}: the JSON nests deeper than {}.", file, first_line + line_at(text, at), max_json_depth);
         if ((c == ']' || c == '}') && depth > 0) --depth;
     });
 }
@@ -66,6 +79,7 @@ Json parse_json(const std::string &file, std::string_view text, size_t first_lin
     const auto reason = [](std::string_view what, std::string_view after) {
         return std::string(what.substr(what.find(after) + after.size(), 200));
     };
+    limit_depth(file, text, first_line);
     try {
         return Json::parse(text, nullptr, true, true);
     } catch (const Json::parse_error &error) {
@@ -78,6 +92,7 @@ Json parse_json(const std::string &file, std::string_view text, size_t first_lin
 
 // An array of two or three values is a vector: its parts are named x, y and z.
 void flatten(const Json &value, const std::string &name, Record &record) {
+    if (name.size() > max_json_name_bytes || record.size() == max_json_columns) return;
     if (value.is_object()) {
         for (const auto &item : value.items())
             flatten(item.value(), name.empty() ? item.key() : name + "." + item.key(), record);
@@ -108,6 +123,7 @@ bool holds_samples(const Json &array, const PathOptions &options) {
 }
 
 void find_arrays(const Json &value, const std::string &name, std::map<std::string, const Json *> &arrays) {
+    if (name.size() > max_json_name_bytes) return;
     if (value.is_array() && !value.empty() && value[0].is_structured()) arrays[name] = &value;
     if (!value.is_object()) return;
     for (const auto &item : value.items())
@@ -207,7 +223,6 @@ void fill_table(PathTable &table, const RecordWalk &walk, const PathOptions &opt
 } // namespace
 
 PathTable read_json(const std::string &file, std::string_view text, const PathOptions &options, Feedback &feedback) {
-    limit_depth(file, text);
     const std::string mended = without_trailing_commas(text);
     if (!mended.empty()) text = mended;
     PathTable table;

@@ -7,6 +7,8 @@ namespace ows::tools {
 namespace {
 
 constexpr size_t max_quoted_bytes = 65536;
+// The rest of a line is passed over, so that a line of nothing but delimiters does not take 32 times its size.
+constexpr size_t max_line_fields = 65536;
 
 // A row may also start with a spreadsheet's error, which must not vanish as a comment.
 size_t comment_sign_length(std::string_view line, char delimiter) {
@@ -71,7 +73,8 @@ bool LineReader::next(Line &line) {
 
 void LineReader::take_fields(std::string_view &rest, std::vector<std::string> &fields) {
     fields.clear();
-    for (skip_blanks(rest, delimiter_); !rest.empty(); skip_blanks(rest, delimiter_)) {
+    for (skip_blanks(rest, delimiter_); !rest.empty() && fields.size() < max_line_fields;
+         skip_blanks(rest, delimiter_)) {
         std::string field;
         if (!take_quoted(rest, field)) {
             const size_t end = delimiter_ == ' ' ? rest.find_first_of(" \t") : rest.find(delimiter_);

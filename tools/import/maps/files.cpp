@@ -45,8 +45,8 @@ std::string MapFiles::add_picture(const std::string &holder, const Node &referen
 }
 
 std::string MapFiles::add_embedded_picture(const std::string &holder, std::string bytes) {
-    for (size_t number = 1;; ++number) {
-        std::string name = fmt::format("{}#{}", holder, number);
+    for (size_t &number = last_embedded_[holder];;) {
+        std::string name = fmt::format("{}#{}", holder, ++number);
         if (pictures_.contains(name)) continue;
         pictures_[name] = {true, std::move(bytes)};
         return name;

@@ -44,6 +44,7 @@ private:
     std::string output_;
     Feedback &feedback_;
     std::map<std::string, Picture> pictures_;
+    std::map<std::string, size_t> last_embedded_; // By holder.
 };
 
 } // namespace ows::tools::maps

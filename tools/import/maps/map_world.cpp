@@ -76,7 +76,8 @@ EntityIds MapWorld::start_map(const std::string &name) {
     feedback_.progress("Reading", added_, 0);
     last_layer_.reset();
     if (name.empty()) return EntityIds(0);
-    uint64_t number = (name_checksum(name) % max_map_number) + 1;
+    const uint64_t first_choice = (name_checksum(name) % max_map_number) + 1;
+    uint64_t &number = last_tried_.try_emplace(first_choice, first_choice).first->second;
     while (!map_numbers_.insert(number).second) number = (number % max_map_number) + 1;
     return EntityIds(number << 32U);
 }

@@ -146,6 +146,7 @@ private:
     std::set<std::pair<uint16_t, uint16_t>> drawn_before_;
     std::optional<uint16_t> last_layer_;
     std::set<uint64_t> map_numbers_;
+    std::map<uint64_t, uint64_t> last_tried_; // By first choice, so that many maps of one name take linear time.
     std::vector<std::string> maps_;
     size_t description_bytes_ = 0;
     uint64_t added_ = 0;

@@ -6,6 +6,7 @@
 namespace ows::tools::maps {
 
 // Runs over text for a library, and calls `watcher->saw(pointer)` for each character that the library reads.
+// A watcher that has `compared()` is also told of each test for the end.
 template <class Watcher>
 struct WatchedIterator {
     using iterator_category = std::bidirectional_iterator_tag;
@@ -25,7 +26,12 @@ struct WatchedIterator {
     WatchedIterator &operator--() { return *this = {at - 1, watcher}; }
     WatchedIterator operator++(int) { return {at++, watcher}; }
     WatchedIterator operator--(int) { return {at--, watcher}; }
-    bool operator==(const WatchedIterator &other) const { return at == other.at; }
+    bool operator==(const WatchedIterator &other) const {
+        if constexpr (requires { watcher->compared(); }) {
+            if (watcher != nullptr) watcher->compared();
+        }
+        return at == other.at;
+    }
 };
 
 } // namespace ows::tools::maps

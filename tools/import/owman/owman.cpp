@@ -102,11 +102,12 @@ public:
     std::vector<Entity> read_cell(const CellFile &file) {
         const Document document(to_name(folder_.world / to_path(file.name)), request_.output);
         FileIds ids(file.cell);
+        const std::vector<pugi::xml_node> elements = entity_elements(document);
+        if (elements.size() > FileIds::most_entities)
+            refuse("{}: a file may hold at most {} entities.", document.place(elements[FileIds::most_entities]),
+                   grouped(FileIds::most_entities));
         std::vector<Entity> entities;
-        for (const pugi::xml_node &element : entity_elements(document)) {
-            if (entities.size() == FileIds::most_entities)
-                refuse("{}: a file may hold at most {} entities.", document.place(element),
-                       grouped(FileIds::most_entities));
+        for (const pugi::xml_node &element : elements) {
             entities.push_back(read(document, element, file.cell));
             entities.back().id = ids.next(to_integer(Document::text(document.child(element, "id"))));
         }

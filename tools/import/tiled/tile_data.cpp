@@ -4,6 +4,7 @@
 
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 namespace ows::tools::tiled {
 namespace {
@@ -39,6 +40,8 @@ void unzstd_blocks(const std::string &bytes, const Node &source, const ByteSink 
     for (size_t left = 1; left != 0 || input.pos < input.size;) {
         ZSTD_outBuffer output{block.data(), block.size(), 0};
         left = ZSTD_decompressStream(context.get(), &output, &input);
+        if (ZSTD_getErrorCode(left) == ZSTD_error_frameParameter_windowTooLarge)
+            source.fail("the tiles are compressed with a window of more than 128 MiB.");
         if (ZSTD_isError(left) != 0) source.fail("the compressed tiles are damaged: {}.", ZSTD_getErrorName(left));
         if (left != 0 && output.pos == 0 && input.pos == input.size)
             source.fail("the compressed tiles are damaged: cut short.");

@@ -20,6 +20,11 @@ public:
     explicit NamePattern(const Node &source) : source_(source) {
         if (source.text().size() > max_pattern_bytes)
             source.fail("the pattern is longer than {} bytes.", max_pattern_bytes);
+        // The matcher recurses for each repeat, even of nothing.
+        for (const char *repeat : {"){", "}{", "?{", "*{", "+{"})
+            if (source.text().find(repeat) != std::string::npos)
+                source.fail("in the pattern {}, a count in braces may follow only a character or a class.",
+                            excerpt(source.text()));
         try {
             regex_.assign(source.text());
         } catch (const std::regex_error &error) {
@@ -45,9 +50,12 @@ public:
         return point;
     }
 
-    // Some patterns backtrack without end.
-    void saw(const char *) {
-        if (++steps_ > max_pattern_steps) source_.fail("the pattern {} takes too long.", excerpt(source_.text()));
+    // Some patterns backtrack without end, and some do so without reading a character.
+    void saw(const char *) {}
+    void compared() {
+        if (++steps_ > max_pattern_steps)
+            source_.fail("the pattern {} takes too long: more than {} steps.", excerpt(source_.text()),
+                         grouped(max_pattern_steps));
     }
 
 private:
