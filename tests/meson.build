@@ -62,6 +62,9 @@ if have_python
 endif
 if is_variable('owstream_cli')
   subdir('tools')
+  if have_python and host_machine.system() == 'linux'
+    subdir('limits')
+  endif
   if have_python and have_http
     subdir('http')
   endif
