@@ -36,7 +36,8 @@ std::uint64_t walk_plain_chunks(const Plan &plan) {
     arm(plan);
     if (OWS_DOES(ows_world_open, &desc, &world)) walk(world, host);
     let_up();
-    const bool closed = OWS_DOES(ows_world_close, world, 30.0) || OWS_DOES(ows_world_close, world, 30.0);
+    bool closed = false;
+    for (int tries = 0; tries < 2 && !closed; ++tries) closed = OWS_DOES(ows_world_close, world, 30.0);
     if (!closed && is_calm()) complain("the world does not close");
     if (!closed) abandon(world);
     host.check_balance(!closed);

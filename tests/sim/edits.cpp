@@ -44,7 +44,7 @@ Content Game::any_content(bool small) {
 }
 
 // A refusal must have a cause. `bytes` is no less than the batch takes, and `locked` is true if a lock forbids it.
-bool Game::accepted(ows_status status, std::uint64_t bytes, bool locked) {
+bool Game::accepted(ows_status status, std::uint64_t bytes, bool locked) const {
     if (status == OWS_OK) {
         expect(!locked, "an edit went through a lock");
     } else if (status == OWS_ERROR_LOCKED) {

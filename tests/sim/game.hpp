@@ -151,7 +151,7 @@ private:
     int any_layer();
     Content any_content(bool small = false);
     [[nodiscard]] bool may_edit(const Id &id) const;
-    bool accepted(ows_status status, std::uint64_t bytes, bool locked);
+    bool accepted(ows_status status, std::uint64_t bytes, bool locked) const;
     void apply(const Batch &batch);
     void stamp();
     void write();

@@ -27,7 +27,7 @@ void Trace::begin(std::uint64_t seed, const std::string &replay, unsigned limit_
     alarm(limit_s);
 }
 
-std::uint64_t Trace::end() {
+std::uint64_t Trace::end() const {
     alarm(0);
     return hash_;
 }

@@ -35,7 +35,7 @@ public:
     // `replay` is the command that repeats the run. It ends the process if the run crashes, or takes over `limit_s`.
     void begin(std::uint64_t seed, const std::string &replay, unsigned limit_s);
     // Returns a hash of all that was noted.
-    std::uint64_t end();
+    std::uint64_t end() const;
 
     // `what` is a literal.
     template <class... Values>

@@ -11,8 +11,19 @@
 #include <string.h>
 
 /* The pack's layers, and then those that the game adds. */
-enum { NOTES, HEIGHTS, GROUND, THINGS, WALLS, DROPS, WILD };
-enum { SIDE = 16, HEIGHT_SAMPLES = 17 * 17, NOTE_BYTES = 160, SEED = 42, TIMEOUT_S = 120 };
+#define NOTES 0
+#define HEIGHTS 1
+#define GROUND 2
+#define THINGS 3
+#define WALLS 4
+#define DROPS 5
+#define WILD 6
+
+#define SIDE 16
+#define HEIGHT_SAMPLES (17 * 17)
+#define NOTE_BYTES 160
+#define SEED 42
+#define TIMEOUT_S 120
 
 extern ows_error last_error;
 
