@@ -5,6 +5,7 @@ namespace {
 
 // Ahead of every chunk, but not underfoot, so that many of them still take turns on the device.
 constexpr Urgency host_urgency = Urgency{1} << 32U;
+constexpr std::size_t most_reviewed_each_time = 256;
 
 } // namespace
 
@@ -77,7 +78,14 @@ bool Assets::let_through(ChunkId id) {
     return all_there || corrupt != no_id;
 }
 
+// A review looks at every waiting chunk, so one after each of thousands of assets would take quadratic time.
+bool Assets::puts_off_review() {
+    const std::size_t waiting = chunks_.blocked().size();
+    return waiting > most_reviewed_each_time && ++reviews_put_off_ < waiting / 4 && chunks_.has_event();
+}
+
 void Assets::apply_changes() {
+    reviews_put_off_ = 0;
     // A worklist, since assets may need each other in chains far deeper than the stack.
     std::vector<std::uint32_t> &changed = needs_.changed();
     while (!changed.empty() || chunks_.has_asset_news()) {

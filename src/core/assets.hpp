@@ -21,6 +21,10 @@ public:
     void catch_up() {
         if (!needs_.changed().empty() || chunks_.has_asset_news()) apply_changes();
     }
+    // The same, but a long run of assets may be delivered in batches.
+    void catch_up_between_events() {
+        if (!needs_.changed().empty() || (chunks_.has_asset_news() && !puts_off_review())) apply_changes();
+    }
 
     // Refills the queue of assets that need a start, each as urgent as the most urgent chunk that waits for it.
     void rank();
@@ -40,6 +44,7 @@ public:
 
 private:
     void apply_changes();
+    [[nodiscard]] bool puts_off_review();
     void want(std::uint32_t number);
     void unwant(std::uint32_t number);
     [[nodiscard]] bool let_through(ChunkId id);
@@ -51,6 +56,7 @@ private:
     Locating &locating_;
     std::vector<std::uint32_t> pending_, residents_, to_raise_;
     UrgentQueue queue_;
+    std::size_t reviews_put_off_ = 0;
     bool residents_held_ = true;
 };
 

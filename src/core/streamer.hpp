@@ -43,11 +43,11 @@ public:
     // True if there are neither assets nor levels of detail, so that Chunks alone has events.
     [[nodiscard]] bool is_only_chunks() const noexcept { return needs_.assets().empty() && !detail_.in_use(); }
     [[nodiscard]] Event next_event() {
-        assets_.catch_up();
+        assets_.catch_up_between_events();
         return chunks_.next_event();
     }
     [[nodiscard]] bool has_event() {
-        assets_.catch_up();
+        assets_.catch_up_between_events();
         return chunks_.has_event();
     }
 

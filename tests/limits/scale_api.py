@@ -30,7 +30,8 @@ def observers(n: int, spacing: float = 4) -> Work:
                     observer.move(i * spacing + frame, 2)
                 world.update()
             for observer in crowd:
-                observer.wait()
+                if not observer.ready:  # Each wait is an update of the whole crowd.
+                    observer.wait()
 
     return work
 
@@ -90,7 +91,7 @@ def assets(n: int) -> Work:
                 pack.add_asset(f"a{i}", b"mesh", assets=[f"a{i // 2}"] * (i > 0))
                 pack.add_chunk(divmod(i, 100), b"grass", assets=[f"a{i}"])
         with open_world() as world:
-            world.add_observer((0, 0), 300).wait()
+            world.add_observer((0, 0), 300).wait(600)
             assert world.stats().loads >= n
 
     return work

@@ -224,3 +224,19 @@ def test_the_package_keeps_up_with_the_headers():
     assert {getattr(owstream, name).status for name in owstream.__all__ if name.endswith("Error")} == statuses
     stats = next(struct for struct in api.structs if struct.name == "ows_stats")
     assert [field.name for field in dataclasses.fields(owstream.Stats)] == [field.name for field in stats.fields[1:]]
+
+
+def test_hundreds_of_assets_at_once_each_come_before_their_users(tmp_path):
+    with owstream.PackWriter(tmp_path / "world.ows", compression=0) as pack:
+        pack.add_layer("ground", (1, 1))
+        for n in range(900):
+            pack.add_asset(str(n), b"mesh", assets=[str(n // 2)] if n else [])
+            pack.add_chunk(divmod(n, 30), b"grass", assets=[str(n)])
+    with World(tmp_path / "world.ows") as world:
+        events = world.add_observer((15, 15), 25).wait()
+        places = {
+            world.asset(event.key.x).name if event.key.is_asset else event.key[:2]: at
+            for at, event in enumerate(events)
+        }
+    assert len(places) == len(events) == 1800
+    assert all(places[str(n // 2)] <= places[str(n)] < places[divmod(n, 30)] for n in range(900))
