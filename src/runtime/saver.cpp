@@ -159,6 +159,9 @@ void Saver::conclude(const SealedFrame &frame, const Error &outcome) {
         ++parts_.totals.commits;
         if (std::exchange(failures_, 0) > 0) parts_.notices.push_back({.kind = OWS_EVENT_SAVED});
         retry_at_s_ = 0;
+        // A flush's second try of the same frame. Were it to fail, nothing would follow to tell the host that all is
+        // well.
+        if (sealed_ != nullptr && sealed_->revision() == frame.revision()) sealed_.reset();
     } else if (!frame.is_snapshot()) {
         if (sealed_ == nullptr) sealed_revision_ = edits_.durable_revision();
         note_failure(outcome);

@@ -201,3 +201,22 @@ TEST_CASE("a flush after the disk has room again is not failed by an earlier ret
     disk.full.reset();
     CHECK(game.try_flush() == OWS_OK);
 }
+
+TEST_CASE("once a retry has saved everything, a flush that was waiting behind it cannot fail") {
+    const Stage stage;
+    FaultyDisk disk;
+    Game game(stage);
+    disk.full = "game.save";
+    game.write({0, 0}, "edit");
+    while (game.saved.empty()) game.frame(1);
+    game.run_jobs();
+    game.update(0);
+    disk.full.reset();
+    game.update(60);
+    REQUIRE(ows_world_flush(game.world, 0, nullptr, nullptr) == OWS_STARTED);
+    game.run_jobs();
+    disk.failing_operation = disk.operations;
+    for (int frames = 0; frames < 5; ++frames) game.frame(60);
+    CHECK(game.saved == decltype(game.saved){{0, OWS_ERROR_UNAVAILABLE}, {0, OWS_OK}, {1, OWS_OK}});
+    disk.failing_operation.reset();
+}
