@@ -107,7 +107,8 @@ void Game::check_budget() {
     trace.note("used", now.used_bytes, now.unsaved_bytes, now.cached_bytes, now.pending_jobs);
     most_peak_bytes_ = std::max(most_peak_bytes_, most_used_bytes_);
     expect(now.used_bytes <= most_used_bytes_ && now.peak_bytes <= most_peak_bytes_, now.used_bytes,
-           "bytes are used, at the peak", now.peak_bytes, "with a budget of", budget_bytes_);
+           "bytes are used where", most_used_bytes_, "may be. The peak is", now.peak_bytes, "and the budget",
+           budget_bytes_);
     most_used_bytes_ = std::max(budget_bytes_, now.used_bytes);
 
     std::uint64_t held = 0;
