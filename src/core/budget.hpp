@@ -29,14 +29,13 @@ public:
     void set_unsaved(std::uint64_t bytes) noexcept { set(unsaved_, bytes); }
     // Room that a refused write is waiting for.
     void set_demand(std::uint64_t bytes) noexcept { set(demand_, bytes); }
-    // That write is of a marked chunk. No commit can start before it, so unsaved bytes will not come back by
-    // themselves.
-    void set_demand_holds_commits(bool holds) noexcept { demand_holds_commits_ = holds; }
+    // The same for a marked chunk's. No commit can start before it, so unsaved bytes will not come back by themselves.
+    void set_marks_demand(std::uint64_t bytes) noexcept { marks_demand_ = bytes; }
 
     // What loads may still take. Negative when costs, writes or a lowered limit have taken more than was left.
     [[nodiscard]] std::int64_t room() const noexcept { return load_limit_ - static_cast<std::int64_t>(used_); }
     [[nodiscard]] std::uint64_t kept_free() const noexcept {
-        return std::max(demand_, headroom() - std::min(headroom(), unsaved_));
+        return std::max(std::max(demand_, marks_demand_), headroom() - std::min(headroom(), unsaved_));
     }
     [[nodiscard]] bool fits(std::uint64_t bytes) const noexcept { return room() >= static_cast<std::int64_t>(bytes); }
     [[nodiscard]] bool fits_write(std::uint64_t bytes) const noexcept { return bytes == 0 || used_ + bytes <= limit_; }
@@ -49,9 +48,9 @@ public:
     [[nodiscard]] std::uint64_t headroom() const noexcept { return std::min(headroom_, limit_); }
     [[nodiscard]] std::uint64_t unsaved() const noexcept { return unsaved_; }
     [[nodiscard]] std::uint64_t demand() const noexcept { return demand_; }
-    [[nodiscard]] bool demand_holds_commits() const noexcept { return demand_holds_commits_; }
+    [[nodiscard]] std::uint64_t marks_demand() const noexcept { return marks_demand_; }
     [[nodiscard]] std::uint64_t draining() const noexcept {
-        return draining_ + (demand_holds_commits_ ? 0 : unsaved_ - std::min(unsaved_, headroom()));
+        return draining_ + (marks_demand_ > 0 ? 0 : unsaved_ - std::min(unsaved_, headroom()));
     }
 
     friend bool operator==(const Budget &, const Budget &) = default;
@@ -70,7 +69,7 @@ private:
     std::uint64_t headroom_ = 0;
     std::uint64_t unsaved_ = 0;
     std::uint64_t demand_ = 0;
-    bool demand_holds_commits_ = false;
+    std::uint64_t marks_demand_ = 0;
 };
 
 } // namespace ows::core

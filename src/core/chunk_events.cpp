@@ -58,6 +58,15 @@ void Chunks::set_cost(ChunkId id, std::uint32_t bytes, bool drop) {
     settle(id, cell);
 }
 
+void Chunks::set_shown_size(ChunkId id, std::uint32_t size) {
+    Cell &cell = bricks_.cell(id);
+    if (cell.size >= size || cell.content != Content::loaded || cell.shown != Shown::current) return;
+    shelves_.take_off(cell);
+    cell.size = size;
+    ++version_;
+    settle(id, cell);
+}
+
 void Chunks::set_shown_needs(ChunkId id, std::span<const std::uint32_t> assets) {
     bricks_.cell(id).shows_needs = !assets.empty();
     needs_.set_shown(id, assets);

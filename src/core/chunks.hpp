@@ -90,6 +90,8 @@ public:
     [[nodiscard]] std::span<const ChunkId> blocked() const noexcept { return blocked_; }
     void unblock(ChunkId id);
     void spoil(ChunkId id, ChunkId corrupt_asset);
+    // What evicting a delivered cell of rows would free, where its rows have bytes of their own. It only grows.
+    void set_shown_size(ChunkId id, std::uint32_t size);
     // Replaces the assets that a delivered chunk holds.
     void set_shown_needs(ChunkId id, std::span<const std::uint32_t> assets);
 

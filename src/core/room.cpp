@@ -139,17 +139,26 @@ void Room::rank_foreseen() {
     radix_sort(foreseen_, scratch_, [](const Ranked &entry) { return entry.urgency; });
 }
 
-void Room::give_up_excess() {
+void Room::make_what_it_can() {
+    if (budget_.excess() + budget_.demand() + budget_.marks_demand() == 0) return;
     rank();
-    if (displace_enough(holders_, -static_cast<std::int64_t>(budget_.kept_free()), 0)) return;
+    const auto free_up = [this](std::uint64_t bytes) {
+        return displace_enough(holders_,
+                               static_cast<std::int64_t>(bytes) - static_cast<std::int64_t>(budget_.kept_free()), 0);
+    };
+    for (const std::uint64_t bytes : {std::max(budget_.demand(), budget_.marks_demand()), budget_.marks_demand()}) {
+        if (free_up(bytes)) return;
+    }
+    if (budget_.excess() == 0 || free_up(0)) return;
     for (; !holders_.empty(); holders_.pop_back()) displace(holders_.back().id);
 }
 
-bool Room::give_up_outdated() {
+bool Room::give_up_outdated(bool nothing_starts) {
     rank();
-    const auto displace_if_outdated = [this](const Ranked &entry) {
+    const auto displace_if_outdated = [&](const Ranked &entry) {
         const Cell &cell = bricks_.cell(entry.id);
-        const bool waits = cell.shown == Shown::outdated && cell.needs_start();
+        const bool waits = cell.shown == Shown::outdated &&
+                           ((nothing_starts && cell.needs_start()) || (cell.blocked && chunks_.loading_count() == 0));
         if (waits) displace(entry.id);
         return waits;
     };

@@ -27,11 +27,13 @@ public:
     // little.
     Outlook make(std::uint64_t bytes, Urgency urgency);
 
-    // Gives up enough of the windows to come within the limit itself, or else all that it can.
-    void give_up_excess();
+    // For when not all that is kept free can be had. Makes room for a refused write, or else comes within the limit
+    // itself, or else gives up all that it can.
+    void make_what_it_can();
 
-    // Evicts the chunks that wait for new bytes, since nothing will start. True if there were any.
-    bool give_up_outdated();
+    // Evicts the chunks whose new bytes wait for assets, and those that wait to start if nothing will. True if there
+    // were any.
+    bool give_up_outdated(bool nothing_starts);
 
     // How far the required chunks exceed the budget.
     [[nodiscard]] std::uint64_t shortfall();

@@ -29,6 +29,7 @@ void Scheduler::run() {
         serve_queues();
     }
 
+    if (asset_too_large_) room_.give_up_outdated(false);
     windows_fit_ = !stalled_ && (windows_fit_ || (!waits_for_room_ && (heads_.empty() || full_)));
 
     const bool was_short = shortfall_ > 0;
@@ -50,7 +51,7 @@ std::uint64_t Scheduler::shed_excess() {
     if (chunks_.drop_cache_for(0)) return 0;
     if (room_.make(0, with_need(least_urgent, Need::wanted)) == Room::Outlook::coming) return 0;
     const std::uint64_t excess = budget_.excess();
-    if (room_.make(0, 0) == Room::Outlook::none && excess > 0) room_.give_up_excess();
+    if (room_.make(0, 0) == Room::Outlook::none) room_.make_what_it_can();
     requeue();
     return excess;
 }
@@ -121,7 +122,7 @@ OWS_APART bool Scheduler::find_room(UrgentQueue &queue, Ranked entry, std::uint6
         } else if (need_of(entry.urgency) == Need::foreseen) {
             full_ = true;
         } else if (!generators_busy_) {
-            full_ = stalled_ = !room_.give_up_outdated();
+            full_ = stalled_ = !room_.give_up_outdated(true);
         }
     }
     return false;

@@ -102,6 +102,7 @@ private:
     void reconsider(Slot slot);
     [[nodiscard]] bool fill_batch(std::vector<ows_entity> &batch);
     void note_needs(const Key &cell);
+    void weigh_cells();
     void release_if_done(Slot slot);
     void retire(Record &record);
     [[nodiscard]] ows_entity to_host(const Record &record) const noexcept;
@@ -119,6 +120,7 @@ private:
     std::set<std::uint32_t> awaited_assets_; // By those without.
     std::vector<Slot> unsaved_, leaving_;
     std::vector<Key> stale_needs_;
+    bool weights_are_stale_ = false;
 
     // What the host may still be pointing at.
     std::vector<std::vector<ows_entity>> batches_;

@@ -59,7 +59,10 @@ void Entities::list_needs(const Key &cell, const runtime::StoredCell &stored, st
 
 void Entities::shown(core::ChunkId id, const Key &cell, runtime::Payload &payload, const runtime::StoredCell &stored) {
     table_.set_shown(cell, id);
-    table_.for_each_in(cell, [&](Slot slot) { reconsider(slot); });
+    table_.for_each_in(cell, [&](Slot slot) {
+        weights_are_stale_ = true;
+        reconsider(slot);
+    });
     const auto activate = [&](const View &view) {
         const Slot slot = table_.add(view.id, cell);
         const bool has_data = !view.data.empty();
@@ -230,7 +233,24 @@ void Entities::expire() {
     retired_.clear();
 }
 
+// An entity that was spawned or edited has bytes of its own, which the core must know of to give its cell up for them.
+void Entities::weigh_cells() {
+    std::map<core::ChunkId, std::uint64_t> own_bytes;
+    for (Slot slot = 0; slot < table_.slot_limit(); ++slot) {
+        const Record &record = table_[slot];
+        if (record.id == 0 || record.revision != 0 || !record.owns_payload || record.size == 0) continue;
+        if (table_.is_shown(record.cell)) own_bytes[table_.home(record.cell)->shown] += record.size;
+    }
+    for (const auto &[id, bytes] : own_bytes) {
+        const std::uint64_t all = parts_.slots.held(id).shown->size + bytes;
+        parts_.core.chunks().set_shown_size(
+            id, static_cast<std::uint32_t>(std::min<std::uint64_t>(all, OWS_MAX_CHUNK_BYTES)));
+    }
+}
+
 void Entities::begin_update() {
+    const bool room_is_short = parts_.core.scheduler().waits_for_room() || parts_.budget.room() < 0;
+    if (room_is_short && std::exchange(weights_are_stale_, false)) weigh_cells();
     looks_.sweep();
     slots_.swap(kept_);
     kept_.clear();

@@ -51,6 +51,7 @@ std::unique_ptr<runtime::RowBatch> Entities::seal() {
 }
 
 void Entities::committed(std::uint64_t revision) {
+    weights_are_stale_ = weights_are_stale_ || !unsaved_.empty();
     std::erase_if(unsaved_, [&](Slot slot) {
         Record &record = table_[slot];
         if (record.revision > revision) return false;

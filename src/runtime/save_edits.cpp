@@ -197,7 +197,7 @@ void SaveEdits::write_chunk(const Write &write, Payload *payload) {
     }
     if (const auto mark = marks_.extract(write.key)) {
         marked_bytes_ -= mark.mapped();
-        if (marks_.empty()) parts_.budget.set_demand_holds_commits(false);
+        if (marks_.empty()) parts_.budget.set_marks_demand(0);
         chunks.pin(id, false);
     }
 }

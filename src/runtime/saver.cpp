@@ -17,15 +17,20 @@ void Saver::ask_for_marks() {
     std::vector<Key> keys;
     for (const auto &mark : edits_.marks()) keys.push_back(mark.first);
     const std::uint64_t refusals = edits_.refusals();
+    core::Budget &budget = parts_.budget;
+    const std::uint64_t other_demand = budget.demand();
+    budget.set_demand(0);
     {
         const Turnstile::Outside outside(parts_.turnstile);
         parts_.settings.on_marked(parts_.settings.user, parts_.world, keys.data(),
                                   static_cast<std::uint32_t>(keys.size()));
     }
+    budget.set_marks_demand(edits_.marks().empty() ? 0 : budget.demand());
+    budget.set_demand(other_demand);
     parts_.fuse.check();
     if (edits_.marks().empty()) return edits_.end_frame();
     const bool refused = edits_.refusals() > refusals;
-    parts_.budget.set_demand_holds_commits(refused);
+
     throw Error(refused ? OWS_ERROR_BUDGET : OWS_ERROR_STATE,
                 "Nothing can be committed, since on_marked did not write " +
                     parts_.catalog.schema().describe(edits_.marks().begin()->first) +
@@ -41,20 +46,20 @@ void Saver::seal() {
 void Saver::tick(double time_s) {
     now_s_ = time_s;
     core::Budget &budget = parts_.budget;
-    if (budget.demand() == 0 || budget.demand_holds_commits()) demand_since_s_ = time_s;
+    if (budget.demand() == 0) demand_since_s_ = time_s;
     if (time_s - demand_since_s_ > demand_lifetime_s) budget.set_demand(0);
     if (edits_.revision() == sealed_revision_) {
         clean_at_s_ = time_s;
         return;
     }
-    const bool marks_have_room =
-        budget.demand_holds_commits() && budget.demand() > 0 && budget.fits_write(budget.demand());
+    const bool marks_have_room = budget.marks_demand() > 0 && budget.fits_write(budget.marks_demand());
     if (in_flight_ > 0 || (time_s < retry_at_s_ && !marks_have_room)) return;
     const double waited_s = time_s - clean_at_s_;
     const bool hurried = parts_.core.scheduler().waits_for_room() && waited_s >= hurried_interval_s;
     const bool piling_up = budget.unsaved() + edits_.marked_bytes() > budget.headroom() / 2 ||
                            (budget.demand() > 0 && budget.unsaved() > 0);
-    if (waited_s < parts_.settings.commit_interval_s && !hurried && !piling_up && failures_ == 0) return;
+    if (waited_s < parts_.settings.commit_interval_s && !hurried && !piling_up && !marks_have_room && failures_ == 0)
+        return;
     try {
         ask_for_marks();
     } catch (const Error &failure) {

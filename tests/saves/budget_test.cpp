@@ -233,3 +233,34 @@ TEST_CASE("room is made for a marked chunk's write, though the unsaved bytes can
     game.close();
     for (const Id &id : marked) CHECK(Game(stage).read(id) == bytes_for(id, 1800, 1));
 }
+
+TEST_CASE("a cell is given up for the bytes of the entities that were spawned in it") {
+    const Stage stage;
+    Game game(stage);
+    game.add({5, 5, 0}, 10);
+    game.settle();
+    const std::uint64_t id = game.spawn({0, {15, 15, 0}, std::string(5000, 'x')});
+    game.flush();
+    game.frame();
+    REQUIRE(game.find(id));
+    game.ok(ows_world_set_budget(game.world, 2000, &game.error));
+    for (int frames = 0; frames < 10; ++frames) game.frame();
+    CHECK(game.stats().used_bytes <= 2000);
+    CHECK_FALSE(game.find(id));
+    game.ok(ows_world_set_budget(game.world, 20000, &game.error));
+    game.settle();
+    CHECK(game.find(id));
+}
+
+TEST_CASE("a chunk does not stay as it was when its new bytes need an asset that cannot fit") {
+    const Stage stage(1, {}, [](Packer &packer) { packer.asset("statue", std::string(900, 's')); });
+    Game game;
+    SUBCASE("at all") { game.desc.budget_bytes = 800; }
+    SUBCASE("beside it") { game.desc.budget_bytes = 1100; }
+    game.start(stage.pack, stage.save);
+    game.add({5, 5, 0}, 1);
+    game.settle();
+    game.ok(game.try_write({{OWS_WRITE_CHUNK, {0, 0}, std::string(100, 'n'), "", {"statue"}}}));
+    for (int frames = 0; frames < 10; ++frames) game.frame(1);
+    CHECK(game.resident().empty());
+}
