@@ -116,9 +116,10 @@ void Game::work_on_ground(ows_scope *scope, const Id &id, bool writes, Batch &ba
     const ows_status status = ows_scope_read(scope, &key, &data, &size, &error_);
     if (status != OWS_ERROR_NOT_LOADED) {
         if (status != OWS_ERROR_ABSENT) ok(status);
-        const MaybeContent read = status == OWS_OK ? MaybeContent(Content::of(data, size)) : std::nullopt;
+        const Content read = Content::of(data, size);
         const MaybeContent newest = batch.chunks.contains(id) ? batch.chunks[id] : model_.chunk(id);
-        expect(same_bytes(read, newest), "a scope read", id, "as", or_nothing(read), "and not", or_nothing(newest));
+        expect(newest ? status == OWS_OK && read.same_bytes(*newest) : status != OWS_OK, "a scope read", id, "as", read,
+               "and not", or_nothing(newest));
     }
     if (!writes) return;
     const MaybeContent content = batch.chunks[id] = random_.chance(0.3) ? std::nullopt : MaybeContent(any_content());
