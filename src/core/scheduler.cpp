@@ -103,6 +103,10 @@ bool Scheduler::serve(UrgentQueue &queue, Ranked entry) {
 OWS_APART bool Scheduler::find_room(UrgentQueue &queue, Ranked entry, std::uint64_t bytes) {
     Cell &cell = bricks_.cell(entry.id);
     const Room::Outlook outlook = room_.make(promised_bytes_ + bytes, entry.urgency);
+    // With the hysteresis gone, what gives way next is of the windows.
+    const Shelves &shelves = chunks_.shelves();
+    if (need_of(entry.urgency) != Need::foreseen && shelves.count(Shelf::lingering) + shelves.count(Shelf::margin) == 0)
+        windows_fit_ = false;
     if (outlook == Room::Outlook::coming && deferred_.empty() && chunks_.drop_cache_for(bytes)) {
         chunks_.start(entry.id, cell, entry.urgency);
         return true;

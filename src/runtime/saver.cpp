@@ -9,6 +9,8 @@ constexpr double longest_commit_retry_s = 8;
 constexpr double hurried_interval_s = 0.1;
 // How long room is kept for a write that was refused.
 constexpr double demand_lifetime_s = 5;
+// Marked writes that exceed the whole budget ask for no room, but hold up commits all the same.
+constexpr std::uint64_t token_demand_bytes = 1;
 
 } // namespace
 
@@ -25,12 +27,11 @@ void Saver::ask_for_marks() {
         parts_.settings.on_marked(parts_.settings.user, parts_.world, keys.data(),
                                   static_cast<std::uint32_t>(keys.size()));
     }
-    budget.set_marks_demand(edits_.marks().empty() ? 0 : budget.demand());
+    const bool refused = !edits_.marks().empty() && edits_.refusals() > refusals;
+    budget.set_marks_demand(refused ? std::max(budget.demand(), token_demand_bytes) : 0);
     budget.set_demand(other_demand);
     parts_.fuse.check();
     if (edits_.marks().empty()) return edits_.end_frame();
-    const bool refused = edits_.refusals() > refusals;
-
     throw Error(refused ? OWS_ERROR_BUDGET : OWS_ERROR_STATE,
                 "Nothing can be committed, since on_marked did not write " +
                     parts_.catalog.schema().describe(edits_.marks().begin()->first) +
@@ -52,7 +53,7 @@ void Saver::tick(double time_s) {
         clean_at_s_ = time_s;
         return;
     }
-    const bool marks_have_room = budget.marks_demand() > 0 && budget.fits_write(budget.marks_demand());
+    const bool marks_have_room = budget.marks_demand() > token_demand_bytes && budget.fits_write(budget.marks_demand());
     if (in_flight_ > 0 || (time_s < retry_at_s_ && !marks_have_room)) return;
     const double waited_s = time_s - clean_at_s_;
     const bool hurried = parts_.core.scheduler().waits_for_room() && waited_s >= hurried_interval_s;
