@@ -30,7 +30,7 @@ public:
     // Room that a refused write is waiting for.
     void set_demand(std::uint64_t bytes) noexcept { set(demand_, bytes); }
     // The same for a marked chunk's. No commit can start before it, so unsaved bytes will not come back by themselves.
-    void set_marks_demand(std::uint64_t bytes) noexcept { marks_demand_ = bytes; }
+    void set_marks_demand(std::uint64_t bytes) noexcept { set(marks_demand_, bytes); }
 
     // What loads may still take. Negative when costs, writes or a lowered limit have taken more than was left.
     [[nodiscard]] std::int64_t room() const noexcept { return load_limit_ - static_cast<std::int64_t>(used_); }
