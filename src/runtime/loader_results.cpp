@@ -130,7 +130,6 @@ void Loader::blame(core::ChunkId id, core::ChunkId asset) {
 }
 
 OWS_APART std::string Loader::failure_text(const Job &job, const Item &item, ows_status status) const {
-
     const std::string chunk = parts_.catalog.schema().describe(item.key);
     if (status == OWS_ERROR_NO_MEMORY) return "There was no memory for " + chunk + ". It will be tried again.";
     const bool from_pack = job.kind == Job::Kind::chunks;

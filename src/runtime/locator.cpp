@@ -10,9 +10,12 @@ void Locator::locate(core::BrickId brick, core::Urgency urgency) {
 
 bool Locator::try_locate(Waiting waiting) {
     BrickSlots &slots = parts_.slots.open(waiting.brick);
+    const core::Brick &brick = parts_.core.bricks()[waiting.brick];
+    // Every retry comes by here. An old message would take up memory, and hide a failure of the index.
+    std::erase_if(slots.failures, [&](const auto &entry) { return !brick.cells[entry.first].failed(); });
     missing_.clear();
     try {
-        if (parts_.catalog.locate(parts_.core.bricks()[waiting.brick].key, slots.locations, missing_)) {
+        if (parts_.catalog.locate(brick.key, slots.locations, missing_)) {
             report_found(waiting.brick, slots);
             return true;
         }
