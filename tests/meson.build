@@ -49,8 +49,8 @@ if have_saves
   subdir('saves')
   subdir('scopes')
   subdir('faults')
-  # It reads Linux's count of the heap and list of descriptors.
-  if host_machine.system() == 'linux' and not meson.is_cross_build()
+  # It reads Linux's count of the heap and list of descriptors, and has one thread.
+  if host_machine.system() == 'linux' and not meson.is_cross_build() and get_option('b_sanitize') != 'thread'
     subdir('sim')
   endif
 endif

@@ -51,7 +51,12 @@ std::uint64_t Scheduler::shed_excess() {
     if (chunks_.drop_cache_for(0)) return 0;
     if (room_.make(0, with_need(least_urgent, Need::wanted)) == Room::Outlook::coming) return 0;
     const std::uint64_t excess = budget_.excess();
-    if (room_.make(0, 0) == Room::Outlook::none) room_.make_what_it_can();
+    // Giving up a chunk whose bytes are unsaved or retained frees nothing, and may bring no event to look again at.
+    for (bool gave_up = true; gave_up;) {
+        const std::uint64_t version = chunks_.version();
+        if (room_.make(0, 0) == Room::Outlook::none) room_.make_what_it_can();
+        gave_up = chunks_.version() != version;
+    }
     requeue();
     return excess;
 }

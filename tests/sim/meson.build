@@ -24,11 +24,8 @@ sim_tests = executable(
   dependencies: [owstream_dep, test_dep, sqlite_dep],
   override_options: ['unity=on', 'unity_size=32'],
 )
-# It has one thread.
-if get_option('b_sanitize') != 'thread'
-  sim_env = get_option('b_sanitize') == 'none' ? {} : {'OWSTREAM_SIM_COUNT': '40'}
-  test('sim', sim_tests, args: '--test-suite-exclude=soak', env: sim_env, timeout: 600)
-endif
+sim_env = get_option('b_sanitize') == 'none' ? {} : {'OWSTREAM_SIM_COUNT': '40'}
+test('sim', sim_tests, args: '--test-suite-exclude=soak', env: sim_env, timeout: 600)
 # A sanitizer has a heap of its own, which is not counted.
 if get_option('b_sanitize') == 'none'
   test('soak', sim_tests, args: '--test-suite=soak', timeout: 600)

@@ -106,6 +106,9 @@ constexpr std::array must_happen{"abandon",
                                  "write marked",
                                  "write record"};
 
+// Each reaches a rare state of a short budget. They lose their point when a kind of step is added.
+constexpr std::array rare_seeds{22575U, 22852U, 28161U, 38687U};
+
 class Simulation {
 public:
     Simulation() {
@@ -147,6 +150,9 @@ TEST_CASE("whatever a host does and whatever fails, the world agrees with the mo
         const std::uint64_t once = simulation.run(seed);
         hash = mix(hash, once);
         if (count > 1 && seed % 32 == 0) expect(simulation.run(seed) == once, "the run does not repeat");
+    }
+    if (first == 0 && count > 1) {
+        for (const std::uint64_t seed : rare_seeds) simulation.run(seed);
     }
     const double cpu_ms = 1e3 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
 
