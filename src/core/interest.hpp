@@ -60,6 +60,7 @@ private:
     void rerank(Observer &observer);
     void shape_next(const Observer &observer, std::size_t index, bool with_margins);
     void shift(Observer &observer, Window &window);
+    void requeue(Observer &observer, const Window &window, const Brick &brick);
     void expect(std::size_t place) noexcept;
 
     const Policy &policy_;

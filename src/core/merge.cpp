@@ -172,21 +172,27 @@ void Interest::shift(Observer &observer, Window &window) {
     chunks_.touch();
 }
 
+void Interest::requeue(Observer &observer, const Window &window, const Brick &brick) {
+    if (!window.wanted.bounds().meets(brick.box())) return;
+    window.wanted.for_each_in(brick.box(), [&](const Run &run) {
+        const RankedRow row(window, observer.spec.priority, run.y, run.z);
+        window.bricks.for_each(bricks_, run, [&](ChunkId id, const Cell &cell, std::int64_t x) {
+            if (cell.needs_start()) observer.queue.push({observer.by_view(row.at(x), window, x, run.y, run.z), id});
+        });
+    });
+}
+
 OWS_FLAT void Interest::requeue() {
     std::vector<BrickId> &stirred = chunks_.stirred();
     if (stirred.empty()) return;
     for_each([&](Observer &observer) {
-        for (const BrickId brick_id : stirred) {
-            const Brick &brick = bricks_[brick_id];
-            const Window *found = observer.window_of(brick.key);
-            if (found == nullptr || !found->wanted.bounds().meets(brick.box())) continue;
-            found->wanted.for_each_in(brick.box(), [&](const Run &run) {
-                const RankedRow row(*found, observer.spec.priority, run.y, run.z);
-                found->bricks.for_each(bricks_, run, [&](ChunkId id, const Cell &cell, std::int64_t x) {
-                    if (cell.needs_start())
-                        observer.queue.push({observer.by_view(row.at(x), *found, x, run.y, run.z), id});
-                });
-            });
+        // Each goes through the shorter list, or observers far apart would take quadratic time.
+        for (const Window &window : observer.windows) {
+            const std::span<const BrickId> held = window.bricks.ids();
+            for (const BrickId id : held.size() < stirred.size() ? held : std::span<const BrickId>(stirred)) {
+                const Brick &brick = bricks_[id];
+                if (brick.stirred && observer.window_of(brick.key) == &window) requeue(observer, window, brick);
+            }
         }
     });
     for (const BrickId brick_id : stirred) bricks_[brick_id].stirred = false;

@@ -28,6 +28,7 @@ public:
     static CellBox whole_bricks(CellBox cells, const BrickShape &shape) noexcept;
     [[nodiscard]] const BrickShape &shape() const noexcept { return shape_; }
     [[nodiscard]] const CellBox &box() const noexcept { return box_; }
+    [[nodiscard]] std::span<const BrickId> ids() const noexcept { return ids_; }
 
     // no_id for a cell outside the box.
     [[nodiscard]] BrickId find(const Key &key) const noexcept {

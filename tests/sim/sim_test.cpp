@@ -106,7 +106,7 @@ constexpr std::array must_happen{"abandon",
                                  "write marked",
                                  "write record"};
 
-// Each reaches a rare state of a short budget. They lose their point when a kind of step is added.
+// Each has found a rare fault in a short budget. They lose their point when a kind of step is added.
 constexpr std::array rare_seeds{22575U, 22852U, 28161U, 38687U};
 
 class Simulation {
