@@ -4,8 +4,8 @@
 
 namespace ows::runtime {
 
-bool WholeReader::precedes(const Key &a, const Key &b) const noexcept {
-    return store::Scanner::precedes(a, b, BrickShape(parts_.catalog.schema().layers[a.layer].cell_size));
+Order WholeReader::place_of(const Key &key) const noexcept {
+    return order_of(key, BrickShape(parts_.catalog.schema().layers[key.layer].cell_size));
 }
 
 const std::vector<Key> &WholeReader::changed_keys() {
@@ -17,7 +17,11 @@ const std::vector<Key> &WholeReader::changed_keys() {
     edits_.index().list(changed_);
     edits_.unsaved().for_each([this](const Key &key, const auto &) { changed_.push_back(key); });
     if (parts_.rows != nullptr) parts_.rows->list_cells(changed_);
-    std::ranges::sort(changed_, [this](const Key &a, const Key &b) { return precedes(a, b); });
+    std::vector<std::pair<Order, Key>> placed;
+    placed.reserve(changed_.size());
+    for (const Key &key : changed_) placed.emplace_back(place_of(key), key);
+    std::ranges::sort(placed, {}, &std::pair<Order, Key>::first);
+    std::ranges::transform(placed, changed_.begin(), &std::pair<Order, Key>::second);
     changed_.erase(std::unique(changed_.begin(), changed_.end()), changed_.end());
     changed_as_of_ = now;
     return changed_;

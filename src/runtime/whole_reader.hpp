@@ -1,5 +1,6 @@
 #pragma once
 
+#include "grid/hilbert.hpp"
 #include "runtime/save_tasks.hpp"
 
 #include <owstream/pack.h>
@@ -24,7 +25,8 @@ public:
     std::uint64_t verify(const Damage &on_damage, const std::function<void(std::uint64_t, std::uint64_t)> &on_progress);
 
 private:
-    [[nodiscard]] bool precedes(const Key &a, const Key &b) const noexcept;
+    [[nodiscard]] Order place_of(const Key &key) const noexcept;
+    [[nodiscard]] bool precedes(const Key &a, const Key &b) const noexcept { return place_of(a) < place_of(b); }
     const std::vector<Key> &changed_keys();
     Payload &hold(Payload *payload);
     [[nodiscard]] const char *find_fault(const Key &key, std::span<const std::byte> chunk) const;

@@ -35,11 +35,6 @@ void Scanner::load_brick(const Key &brick) {
     brick_ = brick;
 }
 
-bool Scanner::precedes(const Key &a, const Key &b, const BrickShape &shape_of_a) noexcept {
-    if (std::tie(a.space, a.layer, a.lod) != std::tie(b.space, b.layer, b.lod)) return a < b;
-    return order_of({a.x, a.y, a.z, 0, 0, 0}, shape_of_a) < order_of({b.x, b.y, b.z, 0, 0, 0}, shape_of_a);
-}
-
 std::optional<std::uint32_t> Scanner::next_grid(std::uint32_t from) const {
     std::optional<std::uint32_t> best;
     for (std::size_t place = 0; place < catalog_.pack_count(); ++place) {

@@ -16,11 +16,8 @@ class Scanner {
 public:
     Scanner(Catalog &catalog, FileSystem &files) : catalog_(catalog), files_(files), records_(catalog, files) {}
 
-    // Replaces `out` with up to `capacity` chunks that follow `after`, which need not exist, in storage order.
+    // Replaces `out` with up to `capacity` chunks that follow `after`, which need not exist, in the order of order_of.
     void list(const std::optional<Key> &after, std::size_t capacity, std::vector<Listed> &out);
-
-    // Storage order: by space, layer and level, then the Hilbert order of bricks, then that in the brick.
-    [[nodiscard]] static bool precedes(const Key &a, const Key &b, const BrickShape &shape_of_a) noexcept;
 
     // Valid until the next read.
     struct Content {
