@@ -16,6 +16,13 @@ constexpr int snapshot_step_pages = 256;
 struct SaveConnection {
     explicit SaveConnection(Database opened) : database(std::move(opened)) {}
 
+    // A commit whose rollback failed too has left its transaction open, and nothing may see or join that.
+    [[nodiscard]] std::unique_lock<std::mutex> use() {
+        std::unique_lock lock(mutex);
+        database.roll_back();
+        return lock;
+    }
+
     std::mutex mutex;
     Database database;
 };
@@ -36,7 +43,7 @@ public:
     }
 
     bool step() override {
-        const std::scoped_lock lock(source_->mutex);
+        const auto lock = source_->use();
         if (!backup_) {
             copy_.emplace(copy_path_, Database::Mode::write, path_);
             copy_->execute("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF");
@@ -71,23 +78,23 @@ public:
         : connection_(std::make_shared<SaveConnection>(std::move(database))), path_(std::move(path)) {}
 
     SaveIndex read_index() override {
-        const std::scoped_lock lock(connection_->mutex);
+        const auto lock = connection_->use();
         return read_save_index(connection_->database);
     }
 
     std::vector<std::string> read_chunk(const Key &key, std::span<std::byte> out) override {
-        const std::scoped_lock lock(connection_->mutex);
+        const auto lock = connection_->use();
         if (!decoder_) decoder_.emplace();
         return read_saved_chunk(connection_->database, *decoder_, key, out);
     }
 
     void read_row(std::uint64_t id, std::span<std::byte> out) override {
-        const std::scoped_lock lock(connection_->mutex);
+        const auto lock = connection_->use();
         read_saved_row(connection_->database, id, out);
     }
 
     void commit(const SaveChanges &changes) override {
-        const std::scoped_lock lock(connection_->mutex);
+        const auto lock = connection_->use();
         // Not at open: a save that is only looked at stays as it is.
         if (!logging_ && !path_.empty()) start_save_log(connection_->database);
         logging_ = true;
@@ -106,7 +113,7 @@ public:
     }
 
     std::uint64_t verify(const std::function<void(const std::string &)> &on_damage) override {
-        const std::scoped_lock lock(connection_->mutex);
+        const auto lock = connection_->use();
         return verify_save(connection_->database, on_damage);
     }
 

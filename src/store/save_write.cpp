@@ -143,7 +143,7 @@ void apply_save_changes(Database &database, const SaveChanges &changes) {
         if (head != before) write_save_head(database, head);
         Query(database, "COMMIT").run();
     } catch (...) {
-        database.roll_back();
+        database.try_roll_back();
         throw;
     }
 }

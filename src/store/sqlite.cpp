@@ -109,7 +109,11 @@ void Database::execute(const char *sql) {
     check(sqlite3_exec(connection_.get(), sql, nullptr, nullptr, nullptr));
 }
 
-void Database::roll_back() noexcept {
+void Database::roll_back() {
+    if (sqlite3_get_autocommit(connection_.get()) == 0) execute("ROLLBACK");
+}
+
+void Database::try_roll_back() noexcept {
     if (sqlite3_get_autocommit(connection_.get()) == 0) {
         sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
     }

@@ -36,8 +36,9 @@ public:
     Database(const std::string &path, Mode mode, std::string shown_path);
 
     void execute(const char *sql);
-    // Ends the open transaction, if there is one.
-    void roll_back() noexcept;
+    // These end the open transaction, if there is one. That takes memory, so it may fail.
+    void roll_back();
+    void try_roll_back() noexcept;
 
     // These go to the file through SQLite's own descriptor. Closing another would drop this process's POSIX locks.
     [[nodiscard]] bool read_start(std::span<std::byte> into);

@@ -33,6 +33,25 @@ int play_session(Game &game, int frames, int &durable) {
     return first + frames - 1;
 }
 
+// Has SQLite refuse COMMIT and ROLLBACK, as it does when it has no memory to compile them.
+struct StuckTransactions {
+    StuckTransactions() { sqlite3_auto_extension(entry()); }
+    StuckTransactions(const StuckTransactions &) = delete;
+    StuckTransactions &operator=(const StuckTransactions &) = delete;
+    ~StuckTransactions() { sqlite3_cancel_auto_extension(entry()); }
+
+    static int judge(void *, int action, const char *what, const char *, const char *, const char *) {
+        return cannot_end && action == SQLITE_TRANSACTION && std::string_view(what) != "BEGIN" ? SQLITE_DENY
+                                                                                               : SQLITE_OK;
+    }
+    static int attach(sqlite3 *connection, char **, const sqlite3_api_routines *) {
+        return sqlite3_set_authorizer(connection, judge, nullptr);
+    }
+    static auto entry() -> void (*)() { return reinterpret_cast<void (*)()>(attach); }
+
+    static inline bool cannot_end = false;
+};
+
 } // namespace
 
 TEST_CASE("a loss of power before any write or sync leaves one whole frame, and loses no flush" *
@@ -173,6 +192,21 @@ TEST_CASE("a close that cannot save says so, and the world lives on for another 
     Game rescued;
     rescued.start(stage.pack, "", stage.dir.path("rescue"));
     CHECK(rescued.read({0, 0}) == "edit");
+}
+
+TEST_CASE("a commit whose rollback fails too is no obstacle to the next commit or snapshot") {
+    const Stage stage;
+    const StuckTransactions transactions;
+    {
+        Game game(stage);
+        game.write({0, 0}, "edit");
+        StuckTransactions::cannot_end = true;
+        CHECK(game.try_flush() != OWS_OK);
+        StuckTransactions::cannot_end = false;
+        SUBCASE("commit") { CHECK(game.try_flush() == OWS_OK); }
+        SUBCASE("snapshot") { game.snapshot(stage.dir.path("rescue")); }
+    }
+    CHECK(Game(stage).read({0, 0}) == "edit");
 }
 
 TEST_CASE("a saved chunk that cannot be read for a while is retried, and never replaced by the pack's") {
