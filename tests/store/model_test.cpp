@@ -1,5 +1,6 @@
 // Generated stacks of packs, against a model made of maps.
 
+#include "grid/hilbert.hpp"
 #include "store/fixtures.hpp"
 
 #include <random>
@@ -149,7 +150,9 @@ void check_item(Mounted &world, const Key &key, const Item &item) {
 void check_listing(Mounted &world, const Content &model, Generator &generator) {
     const store::Schema &schema = world.catalog.schema();
     const auto precedes = [&](const Key &a, const Key &b) {
-        return store::Scanner::precedes(a, b, BrickShape(schema.layers[a.layer].cell_size));
+        if (std::tie(a.space, a.layer, a.lod) != std::tie(b.space, b.layer, b.lod)) return a < b;
+        const BrickShape shape(schema.layers[a.layer].cell_size);
+        return order_of(a, shape) < order_of(b, shape);
     };
     std::vector<Key> expected;
     expected.reserve(model.chunks.size());
