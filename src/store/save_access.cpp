@@ -26,7 +26,7 @@ std::uint32_t big_endian_word(format::ByteView bytes, std::size_t at) noexcept {
 
 bool is_logged(format::ByteView header) noexcept { return header[19] == std::byte{2}; }
 
-// The first bytes of a log, or none. Logs carry no locks, so any descriptor may read them.
+// The first bytes of a log, or none.
 format::Bytes start_of_log(const std::string &path, const char *suffix) {
     const std::string log = platform::resolve_links(path) + suffix;
     format::Bytes start(20);

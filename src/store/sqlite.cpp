@@ -1,5 +1,6 @@
 #include "store/sqlite.hpp"
 
+#include "platform/file_lock.hpp"
 #include "store/messages.hpp"
 
 #include <sqlite3.h>
@@ -7,6 +8,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <new>
+#include <optional>
 #include <system_error>
 
 namespace ows::store {
@@ -32,6 +34,71 @@ std::string sqlite_uri(const std::string &path) {
     return uri;
 }
 
+#ifndef _WIN32
+// The methods of one open database file, with a FileLock in the place of SQLite's POSIX locks, which the process would
+// lose if the game so much as read its own save. The lock covers the bytes that SQLite locks, so that it and any other
+// user of SQLite keep each other out. It only ever grows stronger, and ends when SQLite closes the file.
+//
+// SQLite's own "unix-none" would not do: it does not notice that a file was replaced, and then deletes the new one's
+// log.
+class LockingMethods : sqlite3_io_methods {
+public:
+    using Lock = platform::FileLock;
+
+    // The file must hold no lock yet. It owns its new methods.
+    static void install(sqlite3_file *file, const std::string &path, Lock::Kind strongest,
+                        const std::string &shown_path) {
+        file->pMethods = new LockingMethods(file->pMethods, path, strongest, shown_path);
+    }
+
+private:
+    // The pending byte, the reserved byte and the shared range, which SQLite's file format fixes.
+    static constexpr std::int64_t lock_offset = 0x40000000;
+    static constexpr std::int64_t lock_bytes = 512;
+
+    LockingMethods(const sqlite3_io_methods *original, const std::string &path, Lock::Kind strongest,
+                   const std::string &shown_path)
+        : sqlite3_io_methods(*original), original_(original), lock_(path, strongest, shown_path) {
+        xClose = close;
+        xLock = lock;
+        xUnlock = [](sqlite3_file *, int) { return SQLITE_OK; };
+        // SQLite asks while it has the shared lock, which here leaves no one else the reserved byte.
+        xCheckReservedLock = [](sqlite3_file *, int *reserved) {
+            *reserved = 0;
+            return SQLITE_OK;
+        };
+    }
+
+    static const LockingMethods *of(sqlite3_file *file) noexcept {
+        return static_cast<const LockingMethods *>(file->pMethods);
+    }
+
+    static int close(sqlite3_file *file) noexcept {
+        const std::unique_ptr<const LockingMethods> self(of(file));
+        file->pMethods = self->original_;
+        return file->pMethods->xClose(file);
+    }
+
+    static int lock(sqlite3_file *file, int level) noexcept {
+        const LockingMethods &self = *of(file);
+        const Lock::Kind kind = level > SQLITE_LOCK_SHARED ? Lock::Kind::exclusive : Lock::Kind::shared;
+        if (self.held_ >= kind) return SQLITE_OK;
+        const Lock::Result result = self.lock_.try_lock(kind, lock_offset, lock_bytes);
+        if (result != Lock::Result::taken) return result == Lock::Result::busy ? SQLITE_BUSY : SQLITE_IOERR_LOCK;
+        // A snapshot may have replaced the file since SQLite opened it, and then the lock guards the wrong one.
+        int moved = 0;
+        if (!self.held_) self.xFileControl(file, SQLITE_FCNTL_HAS_MOVED, &moved);
+        if (moved != 0) return SQLITE_BUSY;
+        self.held_ = kind;
+        return SQLITE_OK;
+    }
+
+    const sqlite3_io_methods *original_;
+    Lock lock_;
+    mutable std::optional<Lock::Kind> held_;
+};
+#endif
+
 } // namespace
 
 void SqliteFree::operator()(sqlite3 *connection) const noexcept { sqlite3_close_v2(connection); }
@@ -48,6 +115,12 @@ Database::Database(const std::string &path, Mode mode, std::string shown_path) :
     connection_.reset(opened);
     check(result);
     if (mode == Mode::write && sqlite3_db_readonly(opened, "main") == 1) check(SQLITE_READONLY);
+#ifndef _WIN32
+    if (!path.empty() && mode != Mode::with_log) {
+        using Kind = platform::FileLock::Kind;
+        LockingMethods::install(file(), path, mode == Mode::write ? Kind::exclusive : Kind::shared, shown_path_);
+    }
+#endif
 
     check(sqlite3_db_config(opened, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr));
     for (const int feature :

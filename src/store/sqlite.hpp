@@ -40,7 +40,7 @@ public:
     void roll_back();
     void try_roll_back() noexcept;
 
-    // These go to the file through SQLite's own descriptor. Closing another would drop this process's POSIX locks.
+    // These go to the file through SQLite's own handle. A lock lasts until the connection is closed.
     [[nodiscard]] bool read_start(std::span<std::byte> into);
     [[nodiscard]] std::uint64_t file_bytes();
     void lock_shared();
