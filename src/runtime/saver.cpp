@@ -44,8 +44,10 @@ void Saver::seal() {
     clean_at_s_ = now_s_;
 }
 
-void Saver::tick(double time_s) {
-    now_s_ = time_s;
+void Saver::tick(double game_time_s) {
+    const double lag_s = parts_.settings.clock.now_s() - game_time_s;
+    paused_s_ += std::max(0.0, lag_s - std::exchange(lag_s_, lag_s));
+    const double time_s = now_s_ = game_time_s + paused_s_;
     core::Budget &budget = parts_.budget;
     if (budget.demand() == 0) demand_since_s_ = time_s;
     if (time_s - demand_since_s_ > demand_lifetime_s) budget.set_demand(0);

@@ -2,6 +2,8 @@
 
 #include "runtime/save_tasks.hpp"
 
+#include <limits>
+
 namespace ows::runtime {
 
 // Decides when frames are committed, and tells the host how flushes and snapshots end.
@@ -12,8 +14,9 @@ public:
     Saver(Parts &parts, SaveEdits &edits) noexcept : parts_(parts), edits_(edits) {}
 
     // ---- Each of these is the end of a frame.
-    // Commits if the interval is over, or unsaved bytes are piling up.
-    void tick(double time_s);
+    // Commits if the interval is over, or unsaved bytes are piling up. Time passes here by the game's clock or by the
+    // steady clock, whichever has moved further since the last tick, so that a paused game is saved too.
+    void tick(double game_time_s);
     // These return a ticket. Unless the caller `waits` for it, an event tells how it ends.
     std::uint64_t flush(bool waits);
     std::uint64_t snapshot(const std::string &path, bool waits);
@@ -57,7 +60,9 @@ private:
     std::uint64_t sealed_revision_ = 0;
     std::size_t in_flight_ = 0;
     double now_s_ = 0;
-    double clean_at_s_ = 0; // When all changes were last sealed.
+    double lag_s_ = std::numeric_limits<double>::infinity(); // The steady clock less the game's, at the last tick.
+    double paused_s_ = 0;                                    // All the steady time that the game's clock has missed.
+    double clean_at_s_ = 0;                                  // When all changes were last sealed.
     double retry_at_s_ = 0;
     double demand_since_s_ = 0;
     int failures_ = 0;

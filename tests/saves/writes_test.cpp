@@ -261,6 +261,37 @@ TEST_CASE("a change is committed once the interval has passed, together with tho
     CHECK_FALSE(reopened.read({9, 9}));
 }
 
+TEST_CASE("while the game's clock is paused, the steady clock paces commits and their retries") {
+    const Stage stage;
+    FaultyDisk disk;
+    Game game;
+    game.desc.commit_interval_s = 5;
+    game.start(stage.pack, stage.save);
+    const auto pause_for = [&](int seconds) {
+        for (int second = 0; second < seconds; ++second) {
+            game.time_s = game.time_s + 1;
+            game.ok(ows_world_update(game.world, 7, &game.error));
+            game.run_jobs();
+        }
+    };
+    pause_for(20);
+    game.write({0, 0}, "edit");
+    pause_for(4);
+    CHECK(game.stats().commits == 0);
+    pause_for(2);
+    CHECK(game.stats().commits == 1);
+
+    disk.full = "game.save";
+    game.write({1, 0}, "retried");
+    pause_for(10);
+    CHECK(game.saved == decltype(game.saved){{0, OWS_ERROR_UNAVAILABLE}});
+    disk.full.reset();
+    pause_for(10);
+    CHECK(game.stats().commits == 2);
+    game.abandon();
+    CHECK(Game(stage).read({1, 0}) == "retried");
+}
+
 TEST_CASE("a flush that does not wait reports its ticket once its frame is durable") {
     const Stage stage;
     Game game;
