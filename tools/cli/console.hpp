@@ -2,7 +2,7 @@
 
 #include "common/feedback.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <exception>

@@ -3,7 +3,7 @@
 #include "import/heights.hpp"
 
 #include <fmt/compile.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <cmath>

@@ -2,7 +2,7 @@
 #include "common/text.hpp"
 #include "replay/placement.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <iterator>
 

@@ -4,7 +4,7 @@
 #include "common/text.hpp"
 #include "common/units.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace ows::tools {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "common/text.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace ows::tools {
 namespace {

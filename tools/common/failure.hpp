@@ -2,7 +2,7 @@
 
 #include <owstream/owstream.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 #include <string>
