@@ -169,7 +169,7 @@ Position Game::to_world(b2Vec2 local) const {
 }
 
 void Game::close() {
-    check(ows_world_close, world_.get(), 0.0);
+    check(ows_world_close, world_.get(), 30.0);
     std::ignore = world_.release();
 }
 
