@@ -12,6 +12,9 @@ add_project_arguments(cpp.get_supported_arguments('-ffp-contract=off', '-fno-mat
 if get_option('unity') != 'off'
   # GCC takes an included source file for a header, where a member of a file-local type would be a fault.
   add_project_arguments(cpp.get_supported_arguments('-Wno-subobject-linkage'), language: 'cpp')
+  # A unity file includes its sources by absolute path. In __FILE__, that would keep checkouts from sharing a cache.
+  relative_paths = cpp.get_supported_arguments('-ffile-prefix-map=@0@/='.format(meson.project_build_root()))
+  add_project_arguments(relative_paths, language: ['c', 'cpp'])
 endif
 
 windows = host_machine.system() == 'windows'

@@ -43,6 +43,7 @@ endif
 subdir('runtime')
 subdir('abi')
 subdir('layout')
+subdir('scripts')
 subdir('platforms')
 subdir('store')
 if have_saves

@@ -20,6 +20,8 @@ if have_python and have_saves and get_option('b_sanitize') == 'none'
       env: engine_env,
       depends: engine_targets,
       suite: 'engines',
+      # The sandbox plays in real time, and its test counts late frames.
+      is_parallel: name != 'sandbox',
       timeout: 600,
     )
   endforeach

@@ -15,5 +15,5 @@ if host_machine.system() == 'linux' and not meson.is_cross_build()
     dependencies: [owstream_dep, sqlite_dep, dependency('threads'), cpp.find_library('dl', required: false)],
     export_dynamic: true,
   )
-  test('faults', faults, args: ['--sample', '8'], timeout: 600)
+  test('faults', faults, args: ['--sample', '8'], suite: 'threads', timeout: 600)
 endif

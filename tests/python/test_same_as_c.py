@@ -46,7 +46,7 @@ def test_on_a_generated_world(pack):
     check_same_walk(pack, [(step * math.cos(step / 20), step * math.sin(step / 20)) for step in range(230)], 33.5)
 
 
-@pytest.mark.skipif(not (HEIGHTMAP.exists() and RECORDED_PATH.exists()), reason="the real data is not there")
+@pytest.mark.skipif(not (HEIGHTMAP.exists() and RECORDED_PATH.exists()), reason=f"{REAL_DATA} is absent")
 @pytest.mark.skipif("OWSTREAM_CLI" not in os.environ, reason="the owstream command was not built")
 def test_on_a_real_heightmap_along_a_recorded_path(tmp_path):
     alps = tmp_path / "alps.ows"

@@ -9,9 +9,10 @@ runtime_tests = executable(
   'ordering_test.cpp',
   'origin_test.cpp',
   'prediction_test.cpp',
-  'threads_test.cpp',
   'windows_test.cpp',
   dependencies: [owstream_dep, host_dep],
 )
 test('runtime', runtime_tests, timeout: 600)
+threads_test = executable('threads_test', 'threads_test.cpp', dependencies: [owstream_dep, host_dep])
+test('runtime-threads', threads_test, suite: 'threads', timeout: 600)
 test('allocation', executable('allocation_test', 'allocation_test.cpp', dependencies: [owstream_dep, test_dep]), timeout: 300)

@@ -132,7 +132,8 @@ TEST_CASE("a billion units from zero, a move of 0.001 comes back from the save")
     }
 }
 
-TEST_CASE("1,000 entities that wander over loading, saving, unloaded and absent cells each have one owner") {
+TEST_CASE("1,000 entities that wander over loading, saving, unloaded and absent cells each have one owner" *
+          doctest::test_suite("threads")) {
     std::mt19937 random(8);
     const auto roll = [&](unsigned below) { return static_cast<double>(random() % below); };
     std::vector<Thing> things;

@@ -88,7 +88,7 @@ int frame_of_copy(const Stage &stage, const std::string &path) {
 } // namespace
 
 TEST_CASE("a process that is killed 200 times always leaves one whole frame, and loses no flush" *
-          doctest::test_suite("crashes")) {
+          doctest::test_suite("threads")) {
     std::mt19937 random(1);
     for (int history = 0; history < 10; ++history) {
         const Stage stage(story::cells, story::authored_things());

@@ -23,5 +23,6 @@ saves_tests = executable(
   'writes_test.cpp',
   dependencies: [saves_library, sqlite_dep],
 )
-test('saves', saves_tests, args: '--test-suite-exclude=crashes', timeout: 600)
+test('saves', saves_tests, args: '--test-suite-exclude=crashes,threads', timeout: 600)
 test('crashes', saves_tests, args: '--test-suite=crashes', timeout: 600)
+test('saves-threads', saves_tests, args: '--test-suite=threads', suite: 'threads', timeout: 600)

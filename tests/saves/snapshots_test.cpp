@@ -78,7 +78,8 @@ TEST_CASE_FIXTURE(Slots, "a game that starts from a snapshot with no save can qu
     }
 }
 
-TEST_CASE_FIXTURE(Slots, "snapshots that do not wait are each of the frame of their call, while play goes on") {
+TEST_CASE_FIXTURE(Slots, "snapshots that do not wait are each of the frame of their call, while play goes on" *
+                             doctest::test_suite("threads")) {
     Game game;
     SUBCASE("one job a frame") {}
     SUBCASE("with workers") { game.desc.workers = 2; }

@@ -5,5 +5,5 @@ scopes_tests = executable(
   'stress_test.cpp',
   dependencies: [owstream_dep, test_dep],
 )
-test('scopes', scopes_tests, args: '--test-suite-exclude=long', timeout: 600)
+test('scopes', scopes_tests, args: '--test-suite-exclude=long', suite: 'threads', timeout: 600)
 test('endless', scopes_tests, args: '--test-suite=long', suite: 'long', timeout: 600)

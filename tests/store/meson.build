@@ -1,14 +1,12 @@
-test(
-  'packs',
-  executable(
-    'packs_test',
-    '../format/codec_test.cpp',
-    '../grid/hilbert_test.cpp',
-    'catalog_test.cpp',
-    'damage_test.cpp',
-    'model_test.cpp',
-    'writer_test.cpp',
-    dependencies: [test_dep, owstream_private_dep],
-  ),
-  timeout: 300,
+packs_test = executable(
+  'packs_test',
+  '../format/codec_test.cpp',
+  '../grid/hilbert_test.cpp',
+  'catalog_test.cpp',
+  'damage_test.cpp',
+  'model_test.cpp',
+  'writer_test.cpp',
+  dependencies: [test_dep, owstream_private_dep],
 )
+test('packs', packs_test, args: '--test-suite-exclude=threads', timeout: 300)
+test('packs-threads', packs_test, args: '--test-suite=threads', suite: 'threads', timeout: 300)

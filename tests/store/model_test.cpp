@@ -204,7 +204,8 @@ TEST_CASE("a stack of packs and folders of slices holds what its model does") {
     }
 }
 
-TEST_CASE("the same content gives the same bytes, in any order and on any number of threads") {
+TEST_CASE("the same content gives the same bytes, in any order and on any number of threads" *
+          doctest::test_suite("threads")) {
     for (const std::uint32_t slice_cells : {0U, 1U << 30U}) {
         Content content = Generator(7).patch_for({}, slice_cells == 0 ? 2000 : 100);
         // Enough for several batches, and for the sample to be a choice.

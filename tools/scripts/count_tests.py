@@ -1,6 +1,10 @@
-"""Adds up the test cases in the log of a `meson test` run."""
+"""Adds up the test cases in the log of a `meson test` run.
+
+In CI, the only case that may be skipped is one whose real maps or paths are absent. Any other means a missing tool.
+"""
 
 import json
+import os
 import re
 import sys
 from collections import Counter
@@ -12,6 +16,7 @@ _SUMMARY = re.compile(
     r"^\[doctest\] test cases:.*|^.*\b\d+ (?:passed|failed|skipped|errors?)\b.* in [\d.]+s.*", re.MULTILINE
 )
 _OUTCOMES = {"OK": "passed", "EXPECTEDFAIL": "passed", "SKIP": "skipped"}
+_FOR_ABSENT_DATA = re.compile(r"^SKIPPED \[(\d+)\] .*\bshared/data\b.* is absent$", re.MULTILINE)
 
 
 def count(test: dict[str, Any]) -> Counter[str]:
@@ -23,8 +28,16 @@ def count(test: dict[str, Any]) -> Counter[str]:
             if outcome != "skipped" or not summary.startswith("[doctest]"):
                 cases["failed" if outcome == "error" else outcome] += int(number)
     outcome = _OUTCOMES.get(test["result"], "failed")
+    if cases and not cases.total():
+        print(f"{test['name']}: its filter matches no case")
+        outcome = "failed"
     if not cases or (outcome == "failed" and not cases["failed"]):
         cases[outcome] += 1
+    excused = sum(map(int, _FOR_ABSENT_DATA.findall(test.get("stdout") or "")))
+    if os.environ.get("CI") == "true" and cases["skipped"] > excused:
+        print(f"{test['name']}: in CI, a case that is skipped for anything but absent data fails")
+        cases["failed"] += cases["skipped"] - excused
+        cases["skipped"] = excused
     return cases
 
 

@@ -102,8 +102,12 @@ cross() {
     run_each cross "$*"
 
     local native=${OWSTREAM_NATIVE_BUILD:-$BUILDS/test} platform others=()
-    if [[ -z ${OWSTREAM_NATIVE_BUILD:-} ]]; then configure test "${TEST_BUILD[@]}"; fi
-    ninja -C "$native" -j "$(nproc)" tools/cli/owstream tests/platforms/traveller >&2
+    local targets=(tools/cli/owstream tests/platforms/traveller)
+    if [[ -z ${OWSTREAM_NATIVE_BUILD:-} ]]; then
+        build_for_tests "${targets[@]}"
+    else
+        ninja -C "$native" -j "$(nproc)" "${targets[@]}" >&2
+    fi
     for platform in "$@"; do others+=("--build=$platform=$BUILDS/$platform"); done
     PYTHONPATH=tests/support:tests/http:bindings/generator "$PYTHON" -m pytest -q -ra -p no:cacheprovider tests/platforms \
         --build=native="$native" "${others[@]}"

@@ -3,12 +3,12 @@
 
 declare -A PACKAGES=(
     [library]="g++ meson ninja-build pkg-config libzstd-dev libxxhash-dev libflatbuffers-dev flatbuffers-compiler
-               libsqlite3-dev"
+               libsqlite3-dev ccache"
     [tools]="libcli11-dev libfmt-dev nlohmann-json3-dev libpugixml-dev libpng-dev zlib1g-dev"
     [abi]="gcc libc6-dev python3-pycparser"
     [python]="python3-cffi python3-pycparser"
     [tests]="doctest-dev python3-pytest python3-numpy python3-pycparser cmake luajit mono-mcs openssl"
-    [install]="ccache git python3-mesonpy python3-pip python3-venv"
+    [install]="git python3-mesonpy python3-pip python3-venv"
     [s3]="iproute2"
     [bench]="libblosc-dev liblmdb-dev libsqlite3-dev"
     [sandbox]="libsdl2-dev libbox2d-dev"
@@ -17,7 +17,7 @@ declare -A PACKAGES=(
     [aarch64]="g++-aarch64-linux-gnu qemu-user"
     [fuzz]="clang-19 libclang-rt-19-dev llvm-19"
     [format]="clang-format-19"
-    [lint]="clang-19 clang-tidy-19 mypy shellcheck"
+    [lint]="clang-19 clang-tidy-19 git mypy shellcheck"
 )
 # Ubuntu has Chromium only as a snap. A test that needs it says so, and is skipped.
 declare -A PACKAGES_WHERE_OFFERED=([tests]="chromium")
