@@ -111,7 +111,7 @@ def main() -> None:
     parser.add_argument("build", type=Path)
     parser.add_argument("--cache", type=Path, required=True, help="the folder that remembers passes")
     parser.add_argument("--all", action="store_true", help="check every unit, whatever the cache says")
-    parser.add_argument("--seconds", type=float, default=150, help="the time for filling a new cache")
+    parser.add_argument("--seconds", type=float, default=90, help="the time for filling a new cache")
     options = parser.parse_args()
     build = options.build.resolve()
     options.cache.mkdir(parents=True, exist_ok=True)
