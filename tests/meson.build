@@ -45,7 +45,7 @@ subdir('abi')
 subdir('layout')
 subdir('scripts')
 subdir('platforms')
-subdir('store')
+subdir('pack')
 if have_saves
   subdir('saves')
   subdir('scopes')
@@ -67,7 +67,7 @@ if is_variable('owstream_cli')
     subdir('limits')
   endif
   if have_python and have_http
-    subdir('http')
+    subdir('io/http')
   endif
   if have_python and have_saves
     subdir('releases')

@@ -17,7 +17,7 @@ ows_status ows_asset_find(const ows_world *world, const char *name, ows_key *out
 ows_status ows_asset_get_info(const ows_world *world, uint32_t asset, ows_asset_info *out_info, ows_error *error) {
     return beside_world(world, error, [&](const ows_world &self) {
         ows::require(asset < self.schema().assets.size(), "That asset is not one of this world's.");
-        const ows::store::AssetInfo &known = self.schema().assets[asset];
+        const ows::pack::AssetInfo &known = self.schema().assets[asset];
         ows_asset_info info{};
         info.asset_count = static_cast<uint32_t>(known.needs.size());
         info.assets = known.needs.data();

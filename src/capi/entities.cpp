@@ -22,7 +22,7 @@ void give_to_entities(ows_world &world, std::uint32_t layer) {
 }
 
 void add_entity_cell(ows_pack &pack, const Key &cell, const GivenEntities &given) {
-    const store::Schema &names = pack.draft().names();
+    const pack::Schema &names = pack.draft().names();
     require(cell.layer < names.layers.size() && names.layers[cell.layer].format == entities::layer_format &&
                 cell.lod == 0,
             "The cell must be of level 0, in a layer whose format is \"owstream.entities\".");

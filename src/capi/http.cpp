@@ -34,7 +34,7 @@ std::string read_http_header(const char *text, std::uint32_t index) {
 void read_http_settings(const ows_http_desc *given, runtime::Settings &settings) {
     if (given == nullptr) return;
     const ows_http_desc desc = read_struct(given, "ows_http_desc");
-    store::HttpSettings &http = settings.http;
+    io::HttpSettings &http = settings.http;
     require(desc.header_count <= most_headers, "A world has at most 256 HTTP headers.");
     for (const char *header : read_array(desc.headers, desc.header_count, "headers"))
         http.headers.push_back(read_http_header(header, static_cast<std::uint32_t>(http.headers.size())));

@@ -16,8 +16,8 @@ void refuse_unknown_pack_flags(std::uint32_t unknown_flags) {
                 "desc sets a flag that owstream " OWS_VERSION_TEXT " does not know. Zero it, or use a newer library.");
 }
 
-store::PackOptions read_pack_options(const ows_pack_desc &desc) {
-    store::PackOptions options;
+pack::PackOptions read_pack_options(const ows_pack_desc &desc) {
+    pack::PackOptions options;
     options.path = &non_null(desc.path, "desc.path");
     require(!options.path.empty(), "desc.path must not be empty.");
     if (desc.name != nullptr) options.name = read_name(desc.name, "desc.name");
@@ -72,7 +72,7 @@ ows_status ows_pack_add_space(ows_pack *pack, const char *name, uint32_t *out_sp
 ows_status ows_pack_add_layer(ows_pack *pack, const ows_pack_layer_desc *desc, uint32_t *out_layer, ows_error *error) {
     return guarded(error, [&] {
         const auto layer = read_struct(desc, "desc");
-        store::LayerSpec spec;
+        pack::LayerSpec spec;
         spec.name = read_name(layer.name, "desc.name");
         if (layer.format != nullptr && *layer.format != '\0') spec.format = read_name(layer.format, "desc.format");
         require(spec.format != tiles::layer_format, "Add a tile layer with ows_pack_add_tile_layer.");
@@ -104,9 +104,9 @@ ows_status ows_pack_add_asset(ows_pack *pack, const ows_pack_asset_desc *desc, o
         refuse_unknown_pack_flags(asset.flags & ~uint32_t{OWS_PACK_ASSET_RESIDENT | OWS_PACK_ASSET_EXTERNAL});
         const auto bytes = read_content(asset.data, asset.size, OWS_MAX_CHUNK_BYTES, "desc.data");
         const auto needs = read_asset_names(asset.assets, asset.asset_count);
-        const store::AssetSpec spec{read_name(asset.name, "desc.name"), bytes, needs,
-                                    (asset.flags & OWS_PACK_ASSET_RESIDENT) != 0,
-                                    (asset.flags & OWS_PACK_ASSET_EXTERNAL) != 0};
+        const pack::AssetSpec spec{read_name(asset.name, "desc.name"), bytes, needs,
+                                   (asset.flags & OWS_PACK_ASSET_RESIDENT) != 0,
+                                   (asset.flags & OWS_PACK_ASSET_EXTERNAL) != 0};
         non_null(pack, "pack").draft().add_asset(spec);
     });
 }

@@ -6,7 +6,7 @@
 using namespace ows::capi;
 
 ows::runtime::Write ows::capi::read_write(const ows_world &world, const ows_write &given) {
-    using Action = ows::store::SaveChanges::Action;
+    using Action = ows::save::SaveChanges::Action;
     check_reserved(given, "ows_write");
     ows::require(given.kind <= OWS_WRITE_DELETE_RECORD, "A write's kind is not one that this library knows.");
     constexpr std::array actions{Action::put, Action::bury, Action::remove, Action::put, Action::remove};

@@ -12,7 +12,7 @@ ows_status ows_world_add_saved_layers(ows_world *world, ows_error *error) {
         self.check_layers_open();
         // A reference of its own, so that the additions go to a copy.
         const auto numbering = self.edits().index().numbering(); // NOLINT(performance-unnecessary-copy-initialization)
-        for (const ows::store::SavedNames::Layer &saved : numbering->names.layers) {
+        for (const ows::save::SavedNames::Layer &saved : numbering->names.layers) {
             if (self.schema().find_layer(view_name(saved.name.c_str(), "A saved layer's name"))) continue;
             if (add_saved_tile_layer(self, saved)) continue;
             self.add_layer({.name = saved.name,

@@ -20,7 +20,7 @@ std::string known_names(const std::deque<Named> &all) {
 
 ows_status ows_world_get_info(const ows_world *world, ows_world_info *out_info, ows_error *error) {
     return with_world(world, error, [&](const ows_world &self) {
-        const ows::store::Schema &schema = self.schema();
+        const ows::pack::Schema &schema = self.schema();
         ows_world_info info{};
         info.layer_count = static_cast<uint32_t>(schema.layers.size());
         info.space_count = static_cast<uint32_t>(schema.spaces.size());
@@ -66,7 +66,7 @@ ows_status ows_layer_find(const ows_world *world, const char *name, uint32_t *ou
 ows_status ows_layer_get_info(const ows_world *world, uint32_t layer, ows_layer_info *out_info, ows_error *error) {
     return with_world(world, error, [&](const ows_world &self) {
         ows::require(layer < self.schema().layers.size(), "That layer is not one of this world's.");
-        const ows::store::LayerInfo &known = self.schema().layers[layer];
+        const ows::pack::LayerInfo &known = self.schema().layers[layer];
         ows_layer_info info{};
         info.lod_count = known.lod_count;
         info.name = known.name.c_str();
@@ -101,7 +101,7 @@ ows_status ows_space_find(const ows_world *world, const char *name, uint32_t *ou
 
 ows_status ows_space_get_info(const ows_world *world, uint32_t space, ows_space_info *out_info, ows_error *error) {
     return with_world(world, error, [&](const ows_world &self) {
-        const ows::store::SpaceInfo &known = self.schema().spaces[read_space(self, space)];
+        const ows::pack::SpaceInfo &known = self.schema().spaces[read_space(self, space)];
         ows_space_info info{};
         info.name = known.name.c_str();
         std::ranges::copy(known.min, info.min);

@@ -6,32 +6,32 @@
 namespace ows::capi {
 namespace {
 
-tiles::Grid tile_grid_of(const store::LayerInfo &layer) noexcept {
+tiles::Grid tile_grid_of(const pack::LayerInfo &layer) noexcept {
     return format::load<tiles::Grid>(layer.parameters.data());
 }
 
 // A layer is given this only with parameters that are a sound grid.
-const char *check_tile_chunk(const store::LayerInfo &layer, format::ByteView bytes) noexcept {
+const char *check_tile_chunk(const pack::LayerInfo &layer, format::ByteView bytes) noexcept {
     const tiles::Grid grid = tile_grid_of(layer);
     tiles::Chunk chunk;
     const char *fault = chunk.open(grid, bytes);
     return fault != nullptr ? fault : chunk.check(grid);
 }
 
-bool holds_tiles(const store::Schema &schema, std::uint32_t layer) noexcept {
+bool holds_tiles(const pack::Schema &schema, std::uint32_t layer) noexcept {
     return layer < schema.layers.size() && schema.layers[layer].check == check_tile_chunk;
 }
 
-tiles::Layer read_tile_layer(const store::Schema &schema, std::uint32_t space, std::uint32_t layer) {
+tiles::Layer read_tile_layer(const pack::Schema &schema, std::uint32_t space, std::uint32_t layer) {
     require(holds_tiles(schema, layer), "That is not a tile layer: its format must be \"owstream.tiles\".");
     require(space < OWS_MAX_SPACES, "That space is not one of this world's.");
-    const store::LayerInfo &info = schema.layers[layer];
+    const pack::LayerInfo &info = schema.layers[layer];
     return {tile_grid_of(info),
             {0, 0, 0, static_cast<std::uint16_t>(space), static_cast<std::uint8_t>(layer), 0},
             info.name};
 }
 
-tiles::Layer read_tile_cell(const store::Schema &schema, const Key &cell) {
+tiles::Layer read_tile_cell(const pack::Schema &schema, const Key &cell) {
     require(cell.lod == 0, "Tiles are at level of detail 0.");
     return read_tile_layer(schema, cell.space, cell.layer);
 }
@@ -92,7 +92,7 @@ std::uint32_t space_of(const ows_tile_box *box) noexcept { return box != nullptr
 } // namespace
 
 void attach_tiles(ows_world &world) {
-    for (store::LayerInfo &layer : world.parts().catalog.schema().layers) {
+    for (pack::LayerInfo &layer : world.parts().catalog.schema().layers) {
         if (layer.format != tiles::layer_format) continue;
         const std::optional<tiles::Grid> grid = tiles::Grid::parse(layer.parameters);
         if (!grid || grid->cell_size() != layer.cell_size) {
@@ -104,7 +104,7 @@ void attach_tiles(ows_world &world) {
     }
 }
 
-bool add_saved_tile_layer(ows_world &world, const store::SavedNames::Layer &saved) {
+bool add_saved_tile_layer(ows_world &world, const save::SavedNames::Layer &saved) {
     if (saved.format != tiles::layer_format) return false;
     const std::optional<tiles::Grid> grid = tiles::Grid::parse(saved.parameters);
     if (!grid || grid->cell_size() != saved.cell_size) {
@@ -173,7 +173,7 @@ ows_status ows_tile_layer_get_desc(const ows_world *world, uint32_t layer, ows_t
                                    ows_error *error) {
     return with_world(world, error, [&](const ows_world &self) {
         const tiles::Grid grid = read_tile_layer(self.schema(), 0, layer).grid;
-        const store::LayerInfo &info = self.schema().layers[layer];
+        const pack::LayerInfo &info = self.schema().layers[layer];
         ows_tile_layer_desc desc{};
         std::ranges::copy(grid.chunk_tiles, desc.chunk_tiles);
         std::ranges::copy(grid.tile_size, desc.tile_size);
@@ -234,7 +234,7 @@ ows_status ows_pack_add_tile_layer(ows_pack *pack, const ows_tile_layer_desc *de
     return guarded(error, [&] {
         const ows_tile_layer_desc given = read_struct(desc, "desc");
         const tiles::Grid grid = read_tile_grid(given);
-        store::LayerSpec spec;
+        pack::LayerSpec spec;
         spec.name = read_name(given.name, "desc.name");
         spec.format = tiles::layer_format;
         spec.metadata = read_content(given.metadata, given.metadata_size, format::max_metadata_bytes, "desc.metadata");
@@ -250,7 +250,7 @@ ows_status ows_pack_add_tile_layer(ows_pack *pack, const ows_tile_layer_desc *de
 ows_status ows_pack_add_tiles(ows_pack *pack, const ows_pack_tiles_desc *desc, ows_error *error) {
     return guarded(error, [&] {
         const ows_pack_tiles_desc given = read_struct(desc, "desc");
-        store::PackDraft &draft = non_null(pack, "pack").draft();
+        pack::PackDraft &draft = non_null(pack, "pack").draft();
         const format::Bytes bytes = tiles::build(read_tile_cell(draft.names(), given.cell), given.cell, given.ids,
                                                  given.flags, read_array(given.edits, given.edit_count, "desc.edits"));
         draft.add_chunk({given.cell, bytes, read_asset_names(given.assets, given.asset_count), false});

@@ -68,7 +68,7 @@ void attach_entities(ows_world &world);
 // Checks the grids of the packs' tile layers, and has their chunks checked from now on.
 void attach_tiles(ows_world &world);
 // False if it is not a tile layer.
-bool add_saved_tile_layer(ows_world &world, const store::SavedNames::Layer &saved);
+bool add_saved_tile_layer(ows_world &world, const save::SavedNames::Layer &saved);
 
 inline const Key &read_key(const runtime::World &world, const ows_key *key) {
     world.check_key(non_null(key, "key"));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "entities/cell_codec.hpp"
-#include "store/schema.hpp"
+#include "pack/schema.hpp"
 
 #include <string>
 #include <unordered_map>
@@ -20,7 +20,7 @@ struct Look {
 
 class Looks {
 public:
-    explicit Looks(const store::Schema &schema) noexcept : schema_(schema) {}
+    explicit Looks(const pack::Schema &schema) noexcept : schema_(schema) {}
 
     // Counts the caller as a user.
     Look *use(const View &entity) {
@@ -50,7 +50,7 @@ public:
     }
 
 private:
-    const store::Schema &schema_;
+    const pack::Schema &schema_;
     std::unordered_map<std::string, Look> looks_;
     std::string key_;
     std::size_t sweep_at_ = 1024;

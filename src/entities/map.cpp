@@ -7,7 +7,7 @@ namespace ows::entities {
 CellBox Entities::map_of(const Key &grid) const {
     const bool endless =
         std::ranges::any_of(parts_.sources, [](const runtime::Source &source) { return source.exists(); });
-    const store::SpaceInfo &space = parts_.catalog.schema().spaces[grid.space];
+    const pack::SpaceInfo &space = parts_.catalog.schema().spaces[grid.space];
     const auto whole = [](double cells) {
         return static_cast<std::int64_t>(
             std::clamp(cells, static_cast<double>(lowest_cell), static_cast<double>(highest_cell)));

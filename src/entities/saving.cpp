@@ -22,7 +22,7 @@ public:
     }
 
     void encode(const Emit &emit) const override {
-        using Action = store::SaveChanges::Action;
+        using Action = save::SaveChanges::Action;
         CellEncoder encoder;
         std::vector<std::string_view> names;
         for (const Record &record : records_) {

@@ -10,10 +10,10 @@
 namespace ows::regions {
 namespace {
 
-std::array<std::int64_t, 3> cells_in_region(const store::LayerInfo &layer, const Vec3 &size) {
+std::array<std::int64_t, 3> cells_in_region(const pack::LayerInfo &layer, const Vec3 &size) {
     const auto refuse = [&](const char *cause) {
-        throw Error(OWS_ERROR_ARGUMENT, "A region of " + store::cell_size_text(size) + cause + " of layer \"" +
-                                            layer.name + "\", which are " + store::cell_size_text(layer.cell_size) +
+        throw Error(OWS_ERROR_ARGUMENT, "A region of " + pack::cell_size_text(size) + cause + " of layer \"" +
+                                            layer.name + "\", which are " + pack::cell_size_text(layer.cell_size) +
                                             ".");
     };
     std::array<std::int64_t, 3> cells{1, 1, 1};
@@ -33,7 +33,7 @@ std::array<std::int64_t, 3> cells_in_region(const store::LayerInfo &layer, const
 
 } // namespace
 
-RegionGrid::RegionGrid(const store::Schema &schema, std::span<const std::uint32_t> layers, Vec3 size) : size_(size) {
+RegionGrid::RegionGrid(const pack::Schema &schema, std::span<const std::uint32_t> layers, Vec3 size) : size_(size) {
     check_cell_size(size);
     require(layers.size() <= 64, "A mask has 64 bits, so regions have at most 64 layers.");
     for (const std::uint32_t layer : layers) {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "pack/schema.hpp"
 #include "regions/lock_table.hpp"
-#include "store/schema.hpp"
 
 namespace ows::regions {
 
@@ -9,7 +9,7 @@ namespace ows::regions {
 class RegionGrid {
 public:
     // A size of all zeros means the largest cell. Throws unless it is whole cells of every layer.
-    RegionGrid(const store::Schema &schema, std::span<const std::uint32_t> layers, Vec3 size);
+    RegionGrid(const pack::Schema &schema, std::span<const std::uint32_t> layers, Vec3 size);
 
     [[nodiscard]] bool is_sliced(std::size_t axis) const noexcept { return size_[axis] > 0; }
     // 0 for a cell that no bit stands for.

@@ -6,9 +6,9 @@ namespace ows::runtime {
 namespace {
 
 // Each asset comes before those that it needs.
-std::vector<std::uint32_t> assets_users_first(const std::deque<store::AssetInfo> &assets) {
+std::vector<std::uint32_t> assets_users_first(const std::deque<pack::AssetInfo> &assets) {
     std::vector<std::uint32_t> users(assets.size());
-    for (const store::AssetInfo &asset : assets) {
+    for (const pack::AssetInfo &asset : assets) {
         for (const std::uint32_t need : asset.needs) ++users[need];
     }
     std::vector<std::uint32_t> order;

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/cell.hpp"
+#include "io/file_system.hpp"
+#include "pack/location.hpp"
 #include "runtime/payload.hpp"
-#include "store/file_system.hpp"
-#include "store/location.hpp"
 
 #include <algorithm>
 #include <memory>
@@ -13,12 +13,12 @@ namespace ows::runtime {
 
 // One chunk of a job.
 struct Item {
-    Item(const Key &chunk, const store::Location &place, core::Urgency how_urgent, core::ChunkId chunk_id,
+    Item(const Key &chunk, const pack::Location &place, core::Urgency how_urgent, core::ChunkId chunk_id,
          bool of_rows) noexcept
         : key(chunk), where(place), urgency(how_urgent), id(chunk_id), has_rows(of_rows) {}
     Payload *payload = nullptr; // A reference of the job's own; null once it is cancelled and taken back.
     Key key;
-    store::Location where;
+    pack::Location where;
     core::Urgency urgency;
     core::ChunkId id;
     std::uint16_t cancellations = 0; // The payload's, when the item was made.
@@ -85,7 +85,7 @@ struct Job {
 
     std::span<Item> items;
     std::uint8_t pack = 0;
-    store::SliceId slice;
+    pack::SliceId slice;
     std::uint64_t offset = 0;
     std::span<std::byte> buffer;
     Source source;
@@ -93,7 +93,7 @@ struct Job {
     std::unique_ptr<StrandTask> task;   // Follows the read, if there is one.
 
     // The answer.
-    std::shared_ptr<store::Readable> file;
+    std::shared_ptr<io::Readable> file;
     ows_status status = OWS_OK;
     std::string failure;
     bool was_read = false;

@@ -68,7 +68,7 @@ OWS_APART void Loader::add(Job::Kind kind, Item item, Payload *payload) {
 // A short cut for the chunk that comes from a pack and nowhere else.
 OWS_FLAT void Loader::load(core::ChunkId id, std::uint32_t bytes, core::Urgency urgency) {
     const Key key = parts_.core.bricks().key(id);
-    const store::Location &where = parts_.slots.location(id);
+    const pack::Location &where = parts_.slots.location(id);
     const bool packed = where.stored_bytes > 0 && bytes == where.raw_bytes && !parts_.has_rows(key);
     if (!packed || (edits_.has_chunks() && edits_.find(key))) return load_any(id, bytes, urgency);
     Payload *payload = parts_.payloads.make(bytes, bytes);
@@ -183,8 +183,8 @@ void Loader::make_read_jobs() {
         const Item &item = reads_[index];
         // The file goes above the offset. Files that share those bits only get their reads merged less well.
         std::uint64_t file = item.where.pack;
-        if (const store::Pack &pack = parts_.catalog.pack(item.where.pack); pack.sliced()) {
-            const store::SliceId slice = pack.slice_of(item.key);
+        if (const pack::Pack &pack = parts_.catalog.pack(item.where.pack); pack.sliced()) {
+            const pack::SliceId slice = pack.slice_of(item.key);
             file = KeyHash{}({slice.x, slice.y, slice.z, slice.space, item.where.pack, 0});
         }
         order_.push_back({(file << 48U) ^ item.where.offset, index});
@@ -192,7 +192,7 @@ void Loader::make_read_jobs() {
     radix_sort(order_, scratch_, [](const Placed &placed) { return placed.place; });
     for (std::span<const Placed> rest = order_; !rest.empty();) {
         rest = rest.subspan(run_length(rest));
-        const store::Location &first = run_.front()->where;
+        const pack::Location &first = run_.front()->where;
         const std::uint64_t end = run_.back()->where.offset + run_.back()->where.stored_bytes;
         if (Job *job = make_job(Job::Kind::chunks, run_, end - first.offset)) place(*job, *run_.front());
     }
@@ -201,9 +201,9 @@ void Loader::make_read_jobs() {
 // Fills run_ with the chunks at the front of `order` that are worth one read.
 OWS_FLAT std::size_t Loader::run_length(std::span<const Placed> order) {
     const Item &first = reads_[order[0].index];
-    const store::Pack &pack = parts_.catalog.pack(first.where.pack);
+    const pack::Pack &pack = parts_.catalog.pack(first.where.pack);
     const bool sliced = pack.sliced();
-    const store::SliceId slice = pack.slice_of(first.key);
+    const pack::SliceId slice = pack.slice_of(first.key);
     const std::uint64_t most_gap = parts_.merged_gap_bytes(first.where.pack);
     const std::uint64_t most_end = first.where.offset + parts_.merged_read_bytes(first.where.pack);
     const std::size_t most =

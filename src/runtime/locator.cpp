@@ -23,7 +23,7 @@ bool Locator::try_locate(Waiting waiting) {
         report_failure(waiting.brick, error);
         return true;
     }
-    for (const store::IndexBlock &block : missing_) {
+    for (const pack::IndexBlock &block : missing_) {
         const auto is_it = [&](const auto &entry) { return entry.block == block; };
         if (const auto failed = std::find_if(failed_.begin(), failed_.end(), is_it); failed != failed_.end()) {
             report_failure(waiting.brick, failed->error);
@@ -40,7 +40,7 @@ void Locator::report_found(core::BrickId brick, const BrickSlots &slots) {
     const bool has_source = !of_assets && parts_.sources[state.key.layer].exists();
     std::array<core::Finding, brick_cells> findings;
     for (std::uint32_t slot = 0; slot < brick_cells; ++slot) {
-        const store::Location &where = slots.locations[slot];
+        const pack::Location &where = slots.locations[slot];
         const bool from_source = has_source && where.stored_bytes == 0 && !where.deleted;
         const bool exists = where.stored_bytes > 0 || from_source;
         findings[slot] = {where.raw_bytes, exists ? core::Content::missing : core::Content::absent, from_source};
@@ -53,7 +53,7 @@ void Locator::report_found(core::BrickId brick, const BrickSlots &slots) {
     parts_.core.locating().located(brick, findings);
 }
 
-core::Finding Locator::with_changes(const Key &key, const store::Location &where, core::Finding packed) const {
+core::Finding Locator::with_changes(const Key &key, const pack::Location &where, core::Finding packed) const {
     if (parts_.has_rows(key)) {
         if (packed.from_source && !edits_.find(key)) return packed;
         const std::uint64_t bytes = stored_cell_bytes(edits_, key, where);
@@ -108,7 +108,7 @@ void Locator::make_jobs(JobList &jobs) {
         return std::tie(a.block.pack, a.block.offset) < std::tie(b.block.pack, b.block.offset);
     });
     for (auto first = fresh; first != asked_.end();) {
-        const store::IndexBlock start = first->block;
+        const pack::IndexBlock start = first->block;
         std::uint64_t end = start.offset + start.size;
         auto last = first + 1;
         for (; last != asked_.end() && last->block.pack == start.pack; ++last) {

@@ -23,18 +23,18 @@ private:
         core::Urgency urgency;
     };
     struct Asked {
-        store::IndexBlock block;
+        pack::IndexBlock block;
         core::Urgency urgency;
         const Job *job; // Null until it has one.
     };
     struct Failed {
-        store::IndexBlock block;
+        pack::IndexBlock block;
         Error error;
     };
 
     [[nodiscard]] bool try_locate(Waiting waiting);
     void report_found(core::BrickId brick, const BrickSlots &slots);
-    [[nodiscard]] core::Finding with_changes(const Key &key, const store::Location &where, core::Finding packed) const;
+    [[nodiscard]] core::Finding with_changes(const Key &key, const pack::Location &where, core::Finding packed) const;
     void report_failure(core::BrickId brick, const Error &error);
 
     Parts &parts_;
@@ -42,7 +42,7 @@ private:
     std::vector<Waiting> waiting_;
     std::vector<Asked> asked_;
     std::vector<Failed> failed_;
-    std::vector<store::IndexBlock> missing_;
+    std::vector<pack::IndexBlock> missing_;
     bool has_news_ = false;
 };
 

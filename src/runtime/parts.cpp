@@ -26,7 +26,8 @@ std::uint64_t spare_limit(std::uint64_t budget_bytes) noexcept {
 Parts::Parts(Settings chosen, ows_world *handle, core::Commands &commands)
     : settings(std::move(chosen)), world(handle), salt(first_salt(handle)),
       pool(settings.allocator, spare_limit(settings.budget_bytes)), budget(settings.budget_bytes),
-      payloads(pool, budget), jobs(pool), files(std::make_unique<WorldFiles>(settings, handle, next_salt())),
+      payloads(pool, budget), jobs(pool),
+      files(std::make_unique<io::WorldFiles>(settings.packs, settings.file_reader, settings.http, handle, next_salt())),
       catalog(pool), core(policy_of(settings), budget, commands, next_salt()),
       workers(settings, handle, catalog, *files, payloads, next_salt()) {}
 

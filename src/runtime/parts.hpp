@@ -108,8 +108,8 @@ struct Parts {
     Payloads payloads;
     JobMemory jobs;
     Slots slots;
-    std::unique_ptr<WorldFiles> files;
-    store::Catalog catalog;
+    std::unique_ptr<io::WorldFiles> files;
+    pack::Catalog catalog;
     std::unique_ptr<Generator> generator; // Set if any layer has one.
     core::Flow flow, generation;
     core::Streamer core;

@@ -10,14 +10,14 @@
 namespace ows::runtime {
 
 // Appends the tombstones that a batch needs.
-void note_deleted_records(const store::Schema &schema, std::vector<Write> &writes);
+void note_deleted_records(const pack::Schema &schema, std::vector<Write> &writes);
 
 // Null for none. It lasts until that record is next written.
-[[nodiscard]] const std::vector<std::byte> *find_record(const store::Schema &schema, const SaveEdits &edits,
+[[nodiscard]] const std::vector<std::byte> *find_record(const pack::Schema &schema, const SaveEdits &edits,
                                                         std::string_view name);
 
 // The first name after `after` in the order of their bytes, or null. The library's own records are passed over.
-[[nodiscard]] const std::string *next_record(const store::Schema &schema, const SaveEdits &edits,
+[[nodiscard]] const std::string *next_record(const pack::Schema &schema, const SaveEdits &edits,
                                              std::string_view after);
 
 } // namespace ows::runtime

@@ -13,7 +13,7 @@ void Workers::ask(Job &job, ows_request_fn request_fn, void *user, std::uint64_t
     if (job.kind == Job::Kind::source) {
         request.key = job.items[0].key;
     } else {
-        request.file = job.file->is_remote() ? 0 : HostFiles::handle_of(*job.file);
+        request.file = job.file->is_remote() ? 0 : io::HostFiles::handle_of(*job.file);
         request.offset = job.offset;
         request.buffer = job.buffer.data();
     }
@@ -29,11 +29,11 @@ void Workers::ask(Job &job, ows_request_fn request_fn, void *user, std::uint64_t
 void Workers::ask_server(Job &job, std::uint64_t size) {
     if (settings_.pace != nullptr) return ask(job, settings_.pace, settings_.pace_user, size);
     // Once it is answered, the job and its file may be gone.
-    const auto file = std::static_pointer_cast<store::RemoteFile>(job.file);
+    const auto file = std::static_pointer_cast<io::RemoteFile>(job.file);
     job.was_read = true;
     const std::uint64_t id = queue_.open_request(&job);
     try {
-        file->start_read(job.offset, static_cast<std::size_t>(size), [this, id, &job](const store::Fetched &fetched) {
+        file->start_read(job.offset, static_cast<std::size_t>(size), [this, id, &job](const io::Fetched &fetched) {
             job.timed = fetched.took_one_trip;
             if (fetched.status == OWS_OK) {
                 complete(id, OWS_OK, fetched.bytes.data(), fetched.bytes.size());
@@ -49,7 +49,7 @@ void Workers::ask_server(Job &job, std::uint64_t size) {
 // Keeps the text that came with a failure. That of a server's file names the file itself.
 void Workers::explain(Job &job, const void *text, std::uint64_t size) const noexcept {
     try {
-        const std::string reason = failure_reason(job.buffer, text, size);
+        const std::string reason = io::failure_reason(job.buffer, text, size);
         if (reason.empty()) return;
         if (job.kind == Job::Kind::source) {
             job.failure = "The chunk source: " + reason;
@@ -85,7 +85,7 @@ bool Workers::complete(std::uint64_t id, ows_status result, const void *data, st
     if (result == OWS_OK && job->kind == Job::Kind::source) {
         take_source_answer(*job, data, size);
     } else if (result == OWS_OK) {
-        job->read_bytes = take_answer(job->buffer, data, size);
+        job->read_bytes = io::take_answer(job->buffer, data, size);
     } else {
         explain(*job, data, size);
     }

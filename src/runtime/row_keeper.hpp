@@ -2,7 +2,7 @@
 
 #include "core/cell.hpp"
 #include "runtime/stored_cell.hpp"
-#include "store/save_file.hpp"
+#include "save/save_file.hpp"
 
 namespace ows::runtime {
 
@@ -10,7 +10,7 @@ namespace ows::runtime {
 class RowBatch {
 public:
     using Emit =
-        std::function<void(std::uint64_t id, const Key &cell, store::SaveChanges::Action, std::span<const std::byte>)>;
+        std::function<void(std::uint64_t id, const Key &cell, save::SaveChanges::Action, std::span<const std::byte>)>;
 
     RowBatch() = default;
     RowBatch(const RowBatch &) = delete;

@@ -6,22 +6,22 @@
 
 namespace ows::runtime {
 
-void SaveBackend::identify(const store::Catalog &catalog) {
+void SaveBackend::identify(const pack::Catalog &catalog) {
     world_name_ = catalog.schema().name;
-    stack_ = PackStack(catalog);
+    stack_ = pack::PackStack(catalog);
 }
 
 void SaveBackend::open(const std::string &path, const std::string &snapshot) {
-    file_ = store::open_save(path, snapshot, world_name_);
+    file_ = save::open_save(path, snapshot, world_name_);
 }
 
-store::SaveFile &SaveBackend::file() {
+save::SaveFile &SaveBackend::file() {
     const std::scoped_lock lock(mutex_);
     if (file_ == nullptr) open("", "");
     return *file_;
 }
 
-store::SavedBase SaveBackend::base_of(const Key &key) {
+save::SavedBase SaveBackend::base_of(const Key &key) {
     if (!stack_.may_have(key)) return {stack_.id, 0};
     try {
         const auto content = bases_.scanner(stack_).read(key);

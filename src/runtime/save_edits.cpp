@@ -33,7 +33,7 @@ void SaveEdits::open() {
         return;
     }
     backend_.open(settings.save, settings.snapshot);
-    store::SaveIndex saved = backend_.file().read_index();
+    save::SaveIndex saved = backend_.file().read_index();
     const std::string &path = settings.snapshot.empty() ? settings.save : settings.snapshot;
     if (saved.next_row_id > highest_first_row_id) {
         throw Error(OWS_ERROR_CORRUPT,
@@ -51,13 +51,13 @@ void SaveEdits::open() {
     keep_headroom();
 }
 
-void SaveEdits::check_bases(const store::SaveIndex &saved) {
+void SaveEdits::check_bases(const save::SaveIndex &saved) {
     backend_.allow_network(parts_.settings.http.timeout_s);
-    store::SaveChanges unchanged;
+    save::SaveChanges unchanged;
     for (const auto &chunk : saved.chunks) {
         const std::optional<Key> key = index_.to_world(chunk.key);
         if (!key || chunk.base.stack == backend_.stack().id || chunk.base.stack == 0) continue;
-        const store::SavedBase now = backend_.base_of(*key);
+        const save::SavedBase now = backend_.base_of(*key);
         if (now.stack == 0) continue;
         if (now.content == chunk.base.content) {
             unchanged.bases.emplace_back(chunk.key, now);
@@ -77,7 +77,7 @@ void SaveEdits::check_bases(const store::SaveIndex &saved) {
 }
 
 void SaveEdits::keep_headroom() {
-    if (!store::saves_are_built()) {
+    if (!save::saves_are_built()) {
         throw Error(OWS_ERROR_UNSUPPORTED, "This build of owstream has no saves. Build it with -Dsaves=enabled.");
     }
     const std::uint64_t chosen = parts_.settings.write_headroom_bytes;
@@ -249,7 +249,7 @@ std::optional<SaveEdits::Found> SaveEdits::find(const Key &key) const noexcept {
     return Found{saved->deleted, saved->size + (4U * saved->asset_count), saved->asset_count};
 }
 
-void SaveEdits::committed(const store::SaveChanges &changes, std::uint64_t revision) {
+void SaveEdits::committed(const save::SaveChanges &changes, std::uint64_t revision) {
     index_.apply(changes);
     durable_revision_ = revision;
     for (const auto &chunk : changes.chunks) {

@@ -11,7 +11,7 @@ namespace ows::runtime {
 
 // One of the host's writes, checked.
 struct Write {
-    store::SaveChanges::Action action = store::SaveChanges::Action::put;
+    save::SaveChanges::Action action = save::SaveChanges::Action::put;
     std::string record; // Empty for a chunk.
     Key key{};
     std::span<const std::byte> bytes;
@@ -24,7 +24,7 @@ struct Write {
 // that was sealed before the last edit.
 class SaveEdits {
 public:
-    using Action = store::SaveChanges::Action;
+    using Action = save::SaveChanges::Action;
     using Bytes = std::shared_ptr<const std::vector<std::byte>>;
 
     struct Unsaved {
@@ -107,10 +107,10 @@ public:
     [[nodiscard]] bool needs_base(const Key &key) const {
         return index_.chunk(key) == nullptr || stale_bases_.contains(key);
     }
-    void committed(const store::SaveChanges &changes, std::uint64_t revision);
+    void committed(const save::SaveChanges &changes, std::uint64_t revision);
 
 private:
-    void check_bases(const store::SaveIndex &saved);
+    void check_bases(const save::SaveIndex &saved);
     void check_records(std::span<const Write> writes) const;
     [[nodiscard]] Payload *copy_of(const Write &write);
     void write_chunk(const Write &write, Payload *payload);

@@ -10,7 +10,7 @@ constexpr double commit_network_s = 0.5;
 
 class SavedRead final : public StrandTask {
 public:
-    SavedRead(SaveBackend &backend, const store::Schema &schema, const Key &saved_key)
+    SavedRead(SaveBackend &backend, const pack::Schema &schema, const Key &saved_key)
         : backend_(backend), schema_(schema), saved_key_(saved_key) {}
 
     bool run(Job &job) override {
@@ -25,18 +25,18 @@ public:
 
 private:
     SaveBackend &backend_;
-    const store::Schema &schema_;
+    const pack::Schema &schema_;
     Key saved_key_;
 };
 
 // The generated chunk that the save keeps for a cell of rows.
 std::optional<SaveEdits::Found> kept_chunk(const SaveEdits &edits, const Key &cell,
-                                           const store::Location &where) noexcept {
+                                           const pack::Location &where) noexcept {
     const std::optional<SaveEdits::Found> found = edits.find(cell);
     return found && !found->deleted && where.stored_bytes == 0 && !where.deleted ? found : std::nullopt;
 }
 
-std::uint64_t laid_out_bytes(const store::Location &where, const std::optional<SaveEdits::Found> &kept,
+std::uint64_t laid_out_bytes(const pack::Location &where, const std::optional<SaveEdits::Found> &kept,
                              std::span<const RowRef> rows) noexcept {
     std::uint64_t bytes = rows.empty() ? where.raw_bytes : StoredCell::first_row_at(where.raw_bytes);
     for (const RowRef &row : rows) bytes += StoredCell::row_bytes(row.size);
@@ -63,13 +63,13 @@ SealedFrame::~SealedFrame() {
 
 // The slow part of sealing, which a worker does.
 void SealedFrame::describe() {
-    using Action = store::SaveChanges::Action;
+    using Action = save::SaveChanges::Action;
     backend_.allow_network(commit_network_s);
     changes_.names = numbering_->names;
     changes_.next_row_id = next_row_id_;
     std::ranges::sort(chunks_, [](const Chunk &a, const Chunk &b) { return a.key < b.key; });
     for (const auto &[key, unsaved, needs_base] : chunks_) {
-        store::SaveChanges::Chunk &chunk = changes_.chunks.emplace_back();
+        save::SaveChanges::Chunk &chunk = changes_.chunks.emplace_back();
         chunk.key = numbering_->to_save(key);
         chunk.action = unsaved.action;
         if (needs_base && unsaved.action != Action::remove) chunk.base = backend_.base_of(key);
@@ -113,7 +113,7 @@ bool SealedFrame::run(Job &) {
     return true;
 }
 
-void read_saved_chunk(SaveBackend &backend, const store::Schema &schema, const Key &saved_key, Payload &payload) {
+void read_saved_chunk(SaveBackend &backend, const pack::Schema &schema, const Key &saved_key, Payload &payload) {
     const std::vector<std::string> names =
         backend.file().read_chunk(saved_key, payload.bytes().first(payload.host_size()));
     for (std::size_t i = 0; i < payload.asset_count; ++i) {
@@ -133,11 +133,11 @@ void read_saved_rows(SaveBackend &backend, const Key &saved_key, const StoredCel
     });
 }
 
-std::uint64_t stored_cell_bytes(const SaveEdits &edits, const Key &cell, const store::Location &where) noexcept {
+std::uint64_t stored_cell_bytes(const SaveEdits &edits, const Key &cell, const pack::Location &where) noexcept {
     return laid_out_bytes(where, kept_chunk(edits, cell, where), edits.index().rows_of(cell));
 }
 
-Payload *make_stored_cell(Parts &parts, const SaveEdits &edits, const Key &cell, const store::Location &where,
+Payload *make_stored_cell(Parts &parts, const SaveEdits &edits, const Key &cell, const pack::Location &where,
                           std::optional<std::uint32_t> budgeted) {
     std::vector<RowRef> rows;
     std::ranges::copy_if(edits.index().rows_of(cell), std::back_inserter(rows),

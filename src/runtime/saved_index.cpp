@@ -9,20 +9,20 @@ namespace ows::runtime {
 namespace {
 
 // A game may rename its own formats from one patch to the next, so a save is bound only to the library's.
-store::SavedNames::Layer as_saved(const store::LayerInfo &layer) {
+save::SavedNames::Layer as_saved(const pack::LayerInfo &layer) {
     if (!layer.format.starts_with(format::own_record_prefix)) return {layer.name, layer.cell_size};
     return {layer.name, layer.cell_size, layer.format, layer.parameters};
 }
 
-std::string format_text(const store::SavedNames::Layer &layer) {
+std::string format_text(const save::SavedNames::Layer &layer) {
     return layer.format.empty() ? "plain chunks" : "\"" + layer.format + "\"";
 }
 
 } // namespace
 
-using Action = store::SaveChanges::Action;
+using Action = save::SaveChanges::Action;
 
-void SavedIndex::load(const store::SaveIndex &index, const std::string &path) {
+void SavedIndex::load(const save::SaveIndex &index, const std::string &path) {
     path_ = path;
     numbering_ = std::make_shared<SaveNumbering>(SaveNumbering{index.names, {}, {}});
     world_spaces_.assign(index.names.spaces.size(), -1);
@@ -32,9 +32,9 @@ void SavedIndex::load(const store::SaveIndex &index, const std::string &path) {
     for (const auto &row : index.rows) put_row(row.id, row.cell, row.size, row.deleted);
 }
 
-void SavedIndex::check_layer(const store::LayerInfo &layer) const {
+void SavedIndex::check_layer(const pack::LayerInfo &layer) const {
     const auto &layers = numbering_->names.layers;
-    const auto known = std::ranges::find(layers, layer.name, &store::SavedNames::Layer::name);
+    const auto known = std::ranges::find(layers, layer.name, &save::SavedNames::Layer::name);
     if (known == layers.end()) {
         require(layers.size() < OWS_MAX_LAYERS, "A save can know at most 255 layers over its whole history.");
         return;
@@ -43,26 +43,26 @@ void SavedIndex::check_layer(const store::LayerInfo &layer) const {
         throw Error(OWS_ERROR_MISMATCH, path_ + ": layer \"" + layer.name + "\" was saved " + difference +
                                             ". Use the world that it was saved from, or another name for the layer.");
     };
-    const store::SavedNames::Layer now = as_saved(layer);
+    const save::SavedNames::Layer now = as_saved(layer);
     if (known->cell_size != now.cell_size) {
-        refuse("with cells of " + store::cell_size_text(known->cell_size) + ", and the world's are " +
-               store::cell_size_text(now.cell_size));
+        refuse("with cells of " + pack::cell_size_text(known->cell_size) + ", and the world's are " +
+               pack::cell_size_text(now.cell_size));
     }
     if (known->format != now.format)
         refuse("as " + format_text(*known) + ", and the world has it as " + format_text(now));
     if (known->parameters != now.parameters) refuse("as " + format_text(now) + " with another grid");
 }
 
-void SavedIndex::name(const store::Schema &schema) {
+void SavedIndex::name(const pack::Schema &schema) {
     if (numbering_->layers.size() == schema.layers.size() && numbering_->spaces.size() == schema.spaces.size()) return;
     // It is copied only while a commit has it, or adding spaces one by one would take quadratic time.
     if (numbering_.use_count() > 1) numbering_ = std::make_shared<SaveNumbering>(*numbering_);
     const auto next = std::const_pointer_cast<SaveNumbering>(numbering_);
     auto &[layers, spaces] = next->names;
     while (next->layers.size() < schema.layers.size()) {
-        const store::LayerInfo &layer = schema.layers[next->layers.size()];
+        const pack::LayerInfo &layer = schema.layers[next->layers.size()];
         check_layer(layer);
-        const auto number = std::ranges::find(layers, layer.name, &store::SavedNames::Layer::name) - layers.begin();
+        const auto number = std::ranges::find(layers, layer.name, &save::SavedNames::Layer::name) - layers.begin();
         if (number == std::ssize(layers)) layers.push_back(as_saved(layer));
         world_layers_.resize(layers.size(), -1);
         world_layers_[static_cast<std::size_t>(number)] = static_cast<int>(next->layers.size());
@@ -129,7 +129,7 @@ void SavedIndex::put_row(std::uint64_t id, const Key &saved_cell, std::uint32_t 
     rows_[id] = place;
 }
 
-void SavedIndex::apply(const store::SaveChanges &changes) {
+void SavedIndex::apply(const save::SaveChanges &changes) {
     for (const auto &chunk : changes.chunks) {
         if (chunk.action == Action::remove) {
             chunks_.erase(chunk.key);

@@ -2,14 +2,14 @@
 
 #include "base/flat_map.hpp"
 #include "grid/brick.hpp"
-#include "store/save_file.hpp"
-#include "store/schema.hpp"
+#include "pack/schema.hpp"
+#include "save/save_file.hpp"
 
 namespace ows::runtime {
 
 // How a world's layers and spaces are numbered in its save. Immutable once shared, so that a commit can take it along.
 struct SaveNumbering {
-    store::SavedNames names;
+    save::SavedNames names;
     std::vector<std::uint8_t> layers; // By the world's number.
     std::vector<std::uint16_t> spaces;
 
@@ -35,18 +35,18 @@ public:
         bool deleted = false;
     };
 
-    void load(const store::SaveIndex &index, const std::string &path);
+    void load(const save::SaveIndex &index, const std::string &path);
     // Gives a number to each name of the schema that has none. Throws if a layer disagrees with the save's.
-    void name(const store::Schema &schema);
+    void name(const pack::Schema &schema);
     // Throws as `name` would for a layer that is about to be added.
-    void check_layer(const store::LayerInfo &layer) const;
+    void check_layer(const pack::LayerInfo &layer) const;
     [[nodiscard]] const std::shared_ptr<const SaveNumbering> &numbering() const noexcept { return numbering_; }
     [[nodiscard]] const std::string &path() const noexcept { return path_; }
     // Empty for a key that the world has no names for.
     [[nodiscard]] std::optional<Key> to_world(const Key &saved) const noexcept;
 
     // Takes in a commit that has succeeded.
-    void apply(const store::SaveChanges &changes);
+    void apply(const save::SaveChanges &changes);
 
     // False if nothing in this brick was ever saved.
     [[nodiscard]] bool touches(const Key &brick) const noexcept {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "io/remote.hpp"
 #include "platform/clock.hpp"
-#include "store/remote.hpp"
 
 #include <owstream/owstream.h>
 
@@ -35,7 +35,7 @@ struct Settings {
     decltype(ows_world_desc::on_marked) on_marked = nullptr;
     ows_allocator allocator{};
     std::optional<ows_file_reader> file_reader;
-    store::HttpSettings http;
+    io::HttpSettings http;
     ows_request_fn pace = nullptr;
     void *pace_user = nullptr;
     platform::Clock clock;

@@ -3,8 +3,8 @@
 #include "base/prefetch.hpp"
 #include "base/recycler.hpp"
 #include "core/cell.hpp"
+#include "pack/location.hpp"
 #include "runtime/payload.hpp"
-#include "store/location.hpp"
 
 #include <map>
 #include <string>
@@ -19,7 +19,7 @@ struct Held {
 
 // The runtime's half of a brick: what the core knows only as states and sizes.
 struct BrickSlots {
-    std::array<store::Location, brick_cells> locations;
+    std::array<pack::Location, brick_cells> locations;
     std::array<Held, brick_cells> held;
     std::string index_failure;
     std::map<std::uint32_t, std::string> failures; // By slot.
@@ -43,7 +43,7 @@ public:
 
     // For a cell whose brick has been opened, as that of any cell with content has.
     [[nodiscard]] Held &held(core::ChunkId id) const noexcept { return of(id).held[core::slot_of(id)]; }
-    [[nodiscard]] store::Location &location(core::ChunkId id) const noexcept {
+    [[nodiscard]] pack::Location &location(core::ChunkId id) const noexcept {
         return of(id).locations[core::slot_of(id)];
     }
     // For any ids.

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "pack/location.hpp"
 #include "runtime/payload.hpp"
-#include "store/location.hpp"
 
 #include <algorithm>
 #include <array>
@@ -15,7 +15,7 @@ namespace ows::runtime {
 // Where the packs have no chunk, a generated one takes its place. It is laid out as a row, with an id that none has.
 class StoredCell {
 public:
-    StoredCell(Payload &payload, const store::Location &where) noexcept
+    StoredCell(Payload &payload, const pack::Location &where) noexcept
         : bytes_(payload.bytes()), chunk_bytes_(where.raw_bytes - (4U * where.asset_count)),
           rows_start_(first_row_at(where.raw_bytes)) {}
 

@@ -1,6 +1,6 @@
 #include "runtime/whole_reader.hpp"
 
-#include "store/messages.hpp"
+#include "base/messages.hpp"
 
 namespace ows::runtime {
 
@@ -9,7 +9,7 @@ Order WholeReader::place_of(const Key &key) const noexcept {
 }
 
 const std::vector<Key> &WholeReader::changed_keys() {
-    const store::Schema &schema = parts_.catalog.schema();
+    const pack::Schema &schema = parts_.catalog.schema();
     const decltype(changed_as_of_) now{edits_.revision(), edits_.durable_revision(),
                                        schema.layers.size() + schema.spaces.size()};
     if (changed_as_of_ == now) return changed_;
@@ -32,7 +32,7 @@ std::uint32_t WholeReader::list(std::optional<Key> after, std::span<ows_chunk_en
     const auto in_order = [this](const Key &a, const Key &b) { return precedes(a, b); };
     auto edit = after ? std::upper_bound(changed.begin(), changed.end(), *after, in_order) : changed.begin();
     std::uint32_t count = 0;
-    const auto add = [&](const Key &key, const store::Location *where) {
+    const auto add = [&](const Key &key, const pack::Location *where) {
         if (const auto found = parts_.has_rows(key) ? std::nullopt : edits_.find(key)) {
             if (!found->deleted) entries[count++] = {key, found->size - (4U * found->asset_count), 0, 0};
         } else if (where != nullptr) {
@@ -41,7 +41,7 @@ std::uint32_t WholeReader::list(std::optional<Key> after, std::span<ows_chunk_en
             entries[count++] = {key, 0, 0, 0};
         }
     };
-    std::vector<store::Listed> packed;
+    std::vector<pack::Listed> packed;
     do {
         scanner_.list(after, entries.size(), packed);
         for (const auto &[key, where] : packed) {
@@ -83,7 +83,7 @@ std::optional<std::span<const std::byte>> WholeReader::read(const Key &key) {
 StoredCell WholeReader::read_stored_cell(const Key &cell) {
     const auto content = scanner_.read(cell);
     const std::span<const std::byte> chunk = content ? content->bytes : std::span<const std::byte>();
-    const store::Location where{.raw_bytes = static_cast<std::uint32_t>(chunk.size())};
+    const pack::Location where{.raw_bytes = static_cast<std::uint32_t>(chunk.size())};
     Payload &payload = hold(make_stored_cell(parts_, edits_, cell, where, 0));
     std::ranges::copy(chunk, payload.bytes().begin());
     const StoredCell stored(payload, where);
@@ -97,7 +97,7 @@ StoredCell WholeReader::read_stored_cell(const Key &cell) {
 
 const char *WholeReader::find_fault(const Key &key, std::span<const std::byte> chunk) const {
     if (!parts_.has_rows(key)) return parts_.catalog.schema().find_fault(key, chunk);
-    const store::Location where{.raw_bytes = static_cast<std::uint32_t>(chunk.size())};
+    const pack::Location where{.raw_bytes = static_cast<std::uint32_t>(chunk.size())};
     Payload *copy = parts_.payloads.make(where.raw_bytes, 0);
     if (copy == nullptr) throw std::bad_alloc();
     std::ranges::copy(chunk, copy->bytes().begin());
@@ -107,7 +107,7 @@ const char *WholeReader::find_fault(const Key &key, std::span<const std::byte> c
 }
 
 std::uint64_t WholeReader::decode_changed_cells(const Damage &on_damage) {
-    const store::Schema &schema = parts_.catalog.schema();
+    const pack::Schema &schema = parts_.catalog.schema();
     const std::string &save = parts_.settings.save.empty() ? parts_.settings.snapshot : parts_.settings.save;
     std::uint64_t damaged = 0;
     for (const Key &key : changed_keys()) {
@@ -115,7 +115,7 @@ std::uint64_t WholeReader::decode_changed_cells(const Damage &on_damage) {
             if (parts_.has_rows(key)) {
                 read_stored_cell(key);
             } else if (const auto chunk = schema.layers[key.layer].check != nullptr ? read(key) : std::nullopt) {
-                schema.check_chunk(key, *chunk, store::in_quotes(save));
+                schema.check_chunk(key, *chunk, in_quotes(save));
             }
         } catch (const Error &failure) {
             if (failure.status() != OWS_ERROR_CORRUPT) throw;

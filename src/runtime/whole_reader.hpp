@@ -34,7 +34,7 @@ private:
 
     Parts &parts_;
     SaveEdits &edits_;
-    store::Scanner scanner_;
+    pack::Scanner scanner_;
     Payload *held_ = nullptr;
     std::vector<Key> changed_; // In storage order.
     std::tuple<std::uint64_t, std::uint64_t, std::size_t> changed_as_of_;

@@ -23,7 +23,7 @@ void note_error(Job &job, const Error &error) noexcept {
 
 } // namespace
 
-Workers::Workers(const Settings &settings, ows_world *world, const store::Catalog &catalog, WorldFiles &files,
+Workers::Workers(const Settings &settings, ows_world *world, const pack::Catalog &catalog, io::WorldFiles &files,
                  const Payloads &payloads, std::uint64_t handle_salt)
     : settings_(settings), world_(world), catalog_(catalog), payloads_(payloads),
       waits_for_network_(files.has_urls() && settings.pace == nullptr), slices_(files),
@@ -165,7 +165,7 @@ bool Workers::read(Job &job) {
 }
 
 void Workers::decode(Job &job, format::Decoder &decoder) const {
-    const store::Pack &pack = catalog_.pack(job.pack);
+    const pack::Pack &pack = catalog_.pack(job.pack);
     // Ahead by a few decodes, which is about how long a line takes to come from the update thread's core.
     constexpr std::size_t lead = 4;
     const auto expect = [&](std::size_t index) {

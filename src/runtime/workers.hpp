@@ -1,13 +1,14 @@
 #pragma once
 
 #include "format/codec.hpp"
+#include "io/world_files.hpp"
+#include "pack/read/catalog.hpp"
+#include "pack/read/open_slices.hpp"
 #include "platform/pool.hpp"
 #include "runtime/generator.hpp"
 #include "runtime/job_queue.hpp"
-#include "runtime/open_slices.hpp"
 #include "runtime/row_keeper.hpp"
-#include "runtime/world_files.hpp"
-#include "store/catalog.hpp"
+#include "runtime/settings.hpp"
 
 #include <functional>
 
@@ -16,7 +17,7 @@ namespace ows::runtime {
 // Runs jobs: on the pool, on the host's threads, or on one that waits. All that happens off the update thread is here.
 class Workers {
 public:
-    Workers(const Settings &settings, ows_world *world, const store::Catalog &catalog, WorldFiles &files,
+    Workers(const Settings &settings, ows_world *world, const pack::Catalog &catalog, io::WorldFiles &files,
             const Payloads &payloads, std::uint64_t handle_salt);
 
     // Before any job of a layer of rows.
@@ -28,7 +29,7 @@ public:
     // ---- The update thread.
     void submit(JobList jobs, JobQueue::Haste haste) { wake(queue_.submit(jobs, haste)); }
     [[nodiscard]] JobQueue &queue() noexcept { return queue_; }
-    [[nodiscard]] OpenSlices &slices() noexcept { return slices_; }
+    [[nodiscard]] pack::OpenSlices &slices() noexcept { return slices_; }
     // Runs one job if it can, and otherwise sleeps until one has finished or the time is up.
     void help_or_wait(platform::Deadline::TimePoint until);
     // Runs no further job. `free_world` is called once, by the last thread to leave, perhaps this one.
@@ -60,12 +61,12 @@ private:
 
     const Settings &settings_;
     ows_world *world_;
-    const store::Catalog &catalog_;
+    const pack::Catalog &catalog_;
     const Payloads &payloads_;
     const RowKeeper *rows_ = nullptr;
     Generator *generator_ = nullptr;
     const bool waits_for_network_;
-    OpenSlices slices_;
+    pack::OpenSlices slices_;
     JobQueue queue_;
     std::mutex decoders_mutex_;
     std::vector<std::unique_ptr<format::Decoder>> decoders_;

@@ -206,7 +206,7 @@ void World::cancel_all() {
 }
 
 bool World::complete(std::uint64_t request, ows_status result, const void *data, std::uint64_t size) {
-    if ((request & HostFiles::blocking_bit) == 0) return parts_.workers.complete(request, result, data, size);
+    if ((request & io::HostFiles::blocking_bit) == 0) return parts_.workers.complete(request, result, data, size);
     return parts_.files->host() != nullptr && parts_.files->host()->complete(request, result, data, size);
 }
 

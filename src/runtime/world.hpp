@@ -35,7 +35,7 @@ public:
     bool complete(std::uint64_t request, ows_status result, const void *data, std::uint64_t size);
 
     // A layer that the world has already keeps its format.
-    std::uint32_t add_layer(store::LayerInfo info, Source source = {}, std::uint32_t source_bytes = 0);
+    std::uint32_t add_layer(pack::LayerInfo info, Source source = {}, std::uint32_t source_bytes = 0);
     // Returns the number of the last.
     std::uint32_t add_spaces(std::span<const std::string> names);
     // Makes a layer one of rows. The keeper is made for the first.
@@ -60,7 +60,7 @@ public:
 
     [[nodiscard]] Parts &parts() noexcept { return parts_; }
     [[nodiscard]] const Parts &parts() const noexcept { return parts_; }
-    [[nodiscard]] const store::Schema &schema() const noexcept { return parts_.catalog.schema(); }
+    [[nodiscard]] const pack::Schema &schema() const noexcept { return parts_.catalog.schema(); }
     [[nodiscard]] Delivery &delivery() noexcept { return delivery_; }
     [[nodiscard]] const Delivery &delivery() const noexcept { return delivery_; }
     [[nodiscard]] SaveEdits &edits() noexcept { return edits_; }

@@ -13,7 +13,7 @@ void World::open() {
     sync_layers();
     for (const ows_portal &portal : schema().portals) parts_.core.forecaster().portals().add(portal);
     std::vector<core::Needs::Asset> &assets = parts_.core.needs().assets();
-    for (const store::AssetInfo &asset : schema().assets) assets.push_back({asset.needs});
+    for (const pack::AssetInfo &asset : schema().assets) assets.push_back({asset.needs});
     for (std::uint32_t asset = 0; asset < assets.size(); ++asset) {
         if (schema().assets[asset].resident) parts_.core.assets().hold(asset, true);
     }
@@ -34,7 +34,7 @@ void World::check_layers_open() const {
     if (layers_fixed_) throw Error(OWS_ERROR_STATE, "Add layers and generators before the first observer.");
 }
 
-std::uint32_t World::add_layer(store::LayerInfo info, Source source, std::uint32_t source_bytes) {
+std::uint32_t World::add_layer(pack::LayerInfo info, Source source, std::uint32_t source_bytes) {
     check_layers_open();
     const auto known = schema().find_layer(info.name);
     if (known && source.exists()) {
@@ -44,7 +44,7 @@ std::uint32_t World::add_layer(store::LayerInfo info, Source source, std::uint32
     }
     if (!known) edits_.index().check_layer(info);
     const std::uint32_t layer = parts_.catalog.schema().add_layer(info.name, info.cell_size);
-    store::LayerInfo &added = parts_.catalog.schema().layers[layer];
+    pack::LayerInfo &added = parts_.catalog.schema().layers[layer];
     added.lod_count = std::max(added.lod_count, info.lod_count);
     if (!known) {
         added.format = std::move(info.format);

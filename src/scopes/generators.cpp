@@ -13,7 +13,7 @@ std::uint64_t pristine_limit(std::uint64_t budget_bytes) noexcept {
 
 using runtime::LooseChunk;
 
-Generators::Generators(runtime::Parts &parts, const runtime::PackStack &stack)
+Generators::Generators(runtime::Parts &parts, const pack::PackStack &stack)
     : parts_(parts), cache_(pristine_limit(parts.settings.budget_bytes)), stack_(stack),
       packs_(parts.settings.packs, *parts.files) {}
 
@@ -34,7 +34,7 @@ int Generators::chain_from(std::uint32_t layer, std::uint32_t added, const Recip
 }
 
 void Generators::check(std::uint32_t layer, const Recipe &recipe) const {
-    const std::deque<store::LayerInfo> &layers = parts_.catalog.schema().layers;
+    const std::deque<pack::LayerInfo> &layers = parts_.catalog.schema().layers;
     require(!parts_.sources[layer].exists(), "That layer has a generator or a source already.");
     for (const ows_generator_input &input : recipe.inputs) {
         require(input.layer < layers.size(), "An input's layer is not one of this world's.");
@@ -74,7 +74,7 @@ std::shared_ptr<const LooseChunk> Generators::read_input(const Key &key, const C
 std::optional<LooseChunk> Generators::read_packs(const Key &key) {
     if (!stack_.may_have(key)) return std::nullopt;
     const std::scoped_lock lock(packs_mutex_);
-    store::Scanner &scanner = packs_.scanner(stack_);
+    pack::Scanner &scanner = packs_.scanner(stack_);
     const auto content = scanner.read(key);
     if (!content) return scanner.is_deleted(key) ? std::optional(LooseChunk{}) : std::nullopt;
     LooseChunk chunk = copy_chunk(content->bytes, content->assets);

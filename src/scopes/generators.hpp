@@ -24,7 +24,7 @@ struct Commission {
 // A world's generators, and the chunks that they read: each as the packs have it or as it is generated.
 class Generators final : public runtime::Generator {
 public:
-    Generators(runtime::Parts &parts, const runtime::PackStack &stack);
+    Generators(runtime::Parts &parts, const pack::PackStack &stack);
 
     // Before any job. `check` throws if the recipe cannot be added.
     void check(std::uint32_t layer, const Recipe &recipe) const;
@@ -54,9 +54,9 @@ private:
     std::array<Recipe, 256> recipes_;
     PristineCache cache_;
     std::atomic<std::uint64_t> runs_ = 0;
-    const runtime::PackStack stack_;
+    const pack::PackStack stack_;
     std::mutex packs_mutex_;
-    runtime::PackReader packs_;
+    pack::PackReader packs_;
 };
 
 } // namespace ows::scopes

@@ -1,7 +1,7 @@
 #include "tiles/grid.hpp"
 
 #include "base/error.hpp"
-#include "store/schema.hpp"
+#include "pack/schema.hpp"
 
 #include <cmath>
 
@@ -41,7 +41,7 @@ Vec3 Grid::cell_size() const noexcept {
 
 std::string Grid::text() const {
     return "chunks of " + std::to_string(chunk_tiles[0]) + " x " + std::to_string(chunk_tiles[1]) + " x " +
-           std::to_string(chunk_tiles[2]) + " tiles of " + store::cell_size_text(tile_size);
+           std::to_string(chunk_tiles[2]) + " tiles of " + pack::cell_size_text(tile_size);
 }
 
 } // namespace ows::tiles

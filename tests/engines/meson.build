@@ -2,7 +2,7 @@
 if have_python and have_saves and get_option('b_sanitize') == 'none'
   engine_targets = [python_package]
   engine_tests = ['csharp', 'lua']
-  engine_env = pytest_env + {'PYTHONPATH': pytest_env['PYTHONPATH'] + ':' + meson.current_source_dir() / '..' / 'http'}
+  engine_env = pytest_env + {'PYTHONPATH': pytest_env['PYTHONPATH'] + ':' + meson.current_source_dir() / '..' / 'io' / 'http'}
   if not have_http
     engine_env += {'OWSTREAM_WITHOUT_HTTP': '1'}
   endif

@@ -2,7 +2,7 @@
 
 #include "format/checksum.hpp"
 #include "fuzz/tour.hpp"
-#include "store/save_tables.hpp"
+#include "save/sqlite/save_tables.hpp"
 
 #include <sqlite3.h>
 
@@ -51,9 +51,9 @@ void sql_sealed(sqlite3_context *context, int, sqlite3_value **values) {
     const format::ByteView key = bytes_of(values[0]);
     const format::ByteView given = bytes_of(values[1]);
     format::Bytes record(given.begin(), given.end());
-    if (key.size() == sizeof(store::StoredKey) && record.size() >= format::checksum_bytes) {
+    if (key.size() == sizeof(save::StoredKey) && record.size() >= format::checksum_bytes) {
         const format::ByteView payload = given.subspan(format::checksum_bytes);
-        format::put(record.data(), format::record_checksum(payload, store::key_from_stored(key)));
+        format::put(record.data(), format::record_checksum(payload, save::key_from_stored(key)));
     }
     sqlite3_result_blob64(context, record.data(), record.size(), SQLITE_TRANSIENT);
 }
@@ -85,8 +85,8 @@ void insert_row(sqlite3 *database, const std::string &table, std::string_view ro
 
 std::string empty_save() {
     {
-        store::Database database("empty.save", store::Database::Mode::write, "empty.save");
-        store::create_save_tables(database, "world");
+        save::Database database("empty.save", save::Database::Mode::write, "empty.save");
+        save::create_save_tables(database, "world");
     }
     return read_file("empty.save");
 }

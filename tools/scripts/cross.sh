@@ -109,7 +109,7 @@ cross() {
         ninja -C "$native" -j "$(nproc)" "${targets[@]}" >&2
     fi
     for platform in "$@"; do others+=("--build=$platform=$BUILDS/$platform"); done
-    PYTHONPATH=tests/support:tests/http:bindings/generator "$PYTHON" -m pytest -q -ra -p no:cacheprovider tests/platforms \
+    PYTHONPATH=tests/support:tests/io/http:bindings/generator "$PYTHON" -m pytest -q -ra -p no:cacheprovider tests/platforms \
         --build=native="$native" "${others[@]}"
     if [[ " $* " == *" windows "* ]]; then
         say "Built $BUILDS/windows/src/owstream.dll and $BUILDS/windows/tools/cli/owstream.exe"

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+
+namespace ows::io {
+
+// The main file of a folder of slices.
+constexpr const char *index_file_name = "index.ows";
+
+// An open file of a world. For any thread.
+class Readable {
+public:
+    Readable() = default;
+    Readable(const Readable &) = delete;
+    Readable &operator=(const Readable &) = delete;
+    virtual ~Readable() = default;
+
+    [[nodiscard]] virtual std::uint64_t size() const noexcept = 0;
+
+    // Blocks. Returns fewer bytes than asked only at the end of the file; throws OWS_ERROR_UNAVAILABLE.
+    virtual std::size_t read(std::uint64_t offset, std::span<std::byte> into) = 0;
+    // The same, but it may stop after `needed` bytes where the rest would cost more.
+    virtual std::size_t read_ahead(std::uint64_t offset, std::span<std::byte> into, std::size_t /*needed*/) {
+        return read(offset, into);
+    }
+
+    // ---- Only a file on a server does more than this.
+    // Whether it is a RemoteFile.
+    [[nodiscard]] virtual bool is_remote() const noexcept { return false; }
+    // A slice in the same folder. Null: it is opened by its path.
+    virtual std::shared_ptr<Readable> open_beside(const std::string & /*name*/) { return nullptr; }
+    // The widest gap that a merged read may span.
+    [[nodiscard]] virtual std::uint64_t most_gap_bytes() const noexcept { return UINT64_MAX; }
+    // Whether reads should be merged at all just now.
+    [[nodiscard]] virtual bool may_merge() const noexcept { return true; }
+    // These bytes proved damaged, so no cache should give them again.
+    virtual void distrust(std::uint64_t /*offset*/, std::uint64_t /*size*/) noexcept {}
+};
+
+// A pack in one file, or the index of a folder of slices.
+struct MainFile {
+    std::string path; // For messages, so a URL is without its credentials.
+    std::shared_ptr<Readable> file;
+};
+
+// Where a world's files come from: the disk, or the host's reader. For any thread.
+class FileSystem {
+public:
+    FileSystem() = default;
+    FileSystem(const FileSystem &) = delete;
+    FileSystem &operator=(const FileSystem &) = delete;
+    virtual ~FileSystem() = default;
+
+    // Blocks. Throws OWS_ERROR_ABSENT (for a folder too) or OWS_ERROR_UNAVAILABLE.
+    virtual std::shared_ptr<Readable> open(const std::string &path) = 0;
+    // Opens `path`, or else `path`/index.ows.
+    virtual MainFile open_pack(const std::string &path);
+};
+
+// The machine's own files.
+std::unique_ptr<FileSystem> make_disk_file_system();
+
+} // namespace ows::io

@@ -1,0 +1,132 @@
+#include "pack/read/catalog.hpp"
+
+#include "base/messages.hpp"
+
+#include <utility>
+
+namespace ows::pack {
+namespace {
+
+// Runs a step on the index block at `offset`, and says where it was if the block is malformed.
+template <class Step>
+auto at_block(const Pack &pack, std::uint64_t offset, Step step) {
+    try {
+        return step();
+    } catch (const format::Malformed &cause) {
+        throw pack.index_damage(offset, cause.what());
+    }
+}
+
+} // namespace
+
+void Catalog::mount(const std::string &path, io::FileSystem &files) {
+    require(mounts_.size() <= OWS_MAX_PATCHES, "A world has at most 255 patches.");
+    require(!path.empty(), "The path of a pack must not be empty.");
+    auto [main_path, file] = files.open_pack(path);
+    PackHead head = read_pack_head(*file, main_path);
+    refuse_other_cell_sizes(head.manifest, main_path);
+    const auto place = static_cast<std::uint8_t>(mounts_.size());
+    auto mounted = std::make_unique<const Pack>(main_path, std::move(file), std::move(head), place, schema_);
+    mounts_.emplace_back().pack = std::move(mounted);
+}
+
+void Catalog::refuse_other_cell_sizes(const format::Manifest &manifest, const std::string &path) const {
+    for (const format::Manifest::Layer &layer : manifest.layers) {
+        const std::optional<std::uint32_t> known = schema_.find_layer(layer.name);
+        if (!known || schema_.layers[*known].cell_size == layer.cell_size) continue;
+        for (const Mount &earlier : mounts_) {
+            if (!earlier.pack->has_layer(*known)) continue;
+            throw Error(OWS_ERROR_MISMATCH, "Layer " + in_quotes(layer.name) + " has cells of " +
+                                                cell_size_text(schema_.layers[*known].cell_size) + " in " +
+                                                in_quotes(earlier.pack->path()) + " but " +
+                                                cell_size_text(layer.cell_size) + " in " + in_quotes(path) +
+                                                ". Pack both with the same cell size.");
+        }
+    }
+}
+
+format::ByteView Catalog::fetch(std::size_t place, const format::Link &link, std::vector<IndexBlock> &missing) {
+    const Mount &mount = mounts_[place];
+    const IndexBlock block{mount.pack->index_offset() + link.offset, link.size, static_cast<std::uint8_t>(place)};
+    const format::ByteView bytes = cache_.use(block);
+    if (bytes.empty()) missing.push_back(block);
+    return bytes;
+}
+
+Catalog::Descent Catalog::descend(std::size_t place, const Order &local, std::vector<IndexBlock> &missing) {
+    const Pack &source = pack(place);
+    format::Link link = source.root_link();
+    for (format::ByteView bytes = source.root(); !bytes.empty(); bytes = fetch(place, link, missing)) {
+        const format::Node node = at_block(source, link.offset, [&] { return format::Node(bytes, link); });
+        const std::size_t count = node.count_up_to(local);
+        if (count == 0) return {true, std::nullopt, link.first};
+        link = node.child(count - 1);
+        if (link.level == 0) return {true, link.first == local ? std::optional(link) : std::nullopt, link.limit};
+    }
+    return {false, std::nullopt, end_order};
+}
+
+bool Catalog::locate(const Key &brick, std::span<Location, brick_cells> out, std::vector<IndexBlock> &missing) {
+    const std::size_t missing_before = missing.size();
+    for (std::size_t place = 0; place < mounts_.size(); ++place) {
+        Mount &mount = mounts_[place];
+        mount.page = {};
+        const std::optional<Order> local = mount.pack->local_order(brick);
+        if (!local) continue;
+        if (const std::optional<format::Link> link = descend(place, *local, missing).page) {
+            mount.page_link = *link;
+            mount.page = fetch(place, *link, missing);
+        }
+    }
+    if (missing.size() != missing_before) return false;
+    std::ranges::fill(out, Location{});
+    if (brick.layer == asset_layer) locate_assets(brick, out);
+    for (const Mount &mount : mounts_) {
+        if (mount.page.empty()) continue;
+        at_block(*mount.pack, mount.page_link.offset,
+                 [&] { mount.pack->overlay(format::Page(mount.page, mount.page_link), out); });
+    }
+    return true;
+}
+
+void Catalog::locate_assets(const Key &brick, std::span<Location, brick_cells> out) const {
+    if (brick.x < 0 || brick.y != 0 || brick.z != 0 || brick.space != 0 || brick.lod != 0) return;
+    const auto first = static_cast<std::size_t>(brick.x);
+    for (std::size_t slot = 0; slot < brick_cells && first + slot < schema_.assets.size(); ++slot) {
+        out[slot] = schema_.assets[first + slot].location;
+    }
+}
+
+std::optional<Order> Catalog::next_brick(const Order &from, std::vector<IndexBlock> &missing) {
+    Order best = end_order;
+    bool complete = true;
+    for (std::size_t place = 0; place < mounts_.size(); ++place) {
+        const Pack &source = pack(place);
+        const std::optional<Order> origin = source.local_order(grid_origin(from.grid()));
+        if (!origin) continue;
+        const Order local = from.in_grid(origin->grid());
+        const Descent descent = descend(place, local, missing);
+        complete = complete && descent.complete;
+        const Order found = descent.page ? local : descent.next;
+        if (found.grid() != local.grid()) continue;
+        at_block(source, 0, [&] { return source.brick_at(found); });
+        best = std::min(best, found.in_grid(from.grid()));
+    }
+    return complete ? std::optional(best) : std::nullopt;
+}
+
+void Catalog::supply(const IndexBlock &block, std::span<const std::byte> bytes) {
+    const Pack &source = pack(block.pack);
+    const std::uint64_t offset = block.offset - source.index_offset();
+    if (bytes.size() < block.size) throw source.index_damage(offset, "the file is cut short");
+    bytes = bytes.first(block.size);
+    try {
+        format::check_block(bytes, source.content_id(), offset);
+    } catch (const format::Malformed &cause) {
+        source.main_file()->distrust(block.offset, block.size);
+        throw source.index_damage(offset, cause.what());
+    }
+    cache_.add(block, bytes);
+}
+
+} // namespace ows::pack

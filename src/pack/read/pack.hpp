@@ -1,0 +1,78 @@
+#pragma once
+
+#include "base/error.hpp"
+#include "pack/numbering.hpp"
+#include "pack/read/pack_head.hpp"
+#include "pack/schema.hpp"
+#include "pack/slicing.hpp"
+
+namespace ows::pack {
+
+// One mounted pack. It never changes and never reads the Schema again, so every const member is for any thread.
+// Keys are in the world's numbering, unless they are called local.
+class Pack {
+public:
+    // Adds the pack's names, bounds and assets to `schema`. `place` is its place in the stack.
+    Pack(std::string path, std::shared_ptr<io::Readable> file, PackHead head, std::uint8_t place, Schema &schema);
+
+    [[nodiscard]] const std::shared_ptr<io::Readable> &main_file() const noexcept { return file_; }
+    [[nodiscard]] const std::string &path() const noexcept { return path_; }
+    [[nodiscard]] bool sliced() const noexcept { return slicing_.sliced(); }
+    [[nodiscard]] int slice_dimensions() const noexcept { return slicing_.dimensions(); }
+    // The default value for an unsliced pack and for assets.
+    [[nodiscard]] SliceId slice_of(const Key &key) const noexcept;
+    [[nodiscard]] std::string path_of(const SliceId &slice) const;
+    // Blocks, unless the pack is on a server. Throws as FileSystem::open does.
+    [[nodiscard]] std::shared_ptr<io::Readable> open_slice(const SliceId &slice, io::FileSystem &files) const;
+    // A hash of all its content.
+    [[nodiscard]] std::uint64_t content_id() const noexcept { return header_.content_id; }
+    // The one run of all pages and nodes. The file was long enough for it when it was mounted.
+    [[nodiscard]] std::uint64_t index_offset() const noexcept { return header_.index_offset(); }
+
+    // Verifies the record of a chunk or an asset and decodes it into `out`, which is raw_bytes long. The asset numbers
+    // at its end become the world's, and may be unaligned. Returns null, or the cause as a static phrase.
+    [[nodiscard]] const char *decode(const Key &key, const Location &where, std::span<const std::byte> record,
+                                     std::span<std::byte> out, format::Decoder &decoder) const noexcept;
+
+    // Empty where the pack lacks the space, the layer or the asset.
+    [[nodiscard]] std::optional<Key> to_local(const Key &key) const noexcept;
+    [[nodiscard]] std::optional<Key> to_world(const Key &local) const noexcept;
+    [[nodiscard]] bool has_layer(std::uint32_t layer) const noexcept {
+        return layers_.to_local(layer) != Numbering::none;
+    }
+
+    // The grids that have entries, in the world's numbering and ascending.
+    [[nodiscard]] std::span<const std::uint32_t> grids() const noexcept { return grids_; }
+    // Where the index keeps a brick; empty if it has nothing in that grid.
+    [[nodiscard]] std::optional<Order> local_order(const Key &brick) const noexcept;
+    // The brick of a page. Throws Malformed if the pack can have no such brick.
+    [[nodiscard]] Key brick_at(const Order &local) const;
+
+    [[nodiscard]] format::ByteView root() const noexcept { return root_; }
+    [[nodiscard]] const format::Link &root_link() const noexcept { return root_link_; }
+    // Writes a page's entries over their slots. Throws Malformed.
+    void overlay(const format::Page &page, std::span<Location, brick_cells> out) const;
+    // `offset` counts from the start of the index.
+    [[nodiscard]] Error index_damage(std::uint64_t offset, const char *cause) const;
+
+private:
+    void match_layers(format::Manifest &manifest, Schema &schema);
+    void match_grids(const format::Manifest &manifest, Schema &schema);
+    void match_assets(const format::Manifest &manifest, Schema &schema);
+
+    std::string path_;
+    std::shared_ptr<io::Readable> file_;
+    format::Header header_;
+    std::uint64_t chunk_base_, chunk_area_bytes_;
+    format::Link root_link_;
+    format::Bytes root_;
+    std::uint8_t place_;
+    Slicing slicing_;
+    Numbering spaces_, layers_, assets_;
+    std::vector<std::uint32_t> grids_;
+    std::vector<BrickShape> shapes_; // By local layer, like the tables.
+    std::vector<format::DecodeTable> tables_;
+    format::DecodeTable asset_table_;
+};
+
+} // namespace ows::pack

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "pack/read/record_reader.hpp"
+
+#include <functional>
+
+namespace ows::pack {
+
+struct Listed {
+    Key key;
+    Location location;
+};
+
+// Blocking reads of a whole world, for tools. It keeps the index cache trimmed and few slices open.
+class Scanner {
+public:
+    Scanner(Catalog &catalog, io::FileSystem &files) : catalog_(catalog), files_(files), records_(catalog, files) {}
+
+    // Replaces `out` with up to `capacity` chunks that follow `after`, which need not exist, in the order of order_of.
+    void list(const std::optional<Key> &after, std::size_t capacity, std::vector<Listed> &out);
+
+    // Valid until the next read.
+    struct Content {
+        std::span<const std::byte> bytes;
+        std::span<const std::uint32_t> assets;
+    };
+    // Reads a chunk or an asset; empty when there is none. Throws an Error that names the file, the chunk and the
+    // cause.
+    std::optional<Content> read(const Key &key);
+    // True if a patch has deleted the chunk.
+    [[nodiscard]] bool is_deleted(const Key &key);
+
+    // What is wrong with a chunk's bytes, as a phrase; or null.
+    using FindFault = std::function<const char *(const Key &, std::span<const std::byte>)>;
+
+    // Checks every part of every file, overridden chunks and the slices' own indexes too, and returns the number
+    // that are damaged or missing. The key is null unless the part is a chunk. A callback may throw to cancel.
+    std::uint64_t verify(const std::function<void(const Key *, const std::string &)> &on_damage,
+                         const std::function<void(std::uint64_t done, std::uint64_t total)> &on_progress,
+                         const FindFault &find_fault = {});
+
+private:
+    template <class Attempt>
+    void with_index(Attempt attempt);
+    void load_brick(const Key &brick);
+    [[nodiscard]] Location locate(const Key &key);
+    [[nodiscard]] std::optional<std::uint32_t> next_grid(std::uint32_t from) const;
+    void list_grid(Order from, std::size_t capacity, std::vector<Listed> &out);
+
+    Catalog &catalog_;
+    io::FileSystem &files_;
+    RecordReader records_;
+    std::vector<IndexBlock> missing_;
+    format::Bytes block_;
+    std::optional<Key> brick_; // Whose locations these are.
+    std::array<Location, brick_cells> locations_;
+    std::vector<std::uint32_t> assets_;
+};
+
+} // namespace ows::pack

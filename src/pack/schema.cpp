@@ -1,0 +1,157 @@
+#include "pack/schema.hpp"
+
+#include "base/messages.hpp"
+#include "format/manifest.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+
+namespace ows::pack {
+namespace {
+
+template <class Numbers>
+std::optional<std::uint32_t> find_number(const Numbers &numbers, std::string_view name) {
+    const auto found = numbers.find(name);
+    return found == numbers.end() ? std::nullopt : std::optional(found->second);
+}
+
+template <class Info, class Numbers>
+std::uint32_t add_name(std::deque<Info> &infos, Numbers &numbers, const std::string &name, std::size_t limit,
+                       const char *kind) {
+    if (const auto found = find_number(numbers, name)) return *found;
+    if (infos.size() >= limit) {
+        throw Error(OWS_ERROR_ARGUMENT, "There is no room for " + in_quotes(name) + ": a world has at most " +
+                                            std::to_string(limit) + " " + kind + ".");
+    }
+    const auto number = static_cast<std::uint32_t>(infos.size());
+    infos.emplace_back();
+    try {
+        infos.back().name = name;
+        numbers.emplace(infos.back().name, number);
+    } catch (...) {
+        infos.pop_back();
+        throw;
+    }
+    return number;
+}
+
+template <class Info>
+std::string name_or_number(const std::deque<Info> &infos, std::size_t number) {
+    return number < infos.size() ? in_quotes(infos[number].name) : std::to_string(number);
+}
+
+struct NeedStep {
+    std::uint32_t asset;
+    std::size_t needs_seen;
+};
+
+std::string cycle_text(const std::deque<AssetInfo> &assets, std::span<const NeedStep> cycle) {
+    constexpr std::size_t most_named = 8;
+    std::string text;
+    for (const NeedStep &step : cycle.first(std::min(cycle.size(), most_named))) {
+        text += in_quotes(assets[step.asset].name) + " needs ";
+    }
+    if (cycle.size() > most_named)
+        text += std::to_string(cycle.size() - most_named) + " more, of which the last needs ";
+    return text + in_quotes(assets[cycle[0].asset].name);
+}
+
+} // namespace
+
+std::string cell_size_text(const Vec3 &cell_size) {
+    std::string text = "(";
+    for (const double size : cell_size) {
+        std::array<char, 32> digits{};
+        for (int precision = 15; precision <= 17; ++precision) {
+            if (std::snprintf(digits.data(), digits.size(), "%.*g", precision, size) < 0) break;
+            if (std::strtod(digits.data(), nullptr) == size) break;
+        }
+        text.append(text.size() > 1 ? ", " : "").append(digits.data());
+    }
+    return text + ")";
+}
+
+Schema::Schema() { add_space("main"); }
+
+std::uint32_t Schema::add_layer(const std::string &layer_name, const Vec3 &cell_size) {
+    check_cell_size(cell_size);
+    const std::size_t count = layers.size();
+    const std::uint32_t number = add_name(layers, layer_numbers_, layer_name, OWS_MAX_LAYERS, "layers");
+    if (number == count) layers[number].cell_size = cell_size;
+    if (layers[number].cell_size != cell_size) {
+        throw Error(OWS_ERROR_MISMATCH, "Layer " + in_quotes(layer_name) + " has cells of " +
+                                            cell_size_text(layers[number].cell_size) + ", not " +
+                                            cell_size_text(cell_size) + ". Use that size, or another name.");
+    }
+    return number;
+}
+
+std::uint32_t Schema::add_space(const std::string &space_name) {
+    return add_name(spaces, space_numbers_, space_name, OWS_MAX_SPACES, "spaces");
+}
+
+std::uint32_t Schema::add_asset(const std::string &asset_name) {
+    return add_name(assets, asset_numbers_, asset_name, format::max_assets, "assets");
+}
+
+std::optional<std::uint32_t> Schema::find_layer(std::string_view layer_name) const {
+    return find_number(layer_numbers_, layer_name);
+}
+
+std::optional<std::uint32_t> Schema::find_space(std::string_view space_name) const {
+    return find_number(space_numbers_, space_name);
+}
+
+std::optional<std::uint32_t> Schema::find_asset(std::string_view asset_name) const {
+    return find_number(asset_numbers_, asset_name);
+}
+
+void Schema::truncate_assets(std::size_t count) noexcept {
+    for (; assets.size() > count; assets.pop_back()) asset_numbers_.erase(assets.back().name);
+}
+
+std::string Schema::describe(const Key &key) const {
+    if (key.layer == asset_layer) return "asset " + name_or_number(assets, static_cast<std::uint32_t>(key.x));
+    std::string text = "chunk " + cell_text(key) + " of layer " + name_or_number(layers, key.layer);
+    if (key.lod != 0) text += " at level " + std::to_string(key.lod);
+    if (key.space != 0) text += " in space " + name_or_number(spaces, key.space);
+    return text;
+}
+
+void Schema::check_chunk(const Key &key, std::span<const std::byte> bytes, std::string_view origin) const {
+    if (const char *fault = find_fault(key, bytes)) {
+        throw Error(OWS_ERROR_CORRUPT, std::string(origin) + ": " + describe(key) + " is corrupt: " + fault + ".");
+    }
+}
+
+// A depth-first search with its own stack, since a chain of needs may be a million long.
+std::string Schema::find_asset_cycle() const {
+    enum class Mark : std::uint8_t { unseen, on_path, done };
+    std::vector<Mark> marks(assets.size(), Mark::unseen);
+    std::vector<NeedStep> path;
+    const auto enter = [&](std::uint32_t asset) {
+        if (marks[asset] != Mark::unseen) return;
+        marks[asset] = Mark::on_path;
+        path.push_back({asset, 0});
+    };
+    for (std::uint32_t start = 0; start < assets.size(); ++start) {
+        for (enter(start); !path.empty();) {
+            NeedStep &step = path.back();
+            const std::vector<std::uint32_t> &needs = assets[step.asset].needs;
+            if (step.needs_seen == needs.size()) {
+                marks[step.asset] = Mark::done;
+                path.pop_back();
+                continue;
+            }
+            const std::uint32_t need = needs[step.needs_seen++];
+            if (marks[need] == Mark::on_path) {
+                return cycle_text(assets, {std::ranges::find(path, need, &NeedStep::asset), path.end()});
+            }
+            enter(need);
+        }
+    }
+    return {};
+}
+
+} // namespace ows::pack

@@ -1,0 +1,95 @@
+#pragma once
+
+#include "grid/key.hpp"
+#include "pack/location.hpp"
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace ows::pack {
+
+struct LayerInfo;
+// Returns what is wrong with a chunk of level 0, as a phrase, or null. For any thread.
+using ChunkCheck = const char *(*)(const LayerInfo &layer, std::span<const std::byte> bytes) noexcept;
+
+struct LayerInfo {
+    std::string name{}, format{};
+    std::vector<std::byte> metadata{};
+    std::vector<std::byte> parameters{}; // What its format needs to read a chunk.
+    ChunkCheck check = nullptr;          // Set if the library reads its chunks.
+    Vec3 cell_size{};
+    std::uint32_t lod_count = 1;
+    std::array<std::int32_t, 3> min_cell{INT32_MAX, INT32_MAX, INT32_MAX};
+    std::array<std::int32_t, 3> max_cell{INT32_MIN, INT32_MIN, INT32_MIN};
+};
+
+struct SpaceInfo {
+    std::string name;
+    Vec3 min{}, max{};
+};
+
+struct AssetInfo {
+    std::string name;
+    Location location;
+    std::vector<std::uint32_t> needs;
+    bool resident = false;
+};
+
+// A world's names and their numbers. Held in deques, so pointers into them stay valid when more are added.
+class Schema {
+public:
+    Schema();
+    Schema(const Schema &) = delete;
+    Schema &operator=(const Schema &) = delete;
+    ~Schema() = default;
+
+    // Each adds the name, or finds it. A layer found with another cell size is OWS_ERROR_MISMATCH.
+    std::uint32_t add_layer(const std::string &layer_name, const Vec3 &cell_size);
+    std::uint32_t add_space(const std::string &space_name);
+    std::uint32_t add_asset(const std::string &asset_name);
+
+    [[nodiscard]] std::optional<std::uint32_t> find_layer(std::string_view layer_name) const;
+    [[nodiscard]] std::optional<std::uint32_t> find_space(std::string_view space_name) const;
+    [[nodiscard]] std::optional<std::uint32_t> find_asset(std::string_view asset_name) const;
+
+    // `chunk (3, 4, 0) of layer "terrain"`, with its level and space unless they are 0; or `asset "name"`.
+    [[nodiscard]] std::string describe(const Key &key) const;
+
+    // What its layer's check finds wrong with a chunk's bytes, or null.
+    [[nodiscard]] const char *find_fault(const Key &key, std::span<const std::byte> bytes) const noexcept {
+        if (key.layer == asset_layer || key.lod != 0) return nullptr;
+        const LayerInfo &layer = layers[key.layer];
+        return layer.check != nullptr ? layer.check(layer, bytes) : nullptr;
+    }
+    // Throws OWS_ERROR_CORRUPT if that finds anything. `origin` is where the bytes come from.
+    void check_chunk(const Key &key, std::span<const std::byte> bytes, std::string_view origin) const;
+
+    // `"a" needs "b" needs "a"` if assets need each other in a circle; otherwise empty.
+    [[nodiscard]] std::string find_asset_cycle() const;
+
+    // Forgets the assets from number `count` on.
+    void truncate_assets(std::size_t count) noexcept;
+
+    std::string name = "world"; // The first pack's, like the metadata.
+    std::vector<std::byte> metadata;
+    std::deque<LayerInfo> layers;
+    std::deque<SpaceInfo> spaces;
+    std::deque<AssetInfo> assets;
+    std::vector<ows_portal> portals;                                    // Of all the packs.
+    std::map<std::string, std::vector<std::byte>, std::less<>> records; // The named ones, later packs winning.
+
+private:
+    using Numbers = std::unordered_map<std::string_view, std::uint32_t>; // The keys point into the deques.
+
+    Numbers layer_numbers_, space_numbers_, asset_numbers_;
+};
+
+// "(64, 64, 0)", for messages.
+[[nodiscard]] std::string cell_size_text(const Vec3 &cell_size);
+
+} // namespace ows::pack

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "format/manifest.hpp"
+#include "pack/write/spool.hpp"
+
+namespace ows::pack {
+
+// Builds one file's index from entries in storage order, holding only one unfinished block of each level.
+class IndexBuilder {
+public:
+    // `manifest` gives the layers, and gets the grids and the root.
+    IndexBuilder(format::Manifest &manifest, std::uint64_t content_id, ScratchPlace place);
+
+    void add(const Order &order, const format::Extent &extent);
+    // Completes the manifest, and returns the blocks.
+    const Spool &finish();
+
+private:
+    void make_room(std::uint32_t level);
+    void close_page();
+    void close_node(std::uint32_t level);
+    void write_block(format::Bytes block, const Order &first, std::uint32_t level);
+
+    format::Manifest &manifest_;
+    std::uint64_t content_id_;
+    Spool blocks_;
+    std::vector<std::vector<format::Link>> unlinked_; // By level: blocks that have no parent yet.
+
+    Order page_ = end_order;
+    Key brick_{};
+    BrickShape shape_;
+    std::vector<std::optional<format::Extent>> slots_;
+};
+
+} // namespace ows::pack

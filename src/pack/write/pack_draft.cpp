@@ -1,0 +1,256 @@
+#include "pack/write/pack_draft.hpp"
+
+#include "base/messages.hpp"
+
+#include <numeric>
+
+namespace ows::pack {
+namespace {
+
+constexpr std::size_t max_slices = std::size_t{1} << 20U;
+constexpr std::size_t sample_chunks = 2048;
+constexpr std::size_t sample_bytes = std::size_t{1} << 20U;
+constexpr std::uint32_t longest_sample_bytes = 128 * 1024;
+
+[[noreturn]] void refuse_adding(const std::string &what, const std::string &reason) {
+    throw Error(OWS_ERROR_ARGUMENT, "Cannot add " + what + ": " + reason + ".");
+}
+
+} // namespace
+
+std::uint32_t PackDraft::add_layer(const LayerSpec &spec) {
+    const std::string what = "layer " + in_quotes(spec.name);
+    if (names_.find_layer(spec.name)) refuse_adding(what, "the pack already has a layer of that name");
+    if (spec.element_bytes != 0 && !format::is_element_size(spec.element_bytes)) {
+        refuse_adding(what, "element_bytes must be 0, 1, 2, 4 or 8");
+    }
+    std::string content_format = spec.format;
+    format::Bytes metadata(spec.metadata.begin(), spec.metadata.end());
+    format::Bytes parameters(spec.parameters.begin(), spec.parameters.end());
+    Layer layer{BrickShape(spec.cell_size), {0, spec.element_bytes, spec.row_elements}, {}};
+    layer.sample.reserve(sample_chunks + 1);
+    layers_.reserve(layers_.size() + 1);
+    Slicing slicing = slicing_;
+    slicing.add_layer(spec.cell_size);
+
+    const std::uint32_t number = names_.add_layer(spec.name, spec.cell_size);
+    names_.layers[number].format = std::move(content_format);
+    names_.layers[number].metadata = std::move(metadata);
+    names_.layers[number].parameters = std::move(parameters);
+    names_.layers[number].check = spec.check;
+    layers_.push_back(std::move(layer));
+    slicing_ = std::move(slicing);
+    return number;
+}
+
+void PackDraft::check_chunk(const ChunkSpec &spec) const {
+    const Key &key = spec.key;
+    if (key.layer >= layers_.size()) {
+        refuse_adding("chunk " + cell_text(key),
+                      "there is no layer " + std::to_string(key.layer) + ". Add the layer first");
+    }
+    const char *reason = nullptr;
+    if (key.space >= names_.spaces.size()) {
+        reason = "there is no such space. Add the space first";
+    } else if (key.lod >= OWS_MAX_LODS) {
+        reason = "the level of detail must be below 16";
+    } else if (!layers_[key.layer].shape.holds(key)) {
+        reason = "its coordinate must be 0 on an axis whose cell size is 0";
+    } else if (spec.deleted && (!spec.bytes.empty() || !spec.assets.empty())) {
+        reason = "a deletion has no bytes and no assets";
+    } else if (slices_.size() == max_slices && !slices_.contains(slicing_.slice_of(key))) {
+        reason = "a world has at most 1,048,576 slices. Make them larger";
+    } else {
+        reason = names_.find_fault(key, spec.bytes);
+    }
+    if (reason != nullptr) refuse_adding(names_.describe(key), reason);
+}
+
+std::vector<std::uint32_t> PackDraft::mention(std::span<const std::string> assets, const Key &user) {
+    std::vector<std::uint32_t> numbers;
+    numbers.reserve(assets.size());
+    for (const std::string &name : assets) numbers.push_back(names_.add_asset(name));
+    assets_.resize(names_.assets.size(), Asset{false, false, user, {}});
+    std::ranges::sort(numbers);
+    numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+    return numbers;
+}
+
+void PackDraft::forget_assets(std::size_t count) noexcept {
+    names_.truncate_assets(count);
+    while (assets_.size() > count) assets_.pop_back();
+}
+
+format::Extent PackDraft::spool(format::ByteView bytes, std::span<const std::uint32_t> assets) {
+    const auto raw_bytes = static_cast<std::uint32_t>(bytes.size() + assets.size_bytes());
+    const format::Extent extent{spool_.size(), raw_bytes + format::checksum_bytes, raw_bytes,
+                                static_cast<std::uint16_t>(assets.size())};
+    spool_.append(bytes);
+    spool_.append(std::as_bytes(assets));
+    return extent;
+}
+
+void PackDraft::add_chunk(const ChunkSpec &spec) {
+    check_chunk(spec);
+    Layer &layer = layers_[spec.key.layer];
+    PackEntry entry{slicing_.slice_of(spec.key), order_of(spec.key, layer.shape), {}};
+    const std::size_t assets_before = assets_.size();
+    bool new_slice = false;
+    try {
+        if (!spec.deleted) entry.extent = spool(spec.bytes, mention(spec.assets, spec.key));
+        new_slice = slicing_.sliced() && slices_.insert(entry.slice).second;
+        sorter_.add(entry);
+    } catch (...) {
+        forget_assets(assets_before);
+        if (new_slice) slices_.erase(entry.slice);
+        throw;
+    }
+    ++chunk_count_;
+    note_for_sample(layer, entry);
+}
+
+void PackDraft::note_for_sample(Layer &layer, const PackEntry &entry) {
+    if (entry.extent.raw_bytes == 0) return;
+    layer.terms.layer_bytes += entry.extent.raw_bytes;
+    const Candidate candidate{format::checksum(std::as_bytes(std::span(&entry.order, 1))), entry.order, entry.extent};
+    if (layer.sample.size() == sample_chunks) {
+        if (layer.sample.front() < candidate) return;
+        std::pop_heap(layer.sample.begin(), layer.sample.end());
+        layer.sample.pop_back();
+    }
+    layer.sample.push_back(candidate);
+    std::push_heap(layer.sample.begin(), layer.sample.end());
+}
+
+void PackDraft::add_asset(const AssetSpec &spec) {
+    const std::string what = "asset " + in_quotes(spec.name);
+    if (const auto known = names_.find_asset(spec.name); known && assets_[*known].added) {
+        refuse_adding(what, "the pack already has an asset of that name");
+    }
+    if (spec.external && (spec.resident || !spec.bytes.empty() || !spec.needs.empty())) {
+        refuse_adding(what, "an external asset has only a name");
+    }
+    const std::size_t assets_before = assets_.size();
+    try {
+        const std::uint32_t number = names_.add_asset(spec.name);
+        const Key key{static_cast<std::int32_t>(number), 0, 0, 0, asset_layer, 0};
+        std::vector<std::uint32_t> needs = mention(spec.needs, key);
+        assets_[number] = {true, spec.external, key, spec.external ? format::Extent{} : spool(spec.bytes, {})};
+        names_.assets[number].needs = std::move(needs);
+        names_.assets[number].resident = spec.resident;
+    } catch (...) {
+        forget_assets(assets_before);
+        throw;
+    }
+}
+
+void PackDraft::list_assets(format::Manifest &manifest) {
+    std::vector<std::uint32_t> by_name(assets_.size());
+    std::iota(by_name.begin(), by_name.end(), 0U);
+    std::ranges::sort(by_name, {}, [&](std::uint32_t asset) { return std::string_view(names_.assets[asset].name); });
+    final_numbers_.resize(by_name.size());
+    for (std::uint32_t number = 0; number < by_name.size(); ++number) final_numbers_[by_name[number]] = number;
+    for (const std::uint32_t provisional : by_name) {
+        const AssetInfo &info = names_.assets[provisional];
+        const Asset &asset = assets_[provisional];
+        if (!asset.added) {
+            throw Error(OWS_ERROR_ARGUMENT,
+                        "The " + names_.describe(asset.first_user) + " needs asset " + in_quotes(info.name) +
+                            ", which was not added. Add it, as external if an earlier pack holds it.");
+        }
+        std::vector<std::uint32_t> needs = info.needs;
+        for (std::uint32_t &need : needs) need = final_numbers_[need];
+        std::ranges::sort(needs);
+        manifest.assets.push_back(
+            {final_numbers_[provisional], info.name, std::move(needs), info.resident, asset.external, asset.extent});
+    }
+    if (const std::string cycle = names_.find_asset_cycle(); !cycle.empty()) {
+        throw Error(OWS_ERROR_ARGUMENT,
+                    "Assets need each other in a circle: " + cycle + ". Remove one of those needs.");
+    }
+}
+
+void PackDraft::add_portal(const ows_portal &portal) {
+    check_portal(portal, names_.spaces.size());
+    require(names_.portals.size() < format::max_portals, "A pack has at most 1,048,576 portals.");
+    names_.portals.push_back(portal);
+}
+
+void PackDraft::add_named_record(const std::string &name, std::optional<format::ByteView> bytes) {
+    const std::string what = "record " + in_quotes(name);
+    if (name.starts_with(format::own_record_prefix)) {
+        refuse_adding(what, "names that start with \"owstream.\" are the library's");
+    }
+    if (named_records_.contains(name)) refuse_adding(what, "the pack already has a record of that name");
+    if (named_records_.size() == format::max_named_records) refuse_adding(what, "a pack has at most 1,048,576 records");
+    named_records_.emplace(name, bytes ? std::optional(format::Bytes(bytes->begin(), bytes->end())) : std::nullopt);
+}
+
+format::Manifest PackDraft::close() {
+    format::Manifest manifest;
+    for (const SpaceInfo &space : names_.spaces) {
+        manifest.spaces.push_back({static_cast<std::uint16_t>(manifest.spaces.size()), space.name});
+    }
+    for (LayerInfo &layer : names_.layers) {
+        manifest.layers.push_back(
+            {layer.name, layer.format, std::move(layer.metadata), layer.cell_size, {}, layer.parameters});
+    }
+    for (Layer &layer : layers_) std::sort(layer.sample.begin(), layer.sample.end());
+    list_assets(manifest);
+    manifest.named_records = std::move(named_records_);
+    manifest.portals = std::move(names_.portals);
+    std::ranges::sort(manifest.portals, {}, [](const ows_portal &portal) {
+        return std::tuple(portal.from_space, std::to_array(portal.from), portal.to_space, std::to_array(portal.to),
+                          portal.radius);
+    });
+    return manifest;
+}
+
+std::optional<PackEntry> PackDraft::next_chunk() {
+    const std::optional<PackEntry> entry = sorter_.next();
+    if (!entry) return entry;
+    if (entry->order == last_taken_) {
+        throw Error(OWS_ERROR_ARGUMENT,
+                    "The " + names_.describe(key_of(entry->order)) + " was added twice. Add each chunk once.");
+    }
+    last_taken_ = entry->order;
+    return entry;
+}
+
+Key PackDraft::key_of(const Order &order) const noexcept {
+    const std::uint8_t layer = grid_origin(order.grid()).layer;
+    return key_at(order, layer == asset_layer ? BrickShape(asset_cell_size) : layers_[layer].shape);
+}
+
+void PackDraft::load(const format::Extent &extent, format::Bytes &raw) const {
+    raw.resize(extent.raw_bytes);
+    spool_.read(extent.offset, raw);
+    if (extent.asset_count == 0) return;
+    std::vector<std::uint32_t> assets(extent.asset_count);
+    const std::span<std::byte> trailer = std::span(raw).last(4 * assets.size());
+    std::memcpy(assets.data(), trailer.data(), trailer.size());
+    for (std::uint32_t &asset : assets) asset = final_numbers_[asset];
+    std::ranges::sort(assets);
+    std::memcpy(trailer.data(), assets.data(), trailer.size());
+}
+
+format::Coding PackDraft::choose_coding(std::size_t layer, int level) const {
+    std::vector<format::Sample> samples;
+    std::size_t size = 0;
+    for (const Candidate &candidate : layers_[layer].sample) {
+        if (size >= sample_bytes) break;
+        format::Extent extent = candidate.extent;
+        const std::uint32_t host_bytes = extent.raw_bytes - (4U * extent.asset_count);
+        if (host_bytes > longest_sample_bytes) extent = {extent.offset, 0, longest_sample_bytes, 0};
+        format::Sample &sample = samples.emplace_back();
+        load(extent, sample.raw);
+        sample.host_bytes = std::min(host_bytes, longest_sample_bytes);
+        size += sample.raw.size();
+    }
+    format::TrialTerms terms = layers_[layer].terms;
+    terms.level = level;
+    terms.copies = 1 + slices_.size();
+    return format::choose_coding(samples, terms);
+}
+
+} // namespace ows::pack

@@ -1,0 +1,111 @@
+#pragma once
+
+#include "format/manifest.hpp"
+#include "format/trial.hpp"
+#include "pack/schema.hpp"
+#include "pack/slicing.hpp"
+#include "pack/write/entry_sorter.hpp"
+
+#include <set>
+
+namespace ows::pack {
+
+struct LayerSpec {
+    std::string name, format;
+    format::ByteView metadata;
+    Vec3 cell_size{};
+    std::uint32_t element_bytes = 0;
+    std::uint32_t row_elements = 0;
+    format::ByteView parameters{};
+    ChunkCheck check = nullptr;
+};
+
+struct ChunkSpec {
+    Key key{};
+    format::ByteView bytes;
+    std::span<const std::string> assets;
+    bool deleted = false;
+};
+
+struct AssetSpec {
+    std::string name;
+    format::ByteView bytes;
+    std::span<const std::string> needs;
+    bool resident = false;
+    bool external = false;
+};
+
+// Everything that a writer has been given, checked and spooled as it came. An add that throws changes nothing.
+class PackDraft {
+public:
+    PackDraft(const ScratchPlace &place, std::uint32_t slice_cells)
+        : slicing_(slice_cells), spool_(place), sorter_(place) {}
+
+    std::uint32_t add_space(const std::string &name) { return names_.add_space(name); }
+    [[nodiscard]] const Schema &names() const noexcept { return names_; }
+    std::uint32_t add_layer(const LayerSpec &spec);
+    void add_chunk(const ChunkSpec &spec);
+    void add_asset(const AssetSpec &spec);
+    void add_portal(const ows_portal &portal);
+    // With no bytes, it deletes the record of an earlier pack.
+    void add_named_record(const std::string &name, std::optional<format::ByteView> bytes);
+
+    // Ends the adding, refuses missing and circular assets, and numbers the assets by name. Returns the spaces,
+    // layers and assets, whose extents are for `load`.
+    [[nodiscard]] format::Manifest close();
+
+    // The chunks by slice and in storage order. Refuses a key that was added twice.
+    std::optional<PackEntry> next_chunk();
+    [[nodiscard]] std::uint64_t chunk_count() const noexcept { return chunk_count_; }
+
+    // The rest is for any number of threads, after close.
+    [[nodiscard]] Key key_of(const Order &order) const noexcept;
+    // The host's bytes, then the final numbers of the assets, ascending.
+    void load(const format::Extent &extent, format::Bytes &raw) const;
+    [[nodiscard]] format::Coding choose_coding(std::size_t layer, int level) const;
+
+private:
+    // The layer's sample is the chunks whose keys hash lowest, which no order of adding changes.
+    struct Candidate {
+        std::uint64_t hash;
+        Order order;
+        format::Extent extent;
+
+        friend bool operator<(const Candidate &a, const Candidate &b) noexcept {
+            return std::tie(a.hash, a.order) < std::tie(b.hash, b.order);
+        }
+    };
+    struct Layer {
+        BrickShape shape;
+        format::TrialTerms terms;
+        std::vector<Candidate> sample; // A heap.
+    };
+    // An asset has a provisional number from its first mention.
+    struct Asset {
+        bool added = false;
+        bool external = false;
+        Key first_user{};
+        format::Extent extent;
+    };
+
+    void check_chunk(const ChunkSpec &spec) const;
+    std::vector<std::uint32_t> mention(std::span<const std::string> assets, const Key &user);
+    void forget_assets(std::size_t count) noexcept;
+    format::Extent spool(format::ByteView bytes, std::span<const std::uint32_t> assets);
+    void note_for_sample(Layer &layer, const PackEntry &entry);
+    void list_assets(format::Manifest &manifest);
+
+    Schema names_;
+    Slicing slicing_;
+    std::set<SliceId, SliceLess> slices_;
+    std::vector<Layer> layers_;
+    std::vector<Asset> assets_;
+    std::vector<std::uint32_t> final_numbers_;
+    decltype(format::Manifest::named_records) named_records_;
+    Spool spool_;
+    EntrySorter sorter_;
+    std::uint64_t chunk_count_ = 0;
+    Order last_taken_ = end_order;
+};
+
+} // namespace ows::pack

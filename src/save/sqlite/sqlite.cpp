@@ -1,0 +1,299 @@
+#include "save/sqlite/sqlite.hpp"
+
+#include "base/messages.hpp"
+#include "platform/file_lock.hpp"
+
+#include <sqlite3.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <new>
+#include <optional>
+#include <system_error>
+
+namespace ows::save {
+namespace {
+
+#ifdef _WIN32
+constexpr const char *lockless_vfs = "win32-none";
+#else
+constexpr const char *lockless_vfs = "unix-none";
+#endif
+
+// The largest chunk, with the longest list of assets.
+constexpr int max_sqlite_row_bytes = OWS_MAX_SAVED_BYTES + (80 << 20);
+
+// Every byte of the path is escaped, so none of it can be read as a host, a parameter or ":memory:".
+std::string sqlite_uri(const std::string &path) {
+    constexpr std::string_view digits = "0123456789abcdef";
+    std::string uri = path.starts_with(':') ? "file:./" : "file:";
+    for (const char letter : path) {
+        const auto code = static_cast<unsigned char>(letter);
+        uri += {'%', digits[code >> 4U], digits[code & 15U]};
+    }
+    return uri;
+}
+
+#ifndef _WIN32
+// The methods of one open database file, with a FileLock in the place of SQLite's POSIX locks, which the process would
+// lose if the game so much as read its own save. The lock covers the bytes that SQLite locks, so that it and any other
+// user of SQLite keep each other out. It only ever grows stronger, and ends when SQLite closes the file.
+//
+// SQLite's own "unix-none" would not do: it does not notice that a file was replaced, and then deletes the new one's
+// log.
+class LockingMethods : sqlite3_io_methods {
+public:
+    using Lock = platform::FileLock;
+
+    // The file must hold no lock yet. It owns its new methods.
+    static void install(sqlite3_file *file, const std::string &path, Lock::Kind strongest,
+                        const std::string &shown_path) {
+        file->pMethods = new LockingMethods(file->pMethods, path, strongest, shown_path);
+    }
+
+private:
+    // The pending byte, the reserved byte and the shared range, which SQLite's file format fixes.
+    static constexpr std::int64_t lock_offset = 0x40000000;
+    static constexpr std::int64_t lock_bytes = 512;
+
+    LockingMethods(const sqlite3_io_methods *original, const std::string &path, Lock::Kind strongest,
+                   const std::string &shown_path)
+        : sqlite3_io_methods(*original), original_(original), lock_(path, strongest, shown_path) {
+        xClose = close;
+        xLock = lock;
+        xUnlock = [](sqlite3_file *, int) { return SQLITE_OK; };
+        // SQLite asks while it has the shared lock, which here leaves no one else the reserved byte.
+        xCheckReservedLock = [](sqlite3_file *, int *reserved) {
+            *reserved = 0;
+            return SQLITE_OK;
+        };
+    }
+
+    static const LockingMethods *of(sqlite3_file *file) noexcept {
+        return static_cast<const LockingMethods *>(file->pMethods);
+    }
+
+    static int close(sqlite3_file *file) noexcept {
+        const std::unique_ptr<const LockingMethods> self(of(file));
+        file->pMethods = self->original_;
+        return file->pMethods->xClose(file);
+    }
+
+    static int lock(sqlite3_file *file, int level) noexcept {
+        const LockingMethods &self = *of(file);
+        const Lock::Kind kind = level > SQLITE_LOCK_SHARED ? Lock::Kind::exclusive : Lock::Kind::shared;
+        if (self.held_ >= kind) return SQLITE_OK;
+        const Lock::Result result = self.lock_.try_lock(kind, lock_offset, lock_bytes);
+        if (result != Lock::Result::taken) return result == Lock::Result::busy ? SQLITE_BUSY : SQLITE_IOERR_LOCK;
+        // A snapshot may have replaced the file since SQLite opened it, and then the lock guards the wrong one.
+        int moved = 0;
+        if (!self.held_) self.xFileControl(file, SQLITE_FCNTL_HAS_MOVED, &moved);
+        if (moved != 0) return SQLITE_BUSY;
+        self.held_ = kind;
+        return SQLITE_OK;
+    }
+
+    const sqlite3_io_methods *original_;
+    Lock lock_;
+    mutable std::optional<Lock::Kind> held_;
+};
+#endif
+
+} // namespace
+
+void SqliteFree::operator()(sqlite3 *connection) const noexcept { sqlite3_close_v2(connection); }
+void SqliteFree::operator()(sqlite3_backup *backup) const noexcept { sqlite3_backup_finish(backup); }
+void SqliteFree::operator()(sqlite3_stmt *statement) const noexcept { sqlite3_finalize(statement); }
+
+Database::Database(const std::string &path, Mode mode, std::string shown_path) : shown_path_(std::move(shown_path)) {
+    const std::string uri = sqlite_uri(path) + (mode == Mode::immutable ? "?immutable=1" : "");
+    const int access = mode == Mode::write ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
+    sqlite3 *opened = nullptr;
+    const int result =
+        sqlite3_open_v2(uri.c_str(), &opened, access | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_PRIVATECACHE,
+                        mode == Mode::with_log ? lockless_vfs : nullptr);
+    connection_.reset(opened);
+    check(result);
+    if (mode == Mode::write && sqlite3_db_readonly(opened, "main") == 1) check(SQLITE_READONLY);
+#ifndef _WIN32
+    if (!path.empty() && mode != Mode::with_log) {
+        using Kind = platform::FileLock::Kind;
+        LockingMethods::install(file(), path, mode == Mode::write ? Kind::exclusive : Kind::shared, shown_path_);
+    }
+#endif
+
+    check(sqlite3_db_config(opened, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr));
+    for (const int feature :
+         {SQLITE_DBCONFIG_TRUSTED_SCHEMA, SQLITE_DBCONFIG_ENABLE_TRIGGER, SQLITE_DBCONFIG_ENABLE_VIEW}) {
+        check(sqlite3_db_config(opened, feature, 0, nullptr));
+    }
+    check(sqlite3_db_config(opened, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, mode == Mode::write ? 0 : 1, nullptr));
+    sqlite3_limit(opened, SQLITE_LIMIT_LENGTH, max_sqlite_row_bytes);
+    sqlite3_limit(opened, SQLITE_LIMIT_SQL_LENGTH, 10000);
+    sqlite3_limit(opened, SQLITE_LIMIT_EXPR_DEPTH, 20);
+    sqlite3_limit(opened, SQLITE_LIMIT_ATTACHED, 0);
+    // Set before the first read, exclusive locking also keeps the log's index in memory, with no "-shm" file.
+    execute("PRAGMA locking_mode = EXCLUSIVE; PRAGMA cell_size_check = ON; PRAGMA fullfsync = ON");
+}
+
+void Database::check(int result) const {
+    const int kind = result & 0xFF;
+    if (kind == SQLITE_OK || kind == SQLITE_ROW || kind == SQLITE_DONE) return;
+    if (kind == SQLITE_NOMEM || result == SQLITE_IOERR_NOMEM) throw std::bad_alloc();
+    // SQLite calls a file corrupt when a read of it fails with EIO, though the next read may succeed.
+    if (kind == SQLITE_CORRUPT && errno == EIO) return check(SQLITE_IOERR_READ);
+    const bool is_latest = sqlite3_errcode(connection_.get()) == kind;
+    std::string cause = is_latest ? sqlite3_errmsg(connection_.get()) : sqlite3_errstr(result);
+    const int system_code = is_latest ? sqlite3_system_errno(connection_.get()) : 0;
+    const std::string name = in_quotes(shown_path_);
+    switch (kind) {
+    case SQLITE_BUSY:
+    case SQLITE_LOCKED:
+        throw Error(OWS_ERROR_LOCKED, name + " is open in another world or program. Close it there, and try again.");
+    case SQLITE_FULL:
+        throw Error(OWS_ERROR_UNAVAILABLE,
+                    "Cannot write " + name + ": the disk is full. Free some space, or save to another disk.");
+    case SQLITE_READONLY:
+    case SQLITE_PERM:
+        throw Error(OWS_ERROR_UNAVAILABLE, "Cannot write " + name +
+                                               ": it or its folder is read-only, or it was moved while open. Allow "
+                                               "writing there, or save to another folder.");
+    case SQLITE_CANTOPEN:
+        throw Error(OWS_ERROR_UNAVAILABLE, "Cannot open " + name +
+                                               " or its log. Check that it and its folder are not read-only or closed "
+                                               "to this user, or save to another folder.");
+    case SQLITE_IOERR:
+        if (system_code != 0) cause += " (" + std::system_category().message(system_code) + ")";
+        throw Error(OWS_ERROR_UNAVAILABLE,
+                    "Cannot read or write " + name + ": " + cause + ". Check the disk, or save to another.");
+    case SQLITE_MISUSE:
+    case SQLITE_RANGE: throw Error(OWS_ERROR_INTERNAL, "SQLite refused a call on " + name + ": " + cause + ".");
+    default: throw damage(cause);
+    }
+}
+
+Error Database::damage(std::string_view cause) const {
+    return {OWS_ERROR_CORRUPT, "The save " + in_quotes(shown_path_) + " is damaged: " + std::string(cause) +
+                                   ". Restore it from a snapshot or a backup."};
+}
+
+void Database::execute(const char *sql) {
+    errno = 0;
+    check(sqlite3_exec(connection_.get(), sql, nullptr, nullptr, nullptr));
+}
+
+void Database::roll_back() {
+    if (sqlite3_get_autocommit(connection_.get()) == 0) execute("ROLLBACK");
+}
+
+void Database::try_roll_back() noexcept {
+    if (sqlite3_get_autocommit(connection_.get()) == 0) {
+        sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+    }
+}
+
+sqlite3_file *Database::file() const {
+    sqlite3_file *found = nullptr;
+    check(sqlite3_file_control(connection_.get(), "main", SQLITE_FCNTL_FILE_POINTER, static_cast<void *>(&found)));
+    return found;
+}
+
+bool Database::read_start(std::span<std::byte> into) {
+    const int result = file()->pMethods->xRead(file(), into.data(), static_cast<int>(into.size()), 0);
+    if (result != SQLITE_IOERR_SHORT_READ) check(result);
+    return result == SQLITE_OK;
+}
+
+std::uint64_t Database::file_bytes() {
+    sqlite3_int64 size = 0;
+    check(file()->pMethods->xFileSize(file(), &size));
+    return static_cast<std::uint64_t>(size);
+}
+
+void Database::lock_shared() { check(file()->pMethods->xLock(file(), SQLITE_LOCK_SHARED)); }
+
+void Database::sync() { check(file()->pMethods->xSync(file(), SQLITE_SYNC_FULL)); }
+
+void Database::check_integrity() {
+    Query report(*this, "PRAGMA integrity_check(1)");
+    if (!report.next() || report.text(0) == "ok") return;
+    // It lists a page that it had no memory for, or could not read, as a fault of the file.
+    if (errno == EIO) check(SQLITE_IOERR_READ);
+    const std::string text(report.text(0));
+    constexpr std::string_view marker = "error code=";
+    if (const std::size_t at = text.find(marker); at != std::string::npos) check(std::atoi(&text[at + marker.size()]));
+    throw damage(text.substr(text.rfind('\n') + 1));
+}
+
+void Query::prepare(const char *sql) {
+    auto &kept = database_.statements_[sql];
+    if (!kept) {
+        errno = 0;
+        database_.check(
+            sqlite3_prepare_v3(database_.connection_.get(), sql, -1, SQLITE_PREPARE_PERSISTENT, &statement_, nullptr));
+        kept.reset(statement_);
+    }
+    statement_ = kept.get();
+}
+
+Query::~Query() { sqlite3_reset(statement_); }
+
+void Query::bind(int place, std::uint64_t value) {
+    database_.check(sqlite3_bind_int64(statement_, place, static_cast<sqlite3_int64>(value)));
+}
+
+// A null pointer would bind NULL.
+void Query::bind(int place, format::ByteView value) {
+    database_.check(value.empty() ? sqlite3_bind_zeroblob(statement_, place, 0)
+                                  : sqlite3_bind_blob64(statement_, place, value.data(), value.size(), SQLITE_STATIC));
+}
+
+void Query::bind(int place, std::string_view value) {
+    database_.check(sqlite3_bind_text64(statement_, place, value.empty() ? "" : value.data(), value.size(),
+                                        SQLITE_STATIC, SQLITE_UTF8));
+}
+
+bool Query::next() {
+    errno = 0;
+    const int result = sqlite3_step(statement_);
+    if (result != SQLITE_ROW) database_.check(result);
+    return result == SQLITE_ROW;
+}
+
+std::uint64_t Query::run() {
+    while (next()) {
+    }
+    return static_cast<std::uint64_t>(sqlite3_changes(database_.connection_.get()));
+}
+
+std::uint64_t Query::number(int column) const noexcept {
+    return static_cast<std::uint64_t>(sqlite3_column_int64(statement_, column));
+}
+
+format::ByteView Query::bytes(int column) const {
+    const auto *data = static_cast<const std::byte *>(sqlite3_column_blob(statement_, column));
+    if (data != nullptr) return {data, static_cast<std::size_t>(sqlite3_column_bytes(statement_, column))};
+    if (sqlite3_errcode(database_.connection_.get()) == SQLITE_NOMEM) throw std::bad_alloc();
+    return {};
+}
+
+std::string_view Query::text(int column) const {
+    const format::ByteView found = bytes(column);
+    return {reinterpret_cast<const char *>(found.data()), found.size()};
+}
+
+Backup::Backup(Database &from, Database &to)
+    : to_(to), backup_(sqlite3_backup_init(to.connection_.get(), "main", from.connection_.get(), "main")) {
+    if (!backup_) to.check(sqlite3_errcode(to.connection_.get()));
+}
+
+bool Backup::step(int pages) {
+    if (!backup_) return true;
+    errno = 0;
+    const int result = sqlite3_backup_step(backup_.get(), pages);
+    to_.check(result);
+    if (result == SQLITE_DONE) backup_.reset();
+    return result == SQLITE_DONE;
+}
+
+} // namespace ows::save
