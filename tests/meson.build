@@ -45,6 +45,7 @@ subdir('abi')
 subdir('layout')
 subdir('scripts')
 subdir('platforms')
+subdir('io')
 subdir('pack')
 if have_saves
   subdir('saves')

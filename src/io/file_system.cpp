@@ -16,4 +16,8 @@ MainFile FileSystem::open_pack(const std::string &path) {
                                       ". Give the path of a pack, or of a folder that holds " + index_file_name + ".");
 }
 
+std::string path_beside(const std::string &path, const std::string &name) {
+    return path.substr(0, path.find_last_of("/\\") + 1) + name;
+}
+
 } // namespace ows::io

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "io/file_pool.hpp"
+
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -21,18 +23,19 @@ public:
 
     [[nodiscard]] virtual std::uint64_t size() const noexcept = 0;
 
-    // Blocks. Returns fewer bytes than asked only at the end of the file; throws OWS_ERROR_UNAVAILABLE.
+    // Blocks. Returns fewer bytes than asked only at the end of the file; throws OWS_ERROR_UNAVAILABLE, or
+    // OWS_ERROR_MISMATCH if the file has become another version.
     virtual std::size_t read(std::uint64_t offset, std::span<std::byte> into) = 0;
     // The same, but it may stop after `needed` bytes where the rest would cost more.
     virtual std::size_t read_ahead(std::uint64_t offset, std::span<std::byte> into, std::size_t /*needed*/) {
         return read(offset, into);
     }
+    // A slice in the same folder. Null: it is opened by its path.
+    virtual std::shared_ptr<Readable> open_beside(const std::string & /*name*/) { return nullptr; }
 
     // ---- Only a file on a server does more than this.
     // Whether it is a RemoteFile.
     [[nodiscard]] virtual bool is_remote() const noexcept { return false; }
-    // A slice in the same folder. Null: it is opened by its path.
-    virtual std::shared_ptr<Readable> open_beside(const std::string & /*name*/) { return nullptr; }
     // The widest gap that a merged read may span.
     [[nodiscard]] virtual std::uint64_t most_gap_bytes() const noexcept { return UINT64_MAX; }
     // Whether reads should be merged at all just now.
@@ -59,7 +62,16 @@ public:
     virtual std::shared_ptr<Readable> open(const std::string &path) = 0;
     // Opens `path`, or else `path`/index.ows.
     virtual MainFile open_pack(const std::string &path);
+
+    // Where every reader of these files keeps its slices open, so that one cap holds for them all.
+    [[nodiscard]] virtual FilePool &pool() noexcept { return pool_; }
+
+private:
+    FilePool pool_;
 };
+
+// The path of `name` in the folder that holds the file `path`.
+[[nodiscard]] std::string path_beside(const std::string &path, const std::string &name);
 
 // The machine's own files.
 std::unique_ptr<FileSystem> make_disk_file_system();

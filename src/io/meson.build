@@ -1,5 +1,6 @@
 library_sources += files(
   'disk_file_system.cpp',
+  'file_pool.cpp',
   'file_system.cpp',
   'host_files.cpp',
   'world_files.cpp',

@@ -38,7 +38,10 @@ MainFile WorldFiles::open_pack_within(const std::string &path, const platform::D
         throw Error(OWS_ERROR_UNSUPPORTED,
                     "A URL that starts with " + scheme + ":// cannot be opened. Give a path, or an http or https URL.");
     }
-    return local_->open_pack(path);
+    const std::scoped_lock lock(mutex_);
+    MainFile &pack = local_packs_[path];
+    if (pack.file == nullptr) pack = local_->open_pack(path);
+    return pack;
 }
 
 } // namespace ows::io

@@ -3,11 +3,14 @@
 #include "io/host_files.hpp"
 #include "io/remote.hpp"
 
+#include <map>
+#include <mutex>
 #include <optional>
 
 namespace ows::io {
 
 // All of one world's files: URLs come from their servers, and the rest from the host's reader or else the disk.
+// Each pack is opened once, so all the world's readers see one version of it, whatever becomes of its path.
 class WorldFiles final : public FileSystem {
 public:
     WorldFiles(const std::vector<std::string> &packs, const std::optional<ows_file_reader> &file_reader,
@@ -29,6 +32,8 @@ private:
     std::unique_ptr<FileSystem> local_;
     HostFiles *host_;
     std::unique_ptr<Remote> remote_;
+    std::mutex mutex_;
+    std::map<std::string, MainFile> local_packs_; // By the path that was given.
 };
 
 // The same files, for a reader that must not wait long for the network. For one thread at a time.
@@ -41,6 +46,7 @@ public:
 
     std::shared_ptr<Readable> open(const std::string &path) override { return files_.open(path); }
     MainFile open_pack(const std::string &path) override { return files_.open_pack_within(path, &limit_); }
+    [[nodiscard]] FilePool &pool() noexcept override { return files_.pool(); }
 
 private:
     WorldFiles &files_;

@@ -43,7 +43,8 @@ private:
 };
 
 // Gives `from` the name `to` in one step, in place of any file there.
-void replace_file(const std::string &from, const std::string &to);
+void replace_file(const std::string &from, const std::string &to, const std::string &shown_path);
+inline void replace_file(const std::string &from, const std::string &to) { replace_file(from, to, to); }
 // Makes a folder's new names durable, where the system can.
 void sync_folder(const std::string &folder) noexcept;
 
@@ -54,12 +55,15 @@ enum class PathKind : std::uint8_t { nothing, file, folder, other };
 [[nodiscard]] bool same_file(const std::string &a, const std::string &b);
 // Where symbolic links lead; `path` itself when nothing is there.
 [[nodiscard]] std::string resolve_links(const std::string &path);
+// `path` as it leads from the present working folder, so that it names the same file after that has changed. Links
+// are not followed. Empty stays empty.
+[[nodiscard]] std::string absolute_path(const std::string &path);
 // The folder that holds `path`; "." for a bare name.
 [[nodiscard]] std::string parent_of(const std::string &path);
 [[nodiscard]] std::vector<std::string> names_in(const std::string &folder);
 // A path in `folder` with a random hidden name.
 [[nodiscard]] std::string temporary_path(const std::string &folder);
-void create_folder(const std::string &path);
+void create_folder(const std::string &path, const std::string &shown_path);
 // Removes a file or an empty folder, if it can.
 void try_remove(const std::string &path) noexcept;
 

@@ -58,6 +58,16 @@ std::string resolve_links(const std::string &path) {
     return failure ? path : path_text(target);
 }
 
+std::string absolute_path(const std::string &path) {
+    const fs::path given = native_path(path);
+    if (given.empty() || given.is_absolute()) return path;
+    boost::system::error_code failure;
+    const fs::path working_folder = fs::current_path(failure);
+    if (failure == boost::system::errc::not_enough_memory) throw std::bad_alloc();
+    // A working folder that has been removed has no name, and whoever opens the path will say what is wrong.
+    return failure ? path : path_text(fs::absolute(given, working_folder));
+}
+
 std::string parent_of(const std::string &path) {
     const fs::path parent = native_path(path).remove_trailing_separator().parent_path();
     return parent.empty() ? "." : path_text(parent);
@@ -80,10 +90,10 @@ std::string temporary_path(const std::string &folder) {
     return path_text(native_path(folder) / (".owstream-" + std::to_string((high << 32U) | random()) + ".tmp"));
 }
 
-void create_folder(const std::string &path) {
+void create_folder(const std::string &path, const std::string &shown_path) {
     boost::system::error_code failure;
     fs::create_directory(native_path(path), failure);
-    if (failure) throw_file_error("create the folder", path, failure);
+    if (failure) throw_file_error("create the folder", shown_path, failure);
 }
 
 void try_remove(const std::string &path) noexcept {

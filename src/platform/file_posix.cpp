@@ -97,8 +97,8 @@ void File::sync() const {
     }
 }
 
-void replace_file(const std::string &from, const std::string &to) {
-    if (std::rename(from.c_str(), to.c_str()) != 0) throw_errno("replace", to);
+void replace_file(const std::string &from, const std::string &to, const std::string &shown_path) {
+    if (std::rename(from.c_str(), to.c_str()) != 0) throw_errno("replace", shown_path);
 }
 
 void sync_folder(const std::string &folder) noexcept {

@@ -113,7 +113,7 @@ void File::sync() const {
     if (!FlushFileBuffers(as_handle(handle_))) throw_windows_error("write", shown_path_, GetLastError());
 }
 
-void replace_file(const std::string &from, const std::string &to) {
+void replace_file(const std::string &from, const std::string &to, const std::string &shown_path) {
     const std::wstring source = to_wide(from);
     const std::wstring target = to_wide(to);
     // Virus scanners and indexers hold a new file open for a moment, so this waits for up to half a second.
@@ -121,7 +121,7 @@ void replace_file(const std::string &from, const std::string &to) {
         if (MoveFileExW(source.c_str(), target.c_str(), MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH)) return;
         const DWORD code = GetLastError();
         const bool in_use = code == ERROR_ACCESS_DENIED || code == ERROR_SHARING_VIOLATION;
-        if (!in_use || pause_ms > 256) throw_windows_error("replace", to, code);
+        if (!in_use || pause_ms > 256) throw_windows_error("replace", shown_path, code);
         Sleep(pause_ms);
     }
 }

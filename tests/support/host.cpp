@@ -57,6 +57,7 @@ void Host::use_file_reader() {
     reader_.open = [](void *user, const char *path, std::uint64_t *file, std::uint64_t *size) -> ows_status {
         Host &self = host_of(user);
         if (!std::filesystem::is_regular_file(path)) return OWS_ERROR_ABSENT;
+        if (self.on_open) self.on_open(path);
         const std::scoped_lock lock(self.mutex);
         self.paths_.emplace_back(path);
         *file = self.paths_.size() - 1;

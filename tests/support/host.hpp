@@ -33,6 +33,8 @@ public:
 
     // ---- What it does when it is called.
     std::function<void(const ows_event &)> on_event;
+    // Called as the file reader opens a file that exists.
+    std::function<void(const std::string &path)> on_open;
     // The source's chunk, or nullopt for an absent one. By default, `chunk_bytes` of bytes_for.
     std::function<std::optional<std::string>(const Id &)> content;
     std::size_t chunk_bytes = 100;

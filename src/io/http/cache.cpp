@@ -57,7 +57,7 @@ std::uint64_t shard_of(std::uint64_t hash, std::uint64_t shards) noexcept {
 void create_folders(const std::string &path) {
     if (platform::kind_of(path) == platform::PathKind::folder) return;
     if (const std::string parent = platform::parent_of(path); parent.size() < path.size()) create_folders(parent);
-    platform::create_folder(path);
+    platform::create_folder(path, path);
 }
 
 } // namespace
@@ -125,6 +125,8 @@ Cache::Cache(std::string folder, std::uint64_t most_bytes)
     create_folders(folder_);
     remove_excess();
     const Shard can_be_written(path_of(0), slots_);
+    // Only now, so that the messages of the steps above show the folder as it was given.
+    folder_ = platform::absolute_path(folder_);
 }
 
 std::string Cache::path_of(std::uint64_t shard) const {

@@ -43,7 +43,7 @@ private:
     [[nodiscard]] std::string path_of(std::uint64_t shard) const;
     void remove_excess() const;
 
-    const std::string folder_;
+    std::string folder_;
     const std::uint64_t shards_;
     const std::size_t slots_; // In a shard.
     std::array<std::mutex, 16> locks_;

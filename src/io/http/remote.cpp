@@ -160,7 +160,10 @@ private:
 std::unique_ptr<Remote> make_remote(const HttpSettings &settings) {
     if (!settings.ca_file.empty() && platform::kind_of(settings.ca_file) != platform::PathKind::file)
         throw Error(OWS_ERROR_ABSENT, "There is no CA file " + in_quotes(settings.ca_file) + ".");
-    return std::make_unique<CurlRemote>(settings);
+    // libcurl reads the file again for each new connection.
+    HttpSettings fixed = settings;
+    fixed.ca_file = platform::absolute_path(settings.ca_file);
+    return std::make_unique<CurlRemote>(fixed);
 }
 
 } // namespace ows::io

@@ -152,7 +152,7 @@ SliceId Pack::slice_of(const Key &key) const noexcept {
 
 std::string Pack::path_of(const SliceId &slice) const {
     if (!slice.is_slice) return path_;
-    return path_.substr(0, path_.find_last_of("/\\") + 1) + slice_file_name(slice, content_id());
+    return io::path_beside(path_, slice_file_name(slice, content_id()));
 }
 
 std::shared_ptr<io::Readable> Pack::open_slice(const SliceId &slice, io::FileSystem &files) const {

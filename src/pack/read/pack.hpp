@@ -22,7 +22,8 @@ public:
     // The default value for an unsliced pack and for assets.
     [[nodiscard]] SliceId slice_of(const Key &key) const noexcept;
     [[nodiscard]] std::string path_of(const SliceId &slice) const;
-    // Blocks, unless the pack is on a server. Throws as FileSystem::open does.
+    // Blocks, unless the pack is on a server. Throws as FileSystem::open does, or OWS_ERROR_MISMATCH for a slice
+    // of another version.
     [[nodiscard]] std::shared_ptr<io::Readable> open_slice(const SliceId &slice, io::FileSystem &files) const;
     // A hash of all its content.
     [[nodiscard]] std::uint64_t content_id() const noexcept { return header_.content_id; }

@@ -7,7 +7,6 @@
 namespace ows::pack {
 namespace {
 
-constexpr std::size_t max_open_slices = 4;
 constexpr std::uint64_t read_ahead_bytes = 65536;
 constexpr std::align_val_t raw_alignment{16};
 
@@ -17,25 +16,15 @@ void RecordReader::AlignedDelete::operator()(std::byte *bytes) const noexcept {
     ::operator delete(bytes, raw_alignment);
 }
 
-std::shared_ptr<io::Readable> RecordReader::open(const Key &key, std::uint8_t place, const SliceId &slice) {
-    const Pack &pack = catalog_.pack(place);
-    if (!slice.is_slice) return pack.main_file();
-    const auto found =
-        std::ranges::find_if(slices_, [&](const OpenSlice &held) { return held.pack == place && held.slice == slice; });
-    if (found != slices_.end()) {
-        std::rotate(found, found + 1, slices_.end());
-        return slices_.back().file;
-    }
-    if (slices_.size() == max_open_slices) slices_.erase(slices_.begin());
+std::shared_ptr<io::Readable> RecordReader::open(const Key &key, const Pack &pack, const SliceId &slice) {
     try {
-        slices_.push_back({place, slice, pack.open_slice(slice, files_)});
+        return slices_.file_of(pack, slice);
     } catch (const Error &failure) {
         if (failure.status() != OWS_ERROR_ABSENT) throw;
         throw Error(OWS_ERROR_UNAVAILABLE, in_quotes(pack.path_of(slice)) + " is missing, and with it " +
                                                catalog_.schema().describe(key) +
                                                ". Restore the file, or pack it again.");
     }
-    return slices_.back().file;
 }
 
 format::ByteView RecordReader::fetch(const std::shared_ptr<io::Readable> &file, const Location &where) {
@@ -57,7 +46,7 @@ format::ByteView RecordReader::fetch(const std::shared_ptr<io::Readable> &file, 
 std::span<const std::byte> RecordReader::read(const Key &key, const Location &where) {
     const Pack &pack = catalog_.pack(where.pack);
     const SliceId slice = pack.slice_of(key);
-    const std::shared_ptr<io::Readable> file = open(key, where.pack, slice);
+    const std::shared_ptr<io::Readable> file = open(key, pack, slice);
     const format::ByteView record = fetch(file, where);
     const char *cause = "the file is cut short";
     if (record.size() >= where.stored_bytes) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pack/read/catalog.hpp"
+#include "pack/read/open_slices.hpp"
 
 namespace ows::pack {
 
@@ -8,30 +9,24 @@ namespace ows::pack {
 // who goes in storage order.
 class RecordReader {
 public:
-    RecordReader(const Catalog &catalog, io::FileSystem &files) : catalog_(catalog), files_(files) {}
+    RecordReader(const Catalog &catalog, io::FileSystem &files) : catalog_(catalog), slices_(files) {}
 
     // The decoded bytes, 16-byte aligned and valid until the next read. Throws an Error that names the file, the
     // chunk and the cause: OWS_ERROR_UNAVAILABLE for a missing slice.
     std::span<const std::byte> read(const Key &key, const Location &where);
 
 private:
-    struct OpenSlice {
-        std::uint8_t pack;
-        SliceId slice;
-        std::shared_ptr<io::Readable> file;
-    };
     struct AlignedDelete {
         void operator()(std::byte *bytes) const noexcept;
     };
 
-    std::shared_ptr<io::Readable> open(const Key &key, std::uint8_t place, const SliceId &slice);
+    std::shared_ptr<io::Readable> open(const Key &key, const Pack &pack, const SliceId &slice);
     // Shorter than the record if the file is cut.
     format::ByteView fetch(const std::shared_ptr<io::Readable> &file, const Location &where);
 
     const Catalog &catalog_;
-    io::FileSystem &files_;
+    OpenSlices slices_;
     format::Decoder decoder_;
-    std::vector<OpenSlice> slices_; // The most recently used is last.
 
     std::shared_ptr<io::Readable> window_file_;
     std::uint64_t window_offset_ = 0;

@@ -28,7 +28,7 @@ class WorldCheck {
 public:
     WorldCheck(const Catalog &catalog, io::FileSystem &files, const OnDamage &on_damage, const OnProgress &on_progress,
                const Scanner::FindFault &find_fault)
-        : catalog_(catalog), files_(files), on_damage_(on_damage), on_progress_(on_progress), find_fault_(find_fault),
+        : catalog_(catalog), slices_(files), on_damage_(on_damage), on_progress_(on_progress), find_fault_(find_fault),
           records_(catalog, files) {}
 
     std::uint64_t run() {
@@ -204,7 +204,7 @@ private:
     void check_slice(const Pack &pack, const SliceId &slice, const EntryDigest *expected) {
         const std::string path = pack.path_of(slice);
         std::shared_ptr<io::Readable> file;
-        if (!passes(nullptr, [&] { file = pack.open_slice(slice, files_); })) return;
+        if (!passes(nullptr, [&] { file = slices_.file_of(pack, slice); })) return;
         const std::optional<PackHead> head = check_head(*file, path, pack);
         if (!head) return;
         EntryDigest digest;
@@ -222,7 +222,7 @@ private:
     }
 
     const Catalog &catalog_;
-    io::FileSystem &files_;
+    OpenSlices slices_;
     const OnDamage &on_damage_;
     const OnProgress &on_progress_;
     const Scanner::FindFault &find_fault_;

@@ -37,12 +37,13 @@ std::uint64_t write_image(const platform::File &file, const PackImage &image) {
     return header.records_offset();
 }
 
-std::uint64_t write_atomically(const std::string &folder, const std::string &path, const PackImage &image) {
+std::uint64_t write_atomically(const std::string &folder, const std::string &path, const std::string &shown_path,
+                               const PackImage &image) {
     const std::string draft = platform::temporary_path(folder);
     try {
         const std::uint64_t records_offset =
-            write_image(platform::File(draft, platform::File::Mode::create, path), image);
-        platform::replace_file(draft, path);
+            write_image(platform::File(draft, platform::File::Mode::create, shown_path), image);
+        platform::replace_file(draft, path, shown_path);
         return records_offset;
     } catch (...) {
         platform::try_remove(draft);
@@ -71,6 +72,9 @@ PackOutput::PackOutput(const std::string &path, bool sliced) : path_(platform::r
                                           in_quotes(scratch_.folder) + ". Create it first.");
     }
     const platform::File probe(platform::temporary_path(scratch_.folder), platform::File::Mode::scratch, path);
+    // The working folder may change before the pack is finished.
+    shown_path_ = path_;
+    for (std::string *fixed : {&path_, &folder_, &scratch_.folder}) *fixed = platform::absolute_path(*fixed);
 }
 
 PackOutput::~PackOutput() {
@@ -80,7 +84,7 @@ PackOutput::~PackOutput() {
 void PackOutput::make_folder() {
     if (folder_ready_) return;
     added_.push_back(folder_);
-    platform::create_folder(folder_);
+    platform::create_folder(folder_, shown_path_);
     platform::sync_folder(scratch_.folder);
     folder_ready_ = true;
 }
@@ -88,15 +92,17 @@ void PackOutput::make_folder() {
 std::uint64_t PackOutput::write_slice(const SliceId &slice, const PackImage &image) {
     make_folder();
     // A slice that is already there has the same content, and the old index needs it.
-    const std::string path = inside(slice_file_name(slice, image.content_id));
+    const std::string name = slice_file_name(slice, image.content_id);
+    const std::string path = inside(name);
     if (platform::kind_of(path) == PathKind::nothing) added_.push_back(path);
-    return write_atomically(folder_, path, image);
+    return write_atomically(folder_, path, shown_path_ + "/" + name, image);
 }
 
 void PackOutput::write_main(const PackImage &image) {
     make_folder();
     if (sliced_) platform::sync_folder(folder_);
-    write_atomically(folder_, sliced_ ? inside(io::index_file_name) : path_, image);
+    const std::string rest = sliced_ ? std::string("/") + io::index_file_name : "";
+    write_atomically(folder_, path_ + rest, shown_path_ + rest, image);
     added_.clear();
     platform::sync_folder(folder_);
     if (sliced_) remove_outdated_slices(image.content_id);

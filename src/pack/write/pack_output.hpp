@@ -37,6 +37,7 @@ private:
     [[nodiscard]] std::string inside(const std::string &name) const { return folder_ + "/" + name; }
 
     std::string path_;
+    std::string shown_path_; // For messages: relative if it was given so.
     bool sliced_;
     std::string folder_; // That holds the files.
     ScratchPlace scratch_;

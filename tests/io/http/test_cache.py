@@ -38,6 +38,17 @@ def test_another_way_through_the_same_chunks_needs_no_range(server):
     assert server.take_ranges() == []
 
 
+def test_the_cache_stays_where_it_was_when_the_working_folder_changes(server, monkeypatch):
+    Path("elsewhere").mkdir()
+    with monkeypatch.context() as away, Game(server.url, cache="cache") as game:
+        away.chdir("elsewhere")
+        game.visit(radius=40)
+    assert server.take_ranges()
+    with Game(server.url, cache="cache") as game:
+        game.visit(radius=40)
+    assert server.take_ranges() == []
+
+
 def test_offline_every_cached_chunk_comes_though_its_neighbours_cannot(server):
     with Game(server.url, cache="cache") as game:
         game.visit(radius=15)
