@@ -1,5 +1,7 @@
 #include "bench.hpp"
 
+#include <owstream/entities.h>
+
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -59,27 +61,42 @@ void ok(ows_status status) {
 }
 
 World::World(const std::string &path, ows_world_desc desc) {
-    desc.path = path.c_str();
+    desc.path = path.empty() ? nullptr : path.c_str();
     desc.user = this;
     desc.workers = threads - 1;
     desc.on_event = [](void *user, ows_world *, const ows_event *event) {
         auto &self = *static_cast<World *>(user);
-        self.evictions += event->kind == OWS_EVENT_EVICT ? 1 : 0;
-        if (event->kind != OWS_EVENT_LOAD) return;
-        ++self.loads;
-        self.digest += digest_of({static_cast<const std::byte *>(event->data), event->size});
+        if (event->kind == OWS_EVENT_LOAD) {
+            ++self.loads;
+            self.prepared_loads += event->prepared != nullptr ? 1 : 0;
+            if (event->key.layer == 0)
+                self.digest += digest_of({static_cast<const std::byte *>(event->data), event->size});
+        } else if (event->kind == OWS_EVENT_EVICT) {
+            ++self.evictions;
+        } else {
+            self.count_other(*event);
+        }
     };
     ok(ows_world_open(&desc, &world_, last_error()));
 }
 
 World::~World() { ows_world_close(world_, 30, nullptr); }
 
-ows_observer World::add(double x, double y, double z, double radius, std::uint32_t shape) {
+void World::count_other(const ows_event &event) noexcept {
+    ++other_events;
+    changes += event.kind == OWS_EVENT_CHANGE ? 1 : 0;
+    asset_loads += event.kind == OWS_EVENT_ASSET_LOAD ? 1 : 0;
+    entities_come += event.kind == OWS_EVENT_ENTITIES_APPEAR ? event.count : 0;
+    entities_gone += event.kind == OWS_EVENT_ENTITIES_DISAPPEAR ? event.count : 0;
+}
+
+ows_observer World::add(double x, double y, double z, double radius, std::uint32_t shape, double required_radius) {
     auto desc = sized<ows_observer_desc>();
     desc.position[0] = x;
     desc.position[1] = y;
     desc.position[2] = z;
     desc.radius = radius;
+    desc.required_radius = required_radius;
     desc.shape = shape;
     ows_observer observer = 0;
     ok(ows_observer_add(world_, &desc, &observer, last_error()));
@@ -90,9 +107,19 @@ void World::move(ows_observer observer, double x, double y, double z) {
     ok(ows_observer_move(world_, observer, x, y, z, last_error()));
 }
 
+void World::teleport(ows_observer observer, double x, double y, double z) {
+    ok(ows_observer_teleport(world_, observer, 0, x, y, z, last_error()));
+}
+
 void World::update(double time_s) { ok(ows_world_update(world_, time_s, last_error())); }
 
 void World::wait(ows_observer observer) { ok(ows_observer_wait(world_, observer, 30, last_error())); }
+
+bool World::is_ready(ows_observer observer) const {
+    auto info = sized<ows_observer_info>();
+    ok(ows_observer_get_info(world_, observer, &info, last_error()));
+    return info.readiness == OWS_READINESS_READY;
+}
 
 ows_stats World::stats() const {
     auto stats = sized<ows_stats>();

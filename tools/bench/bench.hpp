@@ -37,10 +37,19 @@ private:
 };
 
 void bench_small_chunks(Results &results);
+void bench_full_world(Results &results);
 void bench_large_chunks(Results &results);
 void bench_crossing(Results &results);
 void bench_walk(Results &results);
 void bench_crowd(Results &results);
+void bench_large_crowd(Results &results);
+void bench_short_budget(Results &results);
+void bench_window_bursts(Results &results);
+void bench_crowd_bursts(Results &results);
+void bench_entity_bursts(Results &results);
+void bench_asset_bursts(Results &results);
+void bench_portal_bursts(Results &results);
+void bench_detail_bursts(Results &results);
 void bench_footprint(Results &results);
 void bench_saves(Results &results);
 void bench_editing(Results &results);
@@ -80,7 +89,7 @@ T sized() {
 ows_error *last_error();
 void ok(ows_status status);
 
-// A world that counts what it delivers. Cells are 1 unit wide.
+// A world that counts what it delivers. Cells are 1 unit wide. An empty path gives a world with no pack.
 class World {
 public:
     explicit World(const std::string &path, ows_world_desc desc = sized<ows_world_desc>());
@@ -88,17 +97,24 @@ public:
     World &operator=(const World &) = delete;
     ~World();
 
-    ows_observer add(double x, double y, double z, double radius, std::uint32_t shape);
+    ows_observer add(double x, double y, double z, double radius, std::uint32_t shape, double required_radius = 0);
     void move(ows_observer observer, double x, double y, double z = 0);
+    void teleport(ows_observer observer, double x, double y, double z = 0);
     void update(double time_s);
     void wait(ows_observer observer);
+    [[nodiscard]] bool is_ready(ows_observer observer) const;
     [[nodiscard]] ows_stats stats() const;
     [[nodiscard]] ows_world *get() const noexcept { return world_; }
 
     std::uint64_t loads = 0, evictions = 0;
-    std::uint64_t digest = 0; // Of what was loaded, to hold against a baseline's.
+    std::uint64_t digest = 0;         // Of what was loaded in the first layer, to hold against a baseline's.
+    std::uint64_t prepared_loads = 0; // Of `loads`: those that came with a result of `prepare`.
+    std::uint64_t other_events = 0;   // All but the loads and evictions of chunks.
+    std::uint64_t changes = 0, asset_loads = 0, entities_come = 0, entities_gone = 0;
 
 private:
+    void count_other(const ows_event &event) noexcept;
+
     ows_world *world_ = nullptr;
 };
 

@@ -2,8 +2,11 @@
 
 #include "bench.hpp"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <cstdio>
+#include <set>
 #include <stdexcept>
 #include <utility>
 
@@ -11,7 +14,7 @@ namespace ows::bench {
 namespace {
 
 struct Benchmark {
-    // Its group, and the ratios in it: any of them asks for it.
+    // Its group, and the ratios in it: any of them asks for it. Several benchmarks may share a name.
     std::vector<std::string> names;
     void (*run)(Results &);
 };
@@ -19,10 +22,19 @@ struct Benchmark {
 std::vector<Benchmark> all_benchmarks() {
     return {
         {{"small", "small_vs_loose", "small_vs_sqlite", "small_vs_lmdb"}, bench_small_chunks},
+        {{"full", "full_vs_lmdb"}, bench_full_world},
         {{"large", "large_vs_zstd"}, bench_large_chunks},
         {{"crossing", "crossing_vs_rescan"}, bench_crossing},
         {{"walk"}, bench_walk},
         {{"crowd"}, bench_crowd},
+        {{"large_crowd"}, bench_large_crowd},
+        {{"short_budget"}, bench_short_budget},
+        {{"burst_window", "bursts"}, bench_window_bursts},
+        {{"burst_crowd", "bursts"}, bench_crowd_bursts},
+        {{"burst_entities", "bursts"}, bench_entity_bursts},
+        {{"burst_assets", "bursts"}, bench_asset_bursts},
+        {{"burst_portals", "bursts"}, bench_portal_bursts},
+        {{"burst_detail", "bursts"}, bench_detail_bursts},
         {{"footprint"}, bench_footprint},
         {{"saves", "saves_vs_sqlite"}, bench_saves},
         {{"editing"}, bench_editing},
@@ -47,12 +59,38 @@ void print_json(const std::vector<Figure> &figures) {
 }
 
 void print_table(const std::vector<Figure> &figures) {
-    std::printf("%-36s %12s %12s %12s\n", "", "median", "least", "most");
+    std::printf("%-40s %12s %12s %12s\n", "", "median", "least", "most");
     for (const Figure &figure : figures) {
         const int digits = figure.median >= 100 ? 0 : 2;
-        std::printf("%-36s %12.*f %12.*f %12.*f\n", figure.name.c_str(), digits, figure.median, digits, figure.least,
+        std::printf("%-40s %12.*f %12.*f %12.*f\n", figure.name.c_str(), digits, figure.median, digits, figure.least,
                     digits, figure.most);
     }
+}
+
+void print_usage(const std::vector<Benchmark> &all) {
+    std::fprintf(stderr, "usage: owstream-bench [--json] [--dir FOLDER] [NAME...]\nNames:");
+    std::set<std::string> printed;
+    for (const Benchmark &one : all) {
+        for (const std::string &name : one.names) {
+            if (printed.insert(name).second) std::fprintf(stderr, " %s", name.c_str());
+        }
+    }
+    std::fprintf(stderr, "\n");
+}
+
+// LD_LIBRARY_PATH may lead to another build, to compare it with this one.
+void print_library() {
+    Dl_info library{};
+    if (::dladdr(ows_status_text(OWS_OK), &library) != 0) std::fprintf(stderr, "Using %s\n", library.dli_fname);
+}
+
+// False if no benchmark has that name.
+bool choose(const std::vector<Benchmark> &all, const std::string &name, std::vector<bool> &chosen) {
+    bool found = false;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+        if (std::ranges::count(all[i].names, name) > 0) chosen[i] = found = true;
+    }
+    return found;
 }
 
 int run_benchmarks(const std::vector<std::string> &arguments) {
@@ -61,23 +99,16 @@ int run_benchmarks(const std::vector<std::string> &arguments) {
     std::filesystem::path data_dir = "bench-data";
     bool json = false;
     for (auto argument = arguments.begin(); argument != arguments.end(); ++argument) {
-        const auto named = std::ranges::find_if(
-            all, [&](const Benchmark &one) { return std::ranges::count(one.names, *argument) > 0; });
         if (*argument == "--json") {
             json = true;
         } else if (*argument == "--dir" && argument + 1 != arguments.end()) {
             data_dir = *++argument;
-        } else if (named != all.end()) {
-            chosen[static_cast<std::size_t>(named - all.begin())] = true;
-        } else {
-            std::fprintf(stderr, "usage: owstream-bench [--json] [--dir FOLDER] [NAME...]\nNames:");
-            for (const Benchmark &one : all) {
-                for (const std::string &name : one.names) std::fprintf(stderr, " %s", name.c_str());
-            }
-            std::fprintf(stderr, "\n");
+        } else if (!choose(all, *argument, chosen)) {
+            print_usage(all);
             return 2;
         }
     }
+    print_library();
     std::filesystem::create_directories(data_dir);
     Results results(data_dir);
     const bool everything = std::count(chosen.begin(), chosen.end(), true) == 0;

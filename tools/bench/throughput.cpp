@@ -25,7 +25,8 @@ std::vector<Corner> scattered_windows(int side, std::size_t count) {
 // Like the bare loops, it has one window under way for each thread.
 class Visitor {
 public:
-    Visitor(const std::string &path, std::uint64_t budget_bytes) : world_(path, settings(budget_bytes)) {
+    Visitor(const std::string &path, std::uint64_t budget_bytes, const ows_world_desc &desc = sized<ows_world_desc>())
+        : world_(path, settings(desc, budget_bytes)) {
         for (ows_observer &observer : observers_)
             observer = world_.add(-1000, -1000, 0, (window_side - 1) / 2.0, OWS_SHAPE_BOX);
     }
@@ -37,19 +38,19 @@ public:
             const ows_observer observer = observers_[i % threads];
             if (i >= threads) world_.wait(observer);
             const Corner to = i < windows.size() ? windows[i] : Corner{-1000, -1000};
-            ok(ows_observer_teleport(world_.get(), observer, 0, to.x + (window_side / 2.0), to.y + (window_side / 2.0),
-                                     0, last_error()));
+            world_.teleport(observer, to.x + (window_side / 2.0), to.y + (window_side / 2.0));
         }
         const ows_stats after = world_.stats();
         read_bytes = after.read_bytes - before.read_bytes - (after.wasted_bytes - before.wasted_bytes);
         return world_.digest;
     }
 
+    [[nodiscard]] const World &world() const noexcept { return world_; }
+
     std::uint64_t read_bytes = 0;
 
 private:
-    static ows_world_desc settings(std::uint64_t budget_bytes) {
-        auto desc = sized<ows_world_desc>();
+    static ows_world_desc settings(ows_world_desc desc, std::uint64_t budget_bytes) {
         desc.budget_bytes = budget_bytes;
         desc.hysteresis_cells = desc.hysteresis_s = OWS_NONE;
         return desc;
@@ -99,22 +100,22 @@ private:
 
 constexpr int warm_rounds = 15;
 constexpr int cold_rounds = 5;
+constexpr std::size_t largest_small_bytes = 304;
+// The memory that the bare loops decode into.
+constexpr std::uint64_t small_budget_bytes = largest_small_bytes * window_cells * threads;
 
 } // namespace
 
 void bench_small_chunks(Results &results) {
-    constexpr std::size_t largest_chunk_bytes = 304;
-    // The memory that the bare loops decode into.
-    constexpr std::uint64_t budget_bytes = largest_chunk_bytes * window_cells * threads;
     const std::string pack = small_pack(results);
     const std::vector<Corner> windows = scattered_windows(small_side, 60);
     const Codec codec(small_chunk, small_side, 4096);
-    BareLoop loop(codec, largest_chunk_bytes);
+    BareLoop loop(codec, largest_small_bytes);
     {
         const Stores loose = open_loose(results, codec, windows, false);
         const Stores sqlite = open_sqlite(results, codec, false);
         const Stores lmdb = open_lmdb(results, codec, false);
-        Visitor visitor(pack, budget_bytes);
+        Visitor visitor(pack, small_budget_bytes);
         Contest warm("small", "", windows);
         for (int round = -1; round < warm_rounds; ++round) {
             if (round == 0) warm.forget();
@@ -129,13 +130,38 @@ void bench_small_chunks(Results &results) {
     Contest cold("small", "_cold", few);
     for (int round = 0; round < cold_rounds; ++round) {
         drop_from_cache(pack);
-        Visitor visitor(pack, budget_bytes);
+        Visitor visitor(pack, small_budget_bytes);
         cold.run_ours(visitor);
         cold.run_baseline("lmdb", loop, open_lmdb(results, codec, true));
         cold.run_baseline("sqlite", loop, open_sqlite(results, codec, true));
         cold.run_baseline("loose", loop, open_loose(results, codec, few, true));
     }
     cold.report(results);
+}
+
+// The windows and the baseline of small_vs_lmdb. The assets, the entities and `prepare` are work for owstream alone.
+void bench_full_world(Results &results) {
+    auto desc = sized<ows_world_desc>();
+    // They do nothing, so that the library's part is what is measured.
+    desc.prepare = [](void *user, const ows_key *, const void *, std::uint64_t) { return user; };
+    desc.dispose = [](void *, const ows_key *, void *) {};
+    Visitor visitor(full_pack(results), small_budget_bytes, desc);
+    const std::vector<Corner> windows = scattered_windows(small_side, 60);
+    const Codec codec(small_chunk, small_side, 4096);
+    BareLoop loop(codec, largest_small_bytes);
+    const Stores lmdb = open_lmdb(results, codec, false);
+    Contest contest("full", "", windows);
+    for (int round = -1; round < warm_rounds; ++round) {
+        if (round == 0) contest.forget();
+        contest.run_ours(visitor);
+        contest.run_baseline("lmdb", loop, lmdb);
+    }
+    const World &world = visitor.world();
+    const std::uint64_t visits = windows.size() * (warm_rounds + 1);
+    expect(world.prepared_loads == visits * window_cells, "every chunk is prepared");
+    expect(world.asset_loads >= visits * 9, "each window brings its own assets");
+    expect(world.entities_come == visits * 72, "each window brings its entities");
+    contest.report(results);
 }
 
 void bench_large_chunks(Results &results) {

@@ -1,10 +1,9 @@
 // What a frame costs the game's thread.
 
+#include "crowd.hpp"
 #include "worlds.hpp"
 
 #include <cmath>
-#include <random>
-
 #include <unordered_set>
 
 namespace ows::bench {
@@ -50,7 +49,7 @@ void measure_crossing(Results &results, const std::string &name, double z) {
     auto desc = sized<ows_world_desc>();
     desc.hysteresis_cells = desc.hysteresis_s = OWS_NONE;
     desc.frame_budget_s = INFINITY;
-    World world(pack_of(results, "solid.ows", small_chunk, 128, 73), desc);
+    World world(solid_pack(results), desc);
     double x = 36.5, y = 36.5;
     const ows_observer observer = world.add(x, y, z, radius, OWS_SHAPE_SPHERE);
     world.wait(observer);
@@ -80,6 +79,41 @@ void measure_crossing(Results &results, const std::string &name, double z) {
     results.add(name + "_vs_rescan", ratios);
     results.add(name + "_owstream_us", ours_us);
     results.add(name + "_rescan_us", theirs_us);
+}
+
+// Times the frames of a moving crowd: its moves and the update.
+void measure_crowd(Results &results, const std::string &name, std::size_t count, double radius, int rounds,
+                   int round_frames) {
+    World world(small_pack(results));
+    Crowd crowd(world, count);
+    crowd.join_all(radius);
+    crowd.wait_for_all();
+    int frame = 0;
+    const auto play = [&](int frames) {
+        std::vector<double> times_ms;
+        for (int step = 0; step < frames; ++step, rest()) {
+            crowd.step();
+            times_ms.push_back(1e3 * seconds_of([&] {
+                                   crowd.move_all();
+                                   world.update(++frame * frame_s);
+                               }));
+        }
+        return times_ms;
+    };
+    // This fills the hysteresis, so that the rounds evict as much as they load.
+    play(240);
+    std::vector<double> mean_ms, p99_ms, ready;
+    for (int round = 0; round < rounds; ++round) {
+        const std::vector<double> times_ms = play(round_frames);
+        mean_ms.push_back(mean(times_ms));
+        p99_ms.push_back(percentile(times_ms, 0.99));
+        ready.push_back(crowd.ready_share());
+    }
+    expect(world.evictions > std::uint64_t{80} * rounds * round_frames, "the crowd streams");
+    results.add(name + "_frame_mean_ms", mean_ms);
+    results.add(name + "_frame_p99_ms", p99_ms);
+    // Frames are cheap too if they leave the work undone.
+    results.add(name + "_ready_share", ready);
 }
 
 } // namespace
@@ -121,46 +155,8 @@ void bench_walk(Results &results) {
     results.add("walk_update_p99_us", p99);
 }
 
-void bench_crowd(Results &results) {
-    struct Walker {
-        ows_observer observer;
-        double x, y, heading;
-    };
-    World world(small_pack(results));
-    std::mt19937 random(1);
-    const auto between = [&](double low, double high) {
-        return low + ((high - low) * static_cast<double>(random()) / 4294967296.0);
-    };
-    std::vector<Walker> walkers(1000);
-    for (Walker &walker : walkers) {
-        walker = {0, between(40, small_side - 40), between(40, small_side - 40), between(0, 6.2832)};
-        walker.observer = world.add(walker.x, walker.y, 0, 8, OWS_SHAPE_SPHERE);
-    }
-    for (const Walker &walker : walkers) world.wait(walker.observer);
+void bench_crowd(Results &results) { measure_crowd(results, "crowd", 1000, 8, 5, 240); }
 
-    std::vector<double> mean_ms, p99_ms;
-    int frame = 0;
-    // The first round fills the hysteresis, so that the others evict as much as they load.
-    for (int round = -1; round < 5; ++round) {
-        std::vector<double> times_ms;
-
-        for (int step = 0; step < 240; ++step, rest()) {
-            for (Walker &walker : walkers) {
-                walker.x += frame_s * std::cos(walker.heading);
-                walker.y += frame_s * std::sin(walker.heading);
-            }
-            times_ms.push_back(1e3 * seconds_of([&] {
-                                   for (const Walker &walker : walkers) world.move(walker.observer, walker.x, walker.y);
-                                   world.update(++frame * frame_s);
-                               }));
-        }
-        if (round < 0) continue;
-        mean_ms.push_back(mean(times_ms));
-        p99_ms.push_back(percentile(times_ms, 0.99));
-    }
-    expect(world.evictions > 100000, "the crowd streams");
-    results.add("crowd_frame_mean_ms", mean_ms);
-    results.add("crowd_frame_p99_ms", p99_ms);
-}
+void bench_large_crowd(Results &results) { measure_crowd(results, "large_crowd", 10000, 4, 3, 30); }
 
 } // namespace ows::bench

@@ -21,5 +21,16 @@ constexpr int compression_level = 9;
 std::string pack_of(const Results &results, const std::string &name, ChunkMaker maker, int side, int depth = 0);
 
 inline std::string small_pack(const Results &results) { return pack_of(results, "small.ows", small_chunk, small_side); }
+// 128 x 128 x 73 small chunks.
+inline std::string solid_pack(const Results &results) { return pack_of(results, "solid.ows", small_chunk, 128, 73); }
+
+// The chunks of the small world, with assets of 256 bytes and an entity layer. Each chunk needs two assets: one of 8
+// that the whole world shares, and that of its district of 11 x 11 cells. A district is also a cell of the entity
+// layer, with 8 entities of 32 bytes that need a shared asset each. So a 33 x 33 window on the districts' borders has
+// 1,089 chunks, 9 assets of its own, the 8 shared ones, and 72 entities.
+std::string full_pack(const Results &results);
+
+// 80 x 33 small chunks, each of which needs 50 of 100,000 assets of 64 bytes.
+std::string many_assets_pack(const Results &results);
 
 } // namespace ows::bench
