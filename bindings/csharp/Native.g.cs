@@ -155,6 +155,7 @@ namespace Owstream.Native
         public double lookahead_s;
         public ulong seed;
         public ows_http_desc* http;
+        public ulong total_limit_bytes;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -217,6 +218,7 @@ namespace Owstream.Native
         public double lookahead_s;
         public ulong generated_chunks;
         public ulong generator_cache_bytes;
+        public ulong total_bytes;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -1037,5 +1039,6 @@ namespace Owstream
         public double LookaheadS => (double)Raw.lookahead_s;
         public long GeneratedChunks => (long)Raw.generated_chunks;
         public long GeneratorCacheBytes => (long)Raw.generator_cache_bytes;
+        public long TotalBytes => (long)Raw.total_bytes;
     }
 }

@@ -9,7 +9,7 @@ namespace Owstream
         public string Path;
         public string[] Patches;
         public string Save, Snapshot;
-        public long? BudgetBytes, WriteHeadroomBytes, IndexCacheBytes;
+        public long? BudgetBytes, TotalLimitBytes, WriteHeadroomBytes, IndexCacheBytes;
         public double? HysteresisCells, HysteresisS, CommitIntervalS, LookaheadS;
         /// <summary>With 0 there are no threads: Update does the reads itself, and blocks on them.</summary>
         public int? Workers;
@@ -41,6 +41,7 @@ namespace Owstream
                     save = scratch.Text(Save),
                     snapshot = scratch.Text(Snapshot),
                     budget_bytes = checked((ulong)(BudgetBytes ?? 0)),
+                    total_limit_bytes = checked((ulong)(TotalLimitBytes ?? 0)),
                     write_headroom_bytes = checked((ulong)(WriteHeadroomBytes ?? 0)),
                     index_cache_bytes = checked((ulong)(IndexCacheBytes ?? 0)),
                     hysteresis_cells = Check.ZeroAsNone(HysteresisCells),

@@ -312,6 +312,16 @@ typedef struct ows_world_desc {
     uint64_t seed;
     /** For URLs. May be null. */
     const ows_http_desc *http;
+
+    /**
+     * The most that ows_stats.total_bytes may be: at least 8 MiB. Default: no limit.
+     *
+     * Chunks and cells of entities give way as they do under the budget, with OWS_EVENT_OVER_BUDGET and
+     * OWS_READINESS_CANNOT_FIT if the required part does not fit, and the caches shrink. OWS_ERROR_BUDGET refuses a
+     * write or a spawn that does not fit, and an observer if the state of the windows alone would take more than half
+     * of the limit. Bookkeeping may pass the limit for an update or two, until chunks have made way.
+     */
+    uint64_t total_limit_bytes;
 } ows_world_desc;
 
 /** Opens a world. Threads: any. Blocks: while it reads each pack's manifest, and the save's index. */
@@ -453,6 +463,12 @@ typedef struct ows_stats {
 
     uint64_t generated_chunks;      /**< Runs of generators since the world was opened. */
     uint64_t generator_cache_bytes; /**< Beside the budget: the chunks that generators have read as neighbours. */
+
+    /**
+     * All that the world holds: `used_bytes`, all that is beside the budget, and the bookkeeping, such as the entities'
+     * records, the save's index, the names and the observers. See ows_world_desc.total_limit_bytes.
+     */
+    uint64_t total_bytes;
 } ows_stats;
 
 /** Reports memory and work. Threads: one caller per world. Blocks: never. */
@@ -565,6 +581,7 @@ typedef struct ows_observer_desc {
 /**
  * Adds an observer. Like every change to observers, it takes effect in the next update, all at once.
  *
+ * This and ows_observer_set give OWS_ERROR_BUDGET for windows too large for ows_world_desc.total_limit_bytes.
  * Threads: one caller per world. Blocks: never.
  */
 OWS_API ows_status ows_observer_add(ows_world *world, const ows_observer_desc *desc, ows_observer *out_observer,

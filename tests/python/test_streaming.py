@@ -170,6 +170,15 @@ def test_a_window_that_cannot_fit_says_so_and_loses_no_event(pack, simulated):
         assert EventKind.OVER_BUDGET in {event.kind for event in host.events}
 
 
+def test_the_total_is_reported_and_can_be_limited(pack):
+    with pytest.raises(owstream.ArgumentError, match="total_limit_bytes"):
+        World(pack, total_limit_bytes=1 << 20)
+    with World(pack, total_limit_bytes=8 << 20, clock=SimulatedClock()) as world:
+        world.add_observer((0, 0), 50).wait()
+        stats = world.stats()
+        assert 0 < stats.used_bytes < stats.total_bytes <= 8 << 20
+
+
 def test_retain_cost_and_explain(pack):
     with World(pack, clock=SimulatedClock(), **EXACT) as world:
         observer = world.add_observer((10, 5), 1)

@@ -149,6 +149,7 @@ typedef struct ows_world_desc {
   double lookahead_s;
   uint64_t seed;
   const ows_http_desc *http;
+  uint64_t total_limit_bytes;
 } ows_world_desc;
 ows_status ows_world_open(const ows_world_desc *desc, ows_world **out_world, ows_error *error);
 ows_status ows_world_update(ows_world *world, double time_s, ows_error *error);
@@ -213,6 +214,7 @@ typedef struct ows_stats {
   double lookahead_s;
   uint64_t generated_chunks;
   uint64_t generator_cache_bytes;
+  uint64_t total_bytes;
 } ows_stats;
 ows_status ows_world_get_stats(const ows_world *world, ows_stats *out_stats, ows_error *error);
 typedef struct ows_layer_desc {

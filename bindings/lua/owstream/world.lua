@@ -7,8 +7,8 @@ local C, check, failure = native.C, native.check, native.error
 local World = {}
 World.__index = World
 
-local OPTIONS = "path patches save snapshot budget_bytes write_headroom_bytes index_cache_bytes hysteresis_cells "
-    .. "hysteresis_s commit_interval_s lookahead_s workers seed http"
+local OPTIONS = "path patches save snapshot budget_bytes total_limit_bytes write_headroom_bytes index_cache_bytes "
+    .. "hysteresis_cells hysteresis_s commit_interval_s lookahead_s workers seed http"
 
 local function describe_http(options)
     native.only(options, "headers cache cache_bytes ca_file timeout_s")

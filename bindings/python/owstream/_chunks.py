@@ -75,6 +75,7 @@ class Stats:
     lookahead_s: float
     generated_chunks: int
     generator_cache_bytes: int
+    total_bytes: int
 
 
 class Lease:

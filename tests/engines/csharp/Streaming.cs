@@ -40,6 +40,17 @@ static partial class Cases
         }
     }
 
+    static void TestTheTotalIsReportedAndCanBeLimited(string path)
+    {
+        Refused(Status.Argument, () => new World(new WorldOptions { Path = path, TotalLimitBytes = 1 << 20 }));
+        using (var world = new World(new WorldOptions { Path = path, TotalLimitBytes = 8 << 20 }))
+        {
+            world.AddObserver(new ObserverOptions { Radius = 16 }).Wait(null);
+            WorldStats stats = world.Stats;
+            Same((stats.TotalBytes > stats.UsedBytes, stats.TotalBytes <= 8 << 20), (true, true));
+        }
+    }
+
     static void TestAnObserverTakesItsOptions(string path)
     {
         using (World world = Open(path))

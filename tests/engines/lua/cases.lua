@@ -91,6 +91,15 @@ function cases.test_a_world_describes_itself(path)
     assert(world:key(1, 2, 0, "things", "cellar") == owstream.key(1, 2, 0, 1, 1))
 end
 
+function cases.test_the_total_is_reported_and_can_be_limited(path)
+    refused("argument", owstream.open, { path = path, total_limit_bytes = 2 ^ 20 })
+    local world = owstream.open({ path = path, total_limit_bytes = 2 ^ 23 })
+    world:add_observer({ x = 0, y = 0, radius = 16 }):wait()
+    local stats = world:stats()
+    same({ stats.total_bytes > stats.used_bytes, stats.total_bytes <= 2 ^ 23 }, { true, true })
+    world:close()
+end
+
 function cases.test_an_observer_takes_its_options(path)
     local world = open(path)
     local camera = world:add_observer({ x = 5, y = 5, radius = 16, shape = "box", layers = { things = false } })
