@@ -40,7 +40,8 @@ if get_option('b_sanitize').contains('address')
   binding_env += {'LD_PRELOAD': ' '.join(preload), 'LSAN_OPTIONS': 'detect_leaks=0', 'PYTHONMALLOC': 'malloc'}
 endif
 
-subdir('runtime')
+subdir('world')
+subdir('exec')
 subdir('abi')
 subdir('layout')
 subdir('scripts')
@@ -48,8 +49,8 @@ subdir('platforms')
 subdir('io')
 subdir('pack')
 if have_saves
-  subdir('saves')
-  subdir('scopes')
+  subdir('save')
+  subdir('features/scopes')
   subdir('faults')
   # It reads Linux's count of the heap and list of descriptors, and has one thread.
   if host_machine.system() == 'linux' and not meson.is_cross_build() and get_option('b_sanitize') != 'thread'

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "saves/faulty_disk.hpp"
+#include "save/faulty_disk.hpp"
 #include "sim/devices.hpp"
 #include "sim/ledger.hpp"
 

@@ -1,7 +1,7 @@
 # One unit in every build, since all its files have the same headers.
 sim_tests = executable(
   'sim_tests',
-  '../saves/faulty_disk.cpp',
+  '../save/faulty_disk.cpp',
   'checks.cpp',
   'content.cpp',
   'devices.cpp',
