@@ -5,7 +5,7 @@ test_dep = declare_dependency(
   dependencies: dependency('threads'),
 )
 host_dep = declare_dependency(
-  link_with: static_library('test_host', 'support/host.cpp', dependencies: [owstream_dep, test_dep]),
+  link_with: static_library('test_host', 'support/host.cpp', 'support/journey.cpp', dependencies: [owstream_dep, test_dep]),
   dependencies: test_dep,
 )
 

@@ -106,7 +106,57 @@ TEST_CASE("a recording goes on in its file after the working folder has changed"
     CHECK(std::filesystem::is_empty("."));
 }
 
+TEST_CASE("a recording cannot replace the world's own files after the working folder has changed") {
+    const InTempDir dir;
+    Packer("world").layer("ground", {10, 10, 0}).chunks(square(0, 1), 50).finish();
+    Packer("patch").layer("ground", {10, 10, 0}).chunk({1, 1}, "patched").finish();
+    Host host;
+    std::vector<std::string> names{"world", "patch"};
 #ifdef OWS_TEST_SAVES
+    host.desc.save = "game.save";
+    names.emplace_back(host.desc.save);
+#endif
+    host.open("world", {"patch"});
+    dir.go_to("elsewhere");
+    for (const std::string &name : names) {
+        CAPTURE(name);
+        const std::string own = "../" + name;
+        const std::uintmax_t size = std::filesystem::file_size(own);
+        CHECK(ows_world_set_recording(host.world, own.c_str(), nullptr) == OWS_ERROR_ARGUMENT);
+        CHECK(std::filesystem::file_size(own) == size);
+        // Here the same name is another file, which a second recording may replace.
+        for (int round = 0; round < 2; ++round) {
+            CHECK(ows_world_set_recording(host.world, name.c_str(), nullptr) == OWS_OK);
+            CHECK(ows_world_set_recording(host.world, nullptr, nullptr) == OWS_OK);
+            host.settle();
+        }
+    }
+}
+
+#ifdef OWS_TEST_SAVES
+TEST_CASE("a snapshot is written where its path led at the call") {
+    const InTempDir dir;
+    Packer("world").layer("ground", {10, 10, 0}).chunks(square(0, 1), 50).finish();
+    std::filesystem::create_directory("slots");
+    {
+        Host host;
+        host.desc.save = "game.save";
+        host.open("world");
+        const ows_write write{OWS_WRITE_CHUNK, 0, {}, nullptr, "edited", 6, nullptr, {}};
+        REQUIRE(ows_world_write(host.world, &write, 1, nullptr) == OWS_OK);
+        dir.go_to("slots");
+        REQUIRE(ows_world_snapshot(host.world, "first", 0, nullptr, nullptr) == OWS_STARTED);
+        dir.go_to("elsewhere");
+        host.settle();
+        REQUIRE(host.count(OWS_EVENT_SAVED) == 1);
+    }
+    CHECK(std::filesystem::is_empty("."));
+    Host host;
+    host.desc.snapshot = "../slots/first";
+    host.open("../world");
+    CHECK(read_now(host, {0, 0}) == "edited");
+}
+
 TEST_CASE("a save and its snapshot stay where they were after the working folder has changed") {
     const InTempDir dir;
     Packer("world").layer("ground", {10, 10, 0}).chunks(square(0, 1), 50).finish();

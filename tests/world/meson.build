@@ -2,16 +2,27 @@
 world_tests = executable(
   'world_tests',
   '../capi/arguments_test.cpp',
+  '../exec/devices_test.cpp',
   '../features/assets/assets_test.cpp',
+  '../features/assets/optional_assets_test.cpp',
   '../features/detail/detail_test.cpp',
   '../features/origin/origin_test.cpp',
   '../interest/model_test.cpp',
   '../interest/windows_test.cpp',
+  '../predict/harmless_test.cpp',
   '../predict/prediction_test.cpp',
   '../residency/budget_test.cpp',
+  '../residency/lingering_test.cpp',
   '../residency/ordering_test.cpp',
   'failures_test.cpp',
+  'total_limit_test.cpp',
   dependencies: [owstream_dep, host_dep],
 )
 test('world', world_tests, timeout: 600)
 test('allocation', executable('allocation_test', 'allocation_test.cpp', dependencies: [owstream_dep, test_dep]), timeout: 300)
+
+# It reads Linux's count of resident memory, which a sanitizer or an emulator would add to.
+if host_machine.system() == 'linux' and not meson.is_cross_build() and get_option('b_sanitize') == 'none'
+  process_memory_test = executable('process_memory_test', 'process_memory_test.cpp', dependencies: [owstream_dep, test_dep])
+  test('process-memory', process_memory_test, suite: 'long', timeout: 600)
+endif
