@@ -100,7 +100,7 @@ void Game::check_rest() {
         std::uint64_t largest = 0;
         for (const Id &id : ledger_.marked)
             largest = std::max<std::uint64_t>(largest, model_.chunk(id).value().size + 16);
-        expect(now.used_bytes - now.cached_bytes - evictable_bytes() + largest > budget_bytes_,
+        expect(now.used_bytes - now.cached_bytes - evictable_bytes() + largest > sure_room_bytes(),
                "marked chunks that could fit are never written");
         expect(commits_ != OWS_OK, "the host was not told that commits have stopped");
     }
@@ -114,15 +114,21 @@ void Game::check_rest() {
            "a released handle lives on");
     const bool cannot_shed = ledger_.marked.empty() ? now.used_bytes <= pinned_bytes() : evictable_bytes() == 0;
     expect(now.used_bytes <= budget_bytes_ || cannot_shed, now.used_bytes, "bytes stay in a budget of", budget_bytes_);
+    // What the host can pin is far less than any total limit.
+    expect(plan_.total_limit_bytes == 0 || now.total_bytes <= plan_.total_limit_bytes, now.total_bytes,
+           "bytes stay under a total limit of", plan_.total_limit_bytes);
 
     for (const Observer &observer : observers_) {
         const std::uint32_t readiness = check_readiness(observer);
         if (readiness == OWS_READINESS_PENDING) expect(false, "an observer is pending for ever:", explain(observer));
         if (readiness != OWS_READINESS_CANNOT_FIT || !ledger_.marked.empty()) continue;
-        expect(most_required_bytes() > budget_bytes_, "an observer cannot fit, though", most_required_bytes(),
+        expect(most_required_bytes() > sure_room_bytes(), "an observer cannot fit, though", most_required_bytes(),
                "bytes would do");
+        if (plan_.total_limit_bytes > 0 && budget_bytes_ == ample_bytes &&
+            now.used_bytes + now.shortfall_bytes < budget_bytes_)
+            trace.note("cannot fit the total limit");
     }
-    if (budget_bytes_ == ample_bytes && devices_.corruptions == 0) check_windows();
+    if (sure_room_bytes() == ample_bytes && devices_.corruptions == 0) check_windows();
 }
 
 // With room for everything, the host has the windows, and nothing beyond their hysteresis.

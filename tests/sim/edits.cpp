@@ -52,7 +52,7 @@ bool Game::accepted(ows_status status, std::uint64_t bytes, bool locked) const {
         expect(locked, "an edit was refused with no lock:", error_.message);
     } else if (status == OWS_ERROR_BUDGET) {
         trace.note("refusal: budget");
-        expect(stats().used_bytes + bytes > budget_bytes_, "an edit that fits was refused:", error_.message);
+        expect(stats().used_bytes + bytes > sure_room_bytes(), "an edit that fits was refused:", error_.message);
     } else {
         trace.note("refusal: no memory");
         expect(status == OWS_ERROR_NO_MEMORY && devices_.failures > 0, "an edit was refused:", error_.message);

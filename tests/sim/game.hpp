@@ -142,6 +142,7 @@ private:
     void set_budget(std::uint64_t bytes);
     void invalidate();
     void check_budget();
+    [[nodiscard]] std::uint64_t sure_room_bytes() const;
     [[nodiscard]] std::uint64_t pinned_bytes() const;
     [[nodiscard]] std::uint64_t evictable_bytes() const;
     [[nodiscard]] std::uint64_t most_required_bytes() const;

@@ -1,4 +1,4 @@
-// The budget, and what the host does to it.
+// The budget and the total limit, and what the host does to them.
 
 #include "sim/game.hpp"
 
@@ -57,7 +57,9 @@ void Game::release() {
 
 std::uint64_t Game::cost_of(const Id &id) const {
     const std::uint64_t hash = mix(digest(id), 5);
-    return plan_.most_cost_bytes > 0 && hash % 3 != 0 ? 1 + ((hash >> 8U) % plan_.most_cost_bytes) : 0;
+    const bool is_heavy = plan_.most_heavy_cost_bytes > 0 && (id.layer == things || id.layer == tiles);
+    const std::uint32_t most_bytes = is_heavy ? plan_.most_heavy_cost_bytes : plan_.most_cost_bytes;
+    return most_bytes > 0 && hash % 3 != 0 ? 1 + ((hash >> 8U) % most_bytes) : 0;
 }
 
 void Game::declare_cost(const Id &id) {
@@ -76,7 +78,8 @@ void Game::declare_cost(const Id &id) {
 }
 
 void Game::change_budget() {
-    const std::uint64_t usual = std::min<std::uint64_t>(plan_.usual_budget_bytes, 20000);
+    const std::uint64_t usual = plan_.total_limit_bytes > 0 ? plan_.total_limit_bytes
+                                                            : std::min<std::uint64_t>(plan_.usual_budget_bytes, 20000);
     set_budget(random_.pick<std::uint64_t>({usual / 4, usual / 2, usual, usual, usual * 2, ample_bytes}));
 }
 
@@ -128,6 +131,15 @@ void Game::check_budget() {
     expect(held + costs <= now.used_bytes, "the host holds", held, "bytes and costs of", costs, "but the budget counts",
            now.used_bytes);
     expect(now.unsaved_bytes <= now.used_bytes, "more is unsaved than is used");
+    const std::uint64_t beside =
+        now.slack_bytes + now.staging_bytes + now.index_cache_bytes + now.window_bytes + now.generator_cache_bytes;
+    expect(now.total_bytes >= now.used_bytes + beside, "a total of", now.total_bytes, "bytes is less than the",
+           now.used_bytes, "in the budget and the", beside, "beside it");
+}
+
+// What `used_bytes` may surely grow to. All else that so small a world holds is less than half of a total limit.
+std::uint64_t Game::sure_room_bytes() const {
+    return plan_.total_limit_bytes > 0 ? std::min(budget_bytes_, plan_.total_limit_bytes / 2) : budget_bytes_;
 }
 
 // No less than what the library cannot give up, with all saved and nothing marked.

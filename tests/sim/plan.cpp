@@ -42,4 +42,11 @@ Plan Plan::draw(Random &random, const std::vector<Land> &lands) {
     return plan;
 }
 
+void Plan::limit_total(Random &random) {
+    total_limit_bytes = least_total_limit_bytes;
+    usual_budget_bytes = ample_bytes;
+    most_heavy_cost_bytes = random.pick({1U << 20U, 1U << 22U, 1U << 23U});
+    streamed[random.pick({things, tiles})] = true;
+}
+
 } // namespace ows::test::sim

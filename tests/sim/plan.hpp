@@ -5,6 +5,7 @@
 namespace ows::test::sim {
 
 constexpr std::uint64_t ample_bytes = 1U << 24U;
+constexpr std::uint64_t least_total_limit_bytes = 1U << 23U;
 constexpr std::uint32_t most_written_bytes = 900;
 
 // How often things go wrong, as probabilities.
@@ -20,6 +21,8 @@ struct Faults {
 struct Plan {
     // A seed's choice of features and sizes. The last land is for the few runs with windows of hundreds of cells.
     static Plan draw(Random &random, const std::vector<Land> &lands);
+    // Puts it under the least total limit, with a budget above that, and with declared costs that can fill it.
+    void limit_total(Random &random);
 
     const Land *land = nullptr;
     int steps = 0;
@@ -36,6 +39,9 @@ struct Plan {
     bool has_levels = false;
     std::uint64_t usual_budget_bytes = ample_bytes;
     std::uint32_t most_cost_bytes = 0;
+    std::uint64_t total_limit_bytes = 0;
+    // Replaces `most_cost_bytes` for tiles and cells of entities. Those are never marked, so they can always make way.
+    std::uint32_t most_heavy_cost_bytes = 0;
     double reacts = 0; // The chance of a step inside a callback.
 
     Faults faults;

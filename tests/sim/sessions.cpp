@@ -43,6 +43,7 @@ ows_world_desc Game::describe_world() {
         };
     }
     desc.budget_bytes = most_used_bytes_ = most_peak_bytes_ = budget_bytes_ = plan_.usual_budget_bytes;
+    desc.total_limit_bytes = plan_.total_limit_bytes;
     hysteresis_cells_ = 1;
     if (plan_.is_soak) return desc;
 

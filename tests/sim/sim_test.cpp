@@ -16,6 +16,7 @@ constexpr std::array must_happen{"abandon",
                                  "add observer",
                                  "blocking read",
                                  "cannot fit",
+                                 "cannot fit the total limit",
                                  "close",
                                  "crash between writes",
                                  "crash in a write",
@@ -121,18 +122,27 @@ public:
         lands_.emplace_back(Land::Style{20, false, 1, 0}, folder_.path("wide"));
     }
 
-    // Returns the hash of its trace.
+    // Returns the hash of its traces. Every fourth seed plays a second game, under a total limit.
     std::uint64_t run(std::uint64_t seed) {
+        const std::uint64_t hash = play(seed, false);
+        return seed % 4 == 0 ? mix(hash, play(seed, true)) : hash;
+    }
+
+private:
+    std::uint64_t play(std::uint64_t seed, bool limits_total) {
         trace.begin(seed, "tools/dev sim " + std::to_string(seed) + " 1", 30);
         Random random(seed);
-        const Plan plan = Plan::draw(random, lands_);
+        Plan plan = Plan::draw(random, lands_);
+        if (limits_total) {
+            trace.note("total limit");
+            plan.limit_total(random);
+        }
         Game game(plan, random, folder_.path("saves"));
         for (int step = 0; step < plan.steps; ++step) game.step();
         game.finish();
         return trace.end();
     }
 
-private:
     TempDir folder_ = scratch_folder();
     std::vector<Land> lands_;
 };
