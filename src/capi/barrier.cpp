@@ -1,6 +1,6 @@
 #include "capi/barrier.hpp"
 
-#include "runtime/fuse.hpp"
+#include "runtime/out_of_memory_latch.hpp"
 
 #include <flatbuffers/util.h>
 

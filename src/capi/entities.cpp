@@ -1,4 +1,4 @@
-#include "entities/entities.hpp"
+#include "features/entities/entities.hpp"
 #include "capi/given_entities.hpp"
 #include "capi/pack.hpp"
 

@@ -1,4 +1,4 @@
-#include "scopes/generators.hpp"
+#include "features/generators/generators.hpp"
 #include "capi/tiles.hpp"
 #include "runtime/provenance.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "capi/world.hpp"
-#include "entities/entities.hpp"
+#include "features/entities/entities.hpp"
 
 namespace ows::capi {
 

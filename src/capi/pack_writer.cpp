@@ -1,7 +1,7 @@
 #include <owstream/pack.h>
 
 #include "capi/pack.hpp"
-#include "tiles/grid.hpp"
+#include "features/tiles/grid.hpp"
 
 #include <thread>
 

@@ -1,6 +1,6 @@
 #include "capi/world.hpp"
-#include "scopes/locked_scope.hpp"
-#include "scopes/passes.hpp"
+#include "features/scopes/locked_scope.hpp"
+#include "features/scopes/passes.hpp"
 
 using namespace ows::capi;
 
@@ -57,7 +57,7 @@ ows_status ows_region_unlock(ows_scope *scope, uint32_t flags, ows_error *error)
         auto &any = static_cast<ows::scopes::Scope &>(non_null(scope, "scope"));
         ows::require(any.is_lock(), "Only the scope of ows_region_lock can be unlocked.");
         auto *locked = static_cast<ows::scopes::LockedScope *>(&any);
-        const ows::runtime::Turnstile::Inside inside(any.world().parts().turnstile);
+        const ows::runtime::WorldLock::Inside inside(any.world().parts().world_lock);
         if (flags != OWS_UNLOCK_DISCARD) locked->commit(any.world().edits());
         delete locked;
     });

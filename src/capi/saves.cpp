@@ -9,7 +9,7 @@ ows::runtime::Write ows::capi::read_write(const ows_world &world, const ows_writ
     using Action = ows::save::SaveChanges::Action;
     check_reserved(given, "ows_write");
     ows::require(given.kind <= OWS_WRITE_DELETE_RECORD, "A write's kind is not one that this library knows.");
-    constexpr std::array actions{Action::put, Action::bury, Action::remove, Action::put, Action::remove};
+    constexpr std::array actions{Action::put, Action::tombstone, Action::remove, Action::put, Action::remove};
     ows::runtime::Write write;
     write.action = actions[given.kind];
     if (write.action == Action::put)

@@ -1,4 +1,4 @@
-#include "scopes/scope.hpp"
+#include "features/scopes/scope.hpp"
 #include "capi/given_entities.hpp"
 #include "capi/tiles.hpp"
 
@@ -6,7 +6,7 @@ using namespace ows::capi;
 
 namespace {
 
-using ows::runtime::Glimpse;
+using ows::runtime::ChunkView;
 using ows::scopes::Scope;
 
 constexpr const char *unwanted_work = "This work is no longer wanted.";
@@ -27,9 +27,9 @@ ows_status with_scope(ows_scope *scope, ows_error *error, Body &&body) noexcept 
 }
 
 // For the answers that are too common for an exception.
-ows_status report_missing(ows_status status, Glimpse::State state, const ows_key *key, ows_error *error) noexcept {
-    if (status != OWS_OK || state == Glimpse::State::present) return status;
-    const bool absent = state == Glimpse::State::absent;
+ows_status report_missing(ows_status status, ChunkView::State state, const ows_key *key, ows_error *error) noexcept {
+    if (status != OWS_OK || state == ChunkView::State::present) return status;
+    const bool absent = state == ChunkView::State::absent;
     const ows_status missing = absent ? OWS_ERROR_ABSENT : OWS_ERROR_NOT_LOADED;
     if (error == nullptr) return missing;
     return guarded(error, [&] {
@@ -46,7 +46,7 @@ void check_box_space(const Scope &scope, const ows_tile_box *box) {
 
 ows_status ows_scope_read(ows_scope *scope, const ows_key *key, const void **out_data, uint64_t *out_size,
                           ows_error *error) {
-    Glimpse found;
+    ChunkView found;
     const ows_status status = with_scope(scope, error, [&](Scope &self) {
         non_null(out_data, "out_data") = nullptr;
         non_null(out_size, "out_size") = 0;
@@ -113,7 +113,7 @@ ows_status ows_scope_fill_tiles(ows_scope *scope, const ows_tile_box *box, const
 
 ows_status ows_scope_read_entities(ows_scope *scope, const ows_key *cell, const ows_entity **out_entities,
                                    uint32_t *out_count, ows_error *error) {
-    Glimpse::State state = Glimpse::State::not_loaded;
+    ChunkView::State state = ChunkView::State::not_loaded;
     const ows_status status = with_scope(scope, error, [&](Scope &self) {
         non_null(out_entities, "out_entities") = nullptr;
         non_null(out_count, "out_count") = 0;
@@ -121,7 +121,7 @@ ows_status ows_scope_read_entities(ows_scope *scope, const ows_key *cell, const 
                      "The cell must be in an entity layer.");
         const std::optional<std::span<const ows_entity>> found = self.read_entities(*cell);
         if (!found) return;
-        state = Glimpse::State::present;
+        state = ChunkView::State::present;
         *out_entities = found->data();
         *out_count = static_cast<uint32_t>(found->size());
     });

@@ -1,7 +1,7 @@
 #include "capi/tiles.hpp"
 
 #include "capi/pack.hpp"
-#include "tiles/tiles.hpp"
+#include "features/tiles/tiles.hpp"
 
 namespace ows::capi {
 namespace {

@@ -1,5 +1,5 @@
 #include "capi/world.hpp"
-#include "entities/visible_entities.hpp"
+#include "features/entities/visible_entities.hpp"
 #include "grid/depth_order.hpp"
 #include "grid/projection.hpp"
 #include "runtime/visible_chunks.hpp"

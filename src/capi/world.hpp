@@ -27,11 +27,11 @@ ows_status beside_world(World *world, ows_error *error, Body &&body) noexcept {
     return guarded(error, [&] { body(non_null(world, "world")); });
 }
 
-// The same, inside the world's turnstile, for a call that has its own way with a stopped world.
+// The same, inside the world lock, for a call that has its own way with a stopped world.
 template <class World, class Body>
 ows_status with_any_world(World *world, ows_error *error, Body &&body) noexcept {
     return beside_world(world, error, [&](World &self) {
-        const runtime::Turnstile::Inside inside(self.parts().turnstile);
+        const runtime::WorldLock::Inside inside(self.parts().world_lock);
         body(self);
     });
 }
@@ -40,7 +40,7 @@ ows_status with_any_world(World *world, ows_error *error, Body &&body) noexcept 
 template <class World, class Body>
 ows_status with_world_or_refuse(World *world, ows_error *error, Body &&body) noexcept {
     return with_any_world(world, error, [&](World &self) {
-        self.parts().fuse.check();
+        self.parts().latch.check();
         body(self);
     });
 }
@@ -51,7 +51,7 @@ ows_status with_world(World *world, ows_error *error, Body &&body) noexcept {
     if constexpr (std::is_const_v<World>) {
         return with_world_or_refuse(world, error, body);
     } else {
-        return with_any_world(world, error, [&](World &self) { self.parts().fuse.guard([&] { body(self); }); });
+        return with_any_world(world, error, [&](World &self) { self.parts().latch.guard([&] { body(self); }); });
     }
 }
 

@@ -14,7 +14,7 @@ Payload *newest_of(const Parts &parts, core::ChunkId id, const core::Cell &cell)
 
 } // namespace
 
-std::vector<std::uint32_t> Glimpse::assets() const {
+std::vector<std::uint32_t> ChunkView::assets() const {
     std::vector<std::uint32_t> numbers(asset_numbers.size() / sizeof(std::uint32_t));
     std::ranges::copy(asset_numbers, std::as_writable_bytes(std::span(numbers)).begin());
     // A patch has removed these.
@@ -41,18 +41,18 @@ core::ChunkId ResidentChunks::id_of(const Key &key) noexcept {
     return id;
 }
 
-Glimpse ResidentChunks::find(const Key &key) {
+ChunkView ResidentChunks::find(const Key &key) {
     const core::ChunkId id = id_of(key);
     if (id == core::no_id) return {};
     const core::Cell &cell = parts_.core.bricks().cell(id);
     // Outside the windows, what is known depends on the index and the cache, which a host could not foresee.
     if (cell.wanted == 0 && cell.shown == core::Shown::no) return {};
     if (Payload *payload = newest_of(parts_, id, cell)) {
-        Glimpse found = Glimpse::of(*payload);
+        ChunkView found = ChunkView::of(*payload);
         found.marked = cell.pinned;
         return found;
     }
-    return {cell.content == core::Content::absent ? Glimpse::State::absent : Glimpse::State::not_loaded};
+    return {cell.content == core::Content::absent ? ChunkView::State::absent : ChunkView::State::not_loaded};
 }
 
 void ResidentChunks::write(std::vector<Write> &writes) {

@@ -5,7 +5,7 @@
 namespace ows::runtime {
 
 // The newest bytes of one chunk, as far as they are known without a read.
-struct Glimpse {
+struct ChunkView {
     enum class State : std::uint8_t { not_loaded, absent, present };
 
     State state = State::not_loaded;
@@ -13,7 +13,7 @@ struct Glimpse {
     std::span<const std::byte> asset_numbers{}; // Four bytes each.
     bool marked = false;                        // A commit waits for it to be written, changed or not.
 
-    [[nodiscard]] static Glimpse of(Payload &payload) noexcept {
+    [[nodiscard]] static ChunkView of(Payload &payload) noexcept {
         return {State::present, payload.bytes().first(payload.host_size()),
                 payload.bytes().subspan(payload.host_size())};
     }
@@ -29,7 +29,7 @@ public:
     virtual ~ChunkAccess() = default;
 
     // Valid until the next write. The key's layer and space exist.
-    [[nodiscard]] virtual Glimpse find(const Key &key) = 0;
+    [[nodiscard]] virtual ChunkView find(const Key &key) = 0;
     // Accepts all or throws.
     virtual void write(std::vector<Write> &writes) = 0;
 };
@@ -43,7 +43,7 @@ class ResidentChunks final : public ChunkAccess {
 public:
     ResidentChunks(Parts &parts, SaveEdits &edits) noexcept : parts_(parts), edits_(edits) {}
 
-    [[nodiscard]] Glimpse find(const Key &key) override;
+    [[nodiscard]] ChunkView find(const Key &key) override;
     void write(std::vector<Write> &writes) override;
 
 private:

@@ -227,13 +227,13 @@ OWS_FLAT std::size_t Delivery::call_back(double budget_s) {
     while (next(event)) {
         if (timed && count == 0) until_s = settings.clock.now_s() + budget_s;
         try {
-            const Turnstile::Outside outside(parts_.turnstile);
+            const WorldLock::Outside outside(parts_.world_lock);
             settings.on_event(settings.user, parts_.world, &event);
         } catch (...) {
             delivering_ = core::no_id;
             throw;
         }
-        parts_.fuse.check();
+        parts_.latch.check();
         if (direct_ && event.kind == OWS_EVENT_EVICT) {
             parts_.payloads.release(outgoing_.back().payload);
             outgoing_.pop_back();
@@ -253,7 +253,7 @@ OWS_FLAT std::uint32_t Delivery::poll(std::span<ows_event> events) {
         for (ows_event event; count < events.size() && next(event); ++count) events[count] = event;
     } catch (const std::bad_alloc &) {
         // Those in the array count as delivered, so the next call reports this.
-        parts_.fuse.blow();
+        parts_.latch.set();
         if (count == 0) throw Stopped();
     }
     delivering_ = core::no_id;

@@ -3,10 +3,10 @@
 #include "base/change_list.hpp"
 #include "core/flow.hpp"
 #include "core/streamer.hpp"
-#include "runtime/fuse.hpp"
+#include "runtime/out_of_memory_latch.hpp"
 #include "runtime/slots.hpp"
-#include "runtime/turnstile.hpp"
 #include "runtime/workers.hpp"
+#include "runtime/world_lock.hpp"
 
 #include <bitset>
 #include <deque>
@@ -97,8 +97,8 @@ struct Parts {
     std::deque<Notice> notices;
     ChangeList delivered; // The ids of chunks that have had an event.
 
-    mutable Turnstile turnstile;
-    Fuse fuse;
+    mutable WorldLock world_lock;
+    OutOfMemoryLatch latch;
     std::unique_ptr<EditGuard> guard; // Set once the world has regions.
     bool under_lock = false;
     std::vector<std::pair<Key, void *>> to_dispose;

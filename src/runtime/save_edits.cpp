@@ -88,7 +88,7 @@ void SaveEdits::admit(std::uint64_t bytes) {
     keep_headroom();
     core::Budget &budget = parts_.budget;
     bool fits = false;
-    parts_.fuse.guard([&] { fits = bytes <= budget.limit() && parts_.core.chunks().drop_cache_for_write(bytes); });
+    parts_.latch.guard([&] { fits = bytes <= budget.limit() && parts_.core.chunks().drop_cache_for_write(bytes); });
     if (fits) {
         if (bytes >= budget.demand()) budget.set_demand(0);
         return;
@@ -148,7 +148,7 @@ void SaveEdits::write(std::span<const Write> writes) {
         for (Payload *copy : copies_) parts_.payloads.release(copy);
         throw Error(OWS_ERROR_NO_MEMORY, "The allocator has no memory for these writes.");
     }
-    parts_.fuse.guard([&] {
+    parts_.latch.guard([&] {
         for (std::size_t i = 0, records = 0; i < writes.size(); ++i) {
             if (writes[i].record.empty()) {
                 write_chunk(writes[i], copies_[i]);

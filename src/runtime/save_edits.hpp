@@ -65,7 +65,7 @@ public:
     // Saves a generated chunk, or with null its absence, and tells nobody. Takes over the reference.
     void keep(const Key &key, Payload *payload) {
         const bool was_open = frame_is_open_;
-        set_unsaved(key, payload != nullptr ? Action::put : Action::bury, payload);
+        set_unsaved(key, payload != nullptr ? Action::put : Action::tombstone, payload);
         frame_is_open_ = was_open;
     }
     // In a world with no save this is no change of its own, and only goes along with the next one, or a snapshot.

@@ -136,13 +136,13 @@ void SavedIndex::apply(const save::SaveChanges &changes) {
             continue;
         }
         put_chunk(chunk.key, {static_cast<std::uint32_t>(chunk.bytes.size()),
-                              static_cast<std::uint16_t>(chunk.assets.size()), chunk.action == Action::bury});
+                              static_cast<std::uint16_t>(chunk.assets.size()), chunk.action == Action::tombstone});
     }
     for (const auto &row : changes.rows) {
         if (row.action == Action::remove) {
             remove_row(row.id);
         } else {
-            put_row(row.id, row.cell, static_cast<std::uint32_t>(row.bytes.size()), row.action == Action::bury);
+            put_row(row.id, row.cell, static_cast<std::uint32_t>(row.bytes.size()), row.action == Action::tombstone);
         }
     }
 }

@@ -23,14 +23,14 @@ void Saver::ask_for_marks() {
     const std::uint64_t other_demand = budget.demand();
     budget.set_demand(0);
     {
-        const Turnstile::Outside outside(parts_.turnstile);
+        const WorldLock::Outside outside(parts_.world_lock);
         parts_.settings.on_marked(parts_.settings.user, parts_.world, keys.data(),
                                   static_cast<std::uint32_t>(keys.size()));
     }
     const bool refused = !edits_.marks().empty() && edits_.refusals() > refusals;
     budget.set_marks_demand(refused ? std::max(budget.demand(), token_demand_bytes) : 0);
     budget.set_demand(other_demand);
-    parts_.fuse.check();
+    parts_.latch.check();
     if (edits_.marks().empty()) return edits_.end_frame();
     throw Error(refused ? OWS_ERROR_BUDGET : OWS_ERROR_STATE,
                 "Nothing can be committed, since on_marked did not write " +

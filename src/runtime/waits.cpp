@@ -28,10 +28,10 @@ void World::idle(const platform::Deadline &deadline) {
     if (closing_) parts_.files->interrupt(false);
     const double before_s = parts_.settings.clock.now_s();
     {
-        const Turnstile::Outside outside(parts_.turnstile);
+        const WorldLock::Outside outside(parts_.world_lock);
         parts_.workers.help_or_wait(std::min(deadline.end(), platform::Deadline(wait_tick_s).end()));
     }
-    parts_.fuse.check();
+    parts_.latch.check();
     time_s_ += std::max(0.0, parts_.settings.clock.now_s() - before_s);
 }
 
@@ -133,7 +133,7 @@ void World::wind_down_stopped() {
     delivery_.list_farewells();
     if (parts_.settings.on_event == nullptr && delivery_.has_farewell()) ask_for_poll();
     for (ows_event event; delivery_.next_farewell(event);) {
-        const Turnstile::Outside outside(parts_.turnstile);
+        const WorldLock::Outside outside(parts_.world_lock);
         parts_.settings.on_event(parts_.settings.user, parts_.world, &event);
     }
     cancel_all();
@@ -146,7 +146,7 @@ void World::close(double timeout_s) {
     closing_ = true;
     const platform::Deadline deadline(timeout_s);
     try {
-        parts_.fuse.guard([&] { wind_down(deadline); });
+        parts_.latch.guard([&] { wind_down(deadline); });
     } catch (const Stopped &) {
         wind_down_stopped();
     }
@@ -156,7 +156,7 @@ void World::close(double timeout_s) {
         throw Error(OWS_ERROR_TIMEOUT,
                     "A callback on another thread has not returned. Close the world again, or abandon it.");
     }
-    if (parts_.fuse.is_blown()) saver_.rescue();
+    if (parts_.latch.is_set()) saver_.rescue();
 }
 
 } // namespace ows::runtime

@@ -6,7 +6,7 @@ World::World(Settings settings, ows_world *handle) : parts_(std::move(settings),
 
 World::~World() {
     // Jobs are left only in an abandoned or a stopped world, where nothing wants their results.
-    if (parts_.jobs.any() != nullptr || parts_.fuse.is_blown()) parts_.pool.free_all_at_end();
+    if (parts_.jobs.any() != nullptr || parts_.latch.is_set()) parts_.pool.free_all_at_end();
     while (Job *job = parts_.jobs.any()) {
         if (job->from_source != nullptr) parts_.payloads.adopt(*job->from_source, 0);
         for (const Item &item : job->items) parts_.dispose(item.key, item.prepared);
@@ -181,7 +181,7 @@ std::uint32_t World::poll(std::span<ows_event> events) {
     if (parts_.settings.on_event != nullptr)
         throw Error(OWS_ERROR_STATE, "This world delivers its events to on_event.");
     const Inside inside(*this, "ows_world_poll");
-    if (!parts_.fuse.is_blown()) return delivery_.poll(events);
+    if (!parts_.latch.is_set()) return delivery_.poll(events);
     std::uint32_t count = 0;
     while (count < events.size() && delivery_.next_farewell(events[count])) ++count;
     return count;
@@ -189,7 +189,7 @@ std::uint32_t World::poll(std::span<ows_event> events) {
 
 void World::abandon(std::function<void()> free_world) {
     {
-        const Turnstile::Inside inside(parts_.turnstile);
+        const WorldLock::Inside inside(parts_.world_lock);
         refuse_in_callback("ows_world_abandon");
         refuse_while_locked();
     }

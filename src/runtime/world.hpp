@@ -42,7 +42,7 @@ public:
     void give_to_rows(std::uint32_t layer, std::unique_ptr<RowKeeper> (*make_keeper)(World &));
     // Gives a layer's gaps to the world's generator, which reserves `most_bytes` for each.
     void give_to_generator(std::uint32_t layer, std::uint32_t most_bytes, bool keeps) noexcept;
-    // From now on other threads may come through the turnstile.
+    // From now on other threads may come through the world lock.
     void share(std::unique_ptr<EditGuard> guard);
     void check_layers_open() const;
     void invalidate(const Key &min, const Key &max);

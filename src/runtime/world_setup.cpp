@@ -92,7 +92,7 @@ void World::share(std::unique_ptr<EditGuard> guard) {
     if (parts_.guard != nullptr) throw Error(OWS_ERROR_STATE, "The world has its regions already.");
     if (!edits_.marks().empty()) throw Error(OWS_ERROR_STATE, "Write the marked chunks before setting up regions.");
     parts_.guard = std::move(guard);
-    parts_.turnstile.share();
+    parts_.world_lock.share();
 }
 
 } // namespace ows::runtime

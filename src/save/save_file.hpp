@@ -57,8 +57,8 @@ struct SaveIndex {
 struct SaveChanges {
     enum class Action : std::uint8_t {
         put,
-        bury,  // Leaves a tombstone.
-        remove // Leaves nothing.
+        tombstone, // Hides what the packs have.
+        remove     // Leaves nothing.
     };
     struct Chunk {
         Key key{};
@@ -75,7 +75,7 @@ struct SaveChanges {
     };
     struct Record {
         std::string name;
-        Action action = Action::put; // Never bury.
+        Action action = Action::put; // Never a tombstone.
         std::span<const std::byte> bytes;
     };
     SavedNames names;

@@ -18,8 +18,7 @@ ROWS = [
     ["pack"],
     ["save"],
     ["runtime"],
-    ["entities", "tiles", "regions"],
-    ["scopes"],
+    ["features"],
     ["capi"],
 ]
 ROW_OF = {folder: number for number, row in enumerate(ROWS) for folder in row}
@@ -83,8 +82,8 @@ def test_only_the_library_and_its_tests_build_with_private_headers():
     [
         ("src/grid/key.cpp", "core/budget.hpp"),
         ("src/grid/key.cpp", "../runtime/world.hpp"),
-        ("src/tiles/plane.cpp", "entities/table.hpp"),
-        ("src/runtime/world.cpp", "tiles/plane.hpp"),
+        ("src/features/tiles/plane.cpp", "capi/world.hpp"),
+        ("src/runtime/world.cpp", "features/tiles/plane.hpp"),
         ("src/core/budget.cpp", "format/codec.hpp"),
         ("src/core/budget.cpp", "chrono"),
         ("src/core/budget.cpp", "zstd.h"),

@@ -1,0 +1,138 @@
+#pragma once
+
+#include "features/entities/table.hpp"
+#include "runtime/save_edits.hpp"
+
+namespace ows::entities {
+
+// What the host gives for a spawn or an edit.
+struct Given {
+    View view;
+    std::uint16_t space = 0;
+    std::uint8_t layer = 0;
+};
+
+// The entities of a world.
+//
+// Each has one owner at every moment: its record if it has one, else its row in the save, else the chunk that holds it.
+// A cell that loads passes over whatever has a better owner, so nothing can be doubled; and a record goes only when it
+// is saved and no load that left it out is still to be delivered, so nothing can be lost.
+class Entities final : public runtime::RowKeeper {
+public:
+    Entities(runtime::Parts &parts, runtime::SaveEdits &edits)
+        : parts_(parts), edits_(edits), looks_(parts.catalog.schema()) {}
+    ~Entities() override;
+
+    // ---- The host's changes, in edits.cpp. Each throws before it changes anything, or stops the world.
+    void spawn(std::span<const Given> entities, std::uint64_t *ids);
+    void edit(std::span<const Given> entities);
+    void move(std::span<const std::uint64_t> ids, const double *positions);
+    void destroy(std::span<const std::uint64_t> ids);
+
+    // All of these at once. `with` makes other changes that take `other_bytes`, or throws, which stops these too.
+    struct Batch {
+        std::span<const Given> entities; // Those to edit, and then those to spawn.
+        std::size_t edit_count = 0;
+        std::span<const std::uint64_t> destroyed;
+    };
+    void apply(const Batch &batch, std::uint64_t other_bytes, const std::function<void()> &with);
+
+    // ---- Its questions, in queries.cpp.
+    [[nodiscard]] std::optional<ows_entity> find(std::uint64_t id) const;
+    std::uint32_t list(std::uint64_t &cursor, std::span<ows_entity> entities) const;
+    std::span<const ows_entity> read(const Key &cell, const runtime::StoredCell &stored);
+    void list_cells(std::vector<Key> &cells) const override;
+    // These two go by the records, whether or not the host has seen them appear.
+    [[nodiscard]] std::optional<Key> cell_of(std::uint64_t id) const noexcept;
+    void for_each_in(const Key &cell, const std::function<void(const ows_entity &)> &visit) const;
+
+    // ---- For an index of where the active ones are.
+    [[nodiscard]] const Table &table() const noexcept { return table_; }
+    [[nodiscard]] ChangeList &changes() noexcept { return changes_; }
+
+    // ---- Cells coming and going, in residency.cpp.
+    [[nodiscard]] bool covers(const Key &cell) const override;
+    [[nodiscard]] bool keeps(std::uint64_t id) const noexcept override { return table_.find(id) != no_slot; }
+    [[nodiscard]] const char *check(const runtime::StoredCell &stored) const noexcept override;
+    void list_needs(const Key &cell, const runtime::StoredCell &stored, std::vector<std::uint32_t> &assets) override;
+    void shown(core::ChunkId id, const Key &cell, runtime::Payload &payload,
+               const runtime::StoredCell &stored) override;
+    void hidden(const Key &cell) override;
+    void asset_shown() override;
+    [[nodiscard]] bool has_event() const noexcept override { return next_queued_ < queued_.size(); }
+    bool next_event(ows_event &event) override;
+    bool last_event(ows_event &event) override;
+    void expire() override;
+    void begin_update() override;
+    void catch_up() override;
+
+    // ---- Saving, in saving.cpp.
+    std::unique_ptr<runtime::RowBatch> seal() override;
+    void committed(std::uint64_t revision) override;
+
+private:
+    [[nodiscard]] const Vec3 &cell_size_of(const Key &cell) const noexcept {
+        return parts_.core.layers()[cell.layer].cell_size;
+    }
+    // The cells that entities may be in.
+    [[nodiscard]] CellBox map_of(const Key &grid) const;
+    // The cell at a position, or the nearest one on the map; `on_map` tells which.
+    [[nodiscard]] Key cell_at(Key grid, const Vec3 &position, bool &on_map) const;
+
+    [[nodiscard]] Slot slot_to_change(std::uint64_t id, Slot guess = no_slot) const;
+    void copy_data(std::span<const Given> entities, std::uint64_t other_bytes = 0);
+    void drop_copies() noexcept;
+    void take_copy(Record &record, const View &view, runtime::Payload *copy);
+    // These cannot be refused. `copies` are those of the entities, and `ids` may be null.
+    void spawn_copied(std::span<const Given> entities, std::span<runtime::Payload *const> copies, std::uint64_t *ids);
+    void edit_copied(std::span<const Given> entities);
+    void move_checked(const double *positions);
+    void destroy_checked(std::span<const std::uint64_t> ids);
+    void describe(Record &record, const View &view, runtime::Payload *payload, const std::byte *data);
+    void place(Slot slot, std::uint16_t space, const Vec3 &position);
+    void note_change(Slot slot, std::uint64_t revision);
+    void part_from_cell(Record &record);
+    void count_as_unsaved(Record &record, bool counts) noexcept;
+
+    // Visits the entities that a stored cell still owns.
+    void for_each_owned(const Key &cell, const runtime::StoredCell &stored,
+                        const std::function<void(const View &)> &visit);
+    [[nodiscard]] bool has_assets(const Record &record) const noexcept;
+    [[nodiscard]] bool should_show(const Record &record) const noexcept;
+    void reconsider(Slot slot);
+    [[nodiscard]] bool fill_batch(std::vector<ows_entity> &batch);
+    void note_needs(const Key &cell);
+    void weigh_cells();
+    void release_if_done(Slot slot);
+    void retire(Record &record);
+    [[nodiscard]] ows_entity to_host(const Record &record) const noexcept;
+
+    runtime::Parts &parts_;
+    runtime::SaveEdits &edits_;
+    Looks looks_;
+    Table table_;
+    ChangeList changes_; // Records that have been changed, or have appeared or disappeared.
+
+    std::vector<Slot> queued_;
+    std::size_t next_queued_ = 0;
+    std::vector<Slot> without_assets_;       // May be stale, like `kept_`.
+    std::vector<Slot> kept_;                 // Saved and inactive, but left out of a load that is under way.
+    std::set<std::uint32_t> awaited_assets_; // By those without.
+    std::vector<Slot> unsaved_, leaving_;
+    std::vector<Key> stale_needs_;
+    bool weights_are_stale_ = false;
+
+    // What the host may still be pointing at.
+    std::vector<std::vector<ows_entity>> batches_;
+    std::size_t batches_out_ = 0;
+    std::vector<runtime::Payload *> retired_;
+    std::vector<ows_entity> read_, last_;
+
+    std::vector<Slot> moved_; // By the last move. The next one mostly names the same, which saves looking them up.
+    std::vector<Slot> slots_;
+    std::vector<runtime::Payload *> copies_;
+    std::vector<std::string_view> names_;
+    std::vector<std::uint32_t> numbers_;
+};
+
+} // namespace ows::entities

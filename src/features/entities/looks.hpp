@@ -1,0 +1,59 @@
+#pragma once
+
+#include "features/entities/cell_codec.hpp"
+#include "pack/schema.hpp"
+
+#include <string>
+#include <unordered_map>
+
+namespace ows::entities {
+
+// A type and its assets, shared by all the entities that have them. Immutable but for its count.
+struct Look {
+    std::string type;
+    std::vector<std::uint32_t> numbers; // Of the assets that the world has.
+    std::vector<const char *> names;    // Of those.
+    // All that it was given: a patch that removes an asset must not strip the name from saved entities.
+    std::vector<std::string> given;
+    std::uint32_t users = 0;
+};
+
+class Looks {
+public:
+    explicit Looks(const pack::Schema &schema) noexcept : schema_(schema) {}
+
+    // Counts the caller as a user.
+    Look *use(const View &entity) {
+        key_.assign(entity.type);
+        for (const std::string_view name : entity.assets) key_.append(1, '\0').append(name);
+        const auto [found, is_new] = looks_.try_emplace(key_);
+        Look &look = found->second;
+        if (is_new) {
+            look.type = entity.type;
+            look.given.assign(entity.assets.begin(), entity.assets.end());
+            for (const std::string_view name : entity.assets) {
+                const std::optional<std::uint32_t> number = schema_.find_asset(name);
+                if (!number) continue;
+                look.numbers.push_back(*number);
+                look.names.push_back(schema_.assets[*number].name.c_str());
+            }
+        }
+        ++look.users;
+        return &look;
+    }
+
+    // Forgets the unused ones, once there are enough to matter.
+    void sweep() {
+        if (looks_.size() < sweep_at_) return;
+        std::erase_if(looks_, [](const auto &entry) { return entry.second.users == 0; });
+        sweep_at_ = 1024 + (2 * looks_.size());
+    }
+
+private:
+    const pack::Schema &schema_;
+    std::unordered_map<std::string, Look> looks_;
+    std::string key_;
+    std::size_t sweep_at_ = 1024;
+};
+
+} // namespace ows::entities

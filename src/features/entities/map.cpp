@@ -1,0 +1,48 @@
+// Where entities may be: the box round the packs' cells in each space, or anywhere in a world that has no such end.
+
+#include "features/entities/entities.hpp"
+
+namespace ows::entities {
+
+CellBox Entities::map_of(const Key &grid) const {
+    const bool endless =
+        std::ranges::any_of(parts_.sources, [](const runtime::Source &source) { return source.exists(); });
+    const pack::SpaceInfo &space = parts_.catalog.schema().spaces[grid.space];
+    const auto whole = [](double cells) {
+        return static_cast<std::int64_t>(
+            std::clamp(cells, static_cast<double>(lowest_cell), static_cast<double>(highest_cell)));
+    };
+    CellBox box{{0, 0, 0}, {0, 0, 0}};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const double size = cell_size_of(grid)[axis];
+        if (size == 0) continue;
+        const bool ends = !endless && space.min[axis] < space.max[axis];
+        // The bounds are products of cell sizes, so allow for their rounding.
+        constexpr double slack = 1e-6;
+        box.min[axis] = ends ? whole(std::floor((space.min[axis] / size) + slack)) : lowest_cell;
+        box.max[axis] =
+            ends ? std::max(box.min[axis], whole(std::ceil((space.max[axis] / size) - slack) - 1)) : highest_cell;
+    }
+    return box;
+}
+
+Key Entities::cell_at(Key grid, const Vec3 &position, bool &on_map) const {
+    const CellBox map = map_of(grid);
+    std::array<std::int32_t, 3> cell{};
+    on_map = true;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const double size = cell_size_of(grid)[axis];
+        const double exact = size > 0 ? std::floor(position[axis] / size) : 0;
+        const double nearest =
+            std::clamp(exact, static_cast<double>(map.min[axis]), static_cast<double>(map.max[axis]));
+        on_map = on_map && nearest == exact;
+        cell[axis] = static_cast<std::int32_t>(nearest);
+    }
+    return {cell[0], cell[1], cell[2], grid.space, grid.layer, 0};
+}
+
+bool Entities::covers(const Key &cell) const {
+    return cell.lod == 0 && map_of(cell).meets({{cell.x, cell.y, cell.z}, {cell.x, cell.y, cell.z}});
+}
+
+} // namespace ows::entities

@@ -1,0 +1,68 @@
+#include "features/entities/entities.hpp"
+
+namespace ows::entities {
+
+ows_entity Entities::to_host(const Record &record) const noexcept {
+    ows_entity entity{};
+    entity.id = record.id;
+    entity.cell = record.cell;
+    std::ranges::copy(record.position, entity.position);
+    std::copy_n(record.bounds.begin(), 3, entity.bounds_min);
+    std::copy_n(record.bounds.begin() + 3, 3, entity.bounds_max);
+    entity.type = record.look->type.c_str();
+    entity.assets = record.look->names.data();
+    entity.asset_count = static_cast<std::uint32_t>(record.look->names.size());
+    entity.data = record.data;
+    entity.size = record.size;
+    bool on_map = well_inside(record.position, record.cell, cell_size_of(record.cell));
+    if (!on_map) static_cast<void>(cell_at(record.cell, record.position, on_map));
+    entity.flags =
+        (record.destroyed ? uint32_t{OWS_ENTITY_DESTROYED} : 0U) | (on_map ? 0U : uint32_t{OWS_ENTITY_OFF_MAP});
+    return entity;
+}
+
+std::optional<ows_entity> Entities::find(std::uint64_t id) const {
+    const Slot slot = table_.find(id);
+    if (slot == no_slot || !table_[slot].told || table_[slot].destroyed) return std::nullopt;
+    return to_host(table_[slot]);
+}
+
+std::uint32_t Entities::list(std::uint64_t &cursor, std::span<ows_entity> entities) const {
+    std::uint32_t count = 0;
+    for (; cursor < table_.slot_limit() && count < entities.size(); ++cursor) {
+        const Record &record = table_[static_cast<Slot>(cursor)];
+        if (record.told && !record.destroyed) entities[count++] = to_host(record);
+    }
+    return count;
+}
+
+std::span<const ows_entity> Entities::read(const Key &cell, const runtime::StoredCell &stored) {
+    read_.clear();
+
+    for_each_owned(cell, stored, [&](const View &view) {
+        Record record{.id = view.id, .cell = cell, .position = view.position};
+        describe(record, view, nullptr, view.data.data());
+        read_.push_back(to_host(record));
+        retire(record);
+    });
+    for_each_in(cell, [&](const ows_entity &entity) { read_.push_back(entity); });
+    std::ranges::sort(read_, {}, &ows_entity::id);
+    return read_;
+}
+
+std::optional<Key> Entities::cell_of(std::uint64_t id) const noexcept {
+    const Slot slot = table_.find(id);
+    return slot != no_slot && !table_[slot].destroyed ? std::optional(table_[slot].cell) : std::nullopt;
+}
+
+void Entities::for_each_in(const Key &cell, const std::function<void(const ows_entity &)> &visit) const {
+    table_.for_each_in(cell, [&](Slot slot) {
+        if (!table_[slot].destroyed) visit(to_host(table_[slot]));
+    });
+}
+
+void Entities::list_cells(std::vector<Key> &cells) const {
+    for (const Slot slot : unsaved_) cells.push_back(table_[slot].cell);
+}
+
+} // namespace ows::entities

@@ -1,0 +1,262 @@
+#include "features/entities/entities.hpp"
+
+namespace ows::entities {
+namespace {
+
+// Small enough that one callback fits in a frame's budget.
+constexpr std::size_t batch_entities = 256;
+
+void point_at(ows_event &event, std::uint32_t kind, std::span<const ows_entity> batch) noexcept {
+    event.kind = kind;
+    event.data = batch.data();
+    event.count = batch.size();
+    event.size = batch.size_bytes();
+}
+
+} // namespace
+
+Entities::~Entities() {
+    for (Slot slot = 0; slot < table_.slot_limit(); ++slot) parts_.payloads.release(table_[slot].payload);
+    for (runtime::Payload *payload : retired_) parts_.payloads.release(payload);
+}
+
+const char *Entities::check(const runtime::StoredCell &stored) const noexcept {
+    const char *damage = stored.chunk().empty() ? nullptr : check_cell(stored.chunk());
+    stored.for_each_row(
+        [&](std::uint64_t, std::span<const std::byte> row) { damage = damage != nullptr ? damage : check_cell(row); });
+    return damage;
+}
+
+void Entities::for_each_owned(const Key &cell, const runtime::StoredCell &stored,
+                              const std::function<void(const View &)> &visit) {
+    const Vec3 corner = corner_of(cell, cell_size_of(cell));
+    const auto unless_overridden = [&](const View &view) {
+        if (!keeps(view.id) && !edits_.index().has_row(view.id)) visit(view);
+    };
+    if (!stored.chunk().empty()) decode_cell(stored.chunk(), corner, names_, std::cref(unless_overridden));
+    stored.for_each_row([&](std::uint64_t id, std::span<const std::byte> row) {
+        const auto if_itself = [&](const View &view) {
+            if (view.id == id && !keeps(id)) visit(view);
+        };
+        if (edits_.index().has_row_in(id, cell)) decode_cell(row, {}, names_, std::cref(if_itself));
+    });
+}
+
+void Entities::list_needs(const Key &cell, const runtime::StoredCell &stored, std::vector<std::uint32_t> &assets) {
+    const auto add = [&](const Look &look) { assets.insert(assets.end(), look.numbers.begin(), look.numbers.end()); };
+    const auto add_stored = [&](const View &view) {
+        Look &look = *looks_.use(view);
+        add(look);
+        --look.users;
+    };
+    for_each_owned(cell, stored, std::cref(add_stored));
+    table_.for_each_in(cell, [&](Slot slot) {
+        if (!table_[slot].destroyed) add(*table_[slot].look);
+    });
+    std::ranges::sort(assets);
+    assets.erase(std::unique(assets.begin(), assets.end()), assets.end());
+}
+
+void Entities::shown(core::ChunkId id, const Key &cell, runtime::Payload &payload, const runtime::StoredCell &stored) {
+    table_.set_shown(cell, id);
+    table_.for_each_in(cell, [&](Slot slot) {
+        weights_are_stale_ = true;
+        reconsider(slot);
+    });
+    const auto activate = [&](const View &view) {
+        const Slot slot = table_.add(view.id, cell);
+        const bool has_data = !view.data.empty();
+        describe(table_[slot], view, has_data ? runtime::Payloads::share(&payload) : nullptr,
+                 has_data ? view.data.data() : nullptr);
+        table_[slot].position = view.position;
+        reconsider(slot);
+    };
+    for_each_owned(cell, stored, std::cref(activate));
+    note_needs(cell);
+}
+
+void Entities::hidden(const Key &cell) {
+    table_.set_shown(cell, core::no_id);
+    slots_.clear();
+    table_.for_each_in(cell, [&](Slot slot) { slots_.push_back(slot); });
+    for (const Slot slot : slots_) {
+        if (table_[slot].revision != 0) part_from_cell(table_[slot]);
+        reconsider(slot);
+        release_if_done(slot);
+    }
+}
+
+void Entities::asset_shown() {
+    slots_.swap(without_assets_);
+    without_assets_.clear();
+    awaited_assets_.clear();
+    std::ranges::sort(slots_);
+    slots_.erase(std::unique(slots_.begin(), slots_.end()), slots_.end());
+    for (const Slot slot : slots_) {
+        if (table_[slot].id != 0) reconsider(slot);
+    }
+}
+
+bool Entities::has_assets(const Record &record) const noexcept {
+    return std::ranges::all_of(record.look->numbers,
+                               [&](std::uint32_t asset) { return parts_.core.assets().is_resident(asset); });
+}
+
+bool Entities::should_show(const Record &record) const noexcept {
+    return !record.destroyed && table_.is_shown(record.cell) && has_assets(record);
+}
+
+// Queues the record if the host's idea of it is out of date.
+void Entities::reconsider(Slot slot) {
+    Record &record = table_[slot];
+    const bool should = should_show(record);
+    if (!should && !record.destroyed && table_.is_shown(record.cell)) {
+        without_assets_.push_back(slot);
+        for (const std::uint32_t asset : record.look->numbers) {
+            if (!parts_.core.assets().is_resident(asset)) awaited_assets_.insert(asset);
+        }
+    }
+    if (should != record.told && !std::exchange(record.queued, true)) queued_.push_back(slot);
+}
+
+void Entities::note_needs(const Key &cell) {
+    Home *home = table_.home(cell);
+    if (parts_.catalog.schema().assets.empty() || home == nullptr || home->shown == core::no_id) return;
+    if (!std::exchange(home->needs_are_stale, true)) stale_needs_.push_back(cell);
+}
+
+// A resident cell holds the assets of the entities that are in it now.
+void Entities::catch_up() {
+    for (const Key &cell : stale_needs_) {
+        Home *home = table_.home(cell);
+        if (home == nullptr || !std::exchange(home->needs_are_stale, false) || home->shown == core::no_id) continue;
+        numbers_.clear();
+        const Look *last = nullptr;
+        table_.for_each_in(cell, [&](Slot slot) {
+            const Record &record = table_[slot];
+            if (record.destroyed || std::exchange(last, record.look) == record.look) return;
+            numbers_.insert(numbers_.end(), record.look->numbers.begin(), record.look->numbers.end());
+        });
+        std::ranges::sort(numbers_);
+        numbers_.erase(std::unique(numbers_.begin(), numbers_.end()), numbers_.end());
+        parts_.core.chunks().set_shown_needs(home->shown, numbers_);
+    }
+    stale_needs_.clear();
+    core::Assets &assets = parts_.core.assets();
+    assets.catch_up();
+    // An asset that was about to leave, and is held again by anything at all, sends no event.
+    if (std::ranges::any_of(awaited_assets_, [&](std::uint32_t asset) { return assets.is_resident(asset); }))
+        asset_shown();
+}
+
+// True if they appear.
+bool Entities::fill_batch(std::vector<ows_entity> &batch) {
+    bool appears = false;
+    for (; has_event() && batch.size() < batch_entities; ++next_queued_) {
+        const Slot slot = queued_[next_queued_];
+        Record &record = table_[slot];
+        const bool should = should_show(record);
+        if (should != record.told && !batch.empty() && should != appears) break;
+        record.queued = false;
+        if (should == record.told) {
+            reconsider(slot);
+            release_if_done(slot);
+            continue;
+        }
+        changes_.note(slot);
+        batch.push_back(to_host(record));
+        appears = record.told = should;
+        if (!should && !std::exchange(record.leaving, true)) leaving_.push_back(slot);
+        if (!should) reconsider(slot);
+    }
+    return appears;
+}
+
+bool Entities::next_event(ows_event &event) {
+    catch_up();
+    if (!has_event()) return false;
+    if (batches_out_ == batches_.size()) batches_.emplace_back();
+    std::vector<ows_entity> &batch = batches_[batches_out_];
+    batch.clear();
+    bool appears = false;
+    try {
+        appears = fill_batch(batch);
+    } catch (...) {
+        for (const ows_entity &untold : batch) table_[table_.find(untold.id)].told ^= true;
+        throw;
+    }
+    if (!has_event()) queued_.resize(next_queued_ = 0);
+    if (batch.empty()) return false;
+    ++batches_out_;
+    point_at(event, appears ? OWS_EVENT_ENTITIES_APPEAR : OWS_EVENT_ENTITIES_DISAPPEAR, batch);
+    return true;
+}
+
+bool Entities::last_event(ows_event &event) {
+    last_.clear();
+    for (Slot slot = 0; slot < table_.slot_limit(); ++slot) {
+        if (table_[slot].told) last_.push_back(to_host(table_[slot]));
+    }
+    point_at(event, OWS_EVENT_ENTITIES_DISAPPEAR, last_);
+    return !last_.empty();
+}
+
+void Entities::release_if_done(Slot slot) {
+    Record &record = table_[slot];
+    if (record.id == 0 || record.revision != 0 || record.told || record.queued || record.leaving) return;
+    if (!record.destroyed && table_.is_shown(record.cell)) return;
+    // What is known or loaded of its cell may lack its row.
+    const core::ChunkId id =
+        !record.destroyed && edits_.index().has_row(record.id) ? parts_.core.find(record.cell) : core::no_id;
+    if (id != core::no_id) {
+        const core::Cell &cell = parts_.core.bricks().cell(id);
+        if (cell.wanted > 0 && (cell.in_flight() || cell.content == core::Content::loaded)) {
+            part_from_cell(record);
+            kept_.push_back(slot);
+            return;
+        }
+        if (cell.content != core::Content::corrupt) parts_.core.locating().invalidate(id);
+    }
+    retire(record);
+    table_.remove(slot);
+}
+
+void Entities::expire() {
+    batches_out_ = 0;
+    for (const Slot slot : leaving_) {
+        table_[slot].leaving = false;
+        if (table_[slot].revision != 0) part_from_cell(table_[slot]);
+        release_if_done(slot);
+    }
+    leaving_.clear();
+    for (runtime::Payload *payload : retired_) parts_.payloads.release(payload);
+    retired_.clear();
+}
+
+// An entity that was spawned or edited has bytes of its own, which the core must know of to give its cell up for them.
+void Entities::weigh_cells() {
+    std::map<core::ChunkId, std::uint64_t> own_bytes;
+    for (Slot slot = 0; slot < table_.slot_limit(); ++slot) {
+        const Record &record = table_[slot];
+        if (record.id == 0 || record.revision != 0 || !record.owns_payload || record.size == 0) continue;
+        if (table_.is_shown(record.cell)) own_bytes[table_.home(record.cell)->shown] += record.size;
+    }
+    for (const auto &[id, bytes] : own_bytes) {
+        const std::uint64_t all = parts_.slots.held(id).shown->size + bytes;
+        parts_.core.chunks().set_shown_size(
+            id, static_cast<std::uint32_t>(std::min<std::uint64_t>(all, OWS_MAX_CHUNK_BYTES)));
+    }
+}
+
+void Entities::begin_update() {
+    const bool room_is_short = parts_.core.scheduler().waits_for_room() || parts_.budget.room() < 0;
+    if (room_is_short && std::exchange(weights_are_stale_, false)) weigh_cells();
+    looks_.sweep();
+    slots_.swap(kept_);
+    kept_.clear();
+    std::ranges::sort(slots_);
+    slots_.erase(std::unique(slots_.begin(), slots_.end()), slots_.end());
+    for (const Slot slot : slots_) release_if_done(slot);
+}
+
+} // namespace ows::entities

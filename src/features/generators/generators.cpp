@@ -1,0 +1,105 @@
+#include "features/generators/generators.hpp"
+
+#include "features/generators/generator_scope.hpp"
+
+namespace ows::scopes {
+namespace {
+
+std::uint64_t pristine_limit(std::uint64_t budget_bytes) noexcept {
+    return std::clamp<std::uint64_t>(budget_bytes / 16, 4U << 20U, 256U << 20U);
+}
+
+} // namespace
+
+using runtime::LooseChunk;
+
+Generators::Generators(runtime::Parts &parts, const pack::PackStack &stack)
+    : parts_(parts), cache_(pristine_limit(parts.settings.budget_bytes)), stack_(stack),
+      packs_(parts.settings.packs, *parts.files) {}
+
+int Generators::chain_from(std::uint32_t layer, std::uint32_t added, const Recipe &recipe,
+                           std::array<int, 256> &known) const {
+    constexpr int being_followed = -1;
+    const Recipe &own = layer == added ? recipe : recipes_[layer];
+    if (own.generate == nullptr || known[layer] > 0) return known[layer];
+    if (known[layer] == being_followed) {
+        throw Error(OWS_ERROR_ARGUMENT, "The inputs of layer \"" + parts_.catalog.schema().layers[added].name +
+                                            "\" lead back to it. A generator can read only earlier layers.");
+    }
+    known[layer] = being_followed;
+    int longest = 0;
+    for (const ows_generator_input &input : own.inputs)
+        longest = std::max(longest, chain_from(input.layer, added, recipe, known));
+    return known[layer] = longest + 1;
+}
+
+void Generators::check(std::uint32_t layer, const Recipe &recipe) const {
+    const std::deque<pack::LayerInfo> &layers = parts_.catalog.schema().layers;
+    require(!parts_.sources[layer].exists(), "That layer has a generator or a source already.");
+    for (const ows_generator_input &input : recipe.inputs) {
+        require(input.layer < layers.size(), "An input's layer is not one of this world's.");
+        require(input.reach <= OWS_MAX_GENERATOR_REACH, "An input's reach is at most 16 cells.");
+        require(parts_.sources[input.layer].request == nullptr, "A layer with a source cannot be an input.");
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            require(
+                layers[layer].cell_size[axis] > 0 || layers[input.layer].cell_size[axis] == 0,
+                "An input cannot be sliced on an axis where the generator's layer is not: its reach would be endless.");
+        }
+    }
+    std::array<int, 256> known{};
+    for (std::uint32_t from = 0; from < layers.size(); ++from) {
+        require(chain_from(from, layer, recipe, known) <= OWS_MAX_GENERATOR_CHAIN,
+                "At most 16 generators may read each other in a row.");
+    }
+}
+
+void Generators::add(std::uint32_t layer, Recipe recipe) {
+    for (const ows_generator_input &input : recipe.inputs) parts_.sources[input.layer].is_input = true;
+    recipes_[layer] = std::move(recipe);
+}
+
+std::shared_ptr<const LooseChunk> Generators::make(const runtime::Item &item, const std::string &space) {
+    const auto run = [&] { return generate(item.key, {item, space}); };
+    return parts_.sources[item.key.layer].is_input ? cache_.get(item.key, run)
+                                                   : std::make_shared<const LooseChunk>(run());
+}
+
+std::shared_ptr<const LooseChunk> Generators::read_input(const Key &key, const Commission &commission) {
+    return cache_.get(key, [&] {
+        if (std::optional<LooseChunk> packed = read_packs(key)) return std::move(*packed);
+        return recipes_[key.layer].generate != nullptr ? generate(key, commission) : LooseChunk{};
+    });
+}
+
+std::optional<LooseChunk> Generators::read_packs(const Key &key) {
+    if (!stack_.may_have(key)) return std::nullopt;
+    const std::scoped_lock lock(packs_mutex_);
+    pack::Scanner &scanner = packs_.scanner(stack_);
+    const auto content = scanner.read(key);
+    if (!content) return scanner.is_deleted(key) ? std::optional(LooseChunk{}) : std::nullopt;
+    LooseChunk chunk = copy_chunk(content->bytes, content->assets);
+    if (const char *damage = parts_.has_rows(key) ? entities::check_cell(view_of(chunk).bytes) : nullptr)
+        throw Error(OWS_ERROR_CORRUPT, "The entities of cell " + cell_text(key) + " are corrupt: " + damage + ".");
+    return chunk;
+}
+
+LooseChunk Generators::generate(const Key &key, const Commission &commission) {
+    const Recipe &recipe = recipes_[key.layer];
+    GeneratorScope scope(*this, key, commission);
+    ++runs_;
+    const ows_status status = recipe.generate(recipe.user, &scope, &key, parts_.seed);
+    // Its scope has been refusing calls, so what it made may be only a part.
+    if (scope.is_cancelled()) throw Error(OWS_ERROR_CANCELLED, "The chunk is no longer wanted.");
+    LooseChunk made = scope.finish();
+    if (status == OWS_OK && made.bytes.size() <= recipe.max_chunk_bytes) return made;
+
+    const std::string who = "The generator of layer \"" + parts_.catalog.schema().layers[key.layer].name +
+                            "\" failed on cell " + cell_text(key) + ". ";
+    if (status != OWS_OK)
+        throw Error(status == OWS_ERROR_CORRUPT ? status : OWS_ERROR_UNAVAILABLE, who + scope.explain(status));
+    throw Error(OWS_ERROR_CORRUPT, who + "It made " + std::to_string(made.bytes.size()) +
+                                       " bytes, and its max_chunk_bytes is " + std::to_string(recipe.max_chunk_bytes) +
+                                       ".");
+}
+
+} // namespace ows::scopes

@@ -1,0 +1,1 @@
+library_sources += files('lock_table.cpp', 'parallel_for.cpp', 'region_grid.cpp', 'regions.cpp')

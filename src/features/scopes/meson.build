@@ -1,0 +1,1 @@
+library_sources += files('copies.cpp', 'locked_scope.cpp', 'passes.cpp')
