@@ -23,21 +23,12 @@ flatbuffers_headers = dependency(
   default_options: wrap_options,
 ).partial_dependency(includes: true, compile_args: true)
 
-subdir('base')
-subdir('grid')
-subdir('core')
-subdir('format')
-subdir('platform')
-subdir('io')
-subdir('pack')
-subdir('save')
-subdir('runtime')
-subdir('features/entities')
-subdir('features/tiles')
-subdir('features/regions')
-subdir('features/scopes')
-subdir('features/generators')
-subdir('capi')
+foreach folder : [
+  'base', 'grid', 'format', 'platform', 'interest', 'predict', 'residency', 'exec', 'io', 'pack', 'save', 'content',
+  'world', 'features', 'capi',
+]
+  subdir(folder)
+endforeach
 
 private_include = include_directories('.')
 

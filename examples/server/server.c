@@ -29,7 +29,7 @@ typedef struct PlayerState {
 } PlayerState;
 
 typedef struct Player {
-    char name[16];
+    char name[24];
     PlayerState state;
     ows_observer observer;
 } Player;

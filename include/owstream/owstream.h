@@ -259,7 +259,10 @@ typedef struct ows_world_desc {
     ows_event_fn on_event;
     /** Passed to every callback in this struct. */
     void *user;
-    /** Update starts no further callback once they have run this long. Default: 2 ms. INFINITY: no limit. */
+    /**
+     * Update starts no further callback once they have run this long, and spreads a burst of its own work over later
+     * updates. Default: 2 ms. INFINITY: no limit.
+     */
     double frame_budget_s;
 
     /** A chunk stays until it is this many cells outside every window... Default: 1. Or OWS_NONE. */

@@ -27,12 +27,17 @@ public:
     void give(std::unique_ptr<T> object) {
         --in_use_;
         spares_.push_back(std::move(object));
-        while (spares_.size() > 32 + (in_use_ / 4)) spares_.pop_back();
+        while (spares_.size() > 32 + (in_use_ / 16)) spares_.pop_back();
     }
 
     // Makes one spare if there are few. New memory is slow to touch, and this spreads that over frames.
     void stock() {
         if (spares_.size() < std::min<std::size_t>(in_use_ / 2, 8)) spares_.push_back(std::make_unique<T>());
+    }
+
+    // With the heap's header, and the gap that it leaves before an aligned object.
+    [[nodiscard]] std::size_t bytes() const noexcept {
+        return (in_use_ + spares_.size()) * (sizeof(T) + 16 + alignof(T));
     }
 
 private:

@@ -1,16 +1,16 @@
 #pragma once
 
 #include "base/error.hpp"
+#include "base/paged_vector.hpp"
 
 #include <cstdint>
 #include <optional>
 #include <utility>
-#include <vector>
 
 namespace ows {
 
 // Values behind 64-bit handles: 24 bits of slot and 40 of generation. A handle is never 0.
-// Inserting moves the values.
+// A value stays where it is until it is erased.
 template <class T>
 class SlotMap {
 public:
@@ -20,8 +20,9 @@ public:
     std::uint64_t insert(T value) {
         if (first_free_ == no_slot) {
             if (slots_.size() >= no_slot) throw Error(OWS_ERROR_NO_MEMORY, "A world has at most 16 million handles.");
-            slots_.push_back(Slot{std::nullopt, first_generation_, no_slot});
+            slots_.grow_to(slots_.size() + 1);
             first_free_ = static_cast<std::uint32_t>(slots_.size() - 1);
+            slots_[first_free_].generation = first_generation_;
         }
         const std::uint32_t index = first_free_;
         Slot &slot = slots_[index];
@@ -54,6 +55,9 @@ public:
     }
 
     [[nodiscard]] std::size_t size() const noexcept { return size_; }
+    [[nodiscard]] std::size_t bytes() const noexcept { return slots_.bytes(); }
+    // A small number that no other live handle has.
+    [[nodiscard]] static std::size_t index_of(std::uint64_t handle) noexcept { return handle & no_slot; }
 
 private:
     static constexpr unsigned index_bits = 24;
@@ -61,8 +65,8 @@ private:
 
     struct Slot {
         std::optional<T> value;
-        std::uint64_t generation;
-        std::uint32_t next_free;
+        std::uint64_t generation = 0;
+        std::uint32_t next_free = no_slot;
     };
 
     template <class Self>
@@ -73,7 +77,7 @@ private:
         return slot.value && slot.generation == handle >> index_bits ? &*slot.value : nullptr;
     }
 
-    std::vector<Slot> slots_;
+    PagedVector<Slot, 16> slots_;
     std::uint64_t first_generation_;
     std::uint32_t first_free_ = no_slot;
     std::size_t size_ = 0;

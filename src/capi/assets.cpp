@@ -1,10 +1,18 @@
+#include "features/assets/assets.hpp"
+
 #include "capi/world.hpp"
 
 using namespace ows::capi;
 
-std::uint32_t ows::capi::asset_number(const runtime::World &world, std::string_view name) {
+std::uint32_t ows::capi::asset_number(const world::World &world, std::string_view name) {
     if (const auto found = world.schema().find_asset(name)) return *found;
     throw Error(OWS_ERROR_ABSENT, "The world has no asset \"" + std::string(name) + "\".");
+}
+
+void ows::capi::attach_assets(ows_world &world) {
+    if (world.schema().assets.empty()) return;
+    world.assets = &world.features().add(std::make_unique<assets::Assets>(
+        world.chunks(), world.schema(), world.origins(), world.settings().prepare != nullptr, world.next_salt()));
 }
 
 ows_status ows_asset_find(const ows_world *world, const char *name, ows_key *out_key, ows_error *error) {
@@ -30,6 +38,8 @@ ows_status ows_asset_get_info(const ows_world *world, uint32_t asset, ows_asset_
 ows_status ows_asset_acquire(ows_world *world, const char *name, uint64_t *out_handle, ows_error *error) {
     return with_world(world, error, [&](ows_world &self) {
         non_null(out_handle, "out_handle") = 0;
-        *out_handle = self.acquire_asset(asset_number(self, view_name(name, "An asset's name")));
+        const uint32_t asset = asset_number(self, view_name(name, "An asset's name"));
+        self.refuse_while_closing("loads no more assets");
+        *out_handle = self.assets->acquire(asset);
     });
 }

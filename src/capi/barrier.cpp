@@ -1,6 +1,6 @@
 #include "capi/barrier.hpp"
 
-#include "runtime/out_of_memory_latch.hpp"
+#include "world/out_of_memory_latch.hpp"
 
 #include <flatbuffers/util.h>
 
@@ -26,7 +26,7 @@ ows_status report_current_exception(ows_error *error) noexcept {
         throw;
     } catch (const Error &failure) {
         return report(error, failure.status(), failure.what());
-    } catch (const runtime::Stopped &stop) {
+    } catch (const world::Stopped &stop) {
         return report(error, OWS_ERROR_NO_MEMORY, stop.what());
     } catch (const std::bad_alloc &) {
         return report(error, OWS_ERROR_NO_MEMORY, "There is not enough memory.");

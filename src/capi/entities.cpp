@@ -10,15 +10,20 @@ namespace {
 using entities::Entities;
 
 Entities &entities_of(const ows_world &world) {
-    if (world.parts().rows == nullptr)
+    if (world.entities == nullptr)
         throw Error(OWS_ERROR_ABSENT, "The world has no entity layer. Add one with ows_entity_layer_add.");
-    return static_cast<Entities &>(*world.parts().rows);
+    return *world.entities;
 }
 
 void give_to_entities(ows_world &world, std::uint32_t layer) {
-    world.give_to_rows(layer, [](runtime::World &self) -> std::unique_ptr<runtime::RowKeeper> {
-        return std::make_unique<Entities>(self.parts(), self.edits());
-    });
+    if (world.entities == nullptr) {
+        world.entities = &world.features().add(
+            std::make_unique<Entities>(world.schema(), world.origins(), world.chunks(), world.edits(), world.journal(),
+                                       world.payloads(), world.budget(), world.latch(), world.assets));
+        world.origins().set_rows(*world.entities);
+    }
+    world.origins().layer(layer).has_rows = true;
+    world.entities->adopt_layer(layer);
 }
 
 void add_entity_cell(ows_pack &pack, const Key &cell, const GivenEntities &given) {
@@ -71,7 +76,7 @@ ows_status ows_entity_layer_add(ows_world *world, const ows_entity_layer_desc *d
         ows::check_cell_size(size);
         const std::string layer_name = read_name(given.name, "A layer's name");
         const auto known = self.schema().find_layer(layer_name);
-        if (known && !self.parts().row_layers[*known]) {
+        if (known && !self.origins().layer(*known).has_rows) {
             throw ows::Error(OWS_ERROR_MISMATCH, "The world's layer \"" + layer_name + "\" does not hold entities.");
         }
         const uint32_t layer =
@@ -127,7 +132,7 @@ ows_status ows_entity_list(const ows_world *world, uint64_t *cursor, ows_entity 
         non_null(out_count, "out_count") = 0;
         ows::require(entities != nullptr && capacity > 0, "entities must have room for at least one.");
         uint64_t &at = non_null(cursor, "cursor");
-        if (self.parts().rows != nullptr) *out_count = entities_of(self).list(at, {entities, capacity});
+        if (self.entities != nullptr) *out_count = entities_of(self).list(at, {entities, capacity});
     });
 }
 
@@ -136,7 +141,7 @@ ows_status ows_entity_read_cell(ows_world *world, const ows_key *cell, const ows
     return with_world(world, error, [&](ows_world &self) {
         non_null(out_entities, "out_entities") = nullptr;
         non_null(out_count, "out_count") = 0;
-        ows::require(self.parts().has_rows(read_key(self, cell)), "The cell must be in an entity layer.");
+        ows::require(self.origins().has_rows(read_key(self, cell)), "The cell must be in an entity layer.");
         const std::span<const ows_entity> found = entities_of(self).read(*cell, self.whole().read_stored_cell(*cell));
         *out_entities = found.data();
         *out_count = static_cast<uint32_t>(found.size());

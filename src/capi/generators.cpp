@@ -1,6 +1,6 @@
 #include "features/generators/generators.hpp"
 #include "capi/tiles.hpp"
-#include "runtime/provenance.hpp"
+#include "save/provenance.hpp"
 
 using namespace ows::capi;
 
@@ -23,6 +23,17 @@ ows::scopes::Recipe read_recipe(const ows_world &world, const ows_generator_desc
             {inputs.begin(), inputs.end()}};
 }
 
+ows::scopes::Generators &generators_of(ows_world &world) {
+    if (world.generators != nullptr) return *world.generators;
+    const ows::world::Settings &settings = world.settings();
+    const uint64_t cache_bytes = std::min(std::clamp<uint64_t>(settings.budget_bytes / 16, 4U << 20U, 256U << 20U),
+                                          settings.total_limit_bytes / 16);
+    world.generators = &world.features().add(
+        std::make_unique<ows::scopes::Generators>(world, world.schema(), world.origins(), world.seed(), cache_bytes,
+                                                  settings.packs, world.files(), world.pack_stack()));
+    return *world.generators;
+}
+
 } // namespace
 
 ows_status ows_generator_add(ows_world *world, const ows_generator_desc *desc, ows_error *error) {
@@ -30,16 +41,13 @@ ows_status ows_generator_add(ows_world *world, const ows_generator_desc *desc, o
         const ows_generator_desc given = read_struct(desc, "ows_generator_desc");
         ows::scopes::Recipe recipe = read_recipe(self, given);
         self.check_layers_open();
-        ows::runtime::Parts &parts = self.parts();
-        if (parts.generator == nullptr)
-            parts.generator = std::make_unique<ows::scopes::Generators>(parts, self.edits().backend().stack());
-        auto &generators = static_cast<ows::scopes::Generators &>(*parts.generator);
+        ows::scopes::Generators &generators = generators_of(self);
         generators.check(given.layer, recipe);
         const bool keeps = (given.flags & OWS_GENERATOR_KEEP) != 0;
         if (keeps) self.edits().keep_headroom();
-        note_generator(self.edits(), parts, self.schema().layers[given.layer].name, given.version,
-                       (given.flags & OWS_GENERATOR_UPGRADE) != 0);
-        self.give_to_generator(given.layer, recipe.max_chunk_bytes, keeps);
-        generators.add(given.layer, std::move(recipe));
+        ows::save::note_generator(self.journal(), self.seed(), self.schema().layers[given.layer].name, given.version,
+                                  (given.flags & OWS_GENERATOR_UPGRADE) != 0);
+        self.executor().open_lane(ows::exec::Lane::generators);
+        generators.add(given.layer, std::move(recipe), keeps, self.chunks().layer(given.layer));
     });
 }

@@ -22,7 +22,7 @@ public:
     void check_against(const ows_world &world, bool with_layer) const {
         for (const entities::Given &entity : entities_) {
             read_space(world, entity.space);
-            require(!with_layer || world.parts().row_layers[entity.layer],
+            require(!with_layer || world.origins().layer(entity.layer).has_rows,
                     "An entity's cell.layer must be an entity layer.");
         }
         for (const std::string_view name : names_) asset_number(world, name);

@@ -31,7 +31,7 @@ std::string read_http_header(const char *text, std::uint32_t index) {
 
 } // namespace
 
-void read_http_settings(const ows_http_desc *given, runtime::Settings &settings) {
+void read_http_settings(const ows_http_desc *given, world::Settings &settings) {
     if (given == nullptr) return;
     const ows_http_desc desc = read_struct(given, "ows_http_desc");
     io::HttpSettings &http = settings.http;

@@ -1,6 +1,7 @@
 // What a host can tell of the way ahead, and recording the way that was taken.
 
 #include "capi/world.hpp"
+#include "features/recording/recorder.hpp"
 
 using namespace ows::capi;
 
@@ -10,8 +11,8 @@ constexpr std::uint32_t most_waypoints = 1U << 24U;
 // Faster than anything that could be streamed, and slow enough that no product of it overflows.
 constexpr double fastest_speed = 1e15;
 
-ows::core::Route read_route(const ows_world &world, std::span<const ows_waypoint> given) {
-    std::vector<ows::core::Waypoint> waypoints;
+ows::predict::Route read_route(const ows_world &world, std::span<const ows_waypoint> given) {
+    std::vector<ows::predict::Waypoint> waypoints;
     waypoints.reserve(given.size());
     bool timed = false;
     for (const ows_waypoint &point : given) {
@@ -37,7 +38,7 @@ ows_status ows_observer_set_velocity(ows_world *world, ows_observer observer, co
         std::optional<ows::Vec3> given;
         if (velocity != nullptr) given = {velocity[0], velocity[1], velocity[2]};
         ows::require(!given || ows::length(*given) <= fastest_speed, "A velocity must be finite, and at most 1e15.");
-        self.parts().core.interest().at(observer).motion.give_velocity(given);
+        self.streamer().forecaster().give_velocity(observer, given);
     });
 }
 
@@ -45,9 +46,7 @@ ows_status ows_observer_set_route(ows_world *world, ows_observer observer, const
                                   uint32_t count, ows_error *error) {
     return with_world_or_refuse(world, error, [&](ows_world &self) {
         ows::require(count <= most_waypoints, "A route has at most 16,777,216 waypoints.");
-        ows::core::Observer &whose = self.parts().core.interest().at(observer);
-        whose.route = read_route(self, read_array(waypoints, count, "waypoints"));
-        whose.forecast.stale = true;
+        self.streamer().forecaster().set_route(observer, read_route(self, read_array(waypoints, count, "waypoints")));
     });
 }
 
@@ -55,8 +54,8 @@ ows_status ows_observer_set_view(ows_world *world, ows_observer observer, const 
     return with_world(world, error, [&](ows_world &self) {
         const auto finite = [](double value) { return std::isfinite(value); };
         ows::require(planes == nullptr || std::all_of(planes, planes + 24, finite), "A view's planes must be finite.");
-        self.parts().core.interest().set_view(observer,
-                                              planes != nullptr ? std::optional(ows::Frustum(planes)) : std::nullopt);
+        self.streamer().observers().set_view(observer,
+                                             planes != nullptr ? std::optional(ows::Frustum(planes)) : std::nullopt);
     });
 }
 
@@ -65,13 +64,23 @@ ows_status ows_portal_add(ows_world *world, const ows_portal *portal, uint64_t *
         non_null(out_handle, "out_handle") = 0;
         check_reserved(non_null(portal, "portal"), "ows_portal");
         ows::check_portal(*portal, self.schema().spaces.size());
-        *out_handle = self.parts().core.forecaster().portals().add(*portal);
+        *out_handle = self.streamer().forecaster().add_portal(*portal);
     });
 }
 
 ows_status ows_world_set_recording(ows_world *world, const char *path, ows_error *error) {
     return with_world(world, error, [&](ows_world &self) {
         ows::require(path == nullptr || *path != '\0', "path must be a path, or null.");
-        self.record(path != nullptr ? path : "");
+        const auto is_it = [path](const std::string &own) {
+            return path != nullptr && ows::platform::same_file(own, path);
+        };
+        ows::require(std::ranges::none_of(self.own_files, is_it),
+                     "The recording would replace one of the world's own files.");
+        if (self.recorder == nullptr) {
+            self.recorder = &self.features().add(std::make_unique<ows::recording::Recorder>(
+                self.streamer().observers(), self.schema(), self.executor(), self.notices()));
+        }
+        self.recorder->start(path != nullptr ? path : "");
+        self.executor().submit(ows::exec::WakePolicy::lazy);
     });
 }

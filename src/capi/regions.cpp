@@ -11,8 +11,12 @@ using ows::regions::Regions;
 constexpr uint32_t most_region_threads = 256;
 
 Regions &regions_of(ows_world &world) {
-    if (world.parts().guard == nullptr) throw ows::Error(OWS_ERROR_STATE, "Call ows_region_setup first.");
-    return static_cast<Regions &>(*world.parts().guard);
+    if (world.regions == nullptr) throw ows::Error(OWS_ERROR_STATE, "Call ows_region_setup first.");
+    return *world.regions;
+}
+
+ows::scopes::LockedScope::Target target_of(ows_world &world) {
+    return {world, regions_of(world), world.edits(), world.entities};
 }
 
 std::vector<ows::regions::Region> read_regions(ows_world &world, const ows_lock_desc &desc) {
@@ -36,8 +40,11 @@ ows_status ows_region_setup(ows_world *world, const ows_region_setup_desc *desc,
         ows::regions::RegionGrid grid(self.schema(), read_array(given.layers, given.layer_count, "layers"),
                                       std::to_array(given.size));
         const unsigned cores = std::clamp(std::thread::hardware_concurrency(), 1U, most_region_threads);
-        self.share(
-            std::make_unique<Regions>(self.parts(), std::move(grid), given.threads != 0 ? given.threads : cores));
+        self.check_sharing();
+        self.regions = &self.features().add(std::make_unique<Regions>(self.chunks(), self.origins(), self.payloads(),
+                                                                      self.lock(), self.latch(), std::move(grid),
+                                                                      given.threads != 0 ? given.threads : cores));
+        self.share(*self.regions);
     });
 }
 
@@ -46,7 +53,7 @@ ows_status ows_region_lock(ows_world *world, const ows_lock_desc *desc, double t
     return with_world_or_refuse(world, error, [&](ows_world &self) {
         non_null(out_scope, "out_scope") = nullptr;
         const ows_lock_desc given = read_struct(desc, "ows_lock_desc");
-        *out_scope = new ows::scopes::LockedScope(regions_of(self), read_regions(self, given),
+        *out_scope = new ows::scopes::LockedScope(target_of(self), read_regions(self, given),
                                                   {given.reads, given.writes}, read_timeout(timeout_s));
     });
 }
@@ -57,8 +64,8 @@ ows_status ows_region_unlock(ows_scope *scope, uint32_t flags, ows_error *error)
         auto &any = static_cast<ows::scopes::Scope &>(non_null(scope, "scope"));
         ows::require(any.is_lock(), "Only the scope of ows_region_lock can be unlocked.");
         auto *locked = static_cast<ows::scopes::LockedScope *>(&any);
-        const ows::runtime::WorldLock::Inside inside(any.world().parts().world_lock);
-        if (flags != OWS_UNLOCK_DISCARD) locked->commit(any.world().edits());
+        const ows::world::WorldLock::Inside inside(any.handle().lock());
+        if (flags != OWS_UNLOCK_DISCARD) locked->commit();
         delete locked;
     });
 }
@@ -69,7 +76,7 @@ ows_status ows_region_run(ows_world *world, const ows_run_desc *desc, double tim
         if (out_count != nullptr) *out_count = 0;
         const ows_run_desc run = read_struct(desc, "ows_run_desc");
         ows::require(run.kernel != nullptr, "kernel must not be null.");
-        const uint32_t count = ows::scopes::run_passes(regions_of(self), self.edits(), run, read_timeout(timeout_s));
+        const uint32_t count = ows::scopes::run_passes(target_of(self), run, read_timeout(timeout_s));
         if (out_count != nullptr) *out_count = count;
     });
 }

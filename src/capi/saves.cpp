@@ -1,16 +1,15 @@
 #include "capi/world.hpp"
-#include "runtime/chunk_access.hpp"
-#include "runtime/outdated.hpp"
-#include "runtime/records.hpp"
+#include "content/outdated.hpp"
+#include "content/records.hpp"
 
 using namespace ows::capi;
 
-ows::runtime::Write ows::capi::read_write(const ows_world &world, const ows_write &given) {
-    using Action = ows::save::SaveChanges::Action;
+ows::save::Write ows::capi::read_write(const ows_world &world, const ows_write &given) {
+    using Action = ows::save::Action;
     check_reserved(given, "ows_write");
     ows::require(given.kind <= OWS_WRITE_DELETE_RECORD, "A write's kind is not one that this library knows.");
     constexpr std::array actions{Action::put, Action::tombstone, Action::remove, Action::put, Action::remove};
-    ows::runtime::Write write;
+    ows::save::Write write;
     write.action = actions[given.kind];
     if (write.action == Action::put)
         write.bytes = read_content(given.data, given.size, OWS_MAX_SAVED_BYTES, "A write's data");
@@ -22,7 +21,7 @@ ows::runtime::Write ows::capi::read_write(const ows_world &world, const ows_writ
     }
     write.key = read_key(world, &given.key);
     ows::require(write.key.layer != ows::asset_layer, "Assets cannot be written.");
-    ows::require(!world.parts().has_rows(write.key), "That layer holds entities: change them through entities.h.");
+    ows::require(!world.origins().has_rows(write.key), "That layer holds entities: change them through entities.h.");
     ows::require(given.asset_count <= 65535, "A chunk needs at most 65,535 assets.");
     for (const char *name :
          read_array(given.assets, write.action == Action::put ? given.asset_count : 0, "A write's assets")) {
@@ -46,17 +45,17 @@ void with_ticket(uint64_t *out_ticket, Start &&start) {
 
 ows_status ows_world_write(ows_world *world, const ows_write *writes, uint32_t count, ows_error *error) {
     return with_world_or_refuse(world, error, [&](ows_world &self) {
-        std::vector<ows::runtime::Write> &checked = self.write_scratch;
+        std::vector<ows::save::Write> &checked = self.write_scratch;
         checked.clear();
         for (const ows_write &write : read_array(writes, count, "writes")) checked.push_back(read_write(self, write));
-        ows::runtime::ResidentChunks(self.parts(), self.edits()).write(checked);
+        self.edits().write(checked);
     });
 }
 
 ows_status ows_chunk_list_outdated(const ows_world *world, ows_key *keys, uint32_t capacity, uint32_t *out_count,
                                    ows_error *error) {
     return with_world(world, error, [&](const ows_world &self) {
-        const std::vector<ows_key> all = ows::runtime::list_outdated(self.edits());
+        const std::vector<ows_key> all = ows::content::list_outdated(self.journal());
         std::copy_n(all.begin(), std::min<std::size_t>(all.size(), capacity),
                     read_array(keys, capacity, "keys").begin());
         non_null(out_count, "out_count") = static_cast<uint32_t>(all.size());
@@ -68,7 +67,8 @@ ows_status ows_record_read(const ows_world *world, const char *name, const void 
     return with_world(world, error, [&](const ows_world &self) {
         non_null(out_data, "out_data") = nullptr;
         non_null(out_size, "out_size") = 0;
-        const auto *bytes = ows::runtime::find_record(self.schema(), self.edits(), view_name(name, "A record's name"));
+        const auto *bytes =
+            ows::content::find_record(self.schema(), self.journal(), view_name(name, "A record's name"));
         if (bytes == nullptr)
             throw ows::Error(OWS_ERROR_ABSENT, std::string("The world has no record \"") + name + "\".");
         *out_data = bytes->data();
@@ -79,9 +79,9 @@ ows_status ows_record_read(const ows_world *world, const char *name, const void 
 ows_status ows_chunk_mark(ows_world *world, const ows_key *key, ows_error *error) {
     return with_world(world, error, [&](ows_world &self) {
         const ows_key &chunk = read_key(self, key);
-        ows::require(chunk.layer != ows::asset_layer && !self.parts().has_rows(chunk),
+        ows::require(chunk.layer != ows::asset_layer && !self.origins().has_rows(chunk),
                      "Only a chunk that can be written can be marked.");
-        self.edits().mark(self.delivery().delivered_chunk(chunk), chunk);
+        self.edits().mark(self.resident_chunk(chunk), chunk);
     });
 }
 

@@ -1,7 +1,7 @@
 // The blocking reads of pack.h.
 
 #include "capi/world.hpp"
-#include "runtime/records.hpp"
+#include "content/records.hpp"
 
 #include <owstream/pack.h>
 
@@ -11,7 +11,8 @@ ows_status ows_world_add_saved_layers(ows_world *world, ows_error *error) {
     return with_world(world, error, [&](ows_world &self) {
         self.check_layers_open();
         // A reference of its own, so that the additions go to a copy.
-        const auto numbering = self.edits().index().numbering(); // NOLINT(performance-unnecessary-copy-initialization)
+        const auto numbering =
+            self.journal().index().numbering(); // NOLINT(performance-unnecessary-copy-initialization)
         for (const ows::save::SavedNames::Layer &saved : numbering->names.layers) {
             if (self.schema().find_layer(view_name(saved.name.c_str(), "A saved layer's name"))) continue;
             if (add_saved_tile_layer(self, saved)) continue;
@@ -57,7 +58,7 @@ ows_status ows_record_list(const ows_world *world, const char *after, const char
         uint32_t &count = non_null(out_count, "out_count") = 0;
         ows::require(names != nullptr && capacity > 0, "names must have room for at least one.");
         for (std::string_view last = after != nullptr ? after : ""; count < capacity;) {
-            const std::string *next = ows::runtime::next_record(self.schema(), self.edits(), last);
+            const std::string *next = ows::content::next_record(self.schema(), self.journal(), last);
             if (next == nullptr) break;
             names[count++] = next->c_str();
             last = *next;

@@ -30,7 +30,7 @@ ows_status ows_world_get_info(const ows_world *world, ows_world_info *out_info, 
         info.metadata_size = schema.metadata.size();
         info.portals = schema.portals.data();
         info.portal_count = schema.portals.size();
-        info.seed = self.parts().seed;
+        info.seed = self.seed();
         write_struct(out_info, info, "ows_world_info");
     });
 }
@@ -46,7 +46,7 @@ ows_status ows_layer_add(ows_world *world, const ows_layer_desc *desc, uint32_t 
         ows::require(layer.lod_count <= OWS_MAX_LODS, "A layer has at most 16 levels of detail.");
         const uint32_t number = self.add_layer(
             {.name = read_name(layer.name, "A layer's name"), .cell_size = cell_size, .lod_count = layer.lod_count},
-            {layer.source, layer.user}, layer.max_chunk_bytes);
+            layer.source, layer.user, layer.max_chunk_bytes);
         if (out_layer != nullptr) *out_layer = number;
     });
 }

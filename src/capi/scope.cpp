@@ -6,8 +6,8 @@ using namespace ows::capi;
 
 namespace {
 
-using ows::runtime::ChunkView;
 using ows::scopes::Scope;
+using ows::world::ChunkView;
 
 constexpr const char *unwanted_work = "This work is no longer wanted.";
 
@@ -39,7 +39,7 @@ ows_status report_missing(ows_status status, ChunkView::State state, const ows_k
 }
 
 void check_box_space(const Scope &scope, const ows_tile_box *box) {
-    read_space(scope.world(), non_null(box, "box").space);
+    read_space(scope.handle(), non_null(box, "box").space);
 }
 
 } // namespace
@@ -50,8 +50,9 @@ ows_status ows_scope_read(ows_scope *scope, const ows_key *key, const void **out
     const ows_status status = with_scope(scope, error, [&](Scope &self) {
         non_null(out_data, "out_data") = nullptr;
         non_null(out_size, "out_size") = 0;
-        const ows_key &chunk = read_key(self.world(), key);
-        ows::require(!self.world().parts().has_rows(chunk), "That layer holds entities: use ows_scope_read_entities.");
+        const ows_key &chunk = read_key(self.handle(), key);
+        ows::require(!self.handle().origins().has_rows(chunk),
+                     "That layer holds entities: use ows_scope_read_entities.");
         found = self.find(chunk);
         *out_data = found.bytes.data();
         *out_size = found.bytes.size();
@@ -61,12 +62,12 @@ ows_status ows_scope_read(ows_scope *scope, const ows_key *key, const void **out
 
 ows_status ows_scope_write(ows_scope *scope, const ows_write *writes, uint32_t count, ows_error *error) {
     return with_scope(scope, error, [&](Scope &self) {
-        std::vector<ows::runtime::Write> checked;
+        std::vector<ows::save::Write> checked;
         for (const ows_write &write : read_array(writes, count, "writes")) {
-            checked.push_back(read_write(self.world(), write));
+            checked.push_back(read_write(self.handle(), write));
             // Not Schema::check_chunk, whose message reads the names of spaces, which another thread may be adding to.
             const char *fault = write.kind == OWS_WRITE_CHUNK
-                                    ? self.world().schema().find_fault(write.key, checked.back().bytes)
+                                    ? self.handle().schema().find_fault(write.key, checked.back().bytes)
                                     : nullptr;
             if (fault == nullptr) continue;
             throw ows::Error(OWS_ERROR_CORRUPT, "The write was refused: the chunk for cell " +
@@ -80,8 +81,8 @@ ows_status ows_scope_get_tile(ows_scope *scope, uint32_t space, uint32_t layer, 
                               ows_tile *stack, uint32_t capacity, uint32_t *out_depth, ows_error *error) {
     bool loaded = false;
     const ows_status status = with_scope(scope, error, [&](Scope &self) {
-        loaded =
-            get_tiles(self.world(), self, read_space(self.world(), space), layer, x, y, z, stack, capacity, out_depth);
+        loaded = get_tiles(self.handle(), self, read_space(self.handle(), space), layer, x, y, z, stack, capacity,
+                           out_depth);
     });
     if (status != OWS_OK || loaded) return status;
     return report(error, OWS_ERROR_NOT_LOADED,
@@ -92,14 +93,14 @@ ows_status ows_scope_copy_tiles(ows_scope *scope, const ows_tile_box *box, uint3
                                 int32_t *out_values, ows_error *error) {
     return with_scope(scope, error, [&](Scope &self) {
         check_box_space(self, box);
-        copy_tiles(self.world(), self, box, plane, depth, out_values);
+        copy_tiles(self.handle(), self, box, plane, depth, out_values);
     });
 }
 
 ows_status ows_scope_set_tiles(ows_scope *scope, uint32_t space, uint32_t layer, const ows_tile_edit *edits,
                                uint32_t count, ows_error *error) {
     return with_scope(scope, error, [&](Scope &self) {
-        set_tiles(self.world(), self, read_space(self.world(), space), layer, edits, count);
+        set_tiles(self.handle(), self, read_space(self.handle(), space), layer, edits, count);
     });
 }
 
@@ -107,7 +108,7 @@ ows_status ows_scope_fill_tiles(ows_scope *scope, const ows_tile_box *box, const
                                 ows_error *error) {
     return with_scope(scope, error, [&](Scope &self) {
         check_box_space(self, box);
-        fill_tiles(self.world(), self, box, ids, flags);
+        fill_tiles(self.handle(), self, box, ids, flags);
     });
 }
 
@@ -117,7 +118,7 @@ ows_status ows_scope_read_entities(ows_scope *scope, const ows_key *cell, const 
     const ows_status status = with_scope(scope, error, [&](Scope &self) {
         non_null(out_entities, "out_entities") = nullptr;
         non_null(out_count, "out_count") = 0;
-        ows::require(self.world().parts().has_rows(read_key(self.world(), cell)),
+        ows::require(self.handle().origins().has_rows(read_key(self.handle(), cell)),
                      "The cell must be in an entity layer.");
         const std::optional<std::span<const ows_entity>> found = self.read_entities(*cell);
         if (!found) return;
@@ -131,7 +132,7 @@ ows_status ows_scope_read_entities(ows_scope *scope, const ows_key *cell, const 
 ows_status ows_scope_spawn_entities(ows_scope *scope, const ows_entity *entities, uint32_t count, ows_error *error) {
     return with_scope(scope, error, [&](Scope &self) {
         const GivenEntities given(entities, count);
-        given.check_against(self.world(), true);
+        given.check_against(self.handle(), true);
         self.spawn(given.all());
     });
 }
@@ -139,7 +140,7 @@ ows_status ows_scope_spawn_entities(ows_scope *scope, const ows_entity *entities
 ows_status ows_scope_edit_entities(ows_scope *scope, const ows_entity *entities, uint32_t count, ows_error *error) {
     return with_scope(scope, error, [&](Scope &self) {
         const GivenEntities given(entities, count);
-        given.check_against(self.world(), false);
+        given.check_against(self.handle(), false);
         self.edit(given.all());
     });
 }

@@ -82,7 +82,7 @@ template <class Body>
 ows_status with_resident_chunks(const ows_world *world, std::uint32_t space, ows_error *error, Body &&body) noexcept {
     return with_world_or_refuse(const_cast<ows_world *>(world), error, [&](ows_world &self) {
         read_space(self, space);
-        runtime::ResidentChunks chunks(self.parts(), self.edits());
+        world::ResidentChunks chunks(self.chunks(), self.edits());
         body(chunks);
     });
 }
@@ -92,12 +92,12 @@ std::uint32_t space_of(const ows_tile_box *box) noexcept { return box != nullptr
 } // namespace
 
 void attach_tiles(ows_world &world) {
-    for (pack::LayerInfo &layer : world.parts().catalog.schema().layers) {
+    for (pack::LayerInfo &layer : world.catalog().schema().layers) {
         if (layer.format != tiles::layer_format) continue;
         const std::optional<tiles::Grid> grid = tiles::Grid::parse(layer.parameters);
         if (!grid || grid->cell_size() != layer.cell_size) {
             throw Error(OWS_ERROR_CORRUPT, "The tile layer \"" + layer.name + "\" of \"" +
-                                               world.parts().catalog.pack(0).path() +
+                                               world.catalog().pack(0).path() +
                                                "\" has no grid that this library can read. Pack it again.");
         }
         layer.check = check_tile_chunk;
@@ -108,7 +108,7 @@ bool add_saved_tile_layer(ows_world &world, const save::SavedNames::Layer &saved
     if (saved.format != tiles::layer_format) return false;
     const std::optional<tiles::Grid> grid = tiles::Grid::parse(saved.parameters);
     if (!grid || grid->cell_size() != saved.cell_size) {
-        throw Error(OWS_ERROR_CORRUPT, "The tile layer \"" + saved.name + "\" of \"" + world.edits().index().path() +
+        throw Error(OWS_ERROR_CORRUPT, "The tile layer \"" + saved.name + "\" of \"" + world.journal().index().path() +
                                            "\" has no grid that this library can read. Restore the save from a copy.");
     }
     add_tile_layer(world, saved.name, *grid);
@@ -121,7 +121,7 @@ std::uint32_t largest_tile_chunk_bytes(const ows_world &world, std::uint32_t lay
     return tiles::largest_flat_chunk_bytes(read_tile_layer(world.schema(), 0, layer).grid);
 }
 
-bool get_tiles(const ows_world &world, runtime::ChunkAccess &chunks, std::uint32_t space, std::uint32_t layer,
+bool get_tiles(const ows_world &world, world::ChunkAccess &chunks, std::uint32_t space, std::uint32_t layer,
                std::int32_t x, std::int32_t y, std::int32_t z, ows_tile *stack, std::uint32_t capacity,
                std::uint32_t *out_depth) {
     non_null(out_depth, "out_depth") = 0;
@@ -131,25 +131,25 @@ bool get_tiles(const ows_world &world, runtime::ChunkAccess &chunks, std::uint32
     return depth.has_value();
 }
 
-void copy_tiles(const ows_world &world, runtime::ChunkAccess &chunks, const ows_tile_box *box, std::uint32_t plane,
+void copy_tiles(const ows_world &world, world::ChunkAccess &chunks, const ows_tile_box *box, std::uint32_t plane,
                 std::uint32_t depth, std::int32_t *out_values) {
     const TileArea area = read_tile_box(world, box, out_values, "out_values");
     require(plane <= OWS_PLANE_OFFSET_Z, "That plane is not one that this library knows.");
     tiles::copy(area.layer, chunks, area.box, plane, depth, out_values);
 }
 
-void copy_tile_collisions(const ows_world &world, runtime::ChunkAccess &chunks, const ows_tile_box *box,
+void copy_tile_collisions(const ows_world &world, world::ChunkAccess &chunks, const ows_tile_box *box,
                           std::uint32_t passable, std::uint8_t *out_bits) {
     const TileArea area = read_tile_box(world, box, out_bits, "out_bits");
     tiles::copy_collisions(area.layer, chunks, area.box, passable, out_bits);
 }
 
-void set_tiles(const ows_world &world, runtime::ChunkAccess &chunks, std::uint32_t space, std::uint32_t layer,
+void set_tiles(const ows_world &world, world::ChunkAccess &chunks, std::uint32_t space, std::uint32_t layer,
                const ows_tile_edit *edits, std::uint32_t count) {
     tiles::set(read_tile_layer(world.schema(), space, layer), chunks, read_array(edits, count, "edits"));
 }
 
-void fill_tiles(const ows_world &world, runtime::ChunkAccess &chunks, const ows_tile_box *box, const std::int32_t *ids,
+void fill_tiles(const ows_world &world, world::ChunkAccess &chunks, const ows_tile_box *box, const std::int32_t *ids,
                 const std::int32_t *flags) {
     const TileArea area = read_tile_box(world, box, ids, "ids");
     tiles::fill(area.layer, chunks, area.box, ids, flags);

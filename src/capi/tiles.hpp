@@ -6,23 +6,23 @@
 // Spaces can be added at any time, so whether one exists is for the caller, or for `chunks`, to check.
 
 #include "capi/world.hpp"
-#include "runtime/chunk_access.hpp"
+#include "world/chunk_access.hpp"
 
 #include <owstream/tiles.h>
 
 namespace ows::capi {
 
 // False if the chunk is not loaded: an ordinary answer, and too common for an exception.
-[[nodiscard]] bool get_tiles(const ows_world &world, runtime::ChunkAccess &chunks, std::uint32_t space,
+[[nodiscard]] bool get_tiles(const ows_world &world, world::ChunkAccess &chunks, std::uint32_t space,
                              std::uint32_t layer, std::int32_t x, std::int32_t y, std::int32_t z, ows_tile *stack,
                              std::uint32_t capacity, std::uint32_t *out_depth);
-void copy_tiles(const ows_world &world, runtime::ChunkAccess &chunks, const ows_tile_box *box, std::uint32_t plane,
+void copy_tiles(const ows_world &world, world::ChunkAccess &chunks, const ows_tile_box *box, std::uint32_t plane,
                 std::uint32_t depth, std::int32_t *out_values);
-void copy_tile_collisions(const ows_world &world, runtime::ChunkAccess &chunks, const ows_tile_box *box,
+void copy_tile_collisions(const ows_world &world, world::ChunkAccess &chunks, const ows_tile_box *box,
                           std::uint32_t passable, std::uint8_t *out_bits);
-void set_tiles(const ows_world &world, runtime::ChunkAccess &chunks, std::uint32_t space, std::uint32_t layer,
+void set_tiles(const ows_world &world, world::ChunkAccess &chunks, std::uint32_t space, std::uint32_t layer,
                const ows_tile_edit *edits, std::uint32_t count);
-void fill_tiles(const ows_world &world, runtime::ChunkAccess &chunks, const ows_tile_box *box, const std::int32_t *ids,
+void fill_tiles(const ows_world &world, world::ChunkAccess &chunks, const ows_tile_box *box, const std::int32_t *ids,
                 const std::int32_t *flags);
 
 [[nodiscard]] bool is_tile_layer(const ows_world &world, std::uint32_t layer) noexcept;

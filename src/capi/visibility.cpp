@@ -1,19 +1,12 @@
+#include "features/visibility/visibility.hpp"
 #include "capi/world.hpp"
-#include "features/entities/visible_entities.hpp"
-#include "grid/depth_order.hpp"
 #include "grid/projection.hpp"
-#include "runtime/visible_chunks.hpp"
 
 #include <owstream/visibility.h>
 
 namespace ows::capi {
 
-struct Visibility {
-    runtime::VisibleChunks chunks;
-    entities::VisibleEntities entities;
-    Finds finds;
-    DepthOrder order;
-};
+using visibility::Visibility;
 
 namespace {
 
@@ -58,7 +51,9 @@ struct VolumeQuery {
 
     // The world's index, with nothing found yet.
     Visibility &begin(ows_world &world) const {
-        if (world.visibility == nullptr) world.visibility = std::make_shared<Visibility>();
+        if (world.visibility == nullptr)
+            world.visibility =
+                &world.features().add(std::make_unique<Visibility>(world.chunks(), world.schema(), world.origins()));
         Finds &finds = world.visibility->finds;
         finds.values.clear();
         finds.depths.clear();
@@ -75,7 +70,7 @@ struct VolumeQuery {
     }
 
     Volume volume;
-    runtime::VisibleChunks::Choice choice;
+    visibility::VisibleChunks::Choice choice;
     std::uint32_t order;
 };
 
@@ -109,9 +104,9 @@ ows_status ows_query_chunks(ows_world *world, const ows_query_desc *query, ows_k
         const std::span<ows_key> room = read_array(keys, capacity, "keys");
         const VolumeQuery asked(self, read_struct(query, "query"));
         Visibility &index = asked.begin(self);
-        index.chunks.search(self.parts(), asked.volume, asked.choice, index.finds);
-        const auto key_of = [&bricks = self.parts().core.bricks()](std::uint64_t id) {
-            return bricks.key(static_cast<ows::core::ChunkId>(id));
+        index.chunks.search(asked.volume, asked.choice, self.detail, index.finds);
+        const auto key_of = [&bricks = self.chunks().bricks()](std::uint64_t id) {
+            return bricks.key_of(static_cast<ows::ChunkId>(id));
         };
         const auto by_key = [&](std::uint64_t a, std::uint64_t b) { return key_of(a) < key_of(b); };
         std::ranges::transform(asked.finish(index, room.size(), *out_count, by_key), room.begin(), key_of);
@@ -124,11 +119,10 @@ ows_status ows_query_entities(ows_world *world, const ows_query_desc *query, uin
         non_null(out_count, "out_count") = 0;
         const std::span<uint64_t> room = read_array(ids, capacity, "ids");
         const VolumeQuery asked(self, read_struct(query, "query"));
-        ows::runtime::Parts &parts = self.parts();
-        if (parts.rows == nullptr) return;
+        if (self.entities == nullptr) return;
         Visibility &index = asked.begin(self);
-        index.entities.search(static_cast<ows::entities::Entities &>(*parts.rows), parts.core.layers(), asked.volume,
-                              asked.choice.space, asked.choice.layers & parts.row_layers, index.finds);
+        index.entities.search(*self.entities, self.schema().layers, asked.volume, asked.choice.space,
+                              asked.choice.layers, index.finds);
         const std::span<const uint64_t> found = asked.finish(index, room.size(), *out_count, std::less<>());
         std::copy_n(found.data(), found.size(), room.data());
     });

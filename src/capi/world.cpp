@@ -2,12 +2,14 @@
 
 #include "capi/world.hpp"
 
+#include "platform/file.hpp"
+
 namespace ows::capi {
 namespace {
 
 constexpr int most_workers = 256;
 
-void read_host_parts(const ows_world_desc &desc, runtime::Settings &settings) {
+void read_host_parts(const ows_world_desc &desc, world::Settings &settings) {
     if (desc.allocator != nullptr) {
         settings.allocator = read_struct(desc.allocator, "ows_allocator");
         require(settings.allocator.allocate != nullptr && settings.allocator.deallocate != nullptr,
@@ -27,8 +29,8 @@ void read_host_parts(const ows_world_desc &desc, runtime::Settings &settings) {
     settings.clock = platform::Clock(desc.clock, desc.user);
 }
 
-runtime::Settings read_settings(const ows_world_desc &desc) {
-    runtime::Settings settings;
+world::Settings read_settings(const ows_world_desc &desc) {
+    world::Settings settings;
     require(desc.patch_count <= OWS_MAX_PATCHES, "A world has at most 255 patches.");
     require(desc.patch_count == 0 || (desc.path != nullptr && desc.patches != nullptr),
             "With a patch_count, both path and patches must be set.");
@@ -40,6 +42,10 @@ runtime::Settings read_settings(const ows_world_desc &desc) {
     settings.index_cache_bytes = desc.index_cache_bytes != 0
                                      ? desc.index_cache_bytes
                                      : std::clamp<std::uint64_t>(settings.budget_bytes / 128, 2U << 20U, 256U << 20U);
+    require(desc.total_limit_bytes == 0 || desc.total_limit_bytes >= 8U << 20U,
+            "total_limit_bytes must be at least 8 MiB, or 0 for none.");
+    settings.total_limit_bytes = desc.total_limit_bytes != 0 ? desc.total_limit_bytes : residency::Budget::no_limit;
+    settings.index_cache_bytes = std::min(settings.index_cache_bytes, settings.total_limit_bytes / 16);
     require(desc.frame_budget_s >= 0, "frame_budget_s must be positive, 0 for the default, or INFINITY.");
     settings.frame_budget_s = desc.frame_budget_s > 0 ? desc.frame_budget_s : 0.002;
     settings.hysteresis_cells = read_setting(desc.hysteresis_cells, 1, 0, "hysteresis_cells");
@@ -49,7 +55,7 @@ runtime::Settings read_settings(const ows_world_desc &desc) {
     settings.hysteresis_s = read_setting(desc.hysteresis_s, 2, 0, "hysteresis_s");
     require(desc.workers >= OWS_NONE && desc.workers <= most_workers, "workers must be from 0 to 256, or OWS_NONE.");
     settings.workers =
-        desc.workers == 0 ? platform::Pool::default_threads() : static_cast<unsigned>(std::max(desc.workers, 0));
+        desc.workers == 0 ? exec::Pool::default_threads() : static_cast<unsigned>(std::max(desc.workers, 0));
     settings.seed = desc.seed;
     settings.max_requests = desc.max_requests != 0 ? desc.max_requests : 64;
     require((desc.save == nullptr || *desc.save != '\0') && (desc.snapshot == nullptr || *desc.snapshot != '\0'),
@@ -112,6 +118,12 @@ ows_status ows_world_open(const ows_world_desc *desc, ows_world **out_world, ows
         non_null(out_world, "out_world") = nullptr;
         auto world = std::make_unique<ows_world>(read_settings(read_struct(desc, "ows_world_desc")));
         world->open();
+        for (const std::string &path : world->settings().packs)
+            world->own_files.push_back(ows::platform::absolute_path(path));
+        for (const std::string &path : {world->settings().save, world->settings().snapshot}) {
+            if (!path.empty()) world->own_files.push_back(ows::platform::absolute_path(path));
+        }
+        attach_assets(*world);
         attach_entities(*world);
         attach_tiles(*world);
         *out_world = world.release();
@@ -132,7 +144,7 @@ ows_status ows_world_poll(ows_world *world, ows_event *events, uint32_t capacity
 
 ows_status ows_world_run_jobs(ows_world *world, uint32_t max_jobs, uint32_t *out_count, ows_error *error) {
     return beside_world(world, error, [&](ows_world &self) {
-        const std::uint32_t count = self.parts().workers.run_jobs(max_jobs);
+        const std::uint32_t count = self.executor().run_jobs(max_jobs);
         if (out_count != nullptr) *out_count = count;
     });
 }

@@ -1,21 +1,52 @@
 #pragma once
 
 #include "capi/barrier.hpp"
-#include "runtime/world.hpp"
+#include "world/world.hpp"
 
 #include <owstream/tiles.h>
 
-namespace ows::capi {
-struct Visibility;
-} // namespace ows::capi
+namespace ows::assets {
+class Assets;
+}
+namespace ows::detail {
+class Detail;
+}
+namespace ows::entities {
+class Entities;
+}
+namespace ows::origin {
+class Origin;
+}
+namespace ows::recording {
+class Recorder;
+}
+namespace ows::regions {
+class Regions;
+}
+namespace ows::scopes {
+class Generators;
+}
+namespace ows::visibility {
+class Visibility;
+}
 
-struct ows_world final : ows::runtime::World {
-    explicit ows_world(ows::runtime::Settings settings) : World(std::move(settings), this) {}
+struct ows_world final : ows::world::World {
+    explicit ows_world(ows::world::Settings chosen) : World(std::move(chosen), this) {}
 
-    std::vector<ows::runtime::Write> write_scratch;    // So that writing every frame allocates nothing.
-    std::vector<ows_tile_edit> listed_tiles;           // The result of ows_tile_read_cell.
-    std::shared_ptr<ows::capi::Visibility> visibility; // Made by the first query.
-    void (*on_released)(void *) = nullptr;             // Kept here, so that abandoning takes no memory.
+    // The features, by name. Each is null until the world first needs it, and the world owns it.
+    ows::assets::Assets *assets = nullptr;
+    ows::detail::Detail *detail = nullptr;
+    ows::entities::Entities *entities = nullptr;
+    ows::origin::Origin *origin = nullptr;
+    ows::recording::Recorder *recorder = nullptr;
+    ows::regions::Regions *regions = nullptr;
+    ows::scopes::Generators *generators = nullptr;
+    ows::visibility::Visibility *visibility = nullptr;
+    std::vector<std::string> own_files; // Its packs and its save, by paths that a change of folder leaves true.
+
+    std::vector<ows::save::Write> write_scratch; // So that writing every frame allocates nothing.
+    std::vector<ows_tile_edit> listed_tiles;     // The result of ows_tile_read_cell.
+    void (*on_released)(void *) = nullptr;       // Kept here, so that abandoning takes no memory.
     void *released_user = nullptr;
 };
 
@@ -31,7 +62,7 @@ ows_status beside_world(World *world, ows_error *error, Body &&body) noexcept {
 template <class World, class Body>
 ows_status with_any_world(World *world, ows_error *error, Body &&body) noexcept {
     return beside_world(world, error, [&](World &self) {
-        const runtime::WorldLock::Inside inside(self.parts().world_lock);
+        const world::WorldLock::Inside inside(self.lock());
         body(self);
     });
 }
@@ -40,7 +71,7 @@ ows_status with_any_world(World *world, ows_error *error, Body &&body) noexcept 
 template <class World, class Body>
 ows_status with_world_or_refuse(World *world, ows_error *error, Body &&body) noexcept {
     return with_any_world(world, error, [&](World &self) {
-        self.parts().latch.check();
+        self.latch().check();
         body(self);
     });
 }
@@ -51,7 +82,7 @@ ows_status with_world(World *world, ows_error *error, Body &&body) noexcept {
     if constexpr (std::is_const_v<World>) {
         return with_world_or_refuse(world, error, body);
     } else {
-        return with_any_world(world, error, [&](World &self) { self.parts().latch.guard([&] { body(self); }); });
+        return with_any_world(world, error, [&](World &self) { self.latch().guard([&] { body(self); }); });
     }
 }
 
@@ -59,10 +90,12 @@ ows_status with_world(World *world, ows_error *error, Body &&body) noexcept {
 double read_setting(double value, double fallback, double none, const char *name);
 double read_timeout(double timeout_s);
 // `given` may be null.
-void read_http_settings(const ows_http_desc *given, runtime::Settings &settings);
+void read_http_settings(const ows_http_desc *given, world::Settings &settings);
 // Throws for a name that no asset has.
-std::uint32_t asset_number(const runtime::World &world, std::string_view name);
-runtime::Write read_write(const ows_world &world, const ows_write &given);
+std::uint32_t asset_number(const world::World &world, std::string_view name);
+save::Write read_write(const ows_world &world, const ows_write &given);
+// Has the packs' assets streamed, if there are any.
+void attach_assets(ows_world &world);
 // Hands the packs' entity layers to the code that knows them.
 void attach_entities(ows_world &world);
 // Checks the grids of the packs' tile layers, and has their chunks checked from now on.
@@ -70,13 +103,13 @@ void attach_tiles(ows_world &world);
 // False if it is not a tile layer.
 bool add_saved_tile_layer(ows_world &world, const save::SavedNames::Layer &saved);
 
-inline const Key &read_key(const runtime::World &world, const ows_key *key) {
+inline const Key &read_key(const world::World &world, const ows_key *key) {
     world.check_key(non_null(key, "key"));
     return *key;
 }
 
-inline std::uint16_t read_space(const runtime::World &world, std::uint32_t space) {
-    require(space < world.parts().space_count, "That space is not one of this world's. Find it with ows_space_find.");
+inline std::uint16_t read_space(const world::World &world, std::uint32_t space) {
+    require(space < world.space_count(), "That space is not one of this world's. Find it with ows_space_find.");
     return static_cast<std::uint16_t>(space);
 }
 

@@ -29,6 +29,11 @@ public:
     // Appends the values of a tree's boxes that meet the volume.
     void search(const Key &tree, const Volume &volume, Finds &finds);
 
+    [[nodiscard]] std::size_t bytes() const noexcept {
+        return (leaves_.all.size() * sizeof(Leaf)) + (forks_.all.size() * sizeof(Node)) +
+               (seats_.capacity() * sizeof(Seat));
+    }
+
 private:
     static constexpr std::uint32_t leaf_boxes = 64;
 

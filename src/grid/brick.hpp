@@ -4,7 +4,7 @@
 
 namespace ows {
 
-// A brick is an aligned block of 256 cells: the unit of the pack index and of the core's bookkeeping.
+// A brick is an aligned block of 256 cells: the unit of the pack index and of the engine's work.
 // It is named by the key of its lowest cell.
 constexpr std::uint32_t brick_cells = 256;
 

@@ -121,4 +121,6 @@ std::span<const std::uint8_t> slots_in_order(const BrickShape &shape) noexcept {
     return {curve.slot_of_rank.data(), curve.dimensions == 0 ? 1 : brick_cells};
 }
 
+std::span<const std::uint8_t> ranks_in_order(const BrickShape &shape) noexcept { return curve_for(shape).rank_of_slot; }
+
 } // namespace ows

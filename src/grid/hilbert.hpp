@@ -48,5 +48,7 @@ constexpr Key grid_origin(std::uint32_t grid) noexcept {
 
 // A brick's slots by rank. There is only one when no axis is sliced.
 [[nodiscard]] std::span<const std::uint8_t> slots_in_order(const BrickShape &shape) noexcept;
+// The inverse: the rank of each slot.
+[[nodiscard]] std::span<const std::uint8_t> ranks_in_order(const BrickShape &shape) noexcept;
 
 } // namespace ows

@@ -21,6 +21,9 @@ namespace ows {
 using Key = ows_key;
 using Vec3 = std::array<double, 3>;
 
+// In the place of a number that names something.
+constexpr std::uint32_t no_id = 0xFFFFFFFF;
+
 // Assets stream as the chunks of a layer that no world can name, with the asset's number as x.
 constexpr std::uint8_t asset_layer = OWS_ASSET_LAYER;
 constexpr Vec3 asset_cell_size{1, 0, 0};

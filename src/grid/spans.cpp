@@ -25,6 +25,52 @@ double squared(double value) noexcept { return value * value; }
 
 } // namespace
 
+CellBox whole_bricks(CellBox cells, const BrickShape &shape) noexcept {
+    if (cells.empty()) return {};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        cells.min[axis] = std::max(cells.min[axis], lowest_cell) & ~std::int64_t{shape.mask(axis)};
+        cells.max[axis] = std::min(cells.max[axis], highest_cell) | shape.mask(axis);
+    }
+    return cells;
+}
+
+Mask mask_of(const CellBox &cells, const Key &brick, const BrickShape &shape) noexcept {
+    const std::array<std::int32_t, 3> origin{brick.x, brick.y, brick.z};
+    std::array<std::int32_t, 3> first{}, last{};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        if (cells.min[axis] > (origin[axis] | shape.mask(axis)) || cells.max[axis] < origin[axis]) return {};
+        first[axis] = static_cast<std::int32_t>(std::max<std::int64_t>(cells.min[axis] - origin[axis], 0));
+        last[axis] =
+            static_cast<std::int32_t>(std::min<std::int64_t>(cells.max[axis] - origin[axis], shape.mask(axis)));
+    }
+    Mask mask;
+    for (std::int32_t z = first[2]; z <= last[2]; ++z) {
+        for (std::int32_t y = first[1]; y <= last[1]; ++y)
+            mask.add_run(shape.slot_of(first[0], y, z), static_cast<std::uint32_t>(last[0] - first[0] + 1));
+    }
+    return mask;
+}
+
+Mask Spans::mask_in(const Key &brick, const BrickShape &shape) const noexcept {
+    Mask mask;
+    const std::int64_t first_y = std::max<std::int64_t>(bounds_.min[1], brick.y);
+    const std::int64_t last_y = std::min<std::int64_t>(bounds_.max[1], brick.y | shape.mask(1));
+    const std::int64_t last_z = std::min<std::int64_t>(bounds_.max[2], brick.z | shape.mask(2));
+    const std::int64_t height = bounds_.max[1] - bounds_.min[1] + 1;
+    for (std::int64_t z = std::max<std::int64_t>(bounds_.min[2], brick.z); z <= last_z; ++z) {
+        const std::int64_t row_zero = ((z - bounds_.min[2]) * height) - bounds_.min[1];
+        for (std::int64_t y = first_y; y <= last_y; ++y) {
+            const Span span = rows_[static_cast<std::size_t>(row_zero + y)];
+            const std::int32_t first = std::max(span.first, brick.x);
+            const std::int32_t last = std::min(span.last, brick.x | shape.mask(0));
+            if (first > last) continue;
+            mask.add_run(shape.slot_of(first, static_cast<std::int32_t>(y), static_cast<std::int32_t>(z)),
+                         static_cast<std::uint32_t>(last - first) + 1);
+        }
+    }
+    return mask;
+}
+
 double Spans::most_cells(const Vec3 &cell_size, double radius) noexcept {
     double cells = 1;
     for (const double size : cell_size) {
@@ -55,6 +101,62 @@ void Spans::assign(const Place &centre, double radius, Shape shape) {
     rows_.assign(static_cast<std::size_t>(rows),
                  Span{static_cast<std::int32_t>(bounds_.min[0]), static_cast<std::int32_t>(bounds_.max[0])});
     if (shape == Shape::sphere) round_off(centre, radius);
+}
+
+bool Spans::has_bounds_of(const Place &centre, double radius) const noexcept {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const AxisPlace &at = centre[axis];
+        const std::int64_t below = at.cell - bounds_.min[axis], above = bounds_.max[axis] - at.cell;
+        if (at.size == 0) continue;
+        if (below < 0 || (below > 0 && at.gap_below(below) > radius) || at.gap_below(below + 1) <= radius) return false;
+        if (above < 0 || (above > 0 && at.gap_above(above) > radius) || at.gap_above(above + 1) <= radius) return false;
+    }
+    return true;
+}
+
+bool Spans::nudge(const Place &centre, double radius, Shape shape, std::vector<Change> &changes) {
+    if (radius < 0 || rows_.empty()) return radius < 0 && rows_.empty();
+    if (!has_bounds_of(centre, radius)) return false;
+    if (shape == Shape::box) return true;
+    const AxisPlace x = centre[0];
+    const double limit = squared(radius);
+    Span *span = rows_.data();
+    for (auto z = bounds_.min[2]; z <= bounds_.max[2]; ++z) {
+        const double across_z = squared(centre[2].gap_to(z));
+        for (auto y = bounds_.min[1]; y <= bounds_.max[1]; ++y, ++span) {
+            const double across = squared(centre[1].gap_to(y)) + across_z;
+            Span next;
+            if (across <= limit) {
+                const bool had_cells = span->first <= span->last;
+                const std::int64_t below = furthest_step(
+                    had_cells ? std::max<std::int64_t>(x.cell - span->first, 0) : 0, x.cell - bounds_.min[0],
+                    [&](auto steps) { return squared(x.gap_below(steps)) + across <= limit; });
+                const std::int64_t above = furthest_step(
+                    had_cells ? std::max<std::int64_t>(span->last - x.cell, 0) : 0, bounds_.max[0] - x.cell,
+                    [&](auto steps) { return squared(x.gap_above(steps)) + across <= limit; });
+                next = {static_cast<std::int32_t>(x.cell - below), static_cast<std::int32_t>(x.cell + above)};
+            }
+            if (next.first == span->first && next.last == span->last) continue;
+            list_difference(*span, next, {0, static_cast<std::int32_t>(y), static_cast<std::int32_t>(z), false},
+                            changes);
+            list_difference(next, *span, {0, static_cast<std::int32_t>(y), static_cast<std::int32_t>(z), true},
+                            changes);
+            *span = next;
+        }
+    }
+    return true;
+}
+
+// Appends `change` for each cell of `span` that is not in `other`.
+void Spans::list_difference(Span span, Span other, Change change, std::vector<Change> &changes) {
+    for (std::int64_t x = span.first; x <= span.last; ++x) {
+        if (x >= other.first && x <= other.last) {
+            x = other.last;
+            continue;
+        }
+        change.x = static_cast<std::int32_t>(x);
+        changes.push_back(change);
+    }
 }
 
 void Spans::assign_children(const Spans &coarse, const Vec3 &cell_size) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/prefetch.hpp"
+#include "grid/mask.hpp"
 #include "grid/place.hpp"
 
 #include <algorithm>
@@ -26,6 +27,28 @@ struct CellBox {
     friend bool operator==(const CellBox &, const CellBox &) = default;
 };
 
+// `cells` grown to whole bricks, and clipped to the grid.
+[[nodiscard]] CellBox whole_bricks(CellBox cells, const BrickShape &shape) noexcept;
+
+// The cells of a box that lie in one brick.
+[[nodiscard]] Mask mask_of(const CellBox &cells, const Key &brick, const BrickShape &shape) noexcept;
+
+// Calls visit(key) for each brick that meets `cells`, in key order. `grid` gives the space, layer and level.
+template <class Visit>
+void for_each_brick(const CellBox &cells, Key grid, const BrickShape &shape, Visit &&visit) {
+    const CellBox box = whole_bricks(cells, shape);
+    for (auto z = box.min[2]; z <= box.max[2]; z += shape.mask(2) + 1) {
+        for (auto y = box.min[1]; y <= box.max[1]; y += shape.mask(1) + 1) {
+            for (auto x = box.min[0]; x <= box.max[0]; x += shape.mask(0) + 1) {
+                grid.x = static_cast<std::int32_t>(x);
+                grid.y = static_cast<std::int32_t>(y);
+                grid.z = static_cast<std::int32_t>(z);
+                visit(grid);
+            }
+        }
+    }
+}
+
 // Cells `first` to `last` along x, inclusive.
 struct Run {
     std::int64_t first, last, y, z;
@@ -36,6 +59,14 @@ class Spans {
 public:
     // The cells within `radius` of `centre`, clipped to int32. A negative radius gives none.
     void assign(const Place &centre, double radius, Shape shape);
+    // A cell that has come or gone.
+    struct Change {
+        std::int32_t x, y, z;
+        bool has_come;
+    };
+    // Does what `assign` would, for a centre that has moved a little, and appends the changes. It is several times
+    // quicker. False, with nothing done, if the bounds would change.
+    bool nudge(const Place &centre, double radius, Shape shape, std::vector<Change> &changes);
     // The children of the cells of `coarse`, in a layer with these sliced axes.
     void assign_children(const Spans &coarse, const Vec3 &cell_size);
     void clear() noexcept;
@@ -55,25 +86,13 @@ public:
                (a.rows_.empty() || std::memcmp(a.rows_.data(), b.rows_.data(), a.rows_.size() * sizeof(Span)) == 0);
     }
 
-    // These call visit(Run) in key order.
-    template <class Visit>
-    void for_each_in(const CellBox &box, Visit &&visit) const {
-        for (auto z = std::max(bounds_.min[2], box.min[2]); z <= std::min(bounds_.max[2], box.max[2]); ++z) {
-            for (auto y = std::max(bounds_.min[1], box.min[1]); y <= std::min(bounds_.max[1], box.max[1]); ++y) {
-                const Span span = row(y, z);
-                const Run run{std::max<std::int64_t>(span.first, box.min[0]),
-                              std::min<std::int64_t>(span.last, box.max[0]), y, z};
-                if (run.first <= run.last) visit(run);
-            }
-        }
-    }
-    template <class Visit>
-    void for_each(Visit &&visit) const {
-        for_each_in(bounds_, visit);
-    }
+    // Its cells in one brick.
+    [[nodiscard]] Mask mask_in(const Key &brick, const BrickShape &shape) const noexcept;
+    [[nodiscard]] std::size_t bytes() const noexcept { return rows_.capacity() * sizeof(Span); }
+
+    // Calls visit(Run) in key order.
     template <class Visit>
     void for_each_not_in(const Spans &other, Visit &&visit) const {
-        if (*this == other) return;
         const Span *span = rows_.data();
         for (auto z = bounds_.min[2]; z <= bounds_.max[2]; ++z) {
             for (auto y = bounds_.min[1]; y <= bounds_.max[1]; ++y, ++span) {
@@ -89,6 +108,7 @@ public:
         }
     }
 
+private:
     struct Span {
         std::int32_t first = 0, last = -1;
     };
@@ -98,7 +118,8 @@ public:
         return rows_[static_cast<std::size_t>(((z - bounds_.min[2]) * height) + (y - bounds_.min[1]))];
     }
 
-private:
+    [[nodiscard]] bool has_bounds_of(const Place &centre, double radius) const noexcept;
+    static void list_difference(Span span, Span other, Change change, std::vector<Change> &changes);
     void round_off(const Place &centre, double radius) noexcept;
 
     CellBox bounds_;

@@ -107,6 +107,18 @@ std::optional<std::uint32_t> Schema::find_asset(std::string_view asset_name) con
     return find_number(asset_numbers_, asset_name);
 }
 
+std::size_t Schema::bytes() const noexcept {
+    // A node of a map, and a block of the heap.
+    constexpr std::size_t entry_bytes = 80;
+    std::size_t bytes = metadata.size() + (portals.size() * sizeof(ows_portal));
+    for (const LayerInfo &layer : layers) bytes += sizeof(layer) + layer.metadata.size() + layer.parameters.size();
+    for (const SpaceInfo &space : spaces) bytes += sizeof(space) + entry_bytes + space.name.size();
+    for (const AssetInfo &asset : assets)
+        bytes += sizeof(asset) + entry_bytes + asset.name.size() + (4 * asset.needs.size());
+    for (const auto &[record_name, content] : records) bytes += (2 * entry_bytes) + record_name.size() + content.size();
+    return bytes;
+}
+
 void Schema::truncate_assets(std::size_t count) noexcept {
     for (; assets.size() > count; assets.pop_back()) asset_numbers_.erase(assets.back().name);
 }

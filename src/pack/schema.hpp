@@ -72,6 +72,8 @@ public:
     // `"a" needs "b" needs "a"` if assets need each other in a circle; otherwise empty.
     [[nodiscard]] std::string find_asset_cycle() const;
 
+    // About what it takes in memory. It looks at every name.
+    [[nodiscard]] std::size_t bytes() const noexcept;
     // Forgets the assets from number `count` on.
     void truncate_assets(std::size_t count) noexcept;
 

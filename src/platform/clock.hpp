@@ -10,6 +10,7 @@ public:
     Clock() = default;
     Clock(double (*read)(void *), void *user) noexcept : read_(read), user_(user) {}
 
+    [[nodiscard]] bool is_simulated() const noexcept { return read_ != nullptr; }
     [[nodiscard]] double now_s() const {
         if (read_ != nullptr) return read_(user_);
         return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();

@@ -1,1 +1,1 @@
-system_sources += files('file_lock.cpp', 'file_paths.cpp', 'file_posix.cpp', 'file_windows.cpp', 'pool.cpp')
+system_sources += files('file_lock.cpp', 'file_paths.cpp', 'file_posix.cpp', 'file_windows.cpp', 'page_heap.cpp')

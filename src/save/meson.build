@@ -1,3 +1,5 @@
+library_sources += files('backend.cpp', 'journal.cpp', 'provenance.cpp', 'saved_index.cpp', 'sealed_frame.cpp')
+
 sqlite_dep = dependency('sqlite3', version: '>=3.31', required: get_option('saves'), default_options: wrap_options)
 have_saves = sqlite_dep.found()
 if have_saves

@@ -118,6 +118,9 @@ public:
     virtual void commit(const SaveChanges &changes) = 0;
     virtual std::unique_ptr<Snapshot> begin_snapshot(const std::string &path) = 0;
 
+    // What it keeps in memory. This alone never blocks.
+    [[nodiscard]] virtual std::size_t memory_bytes() const noexcept = 0;
+
     // Checks the database and every checksum, and returns the number of damaged parts.
     virtual std::uint64_t verify(const std::function<void(const std::string &)> &on_damage) = 0;
 };

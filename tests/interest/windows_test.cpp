@@ -4,6 +4,7 @@
 #include "support/temp_dir.hpp"
 
 #include <limits>
+#include <ranges>
 
 using namespace ows::test;
 
@@ -97,7 +98,10 @@ TEST_CASE("a path shifted by whole cells gives the same events, shifted") {
         const ows_observer player = host.add(Host::observer({dx * 10.0, dy * 10.0, 0}, 32, OWS_SHAPE_SPHERE));
         for (int step = 0; step < 200; ++step) {
             host.move(player, {(dx * 10.0) + (step * 1.25), (dy * 10.0) - (step * 0.75), 0});
+            const auto before = std::ssize(host.seen);
             host.frame();
+            // Equally urgent chunks come in no promised order.
+            std::ranges::sort(host.seen | std::views::drop(before), {}, &Host::Seen::id);
         }
         std::vector<std::pair<std::uint32_t, Id>> events;
         events.reserve(host.seen.size());

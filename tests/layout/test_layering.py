@@ -7,46 +7,57 @@ from pathlib import Path
 import pytest
 from project import ROOT
 
-# A folder of src/ includes only itself and the rows above it.
-ROWS = [
-    ["base"],
-    ["grid"],
-    ["core"],
-    ["format"],
-    ["platform"],
-    ["io"],
-    ["pack"],
-    ["save"],
-    ["runtime"],
-    ["features"],
-    ["capi"],
+# A folder of src/ includes only itself and those before it.
+LAYERS = [
+    *("base", "grid", "format", "platform"),
+    *("interest", "predict", "residency"),
+    *("exec", "io", "pack", "save", "content", "world", "features", "capi"),
 ]
-ROW_OF = {folder: number for number, row in enumerate(ROWS) for folder in row}
 PUBLIC_ONLY = ("tools", "bindings", "examples")
-# The core is a pure state machine. Standard C++ headers have no dot or slash in their names.
+# These are state machines. Standard C++ headers have no dot or slash in their names.
+PURE = ("interest", "predict", "residency")
+PURE_USES = ("base", "grid", "owstream", *PURE)
 IMPURE = re.compile(r"thread|mutex|shared_mutex|condition_variable|future|chrono|ctime|filesystem|fstream|.*[./].*")
+# The other features that a feature builds on.
+FEATURE_USES = {
+    "entities": ["assets"],
+    "generators": ["scopes"],
+    "scopes": ["entities", "regions"],
+    "visibility": ["detail", "entities"],
+}
+# All that a feature sees of the world.
+FEATURE_VIEW = ("world/feature.hpp", "world/chunks.hpp", "world/chunk_access.hpp", "world/edits.hpp")
 INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]', re.MULTILINE)
+
+
+def feature_fault(feature, included):
+    folder, _, rest = included.partition("/")
+    if folder == "world" and included not in FEATURE_VIEW:
+        return "a feature sees only the hooks, the chunks and the edits"
+    if folder == "features" and rest.partition("/")[0] not in (feature, *FEATURE_USES.get(feature, ())):
+        return "it does not build on that feature"
+    return None
 
 
 def fault(source, included):
     """Why `source`, a path from the project's root, may not include `included`; or None."""
     top, folder = source.parts[:2]
     target = Path(os.path.normpath(source.parent / included))
-    if included.startswith("boost/") and (top, folder) != ("src", "platform"):
-        return "only src/platform sees Boost"
+    if included.startswith("boost/") and (top, folder) not in (("src", "platform"), ("src", "exec")):
+        return "only src/platform and src/exec see Boost"
     if ".." in included and target.parts[0] == "src":
         included = "/".join(target.parts[1:])
     other = included.removeprefix("src/").partition("/")[0] if "/" in included else None
 
     if top != "src":
-        return "it must use the public headers alone" if other in ROW_OF else None
-    if folder not in ROW_OF:
+        return "it must use the public headers alone" if other in LAYERS else None
+    if folder not in LAYERS:
         return "its folder has no place in the layers"
-    if other in ROW_OF:
-        return None if other == folder or ROW_OF[other] < ROW_OF[folder] else f"src/{other} is not below it"
-    if folder == "core" and other != "owstream" and IMPURE.fullmatch(included):
-        return "the core has no threads, clock, files or third-party code"
-    return None
+    if other in LAYERS and LAYERS.index(other) > LAYERS.index(folder):
+        return f"src/{other} is above it"
+    if folder in PURE and other not in PURE_USES and IMPURE.fullmatch(included):
+        return "a pure folder has no threads, clock, files or third-party code"
+    return feature_fault(source.parts[2], included) if folder == "features" else None
 
 
 def sources(*tops):
@@ -65,11 +76,13 @@ def test_every_include_keeps_to_the_layers():
     assert faults == []
 
 
-def test_no_header_hands_boost_on_to_another_folder():
-    headers = [path for path in sources("src") if path.suffix == ".hpp"]
-    with_boost = {path.relative_to(ROOT / "src").as_posix() for path in headers if "<boost/" in path.read_text()}
-    outside = [path for path in sources("src") if path.parent.name != "platform"]
-    assert [path for path in outside if with_boost.intersection(INCLUDE.findall(path.read_text()))] == []
+def test_no_header_includes_boost():
+    assert [path for path in sources("src") if path.suffix == ".hpp" and "<boost/" in path.read_text()] == []
+
+
+def test_the_architecture_lists_the_layers_in_their_order():
+    text = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    assert re.findall(r"^\| `(\w+)` \|", text, re.MULTILINE)[: len(LAYERS)] == LAYERS
 
 
 def test_only_the_library_and_its_tests_build_with_private_headers():
@@ -80,13 +93,16 @@ def test_only_the_library_and_its_tests_build_with_private_headers():
 @pytest.mark.parametrize(
     ("source", "included"),
     [
-        ("src/grid/key.cpp", "core/budget.hpp"),
-        ("src/grid/key.cpp", "../runtime/world.hpp"),
+        ("src/grid/key.cpp", "residency/budget.hpp"),
+        ("src/grid/key.cpp", "../world/world.hpp"),
         ("src/features/tiles/plane.cpp", "capi/world.hpp"),
-        ("src/runtime/world.cpp", "features/tiles/plane.hpp"),
-        ("src/core/budget.cpp", "format/codec.hpp"),
-        ("src/core/budget.cpp", "chrono"),
-        ("src/core/budget.cpp", "zstd.h"),
+        ("src/features/tiles/plane.cpp", "world/streamer.hpp"),
+        ("src/features/tiles/plane.cpp", "features/entities/entities.hpp"),
+        ("src/world/world.cpp", "features/tiles/plane.hpp"),
+        ("src/residency/budget.cpp", "format/codec.hpp"),
+        ("src/predict/motion.cpp", "platform/clock.hpp"),
+        ("src/interest/window.cpp", "chrono"),
+        ("src/residency/budget.cpp", "zstd.h"),
         ("src/io/http/version.cpp", "pack/slicing.hpp"),
         ("src/pack/read/pack.cpp", "boost/asio.hpp"),
         ("src/unplaced/thing.cpp", "vector"),

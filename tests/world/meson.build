@@ -16,6 +16,8 @@ world_tests = executable(
   '../residency/ordering_test.cpp',
   'failures_test.cpp',
   'total_limit_test.cpp',
+  'visits_test.cpp',
+  include_directories: private_include,
   dependencies: [owstream_dep, host_dep],
 )
 test('world', world_tests, timeout: 600)

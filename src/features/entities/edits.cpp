@@ -1,12 +1,13 @@
 #include "features/entities/entities.hpp"
 
-#include "base/inlining.hpp"
-
 namespace ows::entities {
 
 namespace {
 
-[[noreturn]] OWS_APART void refuse_inactive(std::uint64_t id) {
+// A record, its copy in a commit, and its row in the save's index.
+constexpr std::uint64_t changed_entity_bytes = (2 * sizeof(Record)) + 128;
+
+[[noreturn]] void refuse_inactive(std::uint64_t id) {
     throw Error(OWS_ERROR_ABSENT, "Entity " + std::to_string(id) + " is not active, so nothing was changed.");
 }
 
@@ -15,7 +16,7 @@ namespace {
 Slot Entities::slot_to_change(std::uint64_t id, Slot guess) const {
     const Slot slot = id != 0 && guess < table_.slot_limit() && table_[guess].id == id ? guess : table_.find(id);
     if (slot == no_slot || table_[slot].destroyed) refuse_inactive(id);
-    parts_.check_unlocked(table_[slot].cell);
+    edits_.check_unlocked(table_[slot].cell);
     return slot;
 }
 
@@ -23,13 +24,13 @@ Slot Entities::slot_to_change(std::uint64_t id, Slot guess) const {
 void Entities::copy_data(std::span<const Given> entities, std::uint64_t other_bytes) {
     std::uint64_t bytes = other_bytes;
     for (const Given &entity : entities) bytes += entity.view.data.size();
-    edits_.admit(bytes);
+    edits_.admit(bytes, entities.size() * changed_entity_bytes);
     copies_.assign(entities.size(), nullptr);
     for (std::size_t i = 0; i < entities.size(); ++i) {
         const std::span<const std::byte> data = entities[i].view.data;
         if (data.empty()) continue;
         const auto size = static_cast<std::uint32_t>(data.size());
-        copies_[i] = parts_.payloads.make(size, size);
+        copies_[i] = payloads_.make(size);
         if (copies_[i] == nullptr) {
             drop_copies();
             throw Error(OWS_ERROR_NO_MEMORY, "The allocator has no memory for these entities.");
@@ -39,10 +40,10 @@ void Entities::copy_data(std::span<const Given> entities, std::uint64_t other_by
 }
 
 void Entities::drop_copies() noexcept {
-    for (runtime::Payload *copy : copies_) parts_.payloads.release(copy);
+    for (io::Payload *copy : copies_) payloads_.release(copy);
 }
 
-void Entities::take_copy(Record &record, const View &view, runtime::Payload *copy) {
+void Entities::take_copy(Record &record, const View &view, io::Payload *copy) {
     describe(record, view, copy, copy != nullptr ? copy->bytes().data() : nullptr);
     record.owns_payload = true;
     count_as_unsaved(record, true);
@@ -50,8 +51,7 @@ void Entities::take_copy(Record &record, const View &view, runtime::Payload *cop
 
 void Entities::count_as_unsaved(Record &record, bool counts) noexcept {
     if (std::exchange(record.counts_as_unsaved, counts) == counts) return;
-    core::Budget &budget = parts_.budget;
-    budget.set_unsaved(counts ? budget.unsaved() + record.size : budget.unsaved() - record.size);
+    budget_.set_unsaved(counts ? budget_.unsaved() + record.size : budget_.unsaved() - record.size);
 }
 
 // The host's pointers into the record's bytes stay good until the events so far are over.
@@ -62,7 +62,7 @@ void Entities::retire(Record &record) {
 }
 
 // Takes over the reference to `payload`.
-void Entities::describe(Record &record, const View &view, runtime::Payload *payload, const std::byte *data) {
+void Entities::describe(Record &record, const View &view, io::Payload *payload, const std::byte *data) {
     Look *look = looks_.use(view);
     retire(record);
     record.look = look;
@@ -74,8 +74,8 @@ void Entities::describe(Record &record, const View &view, runtime::Payload *payl
 
 // A few bytes must not keep a whole cell in memory. Without room for a copy, they do until they are saved.
 void Entities::part_from_cell(Record &record) {
-    if (record.payload == nullptr || record.owns_payload || !parts_.budget.fits_write(record.size)) return;
-    runtime::Payload *own = parts_.payloads.make(record.size, record.size);
+    if (record.payload == nullptr || record.owns_payload || !budget_.fits_write(record.size)) return;
+    io::Payload *own = payloads_.make(record.size);
     if (own == nullptr) return;
     std::copy_n(record.data, record.size, own->bytes().begin());
     retired_.push_back(std::exchange(record.payload, own));
@@ -107,13 +107,12 @@ void Entities::place(Slot slot, std::uint16_t space, const Vec3 &position) {
 
 void Entities::spawn(std::span<const Given> entities, std::uint64_t *ids) {
     copy_data(entities);
-    parts_.latch.guard([&] { spawn_copied(entities, copies_, ids); });
+    latch_.guard([&] { spawn_copied(entities, copies_, ids); });
 }
 
-void Entities::spawn_copied(std::span<const Given> entities, std::span<runtime::Payload *const> copies,
-                            std::uint64_t *ids) {
-    const std::uint64_t revision = edits_.note_change();
-    const std::uint64_t first_id = first_spawned_id | edits_.take_row_ids(entities.size());
+void Entities::spawn_copied(std::span<const Given> entities, std::span<io::Payload *const> copies, std::uint64_t *ids) {
+    const std::uint64_t revision = journal_.note_change();
+    const std::uint64_t first_id = first_spawned_id | journal_.take_row_ids(entities.size());
     for (std::size_t i = 0; i < entities.size(); ++i) {
         const auto &[view, space, layer] = entities[i];
         bool on_map = false;
@@ -132,12 +131,12 @@ void Entities::edit(std::span<const Given> entities) {
     slots_.clear();
     for (const Given &entity : entities) slots_.push_back(slot_to_change(entity.view.id));
     copy_data(entities);
-    parts_.latch.guard([&] { edit_copied(entities); });
+    latch_.guard([&] { edit_copied(entities); });
 }
 
 // Theirs are the first of slots_ and copies_.
 void Entities::edit_copied(std::span<const Given> entities) {
-    const std::uint64_t revision = edits_.note_change();
+    const std::uint64_t revision = journal_.note_change();
     for (std::size_t i = 0; i < entities.size(); ++i) {
         Record &record = table_[slots_[i]];
         const Look *before = record.look;
@@ -153,7 +152,7 @@ void Entities::move(std::span<const std::uint64_t> ids, const double *positions)
     moved_.resize(ids.size(), no_slot);
     for (std::size_t i = 0; i < ids.size(); ++i) moved_[i] = slot_to_change(ids[i], moved_[i]);
     edits_.keep_headroom();
-    parts_.latch.guard([&] { move_checked(positions); });
+    latch_.guard([&] { move_checked(positions); });
 }
 
 // Theirs are moved_.
@@ -163,7 +162,7 @@ void Entities::move_checked(const double *positions) {
         Record &record = table_[moved_[i]];
         const Vec3 position{positions[3 * i], positions[(3 * i) + 1], positions[(3 * i) + 2]};
         if (position == record.position) continue;
-        if (revision == 0) revision = edits_.note_change();
+        if (revision == 0) revision = journal_.note_change();
         note_change(moved_[i], revision);
         if (well_inside(position, record.cell, cell_size_of(record.cell))) {
             record.position = position;
@@ -176,7 +175,7 @@ void Entities::move_checked(const double *positions) {
 void Entities::destroy(std::span<const std::uint64_t> ids) {
     for (const std::uint64_t id : ids) static_cast<void>(slot_to_change(id));
     edits_.keep_headroom();
-    parts_.latch.guard([&] { destroy_checked(ids); });
+    latch_.guard([&] { destroy_checked(ids); });
 }
 
 void Entities::apply(const Batch &batch, std::uint64_t other_bytes, const std::function<void()> &with) {
@@ -191,7 +190,7 @@ void Entities::apply(const Batch &batch, std::uint64_t other_bytes, const std::f
         drop_copies();
         throw;
     }
-    parts_.latch.guard([&] {
+    latch_.guard([&] {
         edit_copied(edited);
         spawn_copied(batch.entities.subspan(batch.edit_count), std::span(copies_).subspan(batch.edit_count), nullptr);
         destroy_checked(batch.destroyed);
@@ -202,7 +201,7 @@ void Entities::destroy_checked(std::span<const std::uint64_t> ids) {
     for (const std::uint64_t id : ids) {
         const Slot slot = table_.find(id);
         table_[slot].destroyed = true;
-        note_change(slot, edits_.note_change());
+        note_change(slot, journal_.note_change());
         if (!table_[slot].look->numbers.empty()) note_needs(table_[slot].cell);
         reconsider(slot);
     }

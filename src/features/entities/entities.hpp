@@ -1,7 +1,9 @@
 #pragma once
 
+#include "base/change_list.hpp"
+#include "features/assets/assets.hpp"
 #include "features/entities/table.hpp"
-#include "runtime/save_edits.hpp"
+#include "world/edits.hpp"
 
 namespace ows::entities {
 
@@ -17,11 +19,16 @@ struct Given {
 // Each has one owner at every moment: its record if it has one, else its row in the save, else the chunk that holds it.
 // A cell that loads passes over whatever has a better owner, so nothing can be doubled; and a record goes only when it
 // is saved and no load that left it out is still to be delivered, so nothing can be lost.
-class Entities final : public runtime::RowKeeper {
+class Entities final : public world::Feature, public content::RowKeeper {
 public:
-    Entities(runtime::Parts &parts, runtime::SaveEdits &edits)
-        : parts_(parts), edits_(edits), looks_(parts.catalog.schema()) {}
-    ~Entities() override;
+    Entities(const pack::Schema &schema, const content::Origins &origins, world::Chunks &chunks, world::Edits &edits,
+             save::Journal &journal, io::Payloads &payloads, residency::Budget &budget, world::OutOfMemoryLatch &latch,
+             assets::Assets *assets)
+        : schema_(schema), origins_(origins), chunks_(chunks), edits_(edits), journal_(journal), payloads_(payloads),
+          budget_(budget), latch_(latch), assets_(assets), looks_(schema) {}
+
+    // Gives the engine the rules of a layer of entities.
+    void adopt_layer(std::uint32_t number) noexcept;
 
     // ---- The host's changes, in edits.cpp. Each throws before it changes anything, or stops the world.
     void spawn(std::span<const Given> entities, std::uint64_t *ids);
@@ -40,7 +47,7 @@ public:
     // ---- Its questions, in queries.cpp.
     [[nodiscard]] std::optional<ows_entity> find(std::uint64_t id) const;
     std::uint32_t list(std::uint64_t &cursor, std::span<ows_entity> entities) const;
-    std::span<const ows_entity> read(const Key &cell, const runtime::StoredCell &stored);
+    std::span<const ows_entity> read(const Key &cell, const content::StoredCell &stored);
     void list_cells(std::vector<Key> &cells) const override;
     // These two go by the records, whether or not the host has seen them appear.
     [[nodiscard]] std::optional<Key> cell_of(std::uint64_t id) const noexcept;
@@ -51,29 +58,27 @@ public:
     [[nodiscard]] ChangeList &changes() noexcept { return changes_; }
 
     // ---- Cells coming and going, in residency.cpp.
-    [[nodiscard]] bool covers(const Key &cell) const override;
+    [[nodiscard]] CellBox covered_cells(const Key &grid) const override { return map_of(grid); }
     [[nodiscard]] bool keeps(std::uint64_t id) const noexcept override { return table_.find(id) != no_slot; }
-    [[nodiscard]] const char *check(const runtime::StoredCell &stored) const noexcept override;
-    void list_needs(const Key &cell, const runtime::StoredCell &stored, std::vector<std::uint32_t> &assets) override;
-    void shown(core::ChunkId id, const Key &cell, runtime::Payload &payload,
-               const runtime::StoredCell &stored) override;
-    void hidden(const Key &cell) override;
-    void asset_shown() override;
-    [[nodiscard]] bool has_event() const noexcept override { return next_queued_ < queued_.size(); }
+    [[nodiscard]] const char *check(const content::StoredCell &stored) const noexcept override;
+    void list_needs(const Key &cell, const content::StoredCell &stored, std::vector<std::uint32_t> &assets) override;
+    void begin_update(double played_s) override;
+    bool catch_up() override;
+    [[nodiscard]] bool has_work() override { return !stale_needs_.empty(); }
+    void on_transition(world::Transition &transition, ows_event &event) override;
+    [[nodiscard]] bool has_event() override { return has_queued(); }
     bool next_event(ows_event &event) override;
-    bool last_event(ows_event &event) override;
     void expire() override;
-    void begin_update() override;
-    void catch_up() override;
+    [[nodiscard]] bool holds_up_readiness() const noexcept override { return has_queued(); }
+    void revise_shutdown_events(std::deque<ows_event> &events) override;
+    [[nodiscard]] world::MemoryUse memory() const noexcept override;
 
     // ---- Saving, in saving.cpp.
-    std::unique_ptr<runtime::RowBatch> seal() override;
+    std::unique_ptr<save::RowBatch> seal() override;
     void committed(std::uint64_t revision) override;
 
 private:
-    [[nodiscard]] const Vec3 &cell_size_of(const Key &cell) const noexcept {
-        return parts_.core.layers()[cell.layer].cell_size;
-    }
+    [[nodiscard]] const Vec3 &cell_size_of(const Key &cell) const noexcept { return cell_sizes_[cell.layer]; }
     // The cells that entities may be in.
     [[nodiscard]] CellBox map_of(const Key &grid) const;
     // The cell at a position, or the nearest one on the map; `on_map` tells which.
@@ -82,21 +87,25 @@ private:
     [[nodiscard]] Slot slot_to_change(std::uint64_t id, Slot guess = no_slot) const;
     void copy_data(std::span<const Given> entities, std::uint64_t other_bytes = 0);
     void drop_copies() noexcept;
-    void take_copy(Record &record, const View &view, runtime::Payload *copy);
+    void take_copy(Record &record, const View &view, io::Payload *copy);
     // These cannot be refused. `copies` are those of the entities, and `ids` may be null.
-    void spawn_copied(std::span<const Given> entities, std::span<runtime::Payload *const> copies, std::uint64_t *ids);
+    void spawn_copied(std::span<const Given> entities, std::span<io::Payload *const> copies, std::uint64_t *ids);
     void edit_copied(std::span<const Given> entities);
     void move_checked(const double *positions);
     void destroy_checked(std::span<const std::uint64_t> ids);
-    void describe(Record &record, const View &view, runtime::Payload *payload, const std::byte *data);
+    void describe(Record &record, const View &view, io::Payload *payload, const std::byte *data);
     void place(Slot slot, std::uint16_t space, const Vec3 &position);
     void note_change(Slot slot, std::uint64_t revision);
     void part_from_cell(Record &record);
     void count_as_unsaved(Record &record, bool counts) noexcept;
 
     // Visits the entities that a stored cell still owns.
-    void for_each_owned(const Key &cell, const runtime::StoredCell &stored,
+    void for_each_owned(const Key &cell, const content::StoredCell &stored,
                         const std::function<void(const View &)> &visit);
+    void shown(ChunkId id, const Key &cell, io::Payload &payload);
+    void hidden(const Key &cell);
+    void asset_shown();
+    [[nodiscard]] bool has_queued() const noexcept { return next_queued_ < queued_.size(); }
     [[nodiscard]] bool has_assets(const Record &record) const noexcept;
     [[nodiscard]] bool should_show(const Record &record) const noexcept;
     void reconsider(Slot slot);
@@ -107,8 +116,16 @@ private:
     void retire(Record &record);
     [[nodiscard]] ows_entity to_host(const Record &record) const noexcept;
 
-    runtime::Parts &parts_;
-    runtime::SaveEdits &edits_;
+    const pack::Schema &schema_;
+    const content::Origins &origins_;
+    world::Chunks &chunks_;
+    world::Edits &edits_;
+    save::Journal &journal_;
+    io::Payloads &payloads_;
+    residency::Budget &budget_;
+    world::OutOfMemoryLatch &latch_;
+    assets::Assets *const assets_; // Null in a world that has none.
+    std::array<Vec3, 256> cell_sizes_{};
     Looks looks_;
     Table table_;
     ChangeList changes_; // Records that have been changed, or have appeared or disappeared.
@@ -125,12 +142,12 @@ private:
     // What the host may still be pointing at.
     std::vector<std::vector<ows_entity>> batches_;
     std::size_t batches_out_ = 0;
-    std::vector<runtime::Payload *> retired_;
+    std::vector<io::Payload *> retired_;
     std::vector<ows_entity> read_, last_;
 
     std::vector<Slot> moved_; // By the last move. The next one mostly names the same, which saves looking them up.
     std::vector<Slot> slots_;
-    std::vector<runtime::Payload *> copies_;
+    std::vector<io::Payload *> copies_;
     std::vector<std::string_view> names_;
     std::vector<std::uint32_t> numbers_;
 };

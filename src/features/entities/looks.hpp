@@ -49,6 +49,8 @@ public:
         sweep_at_ = 1024 + (2 * looks_.size());
     }
 
+    [[nodiscard]] std::size_t bytes() const noexcept { return looks_.size() * 2 * sizeof(Look); }
+
 private:
     const pack::Schema &schema_;
     std::unordered_map<std::string, Look> looks_;

@@ -5,9 +5,8 @@
 namespace ows::entities {
 
 CellBox Entities::map_of(const Key &grid) const {
-    const bool endless =
-        std::ranges::any_of(parts_.sources, [](const runtime::Source &source) { return source.exists(); });
-    const pack::SpaceInfo &space = parts_.catalog.schema().spaces[grid.space];
+    const bool endless = origins_.is_endless();
+    const pack::SpaceInfo &space = schema_.spaces[grid.space];
     const auto whole = [](double cells) {
         return static_cast<std::int64_t>(
             std::clamp(cells, static_cast<double>(lowest_cell), static_cast<double>(highest_cell)));
@@ -39,10 +38,6 @@ Key Entities::cell_at(Key grid, const Vec3 &position, bool &on_map) const {
         cell[axis] = static_cast<std::int32_t>(nearest);
     }
     return {cell[0], cell[1], cell[2], grid.space, grid.layer, 0};
-}
-
-bool Entities::covers(const Key &cell) const {
-    return cell.lod == 0 && map_of(cell).meets({{cell.x, cell.y, cell.z}, {cell.x, cell.y, cell.z}});
 }
 
 } // namespace ows::entities

@@ -5,4 +5,3 @@ library_sources += custom_target(
   command: [find_program('flatc', native: true), '--cpp', '-o', '@OUTDIR@', '@INPUT@'],
 )
 library_sources += files('cell_codec.cpp', 'edits.cpp', 'map.cpp', 'queries.cpp', 'residency.cpp', 'saving.cpp')
-library_sources += files('visible_entities.cpp')

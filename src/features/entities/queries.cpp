@@ -36,7 +36,7 @@ std::uint32_t Entities::list(std::uint64_t &cursor, std::span<ows_entity> entiti
     return count;
 }
 
-std::span<const ows_entity> Entities::read(const Key &cell, const runtime::StoredCell &stored) {
+std::span<const ows_entity> Entities::read(const Key &cell, const content::StoredCell &stored) {
     read_.clear();
 
     for_each_owned(cell, stored, [&](const View &view) {

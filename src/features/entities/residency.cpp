@@ -15,41 +15,44 @@ void point_at(ows_event &event, std::uint32_t kind, std::span<const ows_entity> 
 
 } // namespace
 
-Entities::~Entities() {
-    for (Slot slot = 0; slot < table_.slot_limit(); ++slot) parts_.payloads.release(table_[slot].payload);
-    for (runtime::Payload *payload : retired_) parts_.payloads.release(payload);
+void Entities::adopt_layer(std::uint32_t number) noexcept {
+    residency::Layer &layer = chunks_.layer(number);
+    cell_sizes_[number] = layer.cell_size;
+    layer.has_changes = layer.is_prepared = false;
+    // The smallest entities take about a third as much in a chunk as in the table.
+    layer.expansion = 3;
 }
 
-const char *Entities::check(const runtime::StoredCell &stored) const noexcept {
+const char *Entities::check(const content::StoredCell &stored) const noexcept {
     const char *damage = stored.chunk().empty() ? nullptr : check_cell(stored.chunk());
     stored.for_each_row(
         [&](std::uint64_t, std::span<const std::byte> row) { damage = damage != nullptr ? damage : check_cell(row); });
     return damage;
 }
 
-void Entities::for_each_owned(const Key &cell, const runtime::StoredCell &stored,
+void Entities::for_each_owned(const Key &cell, const content::StoredCell &stored,
                               const std::function<void(const View &)> &visit) {
     const Vec3 corner = corner_of(cell, cell_size_of(cell));
     const auto unless_overridden = [&](const View &view) {
-        if (!keeps(view.id) && !edits_.index().has_row(view.id)) visit(view);
+        if (!keeps(view.id) && !journal_.index().has_row(view.id)) visit(view);
     };
     if (!stored.chunk().empty()) decode_cell(stored.chunk(), corner, names_, std::cref(unless_overridden));
     stored.for_each_row([&](std::uint64_t id, std::span<const std::byte> row) {
         const auto if_itself = [&](const View &view) {
             if (view.id == id && !keeps(id)) visit(view);
         };
-        if (edits_.index().has_row_in(id, cell)) decode_cell(row, {}, names_, std::cref(if_itself));
+        if (journal_.index().has_row_in(id, cell)) decode_cell(row, {}, names_, std::cref(if_itself));
     });
 }
 
-void Entities::list_needs(const Key &cell, const runtime::StoredCell &stored, std::vector<std::uint32_t> &assets) {
+void Entities::list_needs(const Key &cell, const content::StoredCell &stored, std::vector<std::uint32_t> &assets) {
     const auto add = [&](const Look &look) { assets.insert(assets.end(), look.numbers.begin(), look.numbers.end()); };
     const auto add_stored = [&](const View &view) {
         Look &look = *looks_.use(view);
         add(look);
         --look.users;
     };
-    for_each_owned(cell, stored, std::cref(add_stored));
+    if (!stored.is_only_packed()) for_each_owned(cell, stored, std::cref(add_stored));
     table_.for_each_in(cell, [&](Slot slot) {
         if (!table_[slot].destroyed) add(*table_[slot].look);
     });
@@ -57,7 +60,18 @@ void Entities::list_needs(const Key &cell, const runtime::StoredCell &stored, st
     assets.erase(std::unique(assets.begin(), assets.end()), assets.end());
 }
 
-void Entities::shown(core::ChunkId id, const Key &cell, runtime::Payload &payload, const runtime::StoredCell &stored) {
+// A cell's load goes ahead of its entities' events, and its evict behind them. One with nothing stored has neither.
+void Entities::on_transition(world::Transition &transition, ows_event &event) {
+    using Kind = world::Transition::Kind;
+    if (event.kind == OWS_EVENT_ASSET_LOAD && awaited_assets_.contains(static_cast<std::uint32_t>(event.key.x)))
+        asset_shown();
+    if (!origins_.has_rows(event.key) || transition.kind == Kind::fail) return;
+    transition.is_hidden = event.size == 0;
+    transition.kind == Kind::load ? shown(transition.id, event.key, *transition.payload) : hidden(event.key);
+}
+
+void Entities::shown(ChunkId id, const Key &cell, io::Payload &payload) {
+    const content::StoredCell stored(payload, chunks_.slots().location(id));
     table_.set_shown(cell, id);
     table_.for_each_in(cell, [&](Slot slot) {
         weights_are_stale_ = true;
@@ -66,17 +80,17 @@ void Entities::shown(core::ChunkId id, const Key &cell, runtime::Payload &payloa
     const auto activate = [&](const View &view) {
         const Slot slot = table_.add(view.id, cell);
         const bool has_data = !view.data.empty();
-        describe(table_[slot], view, has_data ? runtime::Payloads::share(&payload) : nullptr,
+        describe(table_[slot], view, has_data ? io::Payloads::share(&payload) : nullptr,
                  has_data ? view.data.data() : nullptr);
         table_[slot].position = view.position;
         reconsider(slot);
     };
     for_each_owned(cell, stored, std::cref(activate));
-    note_needs(cell);
+    if (table_.home(cell)->first != no_slot || payload.size > 0) note_needs(cell);
 }
 
 void Entities::hidden(const Key &cell) {
-    table_.set_shown(cell, core::no_id);
+    table_.set_shown(cell, no_id);
     slots_.clear();
     table_.for_each_in(cell, [&](Slot slot) { slots_.push_back(slot); });
     for (const Slot slot : slots_) {
@@ -98,8 +112,7 @@ void Entities::asset_shown() {
 }
 
 bool Entities::has_assets(const Record &record) const noexcept {
-    return std::ranges::all_of(record.look->numbers,
-                               [&](std::uint32_t asset) { return parts_.core.assets().is_resident(asset); });
+    return std::ranges::all_of(record.look->numbers, [&](std::uint32_t asset) { return assets_->is_resident(asset); });
 }
 
 bool Entities::should_show(const Record &record) const noexcept {
@@ -113,7 +126,7 @@ void Entities::reconsider(Slot slot) {
     if (!should && !record.destroyed && table_.is_shown(record.cell)) {
         without_assets_.push_back(slot);
         for (const std::uint32_t asset : record.look->numbers) {
-            if (!parts_.core.assets().is_resident(asset)) awaited_assets_.insert(asset);
+            if (!assets_->is_resident(asset)) awaited_assets_.insert(asset);
         }
     }
     if (should != record.told && !std::exchange(record.queued, true)) queued_.push_back(slot);
@@ -121,15 +134,16 @@ void Entities::reconsider(Slot slot) {
 
 void Entities::note_needs(const Key &cell) {
     Home *home = table_.home(cell);
-    if (parts_.catalog.schema().assets.empty() || home == nullptr || home->shown == core::no_id) return;
+    if (schema_.assets.empty() || home == nullptr || home->shown == no_id) return;
     if (!std::exchange(home->needs_are_stale, true)) stale_needs_.push_back(cell);
 }
 
 // A resident cell holds the assets of the entities that are in it now.
-void Entities::catch_up() {
+bool Entities::catch_up() {
+    if (stale_needs_.empty()) return false;
     for (const Key &cell : stale_needs_) {
         Home *home = table_.home(cell);
-        if (home == nullptr || !std::exchange(home->needs_are_stale, false) || home->shown == core::no_id) continue;
+        if (home == nullptr || !std::exchange(home->needs_are_stale, false) || home->shown == no_id) continue;
         numbers_.clear();
         const Look *last = nullptr;
         table_.for_each_in(cell, [&](Slot slot) {
@@ -139,20 +153,16 @@ void Entities::catch_up() {
         });
         std::ranges::sort(numbers_);
         numbers_.erase(std::unique(numbers_.begin(), numbers_.end()), numbers_.end());
-        parts_.core.chunks().set_shown_needs(home->shown, numbers_);
+        assets_->set_needs(home->shown, numbers_);
     }
     stale_needs_.clear();
-    core::Assets &assets = parts_.core.assets();
-    assets.catch_up();
-    // An asset that was about to leave, and is held again by anything at all, sends no event.
-    if (std::ranges::any_of(awaited_assets_, [&](std::uint32_t asset) { return assets.is_resident(asset); }))
-        asset_shown();
+    return true;
 }
 
 // True if they appear.
 bool Entities::fill_batch(std::vector<ows_entity> &batch) {
     bool appears = false;
-    for (; has_event() && batch.size() < batch_entities; ++next_queued_) {
+    for (; has_queued() && batch.size() < batch_entities; ++next_queued_) {
         const Slot slot = queued_[next_queued_];
         Record &record = table_[slot];
         const bool should = should_show(record);
@@ -174,7 +184,7 @@ bool Entities::fill_batch(std::vector<ows_entity> &batch) {
 
 bool Entities::next_event(ows_event &event) {
     catch_up();
-    if (!has_event()) return false;
+    if (!has_queued()) return false;
     if (batches_out_ == batches_.size()) batches_.emplace_back();
     std::vector<ows_entity> &batch = batches_[batches_out_];
     batch.clear();
@@ -185,20 +195,28 @@ bool Entities::next_event(ows_event &event) {
         for (const ows_entity &untold : batch) table_[table_.find(untold.id)].told ^= true;
         throw;
     }
-    if (!has_event()) queued_.resize(next_queued_ = 0);
+    if (!has_queued()) queued_.resize(next_queued_ = 0);
     if (batch.empty()) return false;
     ++batches_out_;
     point_at(event, appears ? OWS_EVENT_ENTITIES_APPEAR : OWS_EVENT_ENTITIES_DISAPPEAR, batch);
     return true;
 }
 
-bool Entities::last_event(ows_event &event) {
+void Entities::revise_shutdown_events(std::deque<ows_event> &events) {
+    std::erase_if(events, [this](const ows_event &event) { return origins_.has_rows(event.key) && event.size == 0; });
     last_.clear();
     for (Slot slot = 0; slot < table_.slot_limit(); ++slot) {
         if (table_[slot].told) last_.push_back(to_host(table_[slot]));
     }
-    point_at(event, OWS_EVENT_ENTITIES_DISAPPEAR, last_);
-    return !last_.empty();
+    if (!last_.empty()) point_at(events.emplace_front(world::blank_event), OWS_EVENT_ENTITIES_DISAPPEAR, last_);
+}
+
+world::MemoryUse Entities::memory() const noexcept {
+    // A commit copies the unsaved records.
+    const std::size_t of_lists = bytes_of(queued_) + bytes_of(unsaved_) + bytes_of(leaving_) + bytes_of(kept_) +
+                                 bytes_of(retired_) + bytes_of(moved_) +
+                                 (batches_.size() * batch_entities * sizeof(ows_entity));
+    return {table_.bytes() + looks_.bytes() + of_lists + (unsaved_.size() * sizeof(Record)), table_.free_bytes()};
 }
 
 void Entities::release_if_done(Slot slot) {
@@ -206,22 +224,22 @@ void Entities::release_if_done(Slot slot) {
     if (record.id == 0 || record.revision != 0 || record.told || record.queued || record.leaving) return;
     if (!record.destroyed && table_.is_shown(record.cell)) return;
     // What is known or loaded of its cell may lack its row.
-    const core::ChunkId id =
-        !record.destroyed && edits_.index().has_row(record.id) ? parts_.core.find(record.cell) : core::no_id;
-    if (id != core::no_id) {
-        const core::Cell &cell = parts_.core.bricks().cell(id);
-        if (cell.wanted > 0 && (cell.in_flight() || cell.content == core::Content::loaded)) {
+    const ChunkId id = !record.destroyed && journal_.index().has_row(record.id) ? chunks_.find(record.cell) : no_id;
+    if (id != no_id) {
+        const residency::BrickState &state = chunks_.state(brick_of(id));
+        if ((chunks_.bricks()[brick_of(id)].wanted & (state.loading | state.loaded)).has(slot_of(id))) {
             part_from_cell(record);
             kept_.push_back(slot);
             return;
         }
-        if (cell.content != core::Content::corrupt) parts_.core.locating().invalidate(id);
+        if ((state.located - state.rare().corrupt).has(slot_of(id))) chunks_.invalidate(id);
     }
     retire(record);
     table_.remove(slot);
 }
 
 void Entities::expire() {
+    if (batches_out_ == 0 && retired_.empty()) return;
     batches_out_ = 0;
     for (const Slot slot : leaving_) {
         table_[slot].leaving = false;
@@ -229,27 +247,28 @@ void Entities::expire() {
         release_if_done(slot);
     }
     leaving_.clear();
-    for (runtime::Payload *payload : retired_) parts_.payloads.release(payload);
+    for (io::Payload *payload : retired_) payloads_.release(payload);
     retired_.clear();
 }
 
-// An entity that was spawned or edited has bytes of its own, which the core must know of to give its cell up for them.
+// An entity that was spawned or edited has bytes of its own, which the engine must know of to give its cell up for
+// them.
 void Entities::weigh_cells() {
-    std::map<core::ChunkId, std::uint64_t> own_bytes;
+    std::map<ChunkId, std::uint64_t> own_bytes;
     for (Slot slot = 0; slot < table_.slot_limit(); ++slot) {
         const Record &record = table_[slot];
         if (record.id == 0 || record.revision != 0 || !record.owns_payload || record.size == 0) continue;
         if (table_.is_shown(record.cell)) own_bytes[table_.home(record.cell)->shown] += record.size;
     }
     for (const auto &[id, bytes] : own_bytes) {
-        const std::uint64_t all = parts_.slots.held(id).shown->size + bytes;
-        parts_.core.chunks().set_shown_size(
-            id, static_cast<std::uint32_t>(std::min<std::uint64_t>(all, OWS_MAX_CHUNK_BYTES)));
+        const std::uint64_t all = chunks_.slots().shown(id).payload->size + bytes;
+        chunks_.set_resident_size(id, static_cast<std::uint32_t>(std::min<std::uint64_t>(all, OWS_MAX_CHUNK_BYTES)));
     }
 }
 
-void Entities::begin_update() {
-    const bool room_is_short = parts_.core.scheduler().waits_for_room() || parts_.budget.room() < 0;
+void Entities::begin_update(double /*played_s*/) {
+    const bool room_is_short =
+        chunks_.scheduler().waits_for_room() || (residency::Weight{} - budget_.room()).is_positive();
     if (room_is_short && std::exchange(weights_are_stale_, false)) weigh_cells();
     looks_.sweep();
     slots_.swap(kept_);

@@ -3,14 +3,13 @@
 namespace ows::entities {
 namespace {
 
-class ChangedEntities final : public runtime::RowBatch {
+class ChangedEntities final : public save::RowBatch {
 public:
-    ChangedEntities(runtime::Parts &parts, const Table &table, std::span<const Slot> slots)
-        : payloads_(parts.payloads) {
+    ChangedEntities(io::Payloads &payloads, const Table &table, std::span<const Slot> slots) : payloads_(payloads) {
         records_.reserve(slots.size());
         for (const Slot slot : slots) {
             const Record &record = records_.emplace_back(table[slot]);
-            runtime::Payloads::share(record.payload);
+            io::Payloads::share(record.payload);
             ++record.look->users;
         }
     }
@@ -22,7 +21,7 @@ public:
     }
 
     void encode(const Emit &emit) const override {
-        using Action = save::SaveChanges::Action;
+        using save::Action;
         CellEncoder encoder;
         std::vector<std::string_view> names;
         for (const Record &record : records_) {
@@ -40,14 +39,14 @@ public:
     }
 
 private:
-    runtime::Payloads &payloads_;
+    io::Payloads &payloads_;
     std::vector<Record> records_;
 };
 
 } // namespace
 
-std::unique_ptr<runtime::RowBatch> Entities::seal() {
-    return unsaved_.empty() ? nullptr : std::make_unique<ChangedEntities>(parts_, table_, unsaved_);
+std::unique_ptr<save::RowBatch> Entities::seal() {
+    return unsaved_.empty() ? nullptr : std::make_unique<ChangedEntities>(payloads_, table_, unsaved_);
 }
 
 void Entities::committed(std::uint64_t revision) {

@@ -1,14 +1,12 @@
 #pragma once
 
 #include "base/flat_map.hpp"
-#include "core/cell.hpp"
 #include "features/entities/looks.hpp"
-#include "runtime/payload.hpp"
+#include "features/entities/record_pages.hpp"
+#include "interest/bricks.hpp"
+#include "io/payload.hpp"
 
 namespace ows::entities {
-
-using Slot = std::uint32_t;
-constexpr Slot no_slot = 0xFFFFFFFF;
 
 // An entity in memory: one that is active, on its way in or out, or changed and not yet saved.
 struct Record {
@@ -24,7 +22,7 @@ struct Record {
     bool counts_as_unsaved = false; // Its own payload was made for a change that is not saved yet.
     std::uint32_t size = 0;
     const std::byte *data = nullptr;
-    runtime::Payload *payload = nullptr; // A reference to what holds `data`: its cell's, or one of its own.
+    io::Payload *payload = nullptr; // A reference to what holds `data`: its cell's, or one of its own.
     Look *look = nullptr;
     std::array<float, 6> bounds{};
     Slot previous = no_slot, next = no_slot; // In its cell.
@@ -33,7 +31,7 @@ struct Record {
 // A cell that is resident or has records.
 struct Home {
     Slot first = no_slot;
-    core::ChunkId shown = core::no_id;
+    ChunkId shown = no_id;
     bool needs_are_stale = false;
 };
 
@@ -41,22 +39,15 @@ struct Home {
 class Table {
 public:
     [[nodiscard]] Slot find(std::uint64_t id) const noexcept {
-        const Slot *slot = slots_.find(id);
-        return slot != nullptr ? *slot : no_slot;
+        return slots_.find(id, [&](Slot slot) { return records_[slot].id == id; });
     }
-    // Adding a record moves the others.
     [[nodiscard]] Record &operator[](Slot slot) noexcept { return records_[slot]; }
     [[nodiscard]] const Record &operator[](Slot slot) const noexcept { return records_[slot]; }
-    [[nodiscard]] Slot slot_limit() const noexcept { return static_cast<Slot>(records_.size()); }
+    [[nodiscard]] Slot slot_limit() const noexcept { return records_.slot_limit(); }
 
     Slot add(std::uint64_t id, const Key &cell) {
-        if (free_.empty()) {
-            records_.emplace_back();
-            free_.push_back(slot_limit() - 1);
-        }
-        const Slot slot = free_.back();
-        slots_[id] = slot;
-        free_.pop_back();
+        const Slot slot = records_.take();
+        slots_.insert(id, slot);
         records_[slot].id = id;
         link(slot, cell);
         return slot;
@@ -65,9 +56,8 @@ public:
     // It must hold no payload and no look.
     void remove(Slot slot) {
         unlink(slot);
-        slots_.erase(records_[slot].id);
-        records_[slot] = {};
-        free_.push_back(slot);
+        slots_.erase(records_[slot].id, slot);
+        records_.give(slot);
     }
 
     void move(Slot slot, const Key &cell) {
@@ -80,9 +70,9 @@ public:
     [[nodiscard]] const Home *home(const Key &cell) const noexcept { return homes_.find(cell); }
     [[nodiscard]] bool is_shown(const Key &cell) const noexcept {
         const Home *found = home(cell);
-        return found != nullptr && found->shown != core::no_id;
+        return found != nullptr && found->shown != no_id;
     }
-    void set_shown(const Key &cell, core::ChunkId id) {
+    void set_shown(const Key &cell, ChunkId id) {
         homes_[cell].shown = id;
         drop_if_bare(cell);
     }
@@ -94,6 +84,9 @@ public:
         for (Slot slot = found != nullptr ? found->first : no_slot; slot != no_slot; slot = records_[slot].next)
             visit(slot);
     }
+
+    [[nodiscard]] std::size_t bytes() const noexcept { return records_.bytes() + slots_.bytes() + homes_.bytes(); }
+    [[nodiscard]] std::size_t free_bytes() const noexcept { return records_.free_bytes(); }
 
 private:
     void link(Slot slot, const Key &cell) {
@@ -115,12 +108,11 @@ private:
     }
     void drop_if_bare(const Key &cell) noexcept {
         const Home &found = *homes_.find(cell);
-        if (found.first == no_slot && found.shown == core::no_id) homes_.erase(cell);
+        if (found.first == no_slot && found.shown == no_id) homes_.erase(cell);
     }
 
-    std::vector<Record> records_;
-    std::vector<Slot> free_;
-    FlatMap<std::uint64_t, Slot, NumberHash> slots_;
+    RecordPages<Record> records_;
+    IdIndex slots_;
     FlatMap<Key, Home, KeyHash> homes_;
 };
 

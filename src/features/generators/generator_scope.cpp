@@ -36,12 +36,12 @@ void GeneratorScope::check_reach(const Key &key) const {
         const double end = std::ceil((own[axis] + 1.0) * ratio) + input->reach;
         if (asked[axis] >= first && asked[axis] < end) continue;
         throw Error(OWS_ERROR_ARGUMENT, "Cell " + cell_text(key) + " of layer \"" +
-                                            parts().catalog.schema().layers[key.layer].name +
+                                            generators_.schema().layers[key.layer].name +
                                             "\" is beyond that input's reach of " + std::to_string(input->reach) + ".");
     }
 }
 
-runtime::ChunkView GeneratorScope::find(const Key &key) {
+world::ChunkView GeneratorScope::find(const Key &key) {
     if (key == key_) return view_of(made_);
     if (const auto known = inputs_.find(key); known != inputs_.end()) return view_of(*known->second);
     check_reach(key);
@@ -53,9 +53,9 @@ runtime::ChunkView GeneratorScope::find(const Key &key) {
     }
 }
 
-void GeneratorScope::write(std::vector<runtime::Write> &writes) {
-    std::optional<runtime::LooseChunk> last;
-    for (const runtime::Write &write : writes) {
+void GeneratorScope::write(std::vector<save::Write> &writes) {
+    std::optional<content::LooseChunk> last;
+    for (const save::Write &write : writes) {
         last = copy_chunk(write);
         require(write.key == key_, "A generator writes only its own chunk.");
     }
@@ -89,11 +89,11 @@ void GeneratorScope::destroy(std::span<const std::uint64_t>) {
     throw Error(OWS_ERROR_ARGUMENT, "A generator can spawn entities, but not destroy them.");
 }
 
-runtime::LooseChunk GeneratorScope::finish() {
+content::LooseChunk GeneratorScope::finish() {
     if (input_failure_) std::rethrow_exception(input_failure_);
     if (spawned_.empty()) return std::move(made_);
     const std::uint64_t hash =
-        cell_hash(parts().seed, commission_.space, parts().catalog.schema().layers[key_.layer].name, key_);
+        cell_hash(generators_.seed(), commission_.space, generators_.schema().layers[key_.layer].name, key_);
     GivenCopies given;
     for (const EntityCopy &copy : spawned_) given.add(copy);
     std::vector<entities::View> views;

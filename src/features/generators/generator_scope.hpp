@@ -12,29 +12,31 @@ namespace ows::scopes {
 class GeneratorScope final : public Scope {
 public:
     GeneratorScope(Generators &generators, const Key &key, const Commission &commission) noexcept
-        : Scope(generators.parts()), generators_(generators), key_(key), commission_(commission) {}
+        : Scope(generators.handle()), generators_(generators), key_(key), commission_(commission) {}
 
-    [[nodiscard]] runtime::ChunkView find(const Key &key) override;
-    void write(std::vector<runtime::Write> &writes) override;
+    [[nodiscard]] world::ChunkView find(const Key &key) override;
+    void write(std::vector<save::Write> &writes) override;
     [[nodiscard]] std::optional<std::span<const ows_entity>> read_entities(const Key &cell) override;
     void spawn(std::span<const entities::Given> entities) override;
     void edit(std::span<const entities::Given> entities) override;
     void destroy(std::span<const std::uint64_t> ids) override;
-    [[nodiscard]] bool is_cancelled() const noexcept override { return commission_.item.cancelled(); }
+    [[nodiscard]] bool is_cancelled() const noexcept override {
+        return commission_.is_cancelled.load(std::memory_order_relaxed);
+    }
 
     // What was made. Throws if an input could not be read, whatever the generator made of that.
-    [[nodiscard]] runtime::LooseChunk finish();
+    [[nodiscard]] content::LooseChunk finish();
 
 private:
     void check_reach(const Key &key) const;
     [[nodiscard]] const Vec3 &cell_size_of(const Key &key) const noexcept {
-        return parts().catalog.schema().layers[key.layer].cell_size;
+        return generators_.schema().layers[key.layer].cell_size;
     }
 
     Generators &generators_;
     const Key key_;
     const Commission &commission_;
-    runtime::LooseChunk made_;
+    content::LooseChunk made_;
     std::vector<EntityCopy> spawned_;
     std::map<Key, PristineCache::Chunk> inputs_;
     std::map<Key, EntityListing> listings_;

@@ -3,19 +3,8 @@
 #include "features/generators/generator_scope.hpp"
 
 namespace ows::scopes {
-namespace {
 
-std::uint64_t pristine_limit(std::uint64_t budget_bytes) noexcept {
-    return std::clamp<std::uint64_t>(budget_bytes / 16, 4U << 20U, 256U << 20U);
-}
-
-} // namespace
-
-using runtime::LooseChunk;
-
-Generators::Generators(runtime::Parts &parts, const pack::PackStack &stack)
-    : parts_(parts), cache_(pristine_limit(parts.settings.budget_bytes)), stack_(stack),
-      packs_(parts.settings.packs, *parts.files) {}
+using content::LooseChunk;
 
 int Generators::chain_from(std::uint32_t layer, std::uint32_t added, const Recipe &recipe,
                            std::array<int, 256> &known) const {
@@ -23,7 +12,7 @@ int Generators::chain_from(std::uint32_t layer, std::uint32_t added, const Recip
     const Recipe &own = layer == added ? recipe : recipes_[layer];
     if (own.generate == nullptr || known[layer] > 0) return known[layer];
     if (known[layer] == being_followed) {
-        throw Error(OWS_ERROR_ARGUMENT, "The inputs of layer \"" + parts_.catalog.schema().layers[added].name +
+        throw Error(OWS_ERROR_ARGUMENT, "The inputs of layer \"" + schema_.layers[added].name +
                                             "\" lead back to it. A generator can read only earlier layers.");
     }
     known[layer] = being_followed;
@@ -34,12 +23,12 @@ int Generators::chain_from(std::uint32_t layer, std::uint32_t added, const Recip
 }
 
 void Generators::check(std::uint32_t layer, const Recipe &recipe) const {
-    const std::deque<pack::LayerInfo> &layers = parts_.catalog.schema().layers;
-    require(!parts_.sources[layer].exists(), "That layer has a generator or a source already.");
+    const std::deque<pack::LayerInfo> &layers = schema_.layers;
+    require(!origins_.layer(layer).fills_gaps(), "That layer has a generator or a source already.");
     for (const ows_generator_input &input : recipe.inputs) {
         require(input.layer < layers.size(), "An input's layer is not one of this world's.");
         require(input.reach <= OWS_MAX_GENERATOR_REACH, "An input's reach is at most 16 cells.");
-        require(parts_.sources[input.layer].request == nullptr, "A layer with a source cannot be an input.");
+        require(origins_.layer(input.layer).source == nullptr, "A layer with a source cannot be an input.");
         for (std::size_t axis = 0; axis < 3; ++axis) {
             require(
                 layers[layer].cell_size[axis] > 0 || layers[input.layer].cell_size[axis] == 0,
@@ -53,15 +42,23 @@ void Generators::check(std::uint32_t layer, const Recipe &recipe) const {
     }
 }
 
-void Generators::add(std::uint32_t layer, Recipe recipe) {
-    for (const ows_generator_input &input : recipe.inputs) parts_.sources[input.layer].is_input = true;
+void Generators::add(std::uint32_t layer, Recipe recipe, bool keeps, residency::Layer &rules) {
+    for (const ows_generator_input &input : recipe.inputs) origins_.layer(input.layer).is_input = true;
+    content::LayerOrigin &origin = origins_.layer(layer);
+    origin.is_generated = true;
+    origin.keeps = keeps;
+    origins_.set_generator(*this);
+    origins_.set_endless();
+    // In a cell of rows it is laid out as one, and what is saved is a copy.
+    const std::uint64_t of_rows =
+        content::StoredCell::row_bytes(recipe.max_chunk_bytes) + (keeps ? recipe.max_chunk_bytes : 0);
+    rules.source_bytes = origin.has_rows ? static_cast<std::uint32_t>(of_rows) : recipe.max_chunk_bytes;
     recipes_[layer] = std::move(recipe);
 }
 
-std::shared_ptr<const LooseChunk> Generators::make(const runtime::Item &item, const std::string &space) {
-    const auto run = [&] { return generate(item.key, {item, space}); };
-    return parts_.sources[item.key.layer].is_input ? cache_.get(item.key, run)
-                                                   : std::make_shared<const LooseChunk>(run());
+std::shared_ptr<const LooseChunk> Generators::make(const Key &key, const Commission &commission) {
+    const auto run = [&] { return generate(key, commission); };
+    return origins_.layer(key.layer).is_input ? cache_.get(key, run) : std::make_shared<const LooseChunk>(run());
 }
 
 std::shared_ptr<const LooseChunk> Generators::read_input(const Key &key, const Commission &commission) {
@@ -78,7 +75,7 @@ std::optional<LooseChunk> Generators::read_packs(const Key &key) {
     const auto content = scanner.read(key);
     if (!content) return scanner.is_deleted(key) ? std::optional(LooseChunk{}) : std::nullopt;
     LooseChunk chunk = copy_chunk(content->bytes, content->assets);
-    if (const char *damage = parts_.has_rows(key) ? entities::check_cell(view_of(chunk).bytes) : nullptr)
+    if (const char *damage = origins_.has_rows(key) ? entities::check_cell(view_of(chunk).bytes) : nullptr)
         throw Error(OWS_ERROR_CORRUPT, "The entities of cell " + cell_text(key) + " are corrupt: " + damage + ".");
     return chunk;
 }
@@ -87,14 +84,14 @@ LooseChunk Generators::generate(const Key &key, const Commission &commission) {
     const Recipe &recipe = recipes_[key.layer];
     GeneratorScope scope(*this, key, commission);
     ++runs_;
-    const ows_status status = recipe.generate(recipe.user, &scope, &key, parts_.seed);
+    const ows_status status = recipe.generate(recipe.user, &scope, &key, seed_);
     // Its scope has been refusing calls, so what it made may be only a part.
     if (scope.is_cancelled()) throw Error(OWS_ERROR_CANCELLED, "The chunk is no longer wanted.");
     LooseChunk made = scope.finish();
     if (status == OWS_OK && made.bytes.size() <= recipe.max_chunk_bytes) return made;
 
-    const std::string who = "The generator of layer \"" + parts_.catalog.schema().layers[key.layer].name +
-                            "\" failed on cell " + cell_text(key) + ". ";
+    const std::string who =
+        "The generator of layer \"" + schema_.layers[key.layer].name + "\" failed on cell " + cell_text(key) + ". ";
     if (status != OWS_OK)
         throw Error(status == OWS_ERROR_CORRUPT ? status : OWS_ERROR_UNAVAILABLE, who + scope.explain(status));
     throw Error(OWS_ERROR_CORRUPT, who + "It made " + std::to_string(made.bytes.size()) +

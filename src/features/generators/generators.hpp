@@ -1,7 +1,8 @@
 #pragma once
 
 #include "features/generators/pristine_cache.hpp"
-#include "runtime/save_edits.hpp"
+#include "world/chunks.hpp"
+#include "world/feature.hpp"
 
 #include <owstream/generators.h>
 
@@ -15,41 +16,50 @@ struct Recipe {
     std::vector<ows_generator_input> inputs{};
 };
 
-// What a run of a generator is for. The runs for its inputs share it.
-struct Commission {
-    const runtime::Item &item;
-    const std::string &space;
-};
+using content::Commission;
 
 // A world's generators, and the chunks that they read: each as the packs have it or as it is generated.
-class Generators final : public runtime::Generator {
+class Generators final : public world::Feature, public content::Generator {
 public:
-    Generators(runtime::Parts &parts, const pack::PackStack &stack);
+    Generators(ows_world &handle, const pack::Schema &schema, content::Origins &origins, std::uint64_t seed,
+               std::uint64_t cache_bytes, const std::vector<std::string> &packs, io::FileSystem &files,
+               const pack::PackStack &stack)
+        : handle_(handle), schema_(schema), origins_(origins), seed_(seed), cache_(cache_bytes), stack_(stack),
+          packs_(packs, files) {}
 
     // Before any job. `check` throws if the recipe cannot be added.
     void check(std::uint32_t layer, const Recipe &recipe) const;
-    void add(std::uint32_t layer, Recipe recipe);
+    // With `keeps`, what is generated is saved. It fills in the engine's rules for the layer.
+    void add(std::uint32_t layer, Recipe recipe, bool keeps, residency::Layer &rules);
+
+    void on_invalidate() override { cache_.clear(); }
+    [[nodiscard]] world::MemoryUse memory() const noexcept override { return {sizeof(*this) + cache_.bytes()}; }
+    void add_statistics(ows_stats &stats) const noexcept override {
+        stats.generated_chunks = runs_;
+        stats.generator_cache_bytes = cache_.bytes();
+    }
 
     // ---- For any thread.
-    [[nodiscard]] std::shared_ptr<const runtime::LooseChunk> make(const runtime::Item &item,
-                                                                  const std::string &space) override;
-    void forget() override { cache_.clear(); }
-    [[nodiscard]] std::uint64_t runs() const noexcept override { return runs_; }
-    [[nodiscard]] std::uint64_t cached_bytes() const noexcept override { return cache_.bytes(); }
-
-    [[nodiscard]] std::shared_ptr<const runtime::LooseChunk> read_input(const Key &key, const Commission &commission);
+    [[nodiscard]] std::shared_ptr<const content::LooseChunk> make(const Key &key,
+                                                                  const Commission &commission) override;
+    [[nodiscard]] std::shared_ptr<const content::LooseChunk> read_input(const Key &key, const Commission &commission);
     [[nodiscard]] const Recipe &recipe_of(std::uint32_t layer) const noexcept { return recipes_[layer]; }
-    [[nodiscard]] runtime::Parts &parts() const noexcept { return parts_; }
+    [[nodiscard]] ows_world &handle() const noexcept { return handle_; }
+    [[nodiscard]] const pack::Schema &schema() const noexcept { return schema_; }
+    [[nodiscard]] std::uint64_t seed() const noexcept { return seed_; }
 
 private:
-    [[nodiscard]] runtime::LooseChunk generate(const Key &key, const Commission &commission);
+    [[nodiscard]] content::LooseChunk generate(const Key &key, const Commission &commission);
     // Empty if the packs leave the cell to a generator.
-    [[nodiscard]] std::optional<runtime::LooseChunk> read_packs(const Key &key);
+    [[nodiscard]] std::optional<content::LooseChunk> read_packs(const Key &key);
     // The most generators in a row from `layer` down, if `added` had `recipe`. Throws if they lead back to `added`.
     [[nodiscard]] int chain_from(std::uint32_t layer, std::uint32_t added, const Recipe &recipe,
                                  std::array<int, 256> &known) const;
 
-    runtime::Parts &parts_;
+    ows_world &handle_;
+    const pack::Schema &schema_;
+    content::Origins &origins_;
+    const std::uint64_t seed_;
 
     std::array<Recipe, 256> recipes_;
     PristineCache cache_;

@@ -8,7 +8,7 @@ constexpr std::uint64_t entry_bytes = 256;
 
 } // namespace
 
-PristineCache::Chunk PristineCache::get(const Key &key, const std::function<runtime::LooseChunk()> &make) {
+PristineCache::Chunk PristineCache::get(const Key &key, const std::function<content::LooseChunk()> &make) {
     std::unique_lock lock(mutex_);
     std::shared_ptr<Entry> entry;
     if (const auto found = entries_.find(key); found != entries_.end()) {
@@ -25,7 +25,7 @@ PristineCache::Chunk PristineCache::get(const Key &key, const std::function<runt
 
     const std::scoped_lock making(entry->making);
     if (entry->chunk != nullptr) return entry->chunk;
-    entry->chunk = std::make_shared<const runtime::LooseChunk>(make());
+    entry->chunk = std::make_shared<const content::LooseChunk>(make());
     const std::scoped_lock counting(mutex_);
     if (entry->counted > 0) count(*entry, entry->chunk->bytes.size());
     return entry->chunk;

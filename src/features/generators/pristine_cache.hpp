@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/generator.hpp"
+#include "content/generator.hpp"
 
 #include <functional>
 #include <list>
@@ -13,13 +13,13 @@ namespace ows::scopes {
 // thread.
 class PristineCache {
 public:
-    using Chunk = std::shared_ptr<const runtime::LooseChunk>;
+    using Chunk = std::shared_ptr<const content::LooseChunk>;
 
     explicit PristineCache(std::uint64_t limit_bytes) noexcept : limit_bytes_(limit_bytes) {}
 
     // Calls `make` unless the chunk is here, or another thread is making it. `make` may throw, and may get other
     // chunks as long as none leads back to this one.
-    [[nodiscard]] Chunk get(const Key &key, const std::function<runtime::LooseChunk()> &make);
+    [[nodiscard]] Chunk get(const Key &key, const std::function<content::LooseChunk()> &make);
     void clear();
     [[nodiscard]] std::uint64_t bytes() const noexcept { return bytes_; }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "platform/pool.hpp"
+#include "exec/pool.hpp"
 
 #include <condition_variable>
 #include <functional>
@@ -35,7 +35,7 @@ private:
     std::mutex mutex_;
     std::condition_variable finished_;
     std::vector<Loop *> open_;
-    std::optional<platform::Pool> pool_;
+    std::optional<exec::Pool> pool_;
 };
 
 } // namespace ows::regions

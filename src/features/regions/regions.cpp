@@ -2,7 +2,7 @@
 
 namespace ows::regions {
 
-using runtime::ChunkView;
+using world::ChunkView;
 
 namespace {
 
@@ -18,15 +18,13 @@ InKernel::InKernel() noexcept { ++kernels_on_this_thread(); }
 InKernel::~InKernel() { --kernels_on_this_thread(); }
 
 Regions::Sight Regions::look_at(const Key &cell) const noexcept {
-    bool absent = false;
-    runtime::Payload *payload = runtime::newest_resident(parts_, cell, absent);
-    if (absent) return {ChunkView::State::absent};
-    const core::ChunkId id = parts_.core.find(cell);
-    if (id == core::no_id) return {};
-    const core::Cell &state = parts_.core.bricks().cell(id);
-    const bool delivered = state.shown != core::Shown::no;
-    if (parts_.core.chunks().is_leaving(state) || (parts_.has_rows(cell) ? !delivered : payload == nullptr)) return {};
-    return {ChunkView::State::present, parts_.has_rows(cell) ? nullptr : payload, delivered ? id : core::no_id};
+    const ChunkId id = chunks_.find(cell);
+    const residency::BrickState &state = chunks_.state(brick_of(id));
+    if (state.absent().has(slot_of(id))) return {ChunkView::State::absent};
+    const bool is_resident = state.resident.has(slot_of(id));
+    io::Payload *payload = origins_.has_rows(cell) ? nullptr : world::newest_resident(chunks_, id);
+    if (state.leaving.has(slot_of(id)) || (origins_.has_rows(cell) ? !is_resident : payload == nullptr)) return {};
+    return {ChunkView::State::present, payload, is_resident ? id : no_id};
 }
 
 bool Regions::is_resident(const Region &region, std::uint64_t bits) const {
@@ -38,16 +36,14 @@ bool Regions::is_resident(const Region &region, std::uint64_t bits) const {
 }
 
 std::vector<Region> Regions::list_resident(std::uint64_t bits) const {
-    const core::Bricks &bricks = parts_.core.bricks();
+    const interest::Bricks &bricks = chunks_.bricks();
     std::vector<Region> found;
-    for (core::BrickId id = 0; id < bricks.id_limit(); ++id) {
+    for (BrickId id = 0; id < bricks.id_limit(); ++id) {
         if (!bricks.exists(id) || bricks[id].holders == 0 || (grid_.bit_of(bricks[id].key) & bits) == 0) continue;
-        for (std::uint32_t slot = 0; slot < brick_cells; ++slot) {
-            const core::Cell &cell = bricks[id].cells[slot];
-            if (cell.shown == core::Shown::no && cell.wanted == 0) continue;
-            const Region region = grid_.region_of(bricks.key(core::chunk_id(id, slot)));
+        (chunks_.state(id).resident | bricks[id].wanted).for_each([&](std::uint32_t slot) {
+            const Region region = grid_.region_of(bricks[id].cell_at(slot));
             if (found.empty() || !(found.back() == region)) found.push_back(region);
-        }
+        });
     }
     std::sort(found.begin(), found.end());
     found.erase(std::unique(found.begin(), found.end()), found.end());
@@ -75,7 +71,7 @@ Lock::Lock(Regions &regions, std::vector<Region> list, Masks masks, double timeo
 }
 
 void Lock::wait_for_turn(double timeout_s) {
-    runtime::WorldLock &world_lock = regions_.parts_.world_lock;
+    world::WorldLock &world_lock = regions_.lock_;
     const platform::Deadline deadline(timeout_s);
     while (!regions_.table_.has_turn(ticket_, list_, masks_)) {
         const std::string conflict = "Another lock holds one of these regions, or asked for it first";
@@ -88,7 +84,7 @@ void Lock::wait_for_turn(double timeout_s) {
         }
         if (deadline.passed()) throw Error(OWS_ERROR_TIMEOUT, conflict + ", and the time was up.");
         world_lock.sleep(deadline.end());
-        regions_.parts_.latch.check();
+        regions_.latch_.check();
     }
 }
 
@@ -96,28 +92,27 @@ void Lock::take_in(const Key &cell) {
     const Regions::Sight sight = regions_.look_at(cell);
     if (sight.state == ChunkView::State::not_loaded) return;
     Regions::Sight &seen = seen_[cell];
-    const bool is_first = sight.pinned != core::no_id && regions_.pins_[sight.pinned]++ == 0;
+    regions_.latch_.guard([&] {
+        if (sight.held != no_id) regions_.chunks_.hold(sight.held, residency::Hold::lock);
+    });
     seen = sight;
-    runtime::Payloads::share(seen.payload);
-    if (is_first) regions_.parts_.latch.guard([&] { regions_.parts_.core.chunks().lock(seen.pinned, true); });
+    io::Payloads::share(seen.payload);
 }
 
 void Lock::release() noexcept {
-    runtime::Parts &parts = regions_.parts_;
-    seen_.for_each([&](const Key &, const Regions::Sight &seen) {
-        parts.payloads.release(seen.payload);
-        if (seen.pinned == core::no_id || --*regions_.pins_.find(seen.pinned) > 0) return;
-        regions_.pins_.erase(seen.pinned);
+    seen_.for_each([this](const Key &, const Regions::Sight &seen) {
+        regions_.payloads_.release(seen.payload);
         try {
-            if (!parts.latch.is_set()) parts.core.chunks().lock(seen.pinned, false);
+            if (seen.held != no_id && !regions_.latch_.is_set())
+                regions_.chunks_.release(seen.held, residency::Hold::lock);
         } catch (const std::bad_alloc &) {
-            parts.latch.set();
+            regions_.latch_.set();
         }
     });
     if (holder_) regions_.holders_.erase(std::ranges::find(regions_.holders_, *holder_));
     regions_.table_.leave(ticket_, list_);
     --regions_.requests_;
-    parts.world_lock.wake_all();
+    regions_.lock_.wake_all();
 }
 
 ChunkView Lock::find(const Key &cell) const noexcept {

@@ -2,19 +2,23 @@
 
 #include "features/regions/parallel_for.hpp"
 #include "features/regions/region_grid.hpp"
-#include "runtime/chunk_access.hpp"
+#include "world/chunk_access.hpp"
+#include "world/feature.hpp"
 
 namespace ows::regions {
 
 // The regions of one world. Everything here is used inside the world lock, unless it says otherwise.
-class Regions final : public runtime::EditGuard {
+class Regions final : public world::Feature, public world::EditGuard {
 public:
-    Regions(runtime::Parts &parts, RegionGrid grid, unsigned threads)
-        : parts_(parts), grid_(std::move(grid)), parallel_for_(threads) {}
+    Regions(world::Chunks &chunks, const content::Origins &origins, io::Payloads &payloads, world::WorldLock &lock,
+            world::OutOfMemoryLatch &latch, RegionGrid grid, unsigned threads)
+        : chunks_(chunks), origins_(origins), payloads_(payloads), lock_(lock), latch_(latch), grid_(std::move(grid)),
+          parallel_for_(threads) {}
 
     // For any thread.
     [[nodiscard]] const RegionGrid &grid() const noexcept { return grid_; }
-    [[nodiscard]] runtime::Parts &parts() const noexcept { return parts_; }
+    [[nodiscard]] world::WorldLock &world_lock() const noexcept { return lock_; }
+    [[nodiscard]] world::OutOfMemoryLatch &latch() const noexcept { return latch_; }
     [[nodiscard]] ParallelFor &parallel_for() noexcept { return parallel_for_; }
 
     [[nodiscard]] bool holds_anything() const noexcept override { return requests_ > 0; }
@@ -33,18 +37,21 @@ private:
     // What a new lock would see of a cell. One whose evict is due counts as gone, so that locks cannot keep it for
     // ever.
     struct Sight {
-        runtime::ChunkView::State state = runtime::ChunkView::State::not_loaded;
-        runtime::Payload *payload = nullptr;
-        core::ChunkId pinned = core::no_id;
+        world::ChunkView::State state = world::ChunkView::State::not_loaded;
+        io::Payload *payload = nullptr;
+        ChunkId held = no_id;
     };
     [[nodiscard]] Sight look_at(const Key &cell) const noexcept;
 
-    runtime::Parts &parts_;
+    world::Chunks &chunks_;
+    const content::Origins &origins_;
+    io::Payloads &payloads_;
+    world::WorldLock &lock_;
+    world::OutOfMemoryLatch &latch_;
     const RegionGrid grid_;
     LockTable table_;
     std::size_t requests_ = 0;             // Granted or waiting.
     std::vector<std::thread::id> holders_; // Others may be waiting for these, so they must not wait themselves.
-    FlatMap<core::ChunkId, std::uint32_t, NumberHash> pins_;
     ParallelFor parallel_for_;
 };
 
@@ -73,7 +80,7 @@ public:
         return std::binary_search(list_.begin(), list_.end(), region);
     }
     // A cell of rows is present if it is resident, and has no bytes.
-    [[nodiscard]] runtime::ChunkView find(const Key &cell) const noexcept;
+    [[nodiscard]] world::ChunkView find(const Key &cell) const noexcept;
 
 private:
     void wait_for_turn(double timeout_s);

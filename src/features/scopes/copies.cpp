@@ -2,8 +2,8 @@
 
 namespace ows::scopes {
 
-using runtime::ChunkView;
-using runtime::LooseChunk;
+using content::LooseChunk;
+using world::ChunkView;
 
 LooseChunk copy_chunk(std::span<const std::byte> bytes, std::span<const std::uint32_t> assets) {
     LooseChunk chunk{.absent = false, .asset_count = static_cast<std::uint16_t>(assets.size())};
@@ -13,8 +13,8 @@ LooseChunk copy_chunk(std::span<const std::byte> bytes, std::span<const std::uin
     return chunk;
 }
 
-LooseChunk copy_chunk(const runtime::Write &write) {
-    using Action = runtime::SaveEdits::Action;
+LooseChunk copy_chunk(const save::Write &write) {
+    using Action = save::Action;
     require(write.record.empty() && write.action != Action::remove, "A scope can only write and delete chunks.");
     return write.action == Action::put ? copy_chunk(write.bytes, write.assets) : LooseChunk{};
 }

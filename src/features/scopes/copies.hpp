@@ -2,16 +2,16 @@
 
 // What a scope keeps of chunks and entities, in memory of its own.
 
+#include "content/generator.hpp"
 #include "features/entities/entities.hpp"
-#include "runtime/chunk_access.hpp"
-#include "runtime/generator.hpp"
+#include "world/chunk_access.hpp"
 
 namespace ows::scopes {
 
-[[nodiscard]] runtime::LooseChunk copy_chunk(std::span<const std::byte> bytes, std::span<const std::uint32_t> assets);
+[[nodiscard]] content::LooseChunk copy_chunk(std::span<const std::byte> bytes, std::span<const std::uint32_t> assets);
 // Throws unless the write replaces or deletes a chunk.
-[[nodiscard]] runtime::LooseChunk copy_chunk(const runtime::Write &write);
-[[nodiscard]] runtime::ChunkView view_of(const runtime::LooseChunk &chunk) noexcept;
+[[nodiscard]] content::LooseChunk copy_chunk(const save::Write &write);
+[[nodiscard]] world::ChunkView view_of(const content::LooseChunk &chunk) noexcept;
 
 struct EntityCopy {
     EntityCopy(const entities::View &view, const Key &home);

@@ -15,15 +15,17 @@ void lay_over(Map &staged, Map &batch) noexcept {
 } // namespace
 
 using regions::Region;
-using runtime::ChunkView;
-using runtime::WorldLock;
+using world::ChunkView;
+using world::WorldLock;
 
-LockedScope::LockedScope(regions::Regions &regions, std::vector<Region> list, regions::Masks masks, double timeout_s)
-    : Scope(regions.parts()), grid_(regions.grid()),
-      own_lock_(std::make_unique<regions::Lock>(regions, std::move(list), masks, timeout_s)), lock_(*own_lock_) {}
+LockedScope::LockedScope(const Target &target, std::vector<Region> list, regions::Masks masks, double timeout_s)
+    : Scope(target.handle), target_(target), grid_(target.regions.grid()),
+      own_lock_(std::make_unique<regions::Lock>(target.regions, std::move(list), masks, timeout_s)), lock_(*own_lock_) {
+}
 
 LockedScope::LockedScope(const LockedScope &outer, const Region &own, const std::atomic<bool> &stopped)
-    : Scope(outer.parts()), grid_(outer.grid_), lock_(outer.lock_), outer_(&outer), own_(own), stopped_(&stopped) {}
+    : Scope(outer.handle()), target_(outer.target_), grid_(outer.grid_), lock_(outer.lock_), outer_(&outer), own_(own),
+      stopped_(&stopped) {}
 
 bool LockedScope::may_read(const Key &cell) const {
     require((grid_.bit_of(cell) & lock_.masks().all()) != 0,
@@ -53,10 +55,10 @@ ChunkView LockedScope::find(const Key &key) {
     return lock_.find(key);
 }
 
-void LockedScope::write(std::vector<runtime::Write> &writes) {
+void LockedScope::write(std::vector<save::Write> &writes) {
     // All are copied first, since a write may point into what an earlier one replaces.
-    std::map<Key, runtime::LooseChunk> batch;
-    for (const runtime::Write &write : writes) {
+    std::map<Key, content::LooseChunk> batch;
+    for (const save::Write &write : writes) {
         batch[write.key] = copy_chunk(write);
         check_write(write.key);
     }
@@ -64,9 +66,9 @@ void LockedScope::write(std::vector<runtime::Write> &writes) {
 }
 
 entities::Entities &LockedScope::world_entities() const {
-    parts().latch.check();
-    if (parts().rows == nullptr) throw Error(OWS_ERROR_ABSENT, "The world has no entity layer.");
-    return static_cast<entities::Entities &>(*parts().rows);
+    target_.regions.latch().check();
+    if (target_.entities == nullptr) throw Error(OWS_ERROR_ABSENT, "The world has no entity layer.");
+    return *target_.entities;
 }
 
 const std::optional<EntityCopy> *LockedScope::change_of(std::uint64_t id) const noexcept {
@@ -81,7 +83,7 @@ std::optional<std::span<const ows_entity>> LockedScope::read_entities(const Key 
     if (state == ChunkView::State::not_loaded) return std::nullopt;
     std::vector<EntityCopy> copies;
     if (state == ChunkView::State::present) {
-        const WorldLock::Inside inside(parts().world_lock);
+        const WorldLock::Inside inside(target_.regions.world_lock());
         world_entities().for_each_in(cell, [&](const ows_entity &entity) {
             const std::optional<EntityCopy> *change = change_of(entity.id);
             if (change == nullptr) {
@@ -98,7 +100,7 @@ Key LockedScope::cell_to_change(std::uint64_t id) const {
     const std::optional<Key> cell = world_entities().cell_of(id);
     const std::optional<EntityCopy> *change = change_of(id);
     if (cell) check_write(*cell);
-    // One in a cell that is not pinned could leave memory before the edit lands.
+    // One in a cell that is not held could leave memory before the edit lands.
     if (cell && lock_.find(*cell).state == ChunkView::State::present && (change == nullptr || *change)) return *cell;
     throw Error(OWS_ERROR_ABSENT, "Entity " + std::to_string(id) + " is not active, so nothing was changed.");
 }
@@ -116,7 +118,7 @@ void LockedScope::spawn(std::span<const entities::Given> entities) {
 void LockedScope::edit(std::span<const entities::Given> entities) {
     std::vector<Key> cells;
     {
-        const WorldLock::Inside inside(parts().world_lock);
+        const WorldLock::Inside inside(target_.regions.world_lock());
         for (const entities::Given &entity : entities) cells.push_back(cell_to_change(entity.view.id));
     }
     decltype(changed_) batch;
@@ -128,7 +130,7 @@ void LockedScope::edit(std::span<const entities::Given> entities) {
 }
 
 void LockedScope::destroy(std::span<const std::uint64_t> ids) {
-    const WorldLock::Inside inside(parts().world_lock);
+    const WorldLock::Inside inside(target_.regions.world_lock());
     for (const std::uint64_t id : ids) static_cast<void>(cell_to_change(id));
     decltype(changed_) batch;
     for (const std::uint64_t id : ids) batch.emplace(id, std::nullopt);
@@ -142,19 +144,19 @@ void LockedScope::absorb(LockedScope &inner) {
     std::ranges::move(inner.spawned_, std::back_inserter(spawned_));
 }
 
-void LockedScope::commit(runtime::SaveEdits &edits) const {
-    using Action = runtime::SaveEdits::Action;
-    parts().latch.check();
-    std::vector<runtime::Write> writes;
+void LockedScope::commit() const {
+    using Action = save::Action;
+    target_.regions.latch().check();
+    std::vector<save::Write> writes;
     std::uint64_t chunk_bytes = 0;
     for (const auto &[key, chunk] : chunks_) {
         const ChunkView staged = view_of(chunk);
         writes.push_back({chunk.absent ? Action::tombstone : Action::put, {}, key, staged.bytes, staged.assets()});
         chunk_bytes += chunk.bytes.size();
     }
-    const runtime::Parts::UnderLock under_lock(parts());
+    const world::Edits::UnderLock under_lock(target_.edits);
     const auto write_chunks = [&] {
-        if (!writes.empty()) runtime::ResidentChunks(parts(), edits).write(writes);
+        if (!writes.empty()) target_.edits.write(writes);
     };
     if (changed_.empty() && spawned_.empty()) return write_chunks();
 

@@ -9,13 +9,21 @@ namespace ows::scopes {
 // The scope of a lock, or of a kernel under one.
 class LockedScope final : public Scope {
 public:
+    // The world that a lock is on.
+    struct Target {
+        ows_world &handle;
+        regions::Regions &regions;
+        world::Edits &edits;
+        entities::Entities *const &entities; // Null until it has an entity layer.
+    };
+
     // Takes the lock. It is made and destroyed inside the world lock.
-    LockedScope(regions::Regions &regions, std::vector<regions::Region> list, regions::Masks masks, double timeout_s);
+    LockedScope(const Target &target, std::vector<regions::Region> list, regions::Masks masks, double timeout_s);
     // For a kernel. It sees the edits of `outer`, which must not change while it is in use.
     LockedScope(const LockedScope &outer, const regions::Region &own, const std::atomic<bool> &stopped);
 
-    [[nodiscard]] runtime::ChunkView find(const Key &key) override;
-    void write(std::vector<runtime::Write> &writes) override;
+    [[nodiscard]] world::ChunkView find(const Key &key) override;
+    void write(std::vector<save::Write> &writes) override;
     [[nodiscard]] std::optional<std::span<const ows_entity>> read_entities(const Key &cell) override;
     void spawn(std::span<const entities::Given> entities) override;
     void edit(std::span<const entities::Given> entities) override;
@@ -26,7 +34,7 @@ public:
     // Takes over a kernel's edits.
     void absorb(LockedScope &inner);
     // Gives the edits to the world, or throws and changes nothing. Inside the world lock.
-    void commit(runtime::SaveEdits &edits) const;
+    void commit() const;
 
 private:
     [[nodiscard]] bool may_read(const Key &cell) const;
@@ -36,6 +44,7 @@ private:
     [[nodiscard]] Key cell_to_change(std::uint64_t id) const;
     [[nodiscard]] entities::Entities &world_entities() const;
 
+    const Target target_;
     const regions::RegionGrid &grid_;
     std::unique_ptr<regions::Lock> own_lock_;
     const regions::Lock &lock_;
@@ -43,7 +52,7 @@ private:
     regions::Region own_{};
     const std::atomic<bool> *stopped_ = nullptr;
 
-    std::map<Key, runtime::LooseChunk> chunks_;
+    std::map<Key, content::LooseChunk> chunks_;
     std::map<std::uint64_t, std::optional<EntityCopy>> changed_; // Empty for one that is destroyed.
     std::vector<EntityCopy> spawned_;
     std::map<Key, EntityListing> listings_;

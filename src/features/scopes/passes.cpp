@@ -1,24 +1,24 @@
 #include "features/scopes/passes.hpp"
 
-#include "features/scopes/locked_scope.hpp"
-
 namespace ows::scopes {
 namespace {
 
 using regions::Region;
-using runtime::WorldLock;
+using world::WorldLock;
 
 // One lock over all the resident regions, under which each kernel has a scope of its own.
 class Passes {
 public:
-    Passes(regions::Regions &regions, const ows_run_desc &run, double timeout_s) : regions_(regions), run_(run) {
+    Passes(const LockedScope::Target &target, const ows_run_desc &run, double timeout_s)
+        : regions_(target.regions), run_(run) {
+        regions::Regions &regions = target.regions;
         const regions::Masks masks{run.reads, run.writes};
         const std::uint64_t named = masks.all() & regions.grid().layer_bits();
         const std::uint64_t bits = named != 0 ? named : regions.grid().layer_bits();
-        const WorldLock::Inside inside(regions.parts().world_lock);
-        regions.parts().latch.check();
+        const WorldLock::Inside inside(regions.world_lock());
+        regions.latch().check();
         resident_ = regions.list_resident(bits);
-        auto scope = std::make_unique<LockedScope>(regions, resident_, masks, timeout_s);
+        auto scope = std::make_unique<LockedScope>(target, resident_, masks, timeout_s);
         // Some may have left while it waited.
         std::erase_if(resident_, [&](const Region &region) { return !regions.is_resident(region, bits); });
         all_ = std::move(scope);
@@ -26,14 +26,14 @@ public:
     Passes(const Passes &) = delete;
     Passes &operator=(const Passes &) = delete;
     ~Passes() {
-        const WorldLock::Inside inside(regions_.parts().world_lock);
+        const WorldLock::Inside inside(regions_.world_lock());
         all_.reset();
     }
 
-    std::uint32_t run(runtime::SaveEdits &edits) {
+    std::uint32_t run() {
         for (int parity = 0; parity < 8; ++parity) run_pass(parity);
-        const WorldLock::Inside inside(regions_.parts().world_lock);
-        all_->commit(edits);
+        const WorldLock::Inside inside(regions_.world_lock());
+        all_->commit();
         return static_cast<std::uint32_t>(resident_.size());
     }
 
@@ -84,9 +84,8 @@ private:
 
 } // namespace
 
-std::uint32_t run_passes(regions::Regions &regions, runtime::SaveEdits &edits, const ows_run_desc &run,
-                         double timeout_s) {
-    return Passes(regions, run, timeout_s).run(edits);
+std::uint32_t run_passes(const LockedScope::Target &target, const ows_run_desc &run, double timeout_s) {
+    return Passes(target, run, timeout_s).run();
 }
 
 } // namespace ows::scopes

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "features/regions/regions.hpp"
+#include "features/scopes/locked_scope.hpp"
 
 #include <owstream/regions.h>
 
@@ -8,7 +8,6 @@ namespace ows::scopes {
 
 // Runs a kernel over the resident regions and commits its edits, or throws and changes nothing. Returns how many
 // regions there were. Call it outside the world lock.
-std::uint32_t run_passes(regions::Regions &regions, runtime::SaveEdits &edits, const ows_run_desc &run,
-                         double timeout_s);
+std::uint32_t run_passes(const LockedScope::Target &target, const ows_run_desc &run, double timeout_s);
 
 } // namespace ows::scopes

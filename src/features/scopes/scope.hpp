@@ -1,7 +1,7 @@
 #pragma once
 
 #include "features/entities/entities.hpp"
-#include "runtime/chunk_access.hpp"
+#include "world/chunk_access.hpp"
 
 #include <owstream/scope.h>
 
@@ -10,11 +10,11 @@ struct ows_scope {};
 namespace ows::scopes {
 
 // The part of a world that one thread may read and edit, with the edits that it has made so far.
-class Scope : public ows_scope, public runtime::ChunkAccess {
+class Scope : public ows_scope, public world::ChunkAccess {
 public:
-    explicit Scope(runtime::Parts &parts) noexcept : parts_(parts) {}
+    explicit Scope(ows_world &handle) noexcept : handle_(handle) {}
 
-    [[nodiscard]] ows_world &world() const noexcept { return *parts_.world; }
+    [[nodiscard]] ows_world &handle() const noexcept { return handle_; }
 
     // Empty if the cell is not loaded.
     [[nodiscard]] virtual std::optional<std::span<const ows_entity>> read_entities(const Key &cell) = 0;
@@ -35,11 +35,8 @@ public:
         return std::string("It returned \"") + ows_status_text(status) + "\".";
     }
 
-protected:
-    [[nodiscard]] runtime::Parts &parts() const noexcept { return parts_; }
-
 private:
-    runtime::Parts &parts_;
+    ows_world &handle_;
     std::optional<Error> failure_;
 };
 

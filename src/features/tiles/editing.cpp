@@ -103,19 +103,19 @@ format::Bytes encode_within_limit(const Layer &layer, const Key &cell, Editor &e
 // The new versions of some chunks, which are written together.
 class TileBatch {
 public:
-    TileBatch(const Layer &layer, runtime::ChunkAccess &chunks) noexcept : layer_(layer), chunks_(chunks) {}
+    TileBatch(const Layer &layer, world::ChunkAccess &chunks) noexcept : layer_(layer), chunks_(chunks) {}
 
     template <class Change>
     void edit(const Key &cell, Change &&change) {
-        const runtime::ChunkView found = chunks_.find(cell);
-        if (found.state == runtime::ChunkView::State::not_loaded) {
+        const world::ChunkView found = chunks_.find(cell);
+        if (found.state == world::ChunkView::State::not_loaded) {
             layer_.refuse(OWS_ERROR_NOT_LOADED, cell, "is not loaded, so its tiles cannot be edited");
         }
         Editor editor(layer_.grid, layer_.open_and_check(cell, found.bytes));
         change(editor);
         format::Bytes bytes = encode_within_limit(layer_, cell, editor);
         if (!found.marked && std::ranges::equal(bytes, found.bytes)) return;
-        writes_.push_back({runtime::SaveEdits::Action::put, {}, cell, {}, found.assets()});
+        writes_.push_back({save::Action::put, {}, cell, {}, found.assets()});
         contents_.push_back(std::move(bytes));
     }
 
@@ -126,14 +126,14 @@ public:
 
 private:
     const Layer &layer_;
-    runtime::ChunkAccess &chunks_;
-    std::vector<runtime::Write> writes_;
+    world::ChunkAccess &chunks_;
+    std::vector<save::Write> writes_;
     std::vector<format::Bytes> contents_;
 };
 
 } // namespace
 
-void set(const Layer &layer, runtime::ChunkAccess &chunks, std::span<const ows_tile_edit> edits) {
+void set(const Layer &layer, world::ChunkAccess &chunks, std::span<const ows_tile_edit> edits) {
     const std::vector<PlacedEdit> placed = place_edits(layer, edits);
     TileBatch batch(layer, chunks);
     for (auto first = placed.begin(); first != placed.end();) {
@@ -144,7 +144,7 @@ void set(const Layer &layer, runtime::ChunkAccess &chunks, std::span<const ows_t
     batch.write();
 }
 
-void fill(const Layer &layer, runtime::ChunkAccess &chunks, const Box &box, const std::int32_t *ids,
+void fill(const Layer &layer, world::ChunkAccess &chunks, const Box &box, const std::int32_t *ids,
           const std::int32_t *flags) {
     if (box.empty()) return;
     check_fill(layer.grid, box, ids, flags);

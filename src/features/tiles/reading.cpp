@@ -4,7 +4,7 @@
 namespace ows::tiles {
 namespace {
 
-using State = runtime::ChunkView::State;
+using State = world::ChunkView::State;
 
 // Calls visit(row, column, ids, numbers) with the bottom tiles of a slab, a part of a row at a time.
 template <class Visit>
@@ -83,11 +83,11 @@ void Layer::refuse(ows_status status, const Key &cell, const std::string &predic
     throw Error(status, "The chunk " + cell_text(cell) + " of layer \"" + name + "\" " + predicate + ".");
 }
 
-std::optional<std::uint32_t> get(const Layer &layer, runtime::ChunkAccess &chunks, const Point &at,
+std::optional<std::uint32_t> get(const Layer &layer, world::ChunkAccess &chunks, const Point &at,
                                  std::span<ows_tile> stack) {
     if (!layer.grid.holds(at)) return 0;
     const Key cell = layer.grid.cell_of(at, layer.key);
-    const runtime::ChunkView found = chunks.find(cell);
+    const world::ChunkView found = chunks.find(cell);
     if (found.state == State::not_loaded) return std::nullopt;
     const Chunk chunk = layer.open(cell, found.bytes);
     const std::uint32_t position = layer.grid.position_of(at, cell);
@@ -101,7 +101,7 @@ std::optional<std::uint32_t> get(const Layer &layer, runtime::ChunkAccess &chunk
     return top + 1;
 }
 
-void copy(const Layer &layer, runtime::ChunkAccess &chunks, const Box &box, std::uint32_t plane, std::uint32_t depth,
+void copy(const Layer &layer, world::ChunkAccess &chunks, const Box &box, std::uint32_t plane, std::uint32_t depth,
           std::int32_t *values) {
     const bool of_offsets = plane >= OWS_PLANE_OFFSET_X;
     if (layer.grid.clip(box) != box) std::fill_n(values, box.volume(), plane >= OWS_PLANE_DEPTH ? 0 : OWS_TILE_EMPTY);
@@ -111,7 +111,7 @@ void copy(const Layer &layer, runtime::ChunkAccess &chunks, const Box &box, std:
                 visit(slab, Rows{values + (slab.row * box.size(0)) + slab.column, box.size(0)});
             });
         };
-        const runtime::ChunkView found = chunks.find(cell);
+        const world::ChunkView found = chunks.find(cell);
         if (found.state == State::not_loaded) {
             for_each_slab(
                 [&](const Slab &slab, Rows rows) { fill_rows(slab, rows, of_offsets ? 0 : OWS_TILE_NOT_LOADED); });
@@ -126,12 +126,12 @@ void copy(const Layer &layer, runtime::ChunkAccess &chunks, const Box &box, std:
     });
 }
 
-void copy_collisions(const Layer &layer, runtime::ChunkAccess &chunks, const Box &box, std::uint32_t passable,
+void copy_collisions(const Layer &layer, world::ChunkAccess &chunks, const Box &box, std::uint32_t passable,
                      std::uint8_t *bits) {
     const std::size_t row_bytes = (box.size(0) + 7) / 8;
     std::fill_n(bits, row_bytes * box.size(1) * box.size(2), std::uint8_t{0});
     layer.grid.for_each_cell(box, layer.key, [&](const Key &cell) {
-        const runtime::ChunkView found = chunks.find(cell);
+        const world::ChunkView found = chunks.find(cell);
         const Chunk chunk = layer.open(cell, found.bytes);
         const bool unknown = found.state == State::not_loaded;
         if (!unknown && found.bytes.empty()) return;

@@ -3,7 +3,7 @@
 // What the host does with a tile layer. Nothing here keeps state, so any thread may call with chunks of its own.
 
 #include "features/tiles/chunk.hpp"
-#include "runtime/chunk_access.hpp"
+#include "world/chunk_access.hpp"
 
 namespace ows::tiles {
 
@@ -34,18 +34,18 @@ struct Layer {
 // The contracts are those of tiles.h. An array has room for its box, which lies within 32 bits.
 
 // The depth of the stack; empty if its chunk is not loaded.
-[[nodiscard]] std::optional<std::uint32_t> get(const Layer &layer, runtime::ChunkAccess &chunks, const Point &at,
+[[nodiscard]] std::optional<std::uint32_t> get(const Layer &layer, world::ChunkAccess &chunks, const Point &at,
                                                std::span<ows_tile> stack);
-void copy(const Layer &layer, runtime::ChunkAccess &chunks, const Box &box, std::uint32_t plane, std::uint32_t depth,
+void copy(const Layer &layer, world::ChunkAccess &chunks, const Box &box, std::uint32_t plane, std::uint32_t depth,
           std::int32_t *values);
-void copy_collisions(const Layer &layer, runtime::ChunkAccess &chunks, const Box &box, std::uint32_t passable,
+void copy_collisions(const Layer &layer, world::ChunkAccess &chunks, const Box &box, std::uint32_t passable,
                      std::uint8_t *bits);
 // Replaces `pushes` with those that would make the chunk.
 void list(const Layer &layer, const Key &cell, format::ByteView bytes, std::vector<ows_tile_edit> &pushes);
 
 // These check the values that they are given.
-void set(const Layer &layer, runtime::ChunkAccess &chunks, std::span<const ows_tile_edit> edits);
-void fill(const Layer &layer, runtime::ChunkAccess &chunks, const Box &box, const std::int32_t *ids,
+void set(const Layer &layer, world::ChunkAccess &chunks, std::span<const ows_tile_edit> edits);
+void fill(const Layer &layer, world::ChunkAccess &chunks, const Box &box, const std::int32_t *ids,
           const std::int32_t *flags);
 // The bytes of a new chunk. `ids` may be null.
 [[nodiscard]] format::Bytes build(const Layer &layer, const Key &cell, const std::int32_t *ids,

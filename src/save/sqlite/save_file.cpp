@@ -5,12 +5,15 @@
 #include "save/sqlite/save_access.hpp"
 #include "save/sqlite/save_tables.hpp"
 
+#include <atomic>
 #include <mutex>
 
 namespace ows::save {
 namespace {
 
 constexpr int snapshot_step_pages = 256;
+// About what a connection, its statements and a decoder hold beside the cache.
+constexpr std::size_t connection_bytes = 384 << 10;
 
 // Shared with snapshots, which may outlive the save's owner.
 struct SaveConnection {
@@ -20,11 +23,13 @@ struct SaveConnection {
     [[nodiscard]] std::unique_lock<std::mutex> use() {
         std::unique_lock lock(mutex);
         database.roll_back();
+        cache_bytes = database.cache_bytes();
         return lock;
     }
 
     std::mutex mutex;
     Database database;
+    std::atomic<std::size_t> cache_bytes = 0;
 };
 
 class SqliteSnapshot final : public SaveFile::Snapshot {
@@ -74,12 +79,14 @@ private:
 
 class SqliteSave final : public SaveFile {
 public:
-    SqliteSave(Database database, std::string path)
-        : connection_(std::make_shared<SaveConnection>(std::move(database))), path_(std::move(path)) {}
+    SqliteSave(Database database, const std::string &path)
+        : connection_(std::make_shared<SaveConnection>(std::move(database))), path_(platform::absolute_path(path)) {}
 
     SaveIndex read_index() override {
         const auto lock = connection_->use();
-        return read_save_index(connection_->database);
+        SaveIndex index = read_save_index(connection_->database);
+        connection_->cache_bytes = connection_->database.cache_bytes();
+        return index;
     }
 
     std::vector<std::string> read_chunk(const Key &key, std::span<std::byte> out) override {
@@ -99,6 +106,11 @@ public:
         if (!logging_ && !path_.empty()) start_save_log(connection_->database);
         logging_ = true;
         apply_save_changes(connection_->database, changes);
+        connection_->cache_bytes = connection_->database.cache_bytes();
+    }
+
+    [[nodiscard]] std::size_t memory_bytes() const noexcept override {
+        return connection_->cache_bytes + connection_bytes;
     }
 
     std::unique_ptr<Snapshot> begin_snapshot(const std::string &path) override {

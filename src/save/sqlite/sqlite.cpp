@@ -214,6 +214,12 @@ void Database::lock_shared() { check(file()->pMethods->xLock(file(), SQLITE_LOCK
 
 void Database::sync() { check(file()->pMethods->xSync(file(), SQLITE_SYNC_FULL)); }
 
+std::size_t Database::cache_bytes() const noexcept {
+    int bytes = 0, unused = 0;
+    sqlite3_db_status(connection_.get(), SQLITE_DBSTATUS_CACHE_USED, &bytes, &unused, 0);
+    return static_cast<std::size_t>(bytes);
+}
+
 void Database::check_integrity() {
     Query report(*this, "PRAGMA integrity_check(1)");
     if (!report.next() || report.text(0) == "ok") return;

@@ -49,6 +49,8 @@ public:
     // Runs SQLite's own check of the whole file, and throws for the first fault.
     void check_integrity();
 
+    // What its cache of pages holds.
+    [[nodiscard]] std::size_t cache_bytes() const noexcept;
     [[nodiscard]] const std::string &shown_path() const noexcept { return shown_path_; }
     [[nodiscard]] Error damage(std::string_view cause) const;
 

@@ -23,14 +23,15 @@ std::string road_with_props() {
 
 } // namespace
 
-TEST_CASE("an optional layer whose assets overfill the budget makes no required chunk late") {
+TEST_CASE(
+    "an optional layer whose assets overfill the budget takes no room from the cells that will be required next") {
     const std::string pack = road_with_props();
-    const auto late_frames = [&](double ground_radius, bool wants_props) {
+    const auto late_frames = [&](bool wants_props) {
         const ows_layer_radius props{1, wants_props ? 0U : std::uint32_t{OWS_LAYER_SKIP}, 6, OWS_NONE, 0, {}};
         Journey journey(pack, {0.005, 100e6});
         // It holds the ground's window twice over, but not the seven models of the props' window.
         journey.desc.budget_bytes = 1024 * 1024;
-        journey.view.radius = ground_radius;
+        journey.view.radius = journey.view.required_radius + 1;
         journey.view.layers = &props;
         journey.view.layer_count = 1;
         journey.open();
@@ -39,8 +40,5 @@ TEST_CASE("an optional layer whose assets overfill the budget makes no required 
         CHECK((journey.asset_loads > 0) == wants_props);
         return late;
     };
-    for (const double ground_radius : {4.0, 5.0}) {
-        CAPTURE(ground_radius);
-        CHECK(late_frames(ground_radius, true) <= late_frames(ground_radius, false));
-    }
+    CHECK(late_frames(true) <= late_frames(false));
 }

@@ -1,0 +1,202 @@
+#include "content/job_maker.hpp"
+
+#include "content/loader.hpp"
+#include "grid/hilbert.hpp"
+
+namespace ows::content {
+namespace {
+
+// Jobs stay small enough to share out between workers and to come back within a frame.
+constexpr std::uint64_t most_decoded_bytes = 1U << 20U;
+
+} // namespace
+
+bool JobMaker::make_jobs(std::vector<residency::Batch> &starts) {
+    has_answered_ = false;
+    loader_.discard();
+    // Batches of one brick lie side by side in the pack, whatever their urgency.
+    std::ranges::sort(starts, {}, &residency::Batch::brick);
+    Mask cells;
+    for (auto batch = starts.begin(); batch != starts.end(); ++batch) {
+        batch->cells.for_each([&](std::uint32_t slot) { urgencies_[slot] = batch->urgency; });
+        cells |= batch->cells;
+        if (batch + 1 == starts.end() || batch[1].brick != batch->brick)
+            make_for_brick(batch->brick, residency::hand_over(residency_, batch->brick, std::exchange(cells, {})));
+    }
+    starts.clear();
+
+    // Workers take them in order of urgency, so that tells how much is ahead of each.
+    std::ranges::sort(made_, {}, [](const auto &entry) { return entry.first; });
+    for (const auto &[order, job] : made_) {
+        const bool is_required = need_of(job->urgency) == Need::required;
+        job->load = devices_[job->device].begin(job->load.bytes, is_required);
+        executor_.add(*job, is_required);
+    }
+    made_.clear();
+    return has_answered_;
+}
+
+void JobMaker::make_for_brick(BrickId id, const Mask &cells) {
+    if (cells.none()) return;
+    const residency::BrickState &state = residency_[id];
+    const BrickSlots &slots = *slots_.find(id);
+    Mask to_prepare = cells & state.loaded;
+    Mask packed = cells - state.loaded - state.rare().sourced - state.rare().saved;
+    Mask at_hand;
+    (cells - to_prepare - packed).for_each([&](std::uint32_t slot) { at_hand.set(slot, !make_single(id, slot)); });
+    if (origins_.has_rows(slots.key)) {
+        // A cell with nothing stored loads all the same, so that rows can move into it.
+        packed.for_each([&](std::uint32_t slot) { at_hand.set(slot, slots.locations[slot].stored_bytes == 0); });
+        packed -= at_hand;
+    }
+    make_reads(id, packed);
+    if (at_hand.any()) to_prepare |= loader_.take_at_hand(id, at_hand);
+    has_answered_ = has_answered_ || at_hand.any();
+    make_prepares(id, to_prepare);
+}
+
+// A pack holds a brick's chunks in Hilbert order, so the cells are put in that order by their ranks, with no sorting.
+void JobMaker::make_reads(BrickId id, Mask cells) {
+    const BrickSlots &slots = *slots_.find(id);
+    const std::span<const std::uint8_t> slot_at = slots_in_order(slots.shape);
+    const std::span<const std::uint8_t> rank_of = ranks_in_order(slots.shape);
+    const std::size_t most_items = fetcher_.prepares(slots.key) ? loader_.most_prepared_items() : brick_cells;
+    std::array<std::uint8_t, brick_cells> run;
+    while (cells.any()) {
+        const std::uint8_t place = slots.locations[cells.first()].pack;
+        const pack::Pack &pack = catalog_.pack(place);
+        Mask ranks;
+        cells.for_each([&](std::uint32_t slot) {
+            if (slots.locations[slot].pack != place) return;
+            ranks.add(rank_of[slot]);
+            cells.remove(slot);
+        });
+
+        const std::uint64_t most_gap = devices_.merged_gap_bytes(place);
+        const std::uint64_t most_bytes = devices_.merged_read_bytes(place);
+        const auto slice_of = [&](std::uint32_t slot) { return pack.slice_of(slots.shape.cell_at(slots.key, slot)); };
+        std::size_t count = 0;
+        std::uint64_t start = 0, end = 0, decoded = 0;
+        ranks.for_each([&](std::uint32_t rank) {
+            const std::uint8_t slot = slot_at[rank];
+            const pack::Location &where = slots.locations[slot];
+            decoded += where.raw_bytes;
+            const bool joins = count > 0 && count < most_items && where.offset >= end &&
+                               where.offset - end <= most_gap &&
+                               where.offset + where.stored_bytes <= start + most_bytes &&
+                               decoded <= most_decoded_bytes && (!pack.sliced() || slice_of(slot) == slice_of(run[0]));
+            if (!joins) {
+                if (count > 0) make_read(id, std::span(run).first(std::exchange(count, 0)));
+                start = where.offset;
+                decoded = where.raw_bytes;
+            }
+            run[count++] = slot;
+            end = where.offset + where.stored_bytes;
+        });
+        make_read(id, std::span(run).first(count));
+    }
+}
+
+void JobMaker::make_read(BrickId id, std::span<const std::uint8_t> run) {
+    LoadJob *job = make(id, LoadJob::Origin::pack, run);
+    if (job == nullptr) return;
+    place(*job, job->items().front(), job->items().back());
+    // Gaps are read and held like the rest.
+    job->load.bytes = std::max(job->load.bytes, job->read.size);
+}
+
+void JobMaker::place(LoadJob &job, const Item &first, const Item &last) const {
+    job.lane = io_.lane_of(first.where.pack);
+    job.read.pack = first.where.pack;
+    job.read.slice = catalog_.pack(first.where.pack).slice_of(job.key_of(first));
+    job.read.offset = first.where.offset;
+    job.read.size = last.where.offset + last.where.stored_bytes - first.where.offset;
+}
+
+void JobMaker::make_prepares(BrickId id, const Mask &cells) {
+    std::array<std::uint8_t, brick_cells> all;
+    std::size_t count = 0;
+    cells.for_each([&](std::uint32_t slot) { all[count++] = static_cast<std::uint8_t>(slot); });
+    for (std::span<const std::uint8_t> rest = std::span(all).first(count); !rest.empty();) {
+        const std::size_t length = std::min(rest.size(), loader_.most_prepared_items());
+        if (LoadJob *job = make(id, LoadJob::Origin::memory, std::exchange(rest, rest.subspan(length)).first(length))) {
+            job->lane = exec::Lane::prepare;
+            job->device = residency::Device::memory;
+            job->stage = LoadJob::Stage::check;
+            job->load.bytes = length * residency::request_transfer;
+            for (Item &item : job->items())
+                item.version.payload = io::Payloads::share(slots_.newest(chunk_id(id, item.slot)));
+        }
+    }
+}
+
+// False for a chunk whose bytes are in memory already.
+bool JobMaker::make_single(BrickId id, std::uint32_t slot) {
+    const BrickSlots &slots = *slots_.find(id);
+    const Key key = slots.shape.cell_at(slots.key, slot);
+    const LayerOrigin &layer = origins_.layer(key.layer);
+    const bool is_sourced = residency_[id].rare().sourced.has(slot);
+    const std::optional<save::Journal::Found> found = is_sourced || layer.has_rows ? std::nullopt : journal_.find(key);
+    if (found && found->payload != nullptr) return false;
+
+    LoadJob::Origin origin =
+        layer.has_rows && slots.locations[slot].stored_bytes > 0 ? LoadJob::Origin::pack : LoadJob::Origin::save;
+    if (is_sourced) origin = layer.is_generated ? LoadJob::Origin::generator : LoadJob::Origin::source;
+    LoadJob *job = make(id, origin, std::array{static_cast<std::uint8_t>(slot)});
+    if (job == nullptr) return true;
+    Item &item = job->items()[0];
+    job->device = is_sourced ? residency_.layer(key.layer).source_device : residency::Device::save;
+    job->lane = layer.is_generated ? exec::Lane::generators : exec::source_lane(key.layer);
+    job->read.size = item.reserved_bytes;
+    job->space = &catalog_.schema().spaces[key.space].name;
+    if (origin == LoadJob::Origin::pack) place(*job, item, item);
+    if (origin == LoadJob::Origin::save) {
+        job->lane = exec::Lane::save;
+        job->stage = LoadJob::Stage::read_save;
+    }
+    if (is_sourced && !layer.has_rows) return true;
+
+    io::Payload *payload = item.version.payload =
+        layer.has_rows ? origins_.make_stored_cell(key, item.where) : loader_.payloads().make_reserved(found->size);
+    if (payload == nullptr) item.status = OWS_ERROR_NO_MEMORY;
+    if (payload != nullptr && found) payload->asset_count = found->asset_count;
+    if (payload != nullptr && payload->size > 0) job->saved_key = journal_.index().numbering()->to_save(key);
+    // With nothing to read, or nothing to read into, all that is left is to come back.
+    if (payload == nullptr || (payload->size == 0 && !is_sourced && layer.has_rows)) {
+        job->stage = LoadJob::Stage::check;
+        job->lane = exec::Lane::local;
+    } else if (!layer.has_rows) {
+        job->saved_key = journal_.index().numbering()->to_save(key);
+    }
+    return true;
+}
+
+LoadJob *JobMaker::make(BrickId id, LoadJob::Origin origin, std::span<const std::uint8_t> slots) {
+    auto *job = executor_.make<LoadJob>(slots.size() * sizeof(Item), loader_, fetcher_, slots.size());
+    if (job == nullptr) {
+        for (const std::uint8_t slot : slots) loader_.refuse(chunk_id(id, slot), origin != LoadJob::Origin::memory);
+        has_answered_ = true;
+        return nullptr;
+    }
+    BrickSlots &brick = *slots_.find(id);
+    const residency::Cells &cells = *residency_[id].cells;
+    job->brick = id;
+    job->brick_key = brick.key;
+    job->shape = brick.shape;
+    job->origin = origin;
+    job->urgency = least_urgent;
+    Item *item = job->items().data();
+    for (const std::uint8_t slot : slots) {
+        item->where = brick.locations[slot];
+        item->reserved_bytes = cells[slot].size;
+        item++->slot = slot;
+        job->cells.add(slot);
+        job->urgency = std::min(job->urgency, urgencies_[slot]);
+        job->load.bytes += cells[slot].transfer;
+    }
+    job->next_in_brick = std::exchange(brick.jobs, job);
+    made_.emplace_back((std::uint64_t{job->urgency} << 32U) | made_.size(), job);
+    return job;
+}
+
+} // namespace ows::content

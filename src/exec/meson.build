@@ -1,0 +1,2 @@
+library_sources += files('executor.cpp', 'flow.cpp', 'job_queue.cpp')
+system_sources += files('pool.cpp')

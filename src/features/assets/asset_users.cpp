@@ -1,0 +1,52 @@
+#include "features/assets/asset_users.hpp"
+
+namespace ows::assets {
+
+ChunkId AssetUsers::cell_of(std::uint32_t asset) {
+    BrickId &brick = bricks_[asset / brick_cells];
+    if (brick == no_id)
+        brick = chunks_.keep_brick({static_cast<std::int32_t>(asset - (asset % brick_cells)), 0, 0, 0, asset_layer, 0});
+    return chunk_id(brick, asset % brick_cells);
+}
+
+void AssetUsers::change(std::uint32_t number, int users, int staying) {
+    Asset &asset = assets_[number];
+    const bool was_staying = asset.staying > 0;
+    asset.users += static_cast<std::uint32_t>(users);
+    asset.staying += static_cast<std::uint32_t>(staying);
+    if (!was_staying || asset.staying == 0) changed_.push_back(number);
+}
+
+void AssetUsers::apply() {
+    while (!changed_.empty()) {
+        const std::uint32_t number = changed_.back();
+        changed_.pop_back();
+        Asset &asset = assets_[number];
+        const bool is_demanded = asset.staying > 0;
+        if (is_demanded != (asset.urgency != least_urgent)) {
+            asset.urgency = is_demanded ? last_of(Need::foreseen) : least_urgent;
+            chunks_.demand(cell_of(number), asset.urgency);
+            asset.waiters = {};
+            for (const std::uint32_t need : schema_.assets[number].needs)
+                change(need, is_demanded ? 1 : -1, is_demanded ? 1 : -1);
+        }
+        const bool is_held = !is_demanded && asset.users > 0 && is_resident(number);
+        if (std::exchange(asset.is_held, is_held) == is_held) continue;
+        is_held ? chunks_.hold(cell_of(number), residency::Hold::order)
+                : chunks_.release(cell_of(number), residency::Hold::order);
+    }
+}
+
+void AssetUsers::hurry(std::uint32_t asset, Urgency urgency) {
+    if (assets_[asset].urgency <= urgency || is_resident(asset)) return;
+    for (to_hurry_.push_back(asset); !to_hurry_.empty();) {
+        const std::uint32_t number = to_hurry_.back();
+        to_hurry_.pop_back();
+        if (assets_[number].urgency <= urgency || is_resident(number)) continue;
+        chunks_.demand(cell_of(number), assets_[number].urgency = urgency);
+        const std::vector<std::uint32_t> &needs = schema_.assets[number].needs;
+        to_hurry_.insert(to_hurry_.end(), needs.begin(), needs.end());
+    }
+}
+
+} // namespace ows::assets

@@ -1,0 +1,86 @@
+#pragma once
+
+#include "features/assets/asset_users.hpp"
+#include "world/feature.hpp"
+
+namespace ows::assets {
+
+// Streams the assets that something needs, and keeps the gates: a chunk passes once its assets have been delivered.
+//
+// An asset is a cell of a reserved layer, so it shares the life of a chunk. A chunk uses the assets of the bytes that
+// wait at its gate, and of those that the host has.
+class Assets final : public world::Feature {
+public:
+    Assets(world::Chunks &chunks, const pack::Schema &schema, const content::Origins &origins, bool are_prepared,
+           std::uint64_t handle_salt);
+
+    // ---- The host's own use.
+    std::uint64_t acquire(std::uint32_t asset);
+    // False for a stale handle.
+    bool release(std::uint64_t handle);
+
+    // ---- For other features.
+    [[nodiscard]] bool is_resident(std::uint32_t asset) const noexcept { return users_.is_resident(asset); }
+    // Replaces the assets that a resident chunk uses.
+    void set_needs(ChunkId id, std::span<const std::uint32_t> assets);
+
+    bool catch_up() override;
+    [[nodiscard]] bool has_work() override;
+    void on_transition(world::Transition &transition, ows_event &event) override;
+    [[nodiscard]] std::span<const ChunkId> required_chunks() const noexcept override { return resident_cells_; }
+    void wind_down() override;
+    void resume() override;
+    void revise_shutdown_events(std::deque<ows_event> &events) override;
+    [[nodiscard]] world::MemoryUse memory() const noexcept override;
+
+private:
+    struct Link {
+        std::uint32_t asset = 0, next = no_id;
+    };
+    // Lists of links.
+    struct Needs {
+        std::uint32_t coming = no_id, shown = no_id;
+        std::uint32_t awaited = no_id; // The first of the coming that may not be resident.
+        Urgency urgency = least_urgent;
+    };
+    // The cells of one brick that have each list, and those whose evict is due.
+    struct Followed {
+        Mask coming, shown, leaving;
+    };
+
+    [[nodiscard]] Followed &followed(BrickId id);
+    [[nodiscard]] std::uint32_t make_list(std::span<const std::uint32_t> assets);
+    void free_list(std::uint32_t link, bool is_leaving);
+    void drop_list(ChunkId id, std::uint32_t Needs::*list);
+
+    [[nodiscard]] bool follow(BrickId id);
+    void examine(BrickId id, const Mask &cells);
+    void list_needs(ChunkId id);
+    void hurry(BrickId id, const Mask &cells);
+    // True once all that the chunk needs is resident.
+    [[nodiscard]] bool advance(ChunkId id);
+    void open_gates();
+    void fail(ChunkId id, ChunkId corrupt_asset);
+    void use_for_host(std::uint32_t asset);
+
+    world::Chunks &chunks_;
+    const pack::Schema &schema_;
+    const content::Origins &origins_;
+    AssetUsers users_;
+    SlotMap<std::uint32_t> acquired_;
+    std::vector<std::uint32_t> residents_; // Those that the packs mark so.
+    std::vector<ChunkId> resident_cells_;
+    bool uses_residents_ = false;
+
+    FlatMap<ChunkId, Needs, NumberHash> needs_;
+    PagedVector<Link, 1024> links_;
+    std::uint32_t free_link_ = no_id;
+    std::vector<Followed> followed_; // By brick.
+    BrickId in_hand_ = no_id;        // It has been taken from the feed, and is not done.
+    std::size_t links_seen_ = 0;     // In the step under way.
+    std::vector<ChunkId> to_advance_;
+    std::vector<std::uint32_t> numbers_;
+    interest::Ranks ranks_{};
+};
+
+} // namespace ows::assets

@@ -1,1 +1,0 @@
-library_sources += files('copies.cpp', 'locked_scope.cpp', 'passes.cpp')

@@ -1,1 +1,0 @@
-library_sources += files('chunk.cpp', 'editing.cpp', 'editor.cpp', 'grid.cpp', 'id_copy.cpp', 'reading.cpp')

@@ -1,0 +1,103 @@
+#pragma once
+
+#include "base/flat_map.hpp"
+#include "base/lru_list.hpp"
+#include "base/recycler.hpp"
+#include "interest/claims.hpp"
+
+namespace ows {
+
+using BrickId = std::uint32_t;
+// A brick's id times brick_cells, plus a slot. It means one key until that brick is forgotten.
+using ChunkId = std::uint32_t;
+
+constexpr BrickId brick_of(ChunkId id) noexcept { return id / brick_cells; }
+constexpr std::uint32_t slot_of(ChunkId id) noexcept { return id % brick_cells; }
+constexpr ChunkId chunk_id(BrickId brick, std::uint32_t slot) noexcept { return (brick * brick_cells) + slot; }
+
+namespace interest {
+
+// Who asks for the cells of one brick.
+struct alignas(64) Brick {
+    Key key{};
+    BrickShape shape;
+    std::uint32_t holders = 0;
+    StableList<Claim> claims;
+    // The unions of the claims, the outlooks and the demand.
+    Mask required, wanted, kept, foreseen;
+    StableList<Outlook> outlooks;
+    std::unique_ptr<Demand> demand;
+
+    [[nodiscard]] Key cell_at(std::uint32_t slot) const noexcept { return shape.cell_at(key, slot); }
+};
+
+// The bricks that anything is near. One that nothing holds waits in an idle list until it is forgotten.
+class Bricks {
+public:
+    // Finds or makes the brick, and holds it.
+    BrickId acquire(const Key &brick_key, const BrickShape &shape);
+    void hold(BrickId id);
+    void release(BrickId id);
+    // The brick must be idle.
+    void forget(BrickId id);
+
+    // These replace a claim or an outlook of a held brick. `index` names it: no_id at first, and again once it is
+    // empty.
+    void set_claim(BrickId id, std::uint32_t &index, const std::shared_ptr<const Anchor> &anchor, const Mask &required,
+                   const Mask &wanted, const Mask &kept);
+    // The same for one cell.
+    void set_cell(ChunkId id, std::uint32_t &index, const std::shared_ptr<const Anchor> &anchor, Part part, bool has);
+    void set_outlook(BrickId id, std::uint32_t &index, const Outlook &outlook);
+    // least_urgent withdraws it.
+    void set_demand(ChunkId id, Urgency urgency);
+    // The anchor of one of its claims has moved.
+    void note_reranked(BrickId id) { reranked_.push_back(id); }
+
+    // Calls visit(id) for each brick that has been taken up, or asked for differently, since the last call.
+    template <class Visit>
+    void take_changed(Visit &&visit) {
+        for (std::size_t place = 0; place < changed_.size(); ++place) {
+            if (place + 4 < changed_.size()) expect(changed_[place + 4]);
+            is_changed_[changed_[place]] = 0;
+            visit(changed_[place]);
+        }
+        changed_.clear();
+    }
+    // The same for those whose cells may have changed only in urgency. An id may come twice.
+    template <class Visit>
+    void take_reranked(Visit &&visit) {
+        for (const BrickId id : reranked_) visit(id);
+        reranked_.clear();
+    }
+    [[nodiscard]] bool has_changes() const noexcept { return !changed_.empty() || !reranked_.empty(); }
+
+    [[nodiscard]] BrickId find(const Key &brick_key) const noexcept {
+        const BrickId *id = ids_.find(brick_key);
+        return id != nullptr ? *id : no_id;
+    }
+    [[nodiscard]] const Brick &operator[](BrickId id) const noexcept { return *bricks_[id]; }
+    [[nodiscard]] Key key_of(ChunkId id) const noexcept { return bricks_[brick_of(id)]->cell_at(slot_of(id)); }
+    [[nodiscard]] bool exists(BrickId id) const noexcept { return bricks_[id] != nullptr; }
+    [[nodiscard]] BrickId id_limit() const noexcept { return static_cast<BrickId>(bricks_.size()); }
+    [[nodiscard]] std::size_t count() const noexcept { return ids_.size(); }
+    [[nodiscard]] const LruList &idle() const noexcept { return idle_; }
+    [[nodiscard]] std::size_t bytes() const noexcept;
+
+    // Gets memory ready for the bricks to come, a little at each call.
+    void stock() { recycler_.stock(); }
+
+private:
+    void note_changed(BrickId id);
+    void expect(BrickId id) const noexcept;
+
+    std::vector<std::unique_ptr<Brick>> bricks_;
+    std::vector<BrickId> free_ids_, changed_, reranked_;
+    std::vector<std::uint8_t> is_changed_;
+    Recycler<Brick> recycler_;
+    FlatMap<Key, BrickId, KeyHash> ids_;
+    LruList idle_;
+    std::size_t list_bytes_ = 0; // Of the claims, outlooks and demands.
+};
+
+} // namespace interest
+} // namespace ows

@@ -1,0 +1,141 @@
+#include "interest/observers.hpp"
+
+#include <cstdio>
+#include <string>
+
+namespace ows::interest {
+namespace {
+
+std::string number_text(double value) {
+    std::array<char, 32> text{};
+    std::snprintf(text.data(), text.size(), "%.10g", value);
+    return text.data();
+}
+
+void check_position(const ObserverSpec &spec, const Vec3 &position) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        require(std::isfinite(position[axis]), "A position must be finite, and this one holds NaN or infinity.");
+        for (std::size_t layer = 0; layer < spec.reach.size(); ++layer) {
+            if (spec.reach[layer].radius < 0 || on_grid(position[axis], spec.reach[layer].cell_size[axis])) continue;
+            throw Error(OWS_ERROR_ARGUMENT, "The coordinate " + number_text(position[axis]) +
+                                                " is off the grid of layer " + std::to_string(layer) +
+                                                ", which ends 2147483648 cells from zero.");
+        }
+    }
+}
+
+void describe(Observer &observer, ObserverSpec spec) {
+    observer.jump_distance = 0;
+    observer.shortest_side = std::numeric_limits<double>::infinity();
+    for (const Reach &reach : spec.reach) {
+        const double longest_side = std::ranges::max(reach.cell_size);
+        if (reach.radius < 0 || longest_side == 0) continue;
+        observer.jump_distance = std::max(observer.jump_distance, 2 * (reach.radius + longest_side));
+        observer.shortest_side = std::min(observer.shortest_side, shortest_side(reach.cell_size));
+    }
+    observer.spec = std::move(spec);
+}
+
+} // namespace
+
+double Observers::margin_of(const Reach &reach) const noexcept {
+    const double side = shortest_side(reach.cell_size);
+    return std::isfinite(side) ? hysteresis_cells_ * side : 0;
+}
+
+double Observers::check(const ObserverSpec &spec) const {
+    check_position(spec, spec.position);
+    double bricks = 0;
+    for (std::size_t layer = 0; layer < spec.reach.size(); ++layer) {
+        const Reach &reach = spec.reach[layer];
+        if (reach.radius < 0) continue;
+        const double radius = reach.radius + margin_of(reach);
+        const double cells = Spans::most_cells(reach.cell_size, radius);
+        if (!(cells <= double{OWS_MAX_WINDOW_CELLS})) {
+            throw Error(OWS_ERROR_ARGUMENT, "A radius of " + number_text(reach.radius) + " spans " +
+                                                number_text(cells) + " cells of layer " + std::to_string(layer) +
+                                                ", and the limit is 8388608. Give that layer a smaller radius.");
+        }
+        double in_box = reach.levels;
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            const double side = reach.cell_size[axis] * (BrickShape(reach.cell_size).mask(axis) + 1);
+            if (side > 0) in_box *= (2 * radius / side) + 2;
+        }
+        bricks += in_box;
+    }
+    return bricks;
+}
+
+const Observer &Observers::get(std::uint64_t handle) const {
+    if (const Observer *observer = find(handle)) return *observer;
+    throw Error(OWS_ERROR_STALE_HANDLE, "That observer was removed, or belongs to another world.");
+}
+
+void Observers::mark(Observer &observer) {
+    if (!observer.is_dirty) dirty_.push_back(&observer);
+    observer.is_dirty = true;
+}
+
+std::uint64_t Observers::add(ObserverSpec spec) {
+    check(spec);
+    require(all_.size() < OWS_MAX_OBSERVERS, "A world has at most 65535 observers.");
+    const std::uint64_t handle = all_.insert({});
+    Observer &observer = at(handle);
+    observer.handle = handle;
+    observer.news = {.added = true, .teleported = true, .jumped = true};
+    describe(observer, std::move(spec));
+    mark(observer);
+    ++count_;
+    return handle;
+}
+
+void Observers::set(std::uint64_t handle, ObserverSpec spec) {
+    Observer &observer = at(handle);
+    check(spec);
+    mark(observer);
+    observer.news.include({.teleported = spec.space != observer.spec.space, .jumped = true});
+    describe(observer, std::move(spec));
+}
+
+void Observers::move(std::uint64_t handle, const Vec3 &position) {
+    Observer &observer = at(handle);
+    if (observer.spec.position == position) return;
+    // Most positions are so far from the grid's end that no layer need be asked.
+    const double inside = observer.shortest_side * 1e9;
+    if (!std::ranges::all_of(position, [inside](double at) { return std::abs(at) < inside; }))
+        check_position(observer.spec, position);
+    mark(observer);
+    observer.spec.position = position;
+}
+
+void Observers::teleport(std::uint64_t handle, std::uint16_t space, const Vec3 &position) {
+    Observer &observer = at(handle);
+    check_position(observer.spec, position);
+    mark(observer);
+    observer.spec.space = space;
+    observer.spec.position = position;
+    observer.news.include({.teleported = true, .jumped = true});
+}
+
+void Observers::set_view(std::uint64_t handle, const std::optional<Frustum> &view) {
+    Observer &observer = at(handle);
+    if (observer.views == nullptr) observer.views = std::make_unique<Observer::Views>();
+    observer.views->latest = view;
+    const std::optional<Frustum> &ranked = observer.views->ranked;
+    if (view && ranked ? !view->has_turned_from(*ranked) : !view && !ranked) return;
+    mark(observer);
+    observer.news.turned = true;
+}
+
+void Observers::remove(std::uint64_t handle) {
+    Observer &observer = at(handle);
+    mark(observer);
+    observer.is_removed = observer.news.jumped = true;
+    --count_;
+}
+
+void Observers::remove_all() {
+    for_each([this](const Observer &observer) { remove(observer.handle); });
+}
+
+} // namespace ows::interest

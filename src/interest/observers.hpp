@@ -1,0 +1,121 @@
+#pragma once
+
+#include "base/slot_map.hpp"
+#include "interest/window.hpp"
+
+#include <span>
+
+namespace ows::interest {
+
+// An observer's radii in one layer. A negative one takes in nothing.
+struct Reach {
+    double radius = -1;
+    double required = -1;
+    std::uint32_t levels = 1;
+    Vec3 cell_size{}; // The layer's.
+};
+
+// What the host has asked for.
+struct ObserverSpec {
+    std::uint16_t space = 0;
+    Shape shape = Shape::sphere;
+    int priority = 0;
+    Vec3 position{};
+    std::vector<Reach> reach; // One for each layer.
+};
+
+// What the host has done to an observer, beyond moving it.
+struct News {
+    bool added = false;
+    bool teleported = false; // Added, too.
+    bool jumped = false;     // Teleported, or described anew.
+    bool turned = false;
+
+    void include(const News &later) noexcept {
+        *this = {added || later.added, teleported || later.teleported, jumped || later.jumped, turned || later.turned};
+    }
+};
+
+struct Observer {
+    std::uint64_t handle = 0;
+    ObserverSpec spec;
+    double jump_distance = 0; // A move that leaves all its windows behind.
+    double shortest_side = 0; // Among the cells of the layers that it wants.
+    News news;                // Since the last update.
+    bool is_dirty = false;
+    bool is_removed = false;
+
+    // The rest is kept by Merger.
+    News unmerged;
+    bool is_in_burst = false;
+    bool has_stale_margins = false;
+    std::vector<Window> windows; // Each layer at level 0, then each at level 1, and so on.
+    Vec3 anchor{};
+    Vec3 margins_at{};
+    double margins_due_s = 0;
+    struct Views {
+        std::optional<Frustum> latest, ranked;
+    };
+    std::unique_ptr<Views> views;
+
+    // True if its windows are those of its spec.
+    [[nodiscard]] bool is_merged() const noexcept { return !is_dirty && !is_in_burst; }
+};
+
+// The observers of a world, and a list of those that the host has changed. One that stands still is never visited.
+class Observers {
+public:
+    Observers(double hysteresis_cells, std::uint64_t handle_salt) noexcept
+        : hysteresis_cells_(hysteresis_cells), all_(handle_salt) {}
+
+    // These check their arguments and throw.
+    std::uint64_t add(ObserverSpec spec);
+    void set(std::uint64_t handle, ObserverSpec spec);
+    void move(std::uint64_t handle, const Vec3 &position);
+    void teleport(std::uint64_t handle, std::uint16_t space, const Vec3 &position);
+    void set_view(std::uint64_t handle, const std::optional<Frustum> &view);
+    void remove(std::uint64_t handle);
+    void remove_all();
+
+    // Throws unless the windows of a spec are within the limits. Returns about how many bricks they hold.
+    double check(const ObserverSpec &spec) const;
+    // The hysteresis distance in a layer.
+    [[nodiscard]] double margin_of(const Reach &reach) const noexcept;
+
+    // Null for a stale handle, where `get` throws.
+    [[nodiscard]] const Observer *find(std::uint64_t handle) const noexcept {
+        const Observer *observer = all_.find(handle);
+        return observer != nullptr && !observer->is_removed ? observer : nullptr;
+    }
+    [[nodiscard]] const Observer &get(std::uint64_t handle) const;
+    [[nodiscard]] std::size_t count() const noexcept { return count_; }
+    [[nodiscard]] std::size_t bytes() const noexcept { return all_.bytes(); }
+
+    // Calls visit(observer) for each that has not been removed.
+    template <class Visit>
+    void for_each(Visit &&visit) {
+        all_.for_each([&](std::uint64_t, const Observer &observer) {
+            if (!observer.is_removed) visit(observer);
+        });
+    }
+
+    // Those that have changed since the last update, removed ones too.
+    [[nodiscard]] std::span<Observer *const> dirty() const noexcept { return dirty_; }
+
+    // ---- For Merger.
+    void clear_dirty() noexcept { dirty_.clear(); }
+    // Removed ones too.
+    [[nodiscard]] Observer *find_any(std::uint64_t handle) noexcept { return all_.find(handle); }
+    void erase(std::uint64_t handle) noexcept { all_.erase(handle); }
+
+private:
+    [[nodiscard]] Observer &at(std::uint64_t handle) { return const_cast<Observer &>(get(handle)); }
+    void mark(Observer &observer);
+
+    const double hysteresis_cells_;
+    SlotMap<Observer> all_;
+    std::vector<Observer *> dirty_;
+    std::size_t count_ = 0;
+};
+
+} // namespace ows::interest

@@ -1,0 +1,1 @@
+library_sources += files('forecaster.cpp', 'motion.cpp', 'route.cpp', 'sweep.cpp')

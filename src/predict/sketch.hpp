@@ -1,0 +1,68 @@
+#pragma once
+
+#include "grid/spans.hpp"
+#include "interest/bricks.hpp"
+
+#include <span>
+
+namespace ows::predict {
+
+// A forecast in the making: an outlook for each brick that it reaches.
+class Sketch {
+public:
+    struct Sheet {
+        Key brick{};
+        BrickShape shape;
+        interest::Outlook outlook;
+    };
+
+    void clear() noexcept {
+        for (const Sheet &sheet : sheets_) places_.erase(sheet.brick);
+        sheets_.clear();
+    }
+
+    // Finds or adds the brick's sheet. An empty one has the brick's index read.
+    Sheet &sheet_of(const Key &brick, const BrickShape &shape) {
+        if (latest_ < sheets_.size() && sheets_[latest_].brick == brick) return sheets_[latest_];
+        std::uint32_t &place = places_[brick];
+        if (place == 0) {
+            sheets_.push_back({brick, shape, {}});
+            place = static_cast<std::uint32_t>(sheets_.size());
+        }
+        latest_ = place - 1;
+        return sheets_[latest_];
+    }
+
+    // Gives each cell of a run the code time_of(x), unless it has a sooner one. Returns how many cells were new.
+    template <class TimeOf>
+    std::size_t add(Key cell, const BrickShape &shape, Urgency base, const Run &run, TimeOf &&time_of) {
+        std::size_t added = 0;
+        cell.y = static_cast<std::int32_t>(run.y);
+        cell.z = static_cast<std::int32_t>(run.z);
+        for (std::int64_t x = run.first; x <= run.last;) {
+            cell.x = static_cast<std::int32_t>(x);
+            interest::Outlook &outlook = sheet_of(shape.brick_of(cell), shape).outlook;
+            outlook.base = base;
+            const std::int64_t last = std::min(run.last, x | shape.mask(0));
+            for (std::uint32_t slot = shape.slot_of(cell); x <= last; ++x, ++slot) {
+                const std::uint8_t code = time_of(x);
+                const bool is_new = !outlook.cells.has(slot);
+                outlook.times[slot] = is_new ? code : std::min(outlook.times[slot], code);
+                outlook.soonest = std::min(outlook.soonest, code);
+                outlook.cells.add(slot);
+                added += is_new ? 1 : 0;
+            }
+        }
+        return added;
+    }
+
+    [[nodiscard]] std::span<const Sheet> sheets() const noexcept { return sheets_; }
+    [[nodiscard]] std::size_t bytes() const noexcept { return (sheets_.capacity() * sizeof(Sheet)) + places_.bytes(); }
+
+private:
+    std::vector<Sheet> sheets_;
+    FlatMap<Key, std::uint32_t, KeyHash> places_; // Counted from 1.
+    std::size_t latest_ = 0;
+};
+
+} // namespace ows::predict

@@ -1,0 +1,120 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+namespace ows::residency {
+
+// An amount of memory under each of a world's two limits.
+struct Weight {
+    std::int64_t budget_bytes = 0;
+    std::int64_t total_bytes = 0; // With the bookkeeping that goes with it.
+
+    constexpr Weight &operator+=(const Weight &other) noexcept { return *this = *this + other; }
+    constexpr Weight &operator-=(const Weight &other) noexcept { return *this = *this - other; }
+    friend constexpr Weight operator+(const Weight &a, const Weight &b) noexcept {
+        return {a.budget_bytes + b.budget_bytes, a.total_bytes + b.total_bytes};
+    }
+    friend constexpr Weight operator-(const Weight &a, const Weight &b) noexcept {
+        return {a.budget_bytes - b.budget_bytes, a.total_bytes - b.total_bytes};
+    }
+    friend constexpr bool operator==(const Weight &, const Weight &) = default;
+
+    // The same under both limits.
+    [[nodiscard]] static constexpr Weight of(std::uint64_t bytes) noexcept {
+        return {static_cast<std::int64_t>(bytes), static_cast<std::int64_t>(bytes)};
+    }
+    // As an amount that is lacking: the worse of the two, or 0.
+    [[nodiscard]] constexpr std::uint64_t worst() const noexcept {
+        return static_cast<std::uint64_t>(std::max({budget_bytes, total_bytes, std::int64_t{0}}));
+    }
+    [[nodiscard]] constexpr bool is_positive() const noexcept { return budget_bytes > 0 || total_bytes > 0; }
+};
+
+// The one account of a world's memory. Chunk bytes are taken before they are allocated, and given back when freed.
+//
+// Loads leave headroom for writes, which unsaved bytes use up. Writes may go on to the limit itself. Under a total
+// limit, what is held beside the budget leaves that much less for both.
+class Budget {
+public:
+    static constexpr std::uint64_t no_limit = std::uint64_t{1} << 61U;
+
+    Budget(std::uint64_t limit_bytes, std::uint64_t total_limit_bytes) noexcept
+        : limit_(std::min(limit_bytes, no_limit)), total_limit_(std::min(total_limit_bytes, no_limit)) {}
+    void set_limit(std::uint64_t bytes) noexcept { limit_ = std::min(bytes, no_limit); }
+
+    void take(std::uint64_t bytes) noexcept {
+        used_ += bytes;
+        peak_ = std::max(peak_, used_);
+    }
+    void give_back(std::uint64_t bytes) noexcept { used_ -= bytes; }
+
+    // What is held, or will be, beside the budget. It is measured now and then, and estimated in between.
+    void set_beside(std::uint64_t bytes) noexcept { beside_ = static_cast<std::int64_t>(bytes); }
+    void add_beside(std::int64_t bytes) noexcept { beside_ = std::max<std::int64_t>(beside_ + bytes, 0); }
+
+    // Used bytes that will come back by themselves, such as those of a cancelled read. Nothing else need go for them.
+    void begin_draining(std::uint64_t bytes) noexcept { draining_ += bytes; }
+    void end_draining(std::uint64_t bytes) noexcept { draining_ -= bytes; }
+
+    void set_headroom(std::uint64_t bytes) noexcept { headroom_ = bytes; }
+    void set_unsaved(std::uint64_t bytes) noexcept { unsaved_ = bytes; }
+    // Room that a refused write is waiting for.
+    void set_demand(std::uint64_t bytes) noexcept { demand_ = bytes; }
+    // The same for a marked chunk's. No commit can start before it, so unsaved bytes will not come back by themselves.
+    void set_marks_demand(std::uint64_t bytes) noexcept { marks_demand_ = bytes; }
+
+    // What is left under the limits themselves. Negative when costs or a lowered limit have taken more than was left.
+    [[nodiscard]] Weight left() const noexcept {
+        return Weight{static_cast<std::int64_t>(limit_), static_cast<std::int64_t>(total_limit_) - beside_} -
+               Weight::of(used_);
+    }
+    // What loads may still take. They stop a little short of the total limit, so that the bookkeeping can waver without
+    // a chunk leaving and coming back.
+    [[nodiscard]] Weight room() const noexcept {
+        return left() - Weight::of(kept_free()) - Weight{0, static_cast<std::int64_t>(total_limit_ / 32)};
+    }
+    [[nodiscard]] std::uint64_t kept_free() const noexcept {
+        return std::max(std::max(demand_, marks_demand_), headroom() - std::min(headroom(), unsaved_));
+    }
+    // Not positive if the write fits. What takes nothing under a limit fits there, however full that is.
+    [[nodiscard]] Weight lack_for_write(const Weight &weight) const noexcept {
+        const Weight lack = weight - left();
+        return {weight.budget_bytes > 0 ? lack.budget_bytes : 0, weight.total_bytes > 0 ? lack.total_bytes : 0};
+    }
+    [[nodiscard]] bool fits_write(std::uint64_t bytes) const noexcept {
+        return !lack_for_write(Weight::of(bytes)).is_positive();
+    }
+    // The most that chunks could take, under both limits.
+    [[nodiscard]] std::uint64_t capacity() const noexcept { return std::min(limit_, total_limit_); }
+    [[nodiscard]] std::uint64_t largest_load() const noexcept { return capacity() - headroom(); }
+
+    [[nodiscard]] bool has_total_limit() const noexcept { return total_limit_ < no_limit; }
+    [[nodiscard]] std::uint64_t limit() const noexcept { return limit_; }
+    [[nodiscard]] std::uint64_t total_limit() const noexcept { return total_limit_; }
+    [[nodiscard]] std::uint64_t used() const noexcept { return used_; }
+    [[nodiscard]] std::uint64_t peak() const noexcept { return peak_; }
+    [[nodiscard]] std::uint64_t headroom() const noexcept { return std::min(headroom_, capacity()); }
+    [[nodiscard]] std::uint64_t unsaved() const noexcept { return unsaved_; }
+    [[nodiscard]] std::uint64_t demand() const noexcept { return demand_; }
+    [[nodiscard]] std::uint64_t marks_demand() const noexcept { return marks_demand_; }
+    [[nodiscard]] std::uint64_t draining() const noexcept {
+        return draining_ + (marks_demand_ > 0 ? 0 : unsaved_ - std::min(unsaved_, headroom()));
+    }
+
+    friend bool operator==(const Budget &, const Budget &) = default;
+
+private:
+    std::uint64_t limit_;
+    std::uint64_t total_limit_;
+    std::uint64_t used_ = 0;
+    std::uint64_t peak_ = 0;
+    std::int64_t beside_ = 0;
+    std::uint64_t draining_ = 0;
+    std::uint64_t headroom_ = 0;
+    std::uint64_t unsaved_ = 0;
+    std::uint64_t demand_ = 0;
+    std::uint64_t marks_demand_ = 0;
+};
+
+} // namespace ows::residency

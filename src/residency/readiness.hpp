@@ -1,0 +1,90 @@
+#pragma once
+
+#include "interest/observers.hpp"
+#include "residency/scheduler.hpp"
+
+namespace ows::residency {
+
+struct Readiness {
+    enum class State : std::uint8_t { pending, ready, failed, cannot_fit };
+    State state = State::pending;
+    std::uint64_t required_cells = 0;
+    std::uint64_t missing_cells = 0;
+    ChunkId failure = no_id; // A required chunk that is corrupt, or else one that is unavailable.
+};
+
+// Sorts the required cells of one observer by what they wait for.
+class ReadinessCheck {
+public:
+    struct Options {
+        ChunkId delivering = no_id;    // A chunk whose callback has not returned.
+        bool lacks_index_room = false; // No further brick can be located.
+        bool is_state_only = false;    // Counting may stop once it is pending.
+    };
+
+    ReadinessCheck(const Residency &residency, const Scheduler &scheduler, const Options &options) noexcept
+        : residency_(residency), scheduler_(scheduler), options_(options) {}
+
+    // The answer is for where the observer is now, even if its windows are out of date. `scratch` is for that case.
+    void count_windows(const interest::Observer &observer, Spans &scratch) {
+        const interest::ObserverSpec &spec = observer.spec;
+        for (std::size_t layer = 0; layer < spec.reach.size() && !is_decided(); ++layer) {
+            const interest::Reach &reach = spec.reach[layer];
+            if (reach.required < 0) continue;
+            if (!observer.is_merged())
+                scratch.assign(place_of(spec.position, reach.cell_size), reach.required, spec.shape);
+            const Spans &cells = observer.is_merged() ? observer.windows[layer].outline().required_part() : scratch;
+            const BrickShape shape(reach.cell_size);
+            const Key grid{0, 0, 0, spec.space, static_cast<std::uint8_t>(layer), 0};
+            for_each_brick(cells.bounds(), grid, shape, [&](const Key &brick) {
+                const Mask mask = is_decided() ? Mask{} : cells.mask_in(brick, shape);
+                if (mask.any()) count(residency_.bricks().find(brick), mask, observer.is_merged());
+            });
+        }
+    }
+
+    // `id` may be no_id.
+    void count(BrickId id, const Mask &cells, bool is_merged) noexcept {
+        const BrickState &state = residency_[id];
+        const RareState &rare = state.rare();
+        Mask there =
+            (state.absent() - state.resident) | rare.frozen | (state.resident - rare.outdated - rare.displaced);
+        if (options_.delivering != no_id && brick_of(options_.delivering) == id)
+            there.remove(slot_of(options_.delivering));
+        const Mask missing = cells - there;
+        result_.required_cells += options_.is_state_only ? 0 : cells.count();
+        if (missing.none()) return;
+        result_.missing_cells += missing.count();
+
+        if ((missing & rare.corrupt).any()) result_.failure = chunk_id(id, (missing & rare.corrupt).first());
+        if (result_.failure == no_id && (missing & rare.failed).any())
+            result_.failure = chunk_id(id, (missing & rare.failed).first());
+        corrupt_ += (missing & rare.corrupt & rare.failure_told).count();
+        if (!is_merged || id == no_id) return;
+        const Mask unlocated = options_.lacks_index_room ? Mask::all() - state.located : Mask{};
+        without_room_ += (missing & (scheduler_.cannot_fit(id) | unlocated)).count();
+    }
+
+    [[nodiscard]] Readiness result() const noexcept {
+        Readiness result = result_;
+        if (result.missing_cells == 0) {
+            result.state = Readiness::State::ready;
+        } else if (result.missing_cells == corrupt_ + without_room_) {
+            result.state = corrupt_ > 0 ? Readiness::State::failed : Readiness::State::cannot_fit;
+        }
+        return result;
+    }
+
+private:
+    [[nodiscard]] bool is_decided() const noexcept {
+        return options_.is_state_only && result_.missing_cells > corrupt_ + without_room_;
+    }
+
+    const Residency &residency_;
+    const Scheduler &scheduler_;
+    const Options options_;
+    Readiness result_;
+    std::uint64_t corrupt_ = 0, without_room_ = 0;
+};
+
+} // namespace ows::residency

@@ -1,0 +1,246 @@
+#include "residency/residency.hpp"
+
+#include "base/paged_vector.hpp"
+
+namespace ows::residency {
+namespace {
+
+using interest::Brick;
+
+// A block's header, its link and its rounding.
+constexpr std::uint64_t chunk_overhead_bytes = 48;
+
+} // namespace
+
+BrickState &Residency::add(BrickId id) {
+    if (id >= states_.size()) states_.resize(std::size_t{id} + 1);
+    states_[id] = spare_states_.take();
+    return *states_[id];
+}
+
+RareState &Residency::edit_rare(BrickId id) {
+    BrickState &state = edit(id);
+    if (state.rare_state == nullptr) state.rare_state = spare_rare_states_.take();
+    return *state.rare_state;
+}
+
+Cells &Residency::edit_cells(BrickId id) {
+    BrickState &state = edit(id);
+    if (state.cells == nullptr) state.cells = spare_cells_.take();
+    return *state.cells;
+}
+
+void Residency::clear(BrickId id) {
+    drop(id, Mask::all());
+    BrickState &state = edit(id);
+    set_charged(id, state.rare().charged, false);
+    if (state.rare_state != nullptr) {
+        *state.rare_state = {};
+        spare_rare_states_.give(std::move(state.rare_state));
+    }
+    if (state.cells != nullptr) spare_cells_.give(std::move(state.cells));
+    state = {};
+    spare_states_.give(std::move(states_[id]));
+    for (LruList *list : {&cache_, &with_outdated_, &with_oversized_, &with_locks_}) list->remove(id);
+    feed_.note(id, ChangeFeed::lazy_readers | ChangeFeed::bit(ChangeFeed::starts) | ChangeFeed::bit(ChangeFeed::gates));
+}
+
+void Residency::set_loading(BrickId id, const Mask &cells, bool is_loading) {
+    BrickState &state = edit(id);
+    const Mask changed = is_loading ? cells - state.loading : cells & state.loading;
+    const auto add = [is_loading](auto &counter, std::uint32_t count) {
+        is_loading ? counter += count : counter -= count;
+    };
+    const std::uint32_t sourced = ((changed & state.rare().sourced) - state.loaded).count();
+    add(loading_count_, changed.count());
+    add(sources_in_flight_, sourced);
+    add(layer_of(id).sources_in_flight, sourced);
+    state.loading = is_loading ? state.loading | changed : state.loading - changed;
+}
+
+void Residency::set_charged(BrickId id, const Mask &cells, bool is_charged) {
+    if (cells.none()) return;
+    RareState &rare = edit_rare(id);
+    const Mask changed = is_charged ? (cells & rare.costly) - rare.charged : cells & rare.charged;
+    std::uint64_t bytes = 0;
+    changed.for_each([&](std::uint32_t slot) { bytes += (*rare.costs)[slot]; });
+    is_charged ? budget_.take(bytes) : budget_.give_back(bytes);
+    host_bytes_ = is_charged ? host_bytes_ + bytes : host_bytes_ - bytes;
+    rare.charged = is_charged ? rare.charged | changed : rare.charged - changed;
+}
+
+void Residency::drop(BrickId id, const Mask &cells) {
+    BrickState &state = edit(id);
+    const Mask dropped = cells & (state.loading | state.loaded);
+    if (dropped.none()) return;
+    discards_.push_back({id, dropped, dropped & (state.loading - state.jobless)});
+    ((dropped & state.jobless) - state.loaded).for_each([&](std::uint32_t slot) {
+        budget_.give_back((*state.cells)[slot].size);
+    });
+    state.jobless -= dropped;
+    set_loading(id, dropped, false);
+    state.loaded -= dropped;
+    state.unprepared -= dropped;
+    if (state.rare_state == nullptr) return;
+    for (Mask *mask : {&state.rare_state->written, &state.rare_state->gated, &state.rare_state->examined})
+        *mask -= dropped;
+}
+
+std::uint32_t Residency::now_ms() const noexcept {
+    return static_cast<std::uint32_t>(static_cast<std::uint64_t>(std::min(now_s_, 1e12) * 1e3));
+}
+
+void Residency::settle_hysteresis(BrickId id, const Brick &brick, BrickState &state) {
+    const bool has_hysteresis = has_hysteresis_ && layers_[brick.key.layer].has_hysteresis;
+    const Mask outside = state.resident - brick.wanted - (has_hysteresis ? brick.kept : Mask{});
+    state.lingering &= outside;
+    state.expired = has_hysteresis && hysteresis_s_ > 0 ? state.expired & outside : outside;
+    const Mask left = outside - state.lingering - state.expired;
+    if (left.none()) return;
+    timers_.push({id, now_ms(), now_s_ + hysteresis_s_});
+    state.lingering |= left;
+    left.for_each([&, since_ms = now_ms()](std::uint32_t slot) { (*state.cells)[slot].since_ms = since_ms; });
+}
+
+bool Residency::expire_next() {
+    // The times are sums of frames, and their rounding must not cost a frame.
+    if (timers_.empty() || timers_.front().due_s > now_s_ + 1e-7) return false;
+    const Timer timer = timers_.pop();
+    const BrickState &state = (*this)[timer.brick];
+    Mask over;
+    state.lingering.for_each(
+        [&](std::uint32_t slot) { over.set(slot, (*state.cells)[slot].since_ms == timer.since_ms); });
+    if (over.none()) return true;
+    edit(timer.brick).lingering -= over;
+    edit(timer.brick).expired |= over;
+    settle(timer.brick);
+    return true;
+}
+
+void Residency::set_hysteresis_enabled(bool is_enabled) {
+    if (std::exchange(has_hysteresis_, is_enabled) == is_enabled) return;
+    for (BrickId id = 0; id < states_.size(); ++id) {
+        if ((*this)[id].resident.any()) settle(id);
+    }
+}
+
+void Residency::settle_rare(BrickId id, const Brick &brick, BrickState &state) {
+    RareState &rare = *state.rare_state;
+    rare.given_up &= state.resident - brick.wanted;
+    set_charged(id, rare.charged - state.resident - (brick.wanted & (state.loading | state.loaded)), false);
+    with_outdated_.set(id, rare.outdated.any());
+    with_oversized_.set(id, rare.oversized.any());
+    with_locks_.set(id, rare.locked.any());
+}
+
+void Residency::settle(BrickId id) {
+    const Brick &brick = bricks_[id];
+    BrickState &state = edit(id);
+    ++visits_.bricks;
+    // A read near a forecast has been paid for, and the next forecast may well want it.
+    if (brick.foreseen.none() && state.loading.any())
+        drop(id,
+             state.loading - state.loaded - brick.wanted - brick.kept - (state.rare().outdated & state.rare().held));
+    settle_hysteresis(id, brick, state);
+    if (state.rare_state != nullptr) settle_rare(id, brick, state);
+
+    const RareState &rare = state.rare();
+    const Mask admitted = state.admitted();
+    // Hysteresis saves a reload. It is no reason to start one.
+    const Mask unwanted = (state.expired | rare.given_up | (rare.outdated - admitted)) - brick.wanted;
+    state.leaving = (state.resident - rare.frozen) & (unwanted | rare.displaced | rare.corrupt | state.absent());
+
+    if (state.has_keeper) {
+        state.rare_state->examined &= state.at_gate(brick);
+        state.rare_state->opened &= rare.examined;
+    }
+    const Mask owed = state.owed(brick);
+    const bool could_start = state.to_start.any();
+    const bool could_deliver = state.to_deliver.any();
+    state.to_start = ((state.missing() & (owed | (brick.foreseen - state.resident))) |
+                      ((state.loaded - state.loading - admitted) & owed)) -
+                     rare.oversized;
+    state.to_deliver = owed & ((admitted - (rare.gated - rare.opened)) | (rare.failed - rare.failure_told));
+
+    cache_.set(id, (state.cached(brick) - brick.foreseen).any());
+    if (const bool is_in_use = (state.resident | state.loading | state.to_deliver).any();
+        std::exchange(state.holds_brick, is_in_use) != is_in_use)
+        is_in_use ? bricks_.hold(id) : bricks_.release(id);
+    feed_.note(id, ChangeFeed::lazy_readers | ChangeFeed::bit(ChangeFeed::locating, state.located != Mask::all()) |
+                       ChangeFeed::bit(ChangeFeed::starts, could_start || state.to_start.any()) |
+                       ChangeFeed::bit(ChangeFeed::arrivals, could_deliver || state.to_deliver.any()) |
+                       ChangeFeed::bit(ChangeFeed::evicts, state.to_evict().any()) |
+                       ChangeFeed::bit(ChangeFeed::gates, state.has_keeper));
+}
+
+void Residency::settle_interest() {
+    bricks_.take_changed([this](BrickId id) {
+        if (!bricks_.exists(id)) return;
+        settle(id);
+        const BrickState &state = *states_[id];
+        has_promotions_ = has_promotions_ || (state.loading & bricks_[id].wanted).any();
+        feed_.note(id, ChangeFeed::bit(ChangeFeed::gate_ranks, state.has_keeper));
+    });
+    bricks_.take_reranked([this](BrickId id) {
+        const BrickState &state = (*this)[id];
+        feed_.note(id, ChangeFeed::bit(ChangeFeed::victims) |
+                           ChangeFeed::bit(ChangeFeed::starts, state.to_start.any()) |
+                           ChangeFeed::bit(ChangeFeed::arrivals, state.to_deliver.any()) |
+                           ChangeFeed::bit(ChangeFeed::gate_ranks, state.has_keeper));
+    });
+}
+
+Weight Residency::weigh(BrickId id, std::uint64_t bytes, std::uint32_t count, const Mask &costly) const noexcept {
+    const std::uint64_t beside =
+        (bytes / 16) + (count * chunk_overhead_bytes) + (bytes * layers_[bricks_[id].key.layer].expansion);
+    costly.for_each([&](std::uint32_t slot) { bytes += (*(*this)[id].rare().costs)[slot]; });
+    count_cells(count);
+    return Weight::of(bytes) + Weight{0, static_cast<std::int64_t>(beside)};
+}
+
+Weight Residency::weight_held(BrickId id, const Mask &cells) const noexcept {
+    if (cells.none()) return {};
+    const BrickState &state = (*this)[id];
+    std::uint64_t bytes = 0;
+    std::uint32_t count = 0;
+    (cells & (state.loading | state.loaded | state.rare().outdated)).for_each([&](std::uint32_t slot) {
+        bytes += (*state.cells)[slot].size;
+        ++count;
+    });
+    return weigh(id, bytes, count, cells & state.rare().charged);
+}
+
+std::uint32_t Residency::bytes_to_load(BrickId id, std::uint32_t slot) const noexcept {
+    const BrickState &state = (*this)[id];
+    const RareState &rare = state.rare();
+    if (!rare.sourced.has(slot)) return (*state.cells)[slot].size;
+    return layers_[bricks_[id].key.layer].source_bytes + (rare.beside_source ? (*rare.beside_source)[slot] : 0);
+}
+
+Weight Residency::weight_to_start(BrickId id, const Mask &cells) const noexcept {
+    if (cells.none()) return {};
+    const BrickState &state = (*this)[id];
+    const RareState &rare = state.rare();
+    std::uint64_t bytes = 0;
+    std::uint32_t count = 0;
+    const auto add = [&](std::uint32_t size) {
+        bytes += size;
+        ++count;
+    };
+    (cells - state.loaded - rare.sourced).for_each([&](std::uint32_t slot) { add((*state.cells)[slot].size); });
+    ((cells - state.loaded) & rare.sourced).for_each([&](std::uint32_t slot) { add(bytes_to_load(id, slot)); });
+    return weigh(id, bytes, count, (cells & rare.costly & bricks_[id].wanted) - rare.charged);
+}
+
+std::size_t Residency::bytes() const noexcept {
+    // A brick with rare states may have both of their tables.
+    return spare_states_.bytes() + (3 * spare_rare_states_.bytes()) + spare_cells_.bytes() + bytes_of(states_) +
+           timers_.bytes() + feed_.bytes() + bytes_of(discards_);
+}
+
+void Residency::stock() {
+    spare_states_.stock();
+    spare_cells_.stock();
+}
+
+} // namespace ows::residency

@@ -1,0 +1,235 @@
+#include "residency/scheduler.hpp"
+
+#include "residency/transitions.hpp"
+
+namespace ows::residency {
+namespace {
+
+// What is more urgent than this is of a window.
+constexpr Urgency last_of_windows = last_of(Need::wanted);
+
+} // namespace
+
+void Scheduler::begin(const Conditions &conditions) {
+    if (std::exchange(largest_load_, budget_.largest_load()) < budget_.largest_load()) {
+        residency_.with_oversized().for_each([this](BrickId id) {
+            residency_.edit_rare(id).oversized = {};
+            residency_.settle(id);
+        });
+    }
+    conditions_ = conditions;
+    promised_ = {};
+    has_promised_ = has_shed_ = goes_singly_ = needed_room_ = is_over_ = waits_for_room_ = false;
+    held_up_ = stalled_at_ = least_urgent;
+    excess_ = 0;
+}
+
+bool Scheduler::step() {
+    if (!has_shed_) {
+        if (shed() == Outlook::ask_again) return true;
+        has_shed_ = true;
+    }
+    const std::optional<Device> device = is_over_ ? std::nullopt : choose_device();
+    if (device) {
+        if (!serve_whole(*device)) serve_ranked(*device);
+        return true;
+    }
+    is_over_ = true;
+    return has_oversized(true) && residency_.loading_count() == 0 && room_.give_up_outdated(false, true);
+}
+
+// Comes back within the limits, and frees what is kept for writes, or as much of that as is of any use.
+Scheduler::Outlook Scheduler::shed() {
+    const auto lack_for = [this](std::uint64_t kept_free) { return Weight::of(kept_free) - budget_.left(); };
+    Weight lack = lack_for(budget_.kept_free());
+    if (!lack.is_positive()) return Outlook::coming;
+    const Outlook outlook = room_.make(lack, conditions_.may_give_up ? last_of_windows : least_urgent);
+    if (outlook != Outlook::none || !conditions_.may_give_up) return outlook;
+
+    // That the bookkeeping has grown is no news while the far part of a window can make way.
+    excess_ = std::max(excess_, Weight{lack_for(0).budget_bytes, 0}.worst());
+    const Weight available = room_.available();
+    for (const std::uint64_t less :
+         {std::max(budget_.demand(), budget_.marks_demand()), budget_.marks_demand(), std::uint64_t{0}}) {
+        if ((lack - available).is_positive()) lack = lack_for(less);
+    }
+    const Outlook of_windows = room_.make(lack, 0);
+    const Outlook of_all = of_windows == Outlook::none ? room_.make_from_locks(lack, 0) : of_windows;
+    if (of_all == Outlook::none) excess_ = std::max(excess_, lack_for(0).worst());
+    return of_all;
+}
+
+std::optional<Device> Scheduler::choose_device() {
+    std::optional<Device> chosen;
+    Urgency first = conditions_.may_read_ahead ? least_urgent : last_of_windows;
+    held_up_ = least_urgent;
+    order_.for_each_line([&](Device device, Urgency bound) {
+        if (conditions_.devices[static_cast<std::size_t>(device)].at(bound) <= 0) {
+            held_up_ = std::min(held_up_, bound);
+        } else if (bound < first) {
+            first = bound;
+            chosen = device;
+        }
+    });
+    return chosen;
+}
+
+std::int64_t Scheduler::transfer_of(const Batch &batch, Device device) const noexcept {
+    const Cells &cells = *residency_[batch.brick].cells;
+    std::int64_t transfer = 0;
+    batch.cells.for_each(
+        [&](std::uint32_t slot) { transfer += device == Device::memory ? request_transfer : cells[slot].transfer; });
+    return transfer;
+}
+
+// While there is room for all, and a brick takes the device no time to speak of, the order within it is of no account.
+bool Scheduler::serve_whole(Device device) {
+    const Allowance &allowance = conditions_.devices[static_cast<std::size_t>(device)];
+    if (is_tight_ || allowance.whole_batch == 0) return false;
+    const Batch batch = order_.first_brick(device);
+    if (transfer_of(batch, device) > allowance.whole_batch) return false;
+    const Weight weight = residency_.weight_to_start(batch.brick, batch.cells);
+    const Outlook outlook = room_.make(promised_ + weight - budget_.room(), least_urgent);
+    if (outlook == Outlook::coming) admit(batch, device, weight);
+    is_tight_ = needed_room_ = outlook == Outlook::none;
+    return !is_tight_;
+}
+
+// Cuts the batch to what the device takes. False if it has set one of the cells aside as too large.
+bool Scheduler::trim(Batch &batch, Device device) {
+    std::int64_t allowed = conditions_.devices[static_cast<std::size_t>(device)].at(batch.urgency);
+    Mask taken;
+    for (Mask rest = batch.cells; rest.any() && allowed > 0; rest -= taken) {
+        const Mask cell = Mask::of(rest.first());
+        if (static_cast<std::uint64_t>(residency_.weight_to_start(batch.brick, cell).budget_bytes) > largest_load_) {
+            RareState &rare = residency_.edit_rare(batch.brick);
+            rare.oversized |= cell;
+            displace(residency_, batch.brick, cell & rare.outdated);
+            return false;
+        }
+        taken |= cell;
+        // A source's chunk reserves more than it will take, so room is found for one at a time.
+        allowed = goes_singly_ || device >= Device::generators ? 0 : allowed - transfer_of({batch.brick, cell}, device);
+    }
+    batch.cells = taken;
+    return taken.any();
+}
+
+void Scheduler::serve_ranked(Device device) {
+    Batch batch = order_.first_batch(device);
+    if (batch.cells.none() || (batch.urgency > last_of_windows && !conditions_.may_read_ahead) || !trim(batch, device))
+        return;
+    const Weight weight = residency_.weight_to_start(batch.brick, batch.cells);
+    const Outlook outlook = find_room(batch, promised_ + weight - budget_.room());
+    if (outlook == Outlook::coming) admit(batch, device, weight);
+    if (outlook != Outlook::none) return;
+    if (batch.cells.count() > 1) {
+        goes_singly_ = true;
+    } else {
+        stall(batch);
+    }
+}
+
+Scheduler::Outlook Scheduler::find_room(const Batch &batch, const Weight &lack) {
+    const Outlook of_cache = room_.make(lack, least_urgent);
+    if (of_cache != Outlook::none) return of_cache;
+    is_tight_ = needed_room_ = true;
+    if (!conditions_.may_give_up) return Outlook::none;
+    // Forecasts waver, and a read that is swapped for a slightly better one is wasted.
+    if (batch.urgency > last_of_windows) return room_.make(lack, clearly_less_urgent(batch.urgency));
+    if (const Outlook outlook = room_.make(lack, last_of_windows); outlook != Outlook::none) return outlook;
+
+    // Where the windows compete for room, distance alone decides, so that turning round evicts nothing required.
+    const bool is_required = need_of(batch.urgency) == Need::required;
+    const interest::RankRules rules{order_.rules().required_by_view && !is_required, false};
+    if (rules != order_.rules()) {
+        order_.set_rules(rules);
+        return Outlook::ask_again;
+    }
+    // The layer's requests in flight may yet hand back some of what they have reserved.
+    if (residency_.layer_of(batch.brick).sources_in_flight > 0) return Outlook::none;
+    const Outlook outlook = room_.make(lack, batch.urgency);
+    // The write that was refused may be a lock's own, which stays until there is room. So required chunks go first.
+    const bool spares_locks = budget_.demand() > 0 && !is_required;
+    return outlook == Outlook::none && !spares_locks ? room_.make_from_locks(lack, batch.urgency) : outlook;
+}
+
+// Starts the batch, or keeps its place while its room comes.
+void Scheduler::admit(const Batch &batch, Device device, const Weight &weight) {
+    const bool starts = !has_promised_ && !(weight - budget_.room()).is_positive();
+    // Generators take only a few at a time, but the room for all that is required can be on its way meanwhile.
+    if (starts || device != Device::generators || need_of(batch.urgency) != Need::required)
+        conditions_.devices[static_cast<std::size_t>(device)].spend(transfer_of(batch, device));
+    if (starts) {
+        budget_.add_beside(weight.total_bytes - weight.budget_bytes);
+        const Mask started = start(residency_, batch.brick, batch.cells);
+        if (started.any()) starts_.push_back({batch.brick, started, batch.urgency});
+        return;
+    }
+    has_promised_ = true;
+    waits_for_room_ = waits_for_room_ || batch.urgency <= last_of_windows;
+    promised_ += weight;
+    // Room for each one's whole reservation would push out chunks that have to come straight back.
+    const Layer &layer = residency_.layer_of(batch.brick);
+    if (device >= Device::generators)
+        promised_ -= Weight::of(layer.source_bytes - std::min(layer.source_bytes, layer.usual_source_bytes));
+    order_.promise(batch);
+}
+
+void Scheduler::stall(const Batch &batch) {
+    waits_for_room_ = waits_for_room_ || batch.urgency <= last_of_windows;
+    const bool may_change = has_promised_ || !conditions_.may_give_up || residency_.sources_in_flight() > 0;
+    if (!may_change && batch.urgency <= last_of_windows) {
+        // With no room for both versions of a changed chunk, the old one leaves first.
+        const Mask outdated = batch.cells & residency_[batch.brick].rare().outdated;
+        if (outdated.any()) return displace(residency_, batch.brick, outdated);
+        if (held_up_ >= batch.urgency && room_.give_up_outdated(true, residency_.loading_count() == 0)) return;
+        if (held_up_ >= batch.urgency) stalled_at_ = batch.urgency;
+    }
+    is_over_ = true;
+}
+
+// Whether a cell that is wanted, or else one that a feature demands, is larger than the budget.
+bool Scheduler::has_oversized(bool demanded) const noexcept {
+    bool any = false;
+    residency_.with_oversized().for_each([&](BrickId id) {
+        const interest::Brick &brick = residency_.bricks()[id];
+        any = any || ((residency_[id].rare().oversized & brick.wanted).any() && (!demanded || brick.demand != nullptr));
+    });
+    return any;
+}
+
+void Scheduler::end() {
+    order_.end_pass();
+    const bool was_short = shortfall_ > 0;
+    if (is_over_) {
+        is_tight_ = needed_room_;
+        Urgency first = least_urgent;
+        order_.for_each_line([&first](Device, Urgency bound) { first = std::min(first, bound); });
+        const interest::RankRules rules = order_.rules();
+        order_.set_rules({rules.required_by_view || need_of(first) > Need::required,
+                          rules.wanted_by_time || first > last_of_windows});
+
+        const bool is_settled = stalled_at_ != least_urgent || !waits_for_room_;
+        if (is_settled && (was_short || need_of(stalled_at_) == Need::required || has_oversized(false)))
+            shortfall_ = room_.shortfall();
+    }
+    if (!was_short) alarm_bytes_ = std::max({alarm_bytes_, shortfall_, excess_});
+    shortfall_ = std::max(shortfall_, excess_);
+    visits_then_ = residency_.visits().bricks;
+    budget_then_ = budget_;
+}
+
+Mask Scheduler::cannot_fit(BrickId id) const noexcept {
+    const BrickState &state = residency_[id];
+    const RareState &rare = state.rare();
+    const bool is_current = is_over_ && visits_then_ == residency_.visits().bricks && budget_then_ == budget_;
+    Mask cells = largest_load_ == budget_.largest_load() ? rare.oversized : Mask{};
+    if (is_current && stalled_at_ != least_urgent) cells |= state.to_start;
+    const Mask at_gate = rare.examined - rare.opened;
+    if (at_gate.none() || !is_current || residency_.loading_count() > 0) return cells;
+    if (has_oversized(true) || need_of(stalled_at_) == Need::required) return cells | at_gate;
+    return stalled_at_ != least_urgent ? cells | (at_gate - residency_.bricks()[id].required) : cells;
+}
+
+} // namespace ows::residency

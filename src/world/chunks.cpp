@@ -1,0 +1,82 @@
+#include "world/chunks.hpp"
+
+namespace ows::world {
+namespace {
+
+using residency::Weight;
+
+Mask cells_between(const interest::Brick &brick, const Key &min, const Key &max) noexcept {
+    const Key &first = brick.key;
+    const bool meets = first.space >= min.space && first.space <= max.space && first.layer >= min.layer &&
+                       first.layer <= max.layer && first.lod >= min.lod && first.lod <= max.lod;
+    return meets ? mask_of({{min.x, min.y, min.z}, {max.x, max.y, max.z}}, first, brick.shape) : Mask{};
+}
+
+} // namespace
+
+ChunkId Chunks::find(const Key &key) const noexcept {
+    const BrickShape shape(residency_.layer(key.layer).cell_size);
+    const BrickId brick = bricks_.find(shape.brick_of(key));
+    return brick != no_id ? chunk_id(brick, shape.slot_of(key)) : no_id;
+}
+
+BrickId Chunks::keep_brick(const Key &brick_key) {
+    return bricks_.acquire(brick_key, BrickShape(residency_.layer(brick_key.layer).cell_size));
+}
+
+void Chunks::set_parting(ChunkId id) {
+    if (id != no_id) bricks_.hold(brick_of(id));
+    if (const ChunkId before = std::exchange(parting_, id); before != no_id) bricks_.release(brick_of(before));
+}
+
+void Chunks::invalidate(BrickId id, const Mask &cells) {
+    slots_.outdate(id, cells);
+    residency::invalidate(residency_, id, cells);
+    loader_.discard();
+}
+
+void Chunks::invalidate(const Key &min, const Key &max) {
+    for (BrickId id = 0; id < bricks_.id_limit(); ++id) {
+        if (!bricks_.exists(id)) continue;
+        // An asset never changes, but one that was corrupt would fail at once the chunks that are tried again.
+        const bool of_assets = bricks_[id].key.layer == asset_layer;
+        const Mask cells = of_assets ? residency_[id].rare().corrupt : cells_between(bricks_[id], min, max);
+        if (cells.any()) invalidate(id, cells);
+    }
+}
+
+void Chunks::write(ChunkId id, io::Payload *payload) {
+    slots_.open(brick_of(id));
+    invalidate(id);
+    slots_.put(id, {io::Payloads::share(payload), nullptr});
+    residency::written(residency_, id, payload != nullptr ? std::optional(payload->size) : std::nullopt,
+                       payload != nullptr && payload->asset_count > 0);
+    trash_.free_some();
+}
+
+template <class Lack>
+bool Chunks::drop_cache(Lack &&lack) {
+    while (lack().is_positive() && trash_.free_some()) {
+    }
+    if (lack().is_positive()) arrivals_.end_turns();
+    while (lack().is_positive()) {
+        if (!room_.drop_cache(lack())) return false;
+        loader_.discard();
+        trash_.free_all();
+    }
+    return true;
+}
+
+bool Chunks::make_room_for_write(const Weight &weight) {
+    return drop_cache([&] { return residency_.budget().lack_for_write(weight); });
+}
+
+void Chunks::set_cost(ChunkId id, std::uint32_t bytes, bool drops_bytes) {
+    if (drops_bytes) slots_.drop_shown(id);
+    residency::set_cost(residency_, id, 0, drops_bytes);
+    loader_.discard();
+    drop_cache([&] { return Weight::of(bytes) - residency_.budget().room(); });
+    residency::set_cost(residency_, id, bytes, false);
+}
+
+} // namespace ows::world

@@ -1,0 +1,95 @@
+#pragma once
+
+#include "content/loader.hpp"
+#include "residency/arrivals.hpp"
+#include "residency/holds.hpp"
+
+namespace ows::world {
+
+// The engine as features and the host's calls see it: a read-only view of every brick, and holds, gates and demands.
+// Each change here keeps the states and the bytes in step.
+class Chunks {
+public:
+    Chunks(interest::Bricks &bricks, residency::Residency &residency, residency::Room &room,
+           const residency::Scheduler &scheduler, residency::Arrivals &arrivals, content::Slots &slots,
+           content::Trash &trash, content::Loader &loader) noexcept
+        : bricks_(bricks), residency_(residency), room_(room), scheduler_(scheduler), arrivals_(arrivals),
+          slots_(slots), trash_(trash), loader_(loader), holds_(residency) {}
+
+    // ---- The view.
+    // no_id for a key that nobody is near.
+    [[nodiscard]] ChunkId find(const Key &key) const noexcept;
+    [[nodiscard]] const interest::Bricks &bricks() const noexcept { return bricks_; }
+    // For any id, even no_id.
+    [[nodiscard]] const residency::BrickState &state(BrickId id) const noexcept { return residency_[id]; }
+    [[nodiscard]] bool is_resident(ChunkId id) const noexcept {
+        return residency_[brick_of(id)].resident.has(slot_of(id));
+    }
+    [[nodiscard]] const content::Slots &slots() const noexcept { return slots_; }
+    [[nodiscard]] const residency::Scheduler &scheduler() const noexcept { return scheduler_; }
+    // A feature may set a layer's rules before its first chunk loads.
+    [[nodiscard]] residency::Layer &layer(std::uint32_t number) noexcept { return residency_.layer(number); }
+    // Whoever reads them clears the list.
+    [[nodiscard]] std::vector<std::pair<Key, Mask>> &absences() noexcept { return residency_.absences(); }
+
+    // ---- Holds.
+    void hold(ChunkId id, residency::Hold kind) { holds_.add(id, kind); }
+    void release(ChunkId id, residency::Hold kind) { holds_.release(id, kind); }
+
+    // ---- Gates, for their one keeper.
+    [[nodiscard]] residency::ChangeFeed &feed() noexcept { return residency_.feed(); }
+    void follow(BrickId id) { residency::follow(residency_, id); }
+    void examine(BrickId id, const Mask &cells, const Mask &opened) {
+        residency::examine(residency_, id, cells, opened);
+    }
+    // The chunk at a gate can never pass.
+    void fail(ChunkId id, std::string message) { loader_.fail(id, residency::Failure::corrupt, std::move(message)); }
+
+    // ---- Demands.
+    // The brick stays for as long as the world does.
+    [[nodiscard]] BrickId keep_brick(const Key &brick_key);
+    // least_urgent withdraws it. It takes effect at the next `settle`.
+    void demand(ChunkId id, Urgency urgency) { bricks_.set_demand(id, urgency); }
+    // Brings the states into line with what is asked for.
+    void settle() {
+        if (bricks_.has_changes()) residency_.settle_interest();
+        loader_.discard();
+    }
+    // The chunk that has left, and whose evict waits behind the events that it gave rise to; or no_id.
+    [[nodiscard]] ChunkId parting() const noexcept { return parting_; }
+    void set_parting(ChunkId id);
+    void carry_out_discards() { loader_.discard(); }
+
+    // ---- Changes of content.
+    void invalidate(ChunkId id) { invalidate(brick_of(id), Mask::of(slot_of(id))); }
+    void invalidate(const Key &min, const Key &max);
+    // The host has given these bytes, or with null has deleted the chunk.
+    void write(ChunkId id, io::Payload *payload);
+
+    // ---- Memory.
+    void set_cost(ChunkId id, std::uint32_t bytes, bool drops_bytes);
+    void set_resident_size(ChunkId id, std::uint32_t size) { residency::set_resident_size(residency_, id, size); }
+    // Drops cached chunks until a write of this weight fits. False if it still does not.
+    bool make_room_for_write(const residency::Weight &weight);
+
+    [[nodiscard]] std::size_t bytes() const noexcept { return holds_.bytes(); }
+
+private:
+    void invalidate(BrickId id, const Mask &cells);
+    // Drops cached chunks until lack() is no longer positive.
+    template <class Lack>
+    bool drop_cache(Lack &&lack);
+
+    interest::Bricks &bricks_;
+    residency::Residency &residency_;
+    residency::Room &room_;
+    const residency::Scheduler &scheduler_;
+    residency::Arrivals &arrivals_;
+    content::Slots &slots_;
+    content::Trash &trash_;
+    content::Loader &loader_;
+    residency::Holds holds_;
+    ChunkId parting_ = no_id;
+};
+
+} // namespace ows::world

@@ -1,0 +1,223 @@
+#include "world/event_queue.hpp"
+
+namespace ows::world {
+namespace {
+
+using Kind = Transition::Kind;
+
+void point_at(ows_event &event, const content::Version &version) noexcept {
+    event.prepared = version.prepared;
+    if (version.payload == nullptr) return;
+    event.data = version.payload->bytes().data();
+    event.size = version.payload->host_size();
+}
+
+} // namespace
+
+// The pool frees the bytes.
+EventQueue::~EventQueue() {
+    for (const auto &[key, version] : outgoing_) trash_.dispose(key, version.prepared);
+}
+
+void EventQueue::take_notice(ows_event &event) {
+    Notice &notice = notices_.front();
+    event.kind = notice.kind;
+    event.status = notice.status;
+    event.key = notice.key;
+    event.handle = notice.handle;
+    event.size = notice.size;
+    if (notice.number) {
+        event.data = &numbers_.emplace_back(*notice.number);
+        event.size = sizeof(double);
+        event.count = 1;
+    }
+    event.text = texts_.emplace_back(std::move(notice.text)).c_str();
+    notices_.pop_front();
+}
+
+void EventQueue::describe(Transition &transition, ows_event &event) {
+    const ChunkId id = transition.id;
+    if (transition.kind == Kind::fail) {
+        event.kind = OWS_EVENT_FAIL;
+        event.status =
+            chunks_.state(brick_of(id)).rare().corrupt.has(slot_of(id)) ? OWS_ERROR_CORRUPT : OWS_ERROR_UNAVAILABLE;
+        event.text = texts_.emplace_back(slots_.failure(id)).c_str();
+        return;
+    }
+    if (transition.kind != Kind::load) {
+        // Room first, so that nothing can fail between the slots and the list.
+        Outgoing &outgoing = outgoing_.emplace_back();
+        outgoing = {event.key, slots_.hide(id)};
+    }
+    if (transition.kind == Kind::evict) {
+        event.kind = OWS_EVENT_EVICT;
+        return point_at(event, outgoing_.back().version);
+    }
+    event.kind = transition.kind == Kind::load ? OWS_EVENT_LOAD : OWS_EVENT_CHANGE;
+    const content::Version &version = slots_.show(id);
+    transition.payload = version.payload;
+    point_at(event, version);
+}
+
+// Of the chunk that has left last, as it is before any feature has seen it.
+ows_event EventQueue::plain_evict() const noexcept {
+    ows_event event = blank_;
+    event.kind = OWS_EVENT_EVICT;
+    event.key = outgoing_.back().key;
+    point_at(event, outgoing_.back().version);
+    return event;
+}
+
+EventQueue::Step EventQueue::take_transition(const residency::Event &news, ows_event &event) {
+    Transition transition{news.kind, news.id};
+    event.key = chunks_.bricks().key_of(news.id);
+    describe(transition, event);
+    try {
+        features_.each(&Feature::on_transition, transition, event);
+    } catch (...) {
+        // What the host has been told is all that closing a stopped world goes by.
+        if (news.kind == Kind::load) slots_.untell(news.id);
+        if (news.kind == Kind::evict) held_evict_ = plain_evict();
+        throw;
+    }
+    if (transition.is_hidden) return Step::work;
+    if (news.kind == Kind::evict && features_.any(&Feature::has_event)) {
+        held_evict_ = event;
+        chunks_.set_parting(news.id);
+        return Step::work;
+    }
+    delivering_ = news.id;
+    count(event);
+    return Step::event;
+}
+
+void EventQueue::count(const ows_event &event) noexcept {
+    totals_.loads += event.kind == OWS_EVENT_LOAD ? 1 : 0;
+    totals_.evictions += event.kind == OWS_EVENT_EVICT ? 1 : 0;
+    totals_.failures += event.kind == OWS_EVENT_FAIL ? 1 : 0;
+}
+
+EventQueue::Step EventQueue::next(ows_event &event) {
+    event = blank_;
+    delivering_ = no_id;
+    if (features_.any(&Feature::next_event, event)) return Step::event;
+    if (held_evict_) {
+        chunks_.set_parting(no_id);
+        event = *std::exchange(held_evict_, std::nullopt);
+        count(event);
+        return Step::event;
+    }
+    if (!notices_.empty()) {
+        take_notice(event);
+        return Step::event;
+    }
+    chunks_.settle();
+    if (features_.any(&Feature::catch_up)) return Step::work;
+    const residency::Event news = arrivals_.next();
+    if (news.kind == Kind::none) return features_.any(&Feature::has_work) ? Step::work : Step::none;
+    if (const residency::Arrivals::Turn *turn = arrivals_.take_new_turn()) slots_.expect(turn->brick, turn->cells);
+    const Step step = take_transition(news, event);
+    // The bytes of a displaced chunk go with it, before the host can put others in their place.
+    chunks_.carry_out_discards();
+    return step;
+}
+
+bool EventQueue::has_event() {
+    chunks_.settle();
+    return held_evict_ || !notices_.empty() || features_.any(&Feature::has_event) || arrivals_.has_event() ||
+           features_.any(&Feature::has_work);
+}
+
+// A swap is delivered whole, with the evict that it made way for.
+bool EventQueue::must_go_on() {
+    return features_.any(&Feature::is_mid_swap) || (held_evict_ && !features_.any(&Feature::has_event));
+}
+
+bool EventQueue::call_back(double budget_s) {
+    const bool is_timed = budget_s < std::numeric_limits<double>::infinity();
+    ows_event event;
+    Step step = next(event);
+    if (step == Step::none) return false;
+    // One step is always taken, so that the world moves on however small the frame budget is.
+    const double until_s = is_timed ? settings_.clock.now_s() + budget_s : 0;
+    for (; step != Step::none; step = next(event)) {
+        if (step == Step::event) {
+            try {
+                const WorldLock::Outside outside(lock_);
+                settings_.on_event(settings_.user, world_, &event);
+            } catch (...) {
+                delivering_ = no_id;
+                throw;
+            }
+            latch_.check();
+        }
+        // The last is that of the held evict, if there is one.
+        for (; outgoing_.size() > (held_evict_ ? 1U : 0U); outgoing_.erase(outgoing_.begin()))
+            trash_.destroy(outgoing_.front().key, outgoing_.front().version);
+        end_events();
+        if (is_timed && settings_.clock.now_s() >= until_s && !must_go_on()) break;
+    }
+    delivering_ = no_id;
+    return true;
+}
+
+std::uint32_t EventQueue::poll(std::span<ows_event> events) {
+    std::uint32_t count = 0;
+    try {
+        for (ows_event event; count < events.size();) {
+            const Step step = next(event);
+            if (step == Step::none) break;
+            if (step == Step::event) events[count++] = event;
+        }
+    } catch (const std::bad_alloc &) {
+        // Those in the array count as delivered, so the next call reports this.
+        latch_.set();
+        if (count == 0) throw Stopped();
+    }
+    delivering_ = no_id;
+    return count;
+}
+
+void EventQueue::end_events() {
+    if (!texts_.empty()) {
+        texts_.clear();
+        numbers_.clear();
+    }
+    features_.each(&Feature::expire);
+}
+
+void EventQueue::expire() {
+    const auto end = outgoing_.end() - (held_evict_ ? 1 : 0);
+    for (auto outgoing = outgoing_.begin(); outgoing != end; ++outgoing) trash_.add(outgoing->key, outgoing->version);
+    outgoing_.erase(outgoing_.begin(), end);
+    end_events();
+}
+
+const content::Version *EventQueue::find_outgoing(const Key &key) const noexcept {
+    const auto found =
+        std::find_if(outgoing_.rbegin(), outgoing_.rend(), [&](const Outgoing &entry) { return entry.key == key; });
+    return found != outgoing_.rend() ? &found->version : nullptr;
+}
+
+void EventQueue::list_shutdown_events() {
+    if (shutdown_events_) return;
+    std::deque<ows_event> events;
+    if (held_evict_) events.push_back(*held_evict_);
+    slots_.for_each_told([&](const Key &key, const content::Version &version) {
+        ows_event &event = events.emplace_back(blank_);
+        event.kind = OWS_EVENT_EVICT;
+        event.key = key;
+        point_at(event, version);
+    });
+    features_.each(&Feature::revise_shutdown_events, events);
+    shutdown_events_ = std::move(events);
+}
+
+bool EventQueue::next_shutdown_event(ows_event &event) noexcept {
+    if (!has_shutdown_event()) return false;
+    event = shutdown_events_->front();
+    shutdown_events_->pop_front();
+    return true;
+}
+
+} // namespace ows::world

@@ -1,0 +1,111 @@
+#pragma once
+
+#include "content/trash.hpp"
+#include "residency/arrivals.hpp"
+
+#include <deque>
+
+namespace ows::world {
+
+// Memory that is held beside the pool.
+struct MemoryUse {
+    std::uint64_t bytes = 0;
+    std::uint64_t reusable_bytes = 0; // Of those: free places, which the next things of their kind will take.
+};
+
+// A step in a chunk's life that the host is about to hear of.
+struct Transition {
+    using Kind = residency::Event::Kind;
+    Kind kind = Kind::none;
+    ChunkId id = no_id;
+    io::Payload *payload = nullptr; // For a load or a change.
+    bool is_hidden = false;         // A feature may keep it from the host.
+};
+
+// An optional part of a world, which the engine knows only by these hooks. All are called inside the world lock.
+class Feature {
+public:
+    Feature() = default;
+    Feature(const Feature &) = delete;
+    Feature &operator=(const Feature &) = delete;
+    virtual ~Feature() = default;
+
+    // ---- Work.
+    // Before the windows are merged. `played_s` is the sum of the host's steps forward.
+    virtual void begin_update(double /*played_s*/) {}
+    // Does a few microseconds of what it has put off. False if there was nothing. The engine lets it catch up before it
+    // gives up or delivers any chunk.
+    virtual bool catch_up() { return false; }
+    [[nodiscard]] virtual bool has_work() { return false; }
+    virtual void on_invalidate() {}
+
+    // ---- Events.
+    // It may change the event. An evict then waits behind the events that this gives rise to, and a load goes first.
+    virtual void on_transition(Transition & /*transition*/, ows_event & /*event*/) {}
+    // Its own events go ahead of the engine's.
+    [[nodiscard]] virtual bool has_event() { return false; }
+    virtual bool next_event(ows_event & /*event*/) { return false; }
+    // True if its next event must come in this update, whatever the frame budget.
+    [[nodiscard]] virtual bool is_mid_swap() { return false; }
+    // The events so far are over.
+    virtual void expire() {}
+
+    // ---- Readiness.
+    [[nodiscard]] virtual bool holds_up_readiness() const noexcept { return false; }
+    // Chunks that every observer waits for.
+    [[nodiscard]] virtual std::span<const ChunkId> required_chunks() const noexcept { return {}; }
+
+    // ---- The end.
+    // Close has begun. If that fails the world lives on, and `resume` comes with the next observer.
+    virtual void wind_down() {}
+    virtual void resume() {}
+    // For a stopped world: `events` has an evict for each resident chunk, which it turns into what the host expects.
+    virtual void revise_shutdown_events(std::deque<ows_event> & /*events*/) {}
+
+    [[nodiscard]] virtual MemoryUse memory() const noexcept { return {}; }
+    virtual void add_statistics(ows_stats & /*stats*/) const noexcept {}
+};
+
+// The features of one world, in the order in which they are called.
+class Features {
+public:
+    template <class Kind>
+    Kind &add(std::unique_ptr<Kind> feature, bool goes_first = false) {
+        Kind &added = *feature;
+        all_.insert(goes_first ? all_.begin() : all_.end(), std::move(feature));
+        return added;
+    }
+
+    [[nodiscard]] auto begin() const noexcept { return all_.begin(); }
+    [[nodiscard]] auto end() const noexcept { return all_.end(); }
+
+    // Calls the hook on each, until one gives true.
+    template <class Hook, class... Arguments>
+    bool any(Hook hook, Arguments &...arguments) const {
+        return std::ranges::any_of(all_, [&](const auto &feature) { return ((*feature).*hook)(arguments...); });
+    }
+    template <class Hook, class... Arguments>
+    void each(Hook hook, Arguments &...arguments) const {
+        for (const std::unique_ptr<Feature> &feature : all_) ((*feature).*hook)(arguments...);
+    }
+
+private:
+    std::vector<std::unique_ptr<Feature>> all_;
+};
+
+// An event with nothing in it.
+constexpr ows_event blank_event{0, OWS_OK, {}, nullptr, 0, nullptr, "", 0, 0, {}};
+
+// An event that concerns no chunk's life cycle.
+struct Notice {
+    std::uint32_t kind = 0;
+    ows_status status = OWS_OK;
+    Key key{};
+    std::uint64_t handle = 0;
+    std::string text{};
+    std::optional<double> number{}; // Its `data`.
+    std::uint64_t size = 0;
+};
+using Notices = std::deque<Notice>;
+
+} // namespace ows::world

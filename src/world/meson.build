@@ -1,0 +1,10 @@
+library_sources += files(
+  'chunk_access.cpp',
+  'chunks.cpp',
+  'edits.cpp',
+  'event_queue.cpp',
+  'explain.cpp',
+  'saver.cpp',
+  'streamer.cpp',
+  'world.cpp',
+)

@@ -1,0 +1,152 @@
+#pragma once
+
+#include "content/whole_reader.hpp"
+#include "platform/page_heap.hpp"
+#include "world/event_queue.hpp"
+#include "world/retains.hpp"
+#include "world/saver.hpp"
+#include "world/streamer.hpp"
+
+namespace ows::world {
+
+// One open world. It owns all the parts, hands each what it uses, and runs the calls that span them: update, the waits
+// and close.
+class World {
+public:
+    // `handle` is how the host knows this world.
+    World(Settings settings, ows_world *handle);
+    World(const World &) = delete;
+    World &operator=(const World &) = delete;
+    // No job may be running.
+    ~World() { executor_.shut_down(); }
+
+    // Mounts the packs. Apart from the constructor, so that the host's reader can answer through `handle`.
+    void open();
+
+    void update(double host_time_s);
+    std::uint32_t poll(std::span<ows_event> events);
+    // These throw unless they succeed. After `close`, the world may be destroyed.
+    void wait(std::uint64_t observer, double timeout_s);
+    void close(double timeout_s);
+    // With a time-out of 0 these only start. `ticket` is set before they can time out.
+    void flush(double timeout_s, std::uint64_t &ticket);
+    void snapshot(const std::string &path, double timeout_s, std::uint64_t &ticket);
+    void abandon(std::function<void()> free_world);
+    // False for a stale id. For any thread.
+    bool complete(std::uint64_t request, ows_status result, const void *data, std::uint64_t size);
+
+    // ---- Setting it up.
+    // A layer that the world has already keeps its format. With a `source`, `source_bytes` is the most that it gives.
+    std::uint32_t add_layer(pack::LayerInfo info, ows_request_fn source = nullptr, void *user = nullptr,
+                            std::uint32_t source_bytes = 0);
+    // Returns the number of the last.
+    std::uint32_t add_spaces(std::span<const std::string> names);
+    void check_layers_open() const;
+    // From now on other threads may come in through the world lock. The first throws if that cannot be.
+    void check_sharing() const;
+    void share(const EditGuard &guard);
+
+    // ---- The host's other calls that span parts.
+    std::uint64_t add_observer(interest::ObserverSpec spec);
+    void set_observer(std::uint64_t observer, interest::ObserverSpec spec);
+    void invalidate(const Key &min, const Key &max);
+    void set_budget(std::uint64_t bytes);
+    std::uint64_t retain(const Key &key);
+    // These throw unless the chunk is resident, and unless the world has the key's space and layer.
+    [[nodiscard]] ChunkId resident_chunk(const Key &key) const;
+    void check_key(const Key &key) const;
+    void refuse_while_closing(const char *what) const;
+    [[nodiscard]] residency::Readiness readiness(std::uint64_t observer, bool is_state_only = false) const {
+        return streamer_.readiness(observer, events_.delivering(), is_state_only);
+    }
+    // It catches up with tallies, which no call can tell.
+    [[nodiscard]] ows_stats stats() const { return const_cast<World &>(*this).gather_stats(); }
+
+    // ---- The parts, for the C API to call and to make features of.
+    [[nodiscard]] const Settings &settings() const noexcept { return settings_; }
+    [[nodiscard]] const pack::Schema &schema() const noexcept { return catalog_.schema(); }
+    [[nodiscard]] std::uint64_t seed() const noexcept { return seed_; }
+    // For any thread, since spaces can be added at any time.
+    [[nodiscard]] std::size_t space_count() const noexcept { return space_count_; }
+    [[nodiscard]] WorldLock &lock() const noexcept { return lock_; }
+    [[nodiscard]] OutOfMemoryLatch &latch() const noexcept { return latch_; }
+    [[nodiscard]] residency::Budget &budget() noexcept { return budget_; }
+    [[nodiscard]] io::Payloads &payloads() noexcept { return payloads_; }
+    [[nodiscard]] io::WorldFiles &files() noexcept { return files_; }
+    [[nodiscard]] pack::Catalog &catalog() noexcept { return catalog_; }
+    [[nodiscard]] const pack::PackStack &pack_stack() const noexcept { return backend_.stack(); }
+    [[nodiscard]] save::Journal &journal() noexcept { return journal_; }
+    [[nodiscard]] const save::Journal &journal() const noexcept { return journal_; }
+    [[nodiscard]] content::Origins &origins() noexcept { return origins_; }
+    [[nodiscard]] const content::Origins &origins() const noexcept { return origins_; }
+    [[nodiscard]] exec::Executor &executor() noexcept { return executor_; }
+    [[nodiscard]] Features &features() noexcept { return features_; }
+    [[nodiscard]] Notices &notices() noexcept { return notices_; }
+    [[nodiscard]] Streamer &streamer() noexcept { return streamer_; }
+    [[nodiscard]] const Streamer &streamer() const noexcept { return streamer_; }
+    [[nodiscard]] Chunks &chunks() noexcept { return streamer_.chunks(); }
+    [[nodiscard]] Edits &edits() noexcept { return edits_; }
+    [[nodiscard]] Retains &retains() noexcept { return retains_; }
+    [[nodiscard]] content::WholeReader &whole();
+    // Differs between worlds, and between the kinds of handle in one.
+    [[nodiscard]] std::uint64_t next_salt() noexcept { return salt_ = mix_bits(salt_ + 1); }
+
+private:
+    class Call;
+
+    // One update. True if it delivered anything.
+    bool step(exec::WakePolicy policy, double frame_budget_s);
+    void idle(const platform::Deadline &deadline);
+    void wait_for_ticket(std::uint64_t ticket, const platform::Deadline &deadline);
+    void await_or_start(std::uint64_t ticket, double timeout_s);
+    void wind_down(const platform::Deadline &deadline);
+    void wind_down_stopped();
+    void sync_layers();
+    void refuse_in_callback(const char *call) const;
+    void refuse_while_locked() const;
+    [[noreturn]] void refuse_wait(const residency::Readiness &readiness) const;
+    [[nodiscard]] ows_stats gather_stats();
+    [[nodiscard]] MemoryUse memory() const noexcept;
+    [[nodiscard]] std::uint64_t measure_beside() const noexcept;
+
+    // Each is made of those before it, so they are destroyed safely.
+    const Settings settings_;
+    ows_world *const handle_;
+    std::uint64_t salt_;
+    mutable WorldLock lock_;
+    mutable OutOfMemoryLatch latch_;
+    platform::PageHeap heap_;
+    BlockPool pool_;
+    residency::Budget budget_;
+    io::Payloads payloads_{pool_, budget_};
+    content::Trash trash_;
+    io::WorldFiles files_;
+    pack::Catalog catalog_{pool_};
+    save::Backend backend_;
+    save::Journal journal_;
+    content::Origins origins_{journal_, payloads_};
+    content::PackIo io_;
+    content::Fetcher fetcher_;
+    exec::Executor executor_;
+    Features features_;
+    Notices notices_;
+    Streamer streamer_;
+    Edits edits_;
+    Saver saver_;
+    EventQueue events_;
+    Retains retains_;
+    std::optional<content::WholeReader> whole_;
+
+    std::uint64_t seed_ = 0;
+    std::atomic<std::size_t> space_count_ = 0;
+    std::uint64_t schema_bytes_ = 0;
+    double time_s_ = 0; // The engine's: the host's steps forward, and the time spent waiting.
+    std::optional<double> host_time_s_;
+    double played_s_ = 0; // The host's steps forward alone.
+    double step_s_ = 0;
+    bool is_in_call_ = false;
+    bool is_closing_ = false;
+    bool has_fixed_layers_ = false;
+};
+
+} // namespace ows::world
