@@ -48,7 +48,9 @@ def test_a_stalled_request_is_tried_again(server):
     with Game(server.url, timeout_s=0.5) as game:
         server.fail_next(1, lambda reply: None)
         game.visit()
-    assert server.log[1].headers["range"] in server.take_ranges()[2:]
+        # Several requests go out together, so any of them may be the one that stalls.
+        game.play_until(lambda: len({request.headers["range"] for request in server.log}) < len(server.log))
+    assert game.failures == []
 
 
 def test_the_pauses_grow_and_retry_after_is_kept(server):
