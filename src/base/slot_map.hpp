@@ -27,6 +27,7 @@ public:
         const std::uint32_t index = first_free_;
         Slot &slot = slots_[index];
         slot.value.emplace(std::move(value));
+        slot.is_used = true;
         first_free_ = slot.next_free;
         ++size_;
         return (slot.generation << index_bits) | index;
@@ -40,6 +41,7 @@ public:
         const auto index = static_cast<std::uint32_t>(handle & no_slot);
         Slot &slot = slots_[index];
         slot.value.reset();
+        slot.is_used = false;
         ++slot.generation;
         slot.next_free = std::exchange(first_free_, index);
         --size_;
@@ -64,9 +66,10 @@ private:
     static constexpr std::uint32_t no_slot = (1U << index_bits) - 1;
 
     struct Slot {
-        std::optional<T> value;
         std::uint64_t generation = 0;
         std::uint32_t next_free = no_slot;
+        bool is_used = false; // Like `value`, whose own flag lies behind it, in another line of the cache.
+        std::optional<T> value;
     };
 
     template <class Self>
@@ -74,7 +77,8 @@ private:
         const std::size_t index = handle & no_slot;
         if (index >= self.slots_.size()) return nullptr;
         auto &slot = self.slots_[index];
-        return slot.value && slot.generation == handle >> index_bits ? &*slot.value : nullptr;
+        // NOLINTNEXTLINE(bugprone-unchecked-optional-access)
+        return slot.is_used && slot.generation == handle >> index_bits ? &*slot.value : nullptr;
     }
 
     PagedVector<Slot, 16> slots_;

@@ -66,10 +66,10 @@ void JobMaker::make_reads(BrickId id, Mask cells) {
         const std::uint8_t place = slots.locations[cells.first()].pack;
         const pack::Pack &pack = catalog_.pack(place);
         Mask ranks;
-        cells.for_each([&](std::uint32_t slot) {
-            if (slots.locations[slot].pack != place) return;
-            ranks.add(rank_of[slot]);
-            cells.remove(slot);
+        cells = cells.where([&](std::uint32_t slot) {
+            const bool is_later = slots.locations[slot].pack != place;
+            if (!is_later) ranks.add(rank_of[slot]);
+            return is_later;
         });
 
         const std::uint64_t most_gap = devices_.merged_gap_bytes(place);
@@ -115,8 +115,7 @@ void JobMaker::place(LoadJob &job, const Item &first, const Item &last) const {
 
 void JobMaker::make_prepares(BrickId id, const Mask &cells) {
     std::array<std::uint8_t, brick_cells> all;
-    std::size_t count = 0;
-    cells.for_each([&](std::uint32_t slot) { all[count++] = static_cast<std::uint8_t>(slot); });
+    const std::size_t count = cells.list(all);
     for (std::span<const std::uint8_t> rest = std::span(all).first(count); !rest.empty();) {
         const std::size_t length = std::min(rest.size(), loader_.most_prepared_items());
         if (LoadJob *job = make(id, LoadJob::Origin::memory, std::exchange(rest, rest.subspan(length)).first(length))) {

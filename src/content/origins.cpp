@@ -19,15 +19,14 @@ std::uint64_t laid_out_bytes(const pack::Location &where, const std::optional<Fo
 void Origins::find(const interest::Brick &brick, const Mask &cells, const Locations &locations,
                    residency::Findings &findings) const {
     const LayerOrigin &origin = layers_[brick.key.layer];
-    Mask packed, deleted;
-    for (std::uint32_t slot = 0; slot < brick_cells; ++slot) {
-        const pack::Location &where = locations[slot];
-        if (where.stored_bytes > 0) packed.add(slot);
-        if (where.deleted) deleted.add(slot);
-        findings.sizes[slot] = where.raw_bytes;
-        findings.transfers[slot] = where.stored_bytes + exec::Flow::chunk_overhead_bytes;
-    }
-    findings.sourced = origin.fills_gaps() ? Mask::all() - packed - deleted : Mask{};
+    const Mask packed = Mask::all().where([&](std::uint32_t slot) {
+        findings.sizes[slot] = locations[slot].raw_bytes;
+        findings.transfers[slot] = locations[slot].stored_bytes + exec::Flow::chunk_overhead_bytes;
+        return locations[slot].stored_bytes > 0;
+    });
+    findings.sourced = (origin.fills_gaps() ? Mask::all() - packed : Mask{}).where([&](std::uint32_t slot) {
+        return !locations[slot].deleted;
+    });
     findings.exists = packed | findings.sourced;
     findings.saved = {};
     if (origin.has_rows && brick.key.lod == 0)

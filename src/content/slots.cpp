@@ -65,30 +65,6 @@ void Slots::drop_shown(ChunkId id) {
     trash_.destroy({}, {std::exchange(payload, nullptr), nullptr});
 }
 
-const Version &Slots::show(ChunkId id) noexcept {
-    BrickSlots &brick = *slots_[brick_of(id)];
-    const Version &version = brick.current[slot_of(id)];
-    brick.told.add(slot_of(id));
-    version.payload->read_bytes = 0;
-    resident_bytes_ += version.payload->size;
-    return version;
-}
-
-Version Slots::hide(ChunkId id) noexcept {
-    BrickSlots &brick = *slots_[brick_of(id)];
-    const std::uint32_t slot = slot_of(id);
-    const Version version = brick.current[slot];
-    if (version.payload != nullptr) resident_bytes_ -= version.payload->size;
-    if (!brick.stale.has(slot)) {
-        brick.current[slot] = {io::Payloads::share(version.payload), nullptr};
-    } else {
-        brick.current[slot] = brick.next != nullptr ? std::exchange((*brick.next)[slot], {}) : Version{};
-    }
-    brick.told.remove(slot);
-    brick.stale.remove(slot);
-    return version;
-}
-
 void Slots::expect(BrickId id, const Mask &cells) const noexcept {
     if (const BrickSlots *brick = find(id))
         cells.for_each([brick](std::uint32_t slot) { prefetch(brick->current[slot].payload); });

@@ -63,8 +63,30 @@ public:
     // Lets go of the bytes of the host's version.
     void drop_shown(ChunkId id);
     // The host gets the newest version, or gives up its own, which is returned with a reference.
-    const Version &show(ChunkId id) noexcept;
-    [[nodiscard]] Version hide(ChunkId id) noexcept;
+    const Version &show(ChunkId id) noexcept {
+        BrickSlots &brick = *slots_[brick_of(id)];
+        const Version &version = brick.current[slot_of(id)];
+        brick.told.add(slot_of(id));
+        version.payload->read_bytes = 0;
+        resident_bytes_ += version.payload->size;
+        return version;
+    }
+
+    [[nodiscard]] Version hide(ChunkId id) noexcept {
+        BrickSlots &brick = *slots_[brick_of(id)];
+        const std::uint32_t slot = slot_of(id);
+        const Version version = brick.current[slot];
+        if (version.payload != nullptr) resident_bytes_ -= version.payload->size;
+        if (!brick.stale.has(slot)) {
+            brick.current[slot] = {io::Payloads::share(version.payload), nullptr};
+        } else {
+            brick.current[slot] = brick.next != nullptr ? std::exchange((*brick.next)[slot], {}) : Version{};
+        }
+        brick.told.remove(slot);
+        brick.stale.remove(slot);
+        return version;
+    }
+
     // Takes back a `show` that the host never heard of.
     void untell(ChunkId id) noexcept { slots_[brick_of(id)]->told.remove(slot_of(id)); }
     // A hint that these are about to be shown or hidden.

@@ -64,6 +64,28 @@ public:
         }
     }
 
+    // The slots for which holds(slot) is true.
+    template <class Holds>
+    [[nodiscard]] constexpr Mask where(Holds &&holds) const {
+        Mask chosen;
+        for (std::uint32_t word = 0; word < 4; ++word) {
+            std::uint64_t kept = 0;
+            for (std::uint64_t bits = words_[word]; bits != 0; bits &= bits - 1) {
+                const auto place = static_cast<std::uint32_t>(std::countr_zero(bits));
+                kept |= std::uint64_t{holds((64 * word) + place)} << place;
+            }
+            chosen.words_[word] = kept;
+        }
+        return chosen;
+    }
+
+    // Writes the slots, lowest first, and returns how many there are.
+    constexpr std::uint32_t list(std::array<std::uint8_t, brick_cells> &slots) const noexcept {
+        std::uint32_t size = 0;
+        for_each([&](std::uint32_t slot) { slots[size++] = static_cast<std::uint8_t>(slot); });
+        return size;
+    }
+
     constexpr Mask &operator|=(const Mask &other) noexcept { return *this = *this | other; }
     constexpr Mask &operator&=(const Mask &other) noexcept { return *this = *this & other; }
     constexpr Mask &operator-=(const Mask &other) noexcept { return *this = *this - other; }

@@ -125,6 +125,12 @@ bool Spans::nudge(const Place &centre, double radius, Shape shape, std::vector<C
         const double across_z = squared(centre[2].gap_to(z));
         for (auto y = bounds_.min[1]; y <= bounds_.max[1]; ++y, ++span) {
             const double across = squared(centre[1].gap_to(y)) + across_z;
+            // A row stays as it is if its end cells are inside, and the cells beyond them are not.
+            const auto under = static_cast<double>(x.cell - span->first),
+                       over = static_cast<double>(span->last - x.cell);
+            const double inner = std::max(x.offset + ((under - 1) * x.size), (over * x.size) - x.offset);
+            const double outer = std::min(x.offset + (under * x.size), ((over + 1) * x.size) - x.offset);
+            if (squared(inner) + across <= limit && outer > 0 && squared(outer) + across > limit) continue;
             Span next;
             if (across <= limit) {
                 const bool had_cells = span->first <= span->last;

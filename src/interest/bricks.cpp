@@ -10,6 +10,8 @@ namespace {
 template <class Entry>
 void replace_part(Mask &all, StableList<Entry> &entries, std::uint32_t index, Mask Entry::*part, const Mask &cells) {
     Mask left = std::exchange(entries[index].*part, cells) - cells;
+    for (auto other = entries.begin(); left.any() && other != entries.end() && other - entries.begin() < 12; ++other)
+        prefetch(&((*other).*part));
     for (auto other = entries.begin(); left.any() && other != entries.end(); ++other) left -= (*other).*part;
     all = (all | cells) - left;
 }
@@ -31,6 +33,7 @@ BrickId Bricks::acquire(const Key &brick_key, const BrickShape &shape) {
     if (id == no_id) {
         if (free_ids_.empty()) {
             is_changed_.resize(bricks_.size() + 1);
+            is_reranked_.resize(bricks_.size() + 1);
             bricks_.emplace_back();
             free_ids_.push_back(id_limit() - 1);
         }
@@ -77,8 +80,8 @@ void Bricks::note_changed(BrickId id) {
 
 void Bricks::expect(BrickId id) const noexcept { prefetch_start(std::span(bricks_[id].get(), 1)); }
 
-void Bricks::set_claim(BrickId id, std::uint32_t &index, const std::shared_ptr<const Anchor> &anchor,
-                       const Mask &required, const Mask &wanted, const Mask &kept) {
+void Bricks::set_claim(BrickId id, std::uint32_t &index, const std::shared_ptr<Anchor> &anchor, const Mask &required,
+                       const Mask &wanted, const Mask &kept) {
     const bool is_empty = (wanted | kept).none();
     if (index == no_id && is_empty) return;
     Brick &brick = *bricks_[id];
@@ -97,26 +100,44 @@ void Bricks::set_claim(BrickId id, std::uint32_t &index, const std::shared_ptr<c
     note_changed(id);
 }
 
-void Bricks::set_cell(ChunkId id, std::uint32_t &index, const std::shared_ptr<const Anchor> &anchor, Part part,
-                      bool has) {
-    constexpr std::array of_claim{&Claim::required, &Claim::wanted, &Claim::kept};
-    constexpr std::array of_brick{&Brick::required, &Brick::wanted, &Brick::kept};
-    const auto cells = of_claim[static_cast<std::size_t>(part)];
-    const std::uint32_t slot = slot_of(id);
-    Brick &brick = *bricks_[brick_of(id)];
+void Bricks::set_cell(const CellChange &change) {
+    static constexpr std::array of_claim{&Claim::required, &Claim::wanted, &Claim::kept};
+    static constexpr std::array of_brick{&Brick::required, &Brick::wanted, &Brick::kept};
+    const std::uint32_t slot = slot_of(change.id);
+    Brick &brick = *bricks_[brick_of(change.id)];
+    std::uint32_t &index = *change.index;
     if (index == no_id) {
         index = add_counted(brick.claims, list_bytes_);
-        brick.claims[index].anchor = anchor;
+        brick.claims[index].anchor = *change.anchor;
     }
     Claim &claim = brick.claims[index];
-    (claim.*cells).set(slot, has);
-    if (!has && (claim.required | claim.wanted | claim.kept).none()) brick.claims.remove(std::exchange(index, no_id));
+    bool differs = false;
+    for (auto part = static_cast<std::size_t>(change.first); part <= static_cast<std::size_t>(change.last); ++part) {
+        const auto has_cell = [&](const Claim &other) { return (other.*of_claim[part]).has(slot); };
+        (claim.*of_claim[part]).set(slot, change.has);
+        const bool has = change.has || std::ranges::any_of(brick.claims, has_cell);
+        differs = differs || (brick.*of_brick[part]).has(slot) != has;
+        (brick.*of_brick[part]).set(slot, has);
+    }
+    if (!change.has && (claim.required | claim.wanted | claim.kept).none())
+        brick.claims.remove(std::exchange(index, no_id));
+    differs ? note_changed(brick_of(change.id)) : note_reranked(brick_of(change.id));
+}
 
-    Mask &all = brick.*of_brick[static_cast<std::size_t>(part)];
-    has = has || std::ranges::any_of(brick.claims, [&](const Claim &other) { return (other.*cells).has(slot); });
-    if (all.has(slot) == has) return note_reranked(brick_of(id));
-    all.set(slot, has);
-    note_changed(brick_of(id));
+// A crowd's bricks do not fit in the cache, so each is asked for a little ahead, and then its claims.
+void Bricks::set_cells(std::vector<CellChange> &changes) {
+    for (std::size_t place = 0; place < changes.size(); ++place) {
+        if (place + 8 < changes.size()) {
+            expect(brick_of(changes[place + 8].id));
+            prefetch(changes[place + 8].index);
+            const CellChange &soon = changes[place + 4];
+            StableList<Claim> &claims = bricks_[brick_of(soon.id)]->claims;
+            if (*soon.index != no_id) prefetch(&claims[*soon.index]);
+            if (!soon.has) prefetch_start(std::span(claims.begin(), claims.end()));
+        }
+        set_cell(changes[place]);
+    }
+    changes.clear();
 }
 
 void Bricks::set_outlook(BrickId id, std::uint32_t &index, const Outlook &outlook) {

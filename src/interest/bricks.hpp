@@ -31,6 +31,15 @@ struct alignas(64) Brick {
     [[nodiscard]] Key cell_at(std::uint32_t slot) const noexcept { return shape.cell_at(key, slot); }
 };
 
+// A cell that comes into the parts of a claim from `first` to `last`, or leaves them.
+struct CellChange {
+    std::uint32_t *index;
+    const std::shared_ptr<Anchor> *anchor;
+    ChunkId id;
+    Part first, last;
+    bool has;
+};
+
 // The bricks that anything is near. One that nothing holds waits in an idle list until it is forgotten.
 class Bricks {
 public:
@@ -43,30 +52,39 @@ public:
 
     // These replace a claim or an outlook of a held brick. `index` names it: no_id at first, and again once it is
     // empty.
-    void set_claim(BrickId id, std::uint32_t &index, const std::shared_ptr<const Anchor> &anchor, const Mask &required,
+    void set_claim(BrickId id, std::uint32_t &index, const std::shared_ptr<Anchor> &anchor, const Mask &required,
                    const Mask &wanted, const Mask &kept);
-    // The same for one cell.
-    void set_cell(ChunkId id, std::uint32_t &index, const std::shared_ptr<const Anchor> &anchor, Part part, bool has);
+    // The same for single cells, in order. It empties the list.
+    void set_cells(std::vector<CellChange> &changes);
     void set_outlook(BrickId id, std::uint32_t &index, const Outlook &outlook);
     // least_urgent withdraws it.
     void set_demand(ChunkId id, Urgency urgency);
     // The anchor of one of its claims has moved.
-    void note_reranked(BrickId id) { reranked_.push_back(id); }
+    void note_reranked(BrickId id) {
+        if (std::exchange(is_reranked_[id], 1) == 0) reranked_.push_back(id);
+    }
 
     // Calls visit(id) for each brick that has been taken up, or asked for differently, since the last call.
-    template <class Visit>
-    void take_changed(Visit &&visit) {
+    // A little before, it calls also_expect(id), which may ask for the visitor's memory.
+    template <class Expect, class Visit>
+    void take_changed(Expect &&also_expect, Visit &&visit) {
         for (std::size_t place = 0; place < changed_.size(); ++place) {
-            if (place + 4 < changed_.size()) expect(changed_[place + 4]);
+            if (place + 3 < changed_.size()) {
+                expect(changed_[place + 3]);
+                also_expect(changed_[place + 3]);
+            }
             is_changed_[changed_[place]] = 0;
             visit(changed_[place]);
         }
         changed_.clear();
     }
-    // The same for those whose cells may have changed only in urgency. An id may come twice.
+    // The same for those whose cells may have changed only in urgency.
     template <class Visit>
     void take_reranked(Visit &&visit) {
-        for (const BrickId id : reranked_) visit(id);
+        for (const BrickId id : reranked_) {
+            is_reranked_[id] = 0;
+            visit(id);
+        }
         reranked_.clear();
     }
     [[nodiscard]] bool has_changes() const noexcept { return !changed_.empty() || !reranked_.empty(); }
@@ -83,16 +101,18 @@ public:
     [[nodiscard]] const LruList &idle() const noexcept { return idle_; }
     [[nodiscard]] std::size_t bytes() const noexcept;
 
+    // A hint that it is about to be changed.
+    void expect(BrickId id) const noexcept;
     // Gets memory ready for the bricks to come, a little at each call.
     void stock() { recycler_.stock(); }
 
 private:
+    void set_cell(const CellChange &change);
     void note_changed(BrickId id);
-    void expect(BrickId id) const noexcept;
 
     std::vector<std::unique_ptr<Brick>> bricks_;
     std::vector<BrickId> free_ids_, changed_, reranked_;
-    std::vector<std::uint8_t> is_changed_;
+    std::vector<std::uint8_t> is_changed_, is_reranked_;
     Recycler<Brick> recycler_;
     FlatMap<Key, BrickId, KeyHash> ids_;
     LruList idle_;

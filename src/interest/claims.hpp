@@ -48,6 +48,7 @@ struct Outlook {
     }
     [[nodiscard]] Urgency urgency_at(std::uint8_t code) const noexcept {
         const Urgency likely = measured(base, Measure::time, code % unlikely_bit);
+        if (code < pressing_code) return with_need(likely, Need::wanted);
         return code >= unlikely_bit ? unlikely(likely) : likely;
     }
 
@@ -55,6 +56,7 @@ struct Outlook {
     Urgency base = 0;
     std::uint32_t next_free = no_id;
     std::uint8_t soonest = 0xFF;
+    std::uint8_t pressing_code = 0; // Sooner cells go ahead of the optional cells of windows, as those of an apron do.
     std::array<std::uint8_t, brick_cells> times{};
 };
 

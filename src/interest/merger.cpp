@@ -44,7 +44,8 @@ void expect_observers(std::span<Observer *const> coming) noexcept {
     if (coming.size() <= 6) return;
     prefetch_start(std::span(coming[6], 1));
     prefetch_start(std::span(coming[4]->spec.reach));
-    prefetch_start(std::span(coming[4]->windows));
+    if (!coming[4]->windows.empty())
+        prefetch_start(std::as_bytes(std::span(coming[4]->windows)).first(Window::hot_bytes));
     if (!coming[2]->windows.empty()) coming[2]->windows.front().expect();
 }
 
@@ -71,6 +72,7 @@ void Merger::merge_moves(double time_s) {
         }
     }
     observers_.clear_dirty();
+    finish_moves();
     for (std::size_t count = stale_margins_.size(); count > 0; --count) {
         Observer *observer = observers_.find_any(stale_margins_.front());
         const bool waits =
@@ -80,17 +82,27 @@ void Merger::merge_moves(double time_s) {
         if (waits) merge_move(*observer);
         if (observer != nullptr) observer->has_stale_margins = false;
     }
+    finish_moves();
 }
 
 void Merger::merge_move(Observer &observer) {
     const Plan plan = plan_for(observer);
     for (std::size_t index = 0; index < observer.windows.size(); ++index) {
-        reshape(observer, index, plan);
-        claim(observer.windows[index], all_bricks);
+        if (!nudge(observer, index, plan)) to_reshape_.push_back({&observer, index, plan});
     }
+    if (!plan.renews_margins && !std::exchange(observer.has_stale_margins, true)) stale_margins_.push(observer.handle);
+}
+
+void Merger::finish_moves() {
+    bricks_visited_ += cell_changes_.size();
+    bricks_.set_cells(cell_changes_);
+    for (const auto &[observer, index, plan] : to_reshape_) {
+        reshape(*observer, index, plan);
+        claim(observer->windows[index], all_bricks);
+    }
+    to_reshape_.clear();
     for (const Foothold &foothold : left_) leave(bricks_, foothold);
     left_.clear();
-    if (!plan.renews_margins && !std::exchange(observer.has_stale_margins, true)) stale_margins_.push(observer.handle);
 }
 
 Merger::Plan Merger::plan_for(Observer &observer) {
@@ -105,9 +117,9 @@ Merger::Plan Merger::plan_for(Observer &observer) {
     if (plan.moves_anchor && observer.views != nullptr) observer.views->ranked = observer.views->latest;
 
     // A margin costs as much to follow as its window, and only starts and stops a wait. So while an observer creeps,
-    // its margins may lag by a sixteenth of that wait.
+    // its margins may lag by an eighth of that wait.
     const Vec3 drift = minus(position, observer.margins_at);
-    const double allowed = observers_.margin_of({.cell_size = {observer.shortest_side, 0, 0}}) / 4;
+    const double allowed = observers_.hysteresis_cells() * observer.shortest_side / 4;
     // In a crowd that sets off together, each takes its own share of that, so that they do not all fall due at once.
     const double share = 1 - (static_cast<double>(SlotMap<Observer>::index_of(observer.handle) % 16) / 20);
     if (!observer.has_stale_margins) observer.margins_due_s = now_s_ + (share * margin_lag_s_);
@@ -140,18 +152,25 @@ void Merger::draw_outline(const ObserverSpec &spec, const Reach &reach, std::uin
 }
 
 // Most moves leave a window's bounds as they are, and change a few cells on its rim or none.
-bool Merger::nudge(Window &window, const ObserverSpec &spec, const Reach &reach, const Plan &plan) {
+bool Merger::nudge(Observer &observer, std::size_t index, const Plan &plan) {
+    const ObserverSpec &spec = observer.spec;
+    if (index >= spec.reach.size()) return false;
+    const Reach &reach = spec.reach[index];
+    Window &window = observer.windows[index];
+    if (reach.radius < 0) return true;
     if (reach.levels > 1 || plan.lead_cells != window.lead_cells()) return false;
     const Place centre = place_of(spec.position, reach.cell_size);
     const auto nudged = [&](Part part, double radius) {
-        const bool is_done = window.nudge(part, centre, radius, spec.shape, bricks_, changes_);
-        bricks_visited_ += changes_.size();
-        return is_done;
+        return window.nudge(part, centre, radius, spec.shape, scratch_, cell_changes_);
     };
-    const double margin = observers_.margin_of(reach);
-    return nudged(Part::wanted, reach.radius) &&
-           (window.outline().all_required || nudged(Part::required, reach.required)) &&
-           (!plan.renews_margins || nudged(Part::kept, margin > 0 ? reach.radius + margin : -1));
+    if (!nudged(Part::wanted, reach.radius)) return false;
+    if (!window.outline().all_required && !nudged(Part::required, reach.required)) return false;
+    if (plan.renews_margins) {
+        const double margin = observers_.margin_of(reach);
+        if (!nudged(Part::kept, margin > 0 ? reach.radius + margin : -1)) return false;
+    }
+    if (plan.moves_anchor) window.set_anchor(anchor_for(observer, reach, 0), bricks_);
+    return true;
 }
 
 void Merger::reshape(Observer &observer, std::size_t index, const Plan &plan) {
@@ -164,7 +183,7 @@ void Merger::reshape(Observer &observer, std::size_t index, const Plan &plan) {
     Window &window = observer.windows[index];
 
     if (is_wanted && plan.moves_anchor) window.set_anchor(anchor_for(observer, reach, lod), bricks_);
-    if (!observer.is_in_burst && is_wanted && nudge(window, spec, reach, plan)) return;
+
     draw_outline(spec, reach, lod, plan.renews_margins);
     if (!plan.renews_margins) next_.kept = window.outline().kept;
     const Key grid{0, 0, 0, spec.space, static_cast<std::uint8_t>(layer), static_cast<std::uint8_t>(lod)};

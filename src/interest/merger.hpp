@@ -13,7 +13,7 @@ namespace ows::interest {
 class Merger {
 public:
     Merger(Observers &observers, Bricks &bricks, double hysteresis_s) noexcept
-        : observers_(observers), bricks_(bricks), margin_lag_s_(std::min(hysteresis_s / 16, 1.0)) {}
+        : observers_(observers), bricks_(bricks), margin_lag_s_(std::min(hysteresis_s / 8, 1.0)) {}
 
     // Once an update, at a time that never goes back. Merges the ordinary moves, and queues the bursts.
     void merge_moves(double time_s);
@@ -30,7 +30,8 @@ public:
     // All the bricks whose claims have been worked out.
     [[nodiscard]] std::uint64_t bricks_visited() const noexcept { return bricks_visited_; }
     [[nodiscard]] std::size_t bytes() const noexcept {
-        return window_bytes_ + departures_.bytes() + lone_departures_.bytes() + bytes_of(left_);
+        return window_bytes_ + departures_.bytes() + lone_departures_.bytes() + bytes_of(left_) +
+               bytes_of(cell_changes_) + bytes_of(to_reshape_);
     }
 
 private:
@@ -45,9 +46,17 @@ private:
         std::int64_t lead_cells = 0;
     };
 
+    struct Reshape {
+        Observer *observer;
+        std::size_t index;
+        Plan plan;
+    };
+
+    // The moves are gathered first, and then carried to the bricks together.
     void merge_move(Observer &observer);
+    void finish_moves();
     [[nodiscard]] Plan plan_for(Observer &observer);
-    [[nodiscard]] bool nudge(Window &window, const ObserverSpec &spec, const Reach &reach, const Plan &plan);
+    [[nodiscard]] bool nudge(Observer &observer, std::size_t index, const Plan &plan);
     void reshape(Observer &observer, std::size_t index, const Plan &plan);
     void draw_outline(const ObserverSpec &spec, const Reach &reach, std::uint32_t lod, bool with_margin);
     void claim(Window &window, std::size_t most_bricks);
@@ -69,7 +78,9 @@ private:
 
     Outline next_;
     Spans coarse_;
-    std::vector<Spans::Change> changes_;
+    std::vector<Spans::Change> scratch_;
+    std::vector<CellChange> cell_changes_;
+    std::vector<Reshape> to_reshape_;
     std::vector<Foothold> left_;
     std::size_t window_bytes_ = 0;
     std::uint64_t bricks_visited_ = 0;

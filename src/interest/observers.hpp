@@ -38,12 +38,12 @@ struct News {
 
 struct Observer {
     std::uint64_t handle = 0;
-    ObserverSpec spec;
-    double jump_distance = 0; // A move that leaves all its windows behind.
-    double shortest_side = 0; // Among the cells of the layers that it wants.
-    News news;                // Since the last update.
+    News news; // Since the last update.
     bool is_dirty = false;
     bool is_removed = false;
+    double shortest_side = 0; // Among the cells of the layers that it wants.
+    ObserverSpec spec;
+    double jump_distance = 0; // A move that leaves all its windows behind.
 
     // The rest is kept by Merger.
     News unmerged;
@@ -79,6 +79,7 @@ public:
 
     // Throws unless the windows of a spec are within the limits. Returns about how many bricks they hold.
     double check(const ObserverSpec &spec) const;
+    [[nodiscard]] double hysteresis_cells() const noexcept { return hysteresis_cells_; }
     // The hysteresis distance in a layer.
     [[nodiscard]] double margin_of(const Reach &reach) const noexcept;
 

@@ -143,8 +143,10 @@ Urgency most_urgent_bound(const Brick &brick, const Mask &cells, RankRules rules
     }
     const bool is_timed = need == Need::foreseen || (need == Need::wanted && rules.wanted_by_time);
     for (auto outlook = brick.outlooks.begin(); is_timed && outlook != brick.outlooks.end(); ++outlook) {
-        if ((first & outlook->cells).any())
-            bound = std::min(bound, with_need(outlook->urgency_at(outlook->soonest), need));
+        if ((first & outlook->cells).any()) {
+            const Urgency soonest = outlook->urgency_at(outlook->soonest);
+            bound = std::min({bound, soonest, with_need(soonest, need)});
+        }
     }
     if (brick.demand == nullptr) return bound;
     (first & brick.demand->cells).for_each([&](std::uint32_t slot) {

@@ -55,6 +55,9 @@ constexpr bool is_unlikely(Urgency urgency) noexcept { return urgency == unlikel
 // The same at 1.4 times the time to contact.
 constexpr Urgency clearly_less_urgent(Urgency urgency) noexcept { return urgency + ((steps_per_doubling / 2) << 4U); }
 
+// The last of all that have the same need, priority and measure.
+constexpr Urgency last_of_measure(Urgency urgency) noexcept { return urgency | 0x7FFFU; }
+
 // The cell that an observer stands in.
 constexpr bool is_underfoot(Urgency urgency) noexcept {
     return need_of(urgency) == Need::required && foremost(urgency) < 16;

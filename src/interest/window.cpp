@@ -86,18 +86,17 @@ void Window::reshape(const Outline &next, const Key &grid, const BrickShape &sha
     replace(outline_.required, next.required);
 }
 
-bool Window::nudge(Part part, const Place &centre, double radius, Shape shape, Bricks &bricks,
-                   std::vector<Spans::Change> &changes) {
-    constexpr std::array spans{&Outline::required, &Outline::wanted, &Outline::kept};
-    changes.clear();
-    if (!(outline_.*spans[static_cast<std::size_t>(part)]).nudge(centre, radius, shape, changes)) return false;
-    for (const auto &[x, y, z, has_come] : changes) {
+bool Window::nudge(Part part, const Place &centre, double radius, Shape shape, std::vector<Spans::Change> &scratch,
+                   std::vector<CellChange> &changes) {
+    Spans &spans = part == Part::wanted ? outline_.wanted : part == Part::kept ? outline_.kept : outline_.required;
+    scratch.clear();
+    if (!spans.nudge(centre, radius, shape, scratch)) return false;
+    for (const auto &[x, y, z, has_come] : scratch) {
         if (!box_.meets({{x, y, z}, {x, y, z}})) continue;
         Foothold &foothold = seats_[index_of(x, y, z)].foothold;
-        const ChunkId id = chunk_id(foothold.brick, shape_.slot_of(x, y, z));
-        bricks.set_cell(id, foothold.claim, anchor_, part, has_come);
-        if (part == Part::wanted && outline_.all_required)
-            bricks.set_cell(id, foothold.claim, anchor_, Part::required, has_come);
+        const Part first = part == Part::wanted && outline_.all_required ? Part::required : part;
+        changes.push_back(
+            {&foothold.claim, &anchor_, chunk_id(foothold.brick, shape_.slot_of(x, y, z)), first, part, has_come});
     }
     return true;
 }

@@ -7,9 +7,9 @@ namespace ows::interest {
 
 // The cells that a window should hold.
 struct Outline {
+    bool all_required = false;
     Spans wanted, kept;
     Spans required; // Empty if `all_required`.
-    bool all_required = false;
 
     [[nodiscard]] const Spans &required_part() const noexcept { return all_required ? wanted : required; }
 };
@@ -33,20 +33,21 @@ public:
     // that their index is read ahead, and those that are held no longer are appended to `left`.
     void reshape(const Outline &next, const Key &grid, const BrickShape &shape, std::int64_t lead_cells,
                  std::vector<Foothold> &left);
-    // Moves one part by a little, and its claims with it. No brick may be dirty. False, with nothing done, if that
-    // takes a `reshape`. `changes` is scratch.
-    bool nudge(Part part, const Place &centre, double radius, Shape shape, Bricks &bricks,
-               std::vector<Spans::Change> &changes);
+    // Moves one part by a little, and appends what that does to its claims, which must be carried out before the next
+    // `reshape`. No brick may be dirty. False, with nothing done, if the move takes a `reshape`.
+    bool nudge(Part part, const Place &centre, double radius, Shape shape, std::vector<Spans::Change> &scratch,
+               std::vector<CellChange> &changes);
     [[nodiscard]] std::int64_t lead_cells() const noexcept { return lead_cells_; }
     void set_anchor(const Anchor &anchor, Bricks &bricks);
 
     [[nodiscard]] bool has_dirty_brick() const noexcept { return !dirty_.empty(); }
     void claim_dirty_brick(Bricks &bricks);
 
-    // A hint that it is about to be reshaped.
+    // How much of it an ordinary move looks at.
+    static constexpr std::size_t hot_bytes = 192;
+    // A hint that it is about to be moved.
     void expect() const noexcept {
         outline_.wanted.expect();
-        outline_.kept.expect();
         prefetch_start(std::span(seats_));
     }
     [[nodiscard]] const Outline &outline() const noexcept { return outline_; }
@@ -64,13 +65,14 @@ private:
     void mark(std::size_t index);
     void replace(Spans &spans, const Spans &next);
 
-    Outline outline_;
-    Key grid_{};
-    BrickShape shape_;
-    CellBox box_;                          // Of whole bricks.
-    std::array<std::uint32_t, 2> count_{}; // Of those, along x and y.
+    // What every move looks at comes first.
     std::int64_t lead_cells_ = 0;
     std::vector<Seat> seats_;
+    CellBox box_;                          // Of whole bricks.
+    std::array<std::uint32_t, 2> count_{}; // Of those, along x and y.
+    BrickShape shape_;
+    Outline outline_;
+    Key grid_{};
     std::vector<std::uint32_t> dirty_;
     std::vector<Seat> former_seats_; // Scratch.
     std::shared_ptr<Anchor> anchor_;

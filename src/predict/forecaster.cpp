@@ -1,5 +1,7 @@
 #include "predict/forecaster.hpp"
 
+#include "base/prefetch.hpp"
+
 namespace ows::predict {
 namespace {
 
@@ -13,12 +15,10 @@ constexpr double quiet_between_warnings_s = 1;
 
 } // namespace
 
-Forecaster::Track &Forecaster::track_of(const Observer &observer) {
-    const std::size_t index = SlotMap<Observer>::index_of(observer.handle);
-    if (index >= tracks_.size()) tracks_.grow_to(index + 1);
-    Track &track = tracks_[index];
-    track.handle = observer.handle;
-    return track;
+void Forecaster::add(std::uint64_t observer) {
+    const std::size_t index = SlotMap<Observer>::index_of(observer);
+    tracks_.grow_to(index + 1);
+    tracks_[index].handle = observer;
 }
 
 void Forecaster::give_velocity(std::uint64_t observer, const std::optional<Vec3> &velocity) {
@@ -36,8 +36,7 @@ void Forecaster::set_route(std::uint64_t observer, Route route) {
 }
 
 Vec3 Forecaster::velocity_of(std::uint64_t observer) const {
-    const std::size_t index = SlotMap<Observer>::index_of(observers_.get(observer).handle);
-    return index < tracks_.size() ? tracks_[index].motion.velocity() : Vec3{};
+    return tracks_[SlotMap<Observer>::index_of(observers_.get(observer).handle)].motion.velocity();
 }
 
 std::uint64_t Forecaster::add_portal(const ows_portal &portal) {
@@ -57,7 +56,8 @@ void Forecaster::make_due(Track &track) {
 }
 
 void Forecaster::watch(Track &track) {
-    if (!track.is_watched) visits_.push({track.handle, moment_.motion_s + visit_period_s});
+    if (!track.is_watched)
+        visits_.push({track.handle, moment_.motion_s + (slowest_.lags() ? visit_period_s : quick_sample_period_s)});
     track.is_watched = true;
 }
 
@@ -84,7 +84,14 @@ void Forecaster::take_timings(std::span<const Timing> timings) {
 void Forecaster::observe(const Moment &moment, std::span<const Timing> timings) {
     moment_ = moment;
     take_timings(timings);
-    for (const Observer *observer : observers_.dirty()) {
+    const std::span<Observer *const> dirty = observers_.dirty();
+    for (std::size_t place = 0; place < dirty.size(); ++place) {
+        if (place + 8 < dirty.size()) {
+            prefetch(&dirty[place + 8]->handle);
+            prefetch(&dirty[place + 8]->spec.position);
+            prefetch(&track_of(*dirty[place + 4]).centre);
+        }
+        const Observer *observer = dirty[place];
         Track &track = track_of(*observer);
         if (observer->news.jumped) note_news(*observer, track);
         if (observer->is_removed || observer->news.teleported) continue;
@@ -147,33 +154,49 @@ Forecaster::Renewal Forecaster::renew_next() {
     if (observer == nullptr) return {handle, {}};
     Track &track = track_of(*observer);
     track.is_due = false;
-    track.centre = track.motion.centre(observer->spec.position);
+    track.centre = Sweep::centre_for(*observer, track.motion, moment_, slowest_);
     track.velocity = track.motion.velocity();
     track.lookahead_s = slowest_.lookahead_s;
     track.slack = std::numeric_limits<double>::infinity();
 
+    for (const interest::Foothold &foothold :
+         std::span(track.footholds).first(std::min<std::size_t>(track.footholds.size(), 4)))
+        bricks_.expect(foothold.brick);
     scratch_.sketch.clear();
     scratch_.contacts.clear();
     for (std::size_t layer = 0; layer < observer->spec.reach.size(); ++layer) {
         if (observer->spec.reach[layer].required < 0 || timings_[layer].lookahead_s <= 0) continue;
-        Sweep sweep(observer->spec, layer, track.motion, moment_, timings_[layer], scratch_);
+        Sweep sweep(observer->spec, layer, track.motion, track.centre, moment_, timings_[layer], scratch_);
         sweep.run(track.route, portals_, track.is_settled);
         track.slack = std::min(track.slack, sweep.slack());
     }
     // Observers that set off together should not all need a new forecast in the same frame.
     if (observers_.count() > 16) track.slack *= 1 - (static_cast<double>(++renewals_ * 5 % 16) / 64);
 
+    replace_outlooks(track);
+    return {handle, scratch_.contacts};
+}
+
+void Forecaster::replace_outlooks(Track &track) {
+    // A small forecast mostly has the bricks of the last one, and keeps its places there.
+    constexpr std::size_t most_searched = 8;
     footholds_.clear();
     for (const Sketch::Sheet &sheet : scratch_.sketch.sheets()) {
-        interest::Foothold &foothold = footholds_.emplace_back();
-        foothold.brick = bricks_.acquire(sheet.brick, sheet.shape);
-        bricks_.set_outlook(foothold.brick, foothold.claim, sheet.outlook);
+        const std::span old = std::span(track.footholds).last(std::min(track.footholds.size(), most_searched));
+        const auto same =
+            std::ranges::find(old, sheet.brick, [this](const auto &held) { return bricks_[held.brick].key; });
+        if (same != old.end()) {
+            footholds_.push_back(std::exchange(*same, old.back()));
+            track.footholds.pop_back();
+        } else {
+            footholds_.push_back({bricks_.acquire(sheet.brick, sheet.shape)});
+        }
+        bricks_.set_outlook(footholds_.back().brick, footholds_.back().claim, sheet.outlook);
     }
     withdraw(track);
     track_bytes_ -= bytes_of(track.footholds);
     track.footholds = footholds_;
     track_bytes_ += bytes_of(track.footholds);
-    return {handle, scratch_.contacts};
 }
 
 bool Forecaster::note_miss(std::uint64_t observer) {

@@ -13,6 +13,7 @@ public:
         : observers_(observers), bricks_(bricks), portals_(handle_salt) {}
 
     // ---- The host's calls. Those with an observer throw for a stale one.
+    void add(std::uint64_t observer);
     void give_velocity(std::uint64_t observer, const std::optional<Vec3> &velocity);
     void set_route(std::uint64_t observer, Route route);
     [[nodiscard]] Vec3 velocity_of(std::uint64_t observer) const;
@@ -59,13 +60,16 @@ private:
         double at_s = 0;
     };
 
-    [[nodiscard]] Track &track_of(const interest::Observer &observer);
+    [[nodiscard]] Track &track_of(const interest::Observer &observer) noexcept {
+        return tracks_[SlotMap<interest::Observer>::index_of(observer.handle)];
+    }
     void take_timings(std::span<const Timing> timings);
     void note_news(const interest::Observer &observer, Track &track);
     void sample(const interest::Observer &observer, Track &track);
     void visit(std::uint64_t handle);
     void watch(Track &track);
     void make_due(Track &track);
+    void replace_outlooks(Track &track);
     void withdraw(Track &track);
 
     interest::Observers &observers_;

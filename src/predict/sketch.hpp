@@ -35,7 +35,8 @@ public:
 
     // Gives each cell of a run the code time_of(x), unless it has a sooner one. Returns how many cells were new.
     template <class TimeOf>
-    std::size_t add(Key cell, const BrickShape &shape, Urgency base, const Run &run, TimeOf &&time_of) {
+    std::size_t add(Key cell, const BrickShape &shape, Urgency base, std::uint8_t pressing_code, const Run &run,
+                    TimeOf &&time_of) {
         std::size_t added = 0;
         cell.y = static_cast<std::int32_t>(run.y);
         cell.z = static_cast<std::int32_t>(run.z);
@@ -43,6 +44,7 @@ public:
             cell.x = static_cast<std::int32_t>(x);
             interest::Outlook &outlook = sheet_of(shape.brick_of(cell), shape).outlook;
             outlook.base = base;
+            outlook.pressing_code = pressing_code;
             const std::int64_t last = std::min(run.last, x | shape.mask(0));
             for (std::uint32_t slot = shape.slot_of(cell); x <= last; ++x, ++slot) {
                 const std::uint8_t code = time_of(x);

@@ -24,6 +24,8 @@ constexpr double steady_delays = 2;
 // A rim cell is unlikely beyond this many delays, or twice that with memory to spare, or this share of the radius.
 constexpr double likely_delays = 1.5;
 constexpr double likely_of_radius = 0.25;
+// A cell that may be required within this many delays is pressing.
+constexpr double pressing_delays = 4;
 // A turn is expected to ease off over as long as it has lasted, and at least this time.
 constexpr double shortest_turn_s = 0.3;
 constexpr double standing_s = 0.4;
@@ -43,25 +45,47 @@ Vec3 way_to(const Place &place, std::int64_t x, const Run &run) noexcept {
     return distance > 0 ? scaled(way, 1 / distance) : way;
 }
 
+// Where a few more reads cost nothing, more slack lets a forecast stand for several frames.
+double slack_for(double speed, double side, const Moment &moment, const Timing &timing) noexcept {
+    const bool may_stand = moment.is_roomy && timing.is_quick() && speed * moment.frame_s < side * most_slack / 2;
+    return std::clamp(may_stand ? speed * standing_s : 0, side * least_slack, side * most_slack);
+}
+
+bool has_optional_part(const interest::Reach &reach) noexcept {
+    return reach.required < 0 ? reach.radius >= 0
+                              : reach.levels > 1 || reach.radius > reach.required + std::ranges::max(reach.cell_size);
+}
+
+// True if only reading ahead keeps this layer on time, while the optional cells of another may fill the budget.
+bool competes_with_optional_layers(const interest::ObserverSpec &spec, std::size_t layer) noexcept {
+    return !has_optional_part(spec.reach[layer]) && std::ranges::any_of(spec.reach, has_optional_part);
+}
+
 std::uint8_t rim_code(double time_s, bool is_likely) noexcept {
     return static_cast<std::uint8_t>(Outlook::time_code(time_s) | (is_likely ? 0 : Outlook::unlikely_bit));
 }
 
 } // namespace
 
-Sweep::Sweep(const interest::ObserverSpec &spec, std::size_t layer, const Motion &motion, const Moment &moment,
-             const Timing &timing, Scratch &scratch) noexcept
-    : spec_(spec), reach_(spec.reach[layer]), motion_(motion), moment_(moment), timing_(timing), scratch_(scratch),
-      grid_{0, 0, 0, spec.space, static_cast<std::uint8_t>(layer), 0}, shape_(reach_.cell_size),
-      centre_(motion.centre(spec.position)), velocity_(sliced_part(motion.velocity(), reach_.cell_size)),
-      radius_(reach_.required),
-      // A layer with no sliced axis still has a far side to each portal.
-      side_(std::min(shortest_side(reach_.cell_size), 1e12)), speed_(length(velocity_)),
-      shake_(2.5 * motion.tremble()) {
-    // Where a few more reads cost nothing, more slack lets a forecast stand for several frames.
-    const bool may_stand = moment.is_roomy && timing.is_quick() && speed_ * moment.frame_s < side_ * most_slack / 2;
-    slack_ = std::clamp(may_stand ? speed_ * standing_s : 0, side_ * least_slack, side_ * most_slack);
+Vec3 Sweep::centre_for(const interest::Observer &observer, const Motion &motion, const Moment &moment,
+                       const Timing &slowest) noexcept {
+    const Vec3 centre = motion.centre(observer.spec.position);
+    const double speed = length(motion.velocity());
+    if (slowest.lags() || speed == 0) return centre;
+    const double side = std::min(observer.shortest_side, 1e12);
+    return plus(centre, motion.velocity(),
+                0.7 * (slack_for(speed, side, moment, slowest) - (side * least_slack)) / speed);
 }
+
+Sweep::Sweep(const interest::ObserverSpec &spec, std::size_t layer, const Motion &motion, const Vec3 &centre,
+             const Moment &moment, const Timing &timing, Scratch &scratch) noexcept
+    : spec_(spec), reach_(spec.reach[layer]), motion_(motion), moment_(moment), timing_(timing), scratch_(scratch),
+      grid_{0, 0, 0, spec.space, static_cast<std::uint8_t>(layer), 0}, shape_(reach_.cell_size), centre_(centre),
+      velocity_(sliced_part(motion.velocity(), reach_.cell_size)), radius_(reach_.required),
+      // A layer with no sliced axis still has a far side to each portal.
+      side_(std::min(shortest_side(reach_.cell_size), 1e12)), speed_(length(velocity_)), shake_(2.5 * motion.tremble()),
+      slack_(slack_for(speed_, side_, moment, timing)),
+      goes_ahead_of_others_(competes_with_optional_layers(spec, layer)) {}
 
 void Sweep::run(Route &route, const Portals &portals, bool is_settled) {
     const auto share =
@@ -98,9 +122,11 @@ template <class TimeOf>
 void Sweep::add_uncovered(std::uint16_t space, TimeOf &&time_of) {
     Key grid = grid_;
     grid.space = space;
+    const std::uint8_t pressing_code =
+        goes_ahead_of_others_ ? Outlook::time_code(pressing_delays * timing_.delay_s) + 1 : 0;
     scratch_.spans.for_each_not_in(scratch_.covered, [&](Run run) {
         run.last = std::min(run.last, run.first + static_cast<std::int64_t>(cells_left_) - 1);
-        cells_left_ -= scratch_.sketch.add(grid, shape_, urgency_of(Need::foreseen, spec_.priority), run,
+        cells_left_ -= scratch_.sketch.add(grid, shape_, urgency_of(Need::foreseen, spec_.priority), pressing_code, run,
                                            [&](std::int64_t x) { return time_of(x, run); });
     });
     std::swap(scratch_.spans, scratch_.covered);
@@ -149,7 +175,7 @@ std::optional<Vec3> Sweep::sweep_route(Route &route) {
 Vec3 Sweep::sweep_course() {
     // So short a course lies within the rim.
     if (speed_ * timing_.lookahead_s <= slack_ + (speed_ * timing_.delay_s) ||
-        !draw(scratch_.covered, centre_, radius_))
+        !draw(scratch_.covered, motion_.centre(spec_.position), radius_))
         return plus(centre_, velocity_, timing_.delay_s);
     const Pacing::Box *box = motion_.pacing_box();
     // A guess is worth a read only while the device has time to spare.
@@ -190,7 +216,9 @@ double Sweep::rim_width() const noexcept {
     const double least_limit = speed_ > 0 || motion_.recent_speed() > 0 ? side_ : 0;
     const double widest = timing_.is_quick() ? std::max(radius_ / 2, widest_rim * side_)
                                              : std::clamp(radius_ / 2, least_limit, widest_rim * side_);
-    return slack_ + std::min(shake_ + (speed * timing_.delay_s * (timing_.lags() ? 2 : 1)), widest);
+    return slack_ + std::min(shake_ + (speed * timing_.delay_s *
+                                       (timing_.lags() || (goes_ahead_of_others_ && !moment_.is_roomy) ? 2 : 1)),
+                             widest);
 }
 
 void Sweep::sweep_rim() {
@@ -201,7 +229,9 @@ void Sweep::sweep_rim() {
     const double likely_s = likely_delays * timing_.delay_s * (moment_.is_roomy ? 2 : 1);
 
     // It starts inside the window, whose edge a tremble uncovers.
-    if (!draw(scratch_.covered, centre_, radius_ - shake_ - (timing_.lags() || !moment_.is_roomy ? slack_ : 0))) return;
+    if (!draw(scratch_.covered, motion_.centre(spec_.position),
+              radius_ - shake_ - (timing_.lags() || !moment_.is_roomy ? slack_ : 0)))
+        return;
     draw(scratch_.spans, centre_, radius_ + rim_width());
     // With time and memory for all of it, its order is not worth working out.
     if (moment_.is_roomy && !timing_.lags() && timing_.spare > 0.9) {

@@ -50,8 +50,13 @@ public:
         std::vector<std::pair<double, const ows_portal *>> portals;
     };
 
-    Sweep(const interest::ObserverSpec &spec, std::size_t layer, const Motion &motion, const Moment &moment,
-          const Timing &timing, Scratch &scratch) noexcept;
+    // The point that a forecast is made for. Where it may stand for several frames, that lies a little ahead, so that
+    // the observer uses up the slack on both sides of it.
+    [[nodiscard]] static Vec3 centre_for(const interest::Observer &observer, const Motion &motion, const Moment &moment,
+                                         const Timing &slowest) noexcept;
+
+    Sweep(const interest::ObserverSpec &spec, std::size_t layer, const Motion &motion, const Vec3 &centre,
+          const Moment &moment, const Timing &timing, Scratch &scratch) noexcept;
 
     // Adds to the sketch and the contacts. `is_settled` tells that an observer at rest has been so for a moment.
     void run(Route &route, const Portals &portals, bool is_settled);
@@ -97,7 +102,8 @@ private:
     const Vec3 centre_, velocity_;
     const double radius_, side_, speed_;
     const double shake_; // How far its tremble takes it.
-    double slack_ = 0;
+    const double slack_;
+    const bool goes_ahead_of_others_;
     std::size_t cells_left_ = 0;
 };
 

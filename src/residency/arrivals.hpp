@@ -2,6 +2,7 @@
 
 #include "interest/ranking.hpp"
 #include "residency/brick_heap.hpp"
+#include "residency/rank_cache.hpp"
 #include "residency/residency.hpp"
 
 namespace ows::residency {
@@ -20,41 +21,84 @@ class Arrivals {
 public:
     explicit Arrivals(Residency &residency) noexcept : residency_(residency), bricks_(residency.bricks()) {}
 
-    // The next event, which now counts as delivered.
-    [[nodiscard]] Event next();
+    // No turn may be under way. False if no event is due.
+    [[nodiscard]] bool begin_turn();
+    [[nodiscard]] BrickId turn_brick() const noexcept { return brick_; }
+    [[nodiscard]] const Mask &turn_cells() const noexcept { return cells_; }
+    // The turn's next event, which now counts as delivered. Its kind is `none` when the turn has no more.
+    [[nodiscard]] Event next() {
+        while (next_ < count_) {
+            if (const std::uint32_t slot = slots_[next_++]; is_due(slot)) return evicts_ ? evict(slot) : deliver(slot);
+        }
+        return {};
+    }
+    // Leaves every brick settled. False if no turn was under way.
+    bool end_turn();
+    // The same, before the windows or the forecasts change.
+    void end_round();
+
     [[nodiscard]] bool has_event();
-    // Ends the turns under way, and leaves every brick settled.
-    void end_turns();
     // While the windows are half merged, a chunk that seems unwanted may not be.
     void pause_evicts(bool is_paused) noexcept { evicts_are_paused_ = is_paused; }
-
-    // The cells of a turn that has begun since the last call, whose memory is about to be touched.
-    struct Turn {
-        BrickId brick = no_id;
-        Mask cells;
-    };
-    [[nodiscard]] const Turn *take_new_turn() noexcept { return std::exchange(new_turn_, nullptr); }
-
-    [[nodiscard]] std::size_t bytes() const noexcept { return waiting_.bytes() + leaving_.bytes(); }
+    [[nodiscard]] std::size_t bytes() const noexcept { return waiting_.bytes() + leaving_.bytes() + ranks_.bytes(); }
 
 private:
-    void catch_up();
-    [[nodiscard]] Urgency rank(BrickId id, const Mask &cells);
-    [[nodiscard]] bool has_evict();
-    void end_evict_turn();
-    void begin_load_turn();
-    [[nodiscard]] Event deliver();
-    [[nodiscard]] Event evict();
+    [[nodiscard]] bool has_loads();
+    [[nodiscard]] bool has_evicts();
+    [[nodiscard]] Mask take_first_loads(BrickId id);
+
+    [[nodiscard]] bool is_due(std::uint32_t slot) const noexcept {
+        return evicts_ ? state_->leaving.has(slot) && !state_->rare().held.has(slot) : state_->to_deliver.has(slot);
+    }
+
+    [[nodiscard]] Event deliver(std::uint32_t slot) {
+        state_->to_deliver.remove(slot);
+        if (RareState *rare = state_->rare_state.get()) {
+            if (rare->failed.has(slot)) {
+                rare->failure_told.add(slot);
+                return {Event::Kind::fail, chunk_id(brick_, slot)};
+            }
+            rare->outdated.remove(slot);
+            rare->examined.remove(slot);
+            rare->opened.remove(slot);
+        }
+        const bool is_change = state_->resident.has(slot);
+        state_->resident.add(slot);
+        if (is_prepared_) state_->unprepared.add(slot);
+        residency_.feed().note(brick_, ChangeFeed::lazy_readers);
+        return {is_change ? Event::Kind::change : Event::Kind::load, chunk_id(brick_, slot)};
+    }
+
+    [[nodiscard]] Event evict(std::uint32_t slot) {
+        state_->resident.remove(slot);
+        state_->leaving.remove(slot);
+        state_->expired.remove(slot);
+        state_->lingering.remove(slot);
+        if (RareState *rare = state_->rare_state.get()) {
+            const bool drops = rare->displaced.has(slot);
+            rare->outdated.remove(slot);
+            rare->displaced.remove(slot);
+            rare->given_up.remove(slot);
+            if (rare->charged.has(slot)) residency_.set_charged(brick_, Mask::of(slot), false);
+            if (drops) residency_.drop(brick_, Mask::of(slot));
+        }
+        residency_.feed().note(brick_, ChangeFeed::lazy_readers);
+        return {Event::Kind::evict, chunk_id(brick_, slot)};
+    }
 
     Residency &residency_;
     const interest::Bricks &bricks_;
     BrickHeap waiting_;
     Ring<BrickId> leaving_; // May be stale, or doubled.
-    Turn loads_, evicts_;
-    const Turn *new_turn_ = nullptr;
-    Urgency turn_urgency_ = least_urgent;
+    RankCache ranks_{16};
     bool evicts_are_paused_ = false;
-    interest::Ranks ranks_{};
+    // Of the turn.
+    BrickId brick_ = no_id;
+    BrickState *state_ = nullptr;
+    bool evicts_ = false, is_prepared_ = false;
+    std::uint32_t next_ = 0, count_ = 0;
+    Mask cells_;
+    std::array<std::uint8_t, brick_cells> slots_{};
 };
 
 } // namespace ows::residency

@@ -32,10 +32,7 @@ public:
     static constexpr auto lazy_readers = static_cast<Readers>((1U << reader_count) - (1U << victims));
 
     void note(BrickId id, Readers readers) {
-        if (id >= listed_.size()) listed_.resize(std::size_t{id} + 1);
-        for (unsigned fresh = readers & ~listed_[id]; fresh != 0; fresh &= fresh - 1)
-            lists_[static_cast<std::size_t>(std::countr_zero(fresh))].push_back(id);
-        listed_[id] |= readers;
+        if (id >= listed_.size() || (readers & ~listed_[id]) != 0) list(id, readers);
     }
 
     [[nodiscard]] bool has(Reader reader) const noexcept { return !lists_[reader].empty(); }
@@ -50,6 +47,13 @@ public:
     [[nodiscard]] std::size_t bytes() const noexcept { return listed_.size() * reader_count * sizeof(BrickId); }
 
 private:
+    void list(BrickId id, Readers readers) {
+        if (id >= listed_.size()) listed_.resize(std::size_t{id} + 1);
+        for (unsigned fresh = readers & ~listed_[id]; fresh != 0; fresh &= fresh - 1)
+            lists_[static_cast<std::size_t>(std::countr_zero(fresh))].push_back(id);
+        listed_[id] |= readers;
+    }
+
     std::vector<Readers> listed_;
     std::array<std::vector<BrickId>, reader_count> lists_;
 };

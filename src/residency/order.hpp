@@ -69,7 +69,7 @@ private:
     std::vector<Device> source_lines_; // By brick: the source's line that it was last put in.
     BrickHeap holders_;                // By the complement of their urgency.
     std::vector<BrickId> promised_;
-    RankCache start_ranks_, holder_ranks_;
+    RankCache start_ranks_{64}, holder_ranks_{64};
 };
 
 } // namespace ows::residency

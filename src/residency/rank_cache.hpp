@@ -9,11 +9,13 @@ namespace ows::residency {
 // many times, for a few cells each.
 class RankCache {
 public:
+    explicit RankCache(std::uint32_t entry_count) noexcept : entry_count_(entry_count) {}
+
     // Returns ranks that are right for `cells`, and adds to `ranked` how many had to be worked out.
     const interest::Ranks &of(const interest::Brick &brick, BrickId id, const Mask &cells, interest::RankRules rules,
                               std::uint32_t &ranked) {
-        if (entries_.empty()) entries_.resize(entry_count);
-        Entry &entry = entries_[id % entry_count];
+        if (entries_.empty()) entries_.resize(entry_count_);
+        Entry &entry = entries_[id % entry_count_];
         // A feature's demands change in mid-pass.
         if (entry.brick != id || entry.round != round_ || brick.demand != nullptr) entry.known = {};
         entry.brick = id;
@@ -31,7 +33,6 @@ public:
     [[nodiscard]] std::size_t bytes() const noexcept { return bytes_of(entries_); }
 
 private:
-    static constexpr std::size_t entry_count = 64;
     struct Entry {
         BrickId brick = no_id;
         std::uint64_t round = 0;
@@ -39,6 +40,7 @@ private:
         interest::Ranks ranks{};
     };
 
+    const std::uint32_t entry_count_;
     std::vector<Entry> entries_;
     std::uint64_t round_ = 0;
 };

@@ -1,6 +1,7 @@
 #include "residency/residency.hpp"
 
 #include "base/paged_vector.hpp"
+#include "base/prefetch.hpp"
 
 namespace ows::residency {
 namespace {
@@ -62,8 +63,7 @@ void Residency::set_charged(BrickId id, const Mask &cells, bool is_charged) {
     if (cells.none()) return;
     RareState &rare = edit_rare(id);
     const Mask changed = is_charged ? (cells & rare.costly) - rare.charged : cells & rare.charged;
-    std::uint64_t bytes = 0;
-    changed.for_each([&](std::uint32_t slot) { bytes += (*rare.costs)[slot]; });
+    const std::uint64_t bytes = costs_of(id, changed).worst();
     is_charged ? budget_.take(bytes) : budget_.give_back(bytes);
     host_bytes_ = is_charged ? host_bytes_ + bytes : host_bytes_ - bytes;
     rare.charged = is_charged ? rare.charged | changed : rare.charged - changed;
@@ -107,9 +107,8 @@ bool Residency::expire_next() {
     if (timers_.empty() || timers_.front().due_s > now_s_ + 1e-7) return false;
     const Timer timer = timers_.pop();
     const BrickState &state = (*this)[timer.brick];
-    Mask over;
-    state.lingering.for_each(
-        [&](std::uint32_t slot) { over.set(slot, (*state.cells)[slot].since_ms == timer.since_ms); });
+    const Mask over =
+        state.lingering.where([&](std::uint32_t slot) { return (*state.cells)[slot].since_ms == timer.since_ms; });
     if (over.none()) return true;
     edit(timer.brick).lingering -= over;
     edit(timer.brick).expired |= over;
@@ -174,7 +173,8 @@ void Residency::settle(BrickId id) {
 }
 
 void Residency::settle_interest() {
-    bricks_.take_changed([this](BrickId id) {
+    const auto expect = [this](BrickId id) { prefetch_start(std::span(&(*this)[id], 1)); };
+    bricks_.take_changed(expect, [this](BrickId id) {
         if (!bricks_.exists(id)) return;
         settle(id);
         const BrickState &state = *states_[id];
@@ -190,12 +190,27 @@ void Residency::settle_interest() {
     });
 }
 
-Weight Residency::weigh(BrickId id, std::uint64_t bytes, std::uint32_t count, const Mask &costly) const noexcept {
+Weight Residency::weigh(BrickId id, std::uint64_t bytes, std::uint32_t count) const noexcept {
     const std::uint64_t beside =
         (bytes / 16) + (count * chunk_overhead_bytes) + (bytes * layers_[bricks_[id].key.layer].expansion);
-    costly.for_each([&](std::uint32_t slot) { bytes += (*(*this)[id].rare().costs)[slot]; });
+
     count_cells(count);
     return Weight::of(bytes) + Weight{0, static_cast<std::int64_t>(beside)};
+}
+
+Weight Residency::costs_of(BrickId id, const Mask &cells) const noexcept {
+    std::uint64_t bytes = 0;
+    cells.for_each([&](std::uint32_t slot) { bytes += (*(*this)[id].rare().costs)[slot]; });
+    return Weight::of(bytes);
+}
+
+Weight Residency::weight_of_one(ChunkId id) const noexcept {
+    const BrickState &state = (*this)[brick_of(id)];
+    const RareState &rare = state.rare();
+    const std::uint32_t slot = slot_of(id);
+    const bool has_bytes = state.loaded.has(slot) || state.loading.has(slot) || rare.outdated.has(slot);
+    return (has_bytes ? weigh(brick_of(id), (*state.cells)[slot].size, 1) : Weight{}) +
+           Weight::of(rare.charged.has(slot) ? (*rare.costs)[slot] : 0);
 }
 
 Weight Residency::weight_held(BrickId id, const Mask &cells) const noexcept {
@@ -207,7 +222,7 @@ Weight Residency::weight_held(BrickId id, const Mask &cells) const noexcept {
         bytes += (*state.cells)[slot].size;
         ++count;
     });
-    return weigh(id, bytes, count, cells & state.rare().charged);
+    return weigh(id, bytes, count) + costs_of(id, cells & state.rare().charged);
 }
 
 std::uint32_t Residency::bytes_to_load(BrickId id, std::uint32_t slot) const noexcept {
@@ -229,7 +244,7 @@ Weight Residency::weight_to_start(BrickId id, const Mask &cells) const noexcept 
     };
     (cells - state.loaded - rare.sourced).for_each([&](std::uint32_t slot) { add((*state.cells)[slot].size); });
     ((cells - state.loaded) & rare.sourced).for_each([&](std::uint32_t slot) { add(bytes_to_load(id, slot)); });
-    return weigh(id, bytes, count, (cells & rare.costly & bricks_[id].wanted) - rare.charged);
+    return weigh(id, bytes, count) + costs_of(id, (cells & rare.costly & bricks_[id].wanted) - rare.charged);
 }
 
 std::size_t Residency::bytes() const noexcept {

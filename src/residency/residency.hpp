@@ -56,6 +56,7 @@ public:
 
     // What giving these cells up would free, and what starting them takes.
     [[nodiscard]] Weight weight_held(BrickId id, const Mask &cells) const noexcept;
+    [[nodiscard]] Weight weight_of_one(ChunkId id) const noexcept;
     [[nodiscard]] Weight weight_to_start(BrickId id, const Mask &cells) const noexcept;
     [[nodiscard]] std::uint32_t bytes_to_load(BrickId id, std::uint32_t slot) const noexcept;
 
@@ -98,7 +99,8 @@ private:
     BrickState &add(BrickId id);
     void settle_hysteresis(BrickId id, const interest::Brick &brick, BrickState &state);
     void settle_rare(BrickId id, const interest::Brick &brick, BrickState &state);
-    [[nodiscard]] Weight weigh(BrickId id, std::uint64_t bytes, std::uint32_t count, const Mask &costly) const noexcept;
+    [[nodiscard]] Weight weigh(BrickId id, std::uint64_t bytes, std::uint32_t count) const noexcept;
+    [[nodiscard]] Weight costs_of(BrickId id, const Mask &cells) const noexcept;
 
     interest::Bricks &bricks_;
     Budget &budget_;

@@ -44,12 +44,11 @@ Mask Room::enough_of(BrickId id, const Mask &cells, Weight &lack) const {
         lack -= all;
         return cells;
     }
-    Mask chosen;
-    for (Mask rest = cells; lack.is_positive() && rest.any(); rest -= chosen) {
-        chosen.add(rest.first());
-        lack -= residency_.weight_held(id, Mask::of(rest.first()));
-    }
-    return chosen;
+    return cells.where([&](std::uint32_t slot) {
+        const bool is_needed = lack.is_positive();
+        if (is_needed) lack -= residency_.weight_of_one(chunk_id(id, slot));
+        return is_needed;
+    });
 }
 
 bool Room::drop_cache(Weight lack) {

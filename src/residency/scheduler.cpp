@@ -146,6 +146,9 @@ Scheduler::Outlook Scheduler::find_room(const Batch &batch, const Weight &lack) 
         order_.set_rules(rules);
         return Outlook::ask_again;
     }
+    // A cell that is about to be required takes the room of optional ones, as it would a moment later.
+    if ((batch.cells & residency_.bricks()[batch.brick].wanted).none())
+        return room_.make(lack, last_of_measure(batch.urgency));
     // The layer's requests in flight may yet hand back some of what they have reserved.
     if (residency_.layer_of(batch.brick).sources_in_flight > 0) return Outlook::none;
     const Outlook outlook = room_.make(lack, batch.urgency);

@@ -58,7 +58,7 @@ template <class Lack>
 bool Chunks::drop_cache(Lack &&lack) {
     while (lack().is_positive() && trash_.free_some()) {
     }
-    if (lack().is_positive()) arrivals_.end_turns();
+    if (lack().is_positive()) arrivals_.end_turn();
     while (lack().is_positive()) {
         if (!room_.drop_cache(lack())) return false;
         loader_.discard();

@@ -35,26 +35,25 @@ void EventQueue::take_notice(ows_event &event) {
     notices_.pop_front();
 }
 
-void EventQueue::describe(Transition &transition, ows_event &event) {
-    const ChunkId id = transition.id;
-    if (transition.kind == Kind::fail) {
-        event.kind = OWS_EVENT_FAIL;
-        event.status =
-            chunks_.state(brick_of(id)).rare().corrupt.has(slot_of(id)) ? OWS_ERROR_CORRUPT : OWS_ERROR_UNAVAILABLE;
-        event.text = texts_.emplace_back(slots_.failure(id)).c_str();
-        return;
-    }
+void EventQueue::describe_failure(ChunkId id, ows_event &event) {
+    event.kind = OWS_EVENT_FAIL;
+    event.status =
+        chunks_.state(brick_of(id)).rare().corrupt.has(slot_of(id)) ? OWS_ERROR_CORRUPT : OWS_ERROR_UNAVAILABLE;
+    event.text = texts_.emplace_back(slots_.failure(id)).c_str();
+    has_news_ = true;
+}
+
+inline void EventQueue::describe(Transition &transition, ows_event &event) {
+    if (transition.kind == Kind::fail) return describe_failure(transition.id, event);
     if (transition.kind != Kind::load) {
         // Room first, so that nothing can fail between the slots and the list.
         Outgoing &outgoing = outgoing_.emplace_back();
-        outgoing = {event.key, slots_.hide(id)};
-    }
-    if (transition.kind == Kind::evict) {
+        outgoing = {event.key, slots_.hide(transition.id)};
         event.kind = OWS_EVENT_EVICT;
-        return point_at(event, outgoing_.back().version);
+        if (transition.kind == Kind::evict) return point_at(event, outgoing.version);
     }
     event.kind = transition.kind == Kind::load ? OWS_EVENT_LOAD : OWS_EVENT_CHANGE;
-    const content::Version &version = slots_.show(id);
+    const content::Version &version = slots_.show(transition.id);
     transition.payload = version.payload;
     point_at(event, version);
 }
@@ -68,7 +67,7 @@ ows_event EventQueue::plain_evict() const noexcept {
     return event;
 }
 
-EventQueue::Step EventQueue::take_transition(const residency::Event &news, ows_event &event) {
+inline EventQueue::Step EventQueue::take_transition(const residency::Event &news, ows_event &event) {
     Transition transition{news.kind, news.id};
     event.key = chunks_.bricks().key_of(news.id);
     describe(transition, event);
@@ -80,12 +79,16 @@ EventQueue::Step EventQueue::take_transition(const residency::Event &news, ows_e
         if (news.kind == Kind::evict) held_evict_ = plain_evict();
         throw;
     }
-    if (transition.is_hidden) return Step::work;
-    if (news.kind == Kind::evict && features_.any(&Feature::has_event)) {
+    const bool is_held = news.kind == Kind::evict && transition.has_sequel && !transition.is_hidden &&
+                         features_.any(&Feature::has_event);
+    has_news_ = has_news_ || transition.has_sequel;
+    if (is_held) {
         held_evict_ = event;
         chunks_.set_parting(news.id);
-        return Step::work;
     }
+    // The bytes of a displaced chunk go with it, before the host can put others in their place.
+    chunks_.carry_out_discards();
+    if (is_held || transition.is_hidden) return Step::work;
     delivering_ = news.id;
     count(event);
     return Step::event;
@@ -97,9 +100,8 @@ void EventQueue::count(const ows_event &event) noexcept {
     totals_.failures += event.kind == OWS_EVENT_FAIL ? 1 : 0;
 }
 
-EventQueue::Step EventQueue::next(ows_event &event) {
-    event = blank_;
-    delivering_ = no_id;
+// All that goes ahead of the chunks' events.
+EventQueue::Step EventQueue::take_news(ows_event &event) {
     if (features_.any(&Feature::next_event, event)) return Step::event;
     if (held_evict_) {
         chunks_.set_parting(no_id);
@@ -112,14 +114,28 @@ EventQueue::Step EventQueue::next(ows_event &event) {
         return Step::event;
     }
     chunks_.settle();
-    if (features_.any(&Feature::catch_up)) return Step::work;
-    const residency::Event news = arrivals_.next();
-    if (news.kind == Kind::none) return features_.any(&Feature::has_work) ? Step::work : Step::none;
-    if (const residency::Arrivals::Turn *turn = arrivals_.take_new_turn()) slots_.expect(turn->brick, turn->cells);
-    const Step step = take_transition(news, event);
-    // The bytes of a displaced chunk go with it, before the host can put others in their place.
-    chunks_.carry_out_discards();
-    return step;
+    has_news_ = features_.any(&Feature::catch_up);
+    return has_news_ ? Step::work : Step::none;
+}
+
+// False if no chunk has an event.
+bool EventQueue::change_turn() {
+    has_news_ = arrivals_.end_turn();
+    if (has_news_) return true;
+    has_news_ = !arrivals_.begin_turn();
+    if (!has_news_) slots_.expect(arrivals_.turn_brick(), arrivals_.turn_cells());
+    return !has_news_;
+}
+
+inline EventQueue::Step EventQueue::next(ows_event &event) {
+    event = blank_;
+    delivering_ = no_id;
+    do {
+        if (const Step step = has_news_ ? take_news(event) : Step::none; step != Step::none) return step;
+        if (const residency::Event news = arrivals_.next(); news.kind != Kind::none)
+            return take_transition(news, event);
+    } while (change_turn());
+    return features_.any(&Feature::has_work) ? Step::work : Step::none;
 }
 
 bool EventQueue::has_event() {
@@ -133,36 +149,42 @@ bool EventQueue::must_go_on() {
     return features_.any(&Feature::is_mid_swap) || (held_evict_ && !features_.any(&Feature::has_event));
 }
 
+inline void EventQueue::tell(const ows_event &event) {
+    try {
+        const WorldLock::Outside outside(lock_);
+        settings_.on_event(settings_.user, world_, &event);
+    } catch (...) {
+        delivering_ = no_id;
+        throw;
+    }
+    latch_.check();
+}
+
 bool EventQueue::call_back(double budget_s) {
     const bool is_timed = budget_s < std::numeric_limits<double>::infinity();
-    ows_event event;
-    Step step = next(event);
-    if (step == Step::none) return false;
-    // One step is always taken, so that the world moves on however small the frame budget is.
-    const double until_s = is_timed ? settings_.clock.now_s() + budget_s : 0;
-    for (; step != Step::none; step = next(event)) {
-        if (step == Step::event) {
-            try {
-                const WorldLock::Outside outside(lock_);
-                settings_.on_event(settings_.user, world_, &event);
-            } catch (...) {
-                delivering_ = no_id;
-                throw;
-            }
-            latch_.check();
-        }
+    double until_s = 0;
+    bool has_begun = false;
+    has_news_ = true;
+    for (ows_event event;;) {
+        const Step step = next(event);
+        if (step == Step::none) break;
+        // One step is always taken, so that the world moves on however small the frame budget is.
+        if (!std::exchange(has_begun, true) && is_timed) until_s = settings_.clock.now_s() + budget_s;
+        if (step == Step::event) tell(event);
         // The last is that of the held evict, if there is one.
         for (; outgoing_.size() > (held_evict_ ? 1U : 0U); outgoing_.erase(outgoing_.begin()))
             trash_.destroy(outgoing_.front().key, outgoing_.front().version);
-        end_events();
+        has_news_ = lock_.take_entered() || has_news_;
+        if (has_news_) end_events();
         if (is_timed && settings_.clock.now_s() >= until_s && !must_go_on()) break;
     }
     delivering_ = no_id;
-    return true;
+    return has_begun;
 }
 
 std::uint32_t EventQueue::poll(std::span<ows_event> events) {
     std::uint32_t count = 0;
+    has_news_ = true;
     try {
         for (ows_event event; count < events.size();) {
             const Step step = next(event);

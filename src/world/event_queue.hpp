@@ -52,9 +52,13 @@ private:
     };
 
     [[nodiscard]] Step next(ows_event &event);
+    [[nodiscard]] Step take_news(ows_event &event);
     void take_notice(ows_event &event);
+    [[nodiscard]] bool change_turn();
     [[nodiscard]] Step take_transition(const residency::Event &news, ows_event &event);
     void describe(Transition &transition, ows_event &event);
+    void describe_failure(ChunkId id, ows_event &event);
+    void tell(const ows_event &event);
     [[nodiscard]] ows_event plain_evict() const noexcept;
     void count(const ows_event &event) noexcept;
     [[nodiscard]] bool must_go_on();
@@ -78,6 +82,8 @@ private:
     std::optional<ows_event> held_evict_;
     std::optional<std::deque<ows_event>> shutdown_events_;
     ChunkId delivering_ = no_id;
+    // False while nothing has happened since the last event but the steps of a turn, so that no feature need be asked.
+    bool has_news_ = true;
     Totals totals_;
     // Copying this is several times quicker than the string instruction that compilers zero a struct with.
     ows_event blank_ = blank_event;

@@ -20,6 +20,7 @@ struct Transition {
     ChunkId id = no_id;
     io::Payload *payload = nullptr; // For a load or a change.
     bool is_hidden = false;         // A feature may keep it from the host.
+    bool has_sequel = false;        // A feature sets this if its events or its work must come before the next chunk.
 };
 
 // An optional part of a world, which the engine knows only by these hooks. All are called inside the world lock.
@@ -34,9 +35,11 @@ public:
     // Before the windows are merged. `played_s` is the sum of the host's steps forward.
     virtual void begin_update(double /*played_s*/) {}
     // Does a few microseconds of what it has put off. False if there was nothing. The engine lets it catch up before it
-    // gives up or delivers any chunk.
+    // gives up any chunk, before each brick's turn of events, and after a callback that has called the world.
     virtual bool catch_up() { return false; }
     [[nodiscard]] virtual bool has_work() { return false; }
+    // The same for work that no chunk waits for.
+    virtual bool do_chore() { return false; }
     virtual void on_invalidate() {}
 
     // ---- Events.
@@ -82,7 +85,10 @@ public:
     // Calls the hook on each, until one gives true.
     template <class Hook, class... Arguments>
     bool any(Hook hook, Arguments &...arguments) const {
-        return std::ranges::any_of(all_, [&](const auto &feature) { return ((*feature).*hook)(arguments...); });
+        for (const std::unique_ptr<Feature> &feature : all_) {
+            if (((*feature).*hook)(arguments...)) return true;
+        }
+        return false;
     }
     template <class Hook, class... Arguments>
     void each(Hook hook, Arguments &...arguments) const {

@@ -9,6 +9,8 @@ constexpr std::uint64_t table_bytes = sizeof(residency::Cells) + sizeof(content:
 
 // So many batches are gathered into jobs at a time.
 constexpr std::size_t most_gathered_starts = 64;
+// Making the jobs for more cells than this would overrun a slice of time.
+constexpr std::uint64_t most_gathered_cells = 128;
 
 } // namespace
 
@@ -29,7 +31,7 @@ Streamer::Streamer(const Settings &settings, residency::Budget &budget, pack::Ca
       chunks_(bricks_, residency_, room_, scheduler_, arrivals_, slots_, trash, loader_) {}
 
 void Streamer::collect(exec::TimeSlice &slice) {
-    arrivals_.end_turns();
+    arrivals_.end_round();
     while (executor_.finish_next() && !slice.is_over()) {
     }
 }
@@ -144,11 +146,16 @@ bool Streamer::schedule(exec::TimeSlice &slice, bool is_caught_up) {
     if (budget_.has_total_limit()) budget_.set_beside(measure_beside_() + room_.overhead_to_come());
     std::vector<residency::Batch> &starts = scheduler_.starts();
     bool has_answers = false;
-    const auto make_jobs = [&] { has_answers = (!starts.empty() && job_maker_.make_jobs(starts)) || has_answers; };
+    std::uint64_t with_jobs = residency_.loading_count();
+    const auto make_jobs = [&] {
+        has_answers = (!starts.empty() && job_maker_.make_jobs(starts)) || has_answers;
+        with_jobs = residency_.loading_count();
+    };
 
     scheduler_.begin({devices_.allowances(), !locating_.holds_up_windows(), is_caught_up});
     while (scheduler_.step()) {
-        if (starts.size() >= most_gathered_starts) make_jobs();
+        const bool are_many = slice.is_limited() && residency_.loading_count() >= with_jobs + most_gathered_cells;
+        if (starts.size() >= most_gathered_starts || are_many) make_jobs();
         if (is_caught_up) {
             if (!catch_up(slice)) break;
         } else {
@@ -170,7 +177,7 @@ bool Streamer::schedule(exec::TimeSlice &slice, bool is_caught_up) {
 }
 
 void Streamer::dispatch(exec::WakePolicy policy, exec::TimeSlice &slice) {
-    arrivals_.end_turns();
+    arrivals_.end_round();
     // A cancelled load gives its budget back at once, and one that needs no job may go on to need assets.
     for (bool again = true; again;) {
         if (loader_.sweep()) collect(slice.extend(0));

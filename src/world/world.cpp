@@ -208,6 +208,7 @@ std::uint64_t World::add_observer(interest::ObserverSpec spec) {
     refuse_while_closing("takes no new observer");
     streamer_.admit_windows(spec, true);
     const std::uint64_t handle = streamer_.observers().add(std::move(spec));
+    streamer_.forecaster().add(handle);
     has_fixed_layers_ = true;
     streamer_.set_hysteresis_enabled(true);
     features_.each(&Feature::resume);
@@ -289,23 +290,36 @@ ows_stats World::gather_stats() {
 
 // ---- Updates.
 
+// Returns how long they have taken, or 0 if there is no limit to that.
+double World::do_chores(double most_s) {
+    if (!features_.any(&Feature::do_chore)) return 0;
+    const platform::Clock clock;
+    const double start_s = clock.now_s();
+    while (features_.any(&Feature::do_chore) && clock.now_s() - start_s < most_s) {
+    }
+    return most_s < never ? clock.now_s() - start_s : 0;
+}
+
 bool World::step(WakePolicy policy, double frame_budget_s) {
     // On a simulated clock a run must repeat exactly, so nothing is spread. A large crowd's moves bring a large amount
     // of ordinary work with them, so the shares grow with what those cost.
     const bool is_spread = frame_budget_s < never && !settings_.clock.is_simulated();
     exec::TimeSlice slice = is_spread ? exec::TimeSlice(settings_.clock.now_s()) : exec::TimeSlice();
-    const double share_s = is_spread ? part_share * (frame_budget_s + (2 * streamer_.moves_s())) : 0;
+    const double share_s = is_spread ? part_share * (frame_budget_s + (1.3 * streamer_.moves_s())) : 0;
 
     journal_.end_frame();
     events_.expire();
     // Results first: a chunk that has arrived is worth keeping, where one in flight would be cancelled.
     streamer_.collect(slice.extend(share_s));
     features_.each(&Feature::begin_update, played_s_);
+    // Chores take up to half of the callbacks' time.
+    const double chores_s = do_chores(is_spread ? frame_budget_s / 2 : never);
+    slice.extend(chores_s);
     if (!is_closing_) saver_.tick(time_s_, chunks().scheduler().waits_for_room());
     saver_.make_jobs();
     streamer_.merge(time_s_, {host_time_s_.value_or(0), played_s_, step_s_}, slice, share_s);
     streamer_.dispatch(policy, slice.extend(2 * share_s));
-    if (settings_.on_event == nullptr || !events_.call_back(frame_budget_s)) return false;
+    if (settings_.on_event == nullptr || !events_.call_back(frame_budget_s - chores_s)) return false;
 
     if (is_spread) slice = exec::TimeSlice(settings_.clock.now_s() + share_s);
     // The index may have come meanwhile, and the workers should have their next jobs before the wait returns.

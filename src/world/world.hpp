@@ -96,6 +96,7 @@ private:
 
     // One update. True if it delivered anything.
     bool step(exec::WakePolicy policy, double frame_budget_s);
+    [[nodiscard]] double do_chores(double most_s);
     void idle(const platform::Deadline &deadline);
     void wait_for_ticket(std::uint64_t ticket, const platform::Deadline &deadline);
     void await_or_start(std::uint64_t ticket, double timeout_s);

@@ -24,6 +24,7 @@ public:
         explicit Inside(WorldLock &world_lock)
             : world_lock_(world_lock.shared_ && !world_lock.is_inside() ? &world_lock : nullptr) {
             if (world_lock_ != nullptr) world_lock_->enter();
+            world_lock.was_entered_.store(true, std::memory_order_relaxed);
         }
         Inside(const Inside &) = delete;
         Inside &operator=(const Inside &) = delete;
@@ -59,6 +60,13 @@ public:
     // ---- For whoever is inside.
     // True if this thread has come from one of the world's callbacks.
     [[nodiscard]] bool is_called_back() const noexcept { return returning_ == std::this_thread::get_id(); }
+    // True if any call has come into the world since this was last asked.
+    [[nodiscard]] bool take_entered() noexcept {
+        const bool was_entered = was_entered_.load(std::memory_order_relaxed);
+        was_entered_.store(false, std::memory_order_relaxed);
+        return was_entered;
+    }
+
     // Waits outside until it is woken or the time is up.
     void sleep(platform::Deadline::TimePoint until) {
         inside_.store({}, std::memory_order_relaxed);
@@ -83,6 +91,7 @@ private:
     }
 
     bool shared_ = false;
+    std::atomic<bool> was_entered_ = false;
     std::mutex mutex_;
     std::condition_variable woken_;
     std::atomic<std::thread::id> inside_;

@@ -93,7 +93,8 @@ void crowd_round(const Results &results, Bursts &bursts) {
     bursts.note("crowd_start_ordinary", percentile({updates_s.begin() + 30, updates_s.end()}, 0.5));
 }
 
-// An observer jumps away from 100,000 entities in 1,000 cells, which have moved since they were saved, and back.
+// An observer jumps away from 100,000 saved entities in 1,000 cells, and back. Then they all move, and it jumps away
+// again, so that they are committed as they leave.
 void entities_round(const Results &results, Bursts &bursts) {
     constexpr std::uint32_t count = 100000;
     const std::string save = results.path("burst.save");
@@ -123,10 +124,6 @@ void entities_round(const Results &results, Bursts &bursts) {
     ok(ows_world_flush(world.get(), 60, nullptr, last_error()));
     Frames frames(world);
     frames.fill();
-    std::vector<double> positions;
-    for (const ows_entity &entity : entities)
-        positions.insert(positions.end(), {entity.position[0] + 0.1, entity.position[1], 0});
-    ok(ows_entity_move(world.get(), ids.data(), positions.data(), count, last_error()));
 
     frames.call([&] { world.teleport(player, 10000, 0); });
     frames.play_until_quiet();
@@ -137,6 +134,15 @@ void entities_round(const Results &results, Bursts &bursts) {
     frames.play_until_quiet();
     expect(world.entities_come == std::uint64_t{2} * count, "all the entities come back");
     bursts.note("entities_return", frames);
+
+    std::vector<double> positions;
+    for (const ows_entity &entity : entities)
+        positions.insert(positions.end(), {entity.position[0] + 0.1, entity.position[1], 0});
+    ok(ows_entity_move(world.get(), ids.data(), positions.data(), count, last_error()));
+    frames.call([&] { world.teleport(player, 10000, 0); });
+    frames.play_until_quiet();
+    expect(world.entities_gone == std::uint64_t{2} * count, "all the entities leave again");
+    bursts.note("entities_commit", frames);
 }
 
 // A 33 x 33 window whose chunks need some 42,000 assets is loaded, and jumps to another such.

@@ -9,36 +9,25 @@ ChunkId AssetUsers::cell_of(std::uint32_t asset) {
     return chunk_id(brick, asset % brick_cells);
 }
 
-void AssetUsers::change(std::uint32_t number, int users, int staying) {
+void AssetUsers::apply_last() {
+    const std::uint32_t number = changed_.back();
+    changed_.pop_back();
     Asset &asset = assets_[number];
-    const bool was_staying = asset.staying > 0;
-    asset.users += static_cast<std::uint32_t>(users);
-    asset.staying += static_cast<std::uint32_t>(staying);
-    if (!was_staying || asset.staying == 0) changed_.push_back(number);
-}
-
-void AssetUsers::apply() {
-    while (!changed_.empty()) {
-        const std::uint32_t number = changed_.back();
-        changed_.pop_back();
-        Asset &asset = assets_[number];
-        const bool is_demanded = asset.staying > 0;
-        if (is_demanded != (asset.urgency != least_urgent)) {
-            asset.urgency = is_demanded ? last_of(Need::foreseen) : least_urgent;
-            chunks_.demand(cell_of(number), asset.urgency);
-            asset.waiters = {};
-            for (const std::uint32_t need : schema_.assets[number].needs)
-                change(need, is_demanded ? 1 : -1, is_demanded ? 1 : -1);
-        }
-        const bool is_held = !is_demanded && asset.users > 0 && is_resident(number);
-        if (std::exchange(asset.is_held, is_held) == is_held) continue;
-        is_held ? chunks_.hold(cell_of(number), residency::Hold::order)
-                : chunks_.release(cell_of(number), residency::Hold::order);
+    const bool is_demanded = asset.staying > 0;
+    if (is_demanded != (asset.urgency != least_urgent)) {
+        asset.urgency = is_demanded ? last_of(Need::foreseen) : least_urgent;
+        chunks_.demand(cell_of(number), asset.urgency);
+        while (asset.waiters != no_id) waiters_.pop(asset.waiters);
+        for (const std::uint32_t need : schema_.assets[number].needs)
+            change(need, is_demanded ? 1 : -1, is_demanded ? 1 : -1);
     }
+    const bool is_held = !is_demanded && asset.users > 0 && is_resident(number);
+    if (std::exchange(asset.is_held, is_held) == is_held) return;
+    is_held ? chunks_.hold(cell_of(number), residency::Hold::order)
+            : chunks_.release(cell_of(number), residency::Hold::order);
 }
 
-void AssetUsers::hurry(std::uint32_t asset, Urgency urgency) {
-    if (assets_[asset].urgency <= urgency || is_resident(asset)) return;
+void AssetUsers::hurry_with_needs(std::uint32_t asset, Urgency urgency) {
     for (to_hurry_.push_back(asset); !to_hurry_.empty();) {
         const std::uint32_t number = to_hurry_.back();
         to_hurry_.pop_back();

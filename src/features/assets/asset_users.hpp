@@ -1,5 +1,6 @@
 #pragma once
 
+#include "features/assets/number_lists.hpp"
 #include "world/chunks.hpp"
 
 namespace ows::assets {
@@ -15,33 +16,57 @@ public:
           bricks_((schema.assets.size() + brick_cells - 1) / brick_cells, no_id) {}
 
     // Changes take effect at the next `apply`.
-    void change(std::uint32_t number, int users, int staying);
-    void apply();
+    void change(std::uint32_t number, int users, int staying) {
+        Asset &asset = assets_[number];
+        const bool was_used = asset.users > 0, was_staying = asset.staying > 0;
+        asset.users += static_cast<std::uint32_t>(users);
+        asset.staying += static_cast<std::uint32_t>(staying);
+        if (was_used != (asset.users > 0) || was_staying != (asset.staying > 0)) changed_.push_back(number);
+    }
+    [[nodiscard]] std::size_t changes() const noexcept { return changed_.size(); }
+    void apply() {
+        while (!changed_.empty()) apply_last();
+    }
     // Makes an asset that is still to come, and those that it needs, at least this urgent. It stays so while it is
     // demanded: too urgent an asset only displaces its own users sooner.
-    void hurry(std::uint32_t asset, Urgency urgency);
+    void hurry(std::uint32_t asset, Urgency urgency) {
+        if (assets_[asset].urgency > urgency && !is_resident(asset)) hurry_with_needs(asset, urgency);
+    }
 
     [[nodiscard]] ChunkId cell_of(std::uint32_t asset);
-    [[nodiscard]] bool is_resident(std::uint32_t asset) const noexcept {
-        return chunks_.state(bricks_[asset / brick_cells]).resident.has(asset % brick_cells);
+    // Of its brick.
+    [[nodiscard]] const residency::BrickState &state_of(std::uint32_t asset) const noexcept {
+        return chunks_.state(bricks_[asset / brick_cells]);
     }
-    // The chunks that wait for it to arrive. They may be stale.
-    [[nodiscard]] std::vector<ChunkId> &waiters(std::uint32_t asset) noexcept { return assets_[asset].waiters; }
+    [[nodiscard]] bool is_resident(std::uint32_t asset) const noexcept {
+        return state_of(asset).resident.has(asset % brick_cells);
+    }
+    // The chunks that wait for an asset to arrive. They may be stale.
+    void add_waiter(std::uint32_t asset, ChunkId id) { waiters_.push(assets_[asset].waiters, id); }
+    void take_waiters(std::uint32_t asset, std::vector<ChunkId> &ids) {
+        while (assets_[asset].waiters != no_id) ids.push_back(waiters_.pop(assets_[asset].waiters));
+    }
     [[nodiscard]] std::size_t count() const noexcept { return assets_.size(); }
-    [[nodiscard]] std::size_t bytes() const noexcept { return bytes_of(assets_) + bytes_of(changed_); }
+    [[nodiscard]] std::size_t bytes() const noexcept {
+        return bytes_of(assets_) + bytes_of(changed_) + waiters_.bytes();
+    }
 
 private:
     struct Asset {
         std::uint32_t users = 0, staying = 0;
         Urgency urgency = least_urgent; // Of its demand.
+        std::uint32_t waiters = no_id;
         bool is_held = false;
-        std::vector<ChunkId> waiters;
     };
+
+    void apply_last();
+    void hurry_with_needs(std::uint32_t asset, Urgency urgency);
 
     world::Chunks &chunks_;
     const pack::Schema &schema_;
     std::vector<Asset> assets_;
     std::vector<BrickId> bricks_;
+    NumberLists waiters_;
     // Worklists, since assets may need each other in chains far deeper than the stack.
     std::vector<std::uint32_t> changed_, to_hurry_;
 };

@@ -1,5 +1,7 @@
 #include "features/assets/assets.hpp"
 
+#include "base/prefetch.hpp"
+
 namespace ows::assets {
 namespace {
 
@@ -10,8 +12,9 @@ using Kind = world::Transition::Kind;
 constexpr Urgency host_urgency = measured(urgency_of(Need::required), Measure::time, 0);
 // What a resident entity has come to need has no chunk waiting for it.
 constexpr Urgency unasked_urgency = urgency_of(Need::wanted, 0);
-// One step sees to about this many assets.
+// One step follows about this many links. An asset that comes to be demanded, or ceases to be, counts as several.
 constexpr std::size_t links_per_step = 256;
+constexpr std::size_t links_per_change = 6;
 
 // Each asset comes before those that it needs.
 std::vector<std::uint32_t> users_first(const std::deque<pack::AssetInfo> &assets) {
@@ -88,85 +91,84 @@ void Assets::wind_down() {
 
 Assets::Followed &Assets::followed(BrickId id) {
     if (id >= followed_.size()) followed_.resize(std::size_t{id} + 1);
-    return followed_[id];
+    if (followed_[id] == nullptr) followed_[id] = spares_.take();
+    return *followed_[id];
 }
 
-// Numbers that are no asset's are passed over.
-std::uint32_t Assets::make_list(std::span<const std::uint32_t> assets) {
-    std::uint32_t first = no_id;
-    for (const std::uint32_t asset : assets) {
-        if (asset >= users_.count()) continue;
-        if (free_link_ == no_id) {
-            links_.grow_to(links_.size() + 1);
-            free_link_ = static_cast<std::uint32_t>(links_.size() - 1);
-        }
-        const std::uint32_t link = std::exchange(free_link_, links_[free_link_].next);
-        links_[link] = {asset, std::exchange(first, link)};
-        users_.change(asset, 1, 1);
-        ++links_seen_;
-    }
-    return first;
+inline bool Assets::is_step_over() const noexcept {
+    return links_seen_ + (links_per_change * users_.changes()) >= links_per_step;
 }
 
-void Assets::free_list(std::uint32_t link, bool is_leaving) {
-    for (; link != no_id; ++links_seen_) {
-        users_.change(links_[link].asset, -1, is_leaving ? 0 : -1);
-        const std::uint32_t next = std::exchange(links_[link].next, free_link_);
-        free_link_ = std::exchange(link, next);
-    }
+// A number that is no asset's is passed over.
+inline void Assets::add_need(std::uint32_t &list, std::uint32_t asset) {
+    if (asset >= users_.count()) return;
+    lists_.push(list, asset);
+    users_.change(asset, 1, 1);
+    ++links_seen_;
 }
 
-void Assets::drop_list(ChunkId id, std::uint32_t Needs::*list) {
-    Followed &masks = followed(brick_of(id));
-    const std::uint32_t slot = slot_of(id);
-    const bool is_shown = list == &Needs::shown;
-    if (!(is_shown ? masks.shown : masks.coming).has(slot)) return;
-    free_list(std::exchange(needs_.find(id)->*list, no_id), is_shown && masks.leaving.has(slot));
-    (is_shown ? masks.shown : masks.coming).remove(slot);
-    if (is_shown) masks.leaving.remove(slot);
-    if (!masks.shown.has(slot) && !masks.coming.has(slot)) needs_.erase(id);
+inline void Assets::free_list(std::uint32_t &list, bool is_leaving) {
+    for (; list != no_id; ++links_seen_) users_.change(lists_.pop(list), -1, is_leaving ? 0 : -1);
+}
+
+inline void Assets::drop_shown(Followed &brick, std::uint32_t slot) {
+    if (!brick.shown.has(slot)) return;
+    free_list(brick.needs[slot].shown, brick.leaving.has(slot));
+    brick.shown.remove(slot);
+    brick.leaving.remove(slot);
 }
 
 void Assets::set_needs(ChunkId id, std::span<const std::uint32_t> assets) {
-    const std::uint32_t list = make_list(assets);
-    drop_list(id, &Needs::shown);
-    if (list != no_id) {
-        needs_[id].shown = list;
-        followed(brick_of(id)).shown.add(slot_of(id));
-        chunks_.follow(brick_of(id));
-    }
+    if (assets.empty() && find(brick_of(id)) == nullptr) return;
+    std::uint32_t list = no_id;
+    for (const std::uint32_t asset : assets) add_need(list, asset);
+    Followed &brick = followed(brick_of(id));
+    drop_shown(brick, slot_of(id));
+    brick.needs[slot_of(id)].shown = list;
+    brick.shown.set(slot_of(id), list != no_id);
+    chunks_.follow(brick_of(id));
     users_.apply();
-    for (std::uint32_t link = list; link != no_id; link = links_[link].next)
-        users_.hurry(links_[link].asset, unasked_urgency);
+    for (; list != no_id; list = lists_[list].next) users_.hurry(lists_[list].number, unasked_urgency);
 }
 
 // ---- The gates.
 
-void Assets::list_needs(ChunkId id) {
-    const Key key = chunks_.bricks().key_of(id);
+std::uint32_t Assets::list_needs(ChunkId id) {
+    const interest::Brick &brick = chunks_.bricks()[brick_of(id)];
     io::Payload &payload = *chunks_.slots().newest(id);
-    numbers_.clear();
-    if (key.layer == asset_layer) numbers_ = schema_.assets[static_cast<std::size_t>(key.x)].needs;
-    if (origins_.has_rows(key)) origins_.rows()->list_needs(key, {payload, chunks_.slots().location(id)}, numbers_);
-    for (std::size_t i = 0; i < payload.asset_count; ++i) numbers_.push_back(payload.asset_at(i));
+    std::uint32_t list = no_id;
+    if (brick.key.layer == asset_layer) {
+        for (const std::uint32_t need : schema_.assets[static_cast<std::size_t>(brick.key.x) + slot_of(id)].needs)
+            add_need(list, need);
+    } else if (origins_.has_rows(brick.key)) {
+        numbers_.clear();
+        origins_.rows()->list_needs(brick.cell_at(slot_of(id)), {payload, chunks_.slots().location(id)}, numbers_);
+        for (const std::uint32_t need : numbers_) add_need(list, need);
+    }
+    for (std::size_t i = 0; i < payload.asset_count; ++i) add_need(list, payload.asset_at(i));
+    return list;
 }
 
 void Assets::examine(BrickId id, const Mask &cells) {
-    Mask examined, opened;
-    // A worker has written them last.
-    chunks_.slots().expect(id, cells);
-    for (Mask rest = cells; rest.any() && links_seen_ < links_per_step; rest -= examined) {
-        const std::uint32_t slot = rest.first();
-        list_needs(chunk_id(id, slot));
-        const std::uint32_t list = make_list(numbers_);
-        drop_list(chunk_id(id, slot), &Needs::coming);
-        Needs &needs = needs_[chunk_id(id, slot)];
+    Followed &brick = followed(id);
+    // A worker has written them last, and the numbers of their assets are at their ends.
+    cells.for_each([&, &sizes = *chunks_.state(id).cells](std::uint32_t slot) {
+        const io::Payload *payload = chunks_.slots().newest(chunk_id(id, slot));
+        prefetch(payload);
+        prefetch(reinterpret_cast<const char *>(payload + 1) + sizes[slot].size - 1);
+    });
+    const Mask examined = cells.where([&](std::uint32_t slot) {
+        if (is_step_over()) return false;
+        const std::uint32_t list = list_needs(chunk_id(id, slot));
+        Needs &needs = brick.needs[slot];
+        free_list(needs.coming, false);
         needs = {list, needs.shown, list};
-        followed(id).coming.add(slot);
-        examined.add(slot);
-    }
+        return true;
+    });
+    brick.coming |= examined;
     users_.apply();
-    examined.for_each([&](std::uint32_t slot) { opened.set(slot, advance(chunk_id(id, slot))); });
+    const Mask opened =
+        examined.where([&](std::uint32_t slot) { return advance(chunk_id(id, slot), brick.needs[slot]); });
     // Some may have failed meanwhile.
     chunks_.examine(id, examined, opened);
     hurry(id, (examined & chunks_.state(id).rare().examined) - opened);
@@ -175,27 +177,28 @@ void Assets::examine(BrickId id, const Mask &cells) {
 void Assets::hurry(BrickId id, const Mask &cells) {
     if (cells.none()) return;
     interest::rank(chunks_.bricks()[id], cells, {}, ranks_);
-    cells.for_each([&](std::uint32_t slot) {
-        Needs &needs = *needs_.find(chunk_id(id, slot));
+    cells.for_each([&, &brick = followed(id)](std::uint32_t slot) {
+        Needs &needs = brick.needs[slot];
         if (ranks_[slot] >= needs.urgency) return;
         needs.urgency = ranks_[slot];
-        for (std::uint32_t link = needs.awaited; link != no_id; link = links_[link].next)
-            users_.hurry(links_[link].asset, needs.urgency);
+        for (std::uint32_t link = needs.awaited; link != no_id; link = lists_[link].next, ++links_seen_)
+            users_.hurry(lists_[link].number, needs.urgency);
     });
 }
 
 // A chunk waits for one asset at a time, so an asset's arrival costs only the chunks that it lets go on.
-bool Assets::advance(ChunkId id) {
-    std::uint32_t &link = needs_.find(id)->awaited;
-    for (; link != no_id && is_resident(links_[link].asset); link = links_[link].next) ++links_seen_;
-    if (link == no_id) return true;
-    const ChunkId awaited = users_.cell_of(links_[link].asset);
-    if (chunks_.state(brick_of(awaited)).rare().corrupt.has(slot_of(awaited))) {
-        fail(id, awaited);
-    } else {
-        users_.waiters(links_[link].asset).push_back(id);
+bool Assets::advance(ChunkId id, Needs &needs) {
+    for (; needs.awaited != no_id; ++links_seen_) {
+        const auto [asset, next] = lists_[needs.awaited];
+        const residency::BrickState &state = users_.state_of(asset);
+        if (state.resident.has(asset % brick_cells)) {
+            needs.awaited = next;
+            continue;
+        }
+        state.rare().corrupt.has(asset % brick_cells) ? fail(id, users_.cell_of(asset)) : users_.add_waiter(asset, id);
+        return false;
     }
-    return false;
+    return true;
 }
 
 void Assets::fail(ChunkId id, ChunkId corrupt_asset) {
@@ -214,21 +217,25 @@ bool Assets::follow(BrickId id) {
         examine(id, fresh);
         return false;
     }
-    Followed &masks = followed(id);
-    const Mask leaving = (state.leaving - state.rare().locked) & masks.shown;
-    Mask changed = (masks.coming - state.rare().examined) | (leaving - masks.leaving) | (masks.leaving - leaving);
-    for (; changed.any() && links_seen_ < links_per_step; changed.remove(changed.first())) {
-        const std::uint32_t slot = changed.first();
-        if (!state.rare().examined.has(slot)) drop_list(chunk_id(id, slot), &Needs::coming);
-        if (leaving.has(slot) == masks.leaving.has(slot)) continue;
-        masks.leaving.set(slot, leaving.has(slot));
-        for (std::uint32_t link = needs_.find(chunk_id(id, slot))->shown; link != no_id;
-             link = links_[link].next, ++links_seen_) {
-            users_.change(links_[link].asset, 0, leaving.has(slot) ? -1 : 1);
+    Followed *brick = find(id);
+    if (brick == nullptr) return true;
+    const Mask gone = brick->coming - state.rare().examined;
+    const Mask leaving = (state.leaving - state.rare().locked) & brick->shown;
+    const Mask turned = (leaving - brick->leaving) | (brick->leaving - leaving);
+    const Mask done = (gone | turned).where([&](std::uint32_t slot) {
+        if (is_step_over()) return false;
+        if (gone.has(slot)) free_list(brick->needs[slot].coming, false);
+        for (auto link = turned.has(slot) ? brick->needs[slot].shown : no_id; link != no_id; link = lists_[link].next) {
+            users_.change(lists_[link].number, 0, leaving.has(slot) ? -1 : 1);
+            ++links_seen_;
         }
-    }
+        return true;
+    });
+    brick->coming -= gone & done;
+    brick->leaving = (brick->leaving - done) | (leaving & done);
+    if ((brick->coming | brick->shown).none()) spares_.give(std::move(followed_[id]));
     users_.apply();
-    return changed.none();
+    return done == (gone | turned);
 }
 
 bool Assets::has_work() {
@@ -254,12 +261,12 @@ bool Assets::catch_up() {
 void Assets::open_gates() {
     const BrickId brick = brick_of(to_advance_.back());
     const residency::RareState &rare = chunks_.state(brick).rare();
-    Mask opened;
-    for (; !to_advance_.empty() && brick_of(to_advance_.back()) == brick && ++links_seen_ < links_per_step;
-         to_advance_.pop_back()) {
-        const ChunkId id = to_advance_.back();
-        if ((rare.examined - rare.opened).has(slot_of(id)) && advance(id)) opened.add(slot_of(id));
-    }
+    Mask woken;
+    for (; !to_advance_.empty() && brick_of(to_advance_.back()) == brick; to_advance_.pop_back())
+        woken.add(slot_of(to_advance_.back()));
+    const Mask opened = (woken & (rare.examined - rare.opened)).where([&](std::uint32_t slot) {
+        return advance(chunk_id(brick, slot), followed_[brick]->needs[slot]);
+    });
     if (opened.any()) chunks_.examine(brick, {}, opened);
 }
 
@@ -272,17 +279,16 @@ void Assets::on_transition(world::Transition &transition, ows_event &event) {
         if (transition.kind != Kind::fail) event.text = schema_.assets[asset].name.c_str();
         if (transition.kind == Kind::load) event.kind = OWS_EVENT_ASSET_LOAD;
         if (transition.kind == Kind::evict) event.kind = OWS_EVENT_ASSET_EVICT;
-        std::vector<ChunkId> &waiters = users_.waiters(asset);
-        to_advance_.insert(to_advance_.end(), waiters.begin(), waiters.end());
-        waiters.clear();
+        users_.take_waiters(asset, to_advance_);
     }
-    if (transition.kind == Kind::fail || brick_of(id) >= followed_.size()) return;
-    drop_list(id, &Needs::shown);
-    if (Followed &masks = followed_[brick_of(id)]; transition.kind != Kind::evict && masks.coming.has(slot_of(id))) {
-        Needs &needs = *needs_.find(id);
-        needs.shown = std::exchange(needs.coming, no_id);
-        masks.coming.remove(slot_of(id));
-        masks.shown.add(slot_of(id));
+    Followed *brick = find(brick_of(id));
+    if (transition.kind == Kind::fail || brick == nullptr) return;
+    const std::uint32_t slot = slot_of(id);
+    drop_shown(*brick, slot);
+    if (transition.kind != Kind::evict && brick->coming.has(slot)) {
+        brick->needs[slot].shown = std::exchange(brick->needs[slot].coming, no_id);
+        brick->coming.remove(slot);
+        brick->shown.add(slot);
     }
     users_.apply();
 }
@@ -303,7 +309,7 @@ void Assets::revise_shutdown_events(std::deque<ows_event> &events) {
 }
 
 world::MemoryUse Assets::memory() const noexcept {
-    return {users_.bytes() + acquired_.bytes() + needs_.bytes() + links_.bytes() + bytes_of(followed_) +
+    return {users_.bytes() + acquired_.bytes() + spares_.bytes() + lists_.bytes() + bytes_of(followed_) +
             bytes_of(to_advance_)};
 }
 

@@ -34,10 +34,7 @@ public:
     [[nodiscard]] world::MemoryUse memory() const noexcept override;
 
 private:
-    struct Link {
-        std::uint32_t asset = 0, next = no_id;
-    };
-    // Lists of links.
+    // The lists of assets of one chunk.
     struct Needs {
         std::uint32_t coming = no_id, shown = no_id;
         std::uint32_t awaited = no_id; // The first of the coming that may not be resident.
@@ -46,19 +43,22 @@ private:
     // The cells of one brick that have each list, and those whose evict is due.
     struct Followed {
         Mask coming, shown, leaving;
+        std::array<Needs, brick_cells> needs;
     };
 
     [[nodiscard]] Followed &followed(BrickId id);
-    [[nodiscard]] std::uint32_t make_list(std::span<const std::uint32_t> assets);
-    void free_list(std::uint32_t link, bool is_leaving);
-    void drop_list(ChunkId id, std::uint32_t Needs::*list);
+    [[nodiscard]] Followed *find(BrickId id) noexcept { return id < followed_.size() ? followed_[id].get() : nullptr; }
+    [[nodiscard]] bool is_step_over() const noexcept;
+    void add_need(std::uint32_t &list, std::uint32_t asset);
+    void free_list(std::uint32_t &list, bool is_leaving);
+    void drop_shown(Followed &brick, std::uint32_t slot);
 
     [[nodiscard]] bool follow(BrickId id);
     void examine(BrickId id, const Mask &cells);
-    void list_needs(ChunkId id);
+    [[nodiscard]] std::uint32_t list_needs(ChunkId id);
     void hurry(BrickId id, const Mask &cells);
     // True once all that the chunk needs is resident.
-    [[nodiscard]] bool advance(ChunkId id);
+    [[nodiscard]] bool advance(ChunkId id, Needs &needs);
     void open_gates();
     void fail(ChunkId id, ChunkId corrupt_asset);
     void use_for_host(std::uint32_t asset);
@@ -72,12 +72,11 @@ private:
     std::vector<ChunkId> resident_cells_;
     bool uses_residents_ = false;
 
-    FlatMap<ChunkId, Needs, NumberHash> needs_;
-    PagedVector<Link, 1024> links_;
-    std::uint32_t free_link_ = no_id;
-    std::vector<Followed> followed_; // By brick.
-    BrickId in_hand_ = no_id;        // It has been taken from the feed, and is not done.
-    std::size_t links_seen_ = 0;     // In the step under way.
+    NumberLists lists_;
+    std::vector<std::unique_ptr<Followed>> followed_; // By brick. Null for one with no list.
+    Recycler<Followed> spares_;
+    BrickId in_hand_ = no_id;    // It has been taken from the feed, and is not done.
+    std::size_t links_seen_ = 0; // In the step under way.
     std::vector<ChunkId> to_advance_;
     std::vector<std::uint32_t> numbers_;
     interest::Ranks ranks_{};

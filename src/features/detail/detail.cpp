@@ -98,6 +98,7 @@ void Detail::apply(const Key &key, bool covered) {
 void Detail::on_transition(world::Transition &transition, ows_event &event) {
     const bool loads = transition.kind == world::Transition::Kind::load;
     if (!is_enabled_[event.key.layer] || (!loads && transition.kind != world::Transition::Kind::evict)) return;
+    transition.has_sequel = true;
     leaving_prepared_ = event.prepared;
     set_resident(event.key, loads);
 }

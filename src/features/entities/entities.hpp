@@ -64,6 +64,7 @@ public:
     void list_needs(const Key &cell, const content::StoredCell &stored, std::vector<std::uint32_t> &assets) override;
     void begin_update(double played_s) override;
     bool catch_up() override;
+    bool do_chore() override;
     [[nodiscard]] bool has_work() override { return !stale_needs_.empty(); }
     void on_transition(world::Transition &transition, ows_event &event) override;
     [[nodiscard]] bool has_event() override { return has_queued(); }
@@ -112,6 +113,7 @@ private:
     [[nodiscard]] bool fill_batch(std::vector<ows_entity> &batch);
     void note_needs(const Key &cell);
     void weigh_cells();
+    void keep_for_now(Slot slot);
     void release_if_done(Slot slot);
     void retire(Record &record);
     [[nodiscard]] ows_entity to_host(const Record &record) const noexcept;
@@ -132,8 +134,9 @@ private:
 
     std::vector<Slot> queued_;
     std::size_t next_queued_ = 0;
-    std::vector<Slot> without_assets_;       // May be stale, like `kept_`.
-    std::vector<Slot> kept_;                 // Saved and inactive, but left out of a load that is under way.
+    std::vector<Slot> without_assets_; // May be stale, like `kept_`.
+    Ring<Slot> kept_;          // Saved and inactive, and not let go of yet, as when a load under way has left them out.
+    std::size_t kept_due_ = 0; // Those at its front, which this update is to look at.
     std::set<std::uint32_t> awaited_assets_; // By those without.
     std::vector<Slot> unsaved_, leaving_;
     std::vector<Key> stale_needs_;

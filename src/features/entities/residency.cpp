@@ -63,9 +63,12 @@ void Entities::list_needs(const Key &cell, const content::StoredCell &stored, st
 // A cell's load goes ahead of its entities' events, and its evict behind them. One with nothing stored has neither.
 void Entities::on_transition(world::Transition &transition, ows_event &event) {
     using Kind = world::Transition::Kind;
-    if (event.kind == OWS_EVENT_ASSET_LOAD && awaited_assets_.contains(static_cast<std::uint32_t>(event.key.x)))
+    if (event.kind == OWS_EVENT_ASSET_LOAD && awaited_assets_.contains(static_cast<std::uint32_t>(event.key.x))) {
+        transition.has_sequel = true;
         asset_shown();
+    }
     if (!origins_.has_rows(event.key) || transition.kind == Kind::fail) return;
+    transition.has_sequel = true;
     transition.is_hidden = event.size == 0;
     transition.kind == Kind::load ? shown(transition.id, event.key, *transition.payload) : hidden(event.key);
 }
@@ -213,7 +216,7 @@ void Entities::revise_shutdown_events(std::deque<ows_event> &events) {
 
 world::MemoryUse Entities::memory() const noexcept {
     // A commit copies the unsaved records.
-    const std::size_t of_lists = bytes_of(queued_) + bytes_of(unsaved_) + bytes_of(leaving_) + bytes_of(kept_) +
+    const std::size_t of_lists = bytes_of(queued_) + bytes_of(unsaved_) + bytes_of(leaving_) + kept_.bytes() +
                                  bytes_of(retired_) + bytes_of(moved_) +
                                  (batches_.size() * batch_entities * sizeof(ows_entity));
     return {table_.bytes() + looks_.bytes() + of_lists + (unsaved_.size() * sizeof(Record)), table_.free_bytes()};
@@ -229,7 +232,7 @@ void Entities::release_if_done(Slot slot) {
         const residency::BrickState &state = chunks_.state(brick_of(id));
         if ((chunks_.bricks()[brick_of(id)].wanted & (state.loading | state.loaded)).has(slot_of(id))) {
             part_from_cell(record);
-            kept_.push_back(slot);
+            keep_for_now(slot);
             return;
         }
         if ((state.located - state.rare().corrupt).has(slot_of(id))) chunks_.invalidate(id);
@@ -271,11 +274,23 @@ void Entities::begin_update(double /*played_s*/) {
         chunks_.scheduler().waits_for_room() || (residency::Weight{} - budget_.room()).is_positive();
     if (room_is_short && std::exchange(weights_are_stale_, false)) weigh_cells();
     looks_.sweep();
-    slots_.swap(kept_);
-    kept_.clear();
-    std::ranges::sort(slots_);
-    slots_.erase(std::unique(slots_.begin(), slots_.end()), slots_.end());
-    for (const Slot slot : slots_) release_if_done(slot);
+    kept_due_ = kept_.size();
+}
+
+void Entities::keep_for_now(Slot slot) {
+    if (!std::exchange(table_[slot].is_kept, true)) kept_.push(slot);
+}
+
+bool Entities::do_chore() {
+    constexpr std::size_t most_records = 64;
+    if (kept_due_ == 0) return false;
+    for (std::size_t count = 0; count < most_records && kept_due_ > 0; ++count, --kept_due_) {
+        const Slot slot = kept_.pop();
+        if (table_[slot].id == 0) continue;
+        table_[slot].is_kept = false;
+        release_if_done(slot);
+    }
+    return true;
 }
 
 } // namespace ows::entities

@@ -57,7 +57,7 @@ void Entities::committed(std::uint64_t revision) {
         record.revision = 0;
         count_as_unsaved(record, false);
         // Not here: a flush commits in mid-frame, where the host may still use one that it has just spawned.
-        if (!record.told) kept_.push_back(slot);
+        if (!record.told) keep_for_now(slot);
         return true;
     });
 }

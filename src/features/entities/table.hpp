@@ -18,6 +18,7 @@ struct Record {
     bool destroyed = false;
     bool queued = false;  // To be looked at for an event.
     bool leaving = false; // In a disappearance that is not over.
+    bool is_kept = false; // In the list of those to be let go of.
     bool owns_payload = false;
     bool counts_as_unsaved = false; // Its own payload was made for a change that is not saved yet.
     std::uint32_t size = 0;

@@ -79,7 +79,7 @@ bool Catalog::locate(const Key &brick, std::span<Location, brick_cells> out, std
         }
     }
     if (missing.size() != missing_before) return false;
-    std::ranges::fill(out, Location{});
+    std::ranges::fill(std::as_writable_bytes(out), std::byte{0});
     if (brick.layer == asset_layer) locate_assets(brick, out);
     for (const Mount &mount : mounts_) {
         if (mount.page.empty()) continue;

@@ -193,9 +193,10 @@ Key Pack::brick_at(const Order &local) const {
 }
 
 void Pack::overlay(const format::Page &page, std::span<Location, brick_cells> out) const {
-    page.for_each(chunk_area_bytes_, [out, base = chunk_base_, place = place_](std::uint32_t slot, format::Extent at) {
-        out[slot] = {base + at.offset, at.stored_bytes, at.raw_bytes, at.asset_count, place, at.stored_bytes == 0};
-    });
+    page.for_each(
+        chunk_area_bytes_, [out, base = chunk_base_, place = place_](std::uint32_t slot, const format::Extent &at) {
+            out[slot] = {base + at.offset, at.stored_bytes, at.raw_bytes, at.asset_count, place, at.stored_bytes == 0};
+        });
 }
 
 Error Pack::index_damage(std::uint64_t offset, const char *cause) const {

@@ -26,12 +26,15 @@ std::string road_with_props() {
 TEST_CASE(
     "an optional layer whose assets overfill the budget takes no room from the cells that will be required next") {
     const std::string pack = road_with_props();
+    double beyond_required = 0;
+    SUBCASE("when the ground's window is wider than its required part") { beyond_required = 1; }
+    SUBCASE("when only reading ahead brings the ground in time") {}
     const auto late_frames = [&](bool wants_props) {
         const ows_layer_radius props{1, wants_props ? 0U : std::uint32_t{OWS_LAYER_SKIP}, 6, OWS_NONE, 0, {}};
         Journey journey(pack, {0.005, 100e6});
         // It holds the ground's window twice over, but not the seven models of the props' window.
         journey.desc.budget_bytes = 1024 * 1024;
-        journey.view.radius = journey.view.required_radius + 1;
+        journey.view.radius = journey.view.required_radius + beyond_required;
         journey.view.layers = &props;
         journey.view.layer_count = 1;
         journey.open();
