@@ -39,7 +39,7 @@ ows_status ows_asset_acquire(ows_world *world, const char *name, uint64_t *out_h
     return with_world(world, error, [&](ows_world &self) {
         non_null(out_handle, "out_handle") = 0;
         const uint32_t asset = asset_number(self, view_name(name, "An asset's name"));
-        self.refuse_while_closing("loads no more assets");
+        self.driver().refuse_while_closing("loads no more assets");
         *out_handle = self.assets->acquire(asset);
     });
 }

@@ -102,7 +102,7 @@ ows_status ows_observer_get_info(const ows_world *world, ows_observer observer, 
                                  ows_error *error) {
     return with_world(world, error, [&](const ows_world &self) {
         const ows::interest::Observer &whose = self.streamer().observers().get(observer);
-        const ows::residency::Readiness readiness = self.readiness(observer);
+        const ows::residency::Readiness readiness = self.driver().readiness(observer);
         ows_observer_info info{};
         info.readiness = readiness_code(readiness.state);
         info.required_cells = readiness.required_cells;
@@ -117,5 +117,5 @@ ows_status ows_observer_get_info(const ows_world *world, ows_observer observer, 
 }
 
 ows_status ows_observer_wait(ows_world *world, ows_observer observer, double timeout_s, ows_error *error) {
-    return with_world(world, error, [&](ows_world &self) { self.wait(observer, read_timeout(timeout_s)); });
+    return with_world(world, error, [&](ows_world &self) { self.driver().wait(observer, read_timeout(timeout_s)); });
 }

@@ -87,7 +87,7 @@ ows_status ows_chunk_mark(ows_world *world, const ows_key *key, ows_error *error
 
 ows_status ows_world_flush(ows_world *world, double timeout_s, uint64_t *out_ticket, ows_error *error) {
     return with_world(world, error, [&](ows_world &self) {
-        with_ticket(out_ticket, [&](uint64_t &ticket) { self.flush(read_timeout(timeout_s), ticket); });
+        with_ticket(out_ticket, [&](uint64_t &ticket) { self.driver().flush(read_timeout(timeout_s), ticket); });
     });
 }
 
@@ -95,6 +95,7 @@ ows_status ows_world_snapshot(ows_world *world, const char *path, double timeout
                               ows_error *error) {
     return with_world(world, error, [&](ows_world &self) {
         ows::require(non_null(path, "path") != '\0', "path must not be empty.");
-        with_ticket(out_ticket, [&](uint64_t &ticket) { self.snapshot(path, read_timeout(timeout_s), ticket); });
+        with_ticket(out_ticket,
+                    [&](uint64_t &ticket) { self.driver().snapshot(path, read_timeout(timeout_s), ticket); });
     });
 }

@@ -131,14 +131,14 @@ ows_status ows_world_open(const ows_world_desc *desc, ows_world **out_world, ows
 }
 
 ows_status ows_world_update(ows_world *world, double time_s, ows_error *error) {
-    return with_world(world, error, [&](ows_world &self) { self.update(time_s); });
+    return with_world(world, error, [&](ows_world &self) { self.driver().update(time_s); });
 }
 
 ows_status ows_world_poll(ows_world *world, ows_event *events, uint32_t capacity, uint32_t *out_count,
                           ows_error *error) {
     return with_any_world(world, error, [&](ows_world &self) {
         non_null(out_count, "out_count") = 0;
-        *out_count = self.poll({&non_null(events, "events"), capacity});
+        *out_count = self.driver().poll({&non_null(events, "events"), capacity});
     });
 }
 
@@ -163,7 +163,7 @@ ows_status ows_request_complete(ows_world *world, uint64_t request, ows_status r
 ows_status ows_world_close(ows_world *world, double timeout_s, ows_error *error) {
     if (world == nullptr) return OWS_OK;
     const ows_status status =
-        with_any_world(world, error, [&](ows_world &self) { self.close(read_timeout(timeout_s)); });
+        with_any_world(world, error, [&](ows_world &self) { self.driver().close(read_timeout(timeout_s)); });
     if (status == OWS_OK) delete world;
     return status;
 }
@@ -172,7 +172,7 @@ ows_status ows_world_abandon(ows_world *world, void (*on_released)(void *user), 
     return beside_world(world, error, [&](ows_world &self) {
         self.on_released = on_released;
         self.released_user = user;
-        self.abandon([world] {
+        self.driver().abandon([world] {
             const auto [tell, whom] = std::pair(world->on_released, world->released_user);
             delete world;
             if (tell != nullptr) tell(whom);

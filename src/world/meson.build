@@ -1,6 +1,7 @@
 library_sources += files(
   'chunk_access.cpp',
   'chunks.cpp',
+  'driver.cpp',
   'edits.cpp',
   'event_queue.cpp',
   'explain.cpp',

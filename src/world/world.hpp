@@ -2,15 +2,12 @@
 
 #include "content/whole_reader.hpp"
 #include "platform/page_heap.hpp"
-#include "world/event_queue.hpp"
+#include "world/driver.hpp"
 #include "world/retains.hpp"
-#include "world/saver.hpp"
-#include "world/streamer.hpp"
 
 namespace ows::world {
 
-// One open world. It owns all the parts, hands each what it uses, and runs the calls that span them: update, the waits
-// and close.
+// One open world. It owns all the parts, hands each what it uses, and adds up what they hold.
 class World {
 public:
     // `handle` is how the host knows this world.
@@ -23,15 +20,6 @@ public:
     // Mounts the packs. Apart from the constructor, so that the host's reader can answer through `handle`.
     void open();
 
-    void update(double host_time_s);
-    std::uint32_t poll(std::span<ows_event> events);
-    // These throw unless they succeed. After `close`, the world may be destroyed.
-    void wait(std::uint64_t observer, double timeout_s);
-    void close(double timeout_s);
-    // With a time-out of 0 these only start. `ticket` is set before they can time out.
-    void flush(double timeout_s, std::uint64_t &ticket);
-    void snapshot(const std::string &path, double timeout_s, std::uint64_t &ticket);
-    void abandon(std::function<void()> free_world);
     // False for a stale id. For any thread.
     bool complete(std::uint64_t request, ows_status result, const void *data, std::uint64_t size);
 
@@ -55,10 +43,6 @@ public:
     // These throw unless the chunk is resident, and unless the world has the key's space and layer.
     [[nodiscard]] ChunkId resident_chunk(const Key &key) const;
     void check_key(const Key &key) const;
-    void refuse_while_closing(const char *what) const;
-    [[nodiscard]] residency::Readiness readiness(std::uint64_t observer, bool is_state_only = false) const {
-        return streamer_.readiness(observer, events_.delivering(), is_state_only);
-    }
     // It catches up with tallies, which no call can tell.
     [[nodiscard]] ows_stats stats() const { return const_cast<World &>(*this).gather_stats(); }
 
@@ -84,6 +68,8 @@ public:
     [[nodiscard]] Notices &notices() noexcept { return notices_; }
     [[nodiscard]] Streamer &streamer() noexcept { return streamer_; }
     [[nodiscard]] const Streamer &streamer() const noexcept { return streamer_; }
+    [[nodiscard]] Driver &driver() noexcept { return driver_; }
+    [[nodiscard]] const Driver &driver() const noexcept { return driver_; }
     [[nodiscard]] Chunks &chunks() noexcept { return streamer_.chunks(); }
     [[nodiscard]] Edits &edits() noexcept { return edits_; }
     [[nodiscard]] Retains &retains() noexcept { return retains_; }
@@ -92,20 +78,7 @@ public:
     [[nodiscard]] std::uint64_t next_salt() noexcept { return salt_ = mix_bits(salt_ + 1); }
 
 private:
-    class Call;
-
-    // One update. True if it delivered anything.
-    bool step(exec::WakePolicy policy, double frame_budget_s);
-    [[nodiscard]] double do_chores(double most_s);
-    void idle(const platform::Deadline &deadline);
-    void wait_for_ticket(std::uint64_t ticket, const platform::Deadline &deadline);
-    void await_or_start(std::uint64_t ticket, double timeout_s);
-    void wind_down(const platform::Deadline &deadline);
-    void wind_down_stopped();
     void sync_layers();
-    void refuse_in_callback(const char *call) const;
-    void refuse_while_locked() const;
-    [[noreturn]] void refuse_wait(const residency::Readiness &readiness) const;
     [[nodiscard]] ows_stats gather_stats();
     [[nodiscard]] MemoryUse memory() const noexcept;
     [[nodiscard]] std::uint64_t measure_beside() const noexcept;
@@ -136,17 +109,12 @@ private:
     Saver saver_;
     EventQueue events_;
     Retains retains_;
+    Driver driver_;
     std::optional<content::WholeReader> whole_;
 
     std::uint64_t seed_ = 0;
     std::atomic<std::size_t> space_count_ = 0;
     std::uint64_t schema_bytes_ = 0;
-    double time_s_ = 0; // The engine's: the host's steps forward, and the time spent waiting.
-    std::optional<double> host_time_s_;
-    double played_s_ = 0; // The host's steps forward alone.
-    double step_s_ = 0;
-    bool is_in_call_ = false;
-    bool is_closing_ = false;
     bool has_fixed_layers_ = false;
 };
 
