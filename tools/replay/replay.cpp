@@ -144,12 +144,13 @@ ReplayResult replay(LatenessJudge judge, const PlacedTracks &placed, const Repla
     Device &device = stage.device();
     stage.load_first_window(feedback);
     result.first_window_s = device.now_s();
+    stage.finish_reading_ahead();
 
     Tally tally(result);
     DurationHistogram updates;
     Churn churn(options.churn);
     double next_churn_s = 1;
-    double start_s = result.first_window_s;
+    double start_s = device.now_s();
     for (uint64_t number = 0; number < frames && !(options.until_late && result.late_frames > 0); ++number) {
         feedback.progress("Replaying", number, frames);
         const double played_s = static_cast<double>(number) / options.fps;

@@ -110,8 +110,15 @@ void Stage::load_first_window(Feedback &feedback) {
     update_while_pending(feedback);
 }
 
+void Stage::finish_reading_ahead() {
+    for (const double end_s = 2 * device_->now_s(); world_.stats().loading_chunks > 0 && device_->now_s() < end_s;
+         update())
+        device_->run_until(world_.get(), device_->now_s() + loading_step_s());
+}
+
+double Stage::loading_step_s() const { return options_.device ? 1 / options_.fps : real_loading_step_s; }
+
 void Stage::update_while_pending(Feedback &feedback) {
-    const double step_s = options_.device ? 1 / options_.fps : real_loading_step_s;
     const auto is_pending = [&](const Actor &actor) { return readiness(actor) == OWS_READINESS_PENDING; };
     for (update(); std::any_of(actors_.begin(), actors_.end(), is_pending); update()) {
         feedback.progress("Loading the first window", events_.size(), 0);
@@ -120,7 +127,7 @@ void Stage::update_while_pending(Feedback &feedback) {
                           "The first window has not loaded after an hour. " +
                               (result_.first_failure.empty() ? "Try a smaller --radius or a faster --device."
                                                              : result_.first_failure));
-        device_->run_until(world_.get(), device_->now_s() + step_s);
+        device_->run_until(world_.get(), device_->now_s() + loading_step_s());
     }
 }
 

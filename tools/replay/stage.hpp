@@ -21,6 +21,9 @@ public:
 
     // Adds the first observers and loads their whole windows, as behind a loading screen.
     void load_first_window(Feedback &feedback);
+    // Keeps the loading screen up for what is being read ahead, which takes the place of a wider window. It waits at
+    // most as long again as the first window took.
+    void finish_reading_ahead();
 
     // Moves, adds and removes observers, as their tracks have them at this time of the path.
     void move_to(double path_s);
@@ -50,6 +53,7 @@ private:
     [[nodiscard]] ows_observer_desc observer_desc(const Sample &at, double required_radius) const;
     void add_observer(size_t index, double required_radius);
     [[nodiscard]] uint32_t readiness(const Actor &actor) const;
+    [[nodiscard]] double loading_step_s() const;
     void update_while_pending(Feedback &feedback);
 
     const PlacedTracks &placed_;
