@@ -22,6 +22,8 @@ namespace ows {
 // nothing.
 class BlockPool {
 public:
+    static constexpr std::size_t class_count = 8 * 32;
+
     // With null functions in `allocator`, blocks come from operator new.
     BlockPool(const ows_allocator &allocator, std::uint64_t spare_limit_bytes) noexcept;
     BlockPool(const BlockPool &) = delete;
@@ -56,7 +58,6 @@ private:
     struct alignas(16) Link {
         Link *previous, *next;
     };
-    static constexpr std::size_t class_count = 8 * 32;
 
     [[nodiscard]] std::uint64_t read(const std::uint64_t &counter) const noexcept;
     // These are called with the lock, and let go of it for a while.

@@ -54,6 +54,11 @@ public:
         }
     }
 
+    // Adds a slot for each of `bits`, from `slot` on. They must lie within one word.
+    constexpr void add_bits(std::uint32_t slot, std::uint64_t bits) noexcept {
+        words_[slot / 64] |= bits << (slot % 64);
+    }
+
     // Calls visit(slot), lowest first. It may change this mask.
     template <class Visit>
     constexpr void for_each(Visit &&visit) const {

@@ -57,15 +57,22 @@ Mask Spans::mask_in(const Key &brick, const BrickShape &shape) const noexcept {
     const std::int64_t last_y = std::min<std::int64_t>(bounds_.max[1], brick.y | shape.mask(1));
     const std::int64_t last_z = std::min<std::int64_t>(bounds_.max[2], brick.z | shape.mask(2));
     const std::int64_t height = bounds_.max[1] - bounds_.min[1] + 1;
+    const std::int64_t width = shape.mask(0) + 1;
     for (std::int64_t z = std::max<std::int64_t>(bounds_.min[2], brick.z); z <= last_z; ++z) {
         const std::int64_t row_zero = ((z - bounds_.min[2]) * height) - bounds_.min[1];
-        for (std::int64_t y = first_y; y <= last_y; ++y) {
+        std::uint32_t slot = shape.slot_of(0, static_cast<std::int32_t>(first_y), static_cast<std::int32_t>(z));
+        for (std::int64_t y = first_y; y <= last_y; ++y, slot += static_cast<std::uint32_t>(width)) {
             const Span span = rows_[static_cast<std::size_t>(row_zero + y)];
-            const std::int32_t first = std::max(span.first, brick.x);
-            const std::int32_t last = std::min(span.last, brick.x | shape.mask(0));
-            if (first > last) continue;
-            mask.add_run(shape.slot_of(first, static_cast<std::int32_t>(y), static_cast<std::int32_t>(z)),
-                         static_cast<std::uint32_t>(last - first) + 1);
+            const auto first =
+                static_cast<std::uint32_t>(std::clamp<std::int64_t>(std::int64_t{span.first} - brick.x, 0, width));
+            const auto end =
+                static_cast<std::uint32_t>(std::clamp<std::int64_t>(std::int64_t{span.last} + 1 - brick.x, 0, width));
+            // On a window's rim, a branch on whether a row is empty would often be mispredicted.
+            if (width < 64) {
+                mask.add_bits(slot, ((std::uint64_t{1} << end) - 1) & (~std::uint64_t{0} << first));
+            } else if (first < end) {
+                mask.add_run(slot + first, end - first);
+            }
         }
     }
     return mask;

@@ -1,5 +1,6 @@
 #include "platform/page_heap.hpp"
 
+#include <algorithm>
 #include <mutex>
 #include <new>
 #include <utility>
@@ -46,15 +47,23 @@ void give_pages(void *block, std::size_t size, std::size_t /*alignment*/) noexce
 
 } // namespace
 
+// Lies at the start of an idle run: the pages of one large block, or of one slab.
+struct PageHeap::Idle {
+    Idle *next;
+    std::size_t block_size;
+    std::size_t touched_bytes;
+};
+
 // Its blocks follow it, and it is aligned to its size, so a block leads to its slab.
 struct alignas(64) PageHeap::Slab {
     Slab *previous = nullptr, *next = nullptr;
     void *holes = nullptr; // Each points to the next.
-    std::size_t touched_bytes = sizeof(Slab);
+    std::size_t used_bytes = sizeof(Slab);
+    std::size_t touched_bytes = 0; // More than that, if it has been idle.
     std::size_t live_blocks = 0;
 
     [[nodiscard]] bool has_room(std::size_t size) const noexcept {
-        return holes != nullptr || touched_bytes + size <= slab_bytes;
+        return holes != nullptr || used_bytes + size <= slab_bytes;
     }
 };
 
@@ -70,7 +79,75 @@ ows_allocator PageHeap::allocator() noexcept {
 
 std::uint64_t PageHeap::hole_bytes() const noexcept {
     const std::scoped_lock lock(lock_);
-    return hole_bytes_;
+    return hole_bytes_ + idle_bytes_;
+}
+
+void PageHeap::set_ceiling(std::uint64_t bytes) noexcept {
+    const std::scoped_lock lock(lock_);
+    ceiling_bytes_ = bytes;
+}
+
+void PageHeap::trim() noexcept {
+    constexpr std::uint32_t patience_updates = 60;
+    constexpr std::uint64_t step_bytes = 1U << 20U;
+    std::unique_lock lock(lock_);
+    if (idle_bytes_ == 0 || (++quiet_updates_ < patience_updates && mapped_bytes_ <= ceiling_bytes_)) return;
+    lock.unlock();
+    release_idle(step_bytes);
+}
+
+void PageHeap::release_idle(std::uint64_t bytes) noexcept {
+    std::unique_lock lock(lock_);
+    std::uint64_t released = 0;
+    for (auto *list = idle_.begin(); list != idle_.end() && released < bytes && idle_bytes_ > 0;) {
+        if (*list == nullptr) {
+            ++list;
+            continue;
+        }
+        Idle *run = std::exchange(*list, (*list)->next);
+        const bool is_slab = run->block_size <= largest_small_bytes;
+        const std::size_t size = is_slab ? slab_bytes : run->block_size;
+        released += run->touched_bytes;
+        idle_bytes_ -= run->touched_bytes;
+        mapped_bytes_ -= size;
+        lock.unlock();
+        give_pages(run, size, is_slab ? slab_bytes : 16);
+        lock.lock();
+    }
+}
+
+// For blocks of this size. A new run takes the place of idle ones for other sizes, so they never add to the peak.
+PageHeap::Idle *PageHeap::take_run(std::size_t size) noexcept {
+    const bool is_slab = size <= largest_small_bytes;
+    const std::size_t run_bytes = is_slab ? slab_bytes : size;
+    std::unique_lock lock(lock_);
+    if (Idle *&list = idle_[size_class(size)]; list != nullptr && list->block_size == size) {
+        idle_bytes_ -= list->touched_bytes;
+        return std::exchange(list, list->next);
+    }
+    lock.unlock();
+    release_idle(run_bytes);
+    void *pages = take_pages(run_bytes, is_slab ? slab_bytes : 16);
+    if (pages == nullptr) return nullptr;
+    Idle *run = new (pages) Idle{nullptr, size, 0};
+    lock.lock();
+    mapped_bytes_ += run_bytes;
+    return run;
+}
+
+void PageHeap::give_run(void *run, std::size_t size, std::size_t touched_bytes) noexcept {
+    const bool is_slab = size <= largest_small_bytes;
+    std::unique_lock lock(lock_);
+    if (mapped_bytes_ <= ceiling_bytes_) {
+        Idle *&list = idle_[size_class(size)];
+        list = new (run) Idle{list, size, touched_bytes};
+        idle_bytes_ += touched_bytes;
+        quiet_updates_ = 0;
+        return;
+    }
+    mapped_bytes_ -= is_slab ? slab_bytes : size;
+    lock.unlock();
+    give_pages(run, is_slab ? slab_bytes : size, is_slab ? slab_bytes : 16);
 }
 
 void PageHeap::link(Slab &slab, std::size_t size) noexcept {
@@ -85,14 +162,16 @@ void PageHeap::unlink(Slab &slab, std::size_t size) noexcept {
 }
 
 void *PageHeap::allocate(std::size_t size) noexcept {
-    if (size > largest_small_bytes) return take_pages(size, 16);
+    if (size > largest_small_bytes) return take_run(size);
     std::unique_lock lock(lock_);
     if (open_[size / 16] == nullptr) {
         lock.unlock();
-        void *memory = take_pages(slab_bytes, slab_bytes);
-        if (memory == nullptr) return nullptr;
-        Slab *added = new (memory) Slab;
+        Idle *run = take_run(size);
+        if (run == nullptr) return nullptr;
+        const std::size_t touched_bytes = std::max(run->touched_bytes, sizeof(Slab));
+        Slab *added = new (run) Slab{.touched_bytes = touched_bytes};
         lock.lock();
+        hole_bytes_ += touched_bytes - sizeof(Slab);
         link(*added, size);
     }
     Slab &slab = *open_[size / 16];
@@ -101,8 +180,10 @@ void *PageHeap::allocate(std::size_t size) noexcept {
         slab.holes = *static_cast<void **>(block);
         hole_bytes_ -= size;
     } else {
-        block = reinterpret_cast<std::byte *>(&slab) + slab.touched_bytes;
-        slab.touched_bytes += size;
+        block = reinterpret_cast<std::byte *>(&slab) + slab.used_bytes;
+        if (slab.used_bytes < slab.touched_bytes) hole_bytes_ -= size;
+        slab.used_bytes += size;
+        slab.touched_bytes = std::max(slab.touched_bytes, slab.used_bytes);
     }
     ++slab.live_blocks;
     if (!slab.has_room(size)) unlink(slab, size);
@@ -110,7 +191,7 @@ void *PageHeap::allocate(std::size_t size) noexcept {
 }
 
 void PageHeap::deallocate(void *block, std::size_t size) noexcept {
-    if (size > largest_small_bytes) return give_pages(block, size, 16);
+    if (size > largest_small_bytes) return give_run(block, size, size);
     auto *slab = reinterpret_cast<Slab *>(static_cast<std::byte *>(block) -
                                           (reinterpret_cast<std::uintptr_t>(block) % slab_bytes));
     std::unique_lock lock(lock_);
@@ -121,7 +202,7 @@ void PageHeap::deallocate(void *block, std::size_t size) noexcept {
     unlink(*slab, size);
     hole_bytes_ -= slab->touched_bytes - sizeof(Slab);
     lock.unlock();
-    give_pages(slab, slab_bytes, slab_bytes);
+    give_run(slab, size, slab->touched_bytes);
 }
 
 } // namespace ows::platform

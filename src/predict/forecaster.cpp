@@ -129,6 +129,8 @@ void Forecaster::sample(const Observer &observer, Track &track) {
     if (jumped) track.is_settled = false;
     if (jumped || !track.has_stopped) watch(track);
     if (was_pacing != (motion.pacing_box() != nullptr)) make_due(track);
+    // A false course would displace the rim, which covers a real start for longer than this.
+    if (slowest_.lags() && !moment_.is_roomy && motion.may_be_trembling(moment_.motion_s)) return;
     const double drift = length(minus(motion.centre(observer.spec.position), track.centre)) +
                          (length(minus(motion.velocity(), track.velocity)) * slowest_.delay_s);
     if (jumped || starts_or_stops || drift > track.slack || slowest_.lookahead_s > 1.5 * track.lookahead_s)
@@ -177,21 +179,19 @@ Forecaster::Renewal Forecaster::renew_next() {
     return {handle, scratch_.contacts};
 }
 
+// A forecast mostly has the bricks of the last one, and keeps its places there.
 void Forecaster::replace_outlooks(Track &track) {
-    // A small forecast mostly has the bricks of the last one, and keeps its places there.
-    constexpr std::size_t most_searched = 8;
-    footholds_.clear();
-    for (const Sketch::Sheet &sheet : scratch_.sketch.sheets()) {
-        const std::span old = std::span(track.footholds).last(std::min(track.footholds.size(), most_searched));
-        const auto same =
-            std::ranges::find(old, sheet.brick, [this](const auto &held) { return bricks_[held.brick].key; });
-        if (same != old.end()) {
-            footholds_.push_back(std::exchange(*same, old.back()));
-            track.footholds.pop_back();
-        } else {
-            footholds_.push_back({bricks_.acquire(sheet.brick, sheet.shape)});
-        }
-        bricks_.set_outlook(footholds_.back().brick, footholds_.back().claim, sheet.outlook);
+    const std::span<const Sketch::Sheet> sheets = scratch_.sketch.sheets();
+    footholds_.assign(sheets.size(), {});
+    std::erase_if(track.footholds, [this](const interest::Foothold &old) {
+        const std::uint32_t place = scratch_.sketch.place_of(bricks_[old.brick].key);
+        if (place != no_id) footholds_[place] = old;
+        return place != no_id;
+    });
+    for (std::size_t place = 0; place < sheets.size(); ++place) {
+        interest::Foothold &foothold = footholds_[place];
+        if (foothold.brick == no_id) foothold.brick = bricks_.acquire(sheets[place].brick, sheets[place].shape);
+        bricks_.set_outlook(foothold.brick, foothold.claim, sheets[place].outlook);
     }
     withdraw(track);
     track_bytes_ -= bytes_of(track.footholds);

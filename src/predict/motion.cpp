@@ -23,6 +23,7 @@ constexpr double least_tremble = 0.001;
 constexpr double tolerated_speed = 0.15;
 // It takes a few steps to tell a tremble from a start.
 constexpr std::uint32_t steps_to_settle = 12;
+constexpr double doubtful_start_s = 0.06;
 
 // The share of a new sample in a running mean; it stands in for 1 - exp(-step / memory).
 double weight(double step_s, double memory_s) noexcept { return step_s / (step_s + memory_s); }
@@ -41,6 +42,10 @@ void Motion::reset(const Vec3 &position, double time_s) noexcept {
     given_ = given;
     position_ = smoothed_ = position;
     moved_at_s_ = time_s;
+}
+
+bool Motion::may_be_trembling(double time_s) const noexcept {
+    return !given_ && steps_ > 0 && time_s - started_at_s_ < doubtful_start_s;
 }
 
 // For white noise, the mean product of two successive second differences is -4 times the variance. Two smoothings with
@@ -99,6 +104,7 @@ bool Motion::observe(const Vec3 &position, double time_s, double frame_s, double
     if (step_s < 1e-6) return true;
 
     recent_speed_ *= 1 - weight(waited_s - step_s, speed_memory_s);
+    if (steps_ == 0) started_at_s_ = time_s;
     const bool trembled = smoothing_s_ > 0;
     measure_tremble(scaled(step, 1 / step_s), step_s, cell_side);
     if (!trembled && smoothing_s_ > 0 && steps_ < steps_to_settle) {

@@ -35,6 +35,8 @@ public:
     [[nodiscard]] double recent_speed() const noexcept { return recent_speed_; }
     // How far its positions usually lie from its centre.
     [[nodiscard]] double tremble() const noexcept { return smoothing_s_ > 0 ? std::sqrt(tremble_squared_) : 0; }
+    // True in the first few frames of a start, which cannot yet be told from a tremble.
+    [[nodiscard]] bool may_be_trembling(double time_s) const noexcept;
     // True when observing it again at the same place would change nothing.
     [[nodiscard]] bool has_stopped() const noexcept { return velocity_ == Vec3{} && smoothing_s_ == 0; }
 
@@ -43,7 +45,7 @@ private:
     void take_sample(const Vec3 &sample, double step_s) noexcept;
 
     Vec3 position_{}, smoothed_{};
-    double moved_at_s_ = 0;
+    double moved_at_s_ = 0, started_at_s_ = 0;
     double interval_s_ = 0; // Between moves, which may be less often than updates.
     std::optional<Vec3> given_;
     Vec3 velocity_{}, expected_{}, turn_{};

@@ -23,14 +23,20 @@ public:
 
     // Finds or adds the brick's sheet. An empty one has the brick's index read.
     Sheet &sheet_of(const Key &brick, const BrickShape &shape) {
-        if (latest_ < sheets_.size() && sheets_[latest_].brick == brick) return sheets_[latest_];
+        std::size_t &latest = latest_[static_cast<std::uint32_t>(brick.x >> shape.bits(0)) % latest_.size()];
+        if (latest < sheets_.size() && sheets_[latest].brick == brick) return sheets_[latest];
         std::uint32_t &place = places_[brick];
         if (place == 0) {
             sheets_.push_back({brick, shape, {}});
             place = static_cast<std::uint32_t>(sheets_.size());
         }
-        latest_ = place - 1;
-        return sheets_[latest_];
+        latest = place - 1;
+        return sheets_[latest];
+    }
+    // Where the brick is among the sheets, or no_id.
+    [[nodiscard]] std::uint32_t place_of(const Key &brick) const noexcept {
+        const std::uint32_t *place = places_.find(brick);
+        return place != nullptr ? *place - 1 : no_id;
     }
 
     // Gives each cell of a run the code time_of(x), unless it has a sooner one. Returns how many cells were new.
@@ -64,7 +70,7 @@ public:
 private:
     std::vector<Sheet> sheets_;
     FlatMap<Key, std::uint32_t, KeyHash> places_; // Counted from 1.
-    std::size_t latest_ = 0;
+    std::array<std::size_t, 16> latest_{};        // For each column of bricks, the sheet that the last row met.
 };
 
 } // namespace ows::predict

@@ -228,10 +228,9 @@ void Sweep::sweep_rim() {
     const double wait_s = steady_delays * timing_.delay_s * steadiness;
     const double likely_s = likely_delays * timing_.delay_s * (moment_.is_roomy ? 2 : 1);
 
-    // It starts inside the window, whose edge a tremble uncovers.
-    if (!draw(scratch_.covered, motion_.centre(spec_.position),
-              radius_ - shake_ - (timing_.lags() || !moment_.is_roomy ? slack_ : 0)))
-        return;
+    // It starts inside the window, whose edge a tremble uncovers, and so does any start from rest.
+    const double uncovered = timing_.lags() && speed_ == 0 ? side_ : timing_.lags() || !moment_.is_roomy ? slack_ : 0;
+    if (!draw(scratch_.covered, motion_.centre(spec_.position), radius_ - shake_ - uncovered)) return;
     draw(scratch_.spans, centre_, radius_ + rim_width());
     // With time and memory for all of it, its order is not worth working out.
     if (moment_.is_roomy && !timing_.lags() && timing_.spare > 0.9) {

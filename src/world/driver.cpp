@@ -107,6 +107,7 @@ void Driver::update(double host_time_s) {
     streamer_.note_update(settings_.clock.now_s());
     step(WakePolicy::lazy, settings_.frame_budget_s);
     streamer_.stock();
+    heap_.trim();
     step_s_ = 0;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "platform/page_heap.hpp"
 #include "world/event_queue.hpp"
 #include "world/saver.hpp"
 #include "world/streamer.hpp"
@@ -12,10 +13,11 @@ class Driver {
 public:
     Driver(const Settings &settings, ows_world *handle, Streamer &streamer, EventQueue &events, Saver &saver,
            Edits &edits, save::Journal &journal, exec::Executor &executor, io::WorldFiles &files,
-           const residency::Budget &budget, const Features &features, WorldLock &lock, OutOfMemoryLatch &latch)
+           const residency::Budget &budget, platform::PageHeap &heap, const Features &features, WorldLock &lock,
+           OutOfMemoryLatch &latch)
         : settings_(settings), handle_(handle), streamer_(streamer), events_(events), saver_(saver), edits_(edits),
-          journal_(journal), executor_(executor), files_(files), budget_(budget), features_(features), lock_(lock),
-          latch_(latch) {}
+          journal_(journal), executor_(executor), files_(files), budget_(budget), heap_(heap), features_(features),
+          lock_(lock), latch_(latch) {}
 
     void update(double host_time_s);
     std::uint32_t poll(std::span<ows_event> events);
@@ -57,6 +59,7 @@ private:
     exec::Executor &executor_;
     io::WorldFiles &files_;
     const residency::Budget &budget_;
+    platform::PageHeap &heap_;
     const Features &features_;
     WorldLock &lock_;
     OutOfMemoryLatch &latch_;

@@ -15,6 +15,11 @@ std::uint64_t spare_limit(const Settings &settings) noexcept {
                     settings.total_limit_bytes / 16);
 }
 
+// With a total limit, idle pages would only keep room from the chunks.
+std::uint64_t idle_ceiling(const residency::Budget &budget) noexcept {
+    return budget.has_total_limit() ? 0 : std::min(budget.limit(), std::uint64_t{1} << 60U) / 8 * 9;
+}
+
 } // namespace
 
 World::World(Settings settings, ows_world *handle)
@@ -38,7 +43,9 @@ World::World(Settings settings, ows_world *handle)
       events_(settings_, handle, streamer_.chunks(), streamer_.arrivals(), streamer_.slots(), trash_, features_,
               notices_, lock_, latch_),
       retains_(payloads_, next_salt()), driver_(settings_, handle, streamer_, events_, saver_, edits_, journal_,
-                                                executor_, files_, budget_, features_, lock_, latch_) {}
+                                                executor_, files_, budget_, heap_, features_, lock_, latch_) {
+    heap_.set_ceiling(idle_ceiling(budget_));
+}
 
 // ---- Setting it up.
 
@@ -180,6 +187,7 @@ void World::invalidate(const Key &min, const Key &max) {
 
 void World::set_budget(std::uint64_t bytes) {
     budget_.set_limit(bytes);
+    heap_.set_ceiling(idle_ceiling(budget_));
     if (budget_.headroom() > 0) edits_.keep_headroom();
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "content/whole_reader.hpp"
-#include "platform/page_heap.hpp"
 #include "world/driver.hpp"
 #include "world/retains.hpp"
 
