@@ -2,6 +2,7 @@
 
 #include "platform/clock.hpp"
 
+#include <algorithm>
 #include <limits>
 
 namespace ows::exec {
@@ -20,6 +21,11 @@ public:
         until_s_ += seconds;
         free_steps_ = least_steps;
         return *this;
+    }
+
+    // By how much the steps so far have gone past its end.
+    [[nodiscard]] double overrun_s() const {
+        return is_limited() ? std::max(0.0, platform::Clock().now_s() - until_s_) : 0;
     }
 
     // To be asked once a step.

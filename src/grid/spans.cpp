@@ -110,34 +110,44 @@ void Spans::assign(const Place &centre, double radius, Shape shape) {
     if (shape == Shape::sphere) round_off(centre, radius);
 }
 
-bool Spans::has_bounds_of(const Place &centre, double radius) const noexcept {
+// Negative if these are not its bounds.
+double Spans::clearance_of_bounds(const Place &centre, double radius) const noexcept {
+    double clearance = std::numeric_limits<double>::infinity();
     for (std::size_t axis = 0; axis < 3; ++axis) {
         const AxisPlace &at = centre[axis];
         const std::int64_t below = at.cell - bounds_.min[axis], above = bounds_.max[axis] - at.cell;
         if (at.size == 0) continue;
-        if (below < 0 || (below > 0 && at.gap_below(below) > radius) || at.gap_below(below + 1) <= radius) return false;
-        if (above < 0 || (above > 0 && at.gap_above(above) > radius) || at.gap_above(above + 1) <= radius) return false;
+        const double inner = std::max(at.gap_below(below), at.gap_above(above));
+        const double outer = std::min(at.gap_below(below + 1), at.gap_above(above + 1));
+        if (below < 0 || above < 0 || inner > radius || outer <= radius) return -1;
+        clearance = std::min({clearance, radius - inner, outer - radius});
     }
-    return true;
+    return clearance;
 }
 
-bool Spans::nudge(const Place &centre, double radius, Shape shape, std::vector<Change> &changes) {
-    if (radius < 0 || rows_.empty()) return radius < 0 && rows_.empty();
-    if (!has_bounds_of(centre, radius)) return false;
-    if (shape == Shape::box) return true;
+double Spans::nudge(const Place &centre, double radius, Shape shape, std::vector<Change> &changes) {
+    if (radius < 0 || rows_.empty()) return radius < 0 && rows_.empty() ? std::numeric_limits<double>::infinity() : -1;
+    const double of_bounds = clearance_of_bounds(centre, radius);
+    if (of_bounds < 0 || shape == Shape::box) return of_bounds;
     const AxisPlace x = centre[0];
     const double limit = squared(radius);
+    // In squared distance: how far a row's end cells are inside, or the cells beyond them outside, whichever is less.
+    const auto leeway_of = [&](Span span, double across) {
+        const auto under = static_cast<double>(x.cell - span.first), over = static_cast<double>(span.last - x.cell);
+        const double inner = std::max(x.offset + ((under - 1) * x.size), (over * x.size) - x.offset);
+        const double outer = std::max(0.0, std::min(x.offset + (under * x.size), ((over + 1) * x.size) - x.offset));
+        return std::min(limit - (squared(inner) + across), (squared(outer) + across) - limit);
+    };
+    double least_leeway = std::numeric_limits<double>::infinity();
     Span *span = rows_.data();
     for (auto z = bounds_.min[2]; z <= bounds_.max[2]; ++z) {
         const double across_z = squared(centre[2].gap_to(z));
         for (auto y = bounds_.min[1]; y <= bounds_.max[1]; ++y, ++span) {
             const double across = squared(centre[1].gap_to(y)) + across_z;
-            // A row stays as it is if its end cells are inside, and the cells beyond them are not.
-            const auto under = static_cast<double>(x.cell - span->first),
-                       over = static_cast<double>(span->last - x.cell);
-            const double inner = std::max(x.offset + ((under - 1) * x.size), (over * x.size) - x.offset);
-            const double outer = std::min(x.offset + (under * x.size), ((over + 1) * x.size) - x.offset);
-            if (squared(inner) + across <= limit && outer > 0 && squared(outer) + across > limit) continue;
+            if (const double leeway = leeway_of(*span, across); leeway > 0) {
+                least_leeway = std::min(least_leeway, leeway);
+                continue;
+            }
             Span next;
             if (across <= limit) {
                 const bool had_cells = span->first <= span->last;
@@ -149,6 +159,7 @@ bool Spans::nudge(const Place &centre, double radius, Shape shape, std::vector<C
                     [&](auto steps) { return squared(x.gap_above(steps)) + across <= limit; });
                 next = {static_cast<std::int32_t>(x.cell - below), static_cast<std::int32_t>(x.cell + above)};
             }
+            least_leeway = std::min(least_leeway, across <= limit ? leeway_of(next, across) : across - limit);
             if (next.first == span->first && next.last == span->last) continue;
             list_difference(*span, next, {0, static_cast<std::int32_t>(y), static_cast<std::int32_t>(z), false},
                             changes);
@@ -157,7 +168,7 @@ bool Spans::nudge(const Place &centre, double radius, Shape shape, std::vector<C
             *span = next;
         }
     }
-    return true;
+    return least_leeway > 0 ? std::min(of_bounds, std::max(0.0, std::sqrt(limit + least_leeway) - radius)) : 0;
 }
 
 // Appends `change` for each cell of `span` that is not in `other`.

@@ -65,8 +65,9 @@ public:
         bool has_come;
     };
     // Does what `assign` would, for a centre that has moved a little, and appends the changes. It is several times
-    // quicker. False, with nothing done, if the bounds would change.
-    bool nudge(const Place &centre, double radius, Shape shape, std::vector<Change> &changes);
+    // quicker. It returns how far the centre can go on with no change, or with nothing done, a negative number if the
+    // bounds would change.
+    [[nodiscard]] double nudge(const Place &centre, double radius, Shape shape, std::vector<Change> &changes);
     // The children of the cells of `coarse`, in a layer with these sliced axes.
     void assign_children(const Spans &coarse, const Vec3 &cell_size);
     void clear() noexcept;
@@ -118,7 +119,7 @@ private:
         return rows_[static_cast<std::size_t>(((z - bounds_.min[2]) * height) + (y - bounds_.min[1]))];
     }
 
-    [[nodiscard]] bool has_bounds_of(const Place &centre, double radius) const noexcept;
+    [[nodiscard]] double clearance_of_bounds(const Place &centre, double radius) const noexcept;
     static void list_difference(Span span, Span other, Change change, std::vector<Change> &changes);
     void round_off(const Place &centre, double radius) noexcept;
 

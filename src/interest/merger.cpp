@@ -55,12 +55,18 @@ void Merger::merge_moves(double time_s) {
     // A move of more cells than this is as much work as a teleport.
     constexpr double longest_move_cells = 8;
     now_s_ = time_s;
-    const std::span<Observer *const> dirty = observers_.dirty();
-    for (std::size_t place = 0; place < dirty.size(); ++place) {
-        expect_observers(dirty.subspan(place));
-        Observer *observer = dirty[place];
-        observer->unmerged.include(std::exchange(observer->news, {}));
+    moved_.clear();
+    for (Observer *observer : observers_.dirty()) {
         observer->is_dirty = false;
+        const Vec3 way = minus(observer->spec.position, observer->merged_at);
+        if (observer->news.any() || dot(way, way) >= observer->clearance * observer->clearance)
+            moved_.push_back(observer);
+    }
+    for (std::size_t place = 0; place < moved_.size(); ++place) {
+        expect_observers(std::span(moved_).subspan(place));
+        Observer *observer = moved_[place];
+        observer->unmerged.include(std::exchange(observer->news, {}));
+        observer->clearance = 0;
         const bool is_under_way = windows_reshaped_ > 0 && bursts_.front() == observer;
         if (is_under_way) observer->unmerged.jumped = true;
         if (observer->is_in_burst) continue;
@@ -80,17 +86,26 @@ void Merger::merge_moves(double time_s) {
         if (waits && time_s < observer->margins_due_s) break;
         stale_margins_.pop();
         if (waits) merge_move(*observer);
-        if (observer != nullptr) observer->has_stale_margins = false;
+        if (observer == nullptr) continue;
+        observer->has_stale_margins = false;
+        observer->clearance = 0;
     }
     finish_moves();
 }
 
 void Merger::merge_move(Observer &observer) {
     const Plan plan = plan_for(observer);
+    double clearance = plan.leeway;
     for (std::size_t index = 0; index < observer.windows.size(); ++index) {
-        if (!nudge(observer, index, plan)) to_reshape_.push_back({&observer, index, plan});
+        const double of_window = nudge(observer, index, plan);
+        if (of_window < 0) to_reshape_.push_back({&observer, index, plan});
+        clearance = std::min(clearance, of_window);
     }
-    if (!plan.renews_margins && !std::exchange(observer.has_stale_margins, true)) stale_margins_.push(observer.handle);
+    // Its margins may also fall behind in moves that are passed over.
+    if (!std::exchange(observer.has_stale_margins, true)) stale_margins_.push(observer.handle);
+    // Less what the rounding of a position at the grid's end could make up.
+    observer.clearance = std::max(0.0, clearance - (1e-5 * std::min(observer.shortest_side, 1e12)));
+    observer.merged_at = observer.spec.position;
 }
 
 void Merger::finish_moves() {
@@ -129,6 +144,8 @@ Merger::Plan Merger::plan_for(Observer &observer) {
         observer.margins_at = position;
         observer.margins_due_s = now_s_ + (share * margin_lag_s_);
     }
+    const double of_margins = (share * allowed) - (plan.renews_margins ? 0 : length(drift));
+    plan.leeway = std::min(observer.shortest_side / 8, allowed > 0 ? of_margins : observer.shortest_side);
     return plan;
 }
 
@@ -151,26 +168,29 @@ void Merger::draw_outline(const ObserverSpec &spec, const Reach &reach, std::uin
     draw(next_.kept, reach.radius >= 0 && margin > 0 ? reach.radius + margin : -1);
 }
 
-// Most moves leave a window's bounds as they are, and change a few cells on its rim or none.
-bool Merger::nudge(Observer &observer, std::size_t index, const Plan &plan) {
+// Most moves leave a window's bounds as they are, and change a few cells on its rim or none. For those it returns how
+// far the observer can go on with no change, and for the others a negative number.
+double Merger::nudge(Observer &observer, std::size_t index, const Plan &plan) {
     const ObserverSpec &spec = observer.spec;
-    if (index >= spec.reach.size()) return false;
+    if (index >= spec.reach.size()) return -1;
     const Reach &reach = spec.reach[index];
     Window &window = observer.windows[index];
-    if (reach.radius < 0) return true;
-    if (reach.levels > 1 || plan.lead_cells != window.lead_cells()) return false;
+    if (reach.radius < 0) return plan.leeway;
+    if (reach.levels > 1 || plan.lead_cells != window.lead_cells()) return -1;
     const Place centre = place_of(spec.position, reach.cell_size);
     const auto nudged = [&](Part part, double radius) {
         return window.nudge(part, centre, radius, spec.shape, scratch_, cell_changes_);
     };
-    if (!nudged(Part::wanted, reach.radius)) return false;
-    if (!window.outline().all_required && !nudged(Part::required, reach.required)) return false;
+    double clearance = nudged(Part::wanted, reach.radius);
+    if (clearance >= 0 && !window.outline().all_required)
+        clearance = std::min(clearance, nudged(Part::required, reach.required));
+    if (clearance < 0) return -1;
     if (plan.renews_margins) {
         const double margin = observers_.margin_of(reach);
-        if (!nudged(Part::kept, margin > 0 ? reach.radius + margin : -1)) return false;
+        if (nudged(Part::kept, margin > 0 ? reach.radius + margin : -1) < 0) return -1;
     }
     if (plan.moves_anchor) window.set_anchor(anchor_for(observer, reach, 0), bricks_);
-    return true;
+    return clearance;
 }
 
 void Merger::reshape(Observer &observer, std::size_t index, const Plan &plan) {

@@ -30,7 +30,7 @@ public:
     // All the bricks whose claims have been worked out.
     [[nodiscard]] std::uint64_t bricks_visited() const noexcept { return bricks_visited_; }
     [[nodiscard]] std::size_t bytes() const noexcept {
-        return window_bytes_ + departures_.bytes() + lone_departures_.bytes() + bytes_of(left_) +
+        return window_bytes_ + departures_.bytes() + lone_departures_.bytes() + bytes_of(left_) + bytes_of(moved_) +
                bytes_of(cell_changes_) + bytes_of(to_reshape_);
     }
 
@@ -44,6 +44,7 @@ private:
         bool moves_anchor = false;
         bool renews_margins = false;
         std::int64_t lead_cells = 0;
+        double leeway = 0; // How far it may move on before its margins and its anchor are looked at again.
     };
 
     struct Reshape {
@@ -56,7 +57,7 @@ private:
     void merge_move(Observer &observer);
     void finish_moves();
     [[nodiscard]] Plan plan_for(Observer &observer);
-    [[nodiscard]] bool nudge(Observer &observer, std::size_t index, const Plan &plan);
+    [[nodiscard]] double nudge(Observer &observer, std::size_t index, const Plan &plan);
     void reshape(Observer &observer, std::size_t index, const Plan &plan);
     void draw_outline(const ObserverSpec &spec, const Reach &reach, std::uint32_t lod, bool with_margin);
     void claim(Window &window, std::size_t most_bricks);
@@ -76,6 +77,7 @@ private:
     Plan burst_plan_;
     std::size_t windows_reshaped_ = 0;
 
+    std::vector<Observer *> moved_;
     Outline next_;
     Spans coarse_;
     std::vector<Spans::Change> scratch_;

@@ -31,6 +31,7 @@ struct News {
     bool jumped = false;     // Teleported, or described anew.
     bool turned = false;
 
+    [[nodiscard]] bool any() const noexcept { return jumped || turned; }
     void include(const News &later) noexcept {
         *this = {added || later.added, teleported || later.teleported, jumped || later.jumped, turned || later.turned};
     }
@@ -41,6 +42,9 @@ struct Observer {
     News news; // Since the last update.
     bool is_dirty = false;
     bool is_removed = false;
+    // Within this distance of where it was last merged, no window of it changes. Kept by Merger.
+    double clearance = 0;
+    Vec3 merged_at{};
     double shortest_side = 0; // Among the cells of the layers that it wants.
     ObserverSpec spec;
     double jump_distance = 0; // A move that leaves all its windows behind.

@@ -86,11 +86,11 @@ void Window::reshape(const Outline &next, const Key &grid, const BrickShape &sha
     replace(outline_.required, next.required);
 }
 
-bool Window::nudge(Part part, const Place &centre, double radius, Shape shape, std::vector<Spans::Change> &scratch,
-                   std::vector<CellChange> &changes) {
+double Window::nudge(Part part, const Place &centre, double radius, Shape shape, std::vector<Spans::Change> &scratch,
+                     std::vector<CellChange> &changes) {
     Spans &spans = part == Part::wanted ? outline_.wanted : part == Part::kept ? outline_.kept : outline_.required;
     scratch.clear();
-    if (!spans.nudge(centre, radius, shape, scratch)) return false;
+    const double clearance = spans.nudge(centre, radius, shape, scratch);
     for (const auto &[x, y, z, has_come] : scratch) {
         if (!box_.meets({{x, y, z}, {x, y, z}})) continue;
         Foothold &foothold = seats_[index_of(x, y, z)].foothold;
@@ -98,7 +98,7 @@ bool Window::nudge(Part part, const Place &centre, double radius, Shape shape, s
         changes.push_back(
             {&foothold.claim, &anchor_, chunk_id(foothold.brick, shape_.slot_of(x, y, z)), first, part, has_come});
     }
-    return true;
+    return clearance;
 }
 
 void Window::set_anchor(const Anchor &anchor, Bricks &bricks) {

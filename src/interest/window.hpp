@@ -34,9 +34,9 @@ public:
     void reshape(const Outline &next, const Key &grid, const BrickShape &shape, std::int64_t lead_cells,
                  std::vector<Foothold> &left);
     // Moves one part by a little, and appends what that does to its claims, which must be carried out before the next
-    // `reshape`. No brick may be dirty. False, with nothing done, if the move takes a `reshape`.
-    bool nudge(Part part, const Place &centre, double radius, Shape shape, std::vector<Spans::Change> &scratch,
-               std::vector<CellChange> &changes);
+    // `reshape`. No brick may be dirty. It returns as `Spans::nudge` does: negative if the move takes a `reshape`.
+    [[nodiscard]] double nudge(Part part, const Place &centre, double radius, Shape shape,
+                               std::vector<Spans::Change> &scratch, std::vector<CellChange> &changes);
     [[nodiscard]] std::int64_t lead_cells() const noexcept { return lead_cells_; }
     void set_anchor(const Anchor &anchor, Bricks &bricks);
 

@@ -79,14 +79,16 @@ bool Driver::step(WakePolicy policy, double frame_budget_s) {
     // Results first: a chunk that has arrived is worth keeping, where one in flight would be cancelled.
     streamer_.collect(slice.extend(share_s));
     features_.each(&Feature::begin_update, played_s_);
-    // Chores take up to half of the callbacks' time.
     const double chores_s = do_chores(is_spread ? frame_budget_s / 2 : never);
     slice.extend(chores_s);
     if (!is_closing_) saver_.tick(time_s_, streamer_.chunks().scheduler().waits_for_room());
     saver_.make_jobs();
     streamer_.merge(time_s_, {host_time_s_.value_or(0), played_s_, step_s_}, slice, share_s);
     streamer_.dispatch(policy, slice.extend(2 * share_s));
-    if (settings_.on_event == nullptr || !events_.call_back(frame_budget_s - chores_s)) return false;
+    if (settings_.on_event == nullptr) return false;
+    // The callbacks make up for the chores and for a part that has overrun, but always keep some time.
+    const double taken_s = is_spread ? std::min(chores_s + slice.overrun_s(), 0.75 * frame_budget_s) : 0;
+    if (!events_.call_back(frame_budget_s - taken_s)) return false;
 
     if (is_spread) slice = exec::TimeSlice(settings_.clock.now_s() + share_s);
     // The index may have come meanwhile, and the workers should have their next jobs before the wait returns.

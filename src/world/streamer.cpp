@@ -10,7 +10,7 @@ constexpr std::uint64_t table_bytes = sizeof(residency::Cells) + sizeof(content:
 // So many batches are gathered into jobs at a time.
 constexpr std::size_t most_gathered_starts = 64;
 // Making the jobs for more cells than this would overrun a slice of time.
-constexpr std::uint64_t most_gathered_cells = 128;
+constexpr std::uint64_t most_gathered_cells = 64;
 
 } // namespace
 
@@ -156,6 +156,7 @@ bool Streamer::schedule(exec::TimeSlice &slice, bool is_caught_up) {
     while (scheduler_.step()) {
         const bool are_many = slice.is_limited() && residency_.loading_count() >= with_jobs + most_gathered_cells;
         if (starts.size() >= most_gathered_starts || are_many) make_jobs();
+        if (are_many && slice.overrun_s() > 0) break;
         if (is_caught_up) {
             if (!catch_up(slice)) break;
         } else {

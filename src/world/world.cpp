@@ -230,7 +230,7 @@ ows_stats World::gather_stats() {
     stats.retained_bytes = retains_.retained_bytes();
     stats.staging_bytes = executor_.live_bytes() + io_.buffer_bytes();
     stats.index_cache_bytes = catalog_.cached_bytes();
-    const std::uint64_t held = pool_.held_bytes() + heap_.hole_bytes();
+    const std::uint64_t held = pool_.held_bytes();
     stats.slack_bytes =
         held - std::min(held, budget_.used() - streamer_.host_bytes() + stats.staging_bytes + stats.index_cache_bytes);
     stats.total_bytes = budget_.used() + memory().bytes;

@@ -81,6 +81,9 @@ TEST_CASE("the default is never clearly later than no reading ahead, or than a w
     SUBCASE("noisy") {
         course = [](double t) { return shaken({9.4 + (1.6 * t), 24.3, 0}, t, 0.3); };
     }
+    SUBCASE("trembling on the spot") {
+        course = [](double t) { return shaken({30.1, 23.9, 0}, t, 0.3); };
+    }
     SUBCASE("in steps of a network tick") {
         course = [](double t) { return Point{9.4 + (std::floor(8 * t) / 4), 24.3, 0}; };
     }
@@ -104,6 +107,19 @@ TEST_CASE("in a 3D flight, the default is never clearly later than no reading ah
     check_against_fixed_windows(ground_pack({38, 24, 20}, 512), [](double t) {
         return Point{7.4 + (1.1 * t), 12.3 + (5 * std::sin(0.3 * t)), 10.2 - (3 * std::sin(0.4 * t))};
     });
+}
+
+TEST_CASE("on a quick device a steady walk is never late, even while the cache is giving way") {
+    for (const double speed : {0.3, 0.8, 2.0}) {
+        CAPTURE(speed);
+        Journey journey(plain_pack(), {1e-4, 2e9, 64});
+        journey.desc.budget_bytes = 160 * 1024;
+        journey.view.shape = OWS_SHAPE_BOX;
+        journey.view.radius = journey.view.required_radius = 0.8;
+        journey.open();
+        journey.set_out([speed](double t) { return Point{4.5 + (speed * t), 8.5 + (0.11 * speed * t), 0}; });
+        CHECK(journey.late_frames_in(50 / speed) == 0);
+    }
 }
 
 TEST_CASE("an observer that trembles or sways in one place goes quiet") {

@@ -56,6 +56,30 @@ TEST_CASE("the total counts the bookkeeping that no other statistic shows") {
     CHECK(unlisted_bytes() >= before + least_bytes);
 }
 
+TEST_CASE("pages that are freed count in the total while they wait to be used again, and then go back") {
+    LimitedWorld game(0);
+    game.desc.budget_bytes = 16U << 20U;
+    game.open();
+    game.add_ground();
+    const ows_observer player = game.add(LimitedWorld::box(6, 6));
+    game.settle();
+    const std::uint64_t loaded_bytes = game.stats().total_bytes;
+    REQUIRE(loaded_bytes > 169 * LimitedWorld::chunk_bytes);
+
+    game.ok(ows_observer_remove(game.world, player, &game.error));
+    game.time_s += 10;
+    game.settle();
+    game.time_s += 10;
+    game.settle();
+    const ows_key min{-9, -9, 0, 0, 0, 0}, max{9, 9, 0, 0, 0, 0};
+    game.ok(ows_world_invalidate(game.world, &min, &max, &game.error));
+    game.settle();
+    REQUIRE(game.stats().used_bytes == 0);
+    CHECK(game.stats().total_bytes > loaded_bytes / 2);
+    for (int frame = 0; frame < 80; ++frame) game.frame();
+    CHECK(game.stats().total_bytes < loaded_bytes / 4);
+}
+
 TEST_CASE("at the total limit the far part of a window gives way, and the world goes quiet") {
     LimitedWorld game;
     game.open();
