@@ -37,6 +37,7 @@ const std::vector<Game::Move> &Game::all_moves() {
 
 Game::Game(const Plan &plan, Random &random, std::string folder)
     : plan_(plan), random_(random), folder_(std::move(folder)) {
+    if (plan.is_on_slow_machine) slow_machine_.emplace(time_s_);
     std::filesystem::create_directories(folder_);
     for (const auto &entry : std::filesystem::directory_iterator(folder_)) std::filesystem::remove(entry);
     if (!plan.is_soak) moves_.push_back({&Game::any_frame, 35 * plan.breadth, false, false});

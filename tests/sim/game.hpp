@@ -3,6 +3,7 @@
 #include "save/faulty_disk.hpp"
 #include "sim/devices.hpp"
 #include "sim/ledger.hpp"
+#include "sim/slow_machine.hpp"
 
 #include <owstream/regions.h>
 
@@ -208,6 +209,7 @@ private:
     Devices devices_{plan_, model_, random_};
     Ledger ledger_{model_};
     double time_s_ = 0;
+    std::optional<SlowMachine> slow_machine_;
     std::uint64_t spawned_count_ = 0;
     bool calm_ = false;
 

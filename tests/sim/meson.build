@@ -19,6 +19,7 @@ sim_tests = executable(
   'scopes.cpp',
   'sessions.cpp',
   'sim_test.cpp',
+  'slow_machine.cpp',
   'soak_test.cpp',
   'trace.cpp',
   dependencies: [owstream_dep, test_dep, sqlite_dep],

@@ -42,6 +42,7 @@ struct Plan {
     std::uint64_t total_limit_bytes = 0;
     // Replaces `most_cost_bytes` for tiles and cells of entities. Those are never marked, so they can always make way.
     std::uint32_t most_heavy_cost_bytes = 0;
+    bool is_on_slow_machine = false;
     double reacts = 0; // The chance of a step inside a callback.
 
     Faults faults;

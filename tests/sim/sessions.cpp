@@ -21,7 +21,7 @@ ows_world_desc Game::describe_world() {
     desc.user = this;
     desc.workers = OWS_NONE;
     desc.seed = world_seed;
-    desc.clock = [](void *user) { return game_of(user).time_s_; };
+    if (!slow_machine_) desc.clock = [](void *user) { return game_of(user).time_s_; };
     devices_.plug_into(desc);
     desc.on_marked = [](void *user, ows_world *, const ows_key *keys, std::uint32_t count) {
         game_of(user).write_marked(keys, count);

@@ -122,18 +122,22 @@ public:
         lands_.emplace_back(Land::Style{20, false, 1, 0}, folder_.path("wide"));
     }
 
-    // Returns the hash of its traces. Every fourth seed plays a second game, under a total limit.
+    // Returns the hash of its traces. Every other seed plays a second game, under a total limit or on a slow machine.
     std::uint64_t run(std::uint64_t seed) {
-        const std::uint64_t hash = play(seed, false);
-        return seed % 4 == 0 ? mix(hash, play(seed, true)) : hash;
+        const std::uint64_t hash = play(seed, Twist::none);
+        return seed % 2 == 0 ? mix(hash, play(seed, seed % 4 == 0 ? Twist::total_limit : Twist::slow_machine)) : hash;
     }
 
 private:
-    std::uint64_t play(std::uint64_t seed, bool limits_total) {
+    enum class Twist : std::uint8_t { none, total_limit, slow_machine };
+
+    std::uint64_t play(std::uint64_t seed, Twist twist) {
         trace.begin(seed, "tools/dev sim " + std::to_string(seed) + " 1", 30);
         Random random(seed);
         Plan plan = Plan::draw(random, lands_);
-        if (limits_total) {
+        plan.is_on_slow_machine = twist == Twist::slow_machine;
+        if (plan.is_on_slow_machine) trace.note("slow machine");
+        if (twist == Twist::total_limit) {
             trace.note("total limit");
             plan.limit_total(random);
         }
@@ -159,7 +163,7 @@ TEST_CASE("whatever a host does and whatever fails, the world agrees with the mo
     for (std::uint64_t seed = first; seed < first + count; ++seed) {
         const std::uint64_t once = simulation.run(seed);
         hash = mix(hash, once);
-        if (count > 1 && seed % 32 == 0) expect(simulation.run(seed) == once, "the run does not repeat");
+        if (count > 1 && seed % 34 == 0) expect(simulation.run(seed) == once, "the run does not repeat");
     }
     if (first == 0 && count > 1) {
         for (const std::uint64_t seed : rare_seeds) simulation.run(seed);
