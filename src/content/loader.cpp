@@ -113,19 +113,20 @@ void Loader::measure(LoadJob &job) {
 }
 
 void Loader::collect(LoadJob &job) {
+    // Some of its cells may have been dropped a moment ago.
+    discard();
     measure(job);
     if (job.cells.any()) unlink(job);
     const bool has_rows = origins_.has_rows(job.brick_key);
-    Mask loaded, gated;
+    Mask loaded, gated, failed;
     std::uint64_t used_bytes = 0;
     for (Item &item : job.items()) {
         used_bytes += item.version.payload != nullptr ? item.where.stored_bytes : 0;
-        const ows_status status = job.status != OWS_OK ? job.status : item.status;
         if (item.cancelled()) {
             budget_.end_draining(item.reserved_bytes);
             give_back(take_leftover(job, item));
-        } else if (status != OWS_OK) {
-            take_failure(job, item, status);
+        } else if (job.status != OWS_OK || item.status != OWS_OK) {
+            failed.add(item.slot);
         } else {
             take_result(job, item);
             loaded.add(item.slot);
@@ -137,7 +138,15 @@ void Loader::collect(LoadJob &job) {
     }
     if (job.origin == LoadJob::Origin::pack)
         gap_bytes_ += job.read.read_bytes - std::min(job.read.read_bytes, used_bytes);
-    if (loaded.none()) return;
+    // The results go first, since settling a failure would take them for loads that can be cancelled.
+    if (loaded.any()) report_loaded(job, loaded, gated);
+    if (failed.none()) return;
+    for (Item &item : job.items()) {
+        if (failed.has(item.slot)) take_failure(job, item, job.status != OWS_OK ? job.status : item.status);
+    }
+}
+
+void Loader::report_loaded(LoadJob &job, const Mask &loaded, const Mask &gated) {
     if ((loaded & residency_[job.brick].rare().failure_told).any()) locating_.note_recovery(job.brick);
     residency::loaded(residency_, job.brick, loaded, gated);
     const bool keeps = job.origin == LoadJob::Origin::generator && origins_.layer(job.brick_key.layer).keeps;

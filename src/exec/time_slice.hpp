@@ -3,6 +3,7 @@
 #include "platform/clock.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <limits>
 
 namespace ows::exec {
@@ -19,9 +20,11 @@ public:
     // Begins the next part of the update, which gets this much more, and a few steps even if the last part overran.
     TimeSlice &extend(double seconds) noexcept {
         until_s_ += seconds;
-        free_steps_ = least_steps;
+        free_steps_ = least_steps_;
         return *this;
     }
+    // For the parts that are still to begin.
+    void multiply_least_steps(std::uint32_t factor) noexcept { least_steps_ *= factor; }
 
     // By how much the steps so far have gone past its end.
     [[nodiscard]] double overrun_s() const {
@@ -36,10 +39,8 @@ public:
     }
 
 private:
-    static constexpr int least_steps = 12;
-
     double until_s_ = std::numeric_limits<double>::infinity(); // On the real clock.
-    int free_steps_ = least_steps;
+    std::uint64_t least_steps_ = 12, free_steps_ = least_steps_;
 };
 
 } // namespace ows::exec

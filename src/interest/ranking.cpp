@@ -100,6 +100,14 @@ Need greatest_need(const Brick &brick, const Mask &cells) noexcept {
     return (cells & brick.wanted).any() ? Need::wanted : Need::foreseen;
 }
 
+// True if some of these cells are only foreseen, and may rank as wanted all the same.
+bool may_be_pressing(const Brick &brick, const Mask &cells) noexcept {
+    const Mask foreseen = cells - brick.wanted;
+    return foreseen.any() && std::ranges::any_of(brick.outlooks, [&](const Outlook &outlook) {
+               return outlook.soonest < outlook.pressing_code && (outlook.cells & foreseen).any();
+           });
+}
+
 } // namespace
 
 void rank(const Brick &brick, const Mask &cells, RankRules rules, Ranks &ranks) noexcept {
@@ -123,7 +131,8 @@ void rank(const Brick &brick, const Mask &cells, RankRules rules, Ranks &ranks) 
 
 Mask most_needed(const Brick &brick, const Mask &cells) noexcept {
     const Need need = greatest_need(brick, cells);
-    return need == Need::foreseen ? cells : cells & (need == Need::required ? brick.required : brick.wanted);
+    if (need == Need::required) return cells & brick.required;
+    return need == Need::foreseen || may_be_pressing(brick, cells) ? cells : cells & brick.wanted;
 }
 
 Mask least_needed(const Brick &brick, const Mask &cells) noexcept {
@@ -141,7 +150,7 @@ Urgency most_urgent_bound(const Brick &brick, const Mask &cells, RankRules rules
         if ((first & (need == Need::required ? claim->required : claim->wanted)).any())
             bound = std::min(bound, Ruler(brick, *claim->anchor).nearest(need));
     }
-    const bool is_timed = need == Need::foreseen || (need == Need::wanted && rules.wanted_by_time);
+    const bool is_timed = (first - brick.wanted).any() || (need == Need::wanted && rules.wanted_by_time);
     for (auto outlook = brick.outlooks.begin(); is_timed && outlook != brick.outlooks.end(); ++outlook) {
         if ((first & outlook->cells).any()) {
             const Urgency soonest = outlook->urgency_at(outlook->soonest);

@@ -85,7 +85,9 @@ Sweep::Sweep(const interest::ObserverSpec &spec, std::size_t layer, const Motion
       // A layer with no sliced axis still has a far side to each portal.
       side_(std::min(shortest_side(reach_.cell_size), 1e12)), speed_(length(velocity_)), shake_(2.5 * motion.tremble()),
       slack_(slack_for(speed_, side_, moment, timing)),
-      goes_ahead_of_others_(competes_with_optional_layers(spec, layer)) {}
+      // One that is going nowhere must not swap chunks as its forecasts waver.
+      goes_ahead_of_others_(!motion.has_stopped() && motion.pacing_box() == nullptr &&
+                            competes_with_optional_layers(spec, layer)) {}
 
 void Sweep::run(Route &route, const Portals &portals, bool is_settled) {
     const auto share =

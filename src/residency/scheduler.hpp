@@ -43,6 +43,8 @@ public:
     void begin(const Conditions &conditions);
     bool step();
     void end();
+    // False if the pass has been cut short.
+    [[nodiscard]] bool is_over() const noexcept { return is_over_; }
     // Whoever carries them out clears the list.
     [[nodiscard]] std::vector<Batch> &starts() noexcept { return starts_; }
 

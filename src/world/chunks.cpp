@@ -24,6 +24,12 @@ BrickId Chunks::keep_brick(const Key &brick_key) {
     return bricks_.acquire(brick_key, BrickShape(residency_.layer(brick_key.layer).cell_size));
 }
 
+void Chunks::fail(ChunkId id, std::string message) {
+    // Its prepare may be under way.
+    residency_.drop(brick_of(id), Mask::of(slot_of(id)));
+    loader_.fail(id, residency::Failure::corrupt, std::move(message));
+}
+
 void Chunks::set_parting(ChunkId id) {
     if (id != no_id) bricks_.hold(brick_of(id));
     if (const ChunkId before = std::exchange(parting_, id); before != no_id) bricks_.release(brick_of(before));

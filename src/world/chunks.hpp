@@ -43,7 +43,7 @@ public:
         residency::examine(residency_, id, cells, opened);
     }
     // The chunk at a gate can never pass.
-    void fail(ChunkId id, std::string message) { loader_.fail(id, residency::Failure::corrupt, std::move(message)); }
+    void fail(ChunkId id, std::string message);
 
     // ---- Demands.
     // The brick stays for as long as the world does.

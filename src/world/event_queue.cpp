@@ -84,6 +84,7 @@ inline EventQueue::Step EventQueue::take_transition(const residency::Event &news
     has_news_ = has_news_ || transition.has_sequel;
     if (is_held) {
         held_evict_ = event;
+        held_evict_ends_swap_ = features_.any(&Feature::is_mid_swap);
         chunks_.set_parting(news.id);
     }
     // The bytes of a displaced chunk go with it, before the host can put others in their place.
@@ -146,7 +147,8 @@ bool EventQueue::has_event() {
 
 // A swap is delivered whole, with the evict that it made way for.
 bool EventQueue::must_go_on() {
-    return features_.any(&Feature::is_mid_swap) || (held_evict_ && !features_.any(&Feature::has_event));
+    return features_.any(&Feature::is_mid_swap) ||
+           (held_evict_ && (held_evict_ends_swap_ || !features_.any(&Feature::has_event)));
 }
 
 inline void EventQueue::tell(const ows_event &event) {
@@ -165,8 +167,11 @@ bool EventQueue::call_back(double budget_s) {
     double until_s = 0;
     bool has_begun = false;
     has_news_ = true;
+    // The features may be given new work in every update, which must not keep the events waiting for ever.
+    std::uint32_t owed_steps = eventless_updates_++;
     for (ows_event event;;) {
         const Step step = next(event);
+        if (step != Step::work) owed_steps = eventless_updates_ = 0;
         if (step == Step::none) break;
         // One step is always taken, so that the world moves on however small the frame budget is.
         if (!std::exchange(has_begun, true) && is_timed) until_s = settings_.clock.now_s() + budget_s;
@@ -176,7 +181,11 @@ bool EventQueue::call_back(double budget_s) {
             trash_.destroy(outgoing_.front().key, outgoing_.front().version);
         has_news_ = lock_.take_entered() || has_news_;
         if (has_news_) end_events();
-        if (is_timed && settings_.clock.now_s() >= until_s && !must_go_on()) break;
+        if (owed_steps > 0) {
+            --owed_steps;
+        } else if (is_timed && settings_.clock.now_s() >= until_s && !must_go_on()) {
+            break;
+        }
     }
     delivering_ = no_id;
     return has_begun;

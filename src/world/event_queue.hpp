@@ -80,10 +80,12 @@ private:
     std::deque<double> numbers_;
     // It follows the events that the features have made of it. Its version is the last of the outgoing.
     std::optional<ows_event> held_evict_;
+    bool held_evict_ends_swap_ = false;
     std::optional<std::deque<ows_event>> shutdown_events_;
     ChunkId delivering_ = no_id;
     // False while nothing has happened since the last event but the steps of a turn, so that no feature need be asked.
     bool has_news_ = true;
+    std::uint32_t eventless_updates_ = 0; // In a row, in which the time was up before any event was ready.
     Totals totals_;
     // Copying this is several times quicker than the string instruction that compilers zero a struct with.
     ows_event blank_ = blank_event;

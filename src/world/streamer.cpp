@@ -152,6 +152,7 @@ bool Streamer::schedule(exec::TimeSlice &slice, bool is_caught_up) {
         with_jobs = residency_.loading_count();
     };
 
+    const std::uint64_t visits = residency_.visits().bricks;
     scheduler_.begin({devices_.allowances(), !locating_.holds_up_windows(), is_caught_up});
     while (scheduler_.step()) {
         const bool are_many = slice.is_limited() && residency_.loading_count() >= with_jobs + most_gathered_cells;
@@ -166,6 +167,10 @@ bool Streamer::schedule(exec::TimeSlice &slice, bool is_caught_up) {
         if (slice.is_over()) break;
     }
     scheduler_.end();
+    const bool is_held_up = !scheduler_.is_over() || (!is_caught_up && scheduler_.waits_for_room());
+    const bool has_got_on =
+        std::exchange(used_at_last_pass_, budget_.used()) != budget_.used() || visits != residency_.visits().bricks;
+    fruitless_passes_ = has_got_on ? 0 : fruitless_passes_ + (is_held_up ? 1 : 0);
     make_jobs();
     if (const std::uint64_t over = scheduler_.take_alarm(); over > 0) {
         notices_.push_back(
@@ -179,6 +184,8 @@ bool Streamer::schedule(exec::TimeSlice &slice, bool is_caught_up) {
 
 void Streamer::dispatch(exec::WakePolicy policy, exec::TimeSlice &slice) {
     arrivals_.end_round();
+    // A pass starts afresh in each update, so slices that are too short for it must grow.
+    slice.multiply_least_steps(1 + fruitless_passes_);
     // A cancelled load gives its budget back at once, and one that needs no job may go on to need assets.
     for (bool again = true; again;) {
         if (loader_.sweep()) collect(slice.extend(0));

@@ -108,7 +108,9 @@ private:
 
     double frame_s_ = 0, moves_s_ = 0;
     std::uint64_t evicts_wait_for_ = 0; // A count of bursts.
-    std::uint64_t visits_at_last_update_ = 0;
+    std::uint64_t visits_at_last_update_ = 0, used_at_last_pass_ = 0;
+    // The scheduler's passes that have run out of time since one last changed anything.
+    std::uint32_t fruitless_passes_ = 0;
     double unmerged_window_bytes_ = 0;
     BrickId next_to_unlocate_ = 0;
     bool lacks_index_room_ = false;

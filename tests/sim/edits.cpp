@@ -52,7 +52,11 @@ bool Game::accepted(ows_status status, std::uint64_t bytes, bool locked) const {
         expect(locked, "an edit was refused with no lock:", error_.message);
     } else if (status == OWS_ERROR_BUDGET) {
         trace.note("refusal: budget");
-        expect(stats().used_bytes + bytes > sure_room_bytes(), "an edit that fits was refused:", error_.message);
+        // An eighth of a total limit is set aside for free places.
+        const bool fills_total =
+            plan_.total_limit_bytes > 0 && stats().total_bytes + bytes > plan_.total_limit_bytes / 8 * 7;
+        expect(fills_total || stats().used_bytes + bytes > sure_room_bytes(),
+               "an edit that fits was refused:", error_.message);
     } else {
         trace.note("refusal: no memory");
         expect(status == OWS_ERROR_NO_MEMORY && devices_.failures > 0, "an edit was refused:", error_.message);

@@ -191,7 +191,7 @@ void Game::come_to_rest() {
         return std::array{events_, now.reads, now.generated_chunks, now.commits, now.pending_jobs};
     };
     for (const double step_s : {0.01, restful_step_s}) {
-        for (int frames = 0, quiet = 0; quiet < 3; ++frames) {
+        for (int frames = 0, quiet = 0; quiet < (slow_machine_ ? 40 : 3); ++frames) {
             expect(frames < 5000, "the world never comes to rest");
             const auto before = activity();
             update(step_s);

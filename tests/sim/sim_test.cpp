@@ -107,8 +107,9 @@ constexpr std::array must_happen{"abandon",
                                  "write marked",
                                  "write record"};
 
-// Each has found a rare fault in a short budget. They lose their point when a kind of step is added.
-constexpr std::array rare_seeds{22575U, 22852U, 28161U, 38687U};
+// Each has found a rare fault. They lose their point when a kind of step is added.
+constexpr std::array rare_seeds{2271U,  5314U,  16575U, 21096U, 22575U, 22852U, 28161U,
+                                30752U, 38687U, 42040U, 47281U, 72623U, 94066U};
 
 class Simulation {
 public:

@@ -5,6 +5,8 @@ namespace {
 
 // Small enough that one callback fits in a frame's budget.
 constexpr std::size_t batch_entities = 256;
+// A host that polls may have many out at once. So many are kept for the next frame.
+constexpr std::size_t kept_batches = 16;
 
 void point_at(ows_event &event, std::uint32_t kind, std::span<const ows_entity> batch) noexcept {
     event.kind = kind;
@@ -216,9 +218,9 @@ void Entities::revise_shutdown_events(std::deque<ows_event> &events) {
 
 world::MemoryUse Entities::memory() const noexcept {
     // A commit copies the unsaved records.
-    const std::size_t of_lists = bytes_of(queued_) + bytes_of(unsaved_) + bytes_of(leaving_) + kept_.bytes() +
-                                 bytes_of(retired_) + bytes_of(moved_) +
-                                 (batches_.size() * batch_entities * sizeof(ows_entity));
+    std::size_t of_lists = bytes_of(queued_) + bytes_of(unsaved_) + bytes_of(leaving_) + kept_.bytes() +
+                           bytes_of(retired_) + bytes_of(moved_);
+    for (const std::vector<ows_entity> &batch : batches_) of_lists += bytes_of(batch);
     return {table_.bytes() + looks_.bytes() + of_lists + (unsaved_.size() * sizeof(Record)), table_.free_bytes()};
 }
 
@@ -244,6 +246,7 @@ void Entities::release_if_done(Slot slot) {
 void Entities::expire() {
     if (batches_out_ == 0 && retired_.empty()) return;
     batches_out_ = 0;
+    batches_.resize(std::min(batches_.size(), kept_batches));
     for (const Slot slot : leaving_) {
         table_[slot].leaving = false;
         if (table_[slot].revision != 0) part_from_cell(table_[slot]);

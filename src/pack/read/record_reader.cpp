@@ -27,10 +27,15 @@ std::shared_ptr<io::Readable> RecordReader::open(const Key &key, const Pack &pac
     }
 }
 
+bool RecordReader::has_in_window(const std::shared_ptr<io::Readable> &file, const Location &where) const noexcept {
+    return file == window_file_ && where.offset >= window_offset_ &&
+           where.offset + where.stored_bytes <= window_offset_ + window_.size();
+}
+
 format::ByteView RecordReader::fetch(const std::shared_ptr<io::Readable> &file, const Location &where) {
     const std::uint64_t end = where.offset + where.stored_bytes;
     if (end > file->size()) return {};
-    if (file != window_file_ || where.offset < window_offset_ || end > window_offset_ + window_.size()) {
+    if (!has_in_window(file, where)) {
         const bool in_order = file == window_file_ && where.offset == last_end_;
         const std::uint64_t ahead = in_order ? std::min(read_ahead_bytes, file->size() - where.offset) : 0;
         window_file_ = nullptr;
@@ -47,6 +52,7 @@ std::span<const std::byte> RecordReader::read(const Key &key, const Location &wh
     const Pack &pack = catalog_.pack(where.pack);
     const SliceId slice = pack.slice_of(key);
     const std::shared_ptr<io::Readable> file = open(key, pack, slice);
+    const bool was_read_ahead = has_in_window(file, where);
     const format::ByteView record = fetch(file, where);
     const char *cause = "the file is cut short";
     if (record.size() >= where.stored_bytes) {
@@ -61,6 +67,8 @@ std::span<const std::byte> RecordReader::read(const Key &key, const Location &wh
     if (cause == nullptr) return {raw_.get(), where.raw_bytes};
     window_file_ = nullptr;
     file->distrust(where.offset, where.stored_bytes);
+    // The file may have been mended since then.
+    if (was_read_ahead) return read(key, where);
     throw damage(pack.path_of(slice), catalog_.schema().describe(key), where.offset, cause);
 }
 

@@ -21,6 +21,7 @@ private:
     };
 
     std::shared_ptr<io::Readable> open(const Key &key, const Pack &pack, const SliceId &slice);
+    [[nodiscard]] bool has_in_window(const std::shared_ptr<io::Readable> &file, const Location &where) const noexcept;
     // Shorter than the record if the file is cut.
     format::ByteView fetch(const std::shared_ptr<io::Readable> &file, const Location &where);
 
