@@ -125,6 +125,18 @@ double Spans::clearance_of_bounds(const Place &centre, double radius) const noex
     return clearance;
 }
 
+// The cells of a row that are within a squared distance of `limit`, searched from where its ends were.
+Spans::Span Spans::refit(Span span, const AxisPlace &x, double across, double limit) const noexcept {
+    const bool had_cells = span.first <= span.last;
+    const std::int64_t below =
+        furthest_step(had_cells ? std::max<std::int64_t>(x.cell - span.first, 0) : 0, x.cell - bounds_.min[0],
+                      [&](auto steps) { return squared(x.gap_below(steps)) + across <= limit; });
+    const std::int64_t above =
+        furthest_step(had_cells ? std::max<std::int64_t>(span.last - x.cell, 0) : 0, bounds_.max[0] - x.cell,
+                      [&](auto steps) { return squared(x.gap_above(steps)) + across <= limit; });
+    return {static_cast<std::int32_t>(x.cell - below), static_cast<std::int32_t>(x.cell + above)};
+}
+
 double Spans::nudge(const Place &centre, double radius, Shape shape, std::vector<Change> &changes) {
     if (radius < 0 || rows_.empty()) return radius < 0 && rows_.empty() ? std::numeric_limits<double>::infinity() : -1;
     const double of_bounds = clearance_of_bounds(centre, radius);
@@ -148,17 +160,7 @@ double Spans::nudge(const Place &centre, double radius, Shape shape, std::vector
                 least_leeway = std::min(least_leeway, leeway);
                 continue;
             }
-            Span next;
-            if (across <= limit) {
-                const bool had_cells = span->first <= span->last;
-                const std::int64_t below = furthest_step(
-                    had_cells ? std::max<std::int64_t>(x.cell - span->first, 0) : 0, x.cell - bounds_.min[0],
-                    [&](auto steps) { return squared(x.gap_below(steps)) + across <= limit; });
-                const std::int64_t above = furthest_step(
-                    had_cells ? std::max<std::int64_t>(span->last - x.cell, 0) : 0, bounds_.max[0] - x.cell,
-                    [&](auto steps) { return squared(x.gap_above(steps)) + across <= limit; });
-                next = {static_cast<std::int32_t>(x.cell - below), static_cast<std::int32_t>(x.cell + above)};
-            }
+            const Span next = across <= limit ? refit(*span, x, across, limit) : Span{};
             least_leeway = std::min(least_leeway, across <= limit ? leeway_of(next, across) : across - limit);
             if (next.first == span->first && next.last == span->last) continue;
             list_difference(*span, next, {0, static_cast<std::int32_t>(y), static_cast<std::int32_t>(z), false},

@@ -120,6 +120,7 @@ private:
     }
 
     [[nodiscard]] double clearance_of_bounds(const Place &centre, double radius) const noexcept;
+    [[nodiscard]] Span refit(Span span, const AxisPlace &x, double across, double limit) const noexcept;
     static void list_difference(Span span, Span other, Change change, std::vector<Change> &changes);
     void round_off(const Place &centre, double radius) noexcept;
 

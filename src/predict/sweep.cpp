@@ -45,9 +45,10 @@ Vec3 way_to(const Place &place, std::int64_t x, const Run &run) noexcept {
     return distance > 0 ? scaled(way, 1 / distance) : way;
 }
 
-// Where a few more reads cost nothing, more slack lets a forecast stand for several frames.
+// Where a few more reads cost nothing, or none can start, more slack lets a forecast stand for several frames.
 double slack_for(double speed, double side, const Moment &moment, const Timing &timing) noexcept {
-    const bool may_stand = moment.is_roomy && timing.is_quick() && speed * moment.frame_s < side * most_slack / 2;
+    const bool may_stand =
+        (moment.is_roomy || moment.is_full) && timing.is_quick() && speed * moment.frame_s < side * most_slack / 2;
     return std::clamp(may_stand ? speed * standing_s : 0, side * least_slack, side * most_slack);
 }
 

@@ -14,6 +14,7 @@ struct Moment {
     double motion_s = 0; // The same, but never going back.
     double frame_s = 0;
     bool is_roomy = false; // The windows take at most half the budget.
+    bool is_full = false;  // Chunks of the windows are waiting for room.
 };
 
 // How the device behind one layer is doing.

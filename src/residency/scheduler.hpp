@@ -43,8 +43,6 @@ public:
     void begin(const Conditions &conditions);
     bool step();
     void end();
-    // False if the pass has been cut short.
-    [[nodiscard]] bool is_over() const noexcept { return is_over_; }
     // Whoever carries them out clears the list.
     [[nodiscard]] std::vector<Batch> &starts() noexcept { return starts_; }
 
@@ -56,7 +54,6 @@ public:
     [[nodiscard]] std::uint64_t shortfall() const noexcept { return shortfall_; }
     // The size of a shortfall or an excess that has begun since the last call, or 0.
     [[nodiscard]] std::uint64_t take_alarm() noexcept { return std::exchange(alarm_bytes_, 0); }
-    [[nodiscard]] bool has_alarm() const noexcept { return alarm_bytes_ > 0; }
 
 private:
     using Outlook = Room::Outlook;

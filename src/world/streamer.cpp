@@ -9,8 +9,9 @@ constexpr std::uint64_t table_bytes = sizeof(residency::Cells) + sizeof(content:
 
 // So many batches are gathered into jobs at a time.
 constexpr std::size_t most_gathered_starts = 64;
-// Making the jobs for more cells than this would overrun a slice of time.
+// Making the jobs for more cells than this would overrun a slice of time, and so would laying out more saved rows.
 constexpr std::uint64_t most_gathered_cells = 64;
+constexpr std::uint64_t most_gathered_bytes = 256U << 10U;
 
 } // namespace
 
@@ -40,6 +41,7 @@ void Streamer::merge(double time_s, predict::Moment moment, exec::TimeSlice &sli
     const double start_s = slice.is_limited() ? platform::Clock().now_s() : 0;
     frame_s_ = moment.frame_s;
     moment.is_roomy = slots_.resident_bytes() + residency_.host_bytes() <= budget_.capacity() / 2;
+    moment.is_full = scheduler_.waits_for_room();
     residency_.set_time(time_s);
     forecaster_.observe(moment, devices_.timings(settings_.lookahead_s));
     merger_.merge_moves(time_s);
@@ -146,16 +148,18 @@ bool Streamer::schedule(exec::TimeSlice &slice, bool is_caught_up) {
     if (budget_.has_total_limit()) budget_.set_beside(measure_beside_() + room_.overhead_to_come());
     std::vector<residency::Batch> &starts = scheduler_.starts();
     bool has_answers = false;
-    std::uint64_t with_jobs = residency_.loading_count();
+    std::uint64_t with_jobs = residency_.loading_count(), bytes_with_jobs = budget_.used();
     const auto make_jobs = [&] {
         has_answers = (!starts.empty() && job_maker_.make_jobs(starts)) || has_answers;
         with_jobs = residency_.loading_count();
+        bytes_with_jobs = budget_.used();
     };
 
     const std::uint64_t visits = residency_.visits().bricks;
     scheduler_.begin({devices_.allowances(), !locating_.holds_up_windows(), is_caught_up});
     while (scheduler_.step()) {
-        const bool are_many = slice.is_limited() && residency_.loading_count() >= with_jobs + most_gathered_cells;
+        const bool are_many = slice.is_limited() && (residency_.loading_count() >= with_jobs + most_gathered_cells ||
+                                                     budget_.used() >= bytes_with_jobs + most_gathered_bytes);
         if (starts.size() >= most_gathered_starts || are_many) make_jobs();
         if (are_many && slice.overrun_s() > 0) break;
         if (is_caught_up) {
@@ -167,7 +171,7 @@ bool Streamer::schedule(exec::TimeSlice &slice, bool is_caught_up) {
         if (slice.is_over()) break;
     }
     scheduler_.end();
-    const bool is_held_up = !scheduler_.is_over() || (!is_caught_up && scheduler_.waits_for_room());
+    const bool is_held_up = !scheduler_.has_finished() || (!is_caught_up && scheduler_.waits_for_room());
     const bool has_got_on =
         std::exchange(used_at_last_pass_, budget_.used()) != budget_.used() || visits != residency_.visits().bricks;
     fruitless_passes_ = has_got_on ? 0 : fruitless_passes_ + (is_held_up ? 1 : 0);

@@ -23,7 +23,7 @@ std::uint64_t idle_ceiling(const residency::Budget &budget) noexcept {
 } // namespace
 
 World::World(Settings settings, ows_world *handle)
-    : settings_(std::move(settings)), handle_(handle), salt_(first_salt(handle)),
+    : settings_(std::move(settings)), salt_(first_salt(handle)),
       pool_(settings_.allocator.allocate != nullptr ? settings_.allocator : heap_.allocator(), spare_limit(settings_)),
       budget_(settings_.budget_bytes, settings_.total_limit_bytes),
       trash_(payloads_, settings_.dispose, settings_.user),

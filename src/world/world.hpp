@@ -84,7 +84,6 @@ private:
 
     // Each is made of those before it, so they are destroyed safely.
     const Settings settings_;
-    ows_world *const handle_;
     std::uint64_t salt_;
     mutable WorldLock lock_;
     mutable OutOfMemoryLatch latch_;
