@@ -99,7 +99,7 @@ void PageHeap::trim() noexcept {
 void PageHeap::release_idle(std::uint64_t bytes) noexcept {
     std::unique_lock lock(lock_);
     std::uint64_t released = 0;
-    for (auto *list = idle_.begin(); list != idle_.end() && released < bytes && idle_bytes_ > 0;) {
+    for (Idle **list = idle_.data(); list != idle_.data() + idle_.size() && released < bytes && idle_bytes_ > 0;) {
         if (*list == nullptr) {
             ++list;
             continue;

@@ -1,5 +1,7 @@
 #include "features/generators/pristine_cache.hpp"
 
+#include <utility>
+
 namespace ows::scopes {
 namespace {
 

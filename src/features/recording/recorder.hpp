@@ -2,6 +2,7 @@
 
 #include "exec/executor.hpp"
 #include "interest/observers.hpp"
+#include "pack/schema.hpp"
 #include "platform/file.hpp"
 #include "world/feature.hpp"
 
