@@ -6,13 +6,25 @@
 namespace ows::interest {
 namespace {
 
+// True if `holds` for any entry. It searches outwards from one of them: a crowd that leaves a cell does so in the order
+// of the list, or against it, and a search from one end would pass all who have left, again and again.
+template <class Entry, class Holds>
+bool any_around(const StableList<Entry> &entries, std::ptrdiff_t index, Holds &&holds) {
+    const auto all = entries.begin();
+    const std::ptrdiff_t size = entries.end() - all;
+    for (std::ptrdiff_t below = index, above = index + 1; below >= 0 || above < size; --below, ++above) {
+        if ((below >= 0 && holds(all[below])) || (above < size && holds(all[above]))) return true;
+    }
+    return false;
+}
+
 // Changes one entry's part in a union. A cell leaves it only if no other entry has it, and in a crowd one soon does.
 template <class Entry>
 void replace_part(Mask &all, StableList<Entry> &entries, std::uint32_t index, Mask Entry::*part, const Mask &cells) {
     Mask left = std::exchange(entries[index].*part, cells) - cells;
     for (auto other = entries.begin(); left.any() && other != entries.end() && other - entries.begin() < 12; ++other)
         prefetch(&((*other).*part));
-    for (auto other = entries.begin(); left.any() && other != entries.end(); ++other) left -= (*other).*part;
+    if (left.any()) any_around(entries, index, [&](const Entry &other) { return (left -= other.*part).none(); });
     all = (all | cells) - left;
 }
 
@@ -115,7 +127,7 @@ void Bricks::set_cell(const CellChange &change) {
     for (auto part = static_cast<std::size_t>(change.first); part <= static_cast<std::size_t>(change.last); ++part) {
         const auto has_cell = [&](const Claim &other) { return (other.*of_claim[part]).has(slot); };
         (claim.*of_claim[part]).set(slot, change.has);
-        const bool has = change.has || std::ranges::any_of(brick.claims, has_cell);
+        const bool has = change.has || any_around(brick.claims, index, has_cell);
         differs = differs || (brick.*of_brick[part]).has(slot) != has;
         (brick.*of_brick[part]).set(slot, has);
     }
