@@ -228,6 +228,14 @@ def test_a_forgotten_lock_is_dropped_with_a_warning(farm):
     assert found == [b"\0"]
 
 
+def test_a_world_closes_before_a_forgotten_lock_has_been_dropped(monkeypatch):
+    monkeypatch.setattr("_thread.start_new_thread", lambda *_: None)
+    with open_farm() as world, pytest.warns(ResourceWarning, match="not unlocked"):
+        world.regions.lock(HERE, writes=["stores"])
+    with pytest.raises(owstream.ClosedError):
+        world.update()
+
+
 def test_a_lock_that_is_held_at_exit_loses_only_its_own_edits(save):
     script = f"""
 import owstream

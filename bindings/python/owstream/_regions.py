@@ -1,6 +1,5 @@
 """Simulating a world on many threads, under locks on regions."""
 
-import _thread
 import contextlib
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -57,8 +56,7 @@ class RegionLock(Scope):
         if not self._cell.pointer[0] or self._connection.exiting:
             return
         warnings.warn("A region lock was not unlocked, so its edits are dropped.", ResourceWarning, stacklevel=1)
-        # The collector may be running in the middle of the world's own work.
-        _thread.start_new_thread(self._connection.visits.unlock, (self._cell, lib.OWS_UNLOCK_DISCARD))
+        self._connection.visits.abandon(self._cell)
 
     def _end(self, flags: int) -> None:
         self._connection.hooks.refuse_reentry()

@@ -1,5 +1,6 @@
 """The threads and region locks that use a world beside its own calls, and keep it from being freed."""
 
+import _thread
 import contextlib
 import itertools
 import threading
@@ -18,6 +19,7 @@ class ScopeCell:
         # The library writes a lock's straight into this, so no interrupt can come between locking and owning.
         self.pointer = ffi.new("ows_scope **", scope)
         self.lock: Any = threading.RLock()
+        self.abandoned = False
 
 
 class Visits:
@@ -46,6 +48,9 @@ class Visits:
     @contextlib.contextmanager
     def alone(self, *, for_good: bool = False) -> Iterator[None]:
         """Keeps visitors out, or raises if there are any."""
+        for lock in list(self._locks):
+            if lock.abandoned:
+                self.unlock(lock, lib.OWS_UNLOCK_DISCARD)
         with self._door:
             if self._count or self._locks:
                 raise LockedError("A region is still locked. Unlock it, and then try again.")
@@ -66,6 +71,11 @@ class Visits:
                     lock.pointer[0] = ffi.NULL
                     self._locks.discard(lock)
         check(statuses[0], error)
+
+    def abandon(self, lock: ScopeCell) -> None:
+        """Discards a lock on another thread, since the collector may be running in the middle of the world's work."""
+        lock.abandoned = True
+        _thread.start_new_thread(self.unlock, (lock, lib.OWS_UNLOCK_DISCARD))
 
     def turn_out(self, timeout_s: float) -> bool:
         """Lets no more in, and discards every lock. False if a kernel is still running when the time is up."""
