@@ -59,6 +59,11 @@ typedef struct ows_entity_layer_desc {
     uint32_t reserved;
     const char *name;
     double cell_size[3]; /**< As in ows_layer_desc. */
+    /**
+     * An entity that has only moved is saved this seldom, and when it disappears, and by a flush or a snapshot. After a
+     * crash it is where it was last saved. Default: with every commit.
+     */
+    double position_interval_s;
 } ows_entity_layer_desc;
 
 /**
@@ -93,6 +98,43 @@ OWS_API ows_status ows_entity_move(ows_world *world, const uint64_t *ids, const 
 /** Destroys entities for good. Threads: one caller per world. Blocks: never. */
 OWS_API ows_status ows_entity_destroy(ows_world *world, const uint64_t *ids, uint32_t count, ows_error *error);
 
+enum {
+    /** Makes or replaces the entity with this `id`, which may be any that the world could have given. */
+    OWS_ENTITY_PUT = 0,
+    /** Destroys it for good. Only `id` is read, here and below. */
+    OWS_ENTITY_DESTROY = 1,
+    /** Forgets what play did to it, so that it is as its pack or generator has it. A spawned one is gone. */
+    OWS_ENTITY_REVERT = 2
+};
+
+typedef struct ows_entity_write {
+    uint32_t kind;
+    uint32_t reserved;
+    ows_entity entity;
+} ows_entity_write;
+
+/**
+ * Changes entities by id, whether they are loaded or not, in order. An id that no entity has is no error.
+ *
+ * An active one that is reverted disappears as destroyed, and then appears anew. Threads: one caller per world.
+ * Blocks: never.
+ */
+OWS_API ows_status ows_entity_apply(ows_world *world, const ows_entity_write *writes, uint32_t count, ows_error *error);
+
+/**
+ * Respawns a cell: reverts the entities that its pack or generator has, wherever they are, and all that lie in it.
+ *
+ * Threads: one caller per world. Blocks: unless the cell is resident, on the disk and while its generator runs.
+ */
+OWS_API ows_status ows_entity_revert_cell(ows_world *world, const ows_key *cell, ows_error *error);
+
+/**
+ * Finds an entity that is loaded or that play has changed, or returns OWS_ERROR_ABSENT.
+ *
+ * Its pointers last as those of ows_entity_read_cell do. Threads: one caller per world. Blocks: on the disk.
+ */
+OWS_API ows_status ows_entity_locate(ows_world *world, uint64_t id, ows_entity *out_entity, ows_error *error);
+
 /** Finds an active entity, or returns OWS_ERROR_ABSENT. Threads: one caller per world. Blocks: never. */
 OWS_API ows_status ows_entity_find(const ows_world *world, uint64_t id, ows_entity *out_entity, ows_error *error);
 
@@ -109,6 +151,7 @@ OWS_API ows_status ows_entity_list(const ows_world *world, uint64_t *cursor, ows
 /**
  * Reads the entities of one cell now, with all changes applied; ows_chunk_list gives the cells that may have any.
  *
+ * A damaged one gives OWS_ERROR_CORRUPT; with OWS_SAVE_SALVAGE it is left out, and an event names it.
  * The array lasts until the next such read or change. Threads: one caller per world. Blocks: on the disk.
  */
 OWS_API ows_status ows_entity_read_cell(ows_world *world, const ows_key *cell, const ows_entity **out_entities,

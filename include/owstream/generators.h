@@ -39,7 +39,12 @@ enum {
     /** Save each chunk when it is first generated, as if it were edited, so that it never need be again. */
     OWS_GENERATOR_KEEP = 1,
     /** Take over a save that was made with another `version`. What it holds is kept, and may no longer match. */
-    OWS_GENERATOR_UPGRADE = 2
+    OWS_GENERATOR_UPGRADE = 2,
+    /**
+     * The `id` of each entity that it spawns is a key of its own, from 1 to 2^62 - 1 and unique in the cell. The same
+     * key gives the same id in every version. Without this, the keys are 1, 2, 3... in the order of spawning.
+     */
+    OWS_GENERATOR_ENTITY_KEYS = 4
 };
 
 typedef struct ows_generator_desc {
@@ -67,6 +72,15 @@ typedef struct ows_generator_desc {
  * Allowed until the first observer is added. Threads: one caller per world. Blocks: never.
  */
 OWS_API ows_status ows_generator_add(ows_world *world, const ows_generator_desc *desc, ows_error *error);
+
+/**
+ * Generates and saves the cells from `min` to `max` inclusive that neither a pack nor the save has, with no observer.
+ *
+ * Both keys have the same space, layer and level. What is done when it fails or is cancelled stays done. `on_progress`
+ * may be null. Not for callbacks. Threads: one caller per world. Blocks: until all is generated and committed.
+ */
+OWS_API ows_status ows_generator_fill(ows_world *world, const ows_key *min, const ows_key *max,
+                                      ows_progress_fn on_progress, void *user, ows_error *error);
 
 #ifdef __cplusplus
 }

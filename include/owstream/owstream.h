@@ -142,7 +142,12 @@ enum {
     /** If the observer `handle` keeps going, a required chunk will be late. `data` is a double: the seconds left. */
     OWS_EVENT_LATE_WARNING = 13,
     /** The recording could not be written, and has stopped: see `text`. */
-    OWS_EVENT_RECORDING_FAILED = 14
+    OWS_EVENT_RECORDING_FAILED = 14,
+    /**
+     * A part of the save is damaged, and the world goes on without it: `text` names it. For an entity, `handle` is its
+     * id. `key` is the cell, if the world has that. A damaged chunk gives OWS_EVENT_FAIL when it loads.
+     */
+    OWS_EVENT_SAVE_DAMAGED = 15
 };
 
 /**
@@ -244,6 +249,16 @@ typedef struct ows_http_desc {
     void *user;
 } ows_http_desc;
 
+enum {
+    /**
+     * Look at `save` as of one frame, even while another process plays it. Changes are refused; a snapshot is allowed.
+     * With no pack, it may be of any world.
+     */
+    OWS_SAVE_READ_ONLY = 1,
+    /** Open what is left of a save that has lost flushed frames, or of a damaged snapshot. Events name the loss. */
+    OWS_SAVE_SALVAGE = 2
+};
+
 typedef struct ows_world_desc {
     uint32_t struct_size;
     uint32_t patch_count;
@@ -325,6 +340,12 @@ typedef struct ows_world_desc {
      * of the limit. Bookkeeping may pass the limit for an update or two, until chunks have made way.
      */
     uint64_t total_limit_bytes;
+
+    /** OWS_SAVE_READ_ONLY and OWS_SAVE_SALVAGE. */
+    uint32_t save_flags;
+    uint32_t reserved;
+    /** Reports the conversion of an old save, or the copying of `snapshot`, during open. Non-zero cancels it. */
+    int32_t (*on_progress)(void *user, uint64_t done, uint64_t total);
 } ows_world_desc;
 
 /** Opens a world. Threads: any. Blocks: while it reads each pack's manifest, and the save's index. */
@@ -456,7 +477,7 @@ typedef struct ows_stats {
     uint64_t reads;
     uint64_t read_bytes;
     uint64_t wasted_bytes;  /**< Of `read_bytes`: gaps in merged reads, and chunks dropped undelivered. */
-    uint64_t unsaved_bytes; /**< Of `used_bytes`: written, and not yet durable. */
+    uint64_t unsaved_bytes; /**< Written, and not yet durable. Of `used_bytes`, but for entities' positions. */
     uint64_t commits;       /**< Transactions that have reached the disk. */
 
     /* What has been learnt of the device; 0 until it has. */
@@ -788,6 +809,15 @@ typedef struct ows_write {
  * Threads: one caller per world. Blocks: never.
  */
 OWS_API ows_status ows_world_write(ows_world *world, const ows_write *writes, uint32_t count, ows_error *error);
+
+/**
+ * Gives a chunk's newest bytes, with writes that have not been delivered yet, so that it can be edited again.
+ *
+ * Returns OWS_ERROR_ABSENT, or OWS_ERROR_NOT_LOADED if they are not in memory. They last until the next write or update.
+ * Threads: one caller per world. Blocks: never.
+ */
+OWS_API ows_status ows_chunk_peek(const ows_world *world, const ows_key *key, const void **out_data, uint64_t *out_size,
+                                  ows_error *error);
 
 /**
  * Lists up to `capacity` coarse chunks that have not been written since a finer one under them was, finest first.
