@@ -1,14 +1,16 @@
-manifest_header = custom_target(
-  'manifest_generated.h',
-  input: 'manifest.fbs',
-  output: 'manifest_generated.h',
-  command: [find_program('flatc', native: true), '--cpp', '-o', '@OUTDIR@', '@INPUT@'],
-)
+foreach schema : ['entities', 'manifest']
+  library_sources += custom_target(
+    schema + '_generated.h',
+    input: schema + '.fbs',
+    output: schema + '_generated.h',
+    command: [find_program('flatc', native: true), '--cpp', '-o', '@OUTDIR@', '@INPUT@'],
+  )
+endforeach
 
-library_sources += manifest_header
 library_sources += files(
   'checksum.cpp',
   'codec.cpp',
+  'entity_cell.cpp',
   'filter.cpp',
   'header.cpp',
   'index.cpp',

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "features/entities/cell_codec.hpp"
+#include "format/entity_cell.hpp"
 #include "pack/schema.hpp"
 
 #include <string>

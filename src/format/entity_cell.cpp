@@ -1,6 +1,6 @@
-#include "features/entities/cell_codec.hpp"
+#include "format/entity_cell.hpp"
 
-#include "features/entities/entities_generated.h"
+#include "format/entities_generated.h"
 
 #include <algorithm>
 #include <cmath>
