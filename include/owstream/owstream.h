@@ -813,8 +813,8 @@ OWS_API ows_status ows_world_write(ows_world *world, const ows_write *writes, ui
 /**
  * Gives a chunk's newest bytes, with writes that have not been delivered yet, so that it can be edited again.
  *
- * Returns OWS_ERROR_ABSENT, or OWS_ERROR_NOT_LOADED if they are not in memory. They last until the next write or update.
- * Threads: one caller per world. Blocks: never.
+ * Returns OWS_ERROR_ABSENT, or OWS_ERROR_NOT_LOADED if they are not in memory. They last until the next write or
+ * update. Threads: one caller per world. Blocks: never.
  */
 OWS_API ows_status ows_chunk_peek(const ows_world *world, const ows_key *key, const void **out_data, uint64_t *out_size,
                                   ows_error *error);

@@ -19,7 +19,7 @@ void give_to_entities(ows_world &world, std::uint32_t layer) {
     if (world.entities == nullptr) {
         world.entities = &world.features().add(
             std::make_unique<Entities>(world.schema(), world.origins(), world.chunks(), world.edits(), world.journal(),
-                                       world.payloads(), world.budget(), world.latch(), world.assets));
+                                       world.payloads(), world.budget(), world.latch(), world.notices(), world.assets));
         world.origins().set_rows(*world.entities);
     }
     world.origins().layer(layer).has_rows = true;
@@ -74,6 +74,7 @@ ows_status ows_entity_layer_add(ows_world *world, const ows_entity_layer_desc *d
         const ows_entity_layer_desc given = read_struct(desc, "ows_entity_layer_desc");
         const ows::Vec3 size = std::to_array(given.cell_size);
         ows::check_cell_size(size);
+        ows::require(given.position_interval_s >= 0, "position_interval_s must be 0 or more.");
         const std::string layer_name = read_name(given.name, "A layer's name");
         const auto known = self.schema().find_layer(layer_name);
         if (known && !self.origins().layer(*known).has_rows) {
@@ -82,6 +83,7 @@ ows_status ows_entity_layer_add(ows_world *world, const ows_entity_layer_desc *d
         const uint32_t layer =
             self.add_layer({.name = layer_name, .format = std::string(ows::entities::layer_format), .cell_size = size});
         give_to_entities(self, layer);
+        self.entities->set_position_interval(static_cast<uint8_t>(layer), given.position_interval_s);
         if (out_layer != nullptr) *out_layer = layer;
     });
 }
@@ -117,6 +119,49 @@ ows_status ows_entity_destroy(ows_world *world, const uint64_t *ids, uint32_t co
     });
 }
 
+ows_status ows_entity_apply(ows_world *world, const ows_entity_write *writes, uint32_t count, ows_error *error) {
+    return with_world_or_refuse(world, error, [&](ows_world &self) {
+        std::vector<uint32_t> kinds;
+        std::vector<ows_entity> entities;
+        for (const ows_entity_write &write : read_array(writes, count, "writes")) {
+            check_reserved(write, "ows_entity_write");
+            ows::require(write.kind <= OWS_ENTITY_REVERT, "A write's kind is not one that this library knows.");
+            const uint64_t id = write.entity.id;
+            const bool is_in_range = !ows::entities::is_spawned(id) || id - ows::entities::first_spawned_id <
+                                                                           ows::save::Journal::highest_first_id / 6 * 5;
+            ows::require(id != 0 && id >> 62U <= OWS_ENTITY_GENERATED && is_in_range, "No entity can have that id.");
+            const bool is_put = write.kind == OWS_ENTITY_PUT;
+            ows::require(!is_put || self.origins().has_rows(write.entity.cell),
+                         "An entity's cell.layer must be an entity layer.");
+            kinds.push_back(write.kind);
+            entities.push_back(is_put ? write.entity : ows_entity{});
+            entities.back().id = id;
+        }
+        const GivenEntities given(entities.data(), count);
+        given.check_against(self, false);
+        if (count > 0) entities_of(self).apply({kinds, given.all()});
+    });
+}
+
+ows_status ows_entity_revert_cell(ows_world *world, const ows_key *cell, ows_error *error) {
+    return with_world_or_refuse(world, error, [&](ows_world &self) {
+        ows::require(self.origins().has_rows(read_key(self, cell)) && cell->lod == 0,
+                     "The cell must be of level 0, in an entity layer.");
+        entities_of(self).revert_cell(*cell, [&] { return self.whole().read_stored_cell(*cell, true); });
+    });
+}
+
+ows_status ows_entity_locate(ows_world *world, uint64_t id, ows_entity *out_entity, ows_error *error) {
+    return with_world(world, error, [&](ows_world &self) {
+        non_null(out_entity, "out_entity") = {};
+        const std::optional<ows_entity> found =
+            entities_of(self).locate(id, [&] { return self.whole().read_entity(id); });
+        if (!found)
+            throw ows::Error(OWS_ERROR_ABSENT, "Entity " + std::to_string(id) + " is neither loaded nor in the save.");
+        *out_entity = *found;
+    });
+}
+
 ows_status ows_entity_find(const ows_world *world, uint64_t id, ows_entity *out_entity, ows_error *error) {
     std::optional<ows_entity> found;
     const ows_status status = with_world(world, error, [&](const ows_world &self) {
@@ -142,7 +187,8 @@ ows_status ows_entity_read_cell(ows_world *world, const ows_key *cell, const ows
         non_null(out_entities, "out_entities") = nullptr;
         non_null(out_count, "out_count") = 0;
         ows::require(self.origins().has_rows(read_key(self, cell)), "The cell must be in an entity layer.");
-        const std::span<const ows_entity> found = entities_of(self).read(*cell, self.whole().read_stored_cell(*cell));
+        const std::span<const ows_entity> found =
+            entities_of(self).read(*cell, self.whole().read_stored_cell(*cell), self.settings().salvages);
         *out_entities = found.data();
         *out_count = static_cast<uint32_t>(found.size());
     });

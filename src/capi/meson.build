@@ -10,6 +10,7 @@ library_sources += files(
   'pack_writer.cpp',
   'prediction.cpp',
   'regions.cpp',
+  'save_tasks.cpp',
   'saves.cpp',
   'scan.cpp',
   'schema.cpp',

@@ -52,6 +52,23 @@ ows_status ows_world_write(ows_world *world, const ows_write *writes, uint32_t c
     });
 }
 
+ows_status ows_chunk_peek(const ows_world *world, const ows_key *key, const void **out_data, uint64_t *out_size,
+                          ows_error *error) {
+    return with_world(world, error, [&](const ows_world &self) {
+        using State = ows::world::ChunkView::State;
+        non_null(out_data, "out_data") = nullptr;
+        non_null(out_size, "out_size") = 0;
+        const ows::world::ChunkView view = self.peek(read_key(self, key));
+        if (view.state == State::absent)
+            throw ows::Error(OWS_ERROR_ABSENT, "The world has no " + self.schema().describe(*key) + ".");
+        if (view.state == State::not_loaded)
+            throw ows::Error(OWS_ERROR_NOT_LOADED,
+                             "The newest bytes of " + self.schema().describe(*key) + " are not in memory.");
+        *out_data = view.bytes.data();
+        *out_size = view.bytes.size();
+    });
+}
+
 ows_status ows_chunk_list_outdated(const ows_world *world, ows_key *keys, uint32_t capacity, uint32_t *out_count,
                                    ows_error *error) {
     return with_world(world, error, [&](const ows_world &self) {

@@ -12,7 +12,7 @@ ows_status ows_world_add_saved_layers(ows_world *world, ows_error *error) {
         self.check_layers_open();
         // A reference of its own, so that the additions go to a copy.
         const auto numbering =
-            self.journal().index().numbering(); // NOLINT(performance-unnecessary-copy-initialization)
+            self.journal().numbering().table(); // NOLINT(performance-unnecessary-copy-initialization)
         for (const ows::save::SavedNames::Layer &saved : numbering->names.layers) {
             if (self.schema().find_layer(view_name(saved.name.c_str(), "A saved layer's name"))) continue;
             if (add_saved_tile_layer(self, saved)) continue;
@@ -80,9 +80,6 @@ ows_status ows_world_verify(ows_world *world, ows_damage_fn on_damage, ows_progr
                 throw ows::Error(OWS_ERROR_CANCELLED, "The check was cancelled.");
             }
         };
-        const uint64_t count = self.whole().verify(damaged, progress);
-        if (count == 1) throw ows::Error(OWS_ERROR_CORRUPT, first);
-        if (count > 1)
-            throw ows::Error(OWS_ERROR_CORRUPT, std::to_string(count) + " parts are damaged. The first: " + first);
+        refuse_damage(self.whole().verify(damaged, progress), first);
     });
 }

@@ -108,7 +108,7 @@ bool add_saved_tile_layer(ows_world &world, const save::SavedNames::Layer &saved
     if (saved.format != tiles::layer_format) return false;
     const std::optional<tiles::Grid> grid = tiles::Grid::parse(saved.parameters);
     if (!grid || grid->cell_size() != saved.cell_size) {
-        throw Error(OWS_ERROR_CORRUPT, "The tile layer \"" + saved.name + "\" of \"" + world.journal().index().path() +
+        throw Error(OWS_ERROR_CORRUPT, "The tile layer \"" + saved.name + "\" of \"" + world.journal().path() +
                                            "\" has no grid that this library can read. Restore the save from a copy.");
     }
     add_tile_layer(world, saved.name, *grid);

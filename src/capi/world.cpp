@@ -26,6 +26,7 @@ void read_host_parts(const ows_world_desc &desc, world::Settings &settings) {
     settings.dispose = desc.dispose;
     settings.on_jobs = desc.on_jobs;
     settings.on_marked = desc.on_marked;
+    settings.on_progress = desc.on_progress;
     settings.clock = platform::Clock(desc.clock, desc.user);
 }
 
@@ -62,6 +63,12 @@ world::Settings read_settings(const ows_world_desc &desc) {
             "save and snapshot must be paths, or null.");
     settings.save = desc.save != nullptr ? desc.save : "";
     settings.snapshot = desc.snapshot != nullptr ? desc.snapshot : "";
+    require(desc.save_flags <= (OWS_SAVE_READ_ONLY | OWS_SAVE_SALVAGE),
+            "save_flags holds one that this library does not know.");
+    settings.is_read_only = (desc.save_flags & OWS_SAVE_READ_ONLY) != 0;
+    settings.salvages = (desc.save_flags & OWS_SAVE_SALVAGE) != 0;
+    require(!settings.is_read_only || (desc.save != nullptr && desc.snapshot == nullptr),
+            "OWS_SAVE_READ_ONLY needs a save, and no snapshot.");
     settings.commit_interval_s = read_setting(desc.commit_interval_s, 1, 0, "commit_interval_s");
     settings.write_headroom_bytes = desc.write_headroom_bytes;
     require(desc.write_headroom_bytes < settings.budget_bytes, "write_headroom_bytes must be less than the budget.");

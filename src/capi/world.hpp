@@ -103,6 +103,12 @@ void attach_tiles(ows_world &world);
 // False if it is not a tile layer.
 bool add_saved_tile_layer(ows_world &world, const save::SavedNames::Layer &saved);
 
+// Throws unless `count` is 0. `first` is the message for the first damaged part.
+inline void refuse_damage(std::uint64_t count, const std::string &first) {
+    if (count == 1) throw Error(OWS_ERROR_CORRUPT, first);
+    if (count > 1) throw Error(OWS_ERROR_CORRUPT, std::to_string(count) + " parts are damaged. The first: " + first);
+}
+
 inline const Key &read_key(const world::World &world, const ows_key *key) {
     world.check_key(non_null(key, "key"));
     return *key;

@@ -1,5 +1,7 @@
 #include "content/fetcher.hpp"
 
+#include "base/messages.hpp"
+
 namespace ows::content {
 namespace {
 
@@ -62,7 +64,7 @@ bool Fetcher::run(exec::Executor &executor, LoadJob &job, bool may_block) {
         if (!fetch(executor, job)) return false;
         io_.end(job.read);
         if (job.status != OWS_OK) return true;
-        job.stage = job.saved_key && job.items()[0].status == OWS_OK ? Stage::read_save : Stage::check;
+        job.stage = job.saved_key ? Stage::read_save : Stage::check;
         if (job.stage == Stage::read_save) return pass_to(exec::Lane::save);
     }
     if (job.stage == Stage::read_save) {
@@ -129,8 +131,9 @@ void Fetcher::take_answer(LoadJob &job, ows_status result, const void *data, std
 void Fetcher::allocate(LoadJob &job) const noexcept {
     BlockPool::Batch batch(payloads_.pool());
     for (Item &item : job.items()) {
-        if (item.cancelled() || item.version.payload != nullptr) continue;
-        item.version.payload = static_cast<io::Payload *>(batch.allocate(sizeof(io::Payload) + item.where.raw_bytes));
+        if (item.cancelled()) continue;
+        const std::uint32_t size = job.origin == Origin::save ? item.reserved_bytes : item.where.raw_bytes;
+        item.version.payload = static_cast<io::Payload *>(batch.allocate(sizeof(io::Payload) + size));
         if (item.version.payload == nullptr) item.status = OWS_ERROR_NO_MEMORY;
     }
 }
@@ -153,9 +156,7 @@ void Fetcher::decode(LoadJob &job) {
         Item &item = items[index];
         io::Payload *payload = item.version.payload;
         if (payload == nullptr) continue;
-        // One with rows from the save has been made already.
-        if (!job.saved_key)
-            new (payload) io::Payload{.size = item.where.raw_bytes, .asset_count = item.where.asset_count};
+        new (payload) io::Payload{.size = item.where.raw_bytes, .asset_count = item.where.asset_count};
         payload->read_bytes = item.where.stored_bytes;
         if (item.cancelled()) continue;
 
@@ -175,22 +176,40 @@ void Fetcher::generate(LoadJob &job) const {
     Item &item = job.items()[0];
     const std::shared_ptr<const LooseChunk> made =
         origins_.generator()->make(job.key_of(item), {*job.space, item.is_cancelled});
-    io::Payload *rows = item.version.payload;
-    io::Payload *payload =
-        rows != nullptr ? StoredCell::with_generated(payloads_, *rows, made->bytes) : made->to_payload(payloads_);
-    if (payload == nullptr) {
-        item.status = made->absent && rows == nullptr ? OWS_ERROR_ABSENT : OWS_ERROR_NO_MEMORY;
-        return;
-    }
-    item.version.payload = payload;
-    if (rows != nullptr) payloads_.pool().deallocate(rows, sizeof(io::Payload) + rows->size);
+    const bool has_rows = origins_.has_rows(job.brick_key);
+    item.version.payload = has_rows ? StoredCell::of_generated(payloads_, made->bytes) : made->to_payload(payloads_);
+    if (item.version.payload == nullptr)
+        item.status = made->absent && !has_rows ? OWS_ERROR_ABSENT : OWS_ERROR_NO_MEMORY;
 }
 
 void Fetcher::read_save(LoadJob &job) const {
-    Item &item = job.items()[0];
-    if (origins_.has_rows(job.brick_key))
-        return read_saved_rows(backend_, *job.saved_key, {*item.version.payload, item.where});
-    backend_.read_chunk(catalog_.schema(), *job.saved_key, *item.version.payload);
+    std::unique_ptr<save::Reader> reader = backend_.read();
+    if (reader == nullptr) return;
+    BrickRead saved(std::move(reader), *job.saved_key, job.shape);
+    if (!origins_.has_rows(job.brick_key)) return read_saved_chunks(job, saved);
+    for (Item &item : job.items()) {
+        if (item.status != OWS_OK || item.cancelled()) continue;
+        item.damage = saved.lay_over(item.slot, item.where, item.version.payload, payloads_);
+        if (item.damage != nullptr) item.status = OWS_ERROR_CORRUPT;
+    }
+}
+
+void Fetcher::read_saved_chunks(LoadJob &job, BrickRead &saved) const {
+    std::vector<BrickRead::Chunk> chunks;
+    chunks.reserve(job.items().size());
+    allocate(job);
+    for (const Item &item : job.items()) {
+        if (item.version.payload != nullptr)
+            chunks.push_back({item.slot, new (item.version.payload) io::Payload{.size = item.reserved_bytes}});
+    }
+    // The items are in the order of their slots too.
+    saved.read_chunks(catalog_.schema(), chunks);
+    auto chunk = chunks.begin();
+    for (Item &item : job.items()) {
+        if (item.version.payload == nullptr) continue;
+        item.damage = chunk++->damage;
+        if (item.damage != nullptr) item.status = OWS_ERROR_CORRUPT;
+    }
 }
 
 void Fetcher::check(LoadJob &job) const {
@@ -203,8 +222,8 @@ void Fetcher::check(LoadJob &job) const {
         const Key key = job.key_of(item);
         item.size = payload.size;
         item.has_assets = payload.asset_count > 0;
-        item.damage = has_rows ? origins_.rows()->check({payload, item.where})
-                               : catalog_.schema().find_fault(key, payload.host_bytes());
+        item.damage =
+            has_rows ? check_stored({payload, item.where}) : catalog_.schema().find_fault(key, payload.host_bytes());
         if (item.damage != nullptr) {
             item.status = OWS_ERROR_CORRUPT;
         } else if (is_prepared) {
@@ -228,7 +247,8 @@ std::string Fetcher::failure_text(const LoadJob &job, const Item &item, ows_stat
                (status == OWS_ERROR_CORRUPT ? " has failed." : " will be tried again.");
     }
     const bool from_pack = job.origin == Origin::pack;
-    const char *other = job.origin == Origin::source ? "The chunk source" : "The save";
+    const std::string other =
+        job.origin == Origin::source ? "The chunk source" : "The save " + in_quotes(backend_.path());
     const std::string origin = from_pack ? catalog_.pack(job.read.pack).path_of(job.read.slice) : other;
     if (status == OWS_ERROR_CORRUPT && !job.failure.empty()) return job.failure + " It holds " + chunk + ".";
     if (status == OWS_ERROR_CORRUPT) {

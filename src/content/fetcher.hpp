@@ -1,5 +1,6 @@
 #pragma once
 
+#include "content/brick_read.hpp"
 #include "content/load_job.hpp"
 #include "content/origins.hpp"
 
@@ -43,6 +44,7 @@ private:
     void decode(LoadJob &job);
     void generate(LoadJob &job) const;
     void read_save(LoadJob &job) const;
+    void read_saved_chunks(LoadJob &job, BrickRead &saved) const;
     void check(LoadJob &job) const;
 
     const Options options_;

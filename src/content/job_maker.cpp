@@ -8,6 +8,8 @@ namespace {
 
 // Jobs stay small enough to share out between workers and to come back within a frame.
 constexpr std::uint64_t most_decoded_bytes = 1U << 20U;
+// A byte of the save takes longer to read.
+constexpr std::uint64_t most_saved_bytes = 256U << 10U;
 
 } // namespace
 
@@ -41,10 +43,24 @@ void JobMaker::make_for_brick(BrickId id, const Mask &cells) {
     const residency::BrickState &state = residency_[id];
     const BrickSlots &slots = *slots_.find(id);
     Mask to_prepare = cells & state.loaded;
-    Mask packed = cells - state.loaded - state.rare().sourced - state.rare().saved;
-    Mask at_hand;
-    (cells - to_prepare - packed).for_each([&](std::uint32_t slot) { at_hand.set(slot, !make_single(id, slot)); });
-    if (origins_.has_rows(slots.key)) {
+    const Mask sourced = (cells - state.loaded) & state.rare().sourced;
+    const Mask saved = (cells - state.loaded - sourced) & state.rare().saved;
+    Mask packed = cells - state.loaded - sourced - saved;
+    const bool has_rows = origins_.has_rows(slots.key);
+    const bool has_unsaved = journal_.has_unsaved_in(slots.key);
+    sourced.for_each([&](std::uint32_t slot) { make_sourced(id, slot); });
+    Mask at_hand, from_save;
+    saved.for_each([&](std::uint32_t slot) {
+        const save::Journal::Unsaved *unsaved =
+            has_unsaved ? journal_.find(slots.shape.cell_at(slots.key, slot)) : nullptr;
+        io::Payload *newest = unsaved != nullptr ? unsaved->payload : nullptr;
+        if (!has_rows) return (newest != nullptr ? at_hand : from_save).add(slot);
+        const pack::Location &where = slots.locations[slot];
+        if (newest != nullptr && where.stored_bytes == 0 && !where.deleted) return make_kept(id, slot, *newest);
+        (where.stored_bytes == 0 && journal_.may_hold(slots.key.layer) ? from_save : packed).add(slot);
+    });
+    make_saved(id, from_save);
+    if (has_rows) {
         // A cell with nothing stored loads all the same, so that rows can move into it.
         packed.for_each([&](std::uint32_t slot) { at_hand.set(slot, slots.locations[slot].stored_bytes == 0); });
         packed -= at_hand;
@@ -129,45 +145,45 @@ void JobMaker::make_prepares(BrickId id, const Mask &cells) {
     }
 }
 
-// False for a chunk whose bytes are in memory already.
-bool JobMaker::make_single(BrickId id, std::uint32_t slot) {
-    const BrickSlots &slots = *slots_.find(id);
-    const Key key = slots.shape.cell_at(slots.key, slot);
-    const LayerOrigin &layer = origins_.layer(key.layer);
-    const bool is_sourced = residency_[id].rare().sourced.has(slot);
-    const std::optional<save::Journal::Found> found = is_sourced || layer.has_rows ? std::nullopt : journal_.find(key);
-    if (found && found->payload != nullptr) return false;
-
-    LoadJob::Origin origin =
-        layer.has_rows && slots.locations[slot].stored_bytes > 0 ? LoadJob::Origin::pack : LoadJob::Origin::save;
-    if (is_sourced) origin = layer.is_generated ? LoadJob::Origin::generator : LoadJob::Origin::source;
-    LoadJob *job = make(id, origin, std::array{static_cast<std::uint8_t>(slot)});
-    if (job == nullptr) return true;
-    Item &item = job->items()[0];
-    job->device = is_sourced ? residency_.layer(key.layer).source_device : residency::Device::save;
-    job->lane = layer.is_generated ? exec::Lane::generators : exec::source_lane(key.layer);
-    job->read.size = item.reserved_bytes;
+void JobMaker::make_sourced(BrickId id, std::uint32_t slot) {
+    const Key &key = slots_.find(id)->key;
+    const bool is_generated = origins_.layer(key.layer).is_generated;
+    LoadJob *job = make(id, is_generated ? LoadJob::Origin::generator : LoadJob::Origin::source,
+                        std::array{static_cast<std::uint8_t>(slot)});
+    if (job == nullptr) return;
+    job->device = residency_.layer(key.layer).source_device;
+    job->lane = is_generated ? exec::Lane::generators : exec::source_lane(key.layer);
+    job->read.size = job->items()[0].reserved_bytes;
     job->space = &catalog_.schema().spaces[key.space].name;
-    if (origin == LoadJob::Origin::pack) place(*job, item, item);
-    if (origin == LoadJob::Origin::save) {
-        job->lane = exec::Lane::save;
-        job->stage = LoadJob::Stage::read_save;
-    }
-    if (is_sourced && !layer.has_rows) return true;
+}
 
-    io::Payload *payload = item.version.payload =
-        layer.has_rows ? origins_.make_stored_cell(key, item.where) : loader_.payloads().make_reserved(found->size);
-    if (payload == nullptr) item.status = OWS_ERROR_NO_MEMORY;
-    if (payload != nullptr && found) payload->asset_count = found->asset_count;
-    if (payload != nullptr && payload->size > 0) job->saved_key = journal_.index().numbering()->to_save(key);
-    // With nothing to read, or nothing to read into, all that is left is to come back.
-    if (payload == nullptr || (payload->size == 0 && !is_sourced && layer.has_rows)) {
-        job->stage = LoadJob::Stage::check;
-        job->lane = exec::Lane::local;
-    } else if (!layer.has_rows) {
-        job->saved_key = journal_.index().numbering()->to_save(key);
+void JobMaker::make_saved(BrickId id, const Mask &cells) {
+    if (cells.none()) return;
+    const std::size_t most_items =
+        fetcher_.prepares(slots_.find(id)->key) ? loader_.most_prepared_items() : brick_cells;
+    std::array<std::uint8_t, brick_cells> all;
+    const std::size_t count = cells.list(all);
+    for (std::size_t first = 0, last = 0; first < count; first = last) {
+        for (std::uint64_t bytes = 0; last < count && last - first < most_items && bytes < most_saved_bytes; ++last)
+            bytes += (*residency_[id].cells)[all[last]].size;
+        if (LoadJob *job = make(id, LoadJob::Origin::save, std::span(all).subspan(first, last - first))) {
+            job->device = residency::Device::save;
+            job->lane = exec::Lane::save;
+            job->stage = LoadJob::Stage::read_save;
+        }
     }
-    return true;
+}
+
+// For a cell of rows whose generated chunk is not durable yet.
+void JobMaker::make_kept(BrickId id, std::uint32_t slot, io::Payload &chunk) {
+    LoadJob *job = make(id, LoadJob::Origin::save, std::array{static_cast<std::uint8_t>(slot)});
+    if (job == nullptr) return;
+    Item &item = job->items()[0];
+    item.version.payload = StoredCell::of_generated(loader_.payloads(), chunk.bytes());
+    if (item.version.payload == nullptr) item.status = OWS_ERROR_NO_MEMORY;
+    job->device = residency::Device::save;
+    job->lane = exec::Lane::save;
+    job->stage = LoadJob::Stage::read_save;
 }
 
 LoadJob *JobMaker::make(BrickId id, LoadJob::Origin origin, std::span<const std::uint8_t> slots) {
@@ -193,6 +209,9 @@ LoadJob *JobMaker::make(BrickId id, LoadJob::Origin origin, std::span<const std:
         job->urgency = std::min(job->urgency, urgencies_[slot]);
         job->load.bytes += cells[slot].transfer;
     }
+    const bool is_overlaid =
+        origins_.has_rows(brick.key) && (journal_.has_overrides() || (job->cells & residency_[id].rare().saved).any());
+    if (origin == LoadJob::Origin::save || is_overlaid) job->saved_key = journal_.numbering().to_save(brick.key);
     job->next_in_brick = std::exchange(brick.jobs, job);
     made_.emplace_back((std::uint64_t{job->urgency} << 32U) | made_.size(), job);
     return job;

@@ -23,7 +23,9 @@ private:
     void make_reads(BrickId id, Mask cells);
     void make_read(BrickId id, std::span<const std::uint8_t> run);
     void make_prepares(BrickId id, const Mask &cells);
-    [[nodiscard]] bool make_single(BrickId id, std::uint32_t slot);
+    void make_sourced(BrickId id, std::uint32_t slot);
+    void make_saved(BrickId id, const Mask &cells);
+    void make_kept(BrickId id, std::uint32_t slot, io::Payload &chunk);
     // Null if the allocator has no memory, and then the cells have failed.
     LoadJob *make(BrickId id, LoadJob::Origin origin, std::span<const std::uint8_t> slots);
     void place(LoadJob &job, const Item &first, const Item &last) const;

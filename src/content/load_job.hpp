@@ -53,7 +53,7 @@ public:
     Origin origin = Origin::pack;
     Stage stage = Stage::fetch;
     PackRead read;                      // For a source, only what it counts as.
-    std::optional<Key> saved_key;       // Set if the save has a part of its one chunk.
+    std::optional<Key> saved_key;       // The brick's in the save, if that may have a part of these chunks.
     const std::string *space = nullptr; // Its name, for a generator.
     double prepare_s = 0;
 

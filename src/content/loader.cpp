@@ -118,7 +118,7 @@ void Loader::collect(LoadJob &job) {
     measure(job);
     if (job.cells.any()) unlink(job);
     const bool has_rows = origins_.has_rows(job.brick_key);
-    Mask loaded, gated, failed;
+    Mask loaded, gated, failed, outgrown;
     std::uint64_t used_bytes = 0;
     for (Item &item : job.items()) {
         used_bytes += item.version.payload != nullptr ? item.where.stored_bytes : 0;
@@ -127,6 +127,9 @@ void Loader::collect(LoadJob &job) {
             give_back(take_leftover(job, item));
         } else if (job.status != OWS_OK || item.status != OWS_OK) {
             failed.add(item.slot);
+        } else if (has_outgrown(job, item)) {
+            give_back(take_leftover(job, item));
+            outgrown.add(item.slot);
         } else {
             take_result(job, item);
             loaded.add(item.slot);
@@ -139,11 +142,19 @@ void Loader::collect(LoadJob &job) {
     if (job.origin == LoadJob::Origin::pack)
         gap_bytes_ += job.read.read_bytes - std::min(job.read.read_bytes, used_bytes);
     // The results go first, since settling a failure would take them for loads that can be cancelled.
+    if (outgrown.any()) residency_.set_loading(job.brick, outgrown, false);
     if (loaded.any()) report_loaded(job, loaded, gated);
+    if (outgrown.any()) residency::invalidate(residency_, job.brick, outgrown);
     if (failed.none()) return;
     for (Item &item : job.items()) {
         if (failed.has(item.slot)) take_failure(job, item, job.status != OWS_OK ? job.status : item.status);
     }
+}
+
+// A commit may have put more in a cell of rows since it was located. Without room for that, it is located again.
+bool Loader::has_outgrown(const LoadJob &job, const Item &item) const noexcept {
+    return job.saved_key && item.size > item.reserved_bytes &&
+           (residency::Weight::of(item.size - item.reserved_bytes) - budget_.room()).is_positive();
 }
 
 void Loader::report_loaded(LoadJob &job, const Mask &loaded, const Mask &gated) {
@@ -231,7 +242,7 @@ void Loader::keep_generated(ChunkId id, const Key &key) {
         std::ranges::copy(rows, kept->bytes().begin());
     }
     journal_.keep(key, kept);
-    residency::kept(residency_, id, has_rows ? origins_.stored_cell_bytes(key, slots_.location(id)) : 0);
+    residency::kept(residency_, id);
 }
 
 } // namespace ows::content

@@ -62,6 +62,7 @@ private:
     [[nodiscard]] static Leftover take_leftover(const LoadJob &job, Item &item) noexcept;
     void give_back(const Leftover &leftover) noexcept;
     void measure(LoadJob &job);
+    [[nodiscard]] bool has_outgrown(const LoadJob &job, const Item &item) const noexcept;
     void report_loaded(LoadJob &job, const Mask &loaded, const Mask &gated);
     void take_result(LoadJob &job, Item &item);
     void take_failure(LoadJob &job, Item &item, ows_status status);

@@ -29,8 +29,10 @@ bool Locator::try_locate(const Waiting &waiting) {
     Locations &locations = slots_.open(waiting.id).locations;
     missing_.clear();
     try {
-        if (catalog_.locate(residency_.bricks()[waiting.id].key, locations, missing_)) {
-            report_found(waiting.id, locations);
+        const interest::Brick &brick = residency_.bricks()[waiting.id];
+        const auto saved = saved_.find(brick, waiting.key);
+        if (catalog_.locate(brick.key, locations, missing_) && saved) {
+            report_found(waiting.id, locations, *saved);
             return true;
         }
     } catch (const Error &error) {
@@ -47,8 +49,8 @@ bool Locator::try_locate(const Waiting &waiting) {
     return false;
 }
 
-void Locator::report_found(BrickId id, const Locations &locations) {
-    origins_.find(residency_.bricks()[id], Mask::all() - residency_[id].located, locations, findings_);
+void Locator::report_found(BrickId id, const Locations &locations, std::span<const save::SavedBricks::Cell> saved) {
+    origins_.find(residency_.bricks()[id], Mask::all() - residency_[id].located, locations, saved, findings_);
     locating_.located(id, findings_);
     if (residency_[id].cells == nullptr && residency_[id].rare().failed.none()) slots_.forget(id);
 }
@@ -84,6 +86,7 @@ void Locator::collect(const IndexJob &job) {
 
 bool Locator::resume_next() {
     if (!can_resume()) return false;
+    has_news_ = saved_.take_news() || has_news_;
     if (std::exchange(has_news_, false)) to_resume_ = waiting_.size();
     if (to_resume_ > 0) {
         --to_resume_;
@@ -97,6 +100,7 @@ bool Locator::resume_next() {
 }
 
 void Locator::make_jobs() {
+    saved_.make_jobs();
     const auto fresh = std::partition(asked_.begin(), asked_.end(), [](const Asked &a) { return a.job != nullptr; });
     std::sort(fresh, asked_.end(), [](const Asked &a, const Asked &b) {
         return std::tie(a.block.pack, a.block.offset) < std::tie(b.block.pack, b.block.offset);

@@ -2,19 +2,21 @@
 
 #include "content/devices.hpp"
 #include "content/pack_io.hpp"
+#include "content/save_locator.hpp"
 #include "content/slots.hpp"
 #include "residency/locating.hpp"
 
 namespace ows::content {
 
-// Finds out which of a brick's chunks exist, and where, reading the blocks of the index that the catalog lacks.
+// Finds out which of a brick's chunks exist, and where, reading the blocks of the packs' index that the catalog
+// lacks, and the save's directory.
 class Locator {
 public:
-    Locator(pack::Catalog &catalog, const Origins &origins, Slots &slots, residency::Residency &residency,
-            residency::Locating &locating, PackIo &io, Devices &devices, exec::Executor &executor,
-            std::uint64_t cache_bytes) noexcept
-        : catalog_(catalog), origins_(origins), slots_(slots), residency_(residency), locating_(locating), io_(io),
-          devices_(devices), executor_(executor), cache_bytes_(cache_bytes) {}
+    Locator(pack::Catalog &catalog, SaveLocator &saved, const Origins &origins, Slots &slots,
+            residency::Residency &residency, residency::Locating &locating, PackIo &io, Devices &devices,
+            exec::Executor &executor, std::uint64_t cache_bytes) noexcept
+        : catalog_(catalog), saved_(saved), origins_(origins), slots_(slots), residency_(residency),
+          locating_(locating), io_(io), devices_(devices), executor_(executor), cache_bytes_(cache_bytes) {}
 
     // Answers at once, or when the index has come.
     void locate(const residency::BrickHeap::Entry &brick);
@@ -22,7 +24,7 @@ public:
     bool resume_next();
     // Makes a job for each run of blocks that is needed and not yet asked for.
     void make_jobs();
-    [[nodiscard]] bool can_resume() const noexcept { return has_news_ || to_resume_ > 0; }
+    [[nodiscard]] bool can_resume() const noexcept { return has_news_ || saved_.has_news() || to_resume_ > 0; }
 
 private:
     class IndexJob;
@@ -38,11 +40,12 @@ private:
     };
 
     [[nodiscard]] bool try_locate(const Waiting &waiting);
-    void report_found(BrickId id, const Locations &locations);
+    void report_found(BrickId id, const Locations &locations, std::span<const save::SavedBricks::Cell> saved);
     void report_failure(BrickId id, const Error &error);
     void collect(const IndexJob &job);
 
     pack::Catalog &catalog_;
+    SaveLocator &saved_;
     const Origins &origins_;
     Slots &slots_;
     residency::Residency &residency_;

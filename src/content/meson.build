@@ -1,4 +1,6 @@
 library_sources += files(
+  'brick_read.cpp',
+  'changed_cells.cpp',
   'devices.cpp',
   'fetcher.cpp',
   'job_maker.cpp',
@@ -9,6 +11,7 @@ library_sources += files(
   'outdated.cpp',
   'pack_io.cpp',
   'records.cpp',
+  'save_locator.cpp',
   'slots.cpp',
   'whole_reader.cpp',
 )

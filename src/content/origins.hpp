@@ -25,8 +25,7 @@ struct LayerOrigin {
 // the layer's generator or source. In a layer of rows, the save's rows are laid over whichever of the others wins.
 class Origins {
 public:
-    Origins(const save::Journal &journal, const io::Payloads &payloads) noexcept
-        : journal_(journal), payloads_(payloads) {}
+    explicit Origins(const save::Journal &journal) noexcept : journal_(journal) {}
 
     // ---- These are set before the first job that needs them, and any thread may read them from then on.
     [[nodiscard]] LayerOrigin &layer(std::uint32_t number) noexcept { return layers_[number]; }
@@ -40,31 +39,19 @@ public:
     void set_generator(Generator &generator) noexcept { generator_ = &generator; }
     [[nodiscard]] Generator *generator() const noexcept { return generator_; }
 
-    // Says what there is in `cells` of a brick, given what the packs have there.
+    // Says what there is in `cells` of a brick, given what the packs and the save have there.
     void find(const interest::Brick &brick, const Mask &cells, const Locations &locations,
-              residency::Findings &findings) const;
-
-    // A reserved payload with room for a cell's chunk and rows, and the rows' ids and sizes in place. Rows that are
-    // kept in memory are left out. Null when the allocator has no memory.
-    [[nodiscard]] io::Payload *make_stored_cell(const Key &cell, const pack::Location &where) const;
-    // The most that such a payload takes.
-    [[nodiscard]] std::uint32_t stored_cell_bytes(const Key &cell, const pack::Location &where) const noexcept;
+              std::span<const save::SavedBricks::Cell> saved, residency::Findings &findings) const;
 
 private:
-    void find_changed(const Key &key, std::uint32_t slot, const pack::Location &where,
+    void find_changed(const Key &key, save::SavedBricks::Cell saved, const pack::Location &where,
                       residency::Findings &findings) const;
-    [[nodiscard]] std::optional<save::Journal::Found> kept_chunk(const Key &cell,
-                                                                 const pack::Location &where) const noexcept;
 
     const save::Journal &journal_;
-    const io::Payloads &payloads_;
     std::array<LayerOrigin, 256> layers_{};
     bool is_endless_ = false;
     RowKeeper *rows_ = nullptr;
     Generator *generator_ = nullptr;
 };
-
-// Reads the parts whose ids and sizes a StoredCell has been given. For any thread.
-void read_saved_rows(save::Backend &backend, const Key &saved_key, const StoredCell &stored);
 
 } // namespace ows::content

@@ -20,19 +20,25 @@ void note_deleted_records(const pack::Schema &schema, std::vector<save::Write> &
 
 const std::vector<std::byte> *find_record(const pack::Schema &schema, const save::Journal &journal,
                                           std::string_view name) {
-    if (const auto saved = journal.records().find(name); saved != journal.records().end()) return saved->second.get();
+    if (journal.records().is_damaged(name)) {
+        throw Error(OWS_ERROR_CORRUPT,
+                    journal.damage_text(
+                        {.kind = OWS_DAMAGED_RECORD, .cause = "its bytes are wrong", .record = std::string(name)}));
+    }
+    if (const auto saved = journal.records().all().find(name); saved != journal.records().all().end())
+        return saved->second.get();
     const auto packed = schema.records.find(name);
-    if (packed == schema.records.end() || journal.records().contains(record_tombstone(name))) return nullptr;
+    if (packed == schema.records.end() || journal.records().all().contains(record_tombstone(name))) return nullptr;
     return &packed->second;
 }
 
 const std::string *next_record(const pack::Schema &schema, const save::Journal &journal, std::string_view after) {
-    auto saved = journal.records().upper_bound(after);
-    while (saved != journal.records().end() && saved->first.starts_with(format::own_record_prefix)) ++saved;
-    const std::string *first_saved = saved != journal.records().end() ? &saved->first : nullptr;
+    auto saved = journal.records().all().upper_bound(after);
+    while (saved != journal.records().all().end() && saved->first.starts_with(format::own_record_prefix)) ++saved;
+    const std::string *first_saved = saved != journal.records().all().end() ? &saved->first : nullptr;
     for (auto packed = schema.records.upper_bound(after); packed != schema.records.end(); ++packed) {
         if (first_saved != nullptr && packed->first >= *first_saved) break;
-        if (!journal.records().contains(record_tombstone(packed->first))) return &packed->first;
+        if (!journal.records().all().contains(record_tombstone(packed->first))) return &packed->first;
     }
     return first_saved;
 }

@@ -12,7 +12,7 @@ namespace ows::content {
 // Appends the tombstones that a batch needs.
 void note_deleted_records(const pack::Schema &schema, std::vector<save::Write> &writes);
 
-// Null for none. It lasts until that record is next written.
+// Null for none. It lasts until that record is next written. Throws if it is damaged.
 [[nodiscard]] const std::vector<std::byte> *find_record(const pack::Schema &schema, const save::Journal &journal,
                                                         std::string_view name);
 

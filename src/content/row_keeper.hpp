@@ -2,12 +2,11 @@
 
 #include "content/stored_cell.hpp"
 #include "grid/spans.hpp"
-#include "save/row_batch.hpp"
+#include "save/sealed_frame.hpp"
 
 namespace ows::content {
 
-// Gives meaning to the layers of rows. It keeps rows in memory while they are in play or unsaved, and those are the
-// truth.
+// Keeps the entities of the layers of rows in memory while they are in play or unsaved, and those are the truth.
 class RowKeeper {
 public:
     RowKeeper() = default;
@@ -18,15 +17,18 @@ public:
     // ---- Loading.
     // The cells of a grid that load even if nothing is stored there, so that rows can move into them.
     [[nodiscard]] virtual CellBox covered_cells(const Key &grid) const = 0;
-    [[nodiscard]] virtual bool keeps(std::uint64_t id) const noexcept = 0;
-    // Null, or a phrase that says what is wrong. For any thread.
-    [[nodiscard]] virtual const char *check(const StoredCell &stored) const noexcept = 0;
     // Appends the assets that the cell needs beyond those that the packs list for it.
     virtual void list_needs(const Key &cell, const StoredCell &stored, std::vector<std::uint32_t> &assets) = 0;
 
     // ---- Saving.
-    virtual std::unique_ptr<save::RowBatch> seal() = 0;
-    virtual void committed(std::uint64_t revision) = 0;
+    // Positions that are saved seldom become changes once they are due by this clock. At infinity all do, at once.
+    virtual void catch_up_positions(double now_s) = 0;
+    virtual std::unique_ptr<save::SealedEntities> seal() = 0;
+    // As Journal's.
+    virtual bool tidy() = 0;
+    [[nodiscard]] virtual bool is_concluding() const noexcept = 0;
+    // What the next commit would free beside the unsaved bytes: in the budget, and beside it.
+    [[nodiscard]] virtual residency::Weight held_until_saved() const noexcept = 0;
     // Appends the cells that it has unsaved rows in.
     virtual void list_cells(std::vector<Key> &cells) const = 0;
 };

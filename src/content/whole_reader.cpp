@@ -1,136 +1,184 @@
 #include "content/whole_reader.hpp"
 
 #include "base/messages.hpp"
+#include "format/entity_cell.hpp"
 
 namespace ows::content {
 
-Order WholeReader::place_of(const Key &key) const noexcept {
-    return order_of(key, BrickShape(catalog_.schema().layers[key.layer].cell_size));
-}
-
-const std::vector<Key> &WholeReader::changed_keys() {
-    const pack::Schema &schema = catalog_.schema();
-    const decltype(changed_as_of_) now{journal_.revision(), journal_.durable_revision(),
-                                       schema.layers.size() + schema.spaces.size()};
-    if (changed_as_of_ == now) return changed_;
-    changed_.clear();
-    journal_.index().list(changed_);
-    journal_.unsaved().for_each([this](const Key &key, const auto &) { changed_.push_back(key); });
-    if (origins_.rows() != nullptr) origins_.rows()->list_cells(changed_);
-    std::vector<std::pair<Order, Key>> placed;
-    placed.reserve(changed_.size());
-    for (const Key &key : changed_) placed.emplace_back(place_of(key), key);
-    std::ranges::sort(placed, {}, &std::pair<Order, Key>::first);
-    std::ranges::transform(placed, changed_.begin(), &std::pair<Order, Key>::second);
-    changed_.erase(std::unique(changed_.begin(), changed_.end()), changed_.end());
-    changed_as_of_ = now;
-    return changed_;
-}
+using save::SavedCell;
 
 std::uint32_t WholeReader::list(std::optional<Key> after, std::span<ows_chunk_entry> entries) {
-    const std::vector<Key> &changed = changed_keys();
-    const auto in_order = [this](const Key &a, const Key &b) { return precedes(a, b); };
-    auto edit = after ? std::upper_bound(changed.begin(), changed.end(), *after, in_order) : changed.begin();
-    std::uint32_t count = 0;
-    const auto add = [&](const Key &key, const pack::Location *where) {
-        if (const auto found = origins_.has_rows(key) ? std::nullopt : journal_.find(key)) {
-            if (!found->deleted) entries[count++] = {key, found->size - (4U * found->asset_count), 0, 0};
-        } else if (where != nullptr) {
-            entries[count++] = {key, where->raw_bytes - (4U * where->asset_count), where->stored_bytes, 0};
-        } else if (origins_.has_rows(key)) {
-            entries[count++] = {key, 0, 0, 0};
-        }
-    };
     std::vector<pack::Listed> packed;
-    do {
-        scanner_.list(after, entries.size(), packed);
-        for (const auto &[key, where] : packed) {
-            for (; edit != changed.end() && count < entries.size() && precedes(*edit, key); ++edit) add(*edit, nullptr);
-            if (count == entries.size()) return count;
-            if (edit != changed.end() && *edit == key) ++edit;
-            add(key, &where);
-            after = key;
+    std::size_t next = 0;
+    bool has_ended = false;
+    std::optional<Key> last = after;
+    const auto peek = [&]() -> const pack::Listed * {
+        if (next == packed.size() && !has_ended) {
+            if (!packed.empty()) last = packed.back().key;
+            scanner_.list(last, entries.size(), packed);
+            next = 0;
+            has_ended = packed.empty();
         }
-    } while (!packed.empty() && count < entries.size());
-    for (; edit != changed.end() && count < entries.size(); ++edit) add(*edit, nullptr);
+        return has_ended ? nullptr : &packed[next];
+    };
+
+    std::uint32_t count = 0;
+    const auto add_packed = [&](const pack::Listed &listed) {
+        const pack::Location &where = listed.location;
+        entries[count++] = {listed.key, where.raw_bytes - (4U * where.asset_count), where.stored_bytes, 0};
+    };
+    const auto add_packed_before = [&](const Order &place) {
+        for (; count < entries.size() && peek() != nullptr && changed_.place_of(peek()->key) < place; ++next)
+            add_packed(*peek());
+    };
+    changed_.for_each(after, [&](const Key &key, const SavedCell &cell) {
+        add_packed_before(changed_.place_of(key));
+        if (count == entries.size()) return false;
+        const bool is_packed = peek() != nullptr && peek()->key == key;
+        if (origins_.has_rows(key) && is_packed) {
+            add_packed(*peek());
+        } else if (origins_.has_rows(key) || cell.chunk == SavedCell::Chunk::present) {
+            entries[count++] = {key, origins_.has_rows(key) ? 0 : cell.size, 0, 0};
+        }
+        next += is_packed ? 1 : 0;
+        return count < entries.size();
+    });
+    add_packed_before(end_order);
     return count;
 }
 
+Mask WholeReader::gaps(const Key &brick_key, const Mask &cells) {
+    const save::SavedBrick saved = changed_.directory(brick_key);
+    return cells.where([&](std::uint32_t slot) {
+        if (saved.find(slot) != nullptr && saved.find(slot)->chunk != SavedCell::Chunk::none) return false;
+        const pack::Location where = scanner_.locate(saved.shape.cell_at(brick_key, slot));
+        return where.stored_bytes == 0 && !where.deleted;
+    });
+}
+
+// A tool's copy holds nothing of the budget.
+void WholeReader::release_held() noexcept {
+    if (held_ != nullptr) held_->is_budgeted = false;
+    payloads_.release(std::exchange(held_, nullptr));
+}
+
 io::Payload &WholeReader::hold(io::Payload *payload) {
-    payloads_.release(std::exchange(held_, payload));
+    release_held();
     if (payload == nullptr) throw Error(OWS_ERROR_NO_MEMORY, "The allocator has no memory for that chunk.");
-    // A tool's copy holds nothing of the budget.
-    payload->is_budgeted = false;
-    return *payload;
+    return *(held_ = payload);
+}
+
+std::optional<BrickRead> WholeReader::read_brick_of(const Key &key) {
+    std::unique_ptr<save::Reader> reader = key.layer != asset_layer ? backend_.read() : nullptr;
+    if (reader == nullptr) return std::nullopt;
+    return BrickRead(std::move(reader), shape_of(key).brick_of(journal_.numbering().to_save(key)), shape_of(key));
+}
+
+void WholeReader::refuse_damaged(const Key &key, const char *cause) const {
+    throw Error(OWS_ERROR_CORRUPT, journal_.damage_text({OWS_DAMAGED_CHUNK, cause, journal_.numbering().to_save(key)}));
 }
 
 std::optional<std::span<const std::byte>> WholeReader::read(const Key &key) {
-    const std::optional<save::Journal::Found> found = journal_.find(key);
-    if (!found) {
+    const save::Journal::Unsaved *unsaved = journal_.find(key);
+    if (unsaved != nullptr && unsaved->action != save::Action::remove) {
+        if (unsaved->payload == nullptr) return std::nullopt;
+        io::Payload &copy = hold(payloads_.make_reserved(unsaved->payload->host_size()));
+        std::ranges::copy(unsaved->payload->host_bytes(), copy.bytes().begin());
+        return copy.bytes();
+    }
+    std::optional<BrickRead> saved =
+        unsaved == nullptr && journal_.may_hold(key.layer) ? read_brick_of(key) : std::nullopt;
+    const SavedCell *cell = saved ? saved->brick().find(shape_of(key).slot_of(key)) : nullptr;
+    if (!saved || cell == nullptr || cell->chunk == SavedCell::Chunk::none) {
         const auto content = scanner_.read(key);
         return content ? std::optional(content->bytes) : std::nullopt;
     }
-    if (found->deleted) return std::nullopt;
-    io::Payload &payload = hold(payloads_.make_unbudgeted(found->size));
-    payload.asset_count = found->asset_count;
-    if (found->payload != nullptr) {
-        std::ranges::copy(found->payload->bytes(), payload.bytes().begin());
-    } else {
-        backend_.read_chunk(catalog_.schema(), journal_.index().numbering()->to_save(key), payload);
-    }
-    return payload.host_bytes();
+    if (cell->chunk == SavedCell::Chunk::deleted) return std::nullopt;
+    BrickRead::Chunk chunk{cell->slot, &hold(payloads_.make_reserved(cell->size + (4U * cell->asset_count)))};
+    saved->read_chunks(catalog_.schema(), {&chunk, 1});
+    if (chunk.damage != nullptr) refuse_damaged(key, chunk.damage);
+    return chunk.payload->host_bytes();
 }
 
-StoredCell WholeReader::read_stored_cell(const Key &cell) {
-    const auto content = scanner_.read(cell);
-    const std::span<const std::byte> chunk = content ? content->bytes : std::span<const std::byte>();
-    const pack::Location where{.raw_bytes = static_cast<std::uint32_t>(chunk.size())};
-    io::Payload &payload = hold(origins_.make_stored_cell(cell, where));
-    std::ranges::copy(chunk, payload.bytes().begin());
-    const StoredCell stored(payload, where);
-    read_saved_rows(backend_, journal_.index().numbering()->to_save(cell), stored);
-    if (const char *damage = origins_.rows()->check(stored)) {
-        throw Error(OWS_ERROR_CORRUPT, "The " + catalog_.schema().describe(cell) + " is corrupt: " + damage + ".");
+StoredCell WholeReader::read_stored_cell(const Key &cell, bool generates) {
+    const std::uint32_t slot = shape_of(cell).slot_of(cell);
+    const save::Journal::Unsaved *kept = journal_.find(cell);
+    pack::Location where{.deleted = scanner_.locate(cell).deleted};
+    release_held();
+    if (const auto content = scanner_.read(cell)) {
+        where.raw_bytes = static_cast<std::uint32_t>(content->bytes.size());
+        std::ranges::copy(content->bytes, hold(payloads_.make_reserved(where.raw_bytes)).bytes().begin());
+    } else if (kept != nullptr && kept->payload != nullptr && !where.deleted) {
+        hold(StoredCell::of_generated(payloads_, kept->payload->bytes()));
+    } else if (generates && origins_.layer(cell.layer).is_generated &&
+               gaps(shape_of(cell).brick_of(cell), Mask::of(slot)).any()) {
+        const std::atomic<bool> is_cancelled = false;
+        const auto made = origins_.generator()->make(cell, {catalog_.schema().spaces[cell.space].name, is_cancelled});
+        hold(StoredCell::of_generated(payloads_, made->bytes));
     }
+    if (std::optional<BrickRead> saved = read_brick_of(cell)) {
+        if (const char *damage = saved->lay_over(slot, where, held_, payloads_)) refuse_damaged(cell, damage);
+    }
+    const StoredCell stored(held_ != nullptr ? *held_ : hold(payloads_.make_reserved(0)), where);
+    if (const char *damage = check_stored(stored))
+        throw Error(OWS_ERROR_CORRUPT, "The " + catalog_.schema().describe(cell) + " is corrupt: " + damage + ".");
     return stored;
+}
+
+std::optional<std::pair<Key, format::ByteView>> WholeReader::read_entity(std::uint64_t id) {
+    const std::unique_ptr<save::Reader> reader = backend_.read();
+    const std::optional<save::EntityHome> home = reader != nullptr ? reader->home_of(id) : std::nullopt;
+    if (!home || home->is_destroyed || !home->cell) return std::nullopt;
+    const std::optional<Key> cell = journal_.numbering().to_world(*home->cell);
+    if (!cell || !origins_.has_rows(*cell)) return std::nullopt;
+    reader->read_entity(*home, shape_of(*cell), [&](const save::Reader::Entity &entity) {
+        if (entity.damage != nullptr)
+            throw Error(OWS_ERROR_CORRUPT, journal_.damage_text({OWS_DAMAGED_ENTITY, entity.damage, home->cell, id}));
+        const std::span<std::byte> row =
+            hold(payloads_.make_reserved(static_cast<std::uint32_t>(sizeof(Vec3) + entity.body.size()))).bytes();
+        format::put(row.data(), entity.position);
+        std::ranges::copy(entity.body, &row[sizeof(Vec3)]);
+    });
+    return std::pair(*cell, format::ByteView(held_->bytes()));
 }
 
 const char *WholeReader::find_fault(const Key &key, std::span<const std::byte> chunk) const {
     if (!origins_.has_rows(key)) return catalog_.schema().find_fault(key, chunk);
-    const pack::Location where{.raw_bytes = static_cast<std::uint32_t>(chunk.size())};
-    io::Payload *copy = payloads_.make_unbudgeted(where.raw_bytes);
-    if (copy == nullptr) throw std::bad_alloc();
-    std::ranges::copy(chunk, copy->bytes().begin());
-    const char *fault = origins_.rows()->check({*copy, where});
-    payloads_.release(copy);
-    return fault;
+    // Copied to align it.
+    return chunk.empty() ? nullptr : entities::check_cell(format::Bytes(chunk.begin(), chunk.end()));
 }
 
 std::uint64_t WholeReader::decode_changed_cells(const Damage &on_damage) {
     const pack::Schema &schema = catalog_.schema();
-    const std::string &save = journal_.index().path();
     std::uint64_t damaged = 0;
-    for (const Key &key : changed_keys()) {
+    changed_.for_each(std::nullopt, [&](const Key &key, const SavedCell &cell) {
+        if (cell.chunk != SavedCell::Chunk::present) return true;
         try {
             if (origins_.has_rows(key)) {
                 read_stored_cell(key);
             } else if (const auto chunk = schema.layers[key.layer].check != nullptr ? read(key) : std::nullopt) {
-                schema.check_chunk(key, *chunk, in_quotes(save));
+                schema.check_chunk(key, *chunk, in_quotes(journal_.path()));
             }
         } catch (const Error &failure) {
             if (failure.status() != OWS_ERROR_CORRUPT) throw;
             ++damaged;
             on_damage(&key, failure.what());
         }
-    }
+        return true;
+    });
     return damaged;
 }
 
-std::uint64_t WholeReader::verify(const Damage &on_damage,
-                                  const std::function<void(std::uint64_t, std::uint64_t)> &on_progress) {
+std::uint64_t WholeReader::verify(const Damage &on_damage, const save::OnProgress &on_progress) {
     std::uint64_t damaged = scanner_.verify(on_damage, on_progress, std::bind_front(&WholeReader::find_fault, this));
-    if (journal_.index().path().empty()) return damaged;
-    damaged += backend_.file().verify([&](const std::string &message) { on_damage(nullptr, message); });
+    if (backend_.read() == nullptr) return damaged;
+    const auto of_save = [&](const save::Damage &damage) {
+        const std::optional<Key> key = damage.cell ? journal_.numbering().to_world(*damage.cell) : std::nullopt;
+        ++damaged;
+        on_damage(key ? &*key : nullptr, journal_.damage_text(damage));
+    };
+    // Progress has come to its end once the packs are read.
+    backend_.store().verify(of_save, catalog_.pack_count() == 0 ? on_progress : nullptr);
     // Reading the cells would meet that damage, and count it again.
     if (damaged > 0) return damaged;
     // With a reader of its own, so that what the host last read stays valid.

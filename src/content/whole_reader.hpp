@@ -1,7 +1,7 @@
 #pragma once
 
-#include "content/origins.hpp"
-#include "grid/hilbert.hpp"
+#include "content/brick_read.hpp"
+#include "content/changed_cells.hpp"
 
 #include <owstream/pack.h>
 
@@ -13,25 +13,34 @@ public:
     WholeReader(pack::Catalog &catalog, io::FileSystem &files, const Origins &origins, const save::Journal &journal,
                 save::Backend &backend, io::Payloads &payloads)
         : catalog_(catalog), files_(files), origins_(origins), journal_(journal), backend_(backend),
-          payloads_(payloads), scanner_(catalog, files) {}
+          payloads_(payloads), scanner_(catalog, files), changed_(catalog.schema(), origins, journal, backend) {}
     WholeReader(const WholeReader &) = delete;
     WholeReader &operator=(const WholeReader &) = delete;
-    ~WholeReader() { payloads_.release(held_); }
+    ~WholeReader() { release_held(); }
 
     std::uint32_t list(std::optional<Key> after, std::span<ows_chunk_entry> entries);
+    [[nodiscard]] ChangedCells &changed() noexcept { return changed_; }
+    // Those of a brick's cells that neither the packs nor the save have anything for.
+    [[nodiscard]] Mask gaps(const Key &brick_key, const Mask &cells);
 
-    // These last until the next of either.
+    // These last until the next of them.
     std::optional<std::span<const std::byte>> read(const Key &key);
-    StoredCell read_stored_cell(const Key &cell);
+    // With `generates`, a generator makes the chunk that nothing else has.
+    StoredCell read_stored_cell(const Key &cell, bool generates = false);
+    // The cell of a saved entity, and its row as a StoredCell has it. Empty if it lies in none of this world's.
+    std::optional<std::pair<Key, format::ByteView>> read_entity(std::uint64_t id);
 
     using Damage = std::function<void(const Key *, const std::string &)>;
-    std::uint64_t verify(const Damage &on_damage, const std::function<void(std::uint64_t, std::uint64_t)> &on_progress);
+    std::uint64_t verify(const Damage &on_damage, const save::OnProgress &on_progress);
 
 private:
-    [[nodiscard]] Order place_of(const Key &key) const noexcept;
-    [[nodiscard]] bool precedes(const Key &a, const Key &b) const noexcept { return place_of(a) < place_of(b); }
-    const std::vector<Key> &changed_keys();
+    [[nodiscard]] BrickShape shape_of(const Key &key) const noexcept {
+        return BrickShape(catalog_.schema().layers[key.layer].cell_size);
+    }
+    [[nodiscard]] std::optional<BrickRead> read_brick_of(const Key &key);
+    [[noreturn]] void refuse_damaged(const Key &key, const char *cause) const;
     io::Payload &hold(io::Payload *payload);
+    void release_held() noexcept;
     [[nodiscard]] const char *find_fault(const Key &key, std::span<const std::byte> chunk) const;
     std::uint64_t decode_changed_cells(const Damage &on_damage);
 
@@ -42,9 +51,8 @@ private:
     save::Backend &backend_;
     io::Payloads &payloads_;
     pack::Scanner scanner_;
+    ChangedCells changed_;
     io::Payload *held_ = nullptr;
-    std::vector<Key> changed_; // In storage order.
-    std::tuple<std::uint64_t, std::uint64_t, std::size_t> changed_as_of_;
 };
 
 } // namespace ows::content

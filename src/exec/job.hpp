@@ -15,8 +15,10 @@ class Executor;
 enum class Lane : std::uint16_t {
     local,      // Reads and decodes that nothing can hold up.
     prepare,    // Runs the host's code.
-    save,       // One at a time.
-    generators, // Gives way to all others.
+    save,       // Reads the save, two at a time.
+    commit,     // Writes it, one at a time, and ahead of all others.
+    snapshot,   // Copies it, one at a time, and behind all others.
+    generators, // Gives way to all but that.
     requests,   // Asks the host's file reader, or a server.
     sources     // Asks a layer's source. The lanes of the other layers follow.
 };

@@ -115,7 +115,8 @@ bool JobQueue::may_take(Lane lane, Taker taker) noexcept {
     const Line &line = line_of(lane);
     if (line.heap.empty() || lane == Lane::local) return !line.heap.empty();
     if (taker == Taker::impatient) return false;
-    if (lane == Lane::save) return line.running == 0;
+    if (lane == Lane::commit || lane == Lane::snapshot) return line.running == 0;
+    if (lane == Lane::save) return line.running < 2;
     const bool leaves_a_worker = lane == Lane::generators || (lane >= Lane::sources && open_lanes_ > 1);
     if (leaves_a_worker && taker == Taker::worker && line.running >= std::max(workers_, 2U) - 1) return false;
     // A lane takes at most three quarters of the places that the others have left.
@@ -124,19 +125,22 @@ bool JobQueue::may_take(Lane lane, Taker taker) noexcept {
 }
 
 std::optional<Lane> JobQueue::choose(Taker taker) noexcept {
-    if (may_take(Lane::save, taker)) return Lane::save;
+    if (may_take(Lane::commit, taker)) return Lane::commit;
     std::optional<Lane> best;
     for (std::size_t number = 0; number < lines_.size(); ++number) {
         const auto lane = static_cast<Lane>(number);
-        if (lane == Lane::generators || !may_take(lane, taker)) continue;
+        if (lane == Lane::generators || lane == Lane::snapshot || !may_take(lane, taker)) continue;
         if (!best || runs_later(line_of(*best).heap.front(), line_of(lane).heap.front())) best = lane;
     }
-    return !best && may_take(Lane::generators, taker) ? Lane::generators : best;
+    for (const Lane last : {Lane::generators, Lane::snapshot}) {
+        if (!best && may_take(last, taker)) best = last;
+    }
+    return best;
 }
 
 JobQueue::Taken JobQueue::take(Taker taker) {
     const std::scoped_lock lock(mutex_);
-    if (!answered_.empty() && !may_take(Lane::save, taker)) return {answered_.pop(), std::nullopt};
+    if (!answered_.empty() && !may_take(Lane::commit, taker)) return {answered_.pop(), std::nullopt};
     const std::optional<Lane> lane = choose(taker);
     if (!lane) {
         busy_workers_ -= taker == Taker::worker ? 1 : 0;
@@ -168,7 +172,8 @@ JobQueue::Wake JobQueue::end_run(std::optional<Lane> lane, Job *finished) {
         give_back_place(finished);
         finish_locked(finished);
     }
-    return wake_for(lane == Lane::save && may_take(Lane::save, Taker::host) ? 1 : 0);
+    const bool is_limited = lane == Lane::save || lane == Lane::commit || lane == Lane::snapshot;
+    return wake_for(is_limited && may_take(*lane, Taker::host) ? 1 : 0);
 }
 
 JobQueue::Wake JobQueue::requeue(Job *job, Lane lane) {

@@ -16,6 +16,9 @@ namespace ows::entities {
 constexpr std::string_view layer_format = "owstream.entities";
 constexpr std::uint64_t first_spawned_id = std::uint64_t{OWS_ENTITY_SPAWNED} << 62U;
 
+// No chunk can hold a spawned entity, so the save need not hide one.
+constexpr bool is_spawned(std::uint64_t id) noexcept { return id >> 62U == OWS_ENTITY_SPAWNED; }
+
 // An entity, pointing into memory that someone else keeps.
 struct View {
     std::uint64_t id = 0;

@@ -10,6 +10,7 @@ endforeach
 library_sources += files(
   'checksum.cpp',
   'codec.cpp',
+  'entity_body.cpp',
   'entity_cell.cpp',
   'filter.cpp',
   'header.cpp',

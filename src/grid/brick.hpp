@@ -23,6 +23,8 @@ public:
         }
     }
 
+    friend constexpr bool operator==(const BrickShape &, const BrickShape &) = default;
+
     // A brick is 2^bits cells long; 0 on an unsliced axis.
     [[nodiscard]] constexpr int bits(std::size_t axis) const noexcept { return bits_[axis]; }
     [[nodiscard]] constexpr std::int32_t mask(std::size_t axis) const noexcept { return masks_[axis]; }

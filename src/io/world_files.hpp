@@ -41,8 +41,8 @@ class HurriedFiles final : public FileSystem {
 public:
     explicit HurriedFiles(WorldFiles &files) noexcept : files_(files) {}
 
-    // After this long, a read of a URL fails unless the cache has it.
-    void allow(double seconds) noexcept { limit_ = platform::Deadline(seconds); }
+    // After this, a read of a URL fails unless the cache has it.
+    void allow(const platform::Deadline &until) noexcept { limit_ = until; }
 
     std::shared_ptr<Readable> open(const std::string &path) override { return files_.open(path); }
     MainFile open_pack(const std::string &path) override { return files_.open_pack_within(path, &limit_); }

@@ -63,6 +63,12 @@ enum class PathKind : std::uint8_t { nothing, file, folder, other };
 [[nodiscard]] std::vector<std::string> names_in(const std::string &folder);
 // A path in `folder` with a random hidden name.
 [[nodiscard]] std::string temporary_path(const std::string &folder);
+// The system's folder for temporary files.
+[[nodiscard]] std::string temporary_folder();
+// 0 if there is no such file.
+[[nodiscard]] std::uint64_t size_of(const std::string &path);
+// Gives `to` the permissions of `from`, if it can.
+void try_copy_permissions(const std::string &from, const std::string &to);
 void create_folder(const std::string &path, const std::string &shown_path);
 // Removes a file or an empty folder, if it can.
 void try_remove(const std::string &path) noexcept;

@@ -5,29 +5,39 @@
 
 namespace ows::platform {
 
-// An advisory lock that belongs to this object, and lasts until the object is destroyed.
+// Advisory locks that belong to this object, and last until it is destroyed.
 //
-// A POSIX record lock belongs to the process, which loses it on closing any descriptor of the file. This lock survives
-// that. It conflicts with record locks on the same bytes, even with those of this process.
-//
-// Windows has no such class, since its own locks belong to a handle.
+// A POSIX record lock belongs to the process, which loses it on closing any descriptor of the file. These survive
+// that. They conflict with record locks on the same bytes, even with those of this process.
 class FileLock {
 public:
     enum class Kind : std::uint8_t { shared, exclusive };
-    enum class Result : std::uint8_t { taken, busy, failed };
+    struct Range {
+        std::int64_t offset, size_bytes;
+    };
+
+    // Elsewhere a lock covers the whole file, whatever its range.
+#if defined(__linux__) || defined(_WIN32)
+    static constexpr bool has_ranges = true;
+#else
+    static constexpr bool has_ranges = false;
+#endif
 
     // Opens a file that exists, and locks nothing yet. Messages call the file `shown_path`.
-    FileLock(const std::string &path, Kind strongest, const std::string &shown_path);
+    FileLock(const std::string &path, Kind strongest, std::string shown_path);
     FileLock(const FileLock &) = delete;
     FileLock &operator=(const FileLock &) = delete;
     ~FileLock();
 
-    // Locks these bytes, or the whole file on a system that has no such lock for a range. It never waits.
-    [[nodiscard]] Result try_lock(Kind kind, std::int64_t offset, std::int64_t size_bytes) const noexcept;
+    // Locks these bytes, or changes the kind of its lock on exactly them. False if another holder is in the way.
+    [[nodiscard]] bool try_lock(Kind kind, Range range) const;
+    // True if this path leads to the locked file.
+    [[nodiscard]] bool is_at(const std::string &path) const noexcept;
 
 private:
-    int descriptor_ = -1;
-    std::int64_t owner_process_;
+    std::string shown_path_;
+    std::intptr_t handle_ = -1;
+    std::int64_t owner_process_ = 0;
 };
 
 } // namespace ows::platform

@@ -90,6 +90,26 @@ std::string temporary_path(const std::string &folder) {
     return path_text(native_path(folder) / (".owstream-" + std::to_string((high << 32U) | random()) + ".tmp"));
 }
 
+std::string temporary_folder() {
+    boost::system::error_code failure;
+    const fs::path folder = fs::temp_directory_path(failure);
+    if (failure) throw_file_error("find", "the temporary folder", failure);
+    return path_text(folder);
+}
+
+std::uint64_t size_of(const std::string &path) {
+    boost::system::error_code failure;
+    const std::uint64_t size = fs::file_size(native_path(path), failure);
+    if (failure && kind_of(path) == PathKind::file) throw_file_error("reach", path, failure);
+    return failure ? 0 : size;
+}
+
+void try_copy_permissions(const std::string &from, const std::string &to) {
+    boost::system::error_code failure;
+    const fs::file_status status = fs::status(native_path(from), failure);
+    if (!failure) fs::permissions(native_path(to), status.permissions(), failure);
+}
+
 void create_folder(const std::string &path, const std::string &shown_path) {
     boost::system::error_code failure;
     fs::create_directory(native_path(path), failure);

@@ -104,12 +104,10 @@ void fail(Residency &residency, ChunkId id, Failure failure) {
     residency.settle(brick);
 }
 
-void kept(Residency &residency, ChunkId id, std::uint32_t size) {
+void kept(Residency &residency, ChunkId id) {
     RareState &rare = residency.edit_rare(brick_of(id));
     rare.sourced.remove(slot_of(id));
     rare.saved.add(slot_of(id));
-    Cell &cell = residency.edit_cells(brick_of(id))[slot_of(id)];
-    cell.size = std::max(cell.size, size);
     residency.settle(brick_of(id));
 }
 

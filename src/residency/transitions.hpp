@@ -23,8 +23,8 @@ void resize(Residency &residency, ChunkId id, std::uint32_t size);
 enum class Failure : std::uint8_t { absent, unavailable, corrupt };
 // A load has ended without bytes, or the bytes have turned out to be of no use.
 void fail(Residency &residency, ChunkId id, Failure failure);
-// What a generator made of the cell comes from the save from now on, and takes at least `size`.
-void kept(Residency &residency, ChunkId id, std::uint32_t size);
+// What a generator made of the cell comes from the save from now on.
+void kept(Residency &residency, ChunkId id);
 
 // ---- Decisions.
 // Takes the cells' weight from the budget, and returns those that need a job.

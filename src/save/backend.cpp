@@ -1,7 +1,5 @@
 #include "save/backend.hpp"
 
-#include "base/error.hpp"
-
 #include <xxhash.h>
 
 namespace ows::save {
@@ -11,33 +9,28 @@ void Backend::identify(const pack::Catalog &catalog) {
     stack_ = pack::PackStack(catalog);
 }
 
-void Backend::open(const std::string &path, const std::string &snapshot) {
-    file_ = open_save(path, snapshot, world_name_);
+void Backend::open(const OpenOptions &options) {
+    path_ = options.path.empty() ? options.snapshot : options.path;
+    store_ = open_store(options);
     is_open_ = true;
 }
 
-SaveFile &Backend::file() {
-    const std::scoped_lock lock(mutex_);
-    if (file_ == nullptr) open("", "");
-    return *file_;
+Store &Backend::store() {
+    const std::scoped_lock lock(opening_);
+    if (!is_open_) store_ = open_store({.world_name = world_name_});
+    is_open_ = true;
+    return *store_;
 }
 
-void Backend::read_chunk(const pack::Schema &schema, const Key &saved_key, io::Payload &payload) {
-    const std::vector<std::string> names = file().read_chunk(saved_key, payload.host_bytes());
-    for (std::size_t i = 0; i < payload.asset_count; ++i) {
-        // A patch may have removed the asset, which is no reason to withhold what the player made.
-        const std::uint32_t number = i < names.size() ? schema.find_asset(names[i]).value_or(no_id) : no_id;
-        std::memcpy(&payload.bytes()[payload.host_size() + (4 * i)], &number, sizeof(number));
-    }
-}
-
-SavedBase Backend::base_of(const Key &key) {
-    if (!stack_.may_have(key)) return {stack_.id, 0};
+std::uint64_t Backend::base_of(const Key &key, const platform::Deadline &deadline) {
+    if (!stack_.may_have(key)) return absent_base;
+    const std::scoped_lock lock(reading_bases_);
+    files_.allow(deadline);
     try {
         const auto content = bases_.scanner(stack_).read(key);
-        return {stack_.id, content ? XXH3_64bits(content->bytes.data(), content->bytes.size()) | 1U : 0};
+        return content ? XXH3_64bits(content->bytes.data(), content->bytes.size()) | 1U : absent_base;
     } catch (const Error &) {
-        return {};
+        return unknown_base;
     }
 }
 

@@ -1,43 +1,42 @@
 #pragma once
 
-#include "io/payload.hpp"
 #include "io/world_files.hpp"
 #include "pack/read/pack_reader.hpp"
-#include "save/save_file.hpp"
+#include "save/store.hpp"
 
 #include <atomic>
 #include <mutex>
 
 namespace ows::save {
 
-// The blocking side of a save: its file, and the packs' chunks that saved ones lie over.
+// The blocking side of a save: its store, and the packs' chunks that saved ones lie over.
 class Backend {
 public:
     Backend(const std::vector<std::string> &packs, io::WorldFiles &files) : files_(files), bases_(packs, files_) {}
 
     // Before any job runs. Without `open`, the first use makes a temporary save.
     void identify(const pack::Catalog &catalog);
-    void open(const std::string &path, const std::string &snapshot);
+    void open(const OpenOptions &options);
 
-    // For any thread.
-    [[nodiscard]] SaveFile &file();
+    // ---- For any thread.
+    [[nodiscard]] Store &store();
+    // Null while nothing has been saved.
+    [[nodiscard]] std::unique_ptr<Reader> read() { return is_open_ ? store_->read() : nullptr; }
+    // What messages call the save.
+    [[nodiscard]] const std::string &path() const noexcept { return path_; }
     [[nodiscard]] const pack::PackStack &stack() const noexcept { return stack_; }
+    [[nodiscard]] std::size_t bytes() const noexcept { return is_open_ ? store_->memory_bytes() : 0; }
 
-    // Reads a saved chunk into `payload`, with the world's numbers for its assets.
-    void read_chunk(const pack::Schema &schema, const Key &saved_key, io::Payload &payload);
-    [[nodiscard]] std::size_t bytes() const noexcept { return is_open_ ? file_->memory_bytes() : 0; }
-
-    // For one thread at a time. A chunk that cannot be read gives an unknown base, so that it never stops a commit.
-    [[nodiscard]] SavedBase base_of(const Key &key);
-    // The calls of base_of from now on may wait this long for the network, in all.
-    void allow_network(double seconds) noexcept { files_.allow(seconds); }
+    // A chunk that cannot be read by the deadline, if it must come from the network, gives unknown_base, so that it
+    // never stops a commit.
+    [[nodiscard]] std::uint64_t base_of(const Key &key, const platform::Deadline &deadline);
 
 private:
     io::HurriedFiles files_;
-    std::string world_name_;
+    std::string world_name_, path_ = "(temporary)";
     pack::PackStack stack_;
-    std::mutex mutex_;
-    std::unique_ptr<SaveFile> file_;
+    std::mutex opening_, reading_bases_;
+    std::unique_ptr<Store> store_;
     std::atomic<bool> is_open_ = false;
     pack::PackReader bases_;
 };

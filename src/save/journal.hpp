@@ -2,13 +2,11 @@
 
 #include "io/payload.hpp"
 #include "save/backend.hpp"
-#include "save/saved_index.hpp"
-
-#include <set>
+#include "save/numbering.hpp"
+#include "save/saved_bricks.hpp"
+#include "save/saved_records.hpp"
 
 namespace ows::save {
-
-using Action = SaveChanges::Action;
 
 // One of the host's writes, checked.
 struct Write {
@@ -19,36 +17,49 @@ struct Write {
     std::vector<std::uint32_t> assets;
 };
 
-// What play has changed: the save's index, and over it the writes that are not durable yet.
+// What the update thread knows of the save, and over that the writes that are not durable yet.
 //
 // Each change has a revision, and a commit says which revision it covers. A dirty flag would be cleared by a commit
 // that was sealed before the last edit.
 class Journal {
 public:
-    using Bytes = std::shared_ptr<const std::vector<std::byte>>;
+    // Above all that the clock gives, and far enough below 2^62 that ids never leave their range.
+    static constexpr std::uint64_t highest_first_id = std::uint64_t{3} << 60U;
 
     struct Unsaved {
-        Action action = Action::put;
+        Key key{};
         io::Payload *payload = nullptr; // A reference.
-        std::uint64_t revision = 0;
+        Action action = Action::put;
+        bool renews_base = false; // The save's base is of other content, or goes with a chunk that is being removed.
+        std::uint32_t batch = 0;
     };
-
-    // The newest state of a chunk, if play has changed it.
-    struct Found {
-        bool deleted = false;
-        std::uint32_t size = 0; // With its asset numbers.
-        std::uint16_t asset_count = 0;
-        io::Payload *payload = nullptr; // Null if it must be read from the save.
+    // What opening has found for the host to hear of.
+    struct News {
+        std::vector<Key> over_changed; // Saved chunks under which the packs have changed.
+        std::vector<Damage> damage;
+    };
+    // All that a commit takes along.
+    struct Sealed {
+        std::uint64_t revision = 0, next_id = 0;
+        std::shared_ptr<const Numbering::Table> numbering;
+        ChangeLog<Unsaved>::Sealed chunks;
+        ChangeLog<SavedRecords::Change>::Sealed records;
+        std::array<std::uint32_t, 256> generator_versions{};
+        std::optional<std::uint64_t> stack;
+        std::shared_ptr<const std::vector<Key>> over_changed;
     };
 
     Journal(Backend &backend, const pack::Schema &schema, io::Payloads &payloads, residency::Budget &budget)
         : backend_(backend), schema_(schema), payloads_(payloads), budget_(budget) {}
 
-    // Opens the save, if either path is given. Returns the saved chunks under which the packs have changed, which it
-    // may wait `network_s` to find out. Blocks.
-    std::vector<Key> open(const std::string &save, const std::string &snapshot, double network_s);
+    // Opens the save, if either path is given. It may wait `network_s` for the packs. Blocks.
+    News open(OpenOptions options, bool salvages, double network_s);
     // True if changes outlast the world.
     [[nodiscard]] bool is_durable() const noexcept { return is_durable_; }
+    [[nodiscard]] const std::string &path() const noexcept { return backend_.path(); }
+    [[nodiscard]] std::string damage_text(const Damage &damage) const {
+        return save::damage_text(damage, numbering_.table()->names, path());
+    }
 
     // ---- Changes.
     // Takes over the reference to `payload`.
@@ -58,28 +69,41 @@ public:
     // Throws if the records would grow past their limit.
     void check_records(std::span<const Write> writes) const;
     // Null deletes it.
-    void write_record(const std::string &name, Bytes bytes) { set_record(name, std::move(bytes), note_change()); }
+    void write_record(const std::string &name, SavedRecords::Bytes bytes);
     // In a world with no save this is no change of its own, and only goes along with the next one, or a snapshot.
     void note_own_record(const std::string &name, std::span<const std::byte> bytes);
-    // Returns the revision of a change that is about to be made.
-    std::uint64_t note_change() noexcept {
+    void set_generator_version(std::uint32_t layer, std::uint32_t version) noexcept { versions_[layer] = version; }
+    // For a change that is about to be made. The second is for one that is not the host's, or not of this frame.
+    void note_change() noexcept {
         frame_is_open_ = true;
-        return ++revision_;
+        ++revision_;
     }
-    [[nodiscard]] std::uint64_t take_row_ids(std::uint64_t count) noexcept {
-        return std::exchange(next_row_id_, next_row_id_ + count);
+    void note_own_change() noexcept { ++revision_; }
+    [[nodiscard]] std::uint64_t take_ids(std::uint64_t count) noexcept {
+        return std::exchange(next_id_, next_id_ + count);
     }
+    void use_id(std::uint64_t id) noexcept { next_id_ = std::max(next_id_, id + 1); }
 
     // ---- For loads.
-    [[nodiscard]] bool touches(const Key &brick) const noexcept {
-        return unsaved_bricks_.find(brick) != nullptr || index_.touches(brick);
+    // The newest change to a chunk, or null if the save has that.
+    [[nodiscard]] const Unsaved *find(const Key &key) const noexcept;
+    [[nodiscard]] bool has_unsaved_in(const Key &brick) const noexcept {
+        return unsaved_bricks_.find(brick) != nullptr;
     }
-    [[nodiscard]] std::optional<Found> find(const Key &key) const noexcept;
-    // Null for none.
-    [[nodiscard]] Bytes record(std::string_view name) const;
-    [[nodiscard]] const std::map<std::string, Bytes, std::less<>> &records() const noexcept { return records_; }
-    [[nodiscard]] SavedIndex &index() noexcept { return index_; }
-    [[nodiscard]] const SavedIndex &index() const noexcept { return index_; }
+    // False if no commit has put anything in this layer.
+    [[nodiscard]] bool may_hold(std::uint8_t layer) const noexcept {
+        return layer != asset_layer && used_layers_[numbering_.table()->layers[layer]];
+    }
+    // True if the save has entities that chunks may have too.
+    [[nodiscard]] bool has_overrides() const noexcept { return has_overrides_; }
+    [[nodiscard]] std::uint32_t generator_version(std::uint8_t layer) const noexcept { return versions_[layer]; }
+    [[nodiscard]] const SavedRecords &records() const noexcept { return records_; }
+    [[nodiscard]] SavedBricks &saved_bricks() noexcept { return saved_bricks_; }
+    [[nodiscard]] const SavedBricks &saved_bricks() const noexcept { return saved_bricks_; }
+    [[nodiscard]] Numbering &numbering() noexcept { return numbering_; }
+    [[nodiscard]] const Numbering &numbering() const noexcept { return numbering_; }
+    // Appends the bricks that have unsaved chunks.
+    void list_unsaved(std::vector<Key> &bricks) const;
 
     // ---- For commits.
     void end_frame() noexcept { frame_is_open_ = false; }
@@ -87,46 +111,44 @@ public:
     [[nodiscard]] bool frame_is_open() const noexcept { return frame_is_open_; }
     [[nodiscard]] std::uint64_t revision() const noexcept { return revision_; }
     [[nodiscard]] std::uint64_t durable_revision() const noexcept { return durable_revision_; }
-    [[nodiscard]] std::uint64_t next_row_id() const noexcept { return next_row_id_; }
-    [[nodiscard]] const FlatMap<Key, Unsaved, KeyHash> &unsaved() const noexcept { return unsaved_; }
-    [[nodiscard]] const std::map<std::string, std::uint64_t> &unsaved_records() const noexcept {
-        return unsaved_records_;
-    }
-    // True if the next commit of this chunk should note what the packs hold under it.
-    [[nodiscard]] bool needs_base(const Key &key) const {
-        return index_.chunk(key) == nullptr || stale_bases_.contains(key);
-    }
-    void committed(const SaveChanges &changes, std::uint64_t revision);
+    [[nodiscard]] Sealed seal();
+    void committed(const Sealed &sealed, const Committed &outcome);
+    // Lets go of a little of what commits are done with. False if there was nothing.
+    bool tidy();
+    [[nodiscard]] bool is_concluding() const noexcept { return log_.is_concluding(); }
 
-    // What it holds beside the budget.
+    // What it holds beside the budget, and the part of that which a commit would free.
     [[nodiscard]] std::size_t bytes() const noexcept;
+    [[nodiscard]] std::size_t unsaved_overhead_bytes() const noexcept { return entry_bytes * log_.size(); }
 
 private:
-    std::vector<Key> check_bases(const SaveIndex &saved);
-    void set_record(const std::string &name, Bytes bytes, std::uint64_t revision);
-    void forget_unsaved(const Key &key);
+    // A change, with what a commit makes of it; or a node of a set.
+    static constexpr std::size_t entry_bytes = 160;
+
+    void take_summary(const Summary &summary) noexcept;
+    [[nodiscard]] std::vector<Key> check_bases(Reader &reader, double network_s);
+    void uncount(const Unsaved &change) noexcept;
     [[nodiscard]] Key brick_of(const Key &key) const noexcept;
 
     Backend &backend_;
     const pack::Schema &schema_;
     io::Payloads &payloads_;
     residency::Budget &budget_;
-    SavedIndex index_;
-    FlatMap<Key, Unsaved, KeyHash> unsaved_;
+    Numbering numbering_;
+    SavedBricks saved_bricks_;
+    SavedRecords records_;
+    ChangeLog<Unsaved> log_;
+    FlatMap<Key, Unsaved *, KeyHash> unsaved_;
     FlatMap<Key, std::uint32_t, KeyHash> unsaved_bricks_;
-    std::map<std::string, Bytes, std::less<>> records_;
-    std::map<std::string, std::uint64_t> unsaved_records_; // Their revisions.
-    std::uint64_t record_bytes_ = 0;
-    std::set<Key> stale_bases_; // The save's base is of other content, or is about to be removed with its chunk.
+    std::array<std::uint32_t, 256> versions_{};
+    std::bitset<256> used_layers_;
+    std::set<Key> stale_bases_;
+    // The result of checking the bases, which goes along with the first commit.
+    std::optional<std::uint64_t> checked_stack_;
+    std::shared_ptr<const std::vector<Key>> over_changed_;
     std::uint64_t revision_ = 0, durable_revision_ = 0;
-    std::uint64_t next_row_id_ = 1;
-    bool frame_is_open_ = false;
-    bool is_durable_ = false;
+    std::uint64_t next_id_ = 1;
+    bool frame_is_open_ = false, is_durable_ = false, has_overrides_ = false;
 };
-
-// A record's own copy of some bytes.
-[[nodiscard]] inline Journal::Bytes shared_copy(std::span<const std::byte> bytes) {
-    return std::make_shared<const std::vector<std::byte>>(bytes.begin(), bytes.end());
-}
 
 } // namespace ows::save

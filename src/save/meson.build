@@ -1,4 +1,15 @@
-library_sources += files('backend.cpp', 'journal.cpp', 'provenance.cpp', 'saved_index.cpp', 'sealed_frame.cpp')
+library_sources += files(
+  'backend.cpp',
+  'contents.cpp',
+  'journal.cpp',
+  'numbering.cpp',
+  'provenance.cpp',
+  'saved_bricks.cpp',
+  'saved_records.cpp',
+  'sealed_frame.cpp',
+  'tasks.cpp',
+  'transfer.cpp',
+)
 
 sqlite_dep = dependency('sqlite3', version: '>=3.31', required: get_option('saves'), default_options: wrap_options)
 have_saves = sqlite_dep.found()
@@ -6,12 +17,20 @@ if have_saves
   library_deps += sqlite_dep
   third_party_names += 'sqlite3'
   library_sources += files(
-    'sqlite/save_access.cpp',
-    'sqlite/save_file.cpp',
-    'sqlite/save_read.cpp',
-    'sqlite/save_tables.cpp',
-    'sqlite/save_write.cpp',
+    'sqlite/connections.cpp',
+    'sqlite/copier.cpp',
+    'sqlite/entries.cpp',
+    'sqlite/format1.cpp',
+    'sqlite/index.cpp',
+    'sqlite/opening.cpp',
+    'sqlite/save_files.cpp',
+    'sqlite/save_lock.cpp',
     'sqlite/sqlite.cpp',
+    'sqlite/sqlite_store.cpp',
+    'sqlite/table_reader.cpp',
+    'sqlite/table_writer.cpp',
+    'sqlite/tables.cpp',
+    'sqlite/witness.cpp',
   )
 else
   library_sources += files('save_unbuilt.cpp')

@@ -7,17 +7,16 @@ namespace {
 
 constexpr const char *seed_record = "owstream.seed";
 
-std::string save_title(const Journal &journal) { return "The save \"" + journal.index().path() + "\""; }
+std::string save_title(const Journal &journal) { return "The save \"" + journal.path() + "\""; }
 
 std::optional<std::uint64_t> read_number(const Journal &journal, const std::string &name) {
-    const Journal::Bytes bytes = journal.record(name);
+    const SavedRecords::Bytes bytes = journal.records().find(name);
     if (bytes == nullptr) return std::nullopt;
     const char *first = reinterpret_cast<const char *>(bytes->data());
     std::uint64_t number = 0;
     const auto [end, failure] = std::from_chars(first, first + bytes->size(), number);
     if (failure == std::errc() && end == first + bytes->size()) return number;
-    throw Error(OWS_ERROR_CORRUPT, save_title(journal) + " is damaged: its record \"" + name +
-                                       "\" is not a number. Restore it from a snapshot or a backup.");
+    throw damage_error(journal.path(), "its record \"" + name + "\" is not a number");
 }
 
 void note_number(Journal &journal, const std::string &name, std::uint64_t number) {
@@ -42,7 +41,7 @@ std::uint64_t settle_seed(Journal &journal, std::uint64_t given) {
 
 void note_generator(Journal &journal, std::uint64_t seed, const std::string &layer, std::uint32_t version,
                     bool upgrades) {
-    const std::string name = "owstream.generator " + layer;
+    const std::string name = generator_record(layer);
     const std::optional<std::uint64_t> saved = read_number(journal, name);
     if (saved && *saved != version && !upgrades) {
         throw Error(OWS_ERROR_MISMATCH, save_title(journal) + " was made with version " + std::to_string(*saved) +

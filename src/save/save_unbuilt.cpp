@@ -1,16 +1,21 @@
-// Stands in for save_file.cpp in a build without SQLite.
+// Stands in for src/save/sqlite in a build without SQLite.
 
-#include "base/error.hpp"
-#include "save/save_file.hpp"
+#include "save/store.hpp"
 
 namespace ows::save {
+namespace {
 
-bool saves_are_built() noexcept { return false; }
-
-std::unique_ptr<SaveFile> open_save(const std::string & /*path*/, const std::string & /*snapshot*/,
-                                    const std::string & /*world_name*/) {
+[[noreturn]] void refuse_unbuilt() {
     throw Error(OWS_ERROR_UNSUPPORTED,
                 "This build of owstream has no saves. Install SQLite, and build it with -Dsaves=enabled.");
 }
+
+} // namespace
+
+bool saves_are_built() noexcept { return false; }
+std::unique_ptr<Store> open_store(const OpenOptions &) { refuse_unbuilt(); }
+StoreInfo inspect_store(const std::string &, const OnDamage &) { refuse_unbuilt(); }
+void compact_store(const std::string &, bool, const OnProgress &) { refuse_unbuilt(); }
+std::unique_ptr<Store> open_scratch_store(const std::string &, const std::string &) { refuse_unbuilt(); }
 
 } // namespace ows::save

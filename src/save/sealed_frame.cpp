@@ -1,80 +1,78 @@
 #include "save/sealed_frame.hpp"
 
-#include <iterator>
-
 namespace ows::save {
 namespace {
 
 // A commit that has waited this long for the chunks under its edits goes on without them.
 constexpr double commit_network_s = 0.5;
+constexpr std::size_t most_named_damage = 1000;
 
 } // namespace
 
-SealedFrame::SealedFrame(const Journal &journal, std::unique_ptr<RowBatch> rows, io::Payloads &payloads,
-                         std::string snapshot_path, std::uint64_t ticket)
-    : payloads_(payloads), snapshot_path_(std::move(snapshot_path)), ticket_(ticket), revision_(journal.revision()),
-      next_row_id_(journal.next_row_id()), numbering_(journal.index().numbering()), rows_(std::move(rows)) {
-    for (const auto &entry : journal.unsaved_records()) records_.emplace_back(entry.first, journal.record(entry.first));
-    chunks_.reserve(journal.unsaved().size());
-    journal.unsaved().for_each([&](const Key &key, const Journal::Unsaved &unsaved) {
-        chunks_.push_back({key, unsaved, journal.needs_base(key)});
-        io::Payloads::share(unsaved.payload);
-    });
-}
+Changes SealedFrame::describe(Backend &backend, const pack::Schema &schema) const {
+    const Numbering::Table &numbering = *sealed_.numbering;
+    const std::int64_t now_s = wall_time_s();
+    Changes changes;
+    changes.names = &numbering.names;
+    changes.next_id = sealed_.next_id;
+    changes.stack = sealed_.stack;
+    if (sealed_.over_changed != nullptr) changes.over_changed = *sealed_.over_changed;
 
-SealedFrame::~SealedFrame() {
-    for (const Chunk &chunk : chunks_) payloads_.release(chunk.unsaved.payload);
-}
-
-// The slow part of sealing, which a worker does.
-void SealedFrame::describe(Backend &backend, const pack::Schema &schema) {
-    backend.allow_network(commit_network_s);
-    changes_.names = numbering_->names;
-    changes_.next_row_id = next_row_id_;
-    std::ranges::sort(chunks_, [](const Chunk &a, const Chunk &b) { return a.key < b.key; });
-    for (const auto &[key, unsaved, needs_base] : chunks_) {
-        SaveChanges::Chunk &chunk = changes_.chunks.emplace_back();
-        chunk.key = numbering_->to_save(key);
-        chunk.action = unsaved.action;
-        if (needs_base && unsaved.action != Action::remove) chunk.base = backend.base_of(key);
-        if (unsaved.payload == nullptr) continue;
+    // The way back from the save's layers and spaces to the world's.
+    std::map<std::pair<int, int>, std::pair<std::uint8_t, std::uint16_t>> world_grids;
+    changes.chunks.reserve(sealed_.chunks.size());
+    sealed_.chunks.for_each([&](const Journal::Unsaved &unsaved) {
+        Changes::Chunk &chunk =
+            changes.chunks.emplace_back(Changes::Chunk{numbering.to_save(unsaved.key), unsaved.action});
+        world_grids.try_emplace({chunk.key.layer, chunk.key.space}, unsaved.key.layer, unsaved.key.space);
+        chunk.written_s = now_s;
+        chunk.generator_version = sealed_.generator_versions[unsaved.key.layer];
+        chunk.renews_base = unsaved.renews_base;
+        if (unsaved.payload == nullptr) return;
         chunk.bytes = unsaved.payload->host_bytes();
-        for (std::size_t i = 0; i < unsaved.payload->asset_count; ++i) {
+        for (std::size_t i = 0; i < unsaved.payload->asset_count; ++i)
             chunk.assets.push_back(schema.assets[unsaved.payload->asset_at(i)].name);
-        }
-    }
-    for (const auto &[name, bytes] : records_) {
-        changes_.records.push_back(
-            {name, bytes != nullptr ? Action::put : Action::remove,
-             bytes != nullptr ? std::span<const std::byte>(*bytes) : std::span<const std::byte>()});
-    }
-    if (rows_ == nullptr) return;
-    std::vector<std::size_t> ends;
-    rows_->encode([&](std::uint64_t id, const Key &cell, Action action, std::span<const std::byte> bytes) {
-        changes_.rows.push_back({id, numbering_->to_save(cell), action, {}});
-        row_bytes_.insert(row_bytes_.end(), bytes.begin(), bytes.end());
-        ends.push_back(row_bytes_.size());
     });
-    for (std::size_t i = 0, start = 0; i < ends.size(); start = ends[i++]) {
-        changes_.rows[i].bytes = std::span(row_bytes_).subspan(start, ends[i] - start);
-    }
+    changes.base_of = [&backend, grids = std::move(world_grids),
+                       deadline = platform::Deadline(commit_network_s)](Key key) {
+        std::tie(key.layer, key.space) = grids.at({key.layer, key.space});
+        return backend.base_of(key, deadline);
+    };
+    sealed_.records.for_each([&](const SavedRecords::Change &record) {
+        changes.records.push_back({record.name, record.bytes != nullptr ? Action::put : Action::remove,
+                                   record.bytes != nullptr ? format::ByteView(*record.bytes) : format::ByteView()});
+    });
+    if (entities_ != nullptr) entities_->describe(changes, numbering, now_s);
+    return changes;
 }
 
 bool SealedFrame::write(Backend &backend, const pack::Schema &schema) {
     if (!is_snapshot()) {
-        describe(backend, schema);
-        backend.file().commit(changes_);
+        const std::unique_ptr<Writer> writer = backend.store().write();
+        std::vector<SavedBrick> bricks = writer->apply(describe(backend, schema));
+        outcome_ = writer->commit();
+        outcome_.bricks = std::move(bricks);
         return true;
     }
+    if (snapshot_ == nullptr) {
+        snapshot_ = backend.store().begin_snapshot(snapshot_path_, [this](const Damage &damage) {
+            if (damage_.size() < most_named_damage) damage_.push_back(damage);
+        });
+        return false;
+    }
     // Held here while it works, so that a failure cleans up on this thread.
-    auto snapshot = snapshot_ != nullptr ? std::move(snapshot_) : backend.file().begin_snapshot(snapshot_path_);
+    std::unique_ptr<Snapshot> snapshot = std::move(snapshot_);
     if (!snapshot->step()) {
         snapshot_ = std::move(snapshot);
         return false;
     }
-    describe(backend, schema);
-    snapshot->finish(changes_);
+    snapshot->finish(describe(backend, schema));
     return true;
+}
+
+void SealedFrame::conclude(Journal &journal) const {
+    journal.committed(sealed_, outcome_);
+    if (entities_ != nullptr) entities_->note_durable();
 }
 
 } // namespace ows::save

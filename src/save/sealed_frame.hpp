@@ -1,50 +1,55 @@
 #pragma once
 
 #include "save/journal.hpp"
-#include "save/row_batch.hpp"
 
 namespace ows::save {
 
+// The changed entities of one frame. Made and freed on the update thread.
+class SealedEntities {
+public:
+    SealedEntities() = default;
+    SealedEntities(const SealedEntities &) = delete;
+    SealedEntities &operator=(const SealedEntities &) = delete;
+    virtual ~SealedEntities() = default;
+
+    // For any thread.
+    virtual void describe(Changes &changes, const Numbering::Table &numbering, std::int64_t now_s) const = 0;
+    virtual void note_durable() const = 0;
+};
+
 // All that was unsaved at the end of one frame, on its way into the save or into a snapshot.
-// It repeats what earlier ones still in flight hold, so it is whole even if they fail.
 class SealedFrame {
 public:
-    // With a path, it is a snapshot. `rows` may be null. `ticket` is the latest that has been given out.
-    SealedFrame(const Journal &journal, std::unique_ptr<RowBatch> rows, io::Payloads &payloads,
-                std::string snapshot_path, std::uint64_t ticket);
-    SealedFrame(const SealedFrame &) = delete;
-    SealedFrame &operator=(const SealedFrame &) = delete;
-    ~SealedFrame();
+    // With a path, it is a snapshot. `entities` may be null. `ticket` is the latest that has been given out.
+    SealedFrame(Journal::Sealed sealed, std::unique_ptr<SealedEntities> entities, std::string snapshot_path,
+                std::uint64_t ticket) noexcept
+        : sealed_(std::move(sealed)), entities_(std::move(entities)), snapshot_path_(std::move(snapshot_path)),
+          ticket_(ticket) {}
 
-    // Blocks. False if it has done a part, and is to be called again. For any thread.
+    // Blocks. False if it has done a part, and is to be called again. A snapshot's first part fixes what it copies, and
+    // after that commits may go on. For any thread.
     bool write(Backend &backend, const pack::Schema &schema);
+    // On the update thread, once a commit has been written.
+    void conclude(Journal &journal) const;
 
     [[nodiscard]] bool is_snapshot() const noexcept { return !snapshot_path_.empty(); }
     [[nodiscard]] std::uint64_t ticket() const noexcept { return ticket_; }
-    [[nodiscard]] std::uint64_t revision() const noexcept { return revision_; }
-    // Once it has been written.
-    [[nodiscard]] const SaveChanges &changes() const noexcept { return changes_; }
+    [[nodiscard]] std::uint64_t revision() const noexcept { return sealed_.revision; }
+    [[nodiscard]] bool wants_upkeep() const noexcept { return outcome_.wants_upkeep; }
+    // What a snapshot has met, up to a thousand things.
+    [[nodiscard]] const std::vector<Damage> &damage() const noexcept { return damage_; }
 
 private:
-    struct Chunk {
-        Key key;
-        Journal::Unsaved unsaved;
-        bool needs_base;
-    };
+    [[nodiscard]] Changes describe(Backend &backend, const pack::Schema &schema) const;
 
-    void describe(Backend &backend, const pack::Schema &schema);
-
-    io::Payloads &payloads_;
+    Journal::Sealed sealed_;
+    std::unique_ptr<SealedEntities> entities_;
     std::string snapshot_path_;
-    std::uint64_t ticket_, revision_, next_row_id_;
-    std::shared_ptr<const SaveNumbering> numbering_;
-    std::vector<Chunk> chunks_;
-    std::vector<std::pair<std::string, Journal::Bytes>> records_;
-    std::unique_ptr<RowBatch> rows_;
+    std::uint64_t ticket_;
 
-    SaveChanges changes_;
-    std::vector<std::byte> row_bytes_;
-    std::unique_ptr<SaveFile::Snapshot> snapshot_;
+    Committed outcome_;
+    std::vector<Damage> damage_;
+    std::unique_ptr<Snapshot> snapshot_;
 };
 
 } // namespace ows::save

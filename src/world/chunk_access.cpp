@@ -27,13 +27,12 @@ ChunkId ResidentChunks::id_of(const Key &key) noexcept {
     return id;
 }
 
-ChunkView ResidentChunks::find(const Key &key) {
-    const ChunkId id = id_of(key);
+ChunkView view_resident(const Chunks &chunks, ChunkId id) noexcept {
     if (id == no_id) return {};
-    const residency::BrickState &state = chunks_.state(brick_of(id));
+    const residency::BrickState &state = chunks.state(brick_of(id));
     // Outside the windows, what is known depends on the index and the cache, which a host could not foresee.
-    if (!state.resident.has(slot_of(id)) && !chunks_.bricks()[brick_of(id)].wanted.has(slot_of(id))) return {};
-    if (io::Payload *payload = newest_resident(chunks_, id)) {
+    if (!state.resident.has(slot_of(id)) && !chunks.bricks()[brick_of(id)].wanted.has(slot_of(id))) return {};
+    if (io::Payload *payload = newest_resident(chunks, id)) {
         ChunkView found = ChunkView::of(*payload);
         found.marked = state.rare().frozen.has(slot_of(id));
         return found;

@@ -36,12 +36,15 @@ public:
 // A resident chunk's newest bytes, which may not have been delivered yet. Null if there are none.
 [[nodiscard]] io::Payload *newest_resident(const Chunks &chunks, ChunkId id) noexcept;
 
+// The same, or that a chunk in a window is absent. The id may be no_id.
+[[nodiscard]] ChunkView view_resident(const Chunks &chunks, ChunkId id) noexcept;
+
 // A world's resident chunks, and the absent ones in its windows, for the length of one call.
 class ResidentChunks final : public ChunkAccess {
 public:
     ResidentChunks(const Chunks &chunks, Edits &edits) noexcept : chunks_(chunks), edits_(edits) {}
 
-    [[nodiscard]] ChunkView find(const Key &key) override;
+    [[nodiscard]] ChunkView find(const Key &key) override { return view_resident(chunks_, id_of(key)); }
     void write(std::vector<save::Write> &writes) override;
 
 private:

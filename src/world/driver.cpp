@@ -59,10 +59,11 @@ void Driver::refuse_while_closing(const char *what) const {
 
 // Returns the time that the chores have taken, or 0 if there is no limit to it.
 double Driver::do_chores(double most_s) {
-    if (!features_.any(&Feature::do_chore)) return 0;
+    const auto do_chore = [this] { return saver_.tidy() || features_.any(&Feature::do_chore); };
+    if (!do_chore()) return 0;
     const platform::Clock clock;
     const double start_s = clock.now_s();
-    while (features_.any(&Feature::do_chore) && clock.now_s() - start_s < most_s) {
+    while (do_chore() && clock.now_s() - start_s < most_s) {
     }
     return most_s < never ? clock.now_s() - start_s : 0;
 }
@@ -81,7 +82,7 @@ bool Driver::step(WakePolicy policy, double frame_budget_s) {
     features_.each(&Feature::begin_update, played_s_);
     const double chores_s = do_chores(is_spread ? frame_budget_s / 2 : never);
     slice.extend(chores_s);
-    if (!is_closing_) saver_.tick(time_s_, streamer_.chunks().scheduler().waits_for_room());
+    if (!is_closing_) saver_.tick(time_s_, streamer_.chunks());
     saver_.make_jobs();
     streamer_.merge(time_s_, {host_time_s_.value_or(0), played_s_, step_s_}, slice, share_s);
     streamer_.dispatch(policy, slice.extend(2 * share_s));
@@ -173,6 +174,8 @@ void Driver::refuse_wait(const residency::Readiness &readiness) const {
 void Driver::wait_for_ticket(std::uint64_t ticket, const platform::Deadline &deadline) {
     for (exec::TimeSlice endless;; idle(deadline)) {
         streamer_.collect(endless);
+        while (saver_.tidy()) {
+        }
         saver_.make_jobs();
         executor_.submit(WakePolicy::at_once);
         if (saver_.has_ended(ticket)) return;
@@ -192,9 +195,23 @@ void Driver::await_or_start(std::uint64_t ticket, double timeout_s) {
 
 void Driver::flush(double timeout_s, std::uint64_t &ticket) {
     const Call call(*this, "ows_world_flush");
-    if (settings_.save.empty())
+    if (!journal_.is_durable())
         throw Error(OWS_ERROR_STATE, "This world has no save to flush to. Open it with one, or take a snapshot.");
     await_or_start(ticket = saver_.flush(timeout_s > 0), timeout_s);
+}
+
+void Driver::block(const char *name, const std::function<void(const Blocking &)> &body) {
+    const Call call(*this, name);
+    const platform::Deadline endless(never);
+    const auto wait_until = [&](const std::function<bool()> &is_done) {
+        for (exec::TimeSlice slice;; idle(endless)) {
+            streamer_.collect(slice);
+            saver_.make_jobs();
+            executor_.submit(WakePolicy::at_once);
+            if (is_done()) return;
+        }
+    };
+    body({wait_until, [&] { wait_for_ticket(saver_.flush(true), endless); }});
 }
 
 void Driver::snapshot(const std::string &path, double timeout_s, std::uint64_t &ticket) {

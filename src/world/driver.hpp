@@ -28,6 +28,12 @@ public:
     void flush(double timeout_s, std::uint64_t &ticket);
     void snapshot(const std::string &path, double timeout_s, std::uint64_t &ticket);
     void abandon(std::function<void()> free_world);
+    // For other work that blocks, and delivers no event. `name` is that of the host's call.
+    struct Blocking {
+        std::function<void(const std::function<bool()> &is_done)> wait_until; // Lets jobs run and come back.
+        std::function<void()> commit;
+    };
+    void block(const char *name, const std::function<void(const Blocking &)> &body);
 
     void refuse_in_callback(const char *call) const;
     void refuse_while_closing(const char *what) const;

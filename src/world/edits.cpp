@@ -11,7 +11,7 @@ namespace {
 using save::Action;
 using save::Write;
 
-// What the journal and the save's index take for one more chunk or record.
+// What the journal and a commit take for one more chunk or record.
 constexpr std::uint64_t entry_bytes = 256;
 
 bool has_payload(const Write &write) noexcept { return write.record.empty() && write.action == Action::put; }
@@ -26,6 +26,8 @@ void Edits::refuse_locked(const Key &cell) const {
 void Edits::keep_headroom() {
     if (!save::saves_are_built())
         throw Error(OWS_ERROR_UNSUPPORTED, "This build of owstream has no saves. Build it with -Dsaves=enabled.");
+    if (settings_.is_read_only)
+        throw Error(OWS_ERROR_STATE, "The world was opened with OWS_SAVE_READ_ONLY, so nothing can be changed.");
     const std::uint64_t chosen = settings_.write_headroom_bytes;
     budget_.set_headroom(chosen != 0 ? chosen : budget_.capacity() / 8);
 }

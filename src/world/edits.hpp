@@ -72,7 +72,7 @@ private:
     std::uint64_t marked_bytes_ = 0;
     std::uint64_t refusals_ = 0;
     std::vector<io::Payload *> copies_;
-    std::vector<save::Journal::Bytes> record_copies_;
+    std::vector<save::SavedRecords::Bytes> record_copies_;
 };
 
 } // namespace ows::world

@@ -2,6 +2,7 @@
 
 #include "content/trash.hpp"
 #include "residency/arrivals.hpp"
+#include "save/journal.hpp"
 
 #include <deque>
 
@@ -113,5 +114,11 @@ struct Notice {
     std::uint64_t size = 0;
 };
 using Notices = std::deque<Notice>;
+
+[[nodiscard]] inline Notice damage_notice(const save::Journal &journal, const save::Damage &damage) {
+    const std::optional<Key> cell = damage.cell ? journal.numbering().to_world(*damage.cell) : std::nullopt;
+    return {OWS_EVENT_SAVE_DAMAGED, OWS_ERROR_CORRUPT, cell.value_or(Key{}), damage.entity,
+            journal.damage_text(damage)};
+}
 
 } // namespace ows::world

@@ -5,6 +5,7 @@ library_sources += files(
   'edits.cpp',
   'event_queue.cpp',
   'explain.cpp',
+  'filler.cpp',
   'saver.cpp',
   'streamer.cpp',
   'world.cpp',

@@ -20,9 +20,9 @@ public:
 
     bool run(exec::Executor &executor, bool) override {
         if (frame->write(saver_.backend_, saver_.schema_)) return true;
-        // Loads from the save go between the parts of a snapshot.
-        urgency = least_urgent;
-        executor.requeue(*this, exec::Lane::save);
+        // The older of two snapshots ends first, since they may have the same path.
+        urgency = static_cast<Urgency>(frame->ticket());
+        executor.requeue(*this, exec::Lane::snapshot);
         return false;
     }
     void finish() override { saver_.collect(*this); }
@@ -31,6 +31,21 @@ public:
 
 private:
     Saver &saver_;
+};
+
+// A failure needs no telling: nothing is lost, and the next commit asks again.
+class Saver::UpkeepJob final : public exec::Job {
+public:
+    explicit UpkeepJob(save::Backend &backend) noexcept : backend_(backend) { lane = exec::Lane::commit; }
+
+    bool run(exec::Executor &, bool) override {
+        backend_.store().upkeep();
+        return true;
+    }
+    void finish() override {}
+
+private:
+    save::Backend &backend_;
 };
 
 void Saver::ask_for_marks() {
@@ -56,8 +71,30 @@ void Saver::ask_for_marks() {
 }
 
 std::unique_ptr<save::SealedFrame> Saver::seal_frame(std::string snapshot_path) const {
-    std::unique_ptr<save::RowBatch> rows = origins_.rows() != nullptr ? origins_.rows()->seal() : nullptr;
-    return std::make_unique<SealedFrame>(journal_, std::move(rows), payloads_, std::move(snapshot_path), last_ticket_);
+    return std::make_unique<SealedFrame>(journal_.seal(),
+                                         origins_.rows() != nullptr ? origins_.rows()->seal() : nullptr,
+                                         std::move(snapshot_path), last_ticket_);
+}
+
+// For a flush or a snapshot, which leaves nothing out.
+void Saver::end_frame_whole() {
+    journal_.end_frame();
+    ask_for_marks();
+    if (origins_.rows() != nullptr) origins_.rows()->catch_up_positions(std::numeric_limits<double>::infinity());
+}
+
+// Unsaved bytes within the headroom keep no load waiting, and more than that are piling up anyway.
+bool Saver::would_free_room(const Chunks &chunks) const {
+    if (!chunks.scheduler().waits_for_room()) return false;
+    const residency::Weight held =
+        origins_.rows() != nullptr ? origins_.rows()->held_until_saved() : residency::Weight{};
+    const std::uint64_t beside_bytes = static_cast<std::uint64_t>(held.total_bytes) + journal_.unsaved_overhead_bytes();
+    if (held.budget_bytes > 0 || beside_bytes >= budget_.total_limit() / 64) return true;
+    return std::ranges::any_of(edits_.marks(), [&](const auto &mark) {
+        const ChunkId id = chunks.find(mark.first);
+        const interest::Brick &brick = chunks.bricks()[brick_of(id)];
+        return !(chunks.scheduler().shortfall() > 0 ? brick.required : brick.wanted).has(slot_of(id));
+    });
 }
 
 void Saver::seal() {
@@ -66,24 +103,28 @@ void Saver::seal() {
     clean_at_s_ = now_s_;
 }
 
-void Saver::tick(double game_time_s, bool loads_wait_for_room) {
+void Saver::tick(double game_time_s, const Chunks &chunks) {
     const double lag_s = settings_.clock.now_s() - game_time_s;
     paused_s_ += std::max(0.0, lag_s - std::exchange(lag_s_, lag_s));
     const double time_s = now_s_ = game_time_s + paused_s_;
     if (budget_.demand() == 0) demand_since_s_ = time_s;
     if (time_s - demand_since_s_ > demand_lifetime_s) budget_.set_demand(0);
+    if (origins_.rows() != nullptr) origins_.rows()->catch_up_positions(time_s);
     if (journal_.revision() == sealed_revision_) {
         clean_at_s_ = time_s;
         return;
     }
     const bool marks_have_room =
         budget_.marks_demand() > token_demand_bytes && budget_.fits_write(budget_.marks_demand());
-    if (in_flight_ > 0 || (time_s < retry_at_s_ && !marks_have_room)) return;
+    if (commits_in_flight_ > 0 || (time_s < retry_at_s_ && !marks_have_room)) return;
     const double waited_s = time_s - clean_at_s_;
-    const bool hurried = loads_wait_for_room && waited_s >= hurried_interval_s;
-    const bool piling_up = budget_.unsaved() + edits_.marked_bytes() > budget_.headroom() / 2 ||
-                           (budget_.demand() > 0 && budget_.unsaved() > 0);
-    if (waited_s < settings_.commit_interval_s && !hurried && !piling_up && !marks_have_room && failures_ == 0) return;
+    // Until the last commit has been concluded, what it saved still counts as unsaved.
+    const bool is_concluding =
+        journal_.is_concluding() || (origins_.rows() != nullptr && origins_.rows()->is_concluding());
+    const bool is_early = !is_concluding && (budget_.unsaved() + edits_.marked_bytes() > budget_.headroom() / 2 ||
+                                             (budget_.demand() > 0 && budget_.unsaved() > 0) ||
+                                             (waited_s >= hurried_interval_s && would_free_room(chunks)));
+    if (waited_s < settings_.commit_interval_s && !is_early && !marks_have_room && failures_ == 0) return;
     try {
         ask_for_marks();
     } catch (const Error &failure) {
@@ -94,8 +135,7 @@ void Saver::tick(double game_time_s, bool loads_wait_for_room) {
 }
 
 std::uint64_t Saver::flush(bool waits) {
-    journal_.end_frame();
-    ask_for_marks();
+    end_frame_whole();
     ++last_ticket_;
     // A retry that is in flight may have failed already, before the host mended the cause.
     if (journal_.revision() != sealed_revision_ || (failures_ > 0 && has_unsaved())) seal();
@@ -106,9 +146,8 @@ std::uint64_t Saver::flush(bool waits) {
 }
 
 std::uint64_t Saver::snapshot(const std::string &path, bool waits) {
-    journal_.end_frame();
-    edits_.keep_headroom();
-    ask_for_marks();
+    if (!settings_.is_read_only) edits_.keep_headroom();
+    end_frame_whole();
     ++last_ticket_;
     snapshots_.push_back(seal_frame(path));
     tickets_.push_back({last_ticket_, 0, waits});
@@ -152,21 +191,27 @@ void Saver::rescue() {
 void Saver::start(std::unique_ptr<SealedFrame> frame) {
     auto *job = executor_.make<FrameJob>(0, *this);
     if (job == nullptr) return conclude(*frame, Error(OWS_ERROR_NO_MEMORY, "The allocator has no memory for saving."));
+    ++(frame->is_snapshot() ? snapshots_in_flight_ : commits_in_flight_);
     job->frame = std::move(frame);
-    job->lane = exec::Lane::save;
+    job->lane = exec::Lane::commit;
     executor_.add(*job, false);
-    ++in_flight_;
 }
 
-// A snapshot goes first: a commit that is waiting may be of a later frame.
+// Snapshots begin first: a commit that is waiting may be of a later frame.
 void Saver::make_jobs() {
-    for (std::unique_ptr<SealedFrame> &frame : snapshots_) start(std::move(frame));
-    snapshots_.clear();
-    if (sealed_ != nullptr && in_flight_ == 0) start(std::move(sealed_));
+    while (!snapshots_.empty() && snapshots_in_flight_ < save::Store::most_snapshots) {
+        std::unique_ptr<SealedFrame> frame = std::move(snapshots_.front());
+        snapshots_.pop_front();
+        start(std::move(frame));
+    }
+    if (sealed_ != nullptr && commits_in_flight_ == 0 && snapshots_.empty()) start(std::move(sealed_));
 }
 
 void Saver::collect(const FrameJob &job) {
-    --in_flight_;
+    --(job.frame->is_snapshot() ? snapshots_in_flight_ : commits_in_flight_);
+    for (const save::Damage &damage : job.frame->damage()) notices_.push_back(damage_notice(journal_, damage));
+    if (auto *upkeep = job.frame->wants_upkeep() ? executor_.make<UpkeepJob>(0, backend_) : nullptr)
+        executor_.add(*upkeep, false);
     const bool explained = job.status == OWS_OK || !job.failure.empty();
     conclude(*job.frame, Error(job.status, explained ? job.failure : "There is not enough memory for saving."));
 }
@@ -180,8 +225,7 @@ void Saver::note_failure(const Error &failure) {
 
 void Saver::conclude(const SealedFrame &frame, const Error &outcome) {
     if (!frame.is_snapshot() && outcome.status() == OWS_OK) {
-        journal_.committed(frame.changes(), frame.revision());
-        if (origins_.rows() != nullptr) origins_.rows()->committed(frame.revision());
+        frame.conclude(journal_);
         ++commits_;
         if (std::exchange(failures_, 0) > 0) notices_.push_back({.kind = OWS_EVENT_SAVED});
         retry_at_s_ = 0;

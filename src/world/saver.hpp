@@ -10,21 +10,20 @@ namespace ows::world {
 
 // Decides when frames are committed, and tells the host how flushes and snapshots end.
 //
-// One commit is in flight at a time, and none while a snapshot is being copied, so that frames land in order.
+// One commit is in flight at a time, so that frames land in order. Snapshots go beside them, but a snapshot must begin
+// before a later frame is committed.
 class Saver {
 public:
     Saver(const Settings &settings, ows_world *world, const pack::Schema &schema, save::Journal &journal,
-          save::Backend &backend, const content::Origins &origins, Edits &edits, io::Payloads &payloads,
-          residency::Budget &budget, exec::Executor &executor, Notices &notices, WorldLock &lock,
-          OutOfMemoryLatch &latch)
+          save::Backend &backend, const content::Origins &origins, Edits &edits, residency::Budget &budget,
+          exec::Executor &executor, Notices &notices, WorldLock &lock, OutOfMemoryLatch &latch)
         : settings_(settings), world_(world), schema_(schema), journal_(journal), backend_(backend), origins_(origins),
-          edits_(edits), payloads_(payloads), budget_(budget), executor_(executor), notices_(notices), lock_(lock),
-          latch_(latch) {}
+          edits_(edits), budget_(budget), executor_(executor), notices_(notices), lock_(lock), latch_(latch) {}
 
     // ---- Each of these is the end of a frame.
     // Commits if the interval is over, or unsaved bytes are piling up. Time passes here by the game's clock or by the
     // steady clock, whichever has moved further since the last tick, so that a paused game is saved too.
-    void tick(double game_time_s, bool loads_wait_for_room);
+    void tick(double game_time_s, const Chunks &chunks);
     // These return a ticket. Unless the caller `waits` for it, an event tells how it ends.
     std::uint64_t flush(bool waits);
     std::uint64_t snapshot(const std::string &path, bool waits);
@@ -42,12 +41,15 @@ public:
     // frame.
     void rescue();
 
+    // Lets go of a little of what commits are done with. False if there was nothing.
+    bool tidy() { return journal_.tidy() || (origins_.rows() != nullptr && origins_.rows()->tidy()); }
     // Hands the sealed frames to the executor.
     void make_jobs();
     [[nodiscard]] std::uint64_t commits() const noexcept { return commits_; }
 
 private:
     class FrameJob;
+    class UpkeepJob;
     using SealedFrame = save::SealedFrame;
     struct Ticket {
         std::uint64_t number;
@@ -56,6 +58,8 @@ private:
         std::optional<Error> outcome{};
     };
 
+    void end_frame_whole();
+    [[nodiscard]] bool would_free_room(const Chunks &chunks) const;
     [[nodiscard]] std::unique_ptr<SealedFrame> seal_frame(std::string snapshot_path) const;
     void seal();
     void start(std::unique_ptr<SealedFrame> frame);
@@ -71,19 +75,19 @@ private:
     save::Backend &backend_;
     const content::Origins &origins_;
     Edits &edits_;
-    io::Payloads &payloads_;
+
     residency::Budget &budget_;
     exec::Executor &executor_;
     Notices &notices_;
     WorldLock &lock_;
     OutOfMemoryLatch &latch_;
 
-    std::unique_ptr<SealedFrame> sealed_; // The next commit.
-    std::vector<std::unique_ptr<SealedFrame>> snapshots_;
+    std::unique_ptr<SealedFrame> sealed_;                // The next commit.
+    std::deque<std::unique_ptr<SealedFrame>> snapshots_; // Those that have not begun.
     std::vector<Ticket> tickets_;
     std::uint64_t last_ticket_ = 0, commits_ = 0;
     std::uint64_t sealed_revision_ = 0;
-    std::size_t in_flight_ = 0;
+    unsigned commits_in_flight_ = 0, snapshots_in_flight_ = 0;
     double now_s_ = 0;
     double lag_s_ = std::numeric_limits<double>::infinity(); // The steady clock less the game's, at the last tick.
     double paused_s_ = 0;                                    // All the steady time that the game's clock has missed.

@@ -15,6 +15,8 @@ namespace ows::world {
 struct Settings {
     std::vector<std::string> packs;
     std::string save, snapshot;
+    bool is_read_only = false, salvages = false;
+    decltype(ows_world_desc::on_progress) on_progress = nullptr;
     double commit_interval_s = 0;
     std::uint64_t write_headroom_bytes = 0; // 0: an eighth of the budget.
     std::uint64_t budget_bytes = 0;

@@ -9,24 +9,26 @@ constexpr std::uint64_t table_bytes = sizeof(residency::Cells) + sizeof(content:
 
 // So many batches are gathered into jobs at a time.
 constexpr std::size_t most_gathered_starts = 64;
-// Making the jobs for more cells than this would overrun a slice of time, and so would laying out more saved rows.
+// Making the jobs for more cells than this would overrun a slice of time, and so would copying more bytes for them.
 constexpr std::uint64_t most_gathered_cells = 64;
 constexpr std::uint64_t most_gathered_bytes = 256U << 10U;
 
 } // namespace
 
 Streamer::Streamer(const Settings &settings, residency::Budget &budget, pack::Catalog &catalog,
-                   const content::Origins &origins, save::Journal &journal, content::PackIo &io,
+                   const content::Origins &origins, save::Journal &journal, save::Backend &backend, content::PackIo &io,
                    content::Fetcher &fetcher, io::Payloads &payloads, content::Trash &trash, exec::Executor &executor,
                    const Features &features, Notices &notices, std::function<std::uint64_t()> measure_beside,
                    std::uint64_t handle_salt)
-    : settings_(settings), budget_(budget), io_(io), trash_(trash), executor_(executor), features_(features),
-      notices_(notices), measure_beside_(std::move(measure_beside)), observers_(settings.hysteresis_cells, handle_salt),
-      merger_(observers_, bricks_, settings.hysteresis_s), forecaster_(observers_, bricks_, mix_bits(~handle_salt)),
-      residency_(bricks_, budget, settings.hysteresis_s), slots_(bricks_, trash),
-      devices_(catalog, origins, residency_, settings.workers),
+    : settings_(settings), budget_(budget), saved_bricks_(journal.saved_bricks()), io_(io), trash_(trash),
+      executor_(executor), features_(features), notices_(notices), measure_beside_(std::move(measure_beside)),
+      observers_(settings.hysteresis_cells, handle_salt), merger_(observers_, bricks_, settings.hysteresis_s),
+      forecaster_(observers_, bricks_, mix_bits(~handle_salt)), residency_(bricks_, budget, settings.hysteresis_s),
+      slots_(bricks_, trash), devices_(catalog, origins, residency_, settings.workers),
+      save_locator_(journal, backend, executor),
       // A quarter of the index cache is for blocks of the packs' indexes, and the rest for idle bricks.
-      locator_(catalog, origins, slots_, residency_, locating_, io, devices_, executor, settings.index_cache_bytes / 4),
+      locator_(catalog, save_locator_, origins, slots_, residency_, locating_, io, devices_, executor,
+               settings.index_cache_bytes / 4),
       loader_(fetcher, catalog, origins, journal, residency_, locating_, slots_, payloads, io, devices_, executor),
       job_maker_(loader_, fetcher, catalog, origins, journal, residency_, slots_, io, devices_, executor),
       chunks_(bricks_, residency_, room_, scheduler_, arrivals_, slots_, trash, loader_) {}
@@ -95,6 +97,7 @@ void Streamer::clear_brick(BrickId id) {
     loader_.discard();
     slots_.forget(id);
     locating_.forget(id);
+    saved_bricks_.forget(bricks_[id].key);
 }
 
 bool Streamer::forget_idle_brick() {

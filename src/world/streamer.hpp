@@ -19,9 +19,10 @@ class Streamer {
 public:
     // `measure_beside` gives what the world holds beside the budget. It is called only under a total limit.
     Streamer(const Settings &settings, residency::Budget &budget, pack::Catalog &catalog,
-             const content::Origins &origins, save::Journal &journal, content::PackIo &io, content::Fetcher &fetcher,
-             io::Payloads &payloads, content::Trash &trash, exec::Executor &executor, const Features &features,
-             Notices &notices, std::function<std::uint64_t()> measure_beside, std::uint64_t handle_salt);
+             const content::Origins &origins, save::Journal &journal, save::Backend &backend, content::PackIo &io,
+             content::Fetcher &fetcher, io::Payloads &payloads, content::Trash &trash, exec::Executor &executor,
+             const Features &features, Notices &notices, std::function<std::uint64_t()> measure_beside,
+             std::uint64_t handle_salt);
 
     // ---- The parts of an update, in order.
     void note_update(double clock_s) noexcept { devices_.note_update(clock_s); }
@@ -82,6 +83,7 @@ private:
 
     const Settings &settings_;
     residency::Budget &budget_;
+    save::SavedBricks &saved_bricks_;
     content::PackIo &io_;
     content::Trash &trash_;
     exec::Executor &executor_;
@@ -101,6 +103,7 @@ private:
     residency::Locating locating_{residency_, bricks_};
     content::Slots slots_;
     content::Devices devices_;
+    content::SaveLocator save_locator_;
     content::Locator locator_;
     content::Loader loader_;
     content::JobMaker job_maker_;

@@ -1,6 +1,7 @@
 #include "world/world.hpp"
 
 #include "save/provenance.hpp"
+#include "world/filler.hpp"
 
 namespace ows::world {
 namespace {
@@ -35,11 +36,11 @@ World::World(Settings settings, ows_world *handle)
       executor_({settings_.workers, settings_.max_requests, settings_.clock, settings_.on_jobs, settings_.user, handle},
                 pool_, next_salt()),
       streamer_(
-          settings_, budget_, catalog_, origins_, journal_, io_, fetcher_, payloads_, trash_, executor_, features_,
-          notices_, [this] { return measure_beside(); }, next_salt()),
+          settings_, budget_, catalog_, origins_, journal_, backend_, io_, fetcher_, payloads_, trash_, executor_,
+          features_, notices_, [this] { return measure_beside(); }, next_salt()),
       edits_(settings_, catalog_.schema(), journal_, streamer_.chunks(), payloads_, budget_, latch_),
-      saver_(settings_, handle, catalog_.schema(), journal_, backend_, origins_, edits_, payloads_, budget_, executor_,
-             notices_, lock_, latch_),
+      saver_(settings_, handle, catalog_.schema(), journal_, backend_, origins_, edits_, budget_, executor_, notices_,
+             lock_, latch_),
       events_(settings_, handle, streamer_.chunks(), streamer_.arrivals(), streamer_.slots(), trash_, features_,
               notices_, lock_, latch_),
       retains_(payloads_, next_salt()), driver_(settings_, handle, streamer_, events_, saver_, edits_, journal_,
@@ -54,9 +55,7 @@ void World::open() {
     for (std::size_t pack = 0; pack < catalog_.pack_count(); ++pack)
         executor_.open_lane(io_.lane_of(static_cast<std::uint8_t>(pack)));
     backend_.identify(catalog_);
-    for (const Key &key : journal_.open(settings_.save, settings_.snapshot, settings_.http.timeout_s))
-        notices_.push_back({.kind = OWS_EVENT_SAVED_OVER_CHANGED, .key = key});
-    if (!settings_.save.empty() || !settings_.snapshot.empty()) edits_.keep_headroom();
+    open_save();
     seed_ = save::settle_seed(journal_, settings_.seed);
     space_count_ = schema().spaces.size();
     schema_bytes_ = schema().bytes();
@@ -64,12 +63,27 @@ void World::open() {
     for (const ows_portal &portal : schema().portals) streamer_.forecaster().add_portal(portal);
 }
 
+void World::open_save() {
+    const bool is_any_world = settings_.is_read_only && settings_.packs.empty();
+    const save::Journal::News news =
+        journal_.open({.path = settings_.save,
+                       .snapshot = settings_.snapshot,
+                       .world_name = is_any_world ? std::nullopt : std::optional(schema().name),
+                       .is_read_only = settings_.is_read_only,
+                       .on_progress = progress_of(settings_.on_progress, settings_.user)},
+                      settings_.salvages, settings_.http.timeout_s);
+    if (is_any_world) catalog_.schema().name = backend_.read()->summary().world_name;
+    for (const Key &key : news.over_changed) notices_.push_back({.kind = OWS_EVENT_SAVED_OVER_CHANGED, .key = key});
+    for (const save::Damage &damage : news.damage) notices_.push_back(damage_notice(journal_, damage));
+    if (!settings_.is_read_only && !(settings_.save.empty() && settings_.snapshot.empty())) edits_.keep_headroom();
+}
+
 void World::sync_layers() {
     for (std::uint32_t layer = 0; layer < schema().layers.size(); ++layer) {
         chunks().layer(layer).cell_size = schema().layers[layer].cell_size;
         chunks().layer(layer).is_prepared = settings_.prepare != nullptr && !origins_.layer(layer).has_rows;
     }
-    journal_.index().name(schema());
+    journal_.numbering().name(schema());
 }
 
 void World::check_layers_open() const {
@@ -85,7 +99,7 @@ std::uint32_t World::add_layer(pack::LayerInfo info, ows_request_fn source, void
         require(!origin.is_generated && !origin.is_input,
                 "A layer that a generator makes or reads cannot have a source.");
     }
-    if (!known) journal_.index().check_layer(info);
+    if (!known) journal_.numbering().check_layer(info);
     const std::uint32_t layer = catalog_.schema().add_layer(info.name, info.cell_size);
     pack::LayerInfo &added = catalog_.schema().layers[layer];
     added.lod_count = std::max(added.lod_count, info.lod_count);
@@ -109,10 +123,10 @@ std::uint32_t World::add_spaces(std::span<const std::string> names) {
     std::uint32_t space = 0;
     for (const std::string &name : names) {
         space = catalog_.schema().add_space(name);
-        // The schema, its map of names and the save's index each have it.
+        // The schema, its map of names and the save's numbering each have it.
         if (space >= space_count_) schema_bytes_ += 3 * (name.size() + sizeof(std::string));
     }
-    journal_.index().name(schema());
+    journal_.numbering().name(schema());
     space_count_ = schema().spaces.size();
     return space;
 }
@@ -178,6 +192,20 @@ void World::set_observer(std::uint64_t observer, interest::ObserverSpec spec) {
     static_cast<void>(streamer_.observers().get(observer));
     streamer_.admit_windows(spec, false);
     streamer_.observers().set(observer, std::move(spec));
+}
+
+ChunkView World::peek(const Key &key) const {
+    require(key.layer != asset_layer && !origins_.has_rows(key), "Only a chunk that can be written can be peeked at.");
+    const save::Journal::Unsaved *unsaved = journal_.find(key);
+    if (unsaved == nullptr || unsaved->action == save::Action::remove)
+        return view_resident(streamer_.chunks(), streamer_.chunks().find(key));
+    return unsaved->payload != nullptr ? ChunkView::of(*unsaved->payload) : ChunkView{ChunkView::State::absent};
+}
+
+void World::fill(const Key &min, const Key &max, const save::OnProgress &on_progress) {
+    Filler(schema(), origins_, whole(), journal_, edits_, payloads_, budget_, executor_, latch_,
+           chunks().layer(min.layer).source_bytes)
+        .run(driver_, min, max, on_progress);
 }
 
 void World::invalidate(const Key &min, const Key &max) {

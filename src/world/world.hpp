@@ -1,10 +1,19 @@
 #pragma once
 
 #include "content/whole_reader.hpp"
+#include "world/chunk_access.hpp"
 #include "world/driver.hpp"
 #include "world/retains.hpp"
 
 namespace ows::world {
+
+// Reports to the host's callback, which may be null, and throws if that asks to stop.
+[[nodiscard]] inline save::OnProgress progress_of(ows_progress_fn on_progress, void *user) {
+    return [=](std::uint64_t done, std::uint64_t total) {
+        if (on_progress != nullptr && on_progress(user, done, total) != 0)
+            throw Error(OWS_ERROR_CANCELLED, "It was cancelled.");
+    };
+}
 
 // One open world. It owns all the parts, hands each what it uses, and adds up what they hold.
 class World {
@@ -39,6 +48,10 @@ public:
     void invalidate(const Key &min, const Key &max);
     void set_budget(std::uint64_t bytes);
     std::uint64_t retain(const Key &key);
+    // The newest bytes, as far as they are known without a read.
+    [[nodiscard]] ChunkView peek(const Key &key) const;
+    // Generates and saves a box of one generated layer's cells. Blocks.
+    void fill(const Key &min, const Key &max, const save::OnProgress &on_progress);
     // These throw unless the chunk is resident, and unless the world has the key's space and layer.
     [[nodiscard]] ChunkId resident_chunk(const Key &key) const;
     void check_key(const Key &key) const;
@@ -77,6 +90,7 @@ public:
     [[nodiscard]] std::uint64_t next_salt() noexcept { return salt_ = mix_bits(salt_ + 1); }
 
 private:
+    void open_save();
     void sync_layers();
     [[nodiscard]] ows_stats gather_stats();
     [[nodiscard]] MemoryUse memory() const noexcept;
@@ -96,7 +110,7 @@ private:
     pack::Catalog catalog_{pool_};
     save::Backend backend_;
     save::Journal journal_;
-    content::Origins origins_{journal_, payloads_};
+    content::Origins origins_{journal_};
     content::PackIo io_;
     content::Fetcher fetcher_;
     exec::Executor executor_;

@@ -8,6 +8,18 @@
 
 namespace ows::test {
 
+namespace {
+
+bool is_draft(const std::string &path) { return mentions(path, ".owstream-"); }
+
+std::string bytes_at(const std::string &path) {
+    std::ostringstream bytes;
+    bytes << std::ifstream(path, std::ios::binary).rdbuf();
+    return std::move(bytes).str();
+}
+
+} // namespace
+
 struct FaultyDisk::Calls {
     // The real file follows it in memory.
     struct Handle {
@@ -65,27 +77,23 @@ struct FaultyDisk::Calls {
         if (current->next_operation_fails()) return SQLITE_IOERR_FSYNC;
         if (handle(file).path == nullptr) return SQLITE_OK;
         Content &content = current->contents_[handle(file).path];
-        for (const Change &change : std::exchange(content.pending, {})) {
-            const std::string bytes = change.bytes.value_or("");
-            content.synced.resize(std::max(change.bytes ? content.synced.size() : 0, change.offset + bytes.size()));
-            content.synced.replace(change.offset, bytes.size(), bytes);
-        }
+        content.synced = content.as_written();
+        content.pending.clear();
         if (std::exchange(handle(file).syncs_folder, false)) sync_folder();
         return SQLITE_OK;
     }
 
     static int close(sqlite3_file *file) {
         const Handle &closing = handle(file);
-        if (closing.is_database && closing.path != nullptr && !current->contents_[closing.path].pending.empty()) {
-            ++current->closed_unsynced;
-        }
+        if (closing.is_database && closing.path != nullptr && is_draft(closing.path))
+            current->closed_drafts_.insert(closing.path);
         return pass<&sqlite3_io_methods::xClose>(file);
     }
 
     static sqlite3_io_methods make_methods() {
         using Methods = sqlite3_io_methods;
         Methods methods{};
-        methods.iVersion = 1;
+        methods.iVersion = 2;
         methods.xClose = close;
         methods.xRead = read;
         methods.xWrite = write;
@@ -98,13 +106,19 @@ struct FaultyDisk::Calls {
         methods.xFileControl = pass<&Methods::xFileControl, int, void *>;
         methods.xSectorSize = pass<&Methods::xSectorSize>;
         methods.xDeviceCharacteristics = pass<&Methods::xDeviceCharacteristics>;
+        // The log's index is made anew after a crash, so nothing need be known of it.
+        methods.xShmMap = pass<&Methods::xShmMap, int, int, int, void volatile **>;
+        methods.xShmLock = pass<&Methods::xShmLock, int, int, int>;
+        methods.xShmBarrier = [](sqlite3_file *file) { real(file)->pMethods->xShmBarrier(real(file)); };
+        methods.xShmUnmap = pass<&Methods::xShmUnmap, int>;
         return methods;
     }
 
     static int open(sqlite3_vfs * /*vfs*/, const char *path, sqlite3_file *file, int flags, int *out_flags) {
         static const sqlite3_io_methods methods = make_methods();
         file->pMethods = nullptr;
-        if (current->read_only && path != nullptr) {
+        current->follow_renames();
+        if (current->read_only && path != nullptr && mentions(path, *current->read_only)) {
             flags = (flags & ~(SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE)) | SQLITE_OPEN_READONLY;
         }
         const bool exists = path != nullptr && std::filesystem::exists(path);
@@ -114,9 +128,7 @@ struct FaultyDisk::Calls {
         // As in SQLite's own file system, a log's first sync covers its folder.
         handle(file) = {{&methods}, path, is_database, !is_database};
         if (path != nullptr && !(exists && current->contents_.contains(path))) {
-            std::ostringstream bytes;
-            if (exists) bytes << std::ifstream(path, std::ios::binary).rdbuf();
-            current->contents_[path] = {std::move(bytes).str(), {}, exists};
+            current->contents_[path] = {exists ? bytes_at(path) : "", {}, exists};
         }
         return SQLITE_OK;
     }
@@ -143,6 +155,45 @@ FaultyDisk::~FaultyDisk() {
     sqlite3_vfs_register(real_, 1);
 }
 
+std::string FaultyDisk::Content::as_written() const {
+    std::string all = synced;
+    for (const Change &change : pending) {
+        const std::string bytes = change.bytes.value_or("");
+        all.resize(std::max(change.bytes ? all.size() : 0, change.offset + bytes.size()));
+        all.replace(change.offset, bytes.size(), bytes);
+    }
+    return all;
+}
+
+// The library renames drafts and removes the logs in their way without SQLite, and then syncs the folder. No two drafts
+// have the same bytes, so those tell where one has gone.
+void FaultyDisk::follow_renames() const {
+    std::erase_if(closed_drafts_, [this](const std::string &draft) {
+        if (std::filesystem::exists(draft)) return false;
+        const Content content = std::move(contents_[draft]);
+        contents_.erase(draft);
+        const std::string bytes = content.as_written();
+        std::error_code gone;
+        for (const auto &entry :
+             std::filesystem::directory_iterator(std::filesystem::path(draft).parent_path(), gone)) {
+            const std::string path = entry.path().string();
+            if (!entry.is_regular_file() || entry.file_size() != bytes.size() || bytes_at(path) != bytes) continue;
+            contents_[path] = {content.synced, content.pending, true};
+            renamed_unsynced_ += content.pending.empty() ? 0 : 1;
+            for (const char *suffix : {"-wal", "-journal"}) {
+                contents_.erase(path + suffix);
+                deleted_.erase(path + suffix);
+            }
+        }
+        return true;
+    });
+}
+
+int FaultyDisk::renamed_unsynced() const {
+    follow_renames();
+    return renamed_unsynced_;
+}
+
 bool FaultyDisk::next_operation_fails() {
     if (on_operation) on_operation();
     return failing_operation == operations++;
@@ -150,6 +201,7 @@ bool FaultyDisk::next_operation_fails() {
 
 FaultyDisk::Files FaultyDisk::after_power_loss(std::mt19937 &random) const {
     constexpr std::size_t sector_bytes = 512;
+    follow_renames();
     std::bernoulli_distribution lands(std::array{0.0, 0.5, 0.97, 1.0}[random() % 4]);
     const auto remains_of = [&](const Content &content) {
         std::string bytes = content.synced;
@@ -167,12 +219,13 @@ FaultyDisk::Files FaultyDisk::after_power_loss(std::mt19937 &random) const {
         }
         return bytes;
     };
+    // Nothing reads a draft that a crash has left.
     Files files;
     for (const auto &[path, content] : deleted_) {
-        if (!lands(random)) files[path] = remains_of(content);
+        if (!is_draft(path) && !lands(random)) files[path] = remains_of(content);
     }
     for (const auto &[path, content] : contents_) {
-        if (content.named || lands(random)) files[path] = remains_of(content);
+        if (!is_draft(path) && (content.named || lands(random))) files[path] = remains_of(content);
     }
     return files;
 }

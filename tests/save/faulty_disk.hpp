@@ -7,6 +7,7 @@
 #include <map>
 #include <optional>
 #include <random>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,9 @@ public:
     // so has each truncation, deletion and new file. A file that grew has garbage in its gaps.
     [[nodiscard]] Files after_power_loss(std::mt19937 &random) const;
 
+    // Drafts that took the name of a save with changes that were not synced.
+    [[nodiscard]] int renamed_unsynced() const;
+
     // Called before each write, truncation, sync and deletion.
     std::function<void()> on_operation;
     std::uint64_t operations = 0;
@@ -34,11 +38,9 @@ public:
     std::optional<std::uint64_t> failing_operation;
     // Files whose path has this in it cannot grow.
     std::optional<std::string> full;
-    // No file can be made, and those that exist open only for reading.
-    bool read_only = false;
+    // No file whose path has this in it can be made, and those that exist open only for reading.
+    std::optional<std::string> read_only;
     bool reads_fail = false;
-    // Database files that were closed with changes that were not synced.
-    int closed_unsynced = 0;
 
 private:
     struct Change {
@@ -49,15 +51,20 @@ private:
         std::string synced;
         std::vector<Change> pending;
         bool named = false; // Its entry in the folder is durable.
+
+        [[nodiscard]] std::string as_written() const;
     };
     struct Calls;
 
     bool next_operation_fails();
+    void follow_renames() const;
 
     sqlite3_vfs *real_;
     sqlite3_vfs vfs_;
-    std::map<std::string, Content> contents_;
-    std::map<std::string, Content> deleted_; // Until the folder is synced.
+    mutable std::map<std::string, Content> contents_;
+    mutable std::map<std::string, Content> deleted_; // Until the folder is synced.
+    mutable std::set<std::string> closed_drafts_;
+    mutable int renamed_unsynced_ = 0;
 };
 
 } // namespace ows::test

@@ -53,19 +53,19 @@ TEST_CASE("a file that is no save, or one of a later version, is refused") {
     SUBCASE("another database") { run_sql(stage.save, "PRAGMA journal_mode = WAL; CREATE TABLE t (x)"); }
     SUBCASE("a save with a trigger") {
         Game(stage).close();
-        run_sql(stage.save, "CREATE TRIGGER t AFTER INSERT ON records BEGIN DELETE FROM chunks; END");
+        run_sql(stage.save, "CREATE TRIGGER t AFTER INSERT ON parts BEGIN DELETE FROM entities; END");
     }
-    SUBCASE("a save that has lost a chunk") {
-        Game(stage).write({0, 0}, "edit");
-        run_sql(stage.save, "DELETE FROM chunks");
+    SUBCASE("a save with a unique index, by which a write would delete other rows") {
+        Game(stage).close();
+        run_sql(stage.save, "CREATE UNIQUE INDEX u ON parts (value)");
     }
-    SUBCASE("a save with an impossible size") {
+    SUBCASE("a save that has lost both copies of its index") {
         Game(stage).write({0, 0}, "edit");
-        run_sql(stage.save, "UPDATE chunks SET size = 1 << 40");
+        run_sql(stage.save, "DELETE FROM index_a; DELETE FROM index_b");
     }
     SUBCASE("a later version") {
         Game(stage).close();
-        run_sql(stage.save, "PRAGMA user_version = 2");
+        run_sql(stage.save, "PRAGMA user_version = 3");
         expected = OWS_ERROR_UNSUPPORTED;
     }
     expect_refusal(stage, stage.pack, expected);
@@ -102,7 +102,7 @@ TEST_CASE("in a read-only folder a save is refused at once, and still opens as a
     const Stage stage;
     Game(stage).write({0, 0}, "edit");
     FaultyDisk disk;
-    disk.read_only = true;
+    disk.read_only = stage.dir.path();
     Game game;
     for (const std::string &path : {stage.save, stage.dir.path("new.save")}) {
         CHECK(game.try_start(stage.pack, path) == OWS_ERROR_UNAVAILABLE);
@@ -185,7 +185,10 @@ TEST_CASE("whichever part of a save is damaged, it is reported or does no harm")
         ows_status status = game.try_start(stage.pack, "", stage.save);
         if (status == OWS_OK) status = ows_world_verify(game.world, nullptr, nullptr, nullptr, &game.error);
         if (status == OWS_OK) CHECK(story::check(game, stage) == 9);
-        if (status != OWS_OK) CHECK_MESSAGE(status == OWS_ERROR_CORRUPT, std::string(game.error.message));
+        // This byte is the format's version.
+        if (status != OWS_OK)
+            CHECK_MESSAGE(status == (at == 63 ? OWS_ERROR_UNSUPPORTED : OWS_ERROR_CORRUPT),
+                          std::string(game.error.message));
         reported += status != OWS_OK ? 1 : 0;
     }
     CHECK(reported > 50);

@@ -122,7 +122,7 @@ TEST_CASE_FIXTURE(Slots, "a snapshot holds what commits could not write, and is 
     play(game, 4, 20);
     REQUIRE(game.try_flush() == OWS_ERROR_UNAVAILABLE);
     game.snapshot(slot);
-    CHECK(disk.closed_unsynced == 0);
+    CHECK(disk.renamed_unsynced() == 0);
     CHECK(frame_of(slot) == 20);
     disk.full.reset();
     game.close();

@@ -115,7 +115,7 @@ void bench_entities(Results &results) {
     auto desc = sized<ows_world_desc>();
     desc.save = save.c_str();
     World world(small_pack(results), desc);
-    const ows_entity_layer_desc things{sizeof things, 0, "things", {4, 4, 0}};
+    const ows_entity_layer_desc things{sizeof things, 0, "things", {4, 4, 0}, 0};
     std::uint32_t layer = 0;
     ok(ows_entity_layer_add(world.get(), &things, &layer, last_error()));
 

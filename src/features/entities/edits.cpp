@@ -4,8 +4,8 @@ namespace ows::entities {
 
 namespace {
 
-// A record, its copy in a commit, and its row in the save's index.
-constexpr std::uint64_t changed_entity_bytes = (2 * sizeof(Record)) + 128;
+constexpr std::uint64_t changed_entity_bytes =
+    sizeof(Record) + sizeof(Change) + sizeof(Change::Detail) + sizeof(save::Changes::Entity);
 
 [[noreturn]] void refuse_inactive(std::uint64_t id) {
     throw Error(OWS_ERROR_ABSENT, "Entity " + std::to_string(id) + " is not active, so nothing was changed.");
@@ -74,19 +74,21 @@ void Entities::describe(Record &record, const View &view, io::Payload *payload, 
 
 // A few bytes must not keep a whole cell in memory. Without room for a copy, they do until they are saved.
 void Entities::part_from_cell(Record &record) {
-    if (record.payload == nullptr || record.owns_payload || !budget_.fits_write(record.size)) return;
-    io::Payload *own = payloads_.make(record.size);
+    if (record.payload == nullptr || record.owns_payload) return;
+    io::Payload *own = budget_.fits_write(record.size) ? payloads_.make(record.size) : nullptr;
+    pins_a_cell_ = pins_a_cell_ || (own == nullptr && record.change != nullptr);
     if (own == nullptr) return;
     std::copy_n(record.data, record.size, own->bytes().begin());
     retired_.push_back(std::exchange(record.payload, own));
     record.data = own->bytes().data();
     record.owns_payload = true;
-    count_as_unsaved(record, record.revision != 0);
+    count_as_unsaved(record, record.change != nullptr);
+    unsaved_.follow_bytes(record);
 }
 
-void Entities::note_change(Slot slot, std::uint64_t revision) {
+void Entities::note_change(Slot slot, What what) {
     changes_.note(slot);
-    if (std::exchange(table_[slot].revision, revision) == 0) unsaved_.push_back(slot);
+    unsaved_.note(slot, what);
 }
 
 void Entities::place(Slot slot, std::uint16_t space, const Vec3 &position) {
@@ -96,7 +98,12 @@ void Entities::place(Slot slot, std::uint16_t space, const Vec3 &position) {
     grid.space = space;
     bool on_map = false;
     const Key cell = cell_at(grid, position, on_map);
-    if (cell == record.cell || (!on_map && space == record.cell.space)) return;
+    if (on_map || space != record.cell.space) move_to(slot, cell);
+}
+
+void Entities::move_to(Slot slot, const Key &cell) {
+    Record &record = table_[slot];
+    if (cell == record.cell) return;
     const bool has_needs = !record.look->numbers.empty();
     if (has_needs) note_needs(record.cell);
     table_.move(slot, cell);
@@ -111,8 +118,8 @@ void Entities::spawn(std::span<const Given> entities, std::uint64_t *ids) {
 }
 
 void Entities::spawn_copied(std::span<const Given> entities, std::span<io::Payload *const> copies, std::uint64_t *ids) {
-    const std::uint64_t revision = journal_.note_change();
-    const std::uint64_t first_id = first_spawned_id | journal_.take_row_ids(entities.size());
+    journal_.note_change();
+    const std::uint64_t first_id = first_spawned_id | journal_.take_ids(entities.size());
     for (std::size_t i = 0; i < entities.size(); ++i) {
         const auto &[view, space, layer] = entities[i];
         bool on_map = false;
@@ -120,7 +127,7 @@ void Entities::spawn_copied(std::span<const Given> entities, std::span<io::Paylo
         Record &record = table_[slot];
         take_copy(record, view, copies[i]);
         record.position = view.position;
-        note_change(slot, revision);
+        note_change(slot, What::all);
         if (!record.look->numbers.empty()) note_needs(record.cell);
         reconsider(slot);
         if (ids != nullptr) ids[i] = record.id;
@@ -136,14 +143,14 @@ void Entities::edit(std::span<const Given> entities) {
 
 // Theirs are the first of slots_ and copies_.
 void Entities::edit_copied(std::span<const Given> entities) {
-    const std::uint64_t revision = journal_.note_change();
+    journal_.note_change();
     for (std::size_t i = 0; i < entities.size(); ++i) {
         Record &record = table_[slots_[i]];
         const Look *before = record.look;
         take_copy(record, entities[i].view, copies_[i]);
         if (record.look != before) note_needs(record.cell);
-        note_change(slots_[i], revision);
         place(slots_[i], entities[i].space, entities[i].view.position);
+        note_change(slots_[i], What::all);
         reconsider(slots_[i]);
     }
 }
@@ -157,18 +164,21 @@ void Entities::move(std::span<const std::uint64_t> ids, const double *positions)
 
 // Theirs are moved_.
 void Entities::move_checked(const double *positions) {
-    std::uint64_t revision = 0;
     for (std::size_t i = 0; i < moved_.size(); ++i) {
         Record &record = table_[moved_[i]];
         const Vec3 position{positions[3 * i], positions[(3 * i) + 1], positions[(3 * i) + 2]};
         if (position == record.position) continue;
-        if (revision == 0) revision = journal_.note_change();
-        note_change(moved_[i], revision);
+        const bool is_prompt = !unsaved_.is_seldom(record);
+        if (is_prompt) journal_.note_change();
         if (well_inside(position, record.cell, cell_size_of(record.cell))) {
             record.position = position;
         } else {
+            // So that bytes which it takes along count as unsaved.
+            if (is_prompt) unsaved_.note_move(moved_[i]);
             place(moved_[i], record.cell.space, position);
         }
+        changes_.note(moved_[i]);
+        unsaved_.note_move(moved_[i]);
     }
 }
 
@@ -198,13 +208,25 @@ void Entities::apply(const Batch &batch, std::uint64_t other_bytes, const std::f
 }
 
 void Entities::destroy_checked(std::span<const std::uint64_t> ids) {
-    for (const std::uint64_t id : ids) {
-        const Slot slot = table_.find(id);
-        table_[slot].destroyed = true;
-        note_change(slot, journal_.note_change());
-        if (!table_[slot].look->numbers.empty()) note_needs(table_[slot].cell);
-        reconsider(slot);
-    }
+    for (const std::uint64_t id : ids) erase(id, false);
+}
+
+std::unique_ptr<save::SealedEntities> Entities::seal() {
+    pins_a_cell_ = false;
+    return unsaved_.seal();
+}
+
+bool Entities::tidy() {
+    return unsaved_.tidy([this](Slot slot) {
+        weights_are_stale_ = weights_are_stale_ || table_[slot].counts_as_unsaved;
+        count_as_unsaved(table_[slot], false);
+        // Not here: a flush commits in mid-frame, where the host may still use one that it has just spawned.
+        if (!table_[slot].told) keep_for_now(slot);
+    });
+}
+
+residency::Weight Entities::held_until_saved() const noexcept {
+    return {pins_a_cell_ ? 1 : 0, static_cast<std::int64_t>(unsaved_.count() * changed_entity_bytes)};
 }
 
 } // namespace ows::entities

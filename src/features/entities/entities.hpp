@@ -2,7 +2,7 @@
 
 #include "base/change_list.hpp"
 #include "features/assets/assets.hpp"
-#include "features/entities/table.hpp"
+#include "features/entities/unsaved_entities.hpp"
 #include "world/edits.hpp"
 
 namespace ows::entities {
@@ -14,21 +14,30 @@ struct Given {
     std::uint8_t layer = 0;
 };
 
+// The host's changes by id. Only a put reads more of the entity than that.
+struct ById {
+    std::span<const std::uint32_t> kinds;
+    std::span<const Given> entities;
+};
+
 // The entities of a world.
 //
 // Each has one owner at every moment: its record if it has one, else its row in the save, else the chunk that holds it.
 // A cell that loads passes over whatever has a better owner, so nothing can be doubled; and a record goes only when it
-// is saved and no load that left it out is still to be delivered, so nothing can be lost.
+// is saved and no cell that was read before that can still be shown, so nothing can be lost.
 class Entities final : public world::Feature, public content::RowKeeper {
 public:
     Entities(const pack::Schema &schema, const content::Origins &origins, world::Chunks &chunks, world::Edits &edits,
              save::Journal &journal, io::Payloads &payloads, residency::Budget &budget, world::OutOfMemoryLatch &latch,
-             assets::Assets *assets)
+             world::Notices &notices, assets::Assets *assets)
         : schema_(schema), origins_(origins), chunks_(chunks), edits_(edits), journal_(journal), payloads_(payloads),
-          budget_(budget), latch_(latch), assets_(assets), looks_(schema) {}
+          budget_(budget), latch_(latch), notices_(notices), assets_(assets), looks_(schema) {}
 
     // Gives the engine the rules of a layer of entities.
     void adopt_layer(std::uint32_t number) noexcept;
+    void set_position_interval(std::uint8_t layer, double interval_s) {
+        unsaved_.set_position_interval(layer, interval_s);
+    }
 
     // ---- The host's changes, in edits.cpp. Each throws before it changes anything, or stops the world.
     void spawn(std::span<const Given> entities, std::uint64_t *ids);
@@ -44,10 +53,19 @@ public:
     };
     void apply(const Batch &batch, std::uint64_t other_bytes, const std::function<void()> &with);
 
+    // ---- Its changes to those that may not be loaded, in by_id.cpp.
+    void apply(const ById &writes);
+    // `read` gives the cell with its generated chunk, and is called unless it is resident and sound.
+    void revert_cell(const Key &cell, const std::function<content::StoredCell()> &read);
+
     // ---- Its questions, in queries.cpp.
     [[nodiscard]] std::optional<ows_entity> find(std::uint64_t id) const;
     std::uint32_t list(std::uint64_t &cursor, std::span<ows_entity> entities) const;
-    std::span<const ows_entity> read(const Key &cell, const content::StoredCell &stored);
+    // A damaged one throws, or with `salvages` is left out with a notice.
+    std::span<const ows_entity> read(const Key &cell, const content::StoredCell &stored, bool salvages);
+    // `read` gives the cell and the row of one that is not in memory.
+    using Row = std::pair<Key, format::ByteView>;
+    [[nodiscard]] std::optional<ows_entity> locate(std::uint64_t id, const std::function<std::optional<Row>()> &read);
     void list_cells(std::vector<Key> &cells) const override;
     // These two go by the records, whether or not the host has seen them appear.
     [[nodiscard]] std::optional<Key> cell_of(std::uint64_t id) const noexcept;
@@ -59,8 +77,6 @@ public:
 
     // ---- Cells coming and going, in residency.cpp.
     [[nodiscard]] CellBox covered_cells(const Key &grid) const override { return map_of(grid); }
-    [[nodiscard]] bool keeps(std::uint64_t id) const noexcept override { return table_.find(id) != no_slot; }
-    [[nodiscard]] const char *check(const content::StoredCell &stored) const noexcept override;
     void list_needs(const Key &cell, const content::StoredCell &stored, std::vector<std::uint32_t> &assets) override;
     void begin_update(double played_s) override;
     bool catch_up() override;
@@ -70,15 +86,26 @@ public:
     [[nodiscard]] bool has_event() override { return has_queued(); }
     bool next_event(ows_event &event) override;
     void expire() override;
-    [[nodiscard]] bool holds_up_readiness() const noexcept override { return has_queued(); }
+    [[nodiscard]] bool holds_up_readiness() const noexcept override {
+        return has_queued() || !reverted_.empty() || !reviving_.empty();
+    }
     void revise_shutdown_events(std::deque<ows_event> &events) override;
     [[nodiscard]] world::MemoryUse memory() const noexcept override;
 
-    // ---- Saving, in saving.cpp.
-    std::unique_ptr<save::RowBatch> seal() override;
-    void committed(std::uint64_t revision) override;
+    void add_statistics(ows_stats &stats) const noexcept override;
+
+    // ---- Saving.
+    void catch_up_positions(double now_s) override { unsaved_.catch_up_positions(now_s); }
+    std::unique_ptr<save::SealedEntities> seal() override;
+    bool tidy() override;
+    [[nodiscard]] bool is_concluding() const noexcept override { return unsaved_.is_concluding(); }
+    [[nodiscard]] residency::Weight held_until_saved() const noexcept override;
 
 private:
+    using What = UnsavedEntities::What;
+    // An entity of a stored cell, with the slot of its record if it has been reverted.
+    using VisitOwned = std::function<void(const View &, Slot reverted, bool is_row)>;
+
     [[nodiscard]] const Vec3 &cell_size_of(const Key &cell) const noexcept { return cell_sizes_[cell.layer]; }
     // The cells that entities may be in.
     [[nodiscard]] CellBox map_of(const Key &grid) const;
@@ -96,13 +123,23 @@ private:
     void destroy_checked(std::span<const std::uint64_t> ids);
     void describe(Record &record, const View &view, io::Payload *payload, const std::byte *data);
     void place(Slot slot, std::uint16_t space, const Vec3 &position);
-    void note_change(Slot slot, std::uint64_t revision);
+    void move_to(Slot slot, const Key &cell);
+    void note_change(Slot slot, What what);
     void part_from_cell(Record &record);
     void count_as_unsaved(Record &record, bool counts) noexcept;
 
-    // Visits the entities that a stored cell still owns.
-    void for_each_owned(const Key &cell, const content::StoredCell &stored,
-                        const std::function<void(const View &)> &visit);
+    void put(const Given &entity, io::Payload *copy);
+    void erase(std::uint64_t id, bool reverts);
+    bool revive_some();
+
+    // Visits the entities that a stored cell still owns. True if it has others too.
+    bool for_each_owned(const Key &cell, const content::StoredCell &stored, const VisitOwned &visit);
+    // Those that are damaged, and that no record has taken the place of.
+    [[nodiscard]] std::vector<save::Damage> damage_in(const Key &cell, const content::StoredCell &stored) const;
+    [[nodiscard]] content::StoredCell shown_cell(ChunkId id) const noexcept {
+        return {*chunks_.slots().shown(id).payload, chunks_.slots().location(id)};
+    }
+    void activate(const Key &cell, io::Payload &payload, const View &view, Slot reverted, bool is_row);
     void shown(ChunkId id, const Key &cell, io::Payload &payload);
     void hidden(const Key &cell);
     void asset_shown();
@@ -117,6 +154,8 @@ private:
     void release_if_done(Slot slot);
     void retire(Record &record);
     [[nodiscard]] ows_entity to_host(const Record &record) const noexcept;
+    [[nodiscard]] ows_entity to_host(const Key &cell, const View &view);
+    [[nodiscard]] View view_of_row(std::uint64_t id, format::ByteView row);
 
     const pack::Schema &schema_;
     const content::Origins &origins_;
@@ -126,10 +165,13 @@ private:
     io::Payloads &payloads_;
     residency::Budget &budget_;
     world::OutOfMemoryLatch &latch_;
+    world::Notices &notices_;
     assets::Assets *const assets_; // Null in a world that has none.
     std::array<Vec3, 256> cell_sizes_{};
     Looks looks_;
     Table table_;
+    StaleCells stale_{origins_, chunks_, table_};
+    UnsavedEntities unsaved_{table_, stale_, journal_, payloads_};
     ChangeList changes_; // Records that have been changed, or have appeared or disappeared.
 
     std::vector<Slot> queued_;
@@ -138,9 +180,12 @@ private:
     Ring<Slot> kept_;          // Saved and inactive, and not let go of yet, as when a load under way has left them out.
     std::size_t kept_due_ = 0; // Those at its front, which this update is to look at.
     std::set<std::uint32_t> awaited_assets_; // By those without.
-    std::vector<Slot> unsaved_, leaving_;
+    std::vector<Slot> leaving_;
+    std::vector<Slot> reverted_, reviving_; // Those that are yet to disappear, and those that are being looked for.
+    std::vector<Key> cells_to_search_;
     std::vector<Key> stale_needs_;
     bool weights_are_stale_ = false;
+    bool pins_a_cell_ = false; // An unsaved record has had no room for a copy of its bytes.
 
     // What the host may still be pointing at.
     std::vector<std::vector<ows_entity>> batches_;

@@ -1,1 +1,9 @@
-library_sources += files('edits.cpp', 'map.cpp', 'queries.cpp', 'residency.cpp', 'saving.cpp')
+library_sources += files(
+  'by_id.cpp',
+  'edits.cpp',
+  'map.cpp',
+  'queries.cpp',
+  'residency.cpp',
+  'stale_cells.cpp',
+  'unsaved_entities.cpp',
+)

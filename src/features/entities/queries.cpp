@@ -36,15 +36,28 @@ std::uint32_t Entities::list(std::uint64_t &cursor, std::span<ows_entity> entiti
     return count;
 }
 
-std::span<const ows_entity> Entities::read(const Key &cell, const content::StoredCell &stored) {
-    read_.clear();
+ows_entity Entities::to_host(const Key &cell, const View &view) {
+    Record record{.id = view.id, .cell = cell, .position = view.position};
+    describe(record, view, nullptr, view.data.data());
+    const ows_entity entity = to_host(record);
+    retire(record);
+    return entity;
+}
 
-    for_each_owned(cell, stored, [&](const View &view) {
-        Record record{.id = view.id, .cell = cell, .position = view.position};
-        describe(record, view, nullptr, view.data.data());
-        read_.push_back(to_host(record));
-        retire(record);
-    });
+std::optional<ows_entity> Entities::locate(std::uint64_t id, const std::function<std::optional<Row>()> &read) {
+    if (const Slot slot = table_.find(id); slot != no_slot)
+        return table_[slot].destroyed ? std::nullopt : std::optional(to_host(table_[slot]));
+    const std::optional<Row> row = read();
+    return row ? std::optional(to_host(row->first, view_of_row(id, row->second))) : std::nullopt;
+}
+
+std::span<const ows_entity> Entities::read(const Key &cell, const content::StoredCell &stored, bool salvages) {
+    for (const save::Damage &damage : damage_in(cell, stored)) {
+        if (!salvages) throw Error(OWS_ERROR_CORRUPT, journal_.damage_text(damage));
+        notices_.push_back(world::damage_notice(journal_, damage));
+    }
+    read_.clear();
+    for_each_owned(cell, stored, [&](const View &view, Slot, bool) { read_.push_back(to_host(cell, view)); });
     for_each_in(cell, [&](const ows_entity &entity) { read_.push_back(entity); });
     std::ranges::sort(read_, {}, &ows_entity::id);
     return read_;
@@ -62,7 +75,9 @@ void Entities::for_each_in(const Key &cell, const std::function<void(const ows_e
 }
 
 void Entities::list_cells(std::vector<Key> &cells) const {
-    for (const Slot slot : unsaved_) cells.push_back(table_[slot].cell);
+    for (Slot slot = 0; slot < table_.slot_limit() && unsaved_.count() > 0; ++slot) {
+        if (table_[slot].is_unsaved() && !table_[slot].destroyed) cells.push_back(table_[slot].cell);
+    }
 }
 
 } // namespace ows::entities

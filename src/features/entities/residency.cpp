@@ -1,5 +1,7 @@
 #include "features/entities/entities.hpp"
 
+#include "format/entity_body.hpp"
+
 namespace ows::entities {
 namespace {
 
@@ -25,31 +27,48 @@ void Entities::adopt_layer(std::uint32_t number) noexcept {
     layer.expansion = 3;
 }
 
-const char *Entities::check(const content::StoredCell &stored) const noexcept {
-    const char *damage = stored.chunk().empty() ? nullptr : check_cell(stored.chunk());
-    stored.for_each_row(
-        [&](std::uint64_t, std::span<const std::byte> row) { damage = damage != nullptr ? damage : check_cell(row); });
-    return damage;
+View Entities::view_of_row(std::uint64_t id, format::ByteView row) {
+    View view = decode_body(row.subspan(sizeof(Vec3)), names_);
+    view.id = id;
+    view.position = format::load<Vec3>(row.data());
+    return view;
 }
 
-void Entities::for_each_owned(const Key &cell, const content::StoredCell &stored,
-                              const std::function<void(const View &)> &visit) {
-    const Vec3 corner = corner_of(cell, cell_size_of(cell));
+bool Entities::for_each_owned(const Key &cell, const content::StoredCell &stored, const VisitOwned &visit) {
+    const format::ByteView overrides = stored.overrides();
+    bool has_others = false;
+    std::size_t index = 0;
     const auto unless_overridden = [&](const View &view) {
-        if (!keeps(view.id) && !journal_.index().has_row(view.id)) visit(view);
+        const Slot slot = table_.find(view.id);
+        const bool is_overridden =
+            !overrides.empty() && (overrides[index / 8] >> (index % 8) & std::byte{1}) != std::byte{};
+        const bool is_owned = slot == no_slot ? !is_overridden : table_[slot].destroyed && table_[slot].is_reverted;
+        has_others = has_others || slot != no_slot || is_overridden;
+        ++index;
+        if (is_owned) visit(view, slot, false);
     };
-    if (!stored.chunk().empty()) decode_cell(stored.chunk(), corner, names_, std::cref(unless_overridden));
-    stored.for_each_row([&](std::uint64_t id, std::span<const std::byte> row) {
-        const auto if_itself = [&](const View &view) {
-            if (view.id == id && !keeps(id)) visit(view);
-        };
-        if (journal_.index().has_row_in(id, cell)) decode_cell(row, {}, names_, std::cref(if_itself));
+    if (!stored.chunk().empty())
+        decode_cell(stored.chunk(), corner_of(cell, cell_size_of(cell)), names_, std::cref(unless_overridden));
+    stored.for_each_row([&](std::uint64_t id, format::ByteView row) {
+        const bool is_owned = !row.empty() && table_.find(id) == no_slot;
+        has_others = has_others || !is_owned;
+        if (is_owned) visit(view_of_row(id, row), no_slot, true);
     });
+    return has_others;
+}
+
+std::vector<save::Damage> Entities::damage_in(const Key &cell, const content::StoredCell &stored) const {
+    std::vector<save::Damage> damage;
+    stored.for_each_row([&](std::uint64_t id, format::ByteView row) {
+        if (row.empty() && table_.find(id) == no_slot)
+            damage.push_back({OWS_DAMAGED_ENTITY, "its bytes are wrong", journal_.numbering().to_save(cell), id});
+    });
+    return damage;
 }
 
 void Entities::list_needs(const Key &cell, const content::StoredCell &stored, std::vector<std::uint32_t> &assets) {
     const auto add = [&](const Look &look) { assets.insert(assets.end(), look.numbers.begin(), look.numbers.end()); };
-    const auto add_stored = [&](const View &view) {
+    const auto add_stored = [&](const View &view, Slot, bool) {
         Look &look = *looks_.use(view);
         add(look);
         --look.users;
@@ -75,6 +94,21 @@ void Entities::on_transition(world::Transition &transition, ows_event &event) {
     transition.kind == Kind::load ? shown(transition.id, event.key, *transition.payload) : hidden(event.key);
 }
 
+void Entities::activate(const Key &cell, io::Payload &payload, const View &view, Slot reverted, bool is_row) {
+    // It comes back when its disappearance is over.
+    if (reverted != no_slot && table_[reverted].is_in_events()) return;
+    if (reverted != no_slot) table_.move(reverted, cell);
+    const Slot slot = reverted != no_slot ? reverted : table_.add(view.id, cell);
+    Record &record = table_[slot];
+    const bool has_data = !view.data.empty();
+    describe(record, view, has_data ? io::Payloads::share(&payload) : nullptr, has_data ? view.data.data() : nullptr);
+    record.position = view.position;
+    record.stored_cell = cell;
+    record.has_row = is_row;
+    record.destroyed = record.owns_payload = false;
+    reconsider(slot);
+}
+
 void Entities::shown(ChunkId id, const Key &cell, io::Payload &payload) {
     const content::StoredCell stored(payload, chunks_.slots().location(id));
     table_.set_shown(cell, id);
@@ -82,24 +116,22 @@ void Entities::shown(ChunkId id, const Key &cell, io::Payload &payload) {
         weights_are_stale_ = true;
         reconsider(slot);
     });
-    const auto activate = [&](const View &view) {
-        const Slot slot = table_.add(view.id, cell);
-        const bool has_data = !view.data.empty();
-        describe(table_[slot], view, has_data ? io::Payloads::share(&payload) : nullptr,
-                 has_data ? view.data.data() : nullptr);
-        table_[slot].position = view.position;
-        reconsider(slot);
+    const auto each = [&](const View &view, Slot reverted, bool is_row) {
+        activate(cell, payload, view, reverted, is_row);
     };
-    for_each_owned(cell, stored, std::cref(activate));
+    if (for_each_owned(cell, stored, std::cref(each))) table_.touch(cell);
+    for (const save::Damage &damage : damage_in(cell, stored))
+        notices_.push_back(world::damage_notice(journal_, damage));
     if (table_.home(cell)->first != no_slot || payload.size > 0) note_needs(cell);
 }
 
 void Entities::hidden(const Key &cell) {
+    if (const Home &home = *table_.home(cell); home.is_touched) chunks_.invalidate(home.shown);
     table_.set_shown(cell, no_id);
     slots_.clear();
     table_.for_each_in(cell, [&](Slot slot) { slots_.push_back(slot); });
     for (const Slot slot : slots_) {
-        if (table_[slot].revision != 0) part_from_cell(table_[slot]);
+        if (table_[slot].is_unsaved()) part_from_cell(table_[slot]);
         reconsider(slot);
         release_if_done(slot);
     }
@@ -217,19 +249,26 @@ void Entities::revise_shutdown_events(std::deque<ows_event> &events) {
 }
 
 world::MemoryUse Entities::memory() const noexcept {
-    // A commit copies the unsaved records.
-    std::size_t of_lists = bytes_of(queued_) + bytes_of(unsaved_) + bytes_of(leaving_) + kept_.bytes() +
-                           bytes_of(retired_) + bytes_of(moved_);
+    std::size_t of_lists = bytes_of(queued_) + bytes_of(reverted_) + bytes_of(reviving_) + bytes_of(leaving_) +
+                           kept_.bytes() + bytes_of(retired_) + bytes_of(moved_);
     for (const std::vector<ows_entity> &batch : batches_) of_lists += bytes_of(batch);
-    return {table_.bytes() + looks_.bytes() + of_lists + (unsaved_.size() * sizeof(Record)), table_.free_bytes()};
+    return {table_.bytes() + looks_.bytes() + of_lists + unsaved_.bytes() + stale_.bytes(), table_.free_bytes()};
+}
+
+void Entities::add_statistics(ows_stats &stats) const noexcept {
+    // As the save stores it.
+    constexpr std::uint64_t position_bytes = 28;
+    stats.unsaved_bytes += unsaved_.count() * position_bytes;
 }
 
 void Entities::release_if_done(Slot slot) {
     Record &record = table_[slot];
-    if (record.id == 0 || record.revision != 0 || record.told || record.queued || record.leaving) return;
+    if (record.id == 0 || record.is_in_events()) return;
+    if (record.is_adrift) unsaved_.note(slot, What::position);
+    if (record.change != nullptr || record.waits > 0) return;
     if (!record.destroyed && table_.is_shown(record.cell)) return;
     // What is known or loaded of its cell may lack its row.
-    const ChunkId id = !record.destroyed && journal_.index().has_row(record.id) ? chunks_.find(record.cell) : no_id;
+    const ChunkId id = !record.destroyed && record.has_changed ? chunks_.find(record.cell) : no_id;
     if (id != no_id) {
         const residency::BrickState &state = chunks_.state(brick_of(id));
         if ((chunks_.bricks()[brick_of(id)].wanted & (state.loading | state.loaded)).has(slot_of(id))) {
@@ -249,7 +288,7 @@ void Entities::expire() {
     batches_.resize(std::min(batches_.size(), kept_batches));
     for (const Slot slot : leaving_) {
         table_[slot].leaving = false;
-        if (table_[slot].revision != 0) part_from_cell(table_[slot]);
+        if (table_[slot].is_unsaved()) part_from_cell(table_[slot]);
         release_if_done(slot);
     }
     leaving_.clear();
@@ -263,7 +302,7 @@ void Entities::weigh_cells() {
     std::map<ChunkId, std::uint64_t> own_bytes;
     for (Slot slot = 0; slot < table_.slot_limit(); ++slot) {
         const Record &record = table_[slot];
-        if (record.id == 0 || record.revision != 0 || !record.owns_payload || record.size == 0) continue;
+        if (record.id == 0 || record.counts_as_unsaved || !record.owns_payload || record.size == 0) continue;
         if (table_.is_shown(record.cell)) own_bytes[table_.home(record.cell)->shown] += record.size;
     }
     for (const auto &[id, bytes] : own_bytes) {
@@ -277,6 +316,7 @@ void Entities::begin_update(double /*played_s*/) {
         chunks_.scheduler().waits_for_room() || (residency::Weight{} - budget_.room()).is_positive();
     if (room_is_short && std::exchange(weights_are_stale_, false)) weigh_cells();
     looks_.sweep();
+    stale_.look_again([this](Slot slot) { keep_for_now(slot); });
     kept_due_ = kept_.size();
 }
 
@@ -286,7 +326,7 @@ void Entities::keep_for_now(Slot slot) {
 
 bool Entities::do_chore() {
     constexpr std::size_t most_records = 64;
-    if (kept_due_ == 0) return false;
+    if (kept_due_ == 0) return revive_some();
     for (std::size_t count = 0; count < most_records && kept_due_ > 0; ++count, --kept_due_) {
         const Slot slot = kept_.pop();
         if (table_[slot].id == 0) continue;

@@ -8,13 +8,25 @@
 
 namespace ows::entities {
 
+struct Change;
+
+// The cell of an entity that is known only by its id.
+constexpr Key nowhere{0, 0, 0, 0, asset_layer, 0};
+
 // An entity in memory: one that is active, on its way in or out, or changed and not yet saved.
 struct Record {
     std::uint64_t id = 0; // 0 in a free slot.
     Key cell{};
     Vec3 position{};
-    std::uint64_t revision = 0; // Of its last change; 0 once that is saved.
-    bool told = false;          // The host has seen it appear, and not disappear.
+    Change *change = nullptr;  // Its newest, until that is durable.
+    Key stored_cell = nowhere; // Where its chunk or the save has it, once all its changes are durable.
+    std::uint32_t waits = 0;   // For cells that may have an older version of it to be looked through.
+    bool has_row = false;      // The save has its body, or a change does.
+    bool has_changed = false;  // Since it was loaded.
+    bool is_adrift = false;    // It has moved, in a layer that saves positions seldom, and no change says so yet.
+    bool is_listed_adrift = false;
+    bool is_reverted = false; // While it is also destroyed, a chunk that has it brings it back.
+    bool told = false;        // The host has seen it appear, and not disappear.
     bool destroyed = false;
     bool queued = false;  // To be looked at for an event.
     bool leaving = false; // In a disappearance that is not over.
@@ -27,6 +39,10 @@ struct Record {
     Look *look = nullptr;
     std::array<float, 6> bounds{};
     Slot previous = no_slot, next = no_slot; // In its cell.
+
+    [[nodiscard]] bool is_unsaved() const noexcept { return change != nullptr || is_adrift; }
+    // True while the host has it, or is still to hear of it.
+    [[nodiscard]] bool is_in_events() const noexcept { return told || queued || leaving; }
 };
 
 // A cell that is resident or has records.
@@ -34,6 +50,7 @@ struct Home {
     Slot first = no_slot;
     ChunkId shown = no_id;
     bool needs_are_stale = false;
+    bool is_touched = false; // It is shown, and its payload has an entity that is not shown from there.
 };
 
 // The records, by id and by cell.
@@ -74,8 +91,21 @@ public:
         return found != nullptr && found->shown != no_id;
     }
     void set_shown(const Key &cell, ChunkId id) {
-        homes_[cell].shown = id;
+        Home &found = homes_[cell];
+        found.shown = id;
+        found.is_touched = false;
         drop_if_bare(cell);
+    }
+    void touch(const Key &cell) noexcept {
+        if (Home *found = home(cell); found != nullptr && found->shown != no_id) found->is_touched = true;
+    }
+    [[nodiscard]] std::vector<Key> touched_cells() const {
+        std::vector<Key> cells;
+        homes_.for_each([&](const Key &cell, const Home &found) {
+            if (found.is_touched) cells.push_back(cell);
+        });
+        std::sort(cells.begin(), cells.end());
+        return cells;
     }
 
     // Calls visit(slot), which must not add, move or remove a record.

@@ -16,8 +16,8 @@ std::uint64_t cell_hash(std::uint64_t seed, const std::string &space, const std:
     return XXH3_64bits_withSeed(place.data(), sizeof(place), hash);
 }
 
-std::uint64_t generated_id(std::uint64_t of_cell, std::uint64_t index) noexcept {
-    return (std::uint64_t{OWS_ENTITY_GENERATED} << 62U) | (((of_cell >> 2U) + index) << 2U >> 2U);
+std::uint64_t generated_id(std::uint64_t of_cell, std::uint64_t key) noexcept {
+    return (std::uint64_t{OWS_ENTITY_GENERATED} << 62U) | (((of_cell >> 2U) + key) << 2U >> 2U);
 }
 
 } // namespace
@@ -78,6 +78,15 @@ void GeneratorScope::spawn(std::span<const entities::Given> entities) {
                     entities::lies_in(view.position, key_, cell_size_of(key_)),
                 "A generator's entities must lie in its own cell, space and layer.");
     }
+    if (generators_.recipe_of(key_.layer).has_entity_keys) {
+        std::set<std::uint64_t> keys;
+        for (const entities::Given &entity : entities) {
+            const std::uint64_t key = entity.view.id;
+            require(key != 0 && key >> 62U == 0 && !entity_keys_.contains(key) && keys.insert(key).second,
+                    "Each entity's id must be a key from 1 to 2^62 - 1 that no other in the cell has.");
+        }
+        entity_keys_.merge(keys);
+    }
     for (const entities::Given &entity : entities) spawned_.emplace_back(entity.view, key_);
 }
 
@@ -99,7 +108,7 @@ content::LooseChunk GeneratorScope::finish() {
     std::vector<entities::View> views;
     for (const entities::Given &entity : given.all()) {
         views.push_back(entity.view);
-        views.back().id = generated_id(hash, views.size());
+        views.back().id = generated_id(hash, entity_keys_.empty() ? views.size() : entity.view.id);
     }
     entities::CellEncoder encoder;
     return copy_chunk(encoder.encode(views, entities::corner_of(key_, cell_size_of(key_))), {});

@@ -38,6 +38,7 @@ private:
     const Commission &commission_;
     content::LooseChunk made_;
     std::vector<EntityCopy> spawned_;
+    std::set<std::uint64_t> entity_keys_;
     std::map<Key, PristineCache::Chunk> inputs_;
     std::map<Key, EntityListing> listings_;
     std::exception_ptr input_failure_;

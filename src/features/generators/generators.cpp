@@ -50,8 +50,9 @@ void Generators::add(std::uint32_t layer, Recipe recipe, bool keeps, residency::
     origins_.set_generator(*this);
     origins_.set_endless();
     // In a cell of rows it is laid out as one, and what is saved is a copy.
-    const std::uint64_t of_rows =
-        content::StoredCell::row_bytes(recipe.max_chunk_bytes) + (keeps ? recipe.max_chunk_bytes : 0);
+    const std::uint64_t of_rows = content::StoredCell::row_bytes(recipe.max_chunk_bytes) +
+                                  content::StoredCell::overrides_bytes(recipe.max_chunk_bytes) +
+                                  (keeps ? recipe.max_chunk_bytes : 0);
     rules.source_bytes = origin.has_rows ? static_cast<std::uint32_t>(of_rows) : recipe.max_chunk_bytes;
     recipes_[layer] = std::move(recipe);
 }
@@ -73,7 +74,7 @@ std::optional<LooseChunk> Generators::read_packs(const Key &key) {
     const std::scoped_lock lock(packs_mutex_);
     pack::Scanner &scanner = packs_.scanner(stack_);
     const auto content = scanner.read(key);
-    if (!content) return scanner.is_deleted(key) ? std::optional(LooseChunk{}) : std::nullopt;
+    if (!content) return scanner.locate(key).deleted ? std::optional(LooseChunk{}) : std::nullopt;
     LooseChunk chunk = copy_chunk(content->bytes, content->assets);
     if (const char *damage = origins_.has_rows(key) ? entities::check_cell(view_of(chunk).bytes) : nullptr)
         throw Error(OWS_ERROR_CORRUPT, "The entities of cell " + cell_text(key) + " are corrupt: " + damage + ".");

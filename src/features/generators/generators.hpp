@@ -14,6 +14,7 @@ struct Recipe {
     void *user = nullptr;
     std::uint32_t max_chunk_bytes = 0;
     std::vector<ows_generator_input> inputs{};
+    bool has_entity_keys = false;
 };
 
 using content::Commission;

@@ -90,8 +90,6 @@ Location Scanner::locate(const Key &key) {
     return locations_[shape.slot_of(key)];
 }
 
-bool Scanner::is_deleted(const Key &key) { return locate(key).deleted; }
-
 std::optional<Scanner::Content> Scanner::read(const Key &key) {
     const Schema &schema = catalog_.schema();
     const Location where = locate(key);

@@ -27,8 +27,7 @@ public:
     // Reads a chunk or an asset; empty when there is none. Throws an Error that names the file, the chunk and the
     // cause.
     std::optional<Content> read(const Key &key);
-    // True if a patch has deleted the chunk.
-    [[nodiscard]] bool is_deleted(const Key &key);
+    [[nodiscard]] Location locate(const Key &key);
 
     // What is wrong with a chunk's bytes, as a phrase; or null.
     using FindFault = std::function<const char *(const Key &, std::span<const std::byte>)>;
@@ -43,7 +42,7 @@ private:
     template <class Attempt>
     void with_index(Attempt attempt);
     void load_brick(const Key &brick);
-    [[nodiscard]] Location locate(const Key &key);
+
     [[nodiscard]] std::optional<std::uint32_t> next_grid(std::uint32_t from) const;
     void list_grid(Order from, std::size_t capacity, std::vector<Listed> &out);
 

@@ -1,24 +1,18 @@
 #include "save/sqlite/sqlite.hpp"
 
 #include "base/messages.hpp"
-#include "platform/file_lock.hpp"
+#include "save/contents.hpp"
 
 #include <sqlite3.h>
 
 #include <cerrno>
 #include <cstdlib>
 #include <new>
-#include <optional>
+
 #include <system_error>
 
 namespace ows::save {
 namespace {
-
-#ifdef _WIN32
-constexpr const char *lockless_vfs = "win32-none";
-#else
-constexpr const char *lockless_vfs = "unix-none";
-#endif
 
 // The largest chunk, with the longest list of assets.
 constexpr int max_sqlite_row_bytes = OWS_MAX_SAVED_BYTES + (80 << 20);
@@ -34,106 +28,68 @@ std::string sqlite_uri(const std::string &path) {
     return uri;
 }
 
-#ifndef _WIN32
-// The methods of one open database file, with a FileLock in the place of SQLite's POSIX locks, which the process would
-// lose if the game so much as read its own save. The lock covers the bytes that SQLite locks, so that it and any other
-// user of SQLite keep each other out. It only ever grows stronger, and ends when SQLite closes the file.
-//
-// SQLite's own "unix-none" would not do: it does not notice that a file was replaced, and then deletes the new one's
-// log.
-class LockingMethods : sqlite3_io_methods {
+// The methods of one open database file, without SQLite's POSIX locks, which the process would lose if the game so much
+// as read its own save. SQLite's own "unix-none" would not do: it cannot share a log, and it does not notice that a
+// file was replaced, and then deletes the new one's log.
+class LocklessMethods : sqlite3_io_methods {
 public:
-    using Lock = platform::FileLock;
-
     // The file must hold no lock yet. It owns its new methods.
-    static void install(sqlite3_file *file, const std::string &path, Lock::Kind strongest,
-                        const std::string &shown_path) {
-        file->pMethods = new LockingMethods(file->pMethods, path, strongest, shown_path);
-    }
+    static void install(sqlite3_file *file) { file->pMethods = new LocklessMethods(file->pMethods); }
 
 private:
-    // The pending byte, the reserved byte and the shared range, which SQLite's file format fixes.
-    static constexpr std::int64_t lock_offset = 0x40000000;
-    static constexpr std::int64_t lock_bytes = 512;
-
-    LockingMethods(const sqlite3_io_methods *original, const std::string &path, Lock::Kind strongest,
-                   const std::string &shown_path)
-        : sqlite3_io_methods(*original), original_(original), lock_(path, strongest, shown_path) {
+    explicit LocklessMethods(const sqlite3_io_methods *original) : sqlite3_io_methods(*original), original_(original) {
         xClose = close;
-        xLock = lock;
-        xUnlock = [](sqlite3_file *, int) { return SQLITE_OK; };
-        // SQLite asks while it has the shared lock, which here leaves no one else the reserved byte.
+        xLock = xUnlock = [](sqlite3_file *, int) { return SQLITE_OK; };
         xCheckReservedLock = [](sqlite3_file *, int *reserved) {
             *reserved = 0;
             return SQLITE_OK;
         };
     }
 
-    static const LockingMethods *of(sqlite3_file *file) noexcept {
-        return static_cast<const LockingMethods *>(file->pMethods);
-    }
-
     static int close(sqlite3_file *file) noexcept {
-        const std::unique_ptr<const LockingMethods> self(of(file));
+        const std::unique_ptr<const LocklessMethods> self(static_cast<const LocklessMethods *>(file->pMethods));
         file->pMethods = self->original_;
         return file->pMethods->xClose(file);
     }
 
-    static int lock(sqlite3_file *file, int level) noexcept {
-        const LockingMethods &self = *of(file);
-        const Lock::Kind kind = level > SQLITE_LOCK_SHARED ? Lock::Kind::exclusive : Lock::Kind::shared;
-        if (self.held_ >= kind) return SQLITE_OK;
-        const Lock::Result result = self.lock_.try_lock(kind, lock_offset, lock_bytes);
-        if (result != Lock::Result::taken) return result == Lock::Result::busy ? SQLITE_BUSY : SQLITE_IOERR_LOCK;
-        // A snapshot may have replaced the file since SQLite opened it, and then the lock guards the wrong one.
-        int moved = 0;
-        if (!self.held_) self.xFileControl(file, SQLITE_FCNTL_HAS_MOVED, &moved);
-        if (moved != 0) return SQLITE_BUSY;
-        self.held_ = kind;
-        return SQLITE_OK;
-    }
-
     const sqlite3_io_methods *original_;
-    Lock lock_;
-    mutable std::optional<Lock::Kind> held_;
 };
-#endif
 
 } // namespace
 
 void SqliteFree::operator()(sqlite3 *connection) const noexcept { sqlite3_close_v2(connection); }
-void SqliteFree::operator()(sqlite3_backup *backup) const noexcept { sqlite3_backup_finish(backup); }
+
 void SqliteFree::operator()(sqlite3_stmt *statement) const noexcept { sqlite3_finalize(statement); }
 
 Database::Database(const std::string &path, Mode mode, std::string shown_path) : shown_path_(std::move(shown_path)) {
     const std::string uri = sqlite_uri(path) + (mode == Mode::immutable ? "?immutable=1" : "");
-    const int access = mode == Mode::write ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
+    const bool writes = mode == Mode::write || mode == Mode::write_alone;
+    const int access =
+        (writes ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY) | (mode == Mode::write_alone ? SQLITE_OPEN_CREATE : 0);
     sqlite3 *opened = nullptr;
-    const int result =
-        sqlite3_open_v2(uri.c_str(), &opened, access | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_PRIVATECACHE,
-                        mode == Mode::with_log ? lockless_vfs : nullptr);
+    const int result = sqlite3_open_v2(
+        uri.c_str(), &opened, access | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_PRIVATECACHE, nullptr);
     connection_.reset(opened);
     check(result);
-    if (mode == Mode::write && sqlite3_db_readonly(opened, "main") == 1) check(SQLITE_READONLY);
-#ifndef _WIN32
-    if (!path.empty() && mode != Mode::with_log) {
-        using Kind = platform::FileLock::Kind;
-        LockingMethods::install(file(), path, mode == Mode::write ? Kind::exclusive : Kind::shared, shown_path_);
-    }
-#endif
+    if (writes && sqlite3_db_readonly(opened, "main") == 1) check(SQLITE_READONLY);
+    LocklessMethods::install(file());
 
     check(sqlite3_db_config(opened, SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr));
     for (const int feature :
          {SQLITE_DBCONFIG_TRUSTED_SCHEMA, SQLITE_DBCONFIG_ENABLE_TRIGGER, SQLITE_DBCONFIG_ENABLE_VIEW}) {
         check(sqlite3_db_config(opened, feature, 0, nullptr));
     }
-    check(sqlite3_db_config(opened, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, mode == Mode::write ? 0 : 1, nullptr));
+    check(sqlite3_db_config(opened, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr));
     sqlite3_limit(opened, SQLITE_LIMIT_LENGTH, max_sqlite_row_bytes);
     sqlite3_limit(opened, SQLITE_LIMIT_SQL_LENGTH, 10000);
     sqlite3_limit(opened, SQLITE_LIMIT_EXPR_DEPTH, 20);
     sqlite3_limit(opened, SQLITE_LIMIT_ATTACHED, 0);
-    // Set before the first read, exclusive locking also keeps the log's index in memory, with no "-shm" file.
-    execute("PRAGMA locking_mode = EXCLUSIVE; PRAGMA cell_size_check = ON; PRAGMA fullfsync = ON");
+    // The log's index has locks of its own, which a reader may hold for a moment.
+    sqlite3_busy_timeout(opened, 2000);
+    // Set before the first read, exclusive locking keeps the log's index in memory, with no "-shm" file.
+    if (mode == Mode::write_alone || mode == Mode::with_log) execute("PRAGMA locking_mode = EXCLUSIVE");
+    // A write must not spread the damage of a page, but a read should get what it can from one.
+    if (writes) execute("PRAGMA cell_size_check = ON; PRAGMA fullfsync = ON; PRAGMA secure_delete = FAST");
 }
 
 void Database::check(int result) const {
@@ -172,10 +128,7 @@ void Database::check(int result) const {
     }
 }
 
-Error Database::damage(std::string_view cause) const {
-    return {OWS_ERROR_CORRUPT, "The save " + in_quotes(shown_path_) + " is damaged: " + std::string(cause) +
-                                   ". Restore it from a snapshot or a backup."};
-}
+Error Database::damage(std::string_view cause) const { return damage_error(shown_path_, cause); }
 
 void Database::execute(const char *sql) {
     errno = 0;
@@ -198,10 +151,16 @@ sqlite3_file *Database::file() const {
     return found;
 }
 
-bool Database::read_start(std::span<std::byte> into) {
-    const int result = file()->pMethods->xRead(file(), into.data(), static_cast<int>(into.size()), 0);
+bool Database::read_at(std::uint64_t offset, std::span<std::byte> into) {
+    const int result =
+        file()->pMethods->xRead(file(), into.data(), static_cast<int>(into.size()), static_cast<sqlite3_int64>(offset));
     if (result != SQLITE_IOERR_SHORT_READ) check(result);
     return result == SQLITE_OK;
+}
+
+void Database::write_at(std::uint64_t offset, format::ByteView bytes) {
+    check(file()->pMethods->xWrite(file(), bytes.data(), static_cast<int>(bytes.size()),
+                                   static_cast<sqlite3_int64>(offset)));
 }
 
 std::uint64_t Database::file_bytes() {
@@ -210,7 +169,28 @@ std::uint64_t Database::file_bytes() {
     return static_cast<std::uint64_t>(size);
 }
 
-void Database::lock_shared() { check(file()->pMethods->xLock(file(), SQLITE_LOCK_SHARED)); }
+void Database::fold_log_on_close() noexcept {
+    sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
+}
+
+// SQLite ties this leniency to a writable schema. The connection is read-only, and runs only our own statements.
+void Database::allow_short_file() {
+    check(sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_DEFENSIVE, 0, nullptr));
+    check(sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, nullptr));
+}
+
+void Database::watch_log(std::uint64_t &pages) noexcept {
+    const auto note = [](void *into, sqlite3 *, const char *, int count) {
+        *static_cast<std::uint64_t *>(into) = static_cast<std::uint64_t>(count);
+        return SQLITE_OK;
+    };
+    sqlite3_wal_hook(connection_.get(), note, &pages);
+}
+
+std::uint64_t Database::ask(const char *sql) {
+    Query answer(*this, sql);
+    return answer.next() ? answer.number(0) : 0;
+}
 
 void Database::sync() { check(file()->pMethods->xSync(file(), SQLITE_SYNC_FULL)); }
 
@@ -220,15 +200,15 @@ std::size_t Database::cache_bytes() const noexcept {
     return static_cast<std::size_t>(bytes);
 }
 
-void Database::check_integrity() {
+std::string Database::find_fault() {
     Query report(*this, "PRAGMA integrity_check(1)");
-    if (!report.next() || report.text(0) == "ok") return;
+    if (!report.next() || report.text(0) == "ok") return {};
     // It lists a page that it had no memory for, or could not read, as a fault of the file.
     if (errno == EIO) check(SQLITE_IOERR_READ);
     const std::string text(report.text(0));
     constexpr std::string_view marker = "error code=";
     if (const std::size_t at = text.find(marker); at != std::string::npos) check(std::atoi(&text[at + marker.size()]));
-    throw damage(text.substr(text.rfind('\n') + 1));
+    return text.substr(text.rfind('\n') + 1);
 }
 
 void Query::prepare(const char *sql) {
@@ -266,10 +246,9 @@ bool Query::next() {
     return result == SQLITE_ROW;
 }
 
-std::uint64_t Query::run() {
+void Query::run() {
     while (next()) {
     }
-    return static_cast<std::uint64_t>(sqlite3_changes(database_.connection_.get()));
 }
 
 std::uint64_t Query::number(int column) const noexcept {
@@ -286,20 +265,6 @@ format::ByteView Query::bytes(int column) const {
 std::string_view Query::text(int column) const {
     const format::ByteView found = bytes(column);
     return {reinterpret_cast<const char *>(found.data()), found.size()};
-}
-
-Backup::Backup(Database &from, Database &to)
-    : to_(to), backup_(sqlite3_backup_init(to.connection_.get(), "main", from.connection_.get(), "main")) {
-    if (!backup_) to.check(sqlite3_errcode(to.connection_.get()));
-}
-
-bool Backup::step(int pages) {
-    if (!backup_) return true;
-    errno = 0;
-    const int result = sqlite3_backup_step(backup_.get(), pages);
-    to_.check(result);
-    if (result == SQLITE_DONE) backup_.reset();
-    return result == SQLITE_DONE;
 }
 
 } // namespace ows::save

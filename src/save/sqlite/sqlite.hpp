@@ -6,12 +6,13 @@
 #include "format/bytes.hpp"
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 
 struct sqlite3;
-struct sqlite3_backup;
+
 struct sqlite3_file; // NOLINT(readability-identifier-naming)
 struct sqlite3_stmt;
 
@@ -19,17 +20,21 @@ namespace ows::save {
 
 struct SqliteFree {
     void operator()(sqlite3 *connection) const noexcept;
-    void operator()(sqlite3_backup *backup) const noexcept;
+
     void operator()(sqlite3_stmt *statement) const noexcept;
 };
 
 // One connection, set up for a file that cannot be trusted. For one thread at a time.
+//
+// It takes no lock on the file: that is for a SaveLock. Closing it leaves the log as it is.
 class Database {
 public:
     enum class Mode : std::uint8_t {
-        write,     // Makes the file if need be, and keeps every lock that it takes. An empty path is a temporary file.
-        immutable, // Reads the main file alone, and takes no lock.
-        with_log,  // Reads the file and its write-ahead log, changes neither, and takes no lock.
+        write,       // Shares the log with other connections.
+        read,        // The same, and changes nothing.
+        write_alone, // Makes the file if need be. Like the next two, it is for a file that no one else writes.
+        immutable,   // Reads the main file alone.
+        with_log,    // Reads the file and its log, and changes neither.
     };
 
     // Reads nothing yet. Messages call the file `shown_path`.
@@ -40,14 +45,23 @@ public:
     void roll_back();
     void try_roll_back() noexcept;
 
-    // These go to the file through SQLite's own handle. A lock lasts until the connection is closed.
-    [[nodiscard]] bool read_start(std::span<std::byte> into);
+    // These go to the main file through SQLite's own handle. The first is false if the file is too short.
+    [[nodiscard]] bool read_at(std::uint64_t offset, std::span<std::byte> into);
+    void write_at(std::uint64_t offset, format::ByteView bytes);
     [[nodiscard]] std::uint64_t file_bytes();
-    void lock_shared();
     void sync();
 
-    // Runs SQLite's own check of the whole file, and throws for the first fault.
-    void check_integrity();
+    // Has closing fold the log into the file and remove it. No other connection may be open then.
+    void fold_log_on_close() noexcept;
+    // Reads a file that has been cut short as far as it goes.
+    void allow_short_file();
+    // Has `pages` follow the length of the log, in the place of SQLite's own folding of it.
+    void watch_log(std::uint64_t &pages) noexcept;
+    // The one number that a statement gives.
+    [[nodiscard]] std::uint64_t ask(const char *sql);
+
+    // Runs SQLite's own check of the whole file, and returns the first fault, or nothing.
+    [[nodiscard]] std::string find_fault();
 
     // What its cache of pages holds.
     [[nodiscard]] std::size_t cache_bytes() const noexcept;
@@ -56,7 +70,6 @@ public:
 
 private:
     friend class Query;
-    friend class Backup;
 
     void check(int result) const;
     [[nodiscard]] sqlite3_file *file() const;
@@ -81,8 +94,8 @@ public:
 
     // Moves to the next result, if there is one.
     [[nodiscard]] bool next();
-    // Runs it to its end, and returns the number of rows that it changed.
-    std::uint64_t run();
+    // Runs it to its end.
+    void run();
 
     // Integers keep all 64 bits: SQLite shows those from 2^63 up as negative.
     [[nodiscard]] std::uint64_t number(int column) const noexcept;
@@ -99,17 +112,16 @@ private:
     sqlite3_stmt *statement_ = nullptr;
 };
 
-// Replaces one database's content with another's, in one transaction.
-class Backup {
-public:
-    Backup(Database &from, Database &to);
-
-    // Copies that many pages, or all if it is negative. True when the copy is complete and committed.
-    bool step(int pages);
-
-private:
-    Database &to_;
-    std::unique_ptr<sqlite3_backup, SqliteFree> backup_;
-};
+// Runs a read. Returns the cause if it has met damage, which is then no failure.
+template <class Read>
+[[nodiscard]] std::optional<std::string> damage_in(Read &&read) {
+    try {
+        read();
+    } catch (const Error &error) {
+        if (error.status() != OWS_ERROR_CORRUPT) throw;
+        return error.what();
+    }
+    return std::nullopt;
+}
 
 } // namespace ows::save

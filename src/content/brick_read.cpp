@@ -1,0 +1,89 @@
+#include "content/brick_read.hpp"
+
+#include "format/entity_cell.hpp"
+
+namespace ows::content {
+
+using save::SavedCell;
+
+const char *check_stored(const StoredCell &stored) noexcept {
+    return stored.chunk().empty() ? nullptr : entities::check_cell(stored.chunk());
+}
+
+void BrickRead::read_chunks(const pack::Schema &schema, std::span<Chunk> chunks) {
+    std::ranges::sort(chunks, {}, &Chunk::slot);
+    std::vector<save::Reader::ChunkRead> reads;
+    reads.reserve(chunks.size());
+    for (const auto &[slot, payload, damage] : chunks) {
+        const SavedCell *cell = brick_.find(slot);
+        if (cell != nullptr && 4U * cell->asset_count <= payload->size) payload->asset_count = cell->asset_count;
+        reads.push_back({slot, payload->host_bytes()});
+    }
+    reader_->read_chunks(brick_, reads);
+    for (std::size_t at = 0; at < chunks.size(); ++at) {
+        chunks[at].damage = reads[at].damage;
+        io::Payload &payload = *chunks[at].payload;
+        for (std::size_t i = 0; i < payload.asset_count && reads[at].damage == nullptr; ++i) {
+            // A patch may have removed the asset, which is no reason to withhold what the player made.
+            format::put(&payload.bytes()[payload.host_size() + (4 * i)],
+                        schema.find_asset(reads[at].assets[i]).value_or(no_id));
+        }
+    }
+}
+
+void BrickRead::add_overrides(format::ByteView chunk, format::Bytes &rows) {
+    if (chunk.empty()) return;
+    if (!has_overrides_) has_overrides_ = reader_->summary().overrides > 0;
+    // A malformed chunk fails later.
+    if (!*has_overrides_ || entities::check_cell(chunk) != nullptr) return;
+    std::vector<std::pair<std::uint64_t, std::size_t>> ids;
+    std::vector<std::string_view> names;
+    entities::decode_cell(chunk, {}, names, [&](const entities::View &view) { ids.emplace_back(view.id, ids.size()); });
+    std::ranges::sort(ids);
+    std::span<std::byte> bits;
+    for (const auto &[id, index] : ids) {
+        if (!reader_->home_of(id)) continue;
+        if (bits.empty()) bits = StoredCell::add_row(rows, StoredCell::overrides_id, (ids.size() + 7) / 8);
+        bits[index / 8] |= std::byte{1} << (index % 8);
+    }
+}
+
+const char *BrickRead::lay_over(std::uint32_t slot, const pack::Location &where, io::Payload *&payload,
+                                const io::Payloads &payloads) {
+    const SavedCell *cell = brick_.find(slot);
+    format::Bytes kept, rows;
+    format::ByteView chunk = payload != nullptr ? StoredCell(*payload, where).chunk() : format::ByteView();
+    if (payload == nullptr && !where.deleted && cell != nullptr && cell->chunk == SavedCell::Chunk::present) {
+        save::Reader::ChunkRead read{cell->slot, StoredCell::add_row(kept, StoredCell::generated_id, cell->size)};
+        reader_->read_chunks(brick_, {&read, 1});
+        if (read.damage != nullptr) return read.damage;
+        chunk = read.into;
+    }
+    add_overrides(chunk, rows);
+    if (cell != nullptr && cell->entity_count > 0) {
+        reader_->read_entities(brick_.key_of(*cell), brick_.shape, [&](const save::Reader::Entity &entity) {
+            const std::span<std::byte> row =
+                StoredCell::add_row(rows, entity.id, entity.damage == nullptr ? sizeof(Vec3) + entity.body.size() : 0);
+            if (row.empty()) return;
+            format::put(row.data(), entity.position);
+            std::ranges::copy(entity.body, &row[sizeof(Vec3)]);
+        });
+    }
+    if (payload != nullptr && rows.empty()) return nullptr;
+
+    const format::ByteView front = payload != nullptr ? format::ByteView(payload->bytes()) : kept;
+    const std::uint64_t size = StoredCell::padded(front.size()) + rows.size();
+    if (size > OWS_MAX_CHUNK_BYTES) return "its entities take more than 1 GiB";
+    io::Payload *whole = payloads.make_reserved(static_cast<std::uint32_t>(size));
+    if (whole == nullptr) throw std::bad_alloc();
+    std::ranges::copy(front, whole->bytes().begin());
+    std::ranges::copy(rows, whole->bytes().last(rows.size()).begin());
+    if (payload != nullptr) {
+        whole->read_bytes = payload->read_bytes;
+        payloads.pool().deallocate(payload, sizeof(io::Payload) + payload->size);
+    }
+    payload = whole;
+    return nullptr;
+}
+
+} // namespace ows::content

@@ -1,0 +1,107 @@
+// Changes to entities that may not be loaded. Nothing is read: a record is made, which hides whatever is stored.
+
+#include "features/entities/entities.hpp"
+
+namespace ows::entities {
+
+void Entities::apply(const ById &writes) {
+    for (const Given &entity : writes.entities) {
+        const Slot slot = table_.find(entity.view.id);
+        if (slot != no_slot && !table_[slot].destroyed) edits_.check_unlocked(table_[slot].cell);
+    }
+    copy_data(writes.entities);
+    latch_.guard([&] {
+        for (std::size_t i = 0; i < writes.kinds.size(); ++i) {
+            if (writes.kinds[i] == OWS_ENTITY_PUT) {
+                put(writes.entities[i], copies_[i]);
+            } else {
+                erase(writes.entities[i].view.id, writes.kinds[i] == OWS_ENTITY_REVERT);
+            }
+        }
+    });
+}
+
+void Entities::put(const Given &entity, io::Payload *copy) {
+    const auto &[view, space, layer] = entity;
+    journal_.note_change();
+    if (is_spawned(view.id)) journal_.use_id(view.id - first_spawned_id);
+    bool on_map = false;
+    const Key cell = cell_at({0, 0, 0, space, layer, 0}, view.position, on_map);
+    const Slot known = table_.find(view.id);
+    const Slot slot = known != no_slot ? known : table_.add(view.id, cell);
+    Record &record = table_[slot];
+    note_needs(record.cell);
+    take_copy(record, view, copy);
+    record.position = view.position;
+    record.destroyed = false;
+    move_to(slot, cell);
+    note_change(slot, known != no_slot ? What::all : What::unseen);
+    note_needs(cell);
+    reconsider(slot);
+}
+
+void Entities::erase(std::uint64_t id, bool reverts) {
+    journal_.note_change();
+    const Slot known = table_.find(id);
+    const Slot slot = known != no_slot ? known : table_.add(id, nowhere);
+    Record &record = table_[slot];
+    if (known == no_slot) describe(record, {}, nullptr, nullptr);
+    record.destroyed = true;
+    record.is_reverted = reverts && !is_spawned(id);
+    // Any cell that has been read may take a reverted one for overridden.
+    note_change(slot, known == no_slot || record.is_reverted ? What::unseen : What::all);
+    if (!record.look->numbers.empty()) note_needs(record.cell);
+    reconsider(slot);
+    if (!record.is_reverted) return;
+    reverted_.push_back(slot);
+    ++record.waits;
+}
+
+void Entities::revert_cell(const Key &cell, const std::function<content::StoredCell()> &read) {
+    edits_.check_unlocked(cell);
+    const bool is_at_hand = table_.is_shown(cell) && damage_in(cell, shown_cell(table_.home(cell)->shown)).empty();
+    const content::StoredCell stored = is_at_hand ? shown_cell(table_.home(cell)->shown) : read();
+    std::set<std::uint64_t> ids;
+    if (!stored.chunk().empty())
+        decode_cell(stored.chunk(), {}, names_, [&](const View &view) { ids.insert(view.id); });
+    stored.for_each_row([&](std::uint64_t id, format::ByteView) {
+        if (!is_at_hand && table_.find(id) == no_slot) ids.insert(id);
+    });
+    table_.for_each_in(cell, [&](Slot slot) {
+        if (!table_[slot].destroyed) ids.insert(table_[slot].id);
+    });
+
+    std::vector<Given> entities;
+    entities.reserve(ids.size());
+    for (const std::uint64_t id : ids) entities.emplace_back().view.id = id;
+    apply({std::vector<std::uint32_t>(ids.size(), OWS_ENTITY_REVERT), entities});
+}
+
+// A reverted entity comes back from a resident cell once it has disappeared. Only a touched cell can have it.
+bool Entities::revive_some() {
+    if (reviving_.empty()) {
+        const auto gone = std::ranges::stable_partition(
+            reverted_, [this](Slot slot) { return table_[slot].destroyed && table_[slot].is_in_events(); });
+        if (gone.empty()) return false;
+        reviving_.assign(gone.begin(), gone.end());
+        reverted_.erase(gone.begin(), gone.end());
+        cells_to_search_ = table_.touched_cells();
+    } else if (!cells_to_search_.empty()) {
+        const Key cell = cells_to_search_.back();
+        cells_to_search_.pop_back();
+        if (!table_.is_shown(cell)) return true;
+        const ChunkId id = table_.home(cell)->shown;
+        for_each_owned(cell, shown_cell(id), [&](const View &view, Slot reverted, bool) {
+            if (reverted == no_slot) return;
+            activate(cell, *chunks_.slots().shown(id).payload, view, reverted, false);
+            note_needs(cell);
+        });
+    } else {
+        for (const Slot slot : std::exchange(reviving_, {})) {
+            if (--table_[slot].waits == 0) keep_for_now(slot);
+        }
+    }
+    return true;
+}
+
+} // namespace ows::entities

@@ -1,0 +1,205 @@
+#include "features/entities/unsaved_entities.hpp"
+
+#include "format/entity_body.hpp"
+
+namespace ows::entities {
+
+using save::Action;
+
+class UnsavedEntities::Sealed final : public save::SealedEntities {
+public:
+    Sealed(save::ChangeLog<Change>::Sealed changes, save::ChangeLog<Departure>::Sealed departures) noexcept
+        : changes_(std::move(changes)), departures_(std::move(departures)) {}
+
+    void describe(save::Changes &changes, const save::Numbering::Table &numbering, std::int64_t now_s) const override {
+        const auto to_save = [&](const Key &cell) {
+            return cell == nowhere ? std::nullopt : std::optional(numbering.to_save(cell));
+        };
+        std::vector<std::string_view> names;
+        format::Bytes body;
+        changes.entities.reserve(changes_.size());
+        changes_.for_each([&](const Change &change) {
+            save::Changes::Entity &entity = changes.entities.emplace_back(
+                save::Changes::Entity{change.id, change.action, to_save(change.cell), change.position, {}, {}, now_s});
+            if (change.detail == nullptr) return;
+            const auto &[from, is_unseen, bounds, look, payload, data] = *change.detail;
+            entity.origin = to_save(from);
+            if (look == nullptr) return;
+            names.assign(look->given.begin(), look->given.end());
+            body.clear();
+            append_body({change.id, {}, bounds, look->type, names, data}, body);
+            entity.body = changes.keep(body);
+        });
+    }
+
+    void note_durable() const override {
+        changes_.note_durable();
+        departures_.note_durable();
+    }
+
+private:
+    save::ChangeLog<Change>::Sealed changes_;
+    save::ChangeLog<Departure>::Sealed departures_;
+};
+
+void UnsavedEntities::take_body(Change::Detail &detail, const Record &record) noexcept {
+    io::Payload *payload = io::Payloads::share(record.payload);
+    drop_body(detail);
+    detail.bounds = record.bounds;
+    detail.look = record.look;
+    ++detail.look->users;
+    detail.payload = payload;
+    detail.data = {record.data, record.size};
+}
+
+void UnsavedEntities::drop_body(Change::Detail &detail) noexcept {
+    payloads_.release(std::exchange(detail.payload, nullptr));
+    if (detail.look != nullptr) --std::exchange(detail.look, nullptr)->users;
+}
+
+// The change is whole before anything else can throw, since a world that has stopped may still commit it.
+void UnsavedEntities::note(Slot slot, What what) {
+    Record &record = table_[slot];
+    const bool is_open = log_.is_open(record.change);
+    const bool is_whole = what != What::position || !record.has_row;
+    std::unique_ptr<Change::Detail> detail;
+    if (is_whole && !(is_open && record.change->detail != nullptr))
+        detail = std::make_unique<Change::Detail>(Change::Detail{record.stored_cell});
+    const bool was_unsaved = record.is_unsaved();
+    if (!is_open) record.change = &log_.add({.id = record.id, .slot = slot});
+    count_ += was_unsaved ? 0 : 1;
+    journal_.note_own_change();
+
+    Change &change = *record.change;
+    detail_count_ += detail != nullptr ? 1 : 0;
+    if (detail != nullptr) change.detail = std::move(detail);
+    change.cell = record.cell;
+    change.position = record.position;
+    change.action = record.is_reverted ? Action::remove : Action::tombstone;
+    if (!record.destroyed) change.action = Action::put;
+    if (is_whole) {
+        record.destroyed ? drop_body(*change.detail) : take_body(*change.detail, record);
+        change.detail->is_unseen = change.detail->is_unseen || what == What::unseen;
+    }
+    record.has_row = !record.destroyed;
+    record.has_changed = true;
+    record.is_adrift = false;
+    const Key left = std::exchange(record.stored_cell, record.cell);
+    if (!(left == nowhere) && (record.destroyed || !(left == record.cell))) depart(left);
+}
+
+void UnsavedEntities::follow_bytes(const Record &record) noexcept {
+    if (log_.is_open(record.change) && record.change->detail != nullptr && record.change->detail->look != nullptr)
+        take_body(*record.change->detail, record);
+}
+
+void UnsavedEntities::depart(const Key &cell) {
+    table_.touch(cell);
+    Departure *&last = last_departures_[cell];
+    if (!departures_.is_open(last)) last = &departures_.add({cell});
+}
+
+// ---- Positions that are saved seldom.
+
+void UnsavedEntities::set_position_interval(std::uint8_t layer, double interval_s) {
+    if (interval_s > 0) drifts_[layer].interval_s = interval_s;
+    is_seldom_[layer] = interval_s > 0;
+}
+
+void UnsavedEntities::let_drift(Slot slot) {
+    Record &record = table_[slot];
+    if (!record.is_listed_adrift) drifts_[record.cell.layer].slots.push(slot);
+    count_ += record.is_unsaved() ? 0 : 1;
+    record.is_adrift = record.is_listed_adrift = true;
+}
+
+// A layer's are all due together, so that one commit writes each row of positions.
+void UnsavedEntities::catch_up_positions(double now_s) {
+    for (auto &[layer, drift] : drifts_) {
+        const bool is_due = std::isinf(now_s) || (drift.due_s > 0 && now_s >= drift.due_s);
+        if (is_due) drift.due_count = drift.slots.size();
+        if (!std::isinf(now_s) && (is_due || drift.slots.empty() || drift.due_s == 0))
+            drift.due_s = now_s + drift.interval_s;
+    }
+    while (std::isinf(now_s) && note_due_positions()) {
+    }
+}
+
+bool UnsavedEntities::note_due_positions() {
+    constexpr std::size_t most_records = 64;
+    for (auto &[layer, drift] : drifts_) {
+        if (drift.due_count == 0) continue;
+        for (std::size_t count = 0; count < most_records && drift.due_count > 0; ++count, --drift.due_count) {
+            const Slot slot = drift.slots.pop();
+            if (table_[slot].id == 0) continue;
+            table_[slot].is_listed_adrift = false;
+            if (table_[slot].is_adrift) note(slot, What::position);
+        }
+        return true;
+    }
+    return false;
+}
+
+// ---- Commits.
+
+std::unique_ptr<save::SealedEntities> UnsavedEntities::seal() {
+    return log_.size() == 0 ? nullptr : std::make_unique<Sealed>(log_.seal(), departures_.seal());
+}
+
+void UnsavedEntities::retry(Change &change) {
+    Record &record = table_[change.slot];
+    if (record.change == &change) {
+        record.change = &log_.add({change.id, change.cell, change.position, nullptr, change.slot, 0, change.action});
+        record.change->detail = std::move(change.detail);
+        return;
+    }
+    // The newer change may be only a move, which counts on this one's detail.
+    if (change.detail == nullptr) return;
+    Change &newest = *record.change;
+    if (newest.detail == nullptr) {
+        newest.detail = std::make_unique<Change::Detail>();
+        ++detail_count_;
+        take_body(*newest.detail, record);
+    }
+    if (!(change.detail->from == nowhere)) newest.detail->from = change.detail->from;
+    newest.detail->is_unseen = newest.detail->is_unseen || change.detail->is_unseen;
+}
+
+// The cells that entities have left come first, since a record that is saved may then go.
+bool UnsavedEntities::tidy(const std::function<void(Slot)> &on_saved) {
+    const auto is_last = [this](const Departure &departure) {
+        Departure *const *last = last_departures_.find(departure.cell);
+        return last != nullptr && *last == &departure;
+    };
+    const auto conclude_departure = [&](const Departure &departure) {
+        if (is_last(departure)) last_departures_.erase(departure.cell);
+        stale_.drop(departure.cell);
+    };
+    const auto retry_departure = [&](const Departure &departure) {
+        if (is_last(departure)) last_departures_[departure.cell] = &departures_.add(departure);
+    };
+    const auto conclude = [&](const Change &change) {
+        Record &record = table_[change.slot];
+        if (change.detail != nullptr && change.detail->is_unseen) stale_.wait_for_all(change.slot);
+        if (record.change != &change) return;
+        record.change = nullptr;
+        count_ -= record.is_adrift ? 0 : 1;
+        on_saved(change.slot);
+    };
+    const auto release = [this](Change &change) {
+        if (change.detail == nullptr) return;
+        drop_body(*change.detail);
+        --detail_count_;
+    };
+    return departures_.tidy(conclude_departure, retry_departure, [](const Departure &) {}) ||
+           log_.tidy(conclude, [this](Change &change) { retry(change); }, release) || note_due_positions();
+}
+
+std::size_t UnsavedEntities::bytes() const noexcept {
+    std::size_t of_drifts = 0;
+    for (const auto &[layer, drift] : drifts_) of_drifts += drift.slots.bytes();
+    return (log_.size() * (sizeof(Change) + sizeof(save::Changes::Entity))) + (detail_count_ * sizeof(Change::Detail)) +
+           (departures_.size() * sizeof(Departure)) + last_departures_.bytes() + of_drifts;
+}
+
+} // namespace ows::entities

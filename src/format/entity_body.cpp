@@ -1,0 +1,61 @@
+#include "format/entity_body.hpp"
+
+#include <algorithm>
+#include <optional>
+
+namespace ows::entities {
+namespace {
+
+using Bounds = std::array<float, 6>;
+
+// In the last word, beside the size of the data.
+constexpr std::uint32_t has_bounds_bit = 0x80000000;
+
+struct BodyParts {
+    format::ByteView data;
+    Bounds bounds{};
+    std::string_view names; // The type and the assets, each ended by a zero byte.
+};
+
+std::optional<BodyParts> split_body(format::ByteView body) noexcept {
+    if (body.size() < 4) return std::nullopt;
+    const auto last = format::load<std::uint32_t>(&body[body.size() - 4]);
+    const std::size_t data_bytes = last & ~has_bounds_bit;
+    const std::size_t names_at = data_bytes + ((last & has_bounds_bit) != 0 ? sizeof(Bounds) : 0);
+    if (names_at >= body.size() - 4) return std::nullopt;
+    return BodyParts{body.first(data_bytes),
+                     names_at > data_bytes ? format::load<Bounds>(&body[data_bytes]) : Bounds{},
+                     {reinterpret_cast<const char *>(&body[names_at]), body.size() - 4 - names_at}};
+}
+
+} // namespace
+
+void append_body(const View &entity, format::Bytes &out) {
+    const auto add = [&](format::ByteView bytes) { out.insert(out.end(), bytes.begin(), bytes.end()); };
+    const auto add_name = [&](std::string_view name) {
+        add(std::as_bytes(std::span(name.substr(0, name.find('\0')))));
+        out.push_back({});
+    };
+    const bool has_bounds = entity.bounds != Bounds{};
+    add(entity.data);
+    if (has_bounds) add(std::as_bytes(std::span(entity.bounds)));
+    add_name(entity.type);
+    for (const std::string_view name : entity.assets) add_name(name);
+    format::append(out, entity.data.size() | (has_bounds ? has_bounds_bit : 0), 4);
+}
+
+bool check_body(format::ByteView body) noexcept {
+    const std::optional<BodyParts> parts = split_body(body);
+    return parts && parts->names.back() == '\0' && parts->names.find('\0') <= OWS_MAX_NAME_BYTES &&
+           std::ranges::count(parts->names, '\0') <= 65536 &&
+           std::ranges::all_of(parts->bounds, [](float value) { return std::isfinite(value); });
+}
+
+View decode_body(format::ByteView body, std::vector<std::string_view> &names) {
+    auto [data, bounds, text] = split_body(body).value_or(BodyParts{});
+    names.clear();
+    for (; !text.empty(); text.remove_prefix(names.back().size() + 1)) names.push_back(text.substr(0, text.find('\0')));
+    return {0, {}, bounds, names.front(), std::span(names).subspan(1), data};
+}
+
+} // namespace ows::entities

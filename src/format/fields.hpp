@@ -1,0 +1,78 @@
+#pragma once
+
+// Numbers of varying length (LEB128), and the things that are made of them.
+
+#include "format/bytes.hpp"
+
+#include <limits>
+#include <string_view>
+
+namespace ows::format {
+
+class FieldWriter {
+public:
+    void number(std::uint64_t value) {
+        for (; value >= 0x80; value >>= 7U) bytes_.push_back(static_cast<std::byte>(value | 0x80U));
+        bytes_.push_back(static_cast<std::byte>(value));
+    }
+    // The sign goes in the lowest bit.
+    void signed_number(std::int64_t value) {
+        number((static_cast<std::uint64_t>(value) << 1U) ^ static_cast<std::uint64_t>(value >> 63));
+    }
+    // With their length.
+    void bytes(ByteView value) {
+        number(value.size());
+        bytes_.insert(bytes_.end(), value.begin(), value.end());
+    }
+    void text(std::string_view value) { bytes(std::as_bytes(std::span(value))); }
+
+    [[nodiscard]] Bytes take() noexcept { return std::move(bytes_); }
+
+private:
+    Bytes bytes_;
+};
+
+// Each member throws Malformed if the bytes do not hold what it reads.
+class FieldReader {
+public:
+    explicit FieldReader(ByteView bytes) noexcept : rest_(bytes) {}
+
+    std::uint64_t number() {
+        std::uint64_t value = 0;
+        for (std::size_t at = 0; at < rest_.size() && at < 10; ++at) {
+            value |= (std::to_integer<std::uint64_t>(rest_[at]) & 0x7FU) << (7 * at);
+            if (rest_[at] >= std::byte{0x80}) continue;
+            rest_ = rest_.subspan(at + 1);
+            return value;
+        }
+        throw Malformed("it is cut short");
+    }
+    template <class T>
+    T up_to(std::uint64_t most = std::numeric_limits<T>::max(), const char *excess = "a number is out of range") {
+        const std::uint64_t value = number();
+        expect(value <= most, excess);
+        return static_cast<T>(value);
+    }
+    std::int64_t signed_number() {
+        const std::uint64_t value = number();
+        return static_cast<std::int64_t>((value >> 1U) ^ (0 - (value & 1U)));
+    }
+    ByteView bytes() {
+        const std::uint64_t size = number();
+        expect(size <= rest_.size(), "it is cut short");
+        const ByteView value = rest_.first(static_cast<std::size_t>(size));
+        rest_ = rest_.subspan(value.size());
+        return value;
+    }
+    std::string_view text() {
+        const ByteView value = bytes();
+        return {reinterpret_cast<const char *>(value.data()), value.size()};
+    }
+
+    [[nodiscard]] ByteView rest() const noexcept { return rest_; }
+
+private:
+    ByteView rest_;
+};
+
+} // namespace ows::format

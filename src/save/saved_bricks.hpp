@@ -1,0 +1,43 @@
+#pragma once
+
+#include "base/flat_map.hpp"
+#include "save/contents.hpp"
+
+namespace ows::save {
+
+// What the save holds in the bricks that are in play, as of the last commit that has been concluded. Keys are the
+// world's. A commit tells what it has made of each brick, so nothing is read twice, and a read that it has overtaken
+// counts for nothing.
+class SavedBricks {
+public:
+    struct Cell {
+        std::uint32_t size = 0; // Of its chunk, with its asset numbers.
+        std::uint32_t entity_count = 0, entity_bytes = 0;
+        std::uint8_t slot = 0;
+        SavedCell::Chunk chunk = SavedCell::Chunk::none;
+    };
+    struct Entry {
+        std::uint64_t awaited_read = 0; // 0 once it is known, or has failed.
+        std::vector<Cell> cells;
+        std::optional<Error> failure;
+    };
+
+    // Null for one that has not been asked for.
+    [[nodiscard]] const Entry *find(const Key &brick) const noexcept { return entries_.find(brick); }
+    // Returns the number of the read that is to answer.
+    [[nodiscard]] std::uint64_t ask(const Key &brick) { return entries_[brick].awaited_read = ++reads_; }
+    void answer(const Key &brick, std::uint64_t read, const SavedBrick &saved);
+    void fail(const Key &brick, std::uint64_t read, const Error &failure);
+    // For a commit.
+    void update(const Key &brick, const SavedBrick &saved);
+    void forget(const Key &brick) noexcept;
+
+    [[nodiscard]] std::size_t bytes() const noexcept { return entries_.bytes() + (cell_count_ * sizeof(Cell)); }
+
+private:
+    FlatMap<Key, Entry, KeyHash> entries_;
+    std::uint64_t reads_ = 0;
+    std::size_t cell_count_ = 0;
+};
+
+} // namespace ows::save

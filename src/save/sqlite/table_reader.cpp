@@ -1,0 +1,184 @@
+#include "save/sqlite/table_reader.hpp"
+
+#include <algorithm>
+
+namespace ows::save {
+namespace {
+
+using entry::Kind;
+
+constexpr const char *not_read_yet = "it is missing";
+
+} // namespace
+
+Damage index_damage(Kind kind, bool is_lost) {
+    const char *things = "chunks";
+    if (kind == Kind::homes || kind == Kind::group) things = "entities";
+    if (kind == Kind::record) things = "records";
+    if (kind == Kind::head || kind == Kind::layer || kind == Kind::space) things = "names";
+    return {.cause = is_lost ? std::string("a part of its index of ") + things + " is lost, with what that listed"
+                             : std::string("one copy of its index of ") + things + " is wrong",
+            .is_harmless = !is_lost};
+}
+
+// One pass over the rows, for the chunks of one part that lie close together.
+void TableReader::read_in_range(const SavedBrick &brick, std::span<ChunkRead> reads) {
+    const auto blob_of = [&](const ChunkRead &read) {
+        return Blob(brick.number, read.slot, brick.shape.cell_at(brick.key, read.slot), read.into.size());
+    };
+    Query rows(tables_->database, "SELECT id, value FROM parts WHERE id BETWEEN ? AND ?",
+               blob_of(reads.front()).row_of(1), blob_of(reads.back()).row_of(1));
+    for (auto read = reads.begin(); read != reads.end() && rows.next();) {
+        while (read != reads.end() && blob_of(*read).row_of(1) < rows.number(0)) ++read;
+        if (read == reads.end() || blob_of(*read).row_of(1) != rows.number(0)) continue;
+        if (blob_of(*read).last_part() == 1)
+            read->damage = tables_->codec.decode(blob_of(*read).seed_of(1), rows.bytes(1), read->into);
+        ++read;
+    }
+}
+
+void TableReader::read_chunks(const SavedBrick &brick, std::span<ChunkRead> reads) {
+    for (ChunkRead &read : reads) read.damage = not_read_yet;
+    for (auto first = reads.begin(); first != reads.end();) {
+        // Stepping over a row would read all its bytes, so a range has no gap.
+        auto last = first + 1;
+        while (last != reads.end() && last->slot == last[-1].slot + 1 && last[-1].into.size() <= Blob::part_bytes)
+            ++last;
+        if (last - first > 1) static_cast<void>(damage_in([&] { read_in_range(brick, {first, last}); }));
+        first = last;
+    }
+    for (ChunkRead &read : reads) {
+        const SavedCell *cell = brick.find(read.slot);
+        if (cell == nullptr || cell->chunk != SavedCell::Chunk::present || cell->size != read.into.size()) {
+            read.damage = "it is not as the index has it";
+            continue;
+        }
+        // A damaged neighbour may have cut the range short.
+        const Blob blob(brick.number, read.slot, brick.key_of(*cell), cell->size);
+        if (read.damage != nullptr) read.damage = tables_->read_blob(blob, read.into);
+        if (read.damage == nullptr && cell->asset_count > 0) read.damage = read_assets(blob, *cell, read.assets);
+    }
+}
+
+const char *TableReader::read_assets(const Blob &blob, const SavedCell &cell, std::vector<std::string> &assets) {
+    return tables_->read(Tables::Bulk::parts, blob.row_of(0), [&](format::ByteView row) -> const char * {
+        if (!RowCodec::is_sound(blob.seed_of(0), row)) return "its list of assets is wrong";
+        std::string_view text(reinterpret_cast<const char *>(row.data()) + 8, row.size() - 8);
+        for (std::size_t end = 0; assets.size() < cell.asset_count && (end = text.find('\0')) != text.npos;) {
+            assets.emplace_back(text.substr(0, end));
+            text.remove_prefix(end + 1);
+        }
+        return assets.size() == cell.asset_count ? nullptr : "its list of assets is wrong";
+    });
+}
+
+void TableReader::enter_group(const Key &cell, const BrickShape &shape) {
+    const Key key = entry::Group::key_of(cell, shape);
+    if (group_key_ == key) return;
+    group_key_.reset();
+    group_ = tables_->group(key);
+    positions_ = tables_->positions(group_);
+    group_key_ = key;
+}
+
+void TableReader::read_member(std::size_t index, const VisitEntity &visit) {
+    const std::uint64_t id = group_.members[index].id;
+    const std::optional<Vec3> position = load_position(id, positions_[index]);
+    if (!position) return visit({.id = id, .damage = "its position is wrong"});
+    const char *damage = tables_->read(Tables::Bulk::entities, id, [&](format::ByteView row) -> const char * {
+        const format::ByteView body = Tables::body_in(id, row);
+        if (body.empty()) return "its checksum is wrong";
+        visit({id, *position, body});
+        return nullptr;
+    });
+    if (damage != nullptr) visit({.id = id, .damage = damage});
+}
+
+void TableReader::read_entities(const Key &cell, const BrickShape &shape, const VisitEntity &visit) {
+    enter_group(cell, shape);
+    const auto members = std::ranges::equal_range(group_.members, shape.slot_of(cell), {}, &entry::Group::Member::slot);
+    for (auto member = members.begin(); member != members.end(); ++member)
+        read_member(static_cast<std::size_t>(member - group_.members.begin()), visit);
+}
+
+void TableReader::read_entity(const EntityHome &home, const BrickShape &shape, const VisitEntity &visit) {
+    const Key cell = home.cell.value_or(Key{});
+    if (damage_in([&] { enter_group(cell, shape); })) return visit({.id = home.id, .damage = "its position is lost"});
+    const entry::Group::Member wanted{static_cast<std::uint8_t>(shape.slot_of(cell)), home.id};
+    const auto member = std::ranges::lower_bound(group_.members, wanted);
+    if (member == group_.members.end() || *member != wanted)
+        return visit({.id = home.id, .damage = "its position is lost"});
+    read_member(static_cast<std::size_t>(member - group_.members.begin()), visit);
+}
+
+std::optional<EntityHome> TableReader::home_of(std::uint64_t id) {
+    if (bucket_ != entry::bucket_of(id)) {
+        homes_ = tables_->homes(entry::bucket_of(id));
+        bucket_ = entry::bucket_of(id);
+    }
+    const auto found = std::ranges::lower_bound(homes_, id, {}, &EntityHome::id);
+    return found != homes_.end() && found->id == id ? std::optional(*found) : std::nullopt;
+}
+
+void TableReader::scan(Kind kind, const std::function<void(format::ByteView, format::ByteView)> &visit,
+                       const OnDamage &on_damage) {
+    const auto report = [&](const Damage &damage) {
+        if (on_damage) return on_damage(damage);
+        if (!damage.is_harmless) throw tables_->database.damage(damage.cause);
+    };
+    const auto each = [&](format::ByteView key, format::ByteView value) {
+        try {
+            visit(key, value);
+        } catch (const format::Malformed &fault) {
+            report({.cause = fault.what()});
+        }
+        return true;
+    };
+    tables_->index.scan(entry::key(kind), each, [&](bool is_lost) { report(index_damage(kind, is_lost)); });
+}
+
+void TableReader::for_each_brick(const std::function<void(const SavedBrick &)> &visit, const OnDamage &on_damage) {
+    const SavedNames known = names();
+    const auto each = [&](format::ByteView key, format::ByteView value) {
+        const SavedBrick brick = entry::decode_brick(entry::cell_in(key), value);
+        format::expect(known.has(brick.key) && known.shape_of(brick.key) == brick.shape, "a brick fits no layer");
+        visit(brick);
+    };
+    scan(Kind::brick, each, on_damage);
+}
+
+void TableReader::for_each_home(const std::function<void(const EntityHome &)> &visit, const OnDamage &on_damage) {
+    const SavedNames known = names();
+    const auto each = [&](format::ByteView key, format::ByteView value) {
+        for (const EntityHome &home : entry::decode_homes(entry::number_in(key), value)) {
+            format::expect((!home.cell || known.has(*home.cell)) && (!home.origin || known.has(*home.origin)),
+                           "an entity lies in no layer");
+            visit(home);
+        }
+    };
+    scan(Kind::homes, each, on_damage);
+}
+
+void TableReader::for_each_record(const std::function<void(std::string_view, format::Bytes)> &visit,
+                                  const OnDamage &on_damage) {
+    std::uint64_t total_bytes = 0;
+    const auto each = [&](format::ByteView key, format::ByteView value) {
+        const std::string name = entry::checked_record_name(entry::name_in(key));
+        entry::Record record = entry::decode_record(value);
+        total_bytes += record.size;
+        if (total_bytes > OWS_MAX_SAVED_BYTES) throw tables_->database.damage("its records have more than 256 MiB");
+        record.bytes.resize(record.size);
+        const char *damage = record.number != 0 ? tables_->read_blob({record, name}, record.bytes) : nullptr;
+        if (damage == nullptr) return visit(name, std::move(record.bytes));
+        on_damage({.kind = OWS_DAMAGED_RECORD, .cause = damage, .record = name});
+    };
+    scan(Kind::record, each, on_damage);
+}
+
+std::vector<Key> TableReader::cells_of(Kind kind) {
+    std::vector<Key> cells;
+    scan(kind, [&](format::ByteView key, format::ByteView) { cells.push_back(entry::cell_in(key)); }, nullptr);
+    return cells;
+}
+
+} // namespace ows::save

@@ -1,0 +1,275 @@
+#include "save/sqlite/table_writer.hpp"
+
+#include "format/checksum.hpp"
+#include "format/entity_cell.hpp"
+
+#include <algorithm>
+
+namespace ows::save {
+namespace {
+
+using entry::Kind;
+using Bulk = Tables::Bulk;
+
+// Pointers to the changes, sorted by what they change, and then by their order.
+template <class Change, class Name>
+std::vector<const Change *> sorted_by(std::span<const Change> changes, Name name_of) {
+    std::vector<std::pair<decltype(name_of(changes[0])), const Change *>> named;
+    named.reserve(changes.size());
+    for (const Change &change : changes) named.emplace_back(name_of(change), &change);
+    std::sort(named.begin(), named.end());
+    std::vector<const Change *> sorted(named.size());
+    std::ranges::transform(named, sorted.begin(), [](const auto &entry) { return entry.second; });
+    return sorted;
+}
+
+} // namespace
+
+std::vector<SavedBrick> TableWriter::apply(const Changes &changes) {
+    if (changes.names == nullptr) own_names_ = tables_.names(head_);
+    names_ = changes.names != nullptr ? changes.names : &own_names_;
+    write_names(*names_);
+    if (changes.over_changed) write_over_changed(*changes.over_changed);
+    write_chunks(changes);
+    write_entities(changes.entities);
+    for (const Changes::Record &record : changes.records) write_record(record);
+    head_.summary.next_id = std::max(head_.summary.next_id, changes.next_id);
+    head_.summary.stack = changes.stack.value_or(head_.summary.stack);
+
+    std::vector<SavedBrick> changed;
+    for (auto &[key, brick] : std::exchange(bricks_, {})) {
+        std::erase_if(brick.cells, [](const SavedCell &cell) {
+            return cell.chunk == SavedCell::Chunk::none && cell.entity_count == 0;
+        });
+        set(entry::key(Kind::brick, key), brick.cells.empty() ? format::Bytes() : entry::encode(brick));
+        if (!brick.cells.empty()) head_.summary.used_layers.set(key.layer);
+        changed.push_back(std::move(brick));
+    }
+    return changed;
+}
+
+const entry::Head &TableWriter::finish() {
+    head_.summary.written_s = wall_time_s();
+    set(entry::head_key(), entry::encode(head_));
+    return head_;
+}
+
+void TableWriter::set(const format::Bytes &key, const format::Bytes &value) {
+    value.empty() ? tables_.index.erase(key) : tables_.index.put(key, value, head_.summary.frame);
+}
+
+BrickShape TableWriter::shape_of(const Key &key) const {
+    if (!names_->has(key) || key.lod >= OWS_MAX_LODS) throw tables_.database.damage("a cell lies in no layer");
+    return names_->shape_of(key);
+}
+
+SavedBrick &TableWriter::brick_of(const Key &cell) {
+    const BrickShape shape = shape_of(cell);
+    const Key key = shape.brick_of(cell);
+    auto found = bricks_.find(key);
+    if (found == bricks_.end()) found = bricks_.emplace(key, tables_.brick(key, shape)).first;
+    if (found->second.number == 0) found->second.number = head_.next_number++;
+    return found->second;
+}
+
+SavedCell &TableWriter::cell_in(SavedBrick &brick, std::uint32_t slot) {
+    const auto found = std::ranges::lower_bound(brick.cells, slot, {}, &SavedCell::slot);
+    if (found != brick.cells.end() && found->slot == slot) return *found;
+    return *brick.cells.insert(found, {.slot = static_cast<std::uint8_t>(slot)});
+}
+
+void TableWriter::write_names(const SavedNames &names) {
+    for (; head_.layers < names.layers.size(); ++head_.layers)
+        set(entry::key(Kind::layer, head_.layers), entry::encode(names.layers[head_.layers]));
+    for (; head_.spaces < names.spaces.size(); ++head_.spaces) {
+        tables_.index.put(entry::key(Kind::space, head_.spaces), std::as_bytes(std::span(names.spaces[head_.spaces])),
+                          head_.summary.frame);
+    }
+}
+
+void TableWriter::write_over_changed(std::span<const Key> keys) {
+    std::vector<format::Bytes> old;
+    const auto note = [&](format::ByteView key, format::ByteView) {
+        old.emplace_back(key.begin(), key.end());
+        return true;
+    };
+    tables_.index.scan(entry::key(Kind::over_changed), note, [](bool) {});
+    for (const format::Bytes &key : old) tables_.index.erase(key);
+    for (const Key &key : keys) tables_.index.put(entry::key(Kind::over_changed, key), {}, head_.summary.frame);
+}
+
+// ---- Chunks and records.
+
+void TableWriter::write_chunks(const Changes &changes) {
+    const auto sorted = sorted_by(std::span(changes.chunks), [this](const Changes::Chunk &chunk) {
+        return std::pair(shape_of(chunk.key).brick_of(chunk.key), shape_of(chunk.key).slot_of(chunk.key));
+    });
+    for (std::size_t at = 0; at < sorted.size(); ++at) {
+        if (at + 1 == sorted.size() || !(sorted[at + 1]->key == sorted[at]->key)) write_chunk(*sorted[at], changes);
+    }
+}
+
+void TableWriter::write_chunk(const Changes::Chunk &chunk, const Changes &changes) {
+    require(chunk.bytes.size() <= OWS_MAX_SAVED_BYTES && chunk.assets.size() <= 65535, "A chunk is too large to save.");
+    SavedBrick &brick = brick_of(chunk.key);
+    SavedCell &cell = cell_in(brick, brick.shape.slot_of(chunk.key));
+    const bool had_chunk = cell.chunk != SavedCell::Chunk::none;
+    const bool is_put = chunk.action == Action::put;
+    const Blob old(brick.number, cell.slot, chunk.key, cell.size);
+    const Blob blob(brick.number, cell.slot, chunk.key, is_put ? chunk.bytes.size() : 0);
+    if (cell.asset_count > 0 || old.last_part() > blob.last_part())
+        tables_.erase(Bulk::parts, old.row_of(0), old.last_row());
+    if (had_chunk && (chunk.renews_base || chunk.action == Action::remove))
+        tables_.index.erase(entry::key(Kind::over_changed, chunk.key));
+
+    head_.summary.chunks += (chunk.action != Action::remove ? 1 : 0) - (had_chunk ? 1 : 0);
+    cell.size = is_put ? chunk.lost_size.value_or(static_cast<std::uint32_t>(chunk.bytes.size())) : 0;
+    cell.asset_count = static_cast<std::uint16_t>(chunk.assets.size());
+    cell.chunk = is_put ? SavedCell::Chunk::present : SavedCell::Chunk::deleted;
+    if (chunk.action == Action::remove) {
+        cell.chunk = SavedCell::Chunk::none;
+        return;
+    }
+    cell.written_s = cell.entity_count > 0 ? std::max(cell.written_s, chunk.written_s) : chunk.written_s;
+    cell.generator_version = chunk.generator_version;
+    if (!had_chunk || chunk.renews_base) cell.base = chunk.base ? *chunk.base : changes.base_of(chunk.key);
+    if (is_put) write_bytes(blob, chunk);
+}
+
+void TableWriter::write_bytes(const Blob &blob, const Changes::Chunk &chunk) {
+    if (!chunk.assets.empty()) {
+        format::Bytes row(format::checksum_bytes);
+        for (const std::string &name : chunk.assets) {
+            const format::ByteView ended = std::as_bytes(std::span(name.c_str(), name.size() + 1));
+            row.insert(row.end(), ended.begin(), ended.end());
+        }
+        format::put(row.data(),
+                    format::record_checksum(std::span(row).subspan(format::checksum_bytes), blob.seed_of(0)));
+        tables_.put(Bulk::parts, blob.row_of(0), row);
+    }
+    if (!chunk.record.empty() && blob.last_part() == 1) return tables_.put(Bulk::parts, blob.row_of(1), chunk.record);
+    tables_.put_blob(blob, chunk.bytes);
+}
+
+void TableWriter::write_record(const Changes::Record &record) {
+    const std::optional<entry::Record> old = tables_.record(record.name);
+    const bool is_put = record.action == Action::put;
+    entry::Record saved{0, record.is_lost ? 1 : static_cast<std::uint32_t>(record.bytes.size())};
+    if (record.is_lost || saved.size > entry::Record::most_inline_bytes) {
+        saved.number = old && old->number != 0 ? old->number : head_.next_number++;
+    } else {
+        saved.bytes.assign(record.bytes.begin(), record.bytes.end());
+    }
+    const Blob blob(saved, record.name);
+    if (old && old->number != 0 && (saved.number == 0 || Blob(*old, record.name).last_part() > blob.last_part()))
+        tables_.erase(Bulk::parts, Blob(*old, record.name).row_of(0), Blob(*old, record.name).last_row());
+    if (saved.number != 0 && !record.is_lost) tables_.put_blob(blob, record.bytes);
+    head_.summary.records += (is_put ? 1 : 0) - (old ? 1 : 0);
+    if (is_put && old && saved.number != 0 && old->number == saved.number && old->size == saved.size) return;
+    set(entry::key(Kind::record, record.name), is_put ? entry::encode(saved) : format::Bytes());
+}
+
+// ---- Entities: first by id, and then by place, so that each page is visited once.
+
+void TableWriter::write_entities(std::span<const Changes::Entity> entities) {
+    const auto sorted = sorted_by(entities, [](const Changes::Entity &entity) { return entity.id; });
+    placements_.reserve(sorted.size());
+    for (std::size_t at = 0; at < sorted.size();) {
+        const std::uint64_t bucket = entry::bucket_of(sorted[at]->id);
+        entry::Homes homes = tables_.homes(bucket);
+        const format::Bytes before = entry::encode(homes);
+        while (at < sorted.size() && entry::bucket_of(sorted[at]->id) == bucket) {
+            format::ByteView body;
+            std::optional<Key> origin;
+            for (const std::uint64_t id = sorted[at]->id; at < sorted.size() && sorted[at]->id == id; ++at) {
+                if (!sorted[at]->body.empty()) body = sorted[at]->body;
+                if (!origin) origin = sorted[at]->origin;
+            }
+            write_entity(*sorted[at - 1], body, origin, homes);
+        }
+        if (const format::Bytes after = entry::encode(homes); after != before)
+            set(entry::key(Kind::homes, bucket), homes.empty() ? format::Bytes() : after);
+    }
+
+    std::ranges::sort(placements_, [](const Placement &a, const Placement &b) {
+        return a.group == b.group ? a.member < b.member : a.group < b.group;
+    });
+    for (auto first = placements_.begin(); first != placements_.end();) {
+        const auto last =
+            std::find_if(first, placements_.end(), [&](const auto &p) { return !(p.group == first->group); });
+        write_group({first, last});
+        first = last;
+    }
+    placements_ = {};
+}
+
+void TableWriter::write_entity(const Changes::Entity &entity, format::ByteView body, const std::optional<Key> &origin,
+                               entry::Homes &homes) {
+    require(body.size() <= OWS_MAX_SAVED_BYTES, "An entity is too large to save.");
+    auto home = std::ranges::lower_bound(homes, entity.id, {}, &EntityHome::id);
+    const bool was_known = home != homes.end() && home->id == entity.id;
+    const bool can_override = !entities::is_spawned(entity.id);
+    const bool is_put = entity.action == Action::put;
+    const bool stays_known = is_put || (entity.action == Action::tombstone && can_override);
+    if (!was_known) home = homes.insert(home, {entity.id, true, {}, can_override ? origin : std::nullopt});
+
+    const EntityHome old = *home;
+    const bool keeps_cell = is_put && !old.is_destroyed && old.cell == entity.cell;
+    if (!old.is_destroyed && old.cell && !keeps_cell) place(*old.cell, entity, false, -std::int64_t{old.body_bytes});
+    if (!old.is_destroyed && !is_put) tables_.erase(Bulk::entities, entity.id, entity.id);
+    if (is_put && !body.empty()) tables_.put_body(entity.id, body);
+
+    home->is_destroyed = !is_put;
+    home->destroyed_s = entity.written_s;
+    if (entity.cell) home->cell = entity.cell;
+    if (!body.empty()) home->body_bytes = static_cast<std::uint32_t>(body.size());
+    if (is_put && entity.cell)
+        place(*entity.cell, entity, true, std::int64_t{home->body_bytes} - (keeps_cell ? old.body_bytes : 0));
+    if (!stays_known) homes.erase(home);
+    const int added = (stays_known ? 1 : 0) - (was_known ? 1 : 0);
+    head_.summary.entities += static_cast<std::uint64_t>(added);
+    if (can_override) head_.summary.overrides += static_cast<std::uint64_t>(added);
+}
+
+void TableWriter::place(const Key &cell, const Changes::Entity &entity, bool stays, std::int64_t added_bytes) {
+    const BrickShape shape = shape_of(cell);
+    placements_.push_back({entry::Group::key_of(cell, shape),
+                           {static_cast<std::uint8_t>(shape.slot_of(cell)), entity.id},
+                           stays ? &entity : nullptr,
+                           added_bytes,
+                           entity.written_s});
+}
+
+void TableWriter::write_group(std::span<const Placement> placements) {
+    const Key key = placements.front().group;
+    const entry::Group old = tables_.group(key);
+    const std::vector<StoredPosition> old_positions = tables_.positions(old);
+    SavedBrick &brick = brick_of(key);
+    entry::Group group{old.number != 0 ? old.number : head_.next_number++, {}};
+    std::vector<StoredPosition> positions;
+    std::size_t next = 0;
+    const auto keep_next = [&] {
+        group.members.push_back(old.members[next]);
+        positions.push_back(old_positions[next++]);
+    };
+    for (const Placement &placement : placements) {
+        while (next < old.members.size() && old.members[next] < placement.member) keep_next();
+        const bool was_there = next < old.members.size() && old.members[next] == placement.member;
+        next += was_there ? 1 : 0;
+        SavedCell &cell = cell_in(brick, placement.member.slot);
+        cell.entity_count += (placement.put != nullptr ? 1 : 0) - (was_there && cell.entity_count > 0 ? 1 : 0);
+        cell.entity_bytes += static_cast<std::uint64_t>(placement.added_bytes);
+        cell.written_s = std::max(cell.written_s, placement.written_s);
+        if (placement.put == nullptr) continue;
+        group.members.push_back(placement.member);
+        positions.push_back(store_position(placement.member.id, placement.put->position));
+    }
+    while (next < old.members.size()) keep_next();
+
+    if (group.members != old.members)
+        set(entry::key(Kind::group, key), group.members.empty() ? format::Bytes() : entry::encode(group));
+    if (positions.empty()) return tables_.erase(Bulk::positions, group.number, group.number);
+    tables_.put(Bulk::positions, group.number, std::as_bytes(std::span(positions)));
+}
+
+} // namespace ows::save
