@@ -477,7 +477,7 @@ typedef struct ows_stats {
     uint64_t reads;
     uint64_t read_bytes;
     uint64_t wasted_bytes;  /**< Of `read_bytes`: gaps in merged reads, and chunks dropped undelivered. */
-    uint64_t unsaved_bytes; /**< Written, and not yet durable. Of `used_bytes`, but for entities' positions. */
+    uint64_t unsaved_bytes; /**< Of `used_bytes`: written, and not yet durable. */
     uint64_t commits;       /**< Transactions that have reached the disk. */
 
     /* What has been learnt of the device; 0 until it has. */
@@ -490,9 +490,11 @@ typedef struct ows_stats {
 
     /**
      * All that the world holds: `used_bytes`, all that is beside the budget, and the bookkeeping, such as the entities'
-     * records, the save's index, the names and the observers. See ows_world_desc.total_limit_bytes.
+     * records, the save's caches, the names and the observers. See ows_world_desc.total_limit_bytes.
      */
     uint64_t total_bytes;
+    /** Those with a change that is not yet durable. A move adds nothing to `unsaved_bytes`. */
+    uint64_t unsaved_entities;
 } ows_stats;
 
 /** Reports memory and work. Threads: one caller per world. Blocks: never. */

@@ -92,8 +92,8 @@ void Game::check_rest() {
     const ows_stats now = stats();
     expect(tickets_.empty(), "a flush or a snapshot never ends");
     if (ledger_.marked.empty()) {
-        expect(now.unsaved_bytes == 0 && commits_ == OWS_OK, "commits have stopped, with", now.unsaved_bytes,
-               "bytes unsaved");
+        expect(now.unsaved_bytes == 0 && now.unsaved_entities == 0 && commits_ == OWS_OK, "commits have stopped, with",
+               now.unsaved_bytes, "bytes unsaved");
         if (!plan_.is_soak) save_.confirm(save_.add(model_.frozen()));
     } else {
         trace.note("marks that cannot fit");

@@ -255,11 +255,7 @@ world::MemoryUse Entities::memory() const noexcept {
     return {table_.bytes() + looks_.bytes() + of_lists + unsaved_.bytes() + stale_.bytes(), table_.free_bytes()};
 }
 
-void Entities::add_statistics(ows_stats &stats) const noexcept {
-    // As the save stores it.
-    constexpr std::uint64_t position_bytes = 28;
-    stats.unsaved_bytes += unsaved_.count() * position_bytes;
-}
+void Entities::add_statistics(ows_stats &stats) const noexcept { stats.unsaved_entities = unsaved_.count(); }
 
 void Entities::release_if_done(Slot slot) {
     Record &record = table_[slot];
