@@ -768,6 +768,8 @@ typedef struct ows_asset_info {
     const uint32_t *assets; /**< The numbers of the assets that it needs. */
     const char *name;
     uint64_t size;
+    uint32_t flags; /**< OWS_PACK_ASSET_RESIDENT of pack.h, or 0. */
+    uint32_t reserved;
 } ows_asset_info;
 
 /** Describes an asset by its number. For its state and bytes, see ows_chunk_get_info. Threads: any. Blocks: never. */

@@ -176,6 +176,14 @@ OWS_API ows_status ows_chunk_read(ows_world *world, const ows_key *key, const vo
                                   ows_error *error);
 
 /**
+ * Gives the names of the assets that the chunk of the last ows_chunk_read needs. They last as its bytes do.
+ *
+ * A saved chunk may name one that the world lacks. Threads: one caller per world. Blocks: never.
+ */
+OWS_API ows_status ows_chunk_read_assets(ows_world *world, const char *const **out_names, uint32_t *out_count,
+                                         ows_error *error);
+
+/**
  * Lists the names of the records that follow `after` (null: from the start), sorted by their bytes.
  *
  * The list has ended when `out_count` is 0. The save is laid over the packs. The names last until the next write.

@@ -39,7 +39,7 @@ typedef struct ows_saved_cell {
 OWS_API ows_status ows_save_list(ows_world *world, const ows_key *min, const ows_key *max, const ows_key *after,
                                  ows_saved_cell *cells, uint32_t capacity, uint32_t *out_count, ows_error *error);
 
-/** Kinds of task. The first three change nothing, and also work on a save that a world has open. */
+/** Kinds of task. The first three change nothing, and also work on a save of format 2 that a world has open. */
 enum {
     /** Only fills the report. */
     OWS_SAVE_TASK_INFO = 0,
@@ -49,7 +49,10 @@ enum {
     OWS_SAVE_TASK_REPAIR = 2,
     /** Rewrites it in the newest format, with no free space. Refuses a damaged one. */
     OWS_SAVE_TASK_COMPACT = 3,
-    /** Forgets the chosen cells, so that the packs and the generators show there again. */
+    /**
+     * Forgets the chosen cells, so that the packs and the generators show there again. An entity that was destroyed by
+     * id before it was ever loaded lies in no cell, so only a task with no space, layer or box chooses it.
+     */
     OWS_SAVE_TASK_REVERT = 4,
     /** Makes the chosen cells as they are in `backup`. Each entity that lies there, in either, becomes as it was. */
     OWS_SAVE_TASK_RESTORE = 5

@@ -31,6 +31,7 @@ ows_status ows_asset_get_info(const ows_world *world, uint32_t asset, ows_asset_
         info.assets = known.needs.data();
         info.name = known.name.c_str();
         info.size = known.location.raw_bytes;
+        info.flags = known.resident ? uint32_t{OWS_PACK_ASSET_RESIDENT} : 0;
         write_struct(out_info, info, "ows_asset_info");
     });
 }

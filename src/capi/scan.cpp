@@ -52,6 +52,15 @@ ows_status ows_chunk_read(ows_world *world, const ows_key *key, const void **out
     });
 }
 
+ows_status ows_chunk_read_assets(ows_world *world, const char *const **out_names, uint32_t *out_count,
+                                 ows_error *error) {
+    return with_world_or_refuse(world, error, [&](ows_world &self) {
+        const std::span<const char *const> names = self.whole().last_assets();
+        non_null(out_names, "out_names") = names.data();
+        non_null(out_count, "out_count") = static_cast<uint32_t>(names.size());
+    });
+}
+
 ows_status ows_record_list(const ows_world *world, const char *after, const char **names, uint32_t capacity,
                            uint32_t *out_count, ows_error *error) {
     return with_world(world, error, [&](const ows_world &self) {

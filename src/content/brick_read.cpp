@@ -14,7 +14,7 @@ void BrickRead::read_chunks(const pack::Schema &schema, std::span<Chunk> chunks)
     std::ranges::sort(chunks, {}, &Chunk::slot);
     std::vector<save::Reader::ChunkRead> reads;
     reads.reserve(chunks.size());
-    for (const auto &[slot, payload, damage] : chunks) {
+    for (const auto &[slot, payload, damage, assets] : chunks) {
         const SavedCell *cell = brick_.find(slot);
         if (cell != nullptr && 4U * cell->asset_count <= payload->size) payload->asset_count = cell->asset_count;
         reads.push_back({slot, payload->host_bytes()});
@@ -22,11 +22,12 @@ void BrickRead::read_chunks(const pack::Schema &schema, std::span<Chunk> chunks)
     reader_->read_chunks(brick_, reads);
     for (std::size_t at = 0; at < chunks.size(); ++at) {
         chunks[at].damage = reads[at].damage;
+        chunks[at].assets = std::move(reads[at].assets);
         io::Payload &payload = *chunks[at].payload;
         for (std::size_t i = 0; i < payload.asset_count && reads[at].damage == nullptr; ++i) {
             // A patch may have removed the asset, which is no reason to withhold what the player made.
             format::put(&payload.bytes()[payload.host_size() + (4 * i)],
-                        schema.find_asset(reads[at].assets[i]).value_or(no_id));
+                        schema.find_asset(chunks[at].assets[i]).value_or(no_id));
         }
     }
 }
@@ -75,7 +76,7 @@ const char *BrickRead::lay_over(std::uint32_t slot, const pack::Location &where,
     const std::uint64_t size = StoredCell::padded(front.size()) + rows.size();
     if (size > OWS_MAX_CHUNK_BYTES) return "its entities take more than 1 GiB";
     io::Payload *whole = payloads.make_reserved(static_cast<std::uint32_t>(size));
-    if (whole == nullptr) throw std::bad_alloc();
+    if (whole == nullptr) throw Error(OWS_ERROR_NO_MEMORY, "The allocator has no memory for that cell.");
     std::ranges::copy(front, whole->bytes().begin());
     std::ranges::copy(rows, whole->bytes().last(rows.size()).begin());
     if (payload != nullptr) {

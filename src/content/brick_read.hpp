@@ -19,6 +19,7 @@ public:
         std::uint8_t slot;
         io::Payload *payload; // Of the right size. It gets the world's numbers for the chunk's assets.
         const char *damage = nullptr;
+        std::vector<std::string> assets{};
     };
     // Sorts them by slot.
     void read_chunks(const pack::Schema &schema, std::span<Chunk> chunks);

@@ -79,11 +79,16 @@ void WholeReader::refuse_damaged(const Key &key, const char *cause) const {
 }
 
 std::optional<std::span<const std::byte>> WholeReader::read(const Key &key) {
+    assets_.clear();
+    const auto add_asset = [this](std::uint32_t number) {
+        assets_.push_back(catalog_.schema().assets.at(number).name.c_str());
+    };
     const save::Journal::Unsaved *unsaved = journal_.find(key);
     if (unsaved != nullptr && unsaved->action != save::Action::remove) {
         if (unsaved->payload == nullptr) return std::nullopt;
         io::Payload &copy = hold(payloads_.make_reserved(unsaved->payload->host_size()));
         std::ranges::copy(unsaved->payload->host_bytes(), copy.bytes().begin());
+        for (std::size_t i = 0; i < unsaved->payload->asset_count; ++i) add_asset(unsaved->payload->asset_at(i));
         return copy.bytes();
     }
     std::optional<BrickRead> saved =
@@ -91,12 +96,16 @@ std::optional<std::span<const std::byte>> WholeReader::read(const Key &key) {
     const SavedCell *cell = saved ? saved->brick().find(shape_of(key).slot_of(key)) : nullptr;
     if (!saved || cell == nullptr || cell->chunk == SavedCell::Chunk::none) {
         const auto content = scanner_.read(key);
-        return content ? std::optional(content->bytes) : std::nullopt;
+        if (!content) return std::nullopt;
+        std::ranges::for_each(content->assets, add_asset);
+        return content->bytes;
     }
     if (cell->chunk == SavedCell::Chunk::deleted) return std::nullopt;
     BrickRead::Chunk chunk{cell->slot, &hold(payloads_.make_reserved(cell->size + (4U * cell->asset_count)))};
     saved->read_chunks(catalog_.schema(), {&chunk, 1});
     if (chunk.damage != nullptr) refuse_damaged(key, chunk.damage);
+    saved_assets_ = std::move(chunk.assets);
+    for (const std::string &name : saved_assets_) assets_.push_back(name.c_str());
     return chunk.payload->host_bytes();
 }
 

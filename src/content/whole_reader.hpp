@@ -25,6 +25,7 @@ public:
 
     // These last until the next of them.
     std::optional<std::span<const std::byte>> read(const Key &key);
+    [[nodiscard]] std::span<const char *const> last_assets() const noexcept { return assets_; }
     // With `generates`, a generator makes the chunk that nothing else has.
     StoredCell read_stored_cell(const Key &cell, bool generates = false);
     // The cell of a saved entity, and its row as a StoredCell has it. Empty if it lies in none of this world's.
@@ -53,6 +54,8 @@ private:
     pack::Scanner scanner_;
     ChangedCells changed_;
     io::Payload *held_ = nullptr;
+    std::vector<const char *> assets_; // Of the chunk that was last read. They point into the schema, or these.
+    std::vector<std::string> saved_assets_;
 };
 
 } // namespace ows::content

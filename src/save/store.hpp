@@ -94,6 +94,8 @@ public:
 
     virtual std::unique_ptr<Reader> read() = 0;
     virtual std::unique_ptr<Writer> write() = 0;
+    // Throws if what has been committed is no longer where it was put. It does not wait for the disk.
+    virtual void check_still_there() const = 0;
     // In the place of a Writer, when a commit has asked for it.
     virtual void upkeep() = 0;
     virtual std::unique_ptr<Snapshot> begin_snapshot(const std::string &path, OnDamage on_damage) = 0;

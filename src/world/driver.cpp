@@ -236,7 +236,7 @@ void Driver::wind_down(const platform::Deadline &deadline) {
         } else if (saver_.has_unsaved() && journal_.is_durable()) {
             wait_for_ticket(saver_.flush(true), deadline);
         } else if (executor_.live_jobs() == 0) {
-            return;
+            return saver_.check_still_there();
         } else if (deadline.passed()) {
             break;
         } else {

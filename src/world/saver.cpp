@@ -140,7 +140,12 @@ std::uint64_t Saver::flush(bool waits) {
     // A retry that is in flight may have failed already, before the host mended the cause.
     if (journal_.revision() != sealed_revision_ || (failures_ > 0 && has_unsaved())) seal();
     tickets_.push_back({last_ticket_, journal_.revision(), waits});
-    if (!has_unsaved()) tickets_.back().outcome = Error(OWS_OK, "");
+    try {
+        if (!has_unsaved()) check_still_there();
+        if (!has_unsaved()) tickets_.back().outcome = Error(OWS_OK, "");
+    } catch (const Error &failure) {
+        tickets_.back().outcome = failure;
+    }
     announce();
     return last_ticket_;
 }

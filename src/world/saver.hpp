@@ -37,6 +37,11 @@ public:
     void ask_for_marks();
     [[nodiscard]] bool has_unsaved() const noexcept { return journal_.revision() > journal_.durable_revision(); }
 
+    // Throws if this world has committed to a save that has since been deleted or replaced.
+    void check_still_there() const {
+        if (commits_ > 0) backend_.store().check_still_there();
+    }
+
     // In a stopped world, once no job runs: commits on this thread what is unsaved, or throws if that is no whole
     // frame.
     void rescue();

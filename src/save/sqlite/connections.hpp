@@ -36,6 +36,8 @@ public:
     // For the holder of `write`, with the head that it has written. True if the log is long enough to be folded.
     bool commit(const entry::Head &head);
     void fold_log();
+    // Throws if the save or its log has been deleted or replaced.
+    void check_still_there() const;
 
     [[nodiscard]] std::size_t bytes() const noexcept;
 
@@ -52,7 +54,7 @@ private:
     void open_readers(const Options &options);
     void pin_readers();
     [[nodiscard]] std::shared_ptr<Tables> lend(std::deque<Connection> &connections);
-    void check_still_there() const;
+
     void close() noexcept;
 
     const std::string path_, shown_path_, log_path_;

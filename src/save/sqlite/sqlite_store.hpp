@@ -16,6 +16,7 @@ public:
 
     std::unique_ptr<Reader> read() override;
     std::unique_ptr<Writer> write() override;
+    void check_still_there() const override { connections()->check_still_there(); }
     void upkeep() override { connections()->fold_log(); }
     std::unique_ptr<Snapshot> begin_snapshot(const std::string &path, OnDamage on_damage) override;
     void verify(const OnDamage &on_damage, const OnProgress &on_progress) override;
