@@ -1,8 +1,10 @@
 // The rows of a save. Each "file" of the input is a row of the table of its name, in a database that SQLite writes.
+// In format 2 it is a key and a value of the index, or an id and the bytes of another table.
 
 #include "format/checksum.hpp"
 #include "fuzz/tour.hpp"
-#include "save/sqlite/save_tables.hpp"
+#include "platform/file.hpp"
+#include "save/sqlite/format1.hpp"
 
 #include <sqlite3.h>
 
@@ -51,9 +53,11 @@ void sql_sealed(sqlite3_context *context, int, sqlite3_value **values) {
     const format::ByteView key = bytes_of(values[0]);
     const format::ByteView given = bytes_of(values[1]);
     format::Bytes record(given.begin(), given.end());
-    if (key.size() == sizeof(save::StoredKey) && record.size() >= format::checksum_bytes) {
+    format::Bytes entry = save::entry::key(save::entry::Kind::brick);
+    entry.insert(entry.end(), key.begin(), key.end());
+    if (key.size() == sizeof(Key) && key[3] < std::byte{OWS_MAX_LODS} && record.size() >= format::checksum_bytes) {
         const format::ByteView payload = given.subspan(format::checksum_bytes);
-        format::put(record.data(), format::record_checksum(payload, save::key_from_stored(key)));
+        format::put(record.data(), format::record_checksum(payload, save::entry::cell_in(entry)));
     }
     sqlite3_result_blob64(context, record.data(), record.size(), SQLITE_TRANSIENT);
 }
@@ -85,13 +89,14 @@ void insert_row(sqlite3 *database, const std::string &table, std::string_view ro
 
 std::string empty_save() {
     {
-        save::Database database("empty.save", save::Database::Mode::write, "empty.save");
-        save::create_save_tables(database, "world");
+        save::Database database("empty.save", save::Database::Mode::write_alone, "empty.save");
+        database.execute("PRAGMA application_id = 0x4F575376; PRAGMA user_version = 1");
+        for (const std::string_view sql : save::format1_schema) database.execute(std::string(sql).c_str());
     }
     return read_file("empty.save");
 }
 
-void write_save(const char *name, std::string_view rows) {
+void write_format1(const char *name, std::string_view rows) {
     static const std::string empty = empty_save();
     write_file(name, empty);
     sqlite3 *database = nullptr;
@@ -108,17 +113,37 @@ void write_save(const char *name, std::string_view rows) {
     sqlite3_close(database);
 }
 
+void write_format2(const char *name, std::string_view rows) {
+    using Bulk = save::Tables::Bulk;
+    save::Draft draft(".", name);
+    save::Tables &tables = draft.tables();
+    draft.set_head({{"world"}});
+    for (const auto &[table, row] : split_files(rows)) {
+        std::string_view rest = row;
+        const std::uint64_t number = table == "index" ? take<std::uint8_t>(rest) : take<std::uint64_t>(rest);
+        const format::ByteView bytes = std::as_bytes(std::span(rest));
+        if (table == "index" && number <= bytes.size()) tables.index.put(bytes.first(number), bytes.subspan(number), 1);
+        if (table == "entities") tables.put_body(number, bytes);
+        if (table == "parts") tables.put(Bulk::parts, number, bytes);
+        if (table == "positions") tables.put(Bulk::positions, number, bytes);
+    }
+    // A draft is not finished without a head.
+    if (save::damage_in([&] { static_cast<void>(tables.head()); })) draft.set_head({{"world"}});
+    platform::replace_file(draft.release(), name);
+}
+
 } // namespace
 
-// The first byte says whether it is opened as the save, or as a snapshot to start one from.
+// The first byte says whether it is opened as the save, or as a snapshot to start one from, and in which format.
 void run(std::string_view input) {
-    const bool as_snapshot = take<std::uint8_t>(input) % 4 == 1;
+    const auto choice = take<std::uint8_t>(input);
+    const bool as_snapshot = choice % 4 == 1;
     write_file("world.ows", sample_world());
     auto desc = sized<ows_world_desc>();
     desc.path = "world.ows";
     desc.save = "game.save";
     desc.snapshot = as_snapshot ? "slot.save" : nullptr;
-    write_save(as_snapshot ? desc.snapshot : desc.save, input);
+    ((choice & 4U) != 0 ? write_format1 : write_format2)(as_snapshot ? desc.snapshot : desc.save, input);
     tour(desc);
 }
 

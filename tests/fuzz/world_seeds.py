@@ -149,9 +149,8 @@ def edit_tiles(world: owstream.World) -> None:
     world.tiles("flat").push({(0, 0): [Tile(7, 1)], (3, 0): [300]})
 
 
-def saved_value(column: str, value: int | str | bytes | None, counts: bool) -> bytes:
-    """What the target can work out is left null, so that it stays right."""
-    if value is None or "checksum" in column or (counts and column not in ("id", "name", "next_row_id")):
+def old_value(value: int | str | bytes | None) -> bytes:
+    if value is None:
         return b"\0"
     if isinstance(value, int):
         return struct.pack("<Bq", 1, value)
@@ -159,14 +158,33 @@ def saved_value(column: str, value: int | str | bytes | None, counts: bool) -> b
     return struct.pack("<BH", 2 if isinstance(value, str) else 3, len(data)) + data
 
 
+def old_rows(entity_cell: bytes) -> Iterator[bytes]:
+    """A save of format 1. What the target can work out is left null, so that it stays right."""
+    chunk, cell = (struct.pack(">HBB3I", 0, layer, 0, *[2**31] * 3) for layer in (0, 1))
+    rows: list[tuple[str, tuple[int | str | bytes | None, ...]]] = [
+        ("world", (1, "world", 1)),
+        ("layers", (0, "ground", struct.pack("<3d", 4, 4, 0), "", b"")),
+        ("layers", (1, "old things", struct.pack("<3d", 8, 8, 0), "owstream.entities", b"")),
+        ("spaces", (0, "main")),
+        ("chunks", (chunk, None, 1, 5, 3)),
+        ("chunk_bytes", (chunk, b"tree\0", None, bytes(8) + b"sand")),
+        ("cell_rows", (1, cell, None, None, None, entity_cell)),
+        ("cell_rows", (2, cell, -1, None, None, b"")),
+        ("records", ("owstream.generator ground", None, b"3")),
+    ]
+    for table, row in rows:
+        yield bundle({table: b"".join(map(old_value, row))})
+
+
 def saved_rows(path: Path) -> Iterator[bytes]:
     with closing(sqlite3.connect(path)) as database:
-        for (table,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
-            rows = database.execute(f"SELECT * FROM {table}")
-            columns = [column[0] for column in rows.description]
-            for row in rows:
-                values = (saved_value(*pair, table == "world") for pair in zip(columns, row, strict=True))
-                yield bundle({table: b"".join(values)})
+        for key, value in database.execute("SELECT * FROM index_a"):
+            # It is small, so it is a frame and a size of a byte each, a checksum, and the entry as it is.
+            assert len(value) == 10 + value[1]
+            yield bundle({"index": bytes([len(key)]) + key + value[10:]})
+        for table, unchecked in (("parts", 0), ("positions", 0), ("entities", 8)):
+            for number, value in database.execute(f"SELECT * FROM {table}"):
+                yield bundle({table: struct.pack("<q", number) + value[unchecked:]})
 
 
 def saves(scratch: Path) -> Iterator[bytes]:
@@ -178,3 +196,7 @@ def saves(scratch: Path) -> Iterator[bytes]:
             edit(world)
         for as_snapshot in (b"\0", b"\1"):
             yield as_snapshot + b"".join(saved_rows(path))
+    with owstream.World(scratch / "world.ows") as world:
+        cell = next(entry.key for entry in world.chunks() if entry.key.layer == world.layer("things").number)
+        for as_snapshot in (b"\4", b"\5"):
+            yield as_snapshot + b"".join(old_rows(world.read(cell)))

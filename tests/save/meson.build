@@ -9,6 +9,7 @@ saves_tests = executable(
   '../features/entities/entity_assets_test.cpp',
   '../features/entities/entity_cells_test.cpp',
   '../features/entities/entity_model_test.cpp',
+  'beside_test.cpp',
   'budget_test.cpp',
   'crash_test.cpp',
   'faulty_disk.cpp',
@@ -16,11 +17,13 @@ saves_tests = executable(
   'game.cpp',
   'kill_test.cpp',
   'marks_test.cpp',
+  'migration_test.cpp',
   'model_test.cpp',
   'patches_test.cpp',
   'snapshots_test.cpp',
   'story.cpp',
   'writes_test.cpp',
+  cpp_args: '-DOWSTREAM_OLD_STORY="@0@"'.format(meson.current_source_dir() / 'story.save'),
   dependencies: [saves_library, sqlite_dep],
 )
 test('saves', saves_tests, args: '--test-suite-exclude=crashes,threads', timeout: 600)

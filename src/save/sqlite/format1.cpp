@@ -14,21 +14,6 @@ namespace {
 using format::ByteView;
 using format::expect;
 
-constexpr std::array<std::string_view, 8> format1_schema = {
-    "CREATE TABLE world (id INTEGER PRIMARY KEY, name TEXT, next_row_id INTEGER, layers INTEGER, spaces INTEGER, "
-    "chunks INTEGER, cell_rows INTEGER, records INTEGER, checksum INTEGER)",
-    "CREATE TABLE layers (number INTEGER PRIMARY KEY, name TEXT, cell_size BLOB, format TEXT, parameters BLOB, "
-    "checksum INTEGER)",
-    "CREATE TABLE spaces (number INTEGER PRIMARY KEY, name TEXT, checksum INTEGER)",
-    "CREATE TABLE chunks (key BLOB PRIMARY KEY, size INTEGER, asset_count INTEGER, base_stack INTEGER, "
-    "base_content INTEGER, checksum INTEGER) WITHOUT ROWID",
-    "CREATE TABLE chunk_bytes (key BLOB UNIQUE, assets BLOB, assets_checksum INTEGER, record BLOB)",
-    "CREATE TABLE cell_rows (id INTEGER PRIMARY KEY, cell BLOB, size INTEGER, checksum INTEGER, "
-    "bytes_checksum INTEGER, bytes BLOB)",
-    "CREATE INDEX rows_by_cell ON cell_rows (cell, id, size, checksum)",
-    "CREATE TABLE records (name TEXT UNIQUE, checksum INTEGER, bytes BLOB)",
-};
-
 constexpr std::uint64_t tombstone_size = ~std::uint64_t{0};
 constexpr std::uint64_t most_batch_bytes = 8U << 20U;
 constexpr std::uint64_t most_batch_things = 50000;

@@ -91,8 +91,10 @@ entry::Head copy_into(Draft &draft, Source &source, const std::string &folder, c
     });
     copier.run(stand_in != nullptr ? nullptr : options.on_progress);
     if (!options.on_loss && (options.path.empty() ? copier.has_lost_index() : copier.has_new_damage())) {
-        throw Error(OWS_ERROR_CORRUPT, damage_text(found.back(), from.names(copier.head()), source.path) +
-                                           " To start from it all the same, open it with OWS_SAVE_SALVAGE.");
+        const auto lost = std::ranges::find(found, OWS_DAMAGED_OTHER, &Damage::kind);
+        throw Error(OWS_ERROR_CORRUPT,
+                    damage_text(lost != found.end() ? *lost : found.front(), from.names(copier.head()), source.path) +
+                        " To start from it all the same, open it with OWS_SAVE_SALVAGE.");
     }
     for (const Damage &damage : found) {
         if (damage.kind == OWS_DAMAGED_OTHER) options.on_loss(damage);
