@@ -252,7 +252,7 @@ typedef struct ows_http_desc {
 enum {
     /**
      * Look at `save` as of one frame, even while another process plays it. Changes are refused; a snapshot is allowed.
-     * With no pack, it may be of any world.
+     * With no pack, it may be of any world. Entities also name the assets that the world lacks.
      */
     OWS_SAVE_READ_ONLY = 1,
     /** Open what is left of a save that has lost flushed frames, or of a damaged snapshot. Events name the loss. */

@@ -21,6 +21,7 @@ void give_to_entities(ows_world &world, std::uint32_t layer) {
             std::make_unique<Entities>(world.schema(), world.origins(), world.chunks(), world.edits(), world.journal(),
                                        world.payloads(), world.budget(), world.latch(), world.notices(), world.assets));
         world.origins().set_rows(*world.entities);
+        if (world.settings().is_read_only) world.entities->name_all_assets();
     }
     world.origins().layer(layer).has_rows = true;
     world.entities->adopt_layer(layer);

@@ -35,6 +35,7 @@ public:
 
     // Gives the engine the rules of a layer of entities.
     void adopt_layer(std::uint32_t number) noexcept;
+    void name_all_assets() noexcept { looks_.name_all_assets(); }
     void set_position_interval(std::uint8_t layer, double interval_s) {
         unsaved_.set_position_interval(layer, interval_s);
     }

@@ -22,6 +22,9 @@ class Looks {
 public:
     explicit Looks(const pack::Schema &schema) noexcept : schema_(schema) {}
 
+    // For a tool, which has no use for assets but to name them. Before the first `use`.
+    void name_all_assets() noexcept { names_all_ = true; }
+
     // Counts the caller as a user.
     Look *use(const View &entity) {
         key_.assign(entity.type);
@@ -31,11 +34,11 @@ public:
         if (is_new) {
             look.type = entity.type;
             look.given.assign(entity.assets.begin(), entity.assets.end());
-            for (const std::string_view name : entity.assets) {
+            for (const std::string &name : look.given) {
                 const std::optional<std::uint32_t> number = schema_.find_asset(name);
-                if (!number) continue;
-                look.numbers.push_back(*number);
-                look.names.push_back(schema_.assets[*number].name.c_str());
+                if (number) look.numbers.push_back(*number);
+                if (number || names_all_)
+                    look.names.push_back(number ? schema_.assets[*number].name.c_str() : name.c_str());
             }
         }
         ++look.users;
@@ -56,6 +59,7 @@ private:
     std::unordered_map<std::string, Look> looks_;
     std::string key_;
     std::size_t sweep_at_ = 1024;
+    bool names_all_ = false;
 };
 
 } // namespace ows::entities
