@@ -16,6 +16,17 @@ struct Corner {
     int x, y;
 };
 
+// Interleaves the bits of x and y, which keeps neighbours on the same pages.
+inline unsigned morton_key(int x, int y) {
+    const auto spread = [](unsigned bits) {
+        bits = (bits | (bits << 8U)) & 0x00FF00FFU;
+        bits = (bits | (bits << 4U)) & 0x0F0F0F0FU;
+        bits = (bits | (bits << 2U)) & 0x33333333U;
+        return (bits | (bits << 1U)) & 0x55555555U;
+    };
+    return spread(static_cast<unsigned>(x)) | (spread(static_cast<unsigned>(y)) << 1U);
+}
+
 // Encodes chunks as a pack does: a checksum, and a zstd frame with a dictionary trained on the world.
 class Codec {
 public:
@@ -50,6 +61,8 @@ using Stores = std::vector<std::unique_ptr<Store>>;
 Stores open_loose(const Results &results, const Codec &codec, std::span<const Corner> windows, bool cold);
 Stores open_sqlite(const Results &results, const Codec &codec, bool cold);
 Stores open_lmdb(const Results &results, const Codec &codec, bool cold);
+// Holds side x side cells, and is always warm.
+Stores open_leveldb(const Results &results, const Codec &codec, int side);
 Stores open_memory(const Codec &codec, int side);
 
 // Each thread takes whole windows and decodes them into a window's worth of memory, and none waits for another.

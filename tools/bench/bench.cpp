@@ -63,7 +63,7 @@ void ok(ows_status status) {
 World::World(const std::string &path, ows_world_desc desc) {
     desc.path = path.empty() ? nullptr : path.c_str();
     desc.user = this;
-    desc.workers = threads - 1;
+    if (desc.workers == 0) desc.workers = threads - 1;
     desc.on_event = [](void *user, ows_world *, const ows_event *event) {
         auto &self = *static_cast<World *>(user);
         if (event->kind == OWS_EVENT_LOAD) {

@@ -3,7 +3,7 @@
 
 #include "crowd.hpp"
 #include "frames.hpp"
-#include "worlds.hpp"
+#include "save_files.hpp"
 
 #include <owstream/entities.h>
 
@@ -97,11 +97,8 @@ void crowd_round(const Results &results, Bursts &bursts) {
 // again, so that they are committed as they leave.
 void entities_round(const Results &results, Bursts &bursts) {
     constexpr std::uint32_t count = 100000;
-    const std::string save = results.path("burst.save");
-    for (const char *suffix : {"", "-wal"}) std::filesystem::remove(save + suffix);
-    auto desc = sized<ows_world_desc>();
-    desc.save = save.c_str();
-    World world("", desc);
+    const ScratchSave save(results, "burst.save");
+    World world("", save.desc());
     auto layer = sized<ows_entity_layer_desc>();
     layer.name = "entities";
     layer.cell_size[0] = layer.cell_size[1] = 1;

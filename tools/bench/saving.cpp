@@ -1,6 +1,6 @@
 // What saving costs: durable writes beside bare SQLite, and the frames of a game that edits and moves things.
 
-#include "worlds.hpp"
+#include "save_files.hpp"
 
 #include <owstream/entities.h>
 #include <sqlite3.h>
@@ -8,35 +8,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <random>
 
 namespace ows::bench {
 namespace {
-
-constexpr std::size_t saved_chunk_bytes = 4096;
-
-// The path of a save that is not there yet.
-std::string fresh_save(const Results &results, const std::string &name) {
-    for (const char *ending : {"", "-wal", "-shm"}) std::filesystem::remove(results.path(name + ending));
-    return results.path(name);
-}
-
-// Noise, so that owstream's compression gains nothing over the baseline.
-Bytes noise(std::size_t size) {
-    std::mt19937 random(1);
-    Bytes bytes(size);
-    for (std::byte &byte : bytes) byte = static_cast<std::byte>(random());
-    return bytes;
-}
-
-void write_chunk(World &world, int x, int y, std::span<const std::byte> bytes) {
-    ows_write write{};
-    write.key.x = x;
-    write.key.y = y;
-    write.data = bytes.data();
-    write.size = bytes.size();
-    ok(ows_world_write(world.get(), &write, 1, last_error()));
-}
 
 double seconds_in_sqlite(const std::string &path, std::span<const std::byte> bytes) {
     sqlite3 *database = nullptr;
@@ -61,10 +35,8 @@ double seconds_in_sqlite(const std::string &path, std::span<const std::byte> byt
 }
 
 // One write a frame, and a flush at the end: the time is until the last is durable.
-double seconds_in_owstream(const std::string &pack, const std::string &save, std::span<const std::byte> bytes) {
-    auto desc = sized<ows_world_desc>();
-    desc.save = save.c_str();
-    World world(pack, desc);
+double seconds_in_owstream(const std::string &pack, const ScratchSave &save, std::span<const std::byte> bytes) {
+    World world(pack, save.desc());
     return seconds_of([&] {
         for (int chunk = 0; chunk * saved_chunk_bytes < bytes.size(); ++chunk) {
             write_chunk(world, chunk % 64, chunk / 64, bytes.subspan(chunk * saved_chunk_bytes, saved_chunk_bytes));
@@ -82,8 +54,8 @@ void bench_saves(Results &results) {
     const Bytes bytes = noise(chunks * saved_chunk_bytes);
     std::vector<double> ratios, ours, theirs;
     for (int round = 0; round < 7; ++round) {
-        ours.push_back(chunks / seconds_in_owstream(pack, fresh_save(results, "bench.save"), bytes));
-        theirs.push_back(chunks / seconds_in_sqlite(fresh_save(results, "bench.sqlite"), bytes));
+        ours.push_back(chunks / seconds_in_owstream(pack, ScratchSave(results, "bench.save"), bytes));
+        theirs.push_back(chunks / seconds_in_sqlite(ScratchSave(results, "bench.sqlite").path(), bytes));
         ratios.push_back(ours.back() / theirs.back());
     }
     results.add("saves_vs_sqlite", ratios);
@@ -98,10 +70,8 @@ void bench_editing(Results &results) {
     for (int round = 0; round < 5; ++round) {
         World plain(pack);
         const double plain_us = percentile(walk(plain, round, [](int, int) {}), 0.99);
-        const std::string save = fresh_save(results, "bench.save");
-        auto desc = sized<ows_world_desc>();
-        desc.save = save.c_str();
-        World saving(pack, desc);
+        const ScratchSave save(results, "bench.save");
+        World saving(pack, save.desc());
         added_us.push_back(
             percentile(walk(saving, round, [&](int x, int y) { write_chunk(saving, x, y, bytes); }), 0.99) - plain_us);
         expect(saving.stats().commits >= 10, "the edits are committed");
@@ -111,10 +81,8 @@ void bench_editing(Results &results) {
 
 void bench_entities(Results &results) {
     constexpr std::uint32_t count = 10000;
-    const std::string save = fresh_save(results, "bench.save");
-    auto desc = sized<ows_world_desc>();
-    desc.save = save.c_str();
-    World world(small_pack(results), desc);
+    const ScratchSave save(results, "bench.save");
+    World world(small_pack(results), save.desc());
     const ows_entity_layer_desc things{sizeof things, 0, "things", {4, 4, 0}, 0};
     std::uint32_t layer = 0;
     ok(ows_entity_layer_add(world.get(), &things, &layer, last_error()));

@@ -72,17 +72,6 @@ private:
     sqlite3_stmt *query_ = nullptr;
 };
 
-// Interleaves the bits of x and y, which keeps neighbours on the same pages.
-unsigned lmdb_key(int x, int y) {
-    const auto spread = [](unsigned bits) {
-        bits = (bits | (bits << 8U)) & 0x00FF00FFU;
-        bits = (bits | (bits << 4U)) & 0x0F0F0F0FU;
-        bits = (bits | (bits << 2U)) & 0x33333333U;
-        return (bits | (bits << 1U)) & 0x55555555U;
-    };
-    return spread(static_cast<unsigned>(x)) | (spread(static_cast<unsigned>(y)) << 1U);
-}
-
 std::shared_ptr<MDB_env> open_lmdb_file(const std::string &path, unsigned flags) {
     MDB_env *environment = nullptr;
     mdb_env_create(&environment);
@@ -106,7 +95,7 @@ public:
     }
 
     std::span<const std::byte> fetch(int x, int y) override {
-        unsigned number = lmdb_key(x, y);
+        unsigned number = morton_key(x, y);
         MDB_val key{sizeof(number), &number};
         MDB_val value{};
         expect(mdb_cursor_get(cursor_, &key, &value, MDB_SET) == 0, "LMDB has the chunk");
@@ -177,14 +166,14 @@ Stores open_lmdb(const Results &results, const Codec &codec, bool cold) {
         cells.reserve(std::size_t{small_side} * small_side);
         for (int cell = 0; cell < small_side * small_side; ++cell)
             cells.push_back({cell % small_side, cell / small_side});
-        std::ranges::sort(cells, {}, [](Corner cell) { return lmdb_key(cell.x, cell.y); });
+        std::ranges::sort(cells, {}, [](Corner cell) { return morton_key(cell.x, cell.y); });
         const auto environment = open_lmdb_file(partial, 0);
         MDB_txn *transaction = nullptr;
         MDB_dbi table = 0;
         mdb_txn_begin(environment.get(), nullptr, 0, &transaction);
         mdb_dbi_open(transaction, nullptr, MDB_INTEGERKEY, &table);
         for (const Corner cell : cells) {
-            unsigned number = lmdb_key(cell.x, cell.y);
+            unsigned number = morton_key(cell.x, cell.y);
             Bytes record = codec.encode(cell.x, cell.y);
             MDB_val key{sizeof(number), &number};
             MDB_val value{record.size(), record.data()};

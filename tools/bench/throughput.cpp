@@ -1,6 +1,7 @@
 // Whole windows, from the teleport to the last callback, beside bare loops over the same windows.
 
 #include "baselines.hpp"
+#include "save_files.hpp"
 
 #include <algorithm>
 #include <array>
@@ -27,6 +28,7 @@ class Visitor {
 public:
     Visitor(const std::string &path, std::uint64_t budget_bytes, const ows_world_desc &desc = sized<ows_world_desc>())
         : world_(path, settings(desc, budget_bytes)) {
+        if (path.empty()) add_ground_layer(world_);
         for (ows_observer &observer : observers_)
             observer = world_.add(-1000, -1000, 0, (window_side - 1) / 2.0, OWS_SHAPE_BOX);
     }
@@ -161,6 +163,29 @@ void bench_full_world(Results &results) {
     expect(world.prepared_loads == visits * window_cells, "every chunk is prepared");
     expect(world.asset_loads >= visits * 9, "each window brings its own assets");
     expect(world.entities_come == visits * 72, "each window brings its entities");
+    contest.report(results);
+}
+
+// As small_vs_lmdb, but the world has no pack, and an earlier session saved every chunk.
+void bench_saved_window(Results &results) {
+    constexpr int side = 12 * window_side;
+    const ScratchSave save(results, "bench.save");
+    {
+        World first("", save.desc());
+        add_ground_layer(first);
+        save_small_chunks(first, side, side);
+    }
+    Visitor visitor("", small_budget_bytes, save.desc());
+    const std::vector<Corner> windows = scattered_windows(side, 60);
+    const Codec codec(small_chunk, small_side, 4096);
+    BareLoop loop(codec, largest_small_bytes);
+    const Stores leveldb = open_leveldb(results, codec, side);
+    Contest contest("saved_window", "", windows);
+    for (int round = -1; round < warm_rounds; ++round) {
+        if (round == 0) contest.forget();
+        contest.run_ours(visitor);
+        contest.run_baseline("leveldb", loop, leveldb);
+    }
     contest.report(results);
 }
 
