@@ -44,7 +44,8 @@ void Frames::play_until_quiet_for(int frames) {
         const ows_stats stats = world_.stats();
         const std::uint64_t before = work_done;
         work_done = stats.reads + stats.commits + world_.loads + world_.evictions + world_.other_events;
-        quiet = stats.pending_jobs == 0 && stats.unsaved_bytes == 0 && work_done == before ? quiet + 1 : 0;
+        const bool is_saved = stats.unsaved_bytes == 0 && stats.unsaved_entities == 0;
+        quiet = stats.pending_jobs == 0 && is_saved && work_done == before ? quiet + 1 : 0;
     }
 }
 

@@ -71,7 +71,7 @@ public:
     void run_ours(Visitor &visitor) {
         ours_s_ = seconds_of([&] { digest_ = visitor.run(windows_); });
         if (first_read_bytes_ == 0) first_read_bytes_ = visitor.read_bytes;
-        expect(visitor.read_bytes > first_read_bytes_ / 10 * 9, "no round is served from owstream's own cache");
+        expect(visitor.read_bytes >= first_read_bytes_ / 10 * 9, "no round is served from owstream's own cache");
         note_rate("owstream", ours_s_);
     }
     void run_baseline(const std::string &name, BareLoop &loop, const Stores &stores) {
@@ -184,6 +184,9 @@ void bench_saved_window(Results &results) {
     for (int round = -1; round < warm_rounds; ++round) {
         if (round == 0) contest.forget();
         contest.run_ours(visitor);
+        // The statistics count only the reads of packs, so the contest cannot tell.
+        expect(visitor.world().stats().cached_chunks < windows.size() * window_cells / 10,
+               "no round is served from owstream's own cache");
         contest.run_baseline("leveldb", loop, leveldb);
     }
     contest.report(results);
