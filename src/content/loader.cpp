@@ -106,7 +106,8 @@ void Loader::measure(LoadJob &job) {
     flow.end(job.load);
     io_.count(job.read.was_made, job.read.read_bytes);
     if (job.status != OWS_OK || job.cells.none()) return;
-    if (job.read.is_timed) flow.measure(job.load, job.finished_s - job.started_s, job.finished_s);
+    if (job.read.is_timed || job.origin == LoadJob::Origin::save)
+        flow.measure(job.load, job.finished_s - job.started_s, job.finished_s);
     // Quick to rise and slow to fall.
     const double each_s = job.prepare_s / static_cast<double>(job.items().size());
     if (fetcher_.prepares(job.brick_key)) prepare_s_ = std::max(each_s, std::min(prepare_s_, 1e-3) * 0.75);

@@ -6,6 +6,7 @@
 
 #include <limits>
 #include <string_view>
+#include <utility>
 
 namespace ows::format {
 
@@ -38,14 +39,8 @@ public:
     explicit FieldReader(ByteView bytes) noexcept : rest_(bytes) {}
 
     std::uint64_t number() {
-        std::uint64_t value = 0;
-        for (std::size_t at = 0; at < rest_.size() && at < 10; ++at) {
-            value |= (std::to_integer<std::uint64_t>(rest_[at]) & 0x7FU) << (7 * at);
-            if (rest_[at] >= std::byte{0x80}) continue;
-            rest_ = rest_.subspan(at + 1);
-            return value;
-        }
-        throw Malformed("it is cut short");
+        if (rest_.empty() || rest_[0] >= std::byte{0x80}) return long_number();
+        return std::to_integer<std::uint64_t>(std::exchange(rest_, rest_.subspan(1))[0]);
     }
     template <class T>
     T up_to(std::uint64_t most = std::numeric_limits<T>::max(), const char *excess = "a number is out of range") {
@@ -72,6 +67,17 @@ public:
     [[nodiscard]] ByteView rest() const noexcept { return rest_; }
 
 private:
+    std::uint64_t long_number() {
+        std::uint64_t value = 0;
+        for (std::size_t at = 0; at < rest_.size() && at < 10; ++at) {
+            value |= (std::to_integer<std::uint64_t>(rest_[at]) & 0x7FU) << (7 * at);
+            if (rest_[at] >= std::byte{0x80}) continue;
+            rest_ = rest_.subspan(at + 1);
+            return value;
+        }
+        throw Malformed("it is cut short");
+    }
+
     ByteView rest_;
 };
 

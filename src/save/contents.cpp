@@ -19,6 +19,7 @@ std::string place_text(const Key &cell, const SavedNames &names) {
 } // namespace
 
 const SavedCell *SavedBrick::find(std::uint32_t slot) const noexcept {
+    if (slot < cells.size() && cells[slot].slot == slot) return &cells[slot];
     const auto found = std::ranges::lower_bound(cells, slot, {}, &SavedCell::slot);
     return found != cells.end() && found->slot == slot ? &*found : nullptr;
 }

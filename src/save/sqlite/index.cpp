@@ -9,7 +9,8 @@
 namespace ows::save {
 namespace {
 
-constexpr std::size_t most_uncompressed_bytes = 256;
+// With no dictionary, less than this shrinks little, and takes longer to decompress than to read.
+constexpr std::size_t most_uncompressed_bytes = 512;
 constexpr std::uint64_t most_entry_bytes = 64U << 20U;
 
 constexpr std::array get_entry = {"SELECT value FROM index_a WHERE key = ?", "SELECT value FROM index_b WHERE key = ?"};
@@ -22,9 +23,12 @@ Key entry_seed(format::ByteView key, std::uint64_t frame, std::uint64_t size) no
     return RowCodec::seed_of(format::checksum(key, frame), static_cast<std::uint32_t>(size));
 }
 
-bool sorts_before(format::ByteView a, format::ByteView b) noexcept {
-    return std::ranges::lexicographical_compare(a, b);
+std::string_view as_text(format::ByteView key) noexcept {
+    return {reinterpret_cast<const char *>(key.data()), key.size()};
 }
+
+// As SQLite sorts them.
+bool sorts_before(format::ByteView a, format::ByteView b) noexcept { return as_text(a) < as_text(b); }
 
 } // namespace
 
@@ -135,7 +139,8 @@ public:
                 const format::ByteView found = rows_.bytes(0);
                 const bool is_in_order = sorts_before(key, found) && found[0] == after_[0];
                 copy = is_in_order ? sound_copy(found, rows_.bytes(1)) : std::nullopt;
-                copy ? key.assign(found.begin(), found.end()) : void(unsound.emplace(found.begin(), found.end()));
+                if (copy) key.assign(found.begin(), found.end());
+                if (!copy) unsound.emplace(as_text(found));
             }
         };
         is_broken = damage_in(read).has_value();
@@ -143,7 +148,7 @@ public:
 
     format::Bytes key;
     std::optional<Copy> copy; // Empty at the end.
-    std::set<format::Bytes> unsound;
+    std::set<std::string> unsound;
     bool is_broken = false;
 
 private:
@@ -169,8 +174,8 @@ bool Index::scan(format::ByteView after, const Visit &visit, const OnFlaw &on_fl
         if (has_a && goes_on) a.advance();
         if (has_b && goes_on) b.advance();
     }
-    for (const format::Bytes &wrong : a.unsound) {
-        if (b.unsound.contains(wrong) && (goes_on || sorts_before(wrong, key))) on_flaw(true);
+    for (const std::string &wrong : a.unsound) {
+        if (b.unsound.contains(wrong) && (goes_on || wrong < as_text(key))) on_flaw(true);
     }
     if (a.is_broken && b.is_broken) on_flaw(true);
     if (has_flaw || a.is_broken != b.is_broken || a.unsound != b.unsound) on_flaw(false);

@@ -9,6 +9,18 @@ using entry::Kind;
 
 constexpr const char *not_read_yet = "it is missing";
 
+// Stepping over a row reads all its bytes, which for a few small ones is quicker than a new search.
+bool are_close(const SavedBrick &brick, std::uint32_t slot, std::uint32_t next_slot) noexcept {
+    const SavedCell *first = brick.find(slot);
+    if (first == nullptr || first->size > Blob::part_bytes) return false;
+    std::uint64_t between_bytes = 0;
+    for (const SavedCell &cell : std::span(first + 1, brick.cells.data() + brick.cells.size())) {
+        if (cell.slot >= next_slot) break;
+        between_bytes += cell.size + 256;
+    }
+    return between_bytes <= 2048;
+}
+
 } // namespace
 
 Damage index_damage(Kind kind, bool is_lost) {
@@ -23,16 +35,15 @@ Damage index_damage(Kind kind, bool is_lost) {
 
 // One pass over the rows, for the chunks of one part that lie close together.
 void TableReader::read_in_range(const SavedBrick &brick, std::span<ChunkRead> reads) {
-    const auto blob_of = [&](const ChunkRead &read) {
-        return Blob(brick.number, read.slot, brick.shape.cell_at(brick.key, read.slot), read.into.size());
-    };
-    Query rows(tables_->database, "SELECT id, value FROM parts WHERE id BETWEEN ? AND ?",
-               blob_of(reads.front()).row_of(1), blob_of(reads.back()).row_of(1));
+    const auto row_of = [&](const ChunkRead &read) { return Blob(brick.number, read.slot, {}, 0).row_of(1); };
+    Query rows(tables_->database, "SELECT id, value FROM parts WHERE id BETWEEN ? AND ?", row_of(reads.front()),
+               row_of(reads.back()));
     for (auto read = reads.begin(); read != reads.end() && rows.next();) {
-        while (read != reads.end() && blob_of(*read).row_of(1) < rows.number(0)) ++read;
-        if (read == reads.end() || blob_of(*read).row_of(1) != rows.number(0)) continue;
-        if (blob_of(*read).last_part() == 1)
-            read->damage = tables_->codec.decode(blob_of(*read).seed_of(1), rows.bytes(1), read->into);
+        const std::uint64_t row = rows.number(0);
+        while (read != reads.end() && row_of(*read) < row) ++read;
+        if (read == reads.end() || row_of(*read) != row) continue;
+        if (!read->into.empty() && read->into.size() <= Blob::part_bytes)
+            read->damage = tables_->codec.decode(brick.shape.cell_at(brick.key, read->slot), rows.bytes(1), read->into);
         ++read;
     }
 }
@@ -40,10 +51,8 @@ void TableReader::read_in_range(const SavedBrick &brick, std::span<ChunkRead> re
 void TableReader::read_chunks(const SavedBrick &brick, std::span<ChunkRead> reads) {
     for (ChunkRead &read : reads) read.damage = not_read_yet;
     for (auto first = reads.begin(); first != reads.end();) {
-        // Stepping over a row would read all its bytes, so a range has no gap.
         auto last = first + 1;
-        while (last != reads.end() && last->slot == last[-1].slot + 1 && last[-1].into.size() <= Blob::part_bytes)
-            ++last;
+        while (last != reads.end() && are_close(brick, last[-1].slot, last->slot)) ++last;
         if (last - first > 1) static_cast<void>(damage_in([&] { read_in_range(brick, {first, last}); }));
         first = last;
     }
@@ -53,6 +62,7 @@ void TableReader::read_chunks(const SavedBrick &brick, std::span<ChunkRead> read
             read.damage = "it is not as the index has it";
             continue;
         }
+        if (read.damage == nullptr && cell->asset_count == 0) continue;
         // A damaged neighbour may have cut the range short.
         const Blob blob(brick.number, read.slot, brick.key_of(*cell), cell->size);
         if (read.damage != nullptr) read.damage = tables_->read_blob(blob, read.into);

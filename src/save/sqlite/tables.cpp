@@ -35,9 +35,6 @@ std::uint32_t position_check(std::uint64_t id, const Vec3 &position) noexcept {
 
 } // namespace
 
-Blob::Blob(std::uint64_t brick_number, std::uint8_t slot, const Key &cell, std::size_t size) noexcept
-    : first_row_(((brick_number << 8U) | slot) << 9U), size_(size), seed_(cell) {}
-
 Blob::Blob(const entry::Record &record, std::string_view name) noexcept
     : Blob(record.number, 0, RowCodec::seed_of(format::checksum(std::as_bytes(std::span(name))), 0), record.size) {}
 

@@ -17,7 +17,8 @@ public:
     // So that writing a large one takes little memory.
     static constexpr std::size_t part_bytes = 1U << 20U;
 
-    Blob(std::uint64_t brick_number, std::uint8_t slot, const Key &cell, std::size_t size) noexcept;
+    Blob(std::uint64_t brick_number, std::uint8_t slot, const Key &cell, std::size_t size) noexcept
+        : first_row_(((brick_number << 8U) | slot) << 9U), size_(size), seed_(cell) {}
     Blob(const entry::Record &record, std::string_view name) noexcept;
 
     [[nodiscard]] std::uint32_t last_part() const noexcept {
