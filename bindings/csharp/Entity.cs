@@ -3,7 +3,7 @@ using Owstream.Native;
 
 namespace Owstream
 {
-    /// <summary>What an entity is to be, for a spawn or an edit.</summary>
+    /// <summary>What an entity is to be, for a spawn, an edit or a put.</summary>
     public struct EntityDesc
     {
         public Double3 Position;
@@ -64,6 +64,18 @@ namespace Owstream
         {
             if (index < 0 || index >= AssetCount) throw new ArgumentOutOfRangeException(nameof(index));
             return Utf8.Read(Lent.assets[index]);
+        }
+
+        /// <summary>A copy of all but its id and its layer, which stays valid.</summary>
+        public EntityDesc ReadDesc()
+        {
+            var assets = new string[AssetCount];
+            for (int i = 0; i < assets.Length; ++i) assets[i] = GetAsset(i);
+            return new EntityDesc
+            {
+                Position = Position, Space = Cell.Space, BoundsMin = BoundsMin, BoundsMax = BoundsMax,
+                Type = Type, Assets = assets, Data = Data.ToArray(),
+            };
         }
 
         internal ows_entity Lent

@@ -35,6 +35,10 @@ namespace Owstream.Native
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public unsafe delegate void ows_world_desc_on_marked_fn(void* user, ows_world* world, ows_key* keys, uint count);
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public unsafe delegate int ows_world_desc_on_progress_fn(void* user, ulong done, ulong total);
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public unsafe delegate void ows_save_task_on_damage_fn(void* user, ows_save_damage* damage);
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public unsafe delegate void ows_world_abandon_on_released_fn(void* user);
 
     public struct ows_world { }
@@ -156,6 +160,9 @@ namespace Owstream.Native
         public ulong seed;
         public ows_http_desc* http;
         public ulong total_limit_bytes;
+        public uint save_flags;
+        public uint reserved;
+        public IntPtr on_progress;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -219,6 +226,7 @@ namespace Owstream.Native
         public ulong generated_chunks;
         public ulong generator_cache_bytes;
         public ulong total_bytes;
+        public ulong unsaved_entities;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -462,6 +470,78 @@ namespace Owstream.Native
         public uint reserved;
         public byte* name;
         public fixed double cell_size[3];
+        public double position_interval_s;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct ows_entity_write
+    {
+        public uint kind;
+        public uint reserved;
+        public ows_entity entity;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct ows_saved_cell
+    {
+        public ows_key key;
+        public long written_s;
+        public uint size;
+        public uint generator_version;
+        public uint entity_count;
+        public uint flags;
+        public ulong reserved;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct ows_save_damage
+    {
+        public uint kind;
+        public fixed int cell[3];
+        public byte* space;
+        public byte* layer;
+        public uint lod;
+        public uint reserved;
+        public ulong entity;
+        public byte* record;
+        public byte* message;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct ows_save_task
+    {
+        public uint struct_size;
+        public uint kind;
+        public byte* save;
+        public byte* output;
+        public byte* backup;
+        public byte* space;
+        public byte* layer;
+        public double* box;
+        public long before_s;
+        public IntPtr on_damage;
+        public IntPtr on_progress;
+        public void* user;
+        public uint flags;
+        public uint reserved;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct ows_save_report
+    {
+        public uint struct_size;
+        public uint format;
+        public ulong frame;
+        public long written_s;
+        public ulong file_bytes;
+        public ulong free_bytes;
+        public ulong chunks;
+        public ulong entities;
+        public ulong records;
+        public ulong damaged;
+        public ulong changed_chunks;
+        public ulong changed_entities;
+        public fixed byte world[1032];
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -635,7 +715,10 @@ namespace Owstream.Native
         public const int OWS_EVENT_HIDE = 12;
         public const int OWS_EVENT_LATE_WARNING = 13;
         public const int OWS_EVENT_RECORDING_FAILED = 14;
+        public const int OWS_EVENT_SAVE_DAMAGED = 15;
         public const int OWS_REQUEST_BLOCKING = 1;
+        public const int OWS_SAVE_READ_ONLY = 1;
+        public const int OWS_SAVE_SALVAGE = 2;
         public const int OWS_SHAPE_SPHERE = 0;
         public const int OWS_SHAPE_BOX = 1;
         public const int OWS_LAYER_SKIP = 1;
@@ -685,6 +768,21 @@ namespace Owstream.Native
         public const int OWS_ENTITY_GENERATED = 2;
         public const int OWS_ENTITY_DESTROYED = 1;
         public const int OWS_ENTITY_OFF_MAP = 2;
+        public const int OWS_ENTITY_PUT = 0;
+        public const int OWS_ENTITY_DESTROY = 1;
+        public const int OWS_ENTITY_REVERT = 2;
+        public const int OWS_SAVED_DELETED = 1;
+        public const int OWS_SAVE_TASK_INFO = 0;
+        public const int OWS_SAVE_TASK_VERIFY = 1;
+        public const int OWS_SAVE_TASK_REPAIR = 2;
+        public const int OWS_SAVE_TASK_COMPACT = 3;
+        public const int OWS_SAVE_TASK_REVERT = 4;
+        public const int OWS_SAVE_TASK_RESTORE = 5;
+        public const int OWS_SAVE_TASK_DRY_RUN = 1;
+        public const int OWS_DAMAGED_CHUNK = 0;
+        public const int OWS_DAMAGED_ENTITY = 1;
+        public const int OWS_DAMAGED_RECORD = 2;
+        public const int OWS_DAMAGED_OTHER = 3;
         public const int OWS_TILE_EMPTY = -1;
         public const int OWS_TILE_NOT_LOADED = -2;
         public const int OWS_TILE_WALKABLE = 1;
@@ -712,6 +810,7 @@ namespace Owstream.Native
         public const int OWS_MAX_GENERATOR_CHAIN = 16;
         public const int OWS_GENERATOR_KEEP = 1;
         public const int OWS_GENERATOR_UPGRADE = 2;
+        public const int OWS_GENERATOR_ENTITY_KEYS = 4;
         public const int OWS_MAX_REGION_CELLS = 4096;
         public const int OWS_MAX_LOCKED_REGIONS = 1048576;
         public const int OWS_UNLOCK_DISCARD = 1;
@@ -795,6 +894,8 @@ namespace Owstream.Native
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_world_write(WorldHandle world, ows_write* writes, uint count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_chunk_peek(WorldHandle world, ows_key* key, void** out_data, ulong* out_size, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_chunk_list_outdated(WorldHandle world, ows_key* keys, uint capacity, uint* out_count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_record_read(WorldHandle world, byte* name, void** out_data, ulong* out_size, ows_error* error);
@@ -857,6 +958,12 @@ namespace Owstream.Native
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_entity_destroy(WorldHandle world, ulong* ids, uint count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_entity_apply(WorldHandle world, ows_entity_write* writes, uint count, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_entity_revert_cell(WorldHandle world, ows_key* cell, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_entity_locate(WorldHandle world, ulong id, ows_entity* out_entity, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_entity_find(WorldHandle world, ulong id, ows_entity* out_entity, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_entity_list(WorldHandle world, ulong* cursor, ows_entity* entities, uint capacity, uint* out_count, ows_error* error);
@@ -864,6 +971,10 @@ namespace Owstream.Native
         public static extern int ows_entity_read_cell(WorldHandle world, ows_key* cell, ows_entity** out_entities, uint* out_count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_pack_add_entities(ows_pack* pack, ows_key* cell, ows_entity* entities, uint count, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_save_list(WorldHandle world, ows_key* min, ows_key* max, ows_key* after, ows_saved_cell* cells, uint capacity, uint* out_count, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_save_run(ows_save_task* task, ows_save_report* out_report, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_tile_layer_add(WorldHandle world, ows_tile_layer_desc* desc, uint* out_layer, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
@@ -908,6 +1019,8 @@ namespace Owstream.Native
         public static extern int ows_scope_check(ows_scope* scope, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_generator_add(WorldHandle world, ows_generator_desc* desc, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_generator_fill(WorldHandle world, ows_key* min, ows_key* max, IntPtr on_progress, void* user, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_region_setup(WorldHandle world, ows_region_setup_desc* desc, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
@@ -957,6 +1070,7 @@ namespace Owstream
         Hide = Native.Ows.OWS_EVENT_HIDE,
         LateWarning = Native.Ows.OWS_EVENT_LATE_WARNING,
         RecordingFailed = Native.Ows.OWS_EVENT_RECORDING_FAILED,
+        SaveDamaged = Native.Ows.OWS_EVENT_SAVE_DAMAGED,
         EntitiesAppear = Native.Ows.OWS_EVENT_ENTITIES_APPEAR,
         EntitiesDisappear = Native.Ows.OWS_EVENT_ENTITIES_DISAPPEAR,
     }
@@ -1040,5 +1154,6 @@ namespace Owstream
         public long GeneratedChunks => (long)Raw.generated_chunks;
         public long GeneratorCacheBytes => (long)Raw.generator_cache_bytes;
         public long TotalBytes => (long)Raw.total_bytes;
+        public long UnsavedEntities => (long)Raw.unsaved_entities;
     }
 }

@@ -50,14 +50,18 @@ namespace Owstream
             }
         }
 
-        /// <summary>Adds an entity layer that no pack has, or finds it, as AddLayer does.</summary>
-        public int AddEntityLayer(string name, Double3 cellSize)
+        /// <summary>
+        /// Adds an entity layer that no pack has, or finds it, as AddLayer does. An entity that has only moved is saved
+        /// every positionIntervalS, or with 0 in every commit.
+        /// </summary>
+        public int AddEntityLayer(string name, Double3 cellSize, double positionIntervalS = 0)
         {
             using (var scratch = Scratch.Begin())
             {
                 var desc = new ows_entity_layer_desc { struct_size = (uint)sizeof(ows_entity_layer_desc) };
                 desc.name = scratch.Text(name);
                 *(Double3*)desc.cell_size = cellSize;
+                desc.position_interval_s = positionIntervalS;
                 uint layer = 0;
                 ows_error error;
                 Check.Ok(Ows.ows_entity_layer_add(Handle, &desc, &layer, &error), &error);

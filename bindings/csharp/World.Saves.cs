@@ -39,6 +39,38 @@ namespace Owstream
             batch.Clear();
         }
 
+        /// <summary>
+        /// A chunk's newest bytes, with writes that have not been delivered yet, until the next write or Update. It is
+        /// false if there is no such chunk, and throws with Status.NotLoaded if the bytes are not in memory.
+        /// </summary>
+        public bool TryPeekChunk(ChunkKey key, out ReadOnlySpan<byte> bytes)
+        {
+            void* data = null;
+            ulong size = 0;
+            ows_error error;
+            int status = Ows.ows_chunk_peek(Handle, &key.Raw, &data, &size, &error);
+            if (status != Ows.OWS_ERROR_ABSENT) Check.Ok(status, &error);
+            bytes = new ReadOnlySpan<byte>(data, (int)size);
+            return status == Ows.OWS_OK;
+        }
+
+        /// <summary>The cells that play has changed, from min to max inclusive in every field. It blocks.</summary>
+        public List<SavedCell> ReadSavedCells(ChunkKey min, ChunkKey max)
+        {
+            const int Batch = 256;
+            ows_saved_cell* cells = stackalloc ows_saved_cell[Batch];
+            var found = new List<SavedCell>();
+            for (var last = new ows_key(); ; last = found[found.Count - 1].Key.Raw)
+            {
+                ows_key* after = found.Count == 0 ? null : &last;
+                uint count = 0;
+                ows_error error;
+                Check.Ok(Ows.ows_save_list(Handle, &min.Raw, &max.Raw, after, cells, Batch, &count, &error), &error);
+                if (count == 0) return found;
+                for (int i = 0; i < count; ++i) found.Add(new SavedCell { Raw = cells[i] });
+            }
+        }
+
         /// <summary>A copy of a record, or null if there is none.</summary>
         public byte[] ReadRecord(string name)
         {
@@ -89,6 +121,20 @@ namespace Owstream
                     Check.Ok(Ows.ows_world_write(Handle, &write, 1, &error), &error);
                 }
         }
+    }
+
+    /// <summary>What the save holds of one cell, as ows_saved_cell.</summary>
+    public struct SavedCell
+    {
+        internal ows_saved_cell Raw;
+
+        public ChunkKey Key => new ChunkKey { Raw = Raw.key };
+        /// <summary>In seconds since 1970 (UTC).</summary>
+        public long WrittenS => Raw.written_s;
+        public int Size => (int)Raw.size;
+        public uint GeneratorVersion => Raw.generator_version;
+        public int EntityCount => (int)Raw.entity_count;
+        public bool IsDeleted => (Raw.flags & Ows.OWS_SAVED_DELETED) != 0;
     }
 
     /// <summary>Writes that belong together. Their bytes are read by World.Write. Keep it, and use it again.</summary>

@@ -80,6 +80,48 @@ namespace Owstream
                 Check.Ok(Ows.ows_entity_destroy(world.Handle, which, (uint)ids.Length, &error), &error);
         }
 
+        /// <summary>Makes or replaces the entity with this id, loaded or not.</summary>
+        public void Put(ulong id, int layer, EntityDesc entity)
+        {
+            using (var scratch = Scratch.Begin())
+            {
+                var write = new ows_entity_write { kind = Ows.OWS_ENTITY_PUT };
+                write.entity = entity.ToRaw(scratch, id, layer);
+                ows_error error;
+                Check.Ok(Ows.ows_entity_apply(world.Handle, &write, 1, &error), &error);
+            }
+        }
+
+        /// <summary>Destroys an entity, loaded or not. An id that no entity has is no error.</summary>
+        public void Erase(ulong id) => Erase(new ReadOnlySpan<ulong>(&id, 1));
+
+        public void Erase(ReadOnlySpan<ulong> ids) => Apply(Ows.OWS_ENTITY_DESTROY, ids);
+
+        /// <summary>Makes an entity, loaded or not, as its pack or generator has it. A spawned one is gone.</summary>
+        public void Revert(ulong id) => Revert(new ReadOnlySpan<ulong>(&id, 1));
+
+        public void Revert(ReadOnlySpan<ulong> ids) => Apply(Ows.OWS_ENTITY_REVERT, ids);
+
+        /// <summary>Respawns a cell. It blocks unless the cell is resident.</summary>
+        public void RevertCell(ChunkKey cell)
+        {
+            ows_error error;
+            Check.Ok(Ows.ows_entity_revert_cell(world.Handle, &cell.Raw, &error), &error);
+        }
+
+        /// <summary>Copies an entity that is loaded or that play has changed. It blocks on the disk.</summary>
+        public bool TryLocate(ulong id, out ChunkKey cell, out EntityDesc entity)
+        {
+            var raw = new ows_entity();
+            ows_error error;
+            int status = Ows.ows_entity_locate(world.Handle, id, &raw, &error);
+            if (status != Ows.OWS_ERROR_ABSENT) Check.Ok(status, &error);
+            cell = new ChunkKey { Raw = raw.cell };
+            entity = status == Ows.OWS_OK ? new Entity(world, raw).ReadDesc() : new EntityDesc();
+            GC.KeepAlive(world);
+            return status == Ows.OWS_OK;
+        }
+
         /// <summary>Finds an active entity.</summary>
         public bool TryFind(ulong id, out Entity entity)
         {
@@ -110,6 +152,18 @@ namespace Owstream
                 cursor = next;
                 Current = new Entity(World, raw);
                 return count != 0;
+            }
+        }
+
+        void Apply(uint kind, ReadOnlySpan<ulong> ids)
+        {
+            using (var scratch = Scratch.Begin())
+            {
+                var writes = (ows_entity_write*)scratch.Allocate(checked(ids.Length * sizeof(ows_entity_write)));
+                for (int i = 0; i < ids.Length; ++i)
+                    writes[i] = new ows_entity_write { kind = kind, entity = new ows_entity { id = ids[i] } };
+                ows_error error;
+                Check.Ok(Ows.ows_entity_apply(world.Handle, writes, (uint)ids.Length, &error), &error);
             }
         }
 

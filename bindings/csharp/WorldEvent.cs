@@ -26,7 +26,7 @@ namespace Owstream
         public ChunkKey Key => new ChunkKey { Raw = raw.key };
         public long Size => (long)raw.size;
 
-        /// <summary>The ticket of Saved, or the Id of the observer of LateWarning.</summary>
+        /// <summary>The ticket of Saved, or the Id of LateWarning's observer or of SaveDamaged's entity.</summary>
         public ulong Handle => raw.handle;
 
         /// <summary>An asset's name, or what went wrong.</summary>

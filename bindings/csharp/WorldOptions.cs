@@ -9,6 +9,10 @@ namespace Owstream
         public string Path;
         public string[] Patches;
         public string Save, Snapshot;
+        /// <summary>Looks at Save as of one frame, even while another process plays it. Changes are refused.</summary>
+        public bool ReadOnly;
+        /// <summary>Opens what is left of a damaged save or snapshot. SaveDamaged events name the loss.</summary>
+        public bool Salvage;
         public long? BudgetBytes, TotalLimitBytes, WriteHeadroomBytes, IndexCacheBytes;
         public double? HysteresisCells, HysteresisS, CommitIntervalS, LookaheadS;
         /// <summary>With 0 there are no threads: Update does the reads itself, and blocks on them.</summary>
@@ -40,6 +44,7 @@ namespace Owstream
                     path = scratch.Text(Path),
                     save = scratch.Text(Save),
                     snapshot = scratch.Text(Snapshot),
+                    save_flags = (uint)((ReadOnly ? Ows.OWS_SAVE_READ_ONLY : 0) | (Salvage ? Ows.OWS_SAVE_SALVAGE : 0)),
                     budget_bytes = checked((ulong)(BudgetBytes ?? 0)),
                     total_limit_bytes = checked((ulong)(TotalLimitBytes ?? 0)),
                     write_headroom_bytes = checked((ulong)(WriteHeadroomBytes ?? 0)),

@@ -64,7 +64,8 @@ enum {
   OWS_EVENT_SHOW = 11,
   OWS_EVENT_HIDE = 12,
   OWS_EVENT_LATE_WARNING = 13,
-  OWS_EVENT_RECORDING_FAILED = 14
+  OWS_EVENT_RECORDING_FAILED = 14,
+  OWS_EVENT_SAVE_DAMAGED = 15
 };
 typedef struct ows_event {
   uint32_t kind;
@@ -121,6 +122,10 @@ typedef struct ows_http_desc {
   ows_request_fn pace;
   void *user;
 } ows_http_desc;
+enum {
+  OWS_SAVE_READ_ONLY = 1,
+  OWS_SAVE_SALVAGE = 2
+};
 typedef struct ows_world_desc {
   uint32_t struct_size;
   uint32_t patch_count;
@@ -150,6 +155,9 @@ typedef struct ows_world_desc {
   uint64_t seed;
   const ows_http_desc *http;
   uint64_t total_limit_bytes;
+  uint32_t save_flags;
+  uint32_t reserved;
+  int32_t (*on_progress)(void *user, uint64_t done, uint64_t total);
 } ows_world_desc;
 ows_status ows_world_open(const ows_world_desc *desc, ows_world **out_world, ows_error *error);
 ows_status ows_world_update(ows_world *world, double time_s, ows_error *error);
@@ -215,6 +223,7 @@ typedef struct ows_stats {
   uint64_t generated_chunks;
   uint64_t generator_cache_bytes;
   uint64_t total_bytes;
+  uint64_t unsaved_entities;
 } ows_stats;
 ows_status ows_world_get_stats(const ows_world *world, ows_stats *out_stats, ows_error *error);
 typedef struct ows_layer_desc {
@@ -377,6 +386,7 @@ typedef struct ows_write {
   uint64_t reserved[2];
 } ows_write;
 ows_status ows_world_write(ows_world *world, const ows_write *writes, uint32_t count, ows_error *error);
+ows_status ows_chunk_peek(const ows_world *world, const ows_key *key, const void **out_data, uint64_t *out_size, ows_error *error);
 ows_status ows_chunk_list_outdated(const ows_world *world, ows_key *keys, uint32_t capacity, uint32_t *out_count, ows_error *error);
 ows_status ows_record_read(const ows_world *world, const char *name, const void **out_data, uint64_t *out_size, ows_error *error);
 ows_status ows_chunk_mark(ows_world *world, const ows_key *key, ows_error *error);
@@ -538,16 +548,103 @@ typedef struct ows_entity_layer_desc {
   uint32_t reserved;
   const char *name;
   double cell_size[3];
+  double position_interval_s;
 } ows_entity_layer_desc;
 ows_status ows_entity_layer_add(ows_world *world, const ows_entity_layer_desc *desc, uint32_t *out_layer, ows_error *error);
 ows_status ows_entity_spawn(ows_world *world, const ows_entity *entities, uint32_t count, uint64_t *out_ids, ows_error *error);
 ows_status ows_entity_edit(ows_world *world, const ows_entity *entities, uint32_t count, ows_error *error);
 ows_status ows_entity_move(ows_world *world, const uint64_t *ids, const double *positions, uint32_t count, ows_error *error);
 ows_status ows_entity_destroy(ows_world *world, const uint64_t *ids, uint32_t count, ows_error *error);
+enum {
+  OWS_ENTITY_PUT = 0,
+  OWS_ENTITY_DESTROY = 1,
+  OWS_ENTITY_REVERT = 2
+};
+typedef struct ows_entity_write {
+  uint32_t kind;
+  uint32_t reserved;
+  ows_entity entity;
+} ows_entity_write;
+ows_status ows_entity_apply(ows_world *world, const ows_entity_write *writes, uint32_t count, ows_error *error);
+ows_status ows_entity_revert_cell(ows_world *world, const ows_key *cell, ows_error *error);
+ows_status ows_entity_locate(ows_world *world, uint64_t id, ows_entity *out_entity, ows_error *error);
 ows_status ows_entity_find(const ows_world *world, uint64_t id, ows_entity *out_entity, ows_error *error);
 ows_status ows_entity_list(const ows_world *world, uint64_t *cursor, ows_entity *entities, uint32_t capacity, uint32_t *out_count, ows_error *error);
 ows_status ows_entity_read_cell(ows_world *world, const ows_key *cell, const ows_entity **out_entities, uint32_t *out_count, ows_error *error);
 ows_status ows_pack_add_entities(ows_pack *pack, const ows_key *cell, const ows_entity *entities, uint32_t count, ows_error *error);
+enum {
+  OWS_SAVED_DELETED = 1
+};
+typedef struct ows_saved_cell {
+  ows_key key;
+  int64_t written_s;
+  uint32_t size;
+  uint32_t generator_version;
+  uint32_t entity_count;
+  uint32_t flags;
+  uint64_t reserved;
+} ows_saved_cell;
+ows_status ows_save_list(ows_world *world, const ows_key *min, const ows_key *max, const ows_key *after, ows_saved_cell *cells, uint32_t capacity, uint32_t *out_count, ows_error *error);
+enum {
+  OWS_SAVE_TASK_INFO = 0,
+  OWS_SAVE_TASK_VERIFY = 1,
+  OWS_SAVE_TASK_REPAIR = 2,
+  OWS_SAVE_TASK_COMPACT = 3,
+  OWS_SAVE_TASK_REVERT = 4,
+  OWS_SAVE_TASK_RESTORE = 5
+};
+enum {
+  OWS_SAVE_TASK_DRY_RUN = 1
+};
+enum {
+  OWS_DAMAGED_CHUNK = 0,
+  OWS_DAMAGED_ENTITY = 1,
+  OWS_DAMAGED_RECORD = 2,
+  OWS_DAMAGED_OTHER = 3
+};
+typedef struct ows_save_damage {
+  uint32_t kind;
+  int32_t cell[3];
+  const char *space;
+  const char *layer;
+  uint32_t lod;
+  uint32_t reserved;
+  uint64_t entity;
+  const char *record;
+  const char *message;
+} ows_save_damage;
+typedef struct ows_save_task {
+  uint32_t struct_size;
+  uint32_t kind;
+  const char *save;
+  const char *output;
+  const char *backup;
+  const char *space;
+  const char *layer;
+  const double *box;
+  int64_t before_s;
+  void (*on_damage)(void *user, const ows_save_damage *damage);
+  ows_progress_fn on_progress;
+  void *user;
+  uint32_t flags;
+  uint32_t reserved;
+} ows_save_task;
+typedef struct ows_save_report {
+  uint32_t struct_size;
+  uint32_t format;
+  uint64_t frame;
+  int64_t written_s;
+  uint64_t file_bytes;
+  uint64_t free_bytes;
+  uint64_t chunks;
+  uint64_t entities;
+  uint64_t records;
+  uint64_t damaged;
+  uint64_t changed_chunks;
+  uint64_t changed_entities;
+  char world[1032];
+} ows_save_report;
+ows_status ows_save_run(const ows_save_task *task, ows_save_report *out_report, ows_error *error);
 enum {
   OWS_TILE_EMPTY = -1,
   OWS_TILE_NOT_LOADED = -2
@@ -656,7 +753,8 @@ typedef struct ows_generator_input {
 } ows_generator_input;
 enum {
   OWS_GENERATOR_KEEP = 1,
-  OWS_GENERATOR_UPGRADE = 2
+  OWS_GENERATOR_UPGRADE = 2,
+  OWS_GENERATOR_ENTITY_KEYS = 4
 };
 typedef struct ows_generator_desc {
   uint32_t struct_size;
@@ -670,6 +768,7 @@ typedef struct ows_generator_desc {
   uint32_t flags;
 } ows_generator_desc;
 ows_status ows_generator_add(ows_world *world, const ows_generator_desc *desc, ows_error *error);
+ows_status ows_generator_fill(ows_world *world, const ows_key *min, const ows_key *max, ows_progress_fn on_progress, void *user, ows_error *error);
 enum {
   OWS_MAX_REGION_CELLS = 4096,
   OWS_MAX_LOCKED_REGIONS = 1048576

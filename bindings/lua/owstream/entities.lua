@@ -2,12 +2,15 @@
 local ffi = require("ffi")
 local here = (...):match("^.*%.")
 local native, events, World = require(here .. "native"), require(here .. "events"), require(here .. "world")
+local keys = require(here .. "keys")
 local C, check, failure = native.C, native.check, native.error
 
 local function as_list(one_or_many)
     local is_list = type(one_or_many) == "table" and (#one_or_many > 0 or next(one_or_many) == nil)
     return is_list and one_or_many or { one_or_many }
 end
+
+local function id_of(entity) return native.to_id(type(entity) == "table" and entity.id or entity) end
 
 local function describe(world, entities, layer)
     local array = ffi.new("ows_entity[?]", #entities)
@@ -27,10 +30,11 @@ local function describe(world, entities, layer)
 end
 
 -- Adds an entity layer that no pack has, or finds it. Allowed until the first observer is added.
-function World:add_entity_layer(name, cell_size)
+function World:add_entity_layer(name, cell_size, position_interval_s)
     local desc, layer = native.sized("ows_entity_layer_desc"), ffi.new("uint32_t[1]")
     desc.name = native.name(name)
     native.to_triple(desc.cell_size, cell_size)
+    desc.position_interval_s = position_interval_s or 0
     check(C.ows_entity_layer_add(self:pointer(), desc, layer, failure))
     return layer[0]
 end
@@ -66,10 +70,40 @@ end
 function World:destroy_entities(entities)
     local list = as_list(entities)
     local ids = ffi.new("uint64_t[?]", #list)
-    for index, entity in ipairs(list) do
-        ids[index - 1] = native.to_id(type(entity) == "table" and entity.id or entity)
-    end
+    for index, entity in ipairs(list) do ids[index - 1] = id_of(entity) end
     check(C.ows_entity_destroy(self:pointer(), ids, #list, failure))
+end
+
+-- `described` is an array with what each of the list is to be, or nil.
+local function apply(world, kind, list, described)
+    local writes = ffi.new("ows_entity_write[?]", #list)
+    for index = 0, #list - 1 do
+        if described then writes[index].entity = described[index] end
+        writes[index].kind, writes[index].entity.id = kind, id_of(list[index + 1])
+    end
+    check(C.ows_entity_apply(world:pointer(), writes, #list, failure))
+end
+
+-- Makes or replaces the entities with these ids, loaded or not.
+function World:put_entities(layer, entities)
+    local list = as_list(entities)
+    apply(self, C.OWS_ENTITY_PUT, list, describe(self, list, self:find_layer(layer)))
+end
+
+-- Destroys entities, loaded or not. Takes entities or ids.
+function World:erase_entities(entities) apply(self, C.OWS_ENTITY_DESTROY, as_list(entities)) end
+
+-- Makes entities, loaded or not, as their pack or generator has them. Takes entities or ids.
+function World:revert_entities(entities) apply(self, C.OWS_ENTITY_REVERT, as_list(entities)) end
+
+-- Respawns a cell. It blocks unless the cell is resident.
+function World:revert_entity_cell(key) check(C.ows_entity_revert_cell(self:pointer(), keys.to_c(key), failure)) end
+
+-- An entity that is loaded or that play has changed, or nil. It blocks on the disk.
+function World:locate_entity(id)
+    local raw = ffi.new("ows_entity")
+    local found = check(C.ows_entity_locate(self:pointer(), native.to_id(id), raw, failure), C.OWS_ERROR_ABSENT)
+    return found and events.entity(raw) or nil
 end
 
 -- An active entity, or nil.

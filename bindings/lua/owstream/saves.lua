@@ -26,6 +26,40 @@ function World:write(writes)
     check(C.ows_world_write(self:pointer(), raw, #writes, failure))
 end
 
+-- A copy of a chunk's newest bytes, with writes that have not been delivered yet, or nil if there is no such chunk.
+-- Raises "not_loaded" if they are not in memory.
+function World:peek(key)
+    local data, size = ffi.new("const void *[1]"), ffi.new("uint64_t[1]")
+    local found = check(C.ows_chunk_peek(self:pointer(), keys.to_c(key), data, size, failure), C.OWS_ERROR_ABSENT)
+    return found and native.bytes(data[0], size[0]) or nil
+end
+
+local LEAST = { x = -2 ^ 31, y = -2 ^ 31, z = -2 ^ 31 }
+local GREATEST = { x = 2 ^ 31 - 1, y = 2 ^ 31 - 1, z = 2 ^ 31 - 1, layer = 255, space = 65535, lod = 255 }
+local BATCH = 256
+
+-- A list of the cells that play has changed: all, or those from `min` to `max` inclusive in each field of a key.
+function World:saved_cells(min, max)
+    local low, high = keys.to_c(min or LEAST), keys.to_c(max or GREATEST)
+    local cells, count, found = ffi.new("ows_saved_cell[?]", BATCH), ffi.new("uint32_t[1]"), {}
+    repeat
+        local after = #found > 0 and keys.to_c(found[#found].key) or nil
+        check(C.ows_save_list(self:pointer(), low, high, after, cells, BATCH, count, failure))
+        for index = 0, count[0] - 1 do
+            local raw = cells[index]
+            found[#found + 1] = {
+                key = keys.from_c(raw.key),
+                written_s = tonumber(raw.written_s),
+                size = raw.size,
+                generator_version = raw.generator_version,
+                entity_count = raw.entity_count,
+                deleted = bit.band(raw.flags, C.OWS_SAVED_DELETED) ~= 0,
+            }
+        end
+    until count[0] == 0
+    return found
+end
+
 -- A record's bytes, or nil.
 function World:read_record(name)
     local data, size = ffi.new("const void *[1]"), ffi.new("uint64_t[1]")

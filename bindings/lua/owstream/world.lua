@@ -8,7 +8,7 @@ local World = {}
 World.__index = World
 
 local OPTIONS = "path patches save snapshot budget_bytes total_limit_bytes write_headroom_bytes index_cache_bytes "
-    .. "hysteresis_cells hysteresis_s commit_interval_s lookahead_s workers seed http"
+    .. "hysteresis_cells hysteresis_s commit_interval_s lookahead_s workers seed http read_only salvage"
 
 local function describe_http(options)
     native.only(options, "headers cache cache_bytes ca_file timeout_s")
@@ -23,6 +23,7 @@ local function describe(options)
     local desc = native.sized("ows_world_desc")
     desc.patches, desc.patch_count = native.names(options.patches)
     desc.seed = native.to_id(options.seed or 0)
+    desc.save_flags = (options.read_only and C.OWS_SAVE_READ_ONLY or 0) + (options.salvage and C.OWS_SAVE_SALVAGE or 0)
     desc.http = options.http and describe_http(options.http)
     for name in ("path save snapshot"):gmatch("%S+") do desc[name] = native.name(options[name]) end
     for name in OPTIONS:gmatch("%S+_bytes") do desc[name] = native.size(options[name]) end

@@ -1,5 +1,6 @@
 """Headless world streaming: open a World, add an observer, and each frame move it and call update."""
 
+from . import saves
 from ._assets import Acquired, Asset
 from ._catalog import Layer, Space, WorldInfo
 from ._chunks import ChunkInfo, ChunkState, Lease, Retained, Stats
@@ -33,7 +34,7 @@ from ._http import Http
 from ._observers import Observer, ObserverInfo, Readiness, Shape, Waypoint
 from ._pack import PackWriter
 from ._portals import Portal
-from ._reading import ChunkEntry, Damage
+from ._reading import ChunkEntry, Damage, SavedCell
 from ._regions import Region, RegionLock, Regions
 from ._replay import ReplayResult, TuneResult, UpdateTimes, replay, tune
 from ._saves import Batch
@@ -92,6 +93,7 @@ __all__ = [
     "ReplayResult",
     "Retained",
     "SaveWarning",
+    "SavedCell",
     "Scope",
     "Shape",
     "SimulatedClock",
@@ -113,5 +115,6 @@ __all__ = [
     "World",
     "WorldInfo",
     "replay",
+    "saves",
     "tune",
 ]

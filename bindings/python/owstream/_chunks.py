@@ -76,6 +76,7 @@ class Stats:
     generated_chunks: int
     generator_cache_bytes: int
     total_bytes: int
+    unsaved_entities: int
 
 
 class Lease:

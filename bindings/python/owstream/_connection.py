@@ -13,6 +13,7 @@ from ._errors import PollFirst, SaveWarning, TimedOutError, check
 from ._events import Event
 from ._ffi import ffi, lib
 from ._frames import Frames, next_slice
+from ._values import FilePath
 
 # How long a world that was not closed may take to save, and how long exit then waits for its running callbacks.
 SAVE_TIMEOUT_S = 30.0
@@ -37,11 +38,16 @@ class Connection(Frames):
     def closed(self) -> bool:
         return self._abandoned or super().closed
 
-    def claim_save(self, path: str) -> None:
+    def claim_save(self, save: FilePath) -> None:
+        self.save = os.path.abspath(os.fsdecode(save))
+        self.wait_for_leaving(save)
+
+    @classmethod
+    def wait_for_leaving(cls, save: FilePath) -> None:
         """Waits for a world that still has this save open, but is being freed in the background."""
-        self.save = os.path.abspath(path)
-        for other in list(self.leaving):
-            if isinstance(other, Connection) and other.save == self.save:
+        path = os.path.abspath(os.fsdecode(save))
+        for other in list(cls.leaving):
+            if isinstance(other, Connection) and other.save == path:
                 other._wait_until_gone()
 
     def close(self, timeout_s: float) -> list[Event]:

@@ -1,13 +1,14 @@
 """A world's entities."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from ._arrays import Positions, c_ids, c_positions
 from ._catalog import CatalogMethods
 from ._entity import Entity, c_entities, from_c_entities, from_c_entity
 from ._errors import AbsentError, ArgumentError
 from ._ffi import ffi, lib
-from ._values import KeyLike, c_key, c_string, new_struct, vector
+from ._values import KeyLike, c_key, c_string, fill, new_struct, vector
 
 _BATCH = 256
 
@@ -42,15 +43,34 @@ class Entities:
         numbers = c_ids(ids)
         self._connection.call(lib.ows_entity_destroy, numbers, len(numbers))
 
+    def put(self, layer: str | int, entities: Iterable[Entity]) -> None:
+        """Makes or replaces the entities with these ids, loaded or not. Any id that the world could give serves."""
+        structs, _kept = c_entities(entities, self._world._layer_number(layer))
+        writes = ffi.new("ows_entity_write[]", [{"kind": lib.OWS_ENTITY_PUT, "entity": struct} for struct in structs])
+        self._connection.call(lib.ows_entity_apply, writes, len(writes))
+
+    def erase(self, ids: Iterable[int]) -> None:
+        """Destroys entities, loaded or not. An id that no entity has is no error."""
+        self._apply(lib.OWS_ENTITY_DESTROY, ids)
+
+    def revert(self, ids: Iterable[int]) -> None:
+        """Makes entities, loaded or not, as their pack or generator has them. A spawned one is gone."""
+        self._apply(lib.OWS_ENTITY_REVERT, ids)
+
+    def revert_cell(self, cell: KeyLike) -> None:
+        """Respawns a cell: reverts what its pack or generator has, wherever it is now, and all that lies in it.
+
+        Unless the cell is resident, it blocks on the disk and on the generator.
+        """
+        self._connection.call_blocking(lib.ows_entity_revert_cell, c_key(cell))
+
+    def locate(self, id: int) -> Entity | None:
+        """The entity with this id, if it is loaded or play has changed it. It blocks on the disk."""
+        return self._look_up(lib.ows_entity_locate, id)
+
     def find(self, id: int) -> Entity | None:
         """The active entity with this id, if there is one."""
-        entity = ffi.new("ows_entity *")
-        with self._connection.locked():
-            try:
-                self._connection.call(lib.ows_entity_find, id, entity)
-            except AbsentError:
-                return None
-            return from_c_entity(entity)
+        return self._look_up(lib.ows_entity_find, id)
 
     def read_cell(self, cell: KeyLike) -> list[Entity]:
         """Reads one cell's entities now, active or not. It blocks on the disk. World.chunks lists the cells."""
@@ -68,6 +88,19 @@ class Entities:
                 found += from_c_entities(batch, count)
         return iter(found)
 
+    def _apply(self, kind: int, ids: Iterable[int]) -> None:
+        writes = ffi.new("ows_entity_write[]", [{"kind": kind, "entity": {"id": id}} for id in c_ids(ids)])
+        self._connection.call(lib.ows_entity_apply, writes, len(writes))
+
+    def _look_up(self, function: Any, id: int) -> Entity | None:
+        entity = ffi.new("ows_entity *")
+        with self._connection.locked():
+            try:
+                self._connection.call(function, id, entity)
+            except AbsentError:
+                return None
+            return from_c_entity(entity)
+
 
 class EntityMethods(CatalogMethods):
     """The part of World that has to do with entities."""
@@ -77,8 +110,15 @@ class EntityMethods(CatalogMethods):
         """Spawns, edits and lists entities."""
         return Entities(self)
 
-    def add_entity_layer(self, name: str, cell_size: Iterable[float]) -> int:
-        """Adds an entity layer that no pack has, or finds it, before the first observer. Returns its number."""
+    def add_entity_layer(
+        self, name: str, cell_size: Iterable[float], *, position_interval_s: float | None = None
+    ) -> int:
+        """Adds an entity layer that no pack has, or finds it, before the first observer. Returns its number.
+
+        An entity that has only moved is saved every `position_interval_s`, when it disappears, and by a flush or a
+        snapshot. By default it is saved with every commit.
+        """
         c_name = c_string(name)
         desc = new_struct("ows_entity_layer_desc", name=c_name, cell_size=vector("cell_size", cell_size))
+        fill(desc, position_interval_s=position_interval_s)
         return self._connection.call_for_number(lib.ows_entity_layer_add, desc)

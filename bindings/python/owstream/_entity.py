@@ -20,7 +20,7 @@ class Entity:
     bounds_min: Sequence[float] = (0.0, 0.0, 0.0)
     bounds_max: Sequence[float] = (0.0, 0.0, 0.0)
     space: int = 0
-    id: int = 0  # Yours to choose only in a pack.
+    id: int = 0  # Yours to choose in a pack, for `put`, and as a generator's key.
     # Set by the library.
     cell: Key | None = None
     destroyed: bool = False

@@ -31,6 +31,7 @@ class EventKind(OpenEnum):
     HIDE = lib.OWS_EVENT_HIDE
     LATE_WARNING = lib.OWS_EVENT_LATE_WARNING
     RECORDING_FAILED = lib.OWS_EVENT_RECORDING_FAILED
+    SAVE_DAMAGED = lib.OWS_EVENT_SAVE_DAMAGED
     ENTITIES_APPEAR = lib.OWS_EVENT_ENTITIES_APPEAR
     ENTITIES_DISAPPEAR = lib.OWS_EVENT_ENTITIES_DISAPPEAR
 
@@ -52,7 +53,9 @@ class Event(NamedTuple):
     prepared: Any  # What `prepare` made of the data. SHOW and HIDE have it too.
     error: Error | None  # Why it failed.
     name: str = ""  # Of the asset that loads or leaves.
-    handle: int = 0  # For SAVED, the ticket, or 0 for the background commits. For LATE_WARNING, the observer's.
+    # For SAVED, the ticket, or 0 for the background commits. For LATE_WARNING, the observer's. For SAVE_DAMAGED, the
+    # entity's id, or 0.
+    handle: int = 0
     entities: tuple[Entity, ...] = ()
     shift: Vector = (0.0, 0.0, 0.0)  # For ORIGIN_SHIFT: subtract it from every local position.
     within_s: float = 0.0  # For LATE_WARNING: how soon a required chunk will be late.

@@ -6,8 +6,9 @@ from typing import Any
 from ._catalog import CatalogMethods
 from ._errors import CorruptError, UnavailableError
 from ._ffi import ffi, lib
+from ._reading import Progress, progress_callback
 from ._scope import Scope, lend
-from ._values import BytesLike, Key, fill, from_c_key, new_struct, positive
+from ._values import BytesLike, Key, KeyLike, c_key, fill, from_c_key, new_struct, positive
 from ._visits import ScopeCell
 
 
@@ -24,13 +25,15 @@ class GeneratorMethods(CatalogMethods):
         max_chunk_bytes: int | None = None,
         keep: bool = False,
         upgrade: bool = False,
+        entity_keys: bool = False,
     ) -> None:
         """Gives a layer a generator, before the first observer.
 
         `generate(scope, key, seed)` runs on workers. It returns the chunk's bytes, or fills tiles or spawns entities
         through the scope; with neither, the chunk is absent. It may raise as a source does. `inputs` maps each layer
         that it reads to how many cells beyond its own. With `keep`, what it makes is saved. A save of another `version`
-        raises MismatchError, unless `upgrade` takes it over.
+        raises MismatchError, unless `upgrade` takes it over. With `entity_keys`, the `id` of each entity that it spawns
+        is a key, from 1 and unique in the cell, which gives the same id in every version.
         """
         names = {known.name: known.number for known in self.layers()}
 
@@ -39,8 +42,8 @@ class GeneratorMethods(CatalogMethods):
             if data is not None:
                 scope.write(key, data)
 
-        def run(pointer: Any, c_key: Any, seed: int) -> int:
-            key = from_c_key(c_key)
+        def run(pointer: Any, key_pointer: Any, seed: int) -> int:
+            key = from_c_key(key_pointer)
             try:
                 return lend(Scope(ScopeCell(pointer), names, key.space), lambda scope: make(scope, key, seed))
             except (CorruptError, UnavailableError) as answer:
@@ -58,6 +61,23 @@ class GeneratorMethods(CatalogMethods):
             version=version,
             inputs=c_inputs,
             input_count=len(c_inputs),
-            flags=(lib.OWS_GENERATOR_KEEP if keep else 0) | (lib.OWS_GENERATOR_UPGRADE if upgrade else 0),
+            flags=(lib.OWS_GENERATOR_KEEP if keep else 0)
+            | (lib.OWS_GENERATOR_UPGRADE if upgrade else 0)
+            | (lib.OWS_GENERATOR_ENTITY_KEYS if entity_keys else 0),
         )
         self._connection.call(lib.ows_generator_add, desc)
+
+    def generate(self, min: KeyLike, max: KeyLike, on_progress: Progress | None = None) -> None:
+        """Generates and saves the cells from `min` to `max` inclusive that neither a pack nor the save has.
+
+        It needs no observer, and returns when they are committed. `on_progress` takes done and total. An exception
+        stops the work, and what is done stays done.
+        """
+        connection = self._connection
+        with connection.outermost("generate"):
+            connection.events.copy_polled()
+            callback = progress_callback(connection, on_progress)
+            try:
+                connection.call_blocking(lib.ows_generator_fill, c_key(min), c_key(max), callback, ffi.NULL)
+            finally:
+                connection.hooks.release(callback)

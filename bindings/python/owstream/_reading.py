@@ -11,12 +11,25 @@ from ._values import Key, KeyLike, c_key, c_string, from_c_key
 
 Progress = Callable[[int, int], object]
 _BATCH = 1024
+_LEAST_KEY = Key(-(2**31), -(2**31), -(2**31))
+_GREATEST_KEY = Key(2**31 - 1, 2**31 - 1, 2**31 - 1, 255, 65535, 255)
 
 
 class ChunkEntry(NamedTuple):
     key: Key
     size: int
     stored_size: int
+
+
+class SavedCell(NamedTuple):
+    """What the save holds of one cell."""
+
+    key: Key
+    written_s: int  # When its chunk or one of its entities was last written, as `time.time` gives it.
+    size: int  # Of its chunk, or 0.
+    generator_version: int  # That of the layer's generator when the chunk was written, or 0.
+    entity_count: int  # The changed entities that lie in it, as of the last commit.
+    deleted: bool  # Its chunk was deleted, so that the packs' does not show.
 
 
 class Damage(NamedTuple):
@@ -26,13 +39,22 @@ class Damage(NamedTuple):
 
 def progress_callback(handle: Handle, on_progress: Progress | None) -> Any:
     """Makes an `ows_progress_fn` that stops the work on an exception. It is also where Ctrl-C is noticed."""
+    # Exit stops the work that it finds running, but not that of a later exit handler.
+    began_at_exit = Handle.exiting
 
     def report(done: int, total: int) -> int:
         if on_progress is not None:
             on_progress(done, total)
-        return int(Handle.exiting)
+        return int(Handle.exiting and not began_at_exit)
 
     return handle.hooks.wrap("ows_progress_fn", report, lambda *_: 1)
+
+
+def _from_c_saved_cell(cell: Any) -> SavedCell:
+    deleted = bool(cell.flags & lib.OWS_SAVED_DELETED)
+    return SavedCell(
+        from_c_key(cell.key), cell.written_s, cell.size, cell.generator_version, cell.entity_count, deleted
+    )
 
 
 class ReadingMethods:
@@ -49,6 +71,18 @@ class ReadingMethods:
             batch = [
                 ChunkEntry(from_c_key(entry.key), entry.size, entry.stored_size) for entry in entries[0 : count[0]]
             ]
+            if not batch:
+                return
+            yield from batch
+            after = c_key(batch[-1].key)
+
+    def saved_cells(self, min: KeyLike = _LEAST_KEY, max: KeyLike = _GREATEST_KEY) -> Iterator[SavedCell]:
+        """Lists the cells that play has changed: all, or those from `min` to `max` inclusive in each field of a key."""
+        cells, count = ffi.new("ows_saved_cell[]", _BATCH), ffi.new("uint32_t *")
+        low, high, after = c_key(min), c_key(max), ffi.NULL
+        while True:
+            self._connection.call_blocking(lib.ows_save_list, low, high, after, cells, _BATCH, count)
+            batch = [_from_c_saved_cell(cell) for cell in cells[0 : count[0]]]
             if not batch:
                 return
             yield from batch

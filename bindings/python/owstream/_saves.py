@@ -103,6 +103,16 @@ class SaveMethods(_Writer):
     def batch(self) -> Batch:
         return Batch(self._connection)
 
+    def peek(self, key: KeyLike) -> bytes:
+        """A chunk's newest bytes, with writes that have not been delivered yet. It never blocks.
+
+        Raises AbsentError if there is no such chunk, and NotLoadedError if its bytes are not in memory.
+        """
+        data, size = ffi.new("const void **"), ffi.new("uint64_t *")
+        with self._connection.locked():
+            self._connection.call(lib.ows_chunk_peek, c_key(key), data, size)
+            return copy_bytes(data[0], size[0])
+
     def read_record(self, name: str) -> bytes:
         """The save's record, or else the packs'. Raises AbsentError if there is none."""
         data, size = ffi.new("const void **"), ffi.new("uint64_t *")

@@ -1,7 +1,6 @@
 """World: opening, updating and closing. Its other methods are in the classes that it inherits."""
 
 import math
-import os
 import time
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -19,7 +18,7 @@ from ._http import Http, c_http
 from ._observers import ObserverMethods
 from ._origin import OriginMethods
 from ._portals import PortalMethods
-from ._reading import ReadingMethods
+from ._reading import Progress, ReadingMethods, progress_callback
 from ._regions import Regions
 from ._saves import SaveMethods
 from ._tiles import TileMethods
@@ -44,6 +43,10 @@ class World(
     A setting that is None takes the library's default, and 0 means zero. The settings are those of `ows_world_desc` in
     owstream.h, with the callbacks `on_event(event)`, `on_marked(keys)`, `prepare(key, data)` and
     `dispose(key, prepared)`. `opener(path)` gives a binary file in place of the disk's.
+
+    With `read_only` it looks at `save` as of one frame, even while another process plays it. With `salvage` it opens
+    what is left of a damaged save or snapshot. `on_progress(done, total)` reports the conversion of an old save, or the
+    copying of `snapshot`; an exception in it stops the opening.
     """
 
     def __init__(
@@ -53,6 +56,9 @@ class World(
         patches: Iterable[FilePath] = (),
         save: FilePath | None = None,
         snapshot: FilePath | None = None,
+        read_only: bool = False,
+        salvage: bool = False,
+        on_progress: Progress | None = None,
         seed: int | None = None,
         on_event: Callable[[Event], object] | None = None,
         on_marked: Callable[[list[Key]], object] | None = None,
@@ -91,6 +97,8 @@ class World(
             patch_count=len(c_paths),
             save=c_save,
             snapshot=c_snapshot,
+            save_flags=(lib.OWS_SAVE_READ_ONLY if read_only else 0) | (lib.OWS_SAVE_SALVAGE if salvage else 0),
+            on_progress=progress_callback(connection, on_progress),
             seed=seed,
             commit_interval_s=zero_allowed("commit_interval_s", commit_interval_s),
             write_headroom_bytes=positive("write_headroom_bytes", write_headroom_bytes),
@@ -116,8 +124,10 @@ class World(
         pace = None if clock is None else connection.requests.callback(lambda _request: b"")
         http_desc, _pointed_to = c_http(http or Http(), pace)
         desc.http = http_desc
-        if save:
-            connection.claim_save(os.fsdecode(save))
+        if save and read_only:
+            connection.wait_for_leaving(save)
+        elif save:
+            connection.claim_save(save)
         connection.create(lib.ows_world_open, desc)
 
     @property

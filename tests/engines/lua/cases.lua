@@ -245,6 +245,40 @@ function cases.test_entities_are_saved_as_they_disappear(path)
     same({ wolf.cell.x, wolf.bounds_max, world:find_entity(third) }, { 1, { 1, 2, 3 } })
 end
 
+function cases.test_a_live_save_is_peeked_at_listed_and_opened_read_only(path)
+    local world, home = open(path, "game.save"), owstream.key(0, 0)
+    refused("not_loaded", world.peek, world, home)
+    for x = 0, 299 do world:write({ key = owstream.key(x, 0), data = "a" }) end
+    world:write({ { key = home, data = world:peek(home) .. "b" }, { key = owstream.key(1, 0), delete = true } })
+    same({ world:peek(home), world:peek(owstream.key(1, 0)) }, { "ab" })
+    world:flush()
+
+    local visitor = owstream.open({ path = path, save = "game.save", read_only = true, salvage = true })
+    local cells = visitor:saved_cells(home, owstream.key(1, 0))
+    same({ #visitor:saved_cells(), #cells, cells[1].key, cells[1].size, cells[2].deleted }, { 300, 2, home, 2, true })
+    assert(cells[1].written_s > 0 and not cells[1].deleted)
+    refused("state", visitor.write, visitor, { key = home, data = "never" })
+    visitor:close()
+    world:close()
+end
+
+function cases.test_entities_are_changed_by_id_while_they_are_not_loaded(path)
+    local world, oak = open(path, "game.save"), "4611686018427387903"
+    world:add_entity_layer("animals", { 20, 20 }, 30)
+    local id = world:spawn_entities("animals", { x = 500, y = 1, type = "wolf", data = "hungry" })
+    local wolf = world:locate_entity(id)
+    world:erase_entities({ wolf, oak })
+    same(world:locate_entity(id), nil)
+    world:put_entities("animals", wolf)
+    same(world:locate_entity(id), wolf)
+    world:revert_entities(id)
+    same(world:locate_entity(id), nil)
+    world:revert_entity_cell(world:key(0, 0, 0, "things"))
+    world:add_observer({ radius = 50 }):wait()
+    same(world:find_entity(oak).data, "tall")
+    world:close()
+end
+
 function cases.test_tiles_are_edited_across_chunks_and_saved()
     local box, ids, blocked = { x = -2, y = 0, size_x = 9, size_y = 2 }, {}, {}
     for index = 1, 18 do ids[index], blocked[index] = index - 1, index == 18 end
