@@ -1,4 +1,5 @@
 import pytest
+from saved import write_village
 from worlds import square, write_world
 
 from owstream import SimulatedClock
@@ -8,6 +9,11 @@ from owstream import SimulatedClock
 def pack(tmp_path_factory):
     """A generated world of 40 by 40 cells round the origin."""
     return write_world(tmp_path_factory.mktemp("worlds") / "square.ows", square(20))
+
+
+@pytest.fixture(scope="session")
+def village(tmp_path_factory):
+    return write_village(tmp_path_factory.mktemp("worlds") / "village.ows")
 
 
 @pytest.fixture(params=["threads", "simulated"])

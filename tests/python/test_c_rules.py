@@ -14,6 +14,7 @@ API = read_api()
 WITH_STATUS = [function.name for function in API.functions if function.type.target.name == "ows_status"]
 # Only the library fills these in.
 GIVEN_OUT = {"ows_event", "ows_request", "ows_chunk_entry", "ows_space_info", "ows_observer_info"}
+GIVEN_OUT |= {"ows_saved_cell", "ows_save_damage"}
 
 
 def test_every_failure_fills_the_error():
@@ -46,10 +47,11 @@ def test_a_reserved_field_that_is_not_zero_is_refused(tmp_path):
         layer = world.add_tile_layer("ground", (1, 1))
         observer = world.add_observer((0, 0), 1).handle
         call, add, out = world._connection.call, pack._handle.call, ffi.new("uint64_t *")
+        error = ffi.new("ows_error *")
 
         def opening(**part):
             desc = new_struct("ows_world_desc", **part)
-            invoke(lib.ows_world_open, ffi.new("ows_error *"), desc, ffi.new("ows_world **"))
+            invoke(lib.ows_world_open, error, desc, ffi.new("ows_world **"))
 
         def generating(inputs):
             generate = ffi.cast("ows_generate_fn", 1)
@@ -63,6 +65,9 @@ def test_a_reserved_field_that_is_not_zero_is_refused(tmp_path):
             call(lib.ows_observer_add, new_struct("ows_observer_desc", layers=layers, layer_count=1), out)
 
         uses = {
+            "ows_world_desc": lambda it: invoke(lib.ows_world_open, error, it, ffi.new("ows_world **")),
+            "ows_save_task": lambda it: invoke(lib.ows_save_run, error, it, ffi.NULL),
+            "ows_entity_write": lambda it: call(lib.ows_entity_apply, it, 1),
             "ows_allocator": lambda it: opening(allocator=it),
             "ows_file_reader": lambda it: opening(file_reader=it),
             "ows_portal": lambda it: call(lib.ows_portal_add, it, out),
