@@ -149,13 +149,14 @@ def test_keys_keep_ids_when_a_new_version_spawns_in_another_order(save):
         assert brief(world.entities) == [("bee", (1, 1), b""), ("villager", (1, 1), b"traded")]
     with open_generated(save, ["bee", "villager", "chest"], version=2) as world:
         world.entities.revert_cell((0, 0))
-        new = {entity.type: entity for entity in world.entities.read_cell((0, 0))}
+        world.add_observer((5, 5), 1).wait()
+        new = {entity.type: entity for entity in world.entities}
         assert (new["chest"], new["villager"]) == (old["chest"], old["villager"])
 
 
 def test_a_key_that_is_given_twice_in_a_cell_is_refused(save):
     with open_generated(save, ["bee", "bee"], version=1) as world, pytest.raises(ArgumentError, match="key"):
-        world.entities.read_cell((0, 0))
+        world.generate((0, 0), (0, 0))
 
 
 def test_a_move_waits_for_the_position_interval_and_an_edit_or_a_flush_does_not(save):

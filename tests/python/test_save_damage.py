@@ -1,4 +1,4 @@
-"""Damage to a save costs one chunk, entity or record, which is named, and can then be written, reverted or destroyed."""
+"""Damage to a save costs one chunk, entity or record, which is named, and can be written, reverted or destroyed."""
 
 import sqlite3
 from contextlib import closing

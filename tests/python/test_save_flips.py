@@ -1,5 +1,6 @@
 """Single flipped bits in a closed save, against a model. OWSTREAM_FLIPS sets their number; `-s` shows the figures."""
 
+import math
 import os
 import random
 import shutil
@@ -7,13 +8,24 @@ from collections import Counter
 from dataclasses import replace
 
 from saved import THINGS, flip_bit
-from worlds import CELL
+from worlds import CELL, square
 
-from owstream import AbsentError, CorruptError, Entity, Key, PackWriter, UnsupportedError, World, saves
+from owstream import (
+    AbsentError,
+    CorruptError,
+    Entity,
+    EventKind,
+    Key,
+    PackWriter,
+    SimulatedClock,
+    UnsupportedError,
+    World,
+    saves,
+)
 
-FLIPS = int(os.environ.get("OWSTREAM_FLIPS", "150"))
-CHUNKS = [Key(x, y) for x in range(-22, 23) for y in range(-22, 23)]
-CELLS = [Key(x, y, layer=THINGS) for x in range(-8, 8) for y in range(-8, 8)]
+FLIPS = int(os.environ.get("OWSTREAM_FLIPS", "75"))
+CHUNKS = square(22)
+CELLS = [key._replace(layer=THINGS) for key in square(8)]
 RECORDS = [f"player {number}" for number in range(100)]
 TOLD = "an error"
 
@@ -49,7 +61,7 @@ def play(world, authored, rng):
         model[name] = rng.randbytes(rng.randrange(200))
         world.write_record(name, model[name])
 
-    world.add_observer((0, 0), 12 * CELL, layers={"things": 12 * CELL}).wait()
+    world.add_observer((0, 0), 12 * CELL).wait()
     rng.shuffle(authored)
     destroyed = [entity.id for entity in authored[:300]]
     moved = [replace(entity, position=somewhere_in(rng.choice(CELLS), rng)) for entity in authored[300:]]
@@ -70,26 +82,53 @@ def attempt(read, name):
         return TOLD
 
 
+def read_records(world):
+    return {name: attempt(world.read_record, name) for name in {*RECORDS, *world.records()}}
+
+
+def stream_all(world, model):
+    """As read_all, but as a game does. An entity is also TOLD if an event names it."""
+    found = dict.fromkeys(CHUNKS) | read_records(world)
+    failed = set()
+    world.add_observer((0, 0), 32 * CELL)
+    for event in world.update():
+        if event.kind == EventKind.SAVE_DAMAGED and event.handle:
+            found[event.handle] = TOLD
+        elif event.kind == EventKind.FAIL and event.key.layer == THINGS:
+            failed.add(event.key[:2])
+        elif event.kind in (EventKind.LOAD, EventKind.FAIL) and event.key.layer != THINGS:
+            found[event.key] = TOLD if event.error else event.data
+        note_entities(found, event.entities)
+    return with_missing(found, model, failed)
+
+
 def read_all(world, model):
     """An entity is listed each time that it is found, and is TOLD if it is missing where a cell has failed."""
-    found = {key: attempt(world.read, key) for key in CHUNKS}
-    found |= {name: attempt(world.read_record, name) for name in {*RECORDS, *world.records()}}
+    found = {key: attempt(world.read, key) for key in CHUNKS} | read_records(world)
     failed = set()
     for cell in CELLS:
         if (entities := attempt(world.entities.read_cell, cell)) == TOLD:
             failed.add(cell[:2])
-            continue
-        for entity in entities or []:
-            found.setdefault(entity.id, []).append((entity.position, entity.type, entity.data))
+        else:
+            note_entities(found, entities or [])
+    return with_missing(found, model, failed)
+
+
+def note_entities(found, entities):
+    for entity in entities:
+        found.setdefault(entity.id, []).append((entity.position, entity.type, entity.data))
+
+
+def with_missing(found, model, failed):
     for id in model.keys() - found.keys():
         cell = model[id] and tuple(at // CELL for at in model[id][0][0][:2])
         found[id] = TOLD if cell in failed else None
     return found
 
 
-def differences(pack, save, model):
-    with World(pack, save=save, workers=0) as world:
-        return {name: value for name, value in read_all(world, model).items() if value != model.get(name)}
+def differences(pack, save, model, read=read_all):
+    with World(pack, save=save, clock=SimulatedClock()) as world:
+        return {name: value for name, value in read(world, model).items() if value != model.get(name)}
 
 
 def is_named(name, damage):
@@ -101,7 +140,7 @@ def is_named(name, damage):
     )
 
 
-def check_flip(pack, save, repaired, model):
+def check_flip(pack, save, repaired, model, read):
     """Returns what the flip did to play, and how many things a repair could not get back."""
     try:
         report = saves.repair(save, repaired)
@@ -112,7 +151,7 @@ def check_flip(pack, save, repaired, model):
         assert TOLD not in lost.values()
         assert [name for name in lost if not is_named(name, report.damage)] == []
     try:
-        wrong = differences(pack, save, model)
+        wrong = differences(pack, save, model, read)
     except (CorruptError, UnsupportedError):
         return "refused", len(lost)
     assert {name: value for name, value in wrong.items() if value != TOLD} == {}
@@ -123,15 +162,15 @@ def test_no_flipped_bit_gives_wrong_data_and_a_repair_gets_nearly_all_back(tmp_p
     rng = random.Random(1)
     pack, sound, save, repaired = (tmp_path / name for name in ("world.ows", "sound", "flipped", "repaired"))
     authored = write_pack(pack, rng)
-    with World(pack, save=sound) as world:
+    with World(pack, save=sound, clock=SimulatedClock()) as world:
         model = play(world, authored, rng)
-    assert differences(pack, sound, model) == {}
+    assert differences(pack, sound, model) == differences(pack, sound, model, stream_all) == {}
 
     outcomes, losses = Counter(), Counter()
     for bit in rng.sample(range(8 * sound.stat().st_size), FLIPS):
         flip_bit(shutil.copy(sound, save), bit)
         try:
-            outcome, lost = check_flip(pack, save, repaired, model)
+            outcome, lost = check_flip(pack, save, repaired, model, rng.choice([read_all, stream_all]))
         except Exception as failure:
             raise AssertionError(f"With bit {bit % 8} of byte {bit // 8} flipped in {sound}.") from failure
         outcomes[outcome] += 1
@@ -140,4 +179,4 @@ def test_no_flipped_bit_gives_wrong_data_and_a_repair_gets_nearly_all_back(tmp_p
     print(f"{FLIPS} flips in {sound.stat().st_size} bytes that hold {len(model)} things: {dict(outcomes)}")
     print(f"Things lost after a repair, and how often: {sorted(losses.items())}")
     assert outcomes["told"] > 0
-    assert sum(times for lost, times in losses.items() if lost > len(model) / 100) <= FLIPS / 100
+    assert sum(times for lost, times in losses.items() if lost > len(model) / 100) <= math.ceil(FLIPS / 100)

@@ -38,17 +38,24 @@ def test_the_tasks_that_change_nothing_leave_it_in_its_format(old):
     assert files_in(".") == before
 
 
+def test_it_can_be_looked_at_while_a_world_has_it_open(old):
+    with open_game(save=old):
+        assert saves.info(old).format == 1
+        with open_game(save=old, read_only=True) as world:
+            check_game(world)
+
+
 def test_the_first_commit_replaces_it_and_keeps_its_lock_and_its_ids(old):
     names = set(files_in("."))
     with open_game(save=old) as world:
         (dropped,) = world.entities.read_cell(world.key(0, 0, layer="drops"))
         (new,) = world.entities.spawn("drops", [Entity((900, 900))])
         assert new > dropped.id
-        for version in (1, 2):
-            assert saves.info(old).format == version
+        for _ in range(2):
             with pytest.raises(LockedError):
                 open_game(save=old)
             world.flush()
+        assert saves.info(old).format == 2
         check_game(world)
     assert set(files_in(".")) == names
     with open_game(save=old) as world:

@@ -21,7 +21,8 @@ def played(village, save):
         for x in range(3):
             world.write((x, 0), b"house")
         world.write(world.key(0, 0, space=world.add_space("cellar")), b"wine")
-        world.entities.erase([CHEST])
+        world.add_observer((5, 5), 1).wait()
+        world.entities.destroy([CHEST])
         world.entities.spawn("things", [Entity((3, 3), "pet"), Entity((25, 5), "cow")])
         world.write_record("player", b"alive")
     return save

@@ -4,7 +4,7 @@ import time
 
 import pytest
 from saved import HOME
-from worlds import content
+from worlds import content, window
 
 from owstream import (
     AbsentError,
@@ -149,7 +149,7 @@ def open_short_of_memory(save):
     world.add_observer((0, 0), 100, required_radius=10).wait()
     world.update(0)
     world.flush()
-    assert world.stats().shortfall_bytes > 0
+    assert world.stats().resident_chunks < len(window((0, 0), 100))
     return world
 
 

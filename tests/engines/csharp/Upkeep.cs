@@ -38,13 +38,13 @@ static partial class Cases
             int animals = world.AddEntityLayer("animals", new Double3(20, 20), positionIntervalS: 30);
             ulong id = world.Entities.Spawn(animals, new EntityDesc
             {
-                Position = new Double3(500, 1), Type = "wolf", Data = Bytes("hungry"), Assets = new[] { "oak" },
+                Position = new Double3(150, 1), Type = "wolf", Data = Bytes("hungry"), Assets = new[] { "oak" },
             });
             Same(world.Entities.TryLocate(id, out ChunkKey cell, out EntityDesc wolf), true);
             world.Entities.Erase(new[] { id, Oak });
             Same(world.Entities.TryLocate(id, out _, out _), false);
             world.Entities.Put(id, cell.Layer, wolf);
-            Same((world.Entities.TryLocate(id, out cell, out wolf), cell), (true, new ChunkKey(25, 0, 0, animals)));
+            Same((world.Entities.TryLocate(id, out cell, out wolf), cell), (true, new ChunkKey(7, 0, 0, animals)));
             Same((wolf.Type, Text(wolf.Data.Span), wolf.Assets.Single()), ("wolf", "hungry", "oak"));
             world.Entities.Revert(id);
             Same(world.Entities.TryLocate(id, out _, out _), false);
