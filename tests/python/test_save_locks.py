@@ -64,11 +64,22 @@ def test_a_refusal_in_the_same_process_leaves_the_lock(pack, save):
         assert ways_in(pack, save) == []
 
 
-@pytest.mark.parametrize(("begin", "ways"), [("BEGIN EXCLUSIVE", []), ("BEGIN", ["source"])])
-def test_a_lock_of_plain_sqlite_keeps_a_world_out(pack, save, begin, ways):
+@pytest.mark.parametrize(
+    ("sql", "ways"),
+    [
+        (["PRAGMA journal_mode = DELETE", "BEGIN EXCLUSIVE"], []),
+        (["PRAGMA journal_mode = DELETE", "BEGIN"], ["source"]),
+        # A save is in write-ahead mode, in which SQLite lets readers in unless it is told otherwise.
+        (["PRAGMA locking_mode = EXCLUSIVE", "BEGIN EXCLUSIVE"], []),
+        (["BEGIN EXCLUSIVE"], ["source"]),
+        (["BEGIN"], ["source", "sqlite"]),
+    ],
+)
+def test_a_lock_of_plain_sqlite_keeps_a_world_out(pack, save, sql, ways):
     World(pack, save=save).close()
     with closing(sqlite3.connect(save, isolation_level=None)) as database:
-        database.execute(begin)
+        for statement in sql:
+            database.execute(statement)
         database.execute("PRAGMA user_version")
         assert ways_in(pack, save) == ways
 
