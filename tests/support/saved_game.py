@@ -16,14 +16,15 @@ def open_game(**options):
     return world
 
 
-def check_game(world):
+def check_game(world, **more_records):
     """Holds all that play changed against the world."""
     assert (world.verify(), world.info().seed) == ([], 42)
     events = world.add_observer((8, 8), 36, shape=Shape.BOX).wait()
     assert {event.kind for event in events}.isdisjoint(
         {EventKind.FAIL, EventKind.SAVE_DAMAGED, EventKind.SAVED_OVER_CHANGED}
     )
-    assert {name: world.read_record(name) for name in world.records()} == {"motto": b"onward", "player": b"seasoned"}
+    records = {"motto": b"onward", "player": b"seasoned", **more_records}
+    assert {name: world.read_record(name) for name in world.records()} == records
 
     samples = (3 * x * x + y * y + 7 * x * y for y in range(16, 33) for x in range(17))
     assert world.read(world.key(0, 1, layer="heights")) == struct.pack("<289H", *samples)
