@@ -338,6 +338,8 @@ namespace Owstream.Native
         public uint* assets;
         public byte* name;
         public ulong size;
+        public uint flags;
+        public uint reserved;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -935,6 +937,8 @@ namespace Owstream.Native
         public static extern int ows_chunk_list(WorldHandle world, ows_key* after, ows_chunk_entry* entries, uint capacity, uint* out_count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_chunk_read(WorldHandle world, ows_key* key, void** out_data, ulong* out_size, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_chunk_read_assets(WorldHandle world, byte*** out_names, uint* out_count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_record_list(WorldHandle world, byte* after, byte** names, uint capacity, uint* out_count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]

@@ -14,7 +14,7 @@ API = read_api()
 WITH_STATUS = [function.name for function in API.functions if function.type.target.name == "ows_status"]
 # Only the library fills these in.
 GIVEN_OUT = {"ows_event", "ows_request", "ows_chunk_entry", "ows_space_info", "ows_observer_info"}
-GIVEN_OUT |= {"ows_saved_cell", "ows_save_damage"}
+GIVEN_OUT |= {"ows_saved_cell", "ows_save_damage", "ows_asset_info"}
 
 
 def test_every_failure_fills_the_error():

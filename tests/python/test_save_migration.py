@@ -38,11 +38,15 @@ def test_the_tasks_that_change_nothing_leave_it_in_its_format(old):
     assert files_in(".") == before
 
 
-def test_it_can_be_looked_at_while_a_world_has_it_open(old):
-    with open_game(save=old):
-        assert saves.info(old).format == 1
-        with open_game(save=old, read_only=True) as world:
-            check_game(world)
+def test_a_world_that_has_it_open_keeps_readers_out_until_the_first_commit(old):
+    with open_game(save=old) as world:
+        for look in (lambda: saves.info(old), lambda: open_game(save=old, read_only=True)):
+            with pytest.raises(LockedError):
+                look()
+        world.write_record("player", b"seasoned")
+        world.flush()
+        with open_game(save=old, read_only=True) as reader:
+            check_game(reader)
 
 
 def test_the_first_commit_replaces_it_and_keeps_its_lock_and_its_ids(old):

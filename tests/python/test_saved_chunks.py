@@ -13,6 +13,7 @@ from owstream import (
     EventKind,
     Key,
     NotLoadedError,
+    PackWriter,
     SimulatedClock,
     StateError,
     UnavailableError,
@@ -74,6 +75,26 @@ def test_saved_cells_are_listed_once_each_by_box_before_and_after_their_commit(p
             inside = [key for key in sorted(keys) if -17 <= key.x <= 3 and -1 <= key.y <= 16]
             assert sorted(cell.key for cell in world.saved_cells((-17, -1), (3, 16))) == inside
             world.flush()
+
+
+def test_read_assets_names_what_a_chunk_needs_wherever_it_is(tmp_path, save):
+    with PackWriter(tmp_path / "world.ows") as pack:
+        pack.add_layer("ground", (10, 10))
+        pack.add_asset("bark", b"pixels")
+        pack.add_asset("palette", b"green", resident=True)
+        pack.add_chunk((0, 0), b"wood", assets=["bark"])
+        pack.add_chunk((1, 0), b"sand")
+    with World(tmp_path / "world.ows", save=save) as world:
+        assert [world.asset(name).resident for name in ("bark", "palette")] == [False, True]
+        world.write((2, 0), b"hut", assets=["bark"])
+        for _ in ("unsaved", "saved"):
+            assert [world.read_assets((x, 0)) for x in range(3)] == [("bark",), (), ("bark",)]
+            world.flush()
+        with pytest.raises(AbsentError):
+            world.read_assets((3, 0))
+    with World(save=save, read_only=True) as world:
+        world.add_saved_layers()
+        assert world.read_assets((2, 0)) == ("bark",)
 
 
 def open_wild(save, made, version=1, **options):

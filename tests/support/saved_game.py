@@ -28,7 +28,7 @@ def check_game(world, **more_records):
 
     samples = (3 * x * x + y * y + 7 * x * y for y in range(16, 33) for x in range(17))
     assert world.read(world.key(0, 1, layer="heights")) == struct.pack("<289H", *samples)
-    assert world.read((0, 1)) == b"saved"
+    assert (world.read((0, 1)), world.read_assets((0, 1))) == (b"saved", ("tree",))
     with pytest.raises(AbsentError):
         world.read((0, 2))
     assert len(world.outdated()) == 2

@@ -365,6 +365,8 @@ typedef struct ows_asset_info {
   const uint32_t *assets;
   const char *name;
   uint64_t size;
+  uint32_t flags;
+  uint32_t reserved;
 } ows_asset_info;
 ows_status ows_asset_get_info(const ows_world *world, uint32_t asset, ows_asset_info *out_info, ows_error *error);
 ows_status ows_asset_acquire(ows_world *world, const char *name, uint64_t *out_handle, ows_error *error);
@@ -475,6 +477,7 @@ typedef struct ows_chunk_entry {
 } ows_chunk_entry;
 ows_status ows_chunk_list(ows_world *world, const ows_key *after, ows_chunk_entry *entries, uint32_t capacity, uint32_t *out_count, ows_error *error);
 ows_status ows_chunk_read(ows_world *world, const ows_key *key, const void **out_data, uint64_t *out_size, ows_error *error);
+ows_status ows_chunk_read_assets(ows_world *world, const char * const **out_names, uint32_t *out_count, ows_error *error);
 ows_status ows_record_list(const ows_world *world, const char *after, const char **names, uint32_t capacity, uint32_t *out_count, ows_error *error);
 typedef void (*ows_damage_fn)(void *user, const ows_key *key, const char *message);
 ows_status ows_world_verify(ows_world *world, ows_damage_fn on_damage, ows_progress_fn on_progress, void *user, ows_error *error);

@@ -13,6 +13,7 @@ class Asset:
     key: Key  # As in its events, and for `explain` and `read`.
     size: int
     assets: tuple[str, ...]  # Those that it needs.
+    resident: bool = False  # Its pack says that it stays loaded.
 
 
 class Acquired(Lease):
@@ -43,7 +44,8 @@ class AssetMethods(ChunkMethods):
             for index in range(info.asset_count):
                 self._connection.call(lib.ows_asset_get_info, info.assets[index], needed)
                 names.append(text(needed.name))
-            return Asset(text(info.name), Key(number, 0, layer=lib.OWS_ASSET_LAYER), info.size, tuple(names))
+            key, resident = Key(number, 0, layer=lib.OWS_ASSET_LAYER), bool(info.flags & lib.OWS_PACK_ASSET_RESIDENT)
+            return Asset(text(info.name), key, info.size, tuple(names), resident)
 
     def acquire_asset(self, name: str) -> Acquired:
         """Loads an asset in the background, ahead of all chunks. No event comes if it is resident already."""

@@ -95,6 +95,15 @@ class ReadingMethods:
             self._connection.call_blocking(lib.ows_chunk_read, c_key(key), data, size)
             return copy_bytes(data[0], size[0])
 
+    def read_assets(self, key: KeyLike) -> tuple[str, ...]:
+        """Reads one chunk as `read` does, and names the assets that it needs. The world may lack a saved chunk's."""
+        data, size = ffi.new("const void **"), ffi.new("uint64_t *")
+        names = ffi.new("const char *const **")
+        with self._connection.locked():
+            self._connection.call_blocking(lib.ows_chunk_read, c_key(key), data, size)
+            count = self._connection.call_for_number(lib.ows_chunk_read_assets, names)
+            return tuple(text(names[0][index]) for index in range(count))
+
     def add_saved_layers(self) -> None:
         """Adds the layers and spaces that only the save has, before the first observer, so that they can be read."""
         self._connection.call(lib.ows_world_add_saved_layers)
