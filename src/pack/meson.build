@@ -11,6 +11,7 @@ library_sources += files(
   'schema.cpp',
   'slicing.cpp',
   'write/batch_encoder.cpp',
+  'write/content_spool.cpp',
   'write/entry_sorter.cpp',
   'write/index_builder.cpp',
   'write/pack_draft.cpp',

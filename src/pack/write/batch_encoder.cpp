@@ -39,7 +39,7 @@ void BatchEncoder::encode(Job &job, Worker &worker) const {
     for (PackEntry &entry : job.entries) {
         if (entry.extent.stored_bytes == 0) continue;
         const Key key = draft_.key_of(entry.order);
-        draft_.load(entry.extent, worker.raw);
+        draft_.load(entry.extent, worker.scratch, worker.raw);
         const std::size_t host_bytes = worker.raw.size() - (std::size_t{4} * entry.extent.asset_count);
         const std::size_t start = job.records.size();
         const format::EncodeTable &table = key.layer == asset_layer ? tables_.back() : tables_[key.layer];

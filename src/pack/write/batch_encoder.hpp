@@ -26,6 +26,7 @@ private:
     };
     struct Worker {
         format::Encoder encoder;
+        ContentSpool::Scratch scratch;
         format::Bytes raw;
     };
 

@@ -81,15 +81,6 @@ void PackDraft::forget_assets(std::size_t count) noexcept {
     while (assets_.size() > count) assets_.pop_back();
 }
 
-format::Extent PackDraft::spool(format::ByteView bytes, std::span<const std::uint32_t> assets) {
-    const auto raw_bytes = static_cast<std::uint32_t>(bytes.size() + assets.size_bytes());
-    const format::Extent extent{spool_.size(), raw_bytes + format::checksum_bytes, raw_bytes,
-                                static_cast<std::uint16_t>(assets.size())};
-    spool_.append(bytes);
-    spool_.append(std::as_bytes(assets));
-    return extent;
-}
-
 void PackDraft::add_chunk(const ChunkSpec &spec) {
     check_chunk(spec);
     Layer &layer = layers_[spec.key.layer];
@@ -97,7 +88,7 @@ void PackDraft::add_chunk(const ChunkSpec &spec) {
     const std::size_t assets_before = assets_.size();
     bool new_slice = false;
     try {
-        if (!spec.deleted) entry.extent = spool(spec.bytes, mention(spec.assets, spec.key));
+        if (!spec.deleted) entry.extent = spool_.add(spec.bytes, mention(spec.assets, spec.key));
         new_slice = slicing_.sliced() && slices_.insert(entry.slice).second;
         sorter_.add(entry);
     } catch (...) {
@@ -135,7 +126,7 @@ void PackDraft::add_asset(const AssetSpec &spec) {
         const std::uint32_t number = names_.add_asset(spec.name);
         const Key key{static_cast<std::int32_t>(number), 0, 0, 0, asset_layer, 0};
         std::vector<std::uint32_t> needs = mention(spec.needs, key);
-        assets_[number] = {true, spec.external, key, spec.external ? format::Extent{} : spool(spec.bytes, {})};
+        assets_[number] = {true, spec.external, key, spec.external ? format::Extent{} : spool_.add(spec.bytes, {})};
         names_.assets[number].needs = std::move(needs);
         names_.assets[number].resident = spec.resident;
     } catch (...) {
@@ -222,9 +213,8 @@ Key PackDraft::key_of(const Order &order) const noexcept {
     return key_at(order, layer == asset_layer ? BrickShape(asset_cell_size) : layers_[layer].shape);
 }
 
-void PackDraft::load(const format::Extent &extent, format::Bytes &raw) const {
-    raw.resize(extent.raw_bytes);
-    spool_.read(extent.offset, raw);
+void PackDraft::load(const format::Extent &extent, ContentSpool::Scratch &scratch, format::Bytes &raw) const {
+    spool_.read(extent, scratch, raw);
     if (extent.asset_count == 0) return;
     std::vector<std::uint32_t> assets(extent.asset_count);
     const std::span<std::byte> trailer = std::span(raw).last(4 * assets.size());
@@ -236,14 +226,18 @@ void PackDraft::load(const format::Extent &extent, format::Bytes &raw) const {
 
 format::Coding PackDraft::choose_coding(std::size_t layer, int level) const {
     std::vector<format::Sample> samples;
+    ContentSpool::Scratch scratch;
     std::size_t size = 0;
     for (const Candidate &candidate : layers_[layer].sample) {
         if (size >= sample_bytes) break;
-        format::Extent extent = candidate.extent;
+        const format::Extent &extent = candidate.extent;
         const std::uint32_t host_bytes = extent.raw_bytes - (4U * extent.asset_count);
-        if (host_bytes > longest_sample_bytes) extent = {extent.offset, 0, longest_sample_bytes, 0};
         format::Sample &sample = samples.emplace_back();
-        load(extent, sample.raw);
+        if (host_bytes > longest_sample_bytes) {
+            sample.raw = spool_.read_start(extent, longest_sample_bytes, scratch);
+        } else {
+            load(extent, scratch, sample.raw);
+        }
         sample.host_bytes = std::min(host_bytes, longest_sample_bytes);
         size += sample.raw.size();
     }

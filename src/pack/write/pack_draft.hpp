@@ -4,6 +4,7 @@
 #include "format/trial.hpp"
 #include "pack/schema.hpp"
 #include "pack/slicing.hpp"
+#include "pack/write/content_spool.hpp"
 #include "pack/write/entry_sorter.hpp"
 
 #include <set>
@@ -61,8 +62,11 @@ public:
     // The rest is for any number of threads, after close.
     [[nodiscard]] Key key_of(const Order &order) const noexcept;
     // The host's bytes, then the final numbers of the assets, ascending.
-    void load(const format::Extent &extent, format::Bytes &raw) const;
+    void load(const format::Extent &extent, ContentSpool::Scratch &scratch, format::Bytes &raw) const;
     [[nodiscard]] format::Coding choose_coding(std::size_t layer, int level) const;
+
+    // Gives back the temporary space of the content, once nothing more will be loaded.
+    void release_content() noexcept { spool_.release(); }
 
 private:
     // The layer's sample is the chunks whose keys hash lowest, which no order of adding changes.
@@ -91,7 +95,6 @@ private:
     void check_chunk(const ChunkSpec &spec) const;
     std::vector<std::uint32_t> mention(std::span<const std::string> assets, const Key &user);
     void forget_assets(std::size_t count) noexcept;
-    format::Extent spool(format::ByteView bytes, std::span<const std::uint32_t> assets);
     void note_for_sample(Layer &layer, const PackEntry &entry);
     void list_assets(format::Manifest &manifest);
 
@@ -102,7 +105,7 @@ private:
     std::vector<Asset> assets_;
     std::vector<std::uint32_t> final_numbers_;
     decltype(format::Manifest::named_records) named_records_;
-    Spool spool_;
+    ContentSpool spool_;
     EntrySorter sorter_;
     std::uint64_t chunk_count_ = 0;
     Order last_taken_ = end_order;

@@ -30,6 +30,7 @@ void PackWriter::advance(std::uint64_t steps, std::uint64_t bytes) {
 void PackWriter::finish() {
     describe();
     encode_records();
+    draft_.release_content();
     if (options_.slice_cells != 0) {
         write_sliced();
     } else {

@@ -24,6 +24,12 @@ public:
     // For any number of threads, while none appends.
     void read(std::uint64_t offset, std::span<std::byte> into) const;
 
+    void clear() noexcept {
+        file_.reset();
+        file_bytes_ = 0;
+        tail_.clear();
+    }
+
     [[nodiscard]] std::uint64_t size() const noexcept { return file_bytes_ + tail_.size(); }
 
 private:
