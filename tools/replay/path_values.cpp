@@ -109,20 +109,22 @@ std::optional<double> read_decimal(std::string_view field, DecimalMark mark) {
     return to_number(*digits);
 }
 
-std::optional<double> read_clock(std::string_view field) {
+std::optional<double> read_date(std::string_view field) {
     ClockText text(field);
     const auto date = text.take_date();
-    if (!date) {
-        text = ClockText(field);
-        const auto time = text.take_time(false);
-        return text.at_end() ? time : std::nullopt;
-    }
-    if (text.at_end()) return date;
+    if (!date || text.at_end()) return date;
     if (!text.take("Tt ")) return std::nullopt;
     const auto time = text.take_time(true);
     const auto zone = text.take_zone();
     if (!time || !zone) return std::nullopt;
     return *date + *time - *zone;
+}
+
+std::optional<double> read_clock(std::string_view field) {
+    if (const auto date = read_date(field)) return date;
+    ClockText text(field);
+    const auto time = text.take_time(false);
+    return text.at_end() ? time : std::nullopt;
 }
 
 std::optional<bool> read_flag(std::string_view field) {

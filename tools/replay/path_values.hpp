@@ -11,7 +11,10 @@ namespace ows::tools {
 // Thousands may be set off by the other mark, by spaces or by apostrophes.
 std::optional<double> read_decimal(std::string_view field, DecimalMark mark);
 
-// Seconds since 1970 for an ISO 8601 date and time (UTC unless it says otherwise), or the seconds in "1:02:03.5".
+// Seconds since 1970 for an ISO 8601 date, or date and time (UTC unless it says otherwise).
+std::optional<double> read_date(std::string_view field);
+
+// The same, or the seconds in "1:02:03.5".
 std::optional<double> read_clock(std::string_view field);
 
 std::optional<bool> read_flag(std::string_view field);
