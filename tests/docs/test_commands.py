@@ -16,7 +16,8 @@ import pytest
 from pages import pages_with, read, samples
 from project import ROOT, built, run
 
-COMMANDS = ["generate", "pack", "info", "verify", "cat", "dump", "path", "replay", "tune"]
+COMMANDS = ["generate", "pack", "info", "verify", "cat", "dump", "path", "replay", "tune", "save"]
+COMMANDS += [f"save {task}" for task in ("info", "verify", "repair", "compact", "revert", "restore", "export")]
 TMX = """<map orientation="orthogonal" width="1" height="1" tilewidth="8" tileheight="8">
 <tileset firstgid="1" name="t" tilewidth="8" tileheight="8" tilecount="1" columns="1"/>
 <layer name="ground" width="1" height="1"><data encoding="csv">1</data></layer></map>"""
@@ -44,6 +45,8 @@ def originals(tmp_path_factory):
     files |= {"walk.csv": "t,x,y\n0,5,5\n0.5,9,9\n", "log.txt": "0 5 0 5\n1 9 0 9\n"}
     write(folder, files | dict.fromkeys(["chunks/props/0_0.bin", "chunks/props/3_-4.bin", "my-game/0_0.bin"], "bytes"))
     run(built("OWSTREAM_CLI"), "pack", "chunks", "-o", "world.ows", cwd=folder)
+    for name in ("game.save", "monday.save"):
+        run(built("OWSTREAM_CLI"), "replay", "world.ows", "walk.csv", "--save", name, cwd=folder)
     for name in ("fixes.ows", "alps.ows"):
         shutil.copy(folder / "world.ows", folder / name)
     return folder

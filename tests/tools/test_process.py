@@ -11,6 +11,7 @@ from cli import command, owstream, refusal
 from project import ROOT
 
 COMMANDS = ["generate", "pack", "info", "verify", "cat", "dump", "path", "replay", "tune"]
+COMMANDS += [f"save {task}" for task in ("info", "verify", "repair", "compact", "revert", "restore", "export")]
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and terminals")
 
 
@@ -20,11 +21,12 @@ def test_version():
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_the_manual_has_every_option(name):
-    assert f"  {name} " in owstream("--help").stdout
+    *group, last = name.split()
+    assert f"  {last} " in owstream(*group, "--help").stdout
     manual = "".join(
         (ROOT / "docs" / page).read_text(encoding="utf-8") for page in ("command-line.md", "paths.md", "replay.md")
     )
-    options = re.findall(r"^  (?:-\w,)?(--[\w-]+)", owstream(name, "--help").stdout, re.MULTILINE)
+    options = re.findall(r"^  (?:-\w,)?(--[\w-]+)", owstream(*group, last, "--help").stdout, re.MULTILINE)
     assert options
     assert [option for option in options if option not in manual] == []
 

@@ -44,7 +44,7 @@ ows_key chosen_chunk(const World &world, const Arguments &arguments) {
 }
 
 int run_cat(const Arguments &arguments, Console &console) {
-    const World world(saved_world_files(arguments));
+    const World world = open_saved_world(arguments, console, World::Damage::refuses);
     const auto bytes =
         world.read(arguments.has("--asset") ? chosen_asset(world, arguments) : chosen_chunk(world, arguments));
     console.write({reinterpret_cast<const char *>(bytes.data()), bytes.size()});

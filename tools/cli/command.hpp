@@ -54,8 +54,9 @@ struct Command {
     std::string summary;
     Parameters parameters;
     std::string examples;
-    // Returns the exit status, or throws a Failure.
+    // Returns the exit status, or throws a Failure. Null for a command that only groups others.
     int (*run)(const Arguments &arguments, Console &console);
+    std::vector<Command> commands{};
 };
 
 Command generate_command();
@@ -67,5 +68,13 @@ Command dump_command();
 Command path_command();
 Command replay_command();
 Command tune_command();
+
+Command save_info_command();
+Command save_verify_command();
+Command save_repair_command();
+Command save_compact_command();
+Command save_revert_command();
+Command save_restore_command();
+Command save_export_command();
 
 } // namespace ows::tools

@@ -1,4 +1,5 @@
 #include "cli/shared_options.hpp"
+#include "common/damage_log.hpp"
 #include "common/text.hpp"
 #include "import/heights.hpp"
 
@@ -51,18 +52,16 @@ void dump_assets(const World &world, Console &console) {
 }
 
 void dump_records(const World &world, Console &console) {
-    ows_error error{};
-    for (const char *name = nullptr;;) {
-        uint32_t count = 0;
-        check(ows_record_list(world.get(), name, &name, 1, &count, &error), error);
-        if (count == 0) return;
-        const void *data = nullptr;
-        uint64_t size = 0;
-        check(ows_record_read(world.get(), name, &data, &size, &error), error);
-        const std::span bytes(static_cast<const unsigned char *>(data), static_cast<size_t>(size));
-        console.line(R"({{"type":"record","name":{},"size":{},"data":"{}"}})", json_string(name), size,
-                     fmt::format("{:02x}", fmt::join(bytes, "")));
-    }
+    world.for_each_record([&](const char *name) {
+        try {
+            const auto bytes = world.read_record(name);
+            console.line(R"({{"type":"record","name":{},"size":{},"data":"{}"}})", json_string(name), bytes.size(),
+                         fmt::format("{:02x}", fmt::join(bytes, "")));
+        } catch (const Failure &failure) {
+            // World::take_damage names a damaged one.
+            if (failure.cause() != OWS_ERROR_CORRUPT) throw;
+        }
+    });
 }
 
 std::string height_text(const HeightsLayout &layout, const unsigned char *sample) {
@@ -140,17 +139,9 @@ ChunkDumper dumper_for(const World &world, const ows_layer_info &layer) {
                            std::cref(world));
 }
 
-int run_dump(const Arguments &arguments, Console &console) {
-    const World world(saved_world_files(arguments));
-    const int only_layer = arguments.has("--layer") ? world.find_layer(arguments.text("--layer")) : -1;
+void dump_chunks(const World &world, int only_layer, DamageLog &log, Console &console) {
     std::vector<ChunkDumper> dumpers;
     for (const ows_layer_info &layer : world.layers()) dumpers.push_back(dumper_for(world, layer));
-
-    if (only_layer < 0) {
-        dump_assets(world, console);
-        dump_records(world, console);
-    }
-    int status = 0;
     uint64_t chunks = 0;
     std::string lines;
     world.for_each_chunk([&](const ows_chunk_entry &entry) {
@@ -160,16 +151,23 @@ int run_dump(const Arguments &arguments, Console &console) {
         const std::string place = fmt::format(R"("layer":{},"space":{})", json_string(world.layers()[key.layer].name),
                                               json_string(world.spaces()[key.space].name));
         lines.clear();
-        try {
-            dumpers[key.layer](key, place, lines);
-        } catch (const Failure &failure) {
-            // The rest of a damaged world is still worth having.
-            console.error(failure.what());
-            status = std::max(status, failure.status());
-        }
+        log.attempt([&] { dumpers[key.layer](key, place, lines); });
         console.write(lines);
     });
-    return status;
+}
+
+int run_dump(const Arguments &arguments, Console &console) {
+    const World world = open_saved_world(arguments, console, World::Damage::is_noted);
+    const int only_layer = arguments.has("--layer") ? world.find_layer(arguments.text("--layer")) : -1;
+    DamageLog log([&](const std::string &message) { console.error(message); });
+    if (only_layer < 0) {
+        dump_assets(world, console);
+        dump_records(world, console);
+    }
+    log.attempt([&] { dump_chunks(world, only_layer, log, console); });
+    if (arguments.has("--save"))
+        for (const std::string &message : world.take_damage()) log.add(message);
+    return log.status();
 }
 
 } // namespace
@@ -177,7 +175,9 @@ int run_dump(const Arguments &arguments, Console &console) {
 Command dump_command() {
     return {"dump", "Print a world's content as JSON Lines",
             saved_world_parameters() + Parameters{{"--layer", "NAME", "Only this layer"}},
-            "  owstream dump alps.ows | head", run_dump};
+            "  owstream dump alps.ows | head\n"
+            "  owstream dump --save game.save",
+            run_dump};
 }
 
 } // namespace ows::tools

@@ -77,14 +77,6 @@ void print_assets_and_portals(const World &world, Console &console) {
 
 bool has_cells(const ows_layer_info &layer) { return layer.min_cell[0] <= layer.max_cell[0]; }
 
-// The further fields of a tile layer.
-std::string json_tile_grid(const World &world, size_t layer) {
-    if (!world.holds_tiles(layer)) return {};
-    const ows_tile_layer_desc grid = world.tile_layer(layer);
-    return fmt::format(R"(,"tile_size":{},"chunk_tiles":[{}])", json_numbers(grid.tile_size),
-                       fmt::join(grid.chunk_tiles, ","));
-}
-
 void print_info_json(const World &world, const ChunkTotals &all, const std::vector<ChunkTotals> &by_layer,
                      Console &console) {
     std::vector<std::string> layers;

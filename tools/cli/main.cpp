@@ -45,26 +45,59 @@ CLI::Option *add_parameter(CLI::App &app, const Parameter &parameter) {
     return parameter.use == Parameter::repeated ? option->take_all() : option->take_last();
 }
 
+std::vector<Command> all_commands() {
+    const Command save{"save",
+                       "Look into a save, mend it, trim it, or export it",
+                       {},
+                       "  owstream save info game.save\n"
+                       "  owstream save compact game.save",
+                       nullptr,
+                       {save_info_command(), save_verify_command(), save_repair_command(), save_compact_command(),
+                        save_revert_command(), save_restore_command(), save_export_command()}};
+    return {generate_command(), pack_command(), info_command(), verify_command(), cat_command(),
+            dump_command(),     save,           path_command(), replay_command(), tune_command()};
+}
+
+void add_command(CLI::App &parent, const Command &command, std::vector<std::pair<CLI::App *, const Command *>> &added) {
+    CLI::App *parser = parent.add_subcommand(command.name, command.summary)->group("Commands");
+    parser->footer("Examples:\n" + command.examples);
+    for (const Parameter &parameter : command.parameters) add_parameter(*parser, parameter);
+    added.emplace_back(parser, &command);
+}
+
+// Returns the words that name the command, each with a space after it. The parser's own message for a wrong one would
+// not list the right ones.
+std::string check_command_words(const std::vector<std::string> &words, const std::vector<Command> &commands) {
+    std::string chosen;
+    const std::vector<Command> *choices = &commands;
+    for (size_t at = 1; at < words.size() && !choices->empty() && !words[at].starts_with('-'); ++at) {
+        const auto found = std::ranges::find(*choices, words[at], &Command::name);
+        if (found == choices->end()) {
+            std::vector<std::string> names;
+            std::ranges::transform(*choices, std::back_inserter(names), &Command::name);
+            refuse("{} is not a {}command. Choose from: {}.", excerpt(words[at]), chosen, listed(names, names.size()));
+        }
+        chosen += found->name + " ";
+        choices = &found->commands;
+    }
+    return chosen;
+}
+
 int parse_and_run(const std::vector<std::string> &words, Console &console) {
-    const std::vector<Command> commands{generate_command(), pack_command(),   info_command(),
-                                        verify_command(),   cat_command(),    dump_command(),
-                                        path_command(),     replay_command(), tune_command()};
+    const std::vector<Command> commands = all_commands();
     CLI::App app("Packs worlds for streaming, and replays recorded paths through them.", "owstream");
     app.allow_windows_style_options(false); // It would take the path /maps for an option.
     app.formatter(std::make_shared<HelpFormatter>());
     app.set_help_flag("-h,--help", "Show this help");
     app.set_version_flag("--version", std::string("owstream ") + ows_version(), "Show the version");
     app.footer(first_steps)->require_subcommand(0, 1);
-    std::vector<std::string> names;
+    std::vector<std::pair<CLI::App *, const Command *>> parsers;
     for (const Command &command : commands) {
-        CLI::App *parser = app.add_subcommand(command.name, command.summary)->group("Commands");
-        parser->footer("Examples:\n" + command.examples);
-        for (const Parameter &parameter : command.parameters) add_parameter(*parser, parameter);
-        names.push_back(command.name);
+        add_command(app, command, parsers);
+        CLI::App &group = *parsers.back().first;
+        for (const Command &inner : command.commands) add_command(group, inner, parsers);
     }
-    if (words.size() > 1 && !words[1].starts_with('-') &&
-        std::find(names.begin(), names.end(), words[1]) == names.end())
-        refuse("{} is not a command. Choose from: {}.", excerpt(words[1]), listed(names, names.size()));
+    const std::string chosen = check_command_words(words, commands);
 
     try {
         // The parser takes them last first, and without the program's name.
@@ -72,17 +105,14 @@ int parse_and_run(const std::vector<std::string> &words, Console &console) {
     } catch (const CLI::Success &request) {
         return app.exit(request);
     } catch (const CLI::ParseError &error) {
-        const auto chosen = app.get_subcommands();
-        refuse("{}. See \"owstream {}--help\".", hide_headers(error.what(), words),
-               chosen.empty() ? "" : chosen[0]->get_name() + " ");
+        refuse("{}. See \"owstream {}--help\".", hide_headers(error.what(), words), chosen);
     }
-    for (const Command &command : commands) {
-        const CLI::App *parser = app.get_subcommand(command.name);
-        if (!*parser) continue;
+    for (const auto &[parser, command] : parsers) {
+        if (!*parser || command->run == nullptr) continue;
         Arguments arguments;
-        for (const Parameter &parameter : command.parameters)
+        for (const Parameter &parameter : command->parameters)
             arguments.set(parameter.key(), parser->get_option(parameter.key())->results());
-        return command.run(arguments, console);
+        return command->run(arguments, console);
     }
     console.error("No command was given.\n\n" + std::string(trim(app.help())));
     return exit_unusable;

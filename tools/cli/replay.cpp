@@ -41,9 +41,9 @@ void read_save_options(const Arguments &arguments, ReplaySetup &setup) {
 // A save may have made and deleted chunks.
 LatenessJudge judge_for(const ReplaySetup &setup, Console &console) {
     WorldFiles files = setup.options.files;
-    files.snapshot = setup.options.save;
+    files.save = setup.options.save;
     std::error_code absent;
-    if (files.snapshot.empty() || std::filesystem::file_size(to_path(files.snapshot), absent) == 0 || absent)
+    if (files.save.empty() || std::filesystem::file_size(to_path(files.save), absent) == 0 || absent)
         return {setup.world, console};
     return {World(files), console};
 }

@@ -9,15 +9,6 @@
 namespace ows::tools {
 namespace {
 
-// Of a file, or of a folder's files.
-uint64_t bytes_on_disk(const std::filesystem::path &path) {
-    if (!std::filesystem::is_directory(path)) return std::filesystem::file_size(path);
-    uint64_t bytes = 0;
-    for (const auto &entry : std::filesystem::directory_iterator(path))
-        if (entry.is_regular_file()) bytes += entry.file_size();
-    return bytes;
-}
-
 std::vector<std::string> parse_columns(const std::string &text) {
     std::vector<std::string> columns;
     for (const std::string_view column : split(text, ',')) columns.emplace_back(trim(column));
@@ -28,6 +19,8 @@ std::vector<std::string> parse_columns(const std::string &text) {
         refuse("--columns takes T,X,Y or T,X,Y,Z, with \"none\" for T if there are no times, not {}.", excerpt(text));
     return columns;
 }
+
+} // namespace
 
 Parameters http_parameters() {
     Parameters parameters{
@@ -57,12 +50,15 @@ HttpOptions http_options(const Arguments &arguments) {
     return http;
 }
 
-} // namespace
+Parameter patch_parameter() {
+    return {"--patch", "FILE", "A pack to lay over the world. Repeat it for a stack; later ones win",
+            Parameter::repeated};
+}
 
 Parameters world_parameters() {
     const Parameters own{
         {"WORLD", "", "A pack or a folder of slices, or the http or https URL of one", Parameter::required},
-        {"--patch", "FILE", "A pack to lay over the world. Repeat it for a stack; later ones win", Parameter::repeated},
+        patch_parameter(),
     };
     return own + http_parameters();
 }
@@ -72,13 +68,20 @@ WorldFiles world_files(const Arguments &arguments) {
 }
 
 Parameters saved_world_parameters() {
-    return world_parameters() + Parameters{{"--save", "FILE", "A save to lay over the world. It is only read"}};
+    Parameters parameters = world_parameters();
+    parameters[0].use = Parameter::optional;
+    parameters[0].help += "\nWith --save it may be left out";
+    return parameters + Parameters{{"--save", "FILE", "A save to lay over the world. It is only read"}};
 }
 
-WorldFiles saved_world_files(const Arguments &arguments) {
+World open_saved_world(const Arguments &arguments, Console &console, World::Damage damage) {
     WorldFiles files = world_files(arguments);
-    files.snapshot = arguments.text("--save");
-    return files;
+    files.save = arguments.text("--save");
+    if (!arguments.has("WORLD") && files.save.empty()) refuse("Give a WORLD, or a save with --save, or both.");
+    if (!arguments.has("WORLD") && !files.patches.empty()) refuse("--patch lies over a pack. Give that as WORLD.");
+    // An old save is read through a temporary file.
+    if (!files.save.empty()) Console::defer_signals();
+    return {files, console, damage};
 }
 
 Parameters path_parameters() {
@@ -121,6 +124,13 @@ PathOptions path_options(const Arguments &arguments) {
 
 Parameter json_parameter() { return {"--json", "", "Print one JSON object, for scripts", Parameter::flag}; }
 
+std::string json_tile_grid(const World &world, size_t layer) {
+    if (!world.holds_tiles(layer)) return {};
+    const ows_tile_layer_desc grid = world.tile_layer(layer);
+    return fmt::format(R"(,"tile_size":{},"chunk_tiles":[{}])", json_numbers(grid.tile_size),
+                       fmt::join(grid.chunk_tiles, ","));
+}
+
 std::vector<double> cell_size_option(const Arguments &arguments) {
     if (!arguments.has("--cell-size")) return {};
     auto sizes = parse_numbers("--cell-size", arguments.text("--cell-size"), 1, 3);
@@ -144,8 +154,7 @@ Parameters output_parameters() {
     };
 }
 
-void write_output(const Arguments &arguments, const std::string &default_name, Console &console,
-                  const std::function<void(PackWriter &)> &fill) {
+PackOptions output_options(const Arguments &arguments, const std::string &default_name) {
     PackOptions options{arguments.text("--output"), arguments.text("--name", default_name)};
     if (arguments.has("--slice"))
         options.slice_cells = static_cast<uint32_t>(parse_integer("--slice", arguments.text("--slice"), 1, INT32_MAX));
@@ -153,6 +162,12 @@ void write_output(const Arguments &arguments, const std::string &default_name, C
         const int64_t level = parse_integer("--compression", arguments.text("--compression"), 0, 22);
         options.compression = level == 0 ? OWS_NONE : static_cast<int32_t>(level);
     }
+    return options;
+}
+
+void write_output(const Arguments &arguments, const std::string &default_name, Console &console,
+                  const std::function<void(PackWriter &)> &fill) {
+    const PackOptions options = output_options(arguments, default_name);
     Console::defer_signals();
     PackWriter writer(options, console);
     fill(writer);
@@ -166,7 +181,7 @@ void write_output(const Arguments &arguments, const std::string &default_name, C
     if (totals.entities > 0) packed.push_back(grouped(totals.entities) + " entities");
     if (packed.empty()) packed.push_back(bytes_text(totals.raw_bytes));
     console.line("Wrote {}: {}, {} packed into {}.", options.path, content, fmt::join(packed, " and "),
-                 bytes_text(bytes_on_disk(to_path(options.path))));
+                 bytes_text(bytes_on_disk(options.path)));
 }
 
 } // namespace ows::tools

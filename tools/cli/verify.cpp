@@ -1,48 +1,41 @@
 #include "cli/shared_options.hpp"
+#include "common/damage_log.hpp"
 #include "common/text.hpp"
 
 namespace ows::tools {
 namespace {
 
 struct Verification {
-    Console &console;
-    uint64_t damaged = 0;
-    std::exception_ptr stopped;
-
-    // No exception may pass through the library.
-    template <class Report>
-    void guard(const Report &report) noexcept {
-        try {
-            if (!stopped) report();
-        } catch (...) {
-            stopped = std::current_exception();
-        }
-    }
+    Relay relay;
+    DamageLog log;
 };
 
 void report_damage(void *user, const ows_key *, const char *message) {
     auto &verification = *static_cast<Verification *>(user);
-    ++verification.damaged;
-    verification.guard([&] { verification.console.line("{}", message); });
+    verification.relay.guard([&] { verification.log.add(message); });
 }
 
 int32_t report_verified(void *user, uint64_t done, uint64_t total) {
-    auto &verification = *static_cast<Verification *>(user);
-    verification.guard([&] { verification.console.progress("Checking", done, total); });
-    return verification.stopped ? 1 : 0;
+    return static_cast<Verification *>(user)->relay.progress(done, total);
 }
 
 int run_verify(const Arguments &arguments, Console &console) {
-    const World world(saved_world_files(arguments));
-    Verification verification{console, 0, nullptr};
+    const World world = open_saved_world(arguments, console, World::Damage::is_noted);
+    Verification verification{{console, "Checking"},
+                              DamageLog([&](const std::string &message) { console.line("{}", message); })};
     ows_error error{};
     const ows_status status = ows_world_verify(world.get(), report_damage, report_verified, &verification, &error);
-    if (verification.stopped) std::rethrow_exception(verification.stopped);
-    const std::string name = world.path() + (arguments.has("--save") ? " with " + arguments.text("--save") : "");
-    if (verification.damaged > 0) {
+    verification.relay.rethrow();
+    const bool has_save = arguments.has("--save");
+    if (has_save)
+        for (const std::string &message : world.take_damage()) verification.log.add(message);
+    const std::string name =
+        world.path() + (has_save && arguments.has("WORLD") ? " with " + arguments.text("--save") : "");
+    if (verification.log.count() > 0) {
         console.flush();
-        throw Failure(exit_failed, fmt::format("{} has {}. Restore it from a copy, or pack it again.", name,
-                                               counted(verification.damaged, "damaged part")));
+        throw Failure(exit_failed, fmt::format("{} has {}. Restore it from a copy, or {}.", name,
+                                               counted(verification.log.count(), "damaged part"),
+                                               has_save ? "for a save use \"owstream save repair\"" : "pack it again"));
     }
     check(status, error);
     uint64_t chunks = 0;

@@ -39,6 +39,15 @@ void protect_input(const std::string &input, const std::string &output) {
         refuse("{} is an input, and would be overwritten. Give the output another name.", output);
 }
 
+uint64_t bytes_on_disk(const std::string &name) {
+    const std::filesystem::path path = to_path(name);
+    if (!std::filesystem::is_directory(path)) return std::filesystem::file_size(path);
+    uint64_t bytes = 0;
+    for (const auto &entry : std::filesystem::directory_iterator(path))
+        if (entry.is_regular_file()) bytes += entry.file_size();
+    return bytes;
+}
+
 InputFile::InputFile(std::string name) : name_(std::move(name)) {
     std::error_code error;
     size_ = std::filesystem::file_size(to_path(name_), error);

@@ -15,6 +15,9 @@ std::string to_name(const std::filesystem::path &path);
 // Refuses to write `output` if that would replace `input`.
 void protect_input(const std::string &input, const std::string &output);
 
+// Of a file, or of a folder's files.
+uint64_t bytes_on_disk(const std::string &name);
+
 // A file that is read at any offset. A failure throws a Failure that names it.
 class InputFile {
 public:

@@ -9,7 +9,8 @@ xml_dep = dependency('pugixml', include_type: 'system')
 
 owstream_tools_dep = declare_dependency(
   link_with: static_library(
-    'owstream_tools', 'credentials.cpp', 'file.cpp', 'source_text.cpp', 'text.cpp', 'units.cpp', 'world.cpp', 'xml.cpp',
+    'owstream_tools', 'credentials.cpp', 'file.cpp', 'save_task.cpp', 'source_text.cpp', 'text.cpp', 'units.cpp',
+    'world.cpp', 'xml.cpp',
     dependencies: [tools_headers_dep, json_dep, xml_dep],
     cpp_args: get_option('fuzz') ? ['-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION'] : [],
   ),

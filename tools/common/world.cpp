@@ -4,15 +4,10 @@
 #include "common/text.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace ows::tools {
 namespace {
-
-ows_world_desc desc_without_threads() {
-    auto desc = sized<ows_world_desc>();
-    desc.workers = OWS_NONE;
-    return desc;
-}
 
 std::vector<const char *> c_strings(const std::vector<std::string> &texts) {
     std::vector<const char *> pointers;
@@ -33,14 +28,45 @@ size_t find_named(const std::vector<Info> &infos, const std::string &name, const
 
 } // namespace
 
-World::World(const WorldFiles &files) : World(files, desc_without_threads()) {
-    if (files.snapshot.empty()) return;
-    ows_error error{};
-    check(ows_world_add_saved_layers(world_, &error), error);
-    describe();
+World::World(const WorldFiles &files) { open_whole(files, 0); }
+
+World::World(const WorldFiles &files, Feedback &feedback, Damage damage)
+    : relay_(std::in_place, feedback, "Converting") {
+    open_whole(files, damage == Damage::is_noted ? uint32_t{OWS_SAVE_SALVAGE} : 0);
 }
 
-World::World(const WorldFiles &files, ows_world_desc desc) : path_(without_credentials(files.path)) {
+World::World(const WorldFiles &files, ows_world_desc desc) { open(files, desc); }
+
+void World::open_whole(const WorldFiles &files, uint32_t save_flags) {
+    auto desc = sized<ows_world_desc>();
+    desc.workers = OWS_NONE;
+    if (files.save.empty()) return open(files, desc);
+    desc.save = files.save.c_str();
+    desc.save_flags = save_flags | OWS_SAVE_READ_ONLY;
+    desc.frame_budget_s = INFINITY;
+    desc.user = this;
+    desc.on_event = [](void *user, ows_world *, const ows_event *event) {
+        if (event->kind == OWS_EVENT_SAVE_DAMAGED) static_cast<World *>(user)->damage_.emplace_back(event->text);
+    };
+    desc.on_progress = [](void *user, uint64_t done, uint64_t total) {
+        std::optional<Relay> &relay = static_cast<World *>(user)->relay_;
+        return relay ? relay->progress(done, total) : 0;
+    };
+    try {
+        open(files, desc);
+        ows_error error{};
+        check(ows_world_add_saved_layers(world_, &error), error);
+        describe();
+    } catch (...) {
+        close();
+        if (relay_) relay_->rethrow();
+        throw;
+    }
+}
+
+void World::open(const WorldFiles &files, ows_world_desc desc) {
+    const bool is_save_alone = files.path.empty() && !files.save.empty();
+    path_ = is_save_alone ? files.save : without_credentials(files.path);
     const std::vector<const char *> patches = c_strings(files.patches);
     const std::vector<const char *> headers = c_strings(files.http.headers);
     auto http = desc.http != nullptr ? *desc.http : sized<ows_http_desc>();
@@ -51,16 +77,17 @@ World::World(const WorldFiles &files, ows_world_desc desc) : path_(without_crede
     if (!files.http.ca_file.empty()) http.ca_file = files.http.ca_file.c_str();
     http.timeout_s = files.http.timeout_s;
     desc.http = &http;
-    desc.path = files.path.c_str();
+    if (!is_save_alone) desc.path = files.path.c_str();
     desc.patches = patches.data();
     desc.patch_count = static_cast<uint32_t>(patches.size());
-    if (!files.snapshot.empty()) desc.snapshot = files.snapshot.c_str();
     ows_error error{};
     check(ows_world_open(&desc, &world_, &error), error);
     describe();
 }
 
-World::~World() {
+World::~World() { close(); }
+
+void World::close() noexcept {
     if (ows_world_close(world_, 30, nullptr) != OWS_OK) ows_world_abandon(world_, nullptr, nullptr, nullptr);
 }
 
@@ -133,11 +160,37 @@ void World::for_each_chunk(const std::function<void(const ows_chunk_entry &)> &v
     }
 }
 
+void World::for_each_record(const std::function<void(const char *name)> &visit) const {
+    for (const char *name = nullptr;;) {
+        uint32_t count = 0;
+        ows_error error{};
+        check(ows_record_list(world_, name, &name, 1, &count, &error), error);
+        if (count == 0) return;
+        visit(name);
+    }
+}
+
 std::span<const unsigned char> World::read(const ows_key &key) const {
     const void *data = nullptr;
     uint64_t size = 0;
     ows_error error{};
     check(ows_chunk_read(world_, &key, &data, &size, &error), error);
+    return {static_cast<const unsigned char *>(data), static_cast<size_t>(size)};
+}
+
+std::span<const char *const> World::needs_of_read() const {
+    const char *const *names = nullptr;
+    uint32_t count = 0;
+    ows_error error{};
+    check(ows_chunk_read_assets(world_, &names, &count, &error), error);
+    return {names, count};
+}
+
+std::span<const unsigned char> World::read_record(const char *name) const {
+    const void *data = nullptr;
+    uint64_t size = 0;
+    ows_error error{};
+    check(ows_record_read(world_, name, &data, &size, &error), error);
     return {static_cast<const unsigned char *>(data), static_cast<size_t>(size)};
 }
 
@@ -164,6 +217,12 @@ ows_tile_layer_desc World::tile_layer(size_t layer) const {
     ows_error error{};
     check(ows_tile_layer_get_desc(world_, static_cast<uint32_t>(layer), &desc, &error), error);
     return desc;
+}
+
+std::vector<std::string> World::take_damage() const {
+    ows_error error{};
+    check(ows_world_update(world_, 0, &error), error);
+    return std::exchange(damage_, {});
 }
 
 std::array<size_t, 3> sliced_axes_first(const std::array<bool, 3> &sliced) {

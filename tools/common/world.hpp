@@ -1,12 +1,14 @@
 #pragma once
 
 #include "common/failure.hpp"
+#include "common/relay.hpp"
 
 #include <owstream/entities.h>
 #include <owstream/tiles.h>
 
 #include <array>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -29,17 +31,21 @@ struct HttpOptions {
 
 // A pack or a folder of slices, and the patches over it. Each may be a URL.
 struct WorldFiles {
-    std::string path;
-    std::vector<std::string> patches;
-    std::string snapshot; // A save to lay over them, which is only read.
+    std::string path{}; // Empty for a save alone.
+    std::vector<std::string> patches{};
+    std::string save{}; // A save to lay over them, which is only read, in place.
     HttpOptions http{};
 };
 
 // An open world. Errors are thrown as Failures.
 class World {
 public:
-    // For reading whole: it starts no thread.
+    // What lost frames or a damaged entity in the save do. A damaged chunk or record always fails to be read.
+    enum class Damage : uint8_t { refuses, is_noted };
+
+    // These two are for reading whole, and start no thread. The second shows the conversion of an old save.
     explicit World(const WorldFiles &files);
+    World(const WorldFiles &files, Feedback &feedback, Damage damage);
     World(const WorldFiles &files, ows_world_desc desc);
     ~World();
     World(const World &) = delete;
@@ -49,6 +55,9 @@ public:
     // For messages, so a URL is without its credentials.
     [[nodiscard]] const std::string &path() const { return path_; }
     [[nodiscard]] const char *name() const { return info_.name; }
+    [[nodiscard]] std::string_view metadata() const {
+        return {static_cast<const char *>(info_.metadata), static_cast<size_t>(info_.metadata_size)};
+    }
     [[nodiscard]] uint32_t asset_count() const { return info_.asset_count; }
     [[nodiscard]] ows_asset_info asset(uint32_t number) const;
     [[nodiscard]] std::span<const ows_portal> portals() const {
@@ -74,16 +83,28 @@ public:
     [[nodiscard]] double finest_cell() const;
 
     void for_each_chunk(const std::function<void(const ows_chunk_entry &)> &visit) const;
+    void for_each_record(const std::function<void(const char *name)> &visit) const;
 
     // The bytes last until the next read.
     [[nodiscard]] std::span<const unsigned char> read(const ows_key &key) const;
+    // The names of the assets that the chunk of the last `read` needs.
+    [[nodiscard]] std::span<const char *const> needs_of_read() const;
+    [[nodiscard]] std::span<const unsigned char> read_record(const char *name) const;
     [[nodiscard]] std::span<const ows_entity> read_entities(const ows_key &cell) const;
     [[nodiscard]] std::span<const ows_tile_edit> read_tiles(const ows_key &cell) const;
     [[nodiscard]] ows_tile_layer_desc tile_layer(size_t layer) const;
 
+    // A sentence for each damaged part of the save that opening and reading have passed over since the last call.
+    [[nodiscard]] std::vector<std::string> take_damage() const;
+
 private:
+    void open(const WorldFiles &files, ows_world_desc desc);
+    void open_whole(const WorldFiles &files, uint32_t save_flags);
+    void close() noexcept;
     void describe();
 
+    std::optional<Relay> relay_;
+    mutable std::vector<std::string> damage_;
     std::string path_;
     ows_world *world_ = nullptr;
     ows_world_info info_ = sized<ows_world_info>();

@@ -4,6 +4,7 @@ owstream_import_dep = declare_dependency(
     'byte_stream.cpp',
     'chunk_folder.cpp',
     'entities.cpp',
+    'entity_copy.cpp',
     'generators.cpp',
     'heights.cpp',
     'heights_layout.cpp',
@@ -37,6 +38,7 @@ owstream_import_dep = declare_dependency(
     'tiled/tmx.cpp',
     'tiled/world_file.cpp',
     'voxels.cpp',
+    'world_copy.cpp',
     dependencies: [
       owstream_tools_dep, json_dep, xml_dep,
       dependency('libpng', include_type: 'system'), dependency('libzstd'), dependency('zlib'),

@@ -17,7 +17,8 @@ std::vector<const char *> c_strings(std::span<const std::string> texts) {
 
 } // namespace
 
-PackWriter::PackWriter(PackOptions options, Feedback &feedback) : options_(std::move(options)), feedback_(feedback) {
+PackWriter::PackWriter(PackOptions options, Feedback &feedback)
+    : options_(std::move(options)), relay_(feedback, "Compressing") {
     set_metadata({}); // An output that cannot be written is reported before the input is read.
 }
 
@@ -31,8 +32,8 @@ void PackWriter::set_metadata(std::string_view metadata) {
     desc.threads = options_.threads;
     desc.metadata = metadata.data();
     desc.metadata_size = metadata.size();
-    desc.on_progress = on_progress;
-    desc.user = this;
+    desc.on_progress = Relay::on_progress;
+    desc.user = &relay_;
     check_call(ows_pack_create(&desc, &pack_, &error_));
 }
 
@@ -113,23 +114,13 @@ void PackWriter::add_record(const std::string &name, std::string_view bytes) {
     desc.data = bytes.data();
     desc.size = bytes.size();
     check_call(ows_pack_add_record(pack_, &desc, &error_));
+    ++totals_.records;
 }
 
 void PackWriter::finish() { check_call(ows_pack_finish(std::exchange(pack_, nullptr), &error_)); }
 
-int32_t PackWriter::on_progress(void *user, uint64_t done, uint64_t total) noexcept {
-    auto &writer = *static_cast<PackWriter *>(user);
-    try {
-        writer.feedback_.progress("Compressing", done, total);
-        return 0;
-    } catch (...) {
-        writer.stopped_ = std::current_exception();
-        return 1;
-    }
-}
-
 void PackWriter::check_call(ows_status status) const {
-    if (status != OWS_OK && stopped_) std::rethrow_exception(stopped_);
+    if (status != OWS_OK) relay_.rethrow();
     check(status, error_);
 }
 

@@ -1,12 +1,11 @@
 #pragma once
 
-#include "common/feedback.hpp"
+#include "common/relay.hpp"
 
 #include <owstream/entities.h>
 #include <owstream/tiles.h>
 
 #include <array>
-#include <exception>
 #include <span>
 #include <string>
 
@@ -26,6 +25,7 @@ struct PackTotals {
     uint64_t entities = 0;
     uint64_t tiles = 0;
     uint64_t assets = 0;
+    uint64_t records = 0;
     uint64_t raw_bytes = 0; // Of all but entities and tiles.
 };
 
@@ -56,14 +56,12 @@ public:
     [[nodiscard]] const PackTotals &totals() const { return totals_; }
 
 private:
-    static int32_t on_progress(void *user, uint64_t done, uint64_t total) noexcept;
     void check_call(ows_status status) const;
 
     PackOptions options_;
-    Feedback &feedback_;
+    Relay relay_;
     ows_pack *pack_ = nullptr;
     ows_error error_{};
-    std::exception_ptr stopped_;
     PackTotals totals_;
 };
 
