@@ -4,6 +4,7 @@ import os
 import random
 import signal
 import subprocess
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -146,8 +147,8 @@ def test_a_record_too_large_for_a_pack_is_named():
     assert dumped("map.ows").records == {"player": b"new"}
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits and terminals")
-def test_a_large_save_is_spooled_compressed_and_can_be_stopped():
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits")
+def test_a_large_save_is_spooled_compressed():
     import resource
 
     def content(x):
@@ -165,14 +166,26 @@ def test_a_large_save_is_spooled_compressed_and_can_be_stopped():
     with binding.World("map.ows") as world:
         assert all(world.read((x, 0)) == content(x) for x in range(1000))
 
-    whole = Path("map.ows").read_bytes()
-    terminal, its_other_end = os.openpty()
-    with subprocess.Popen(command(*arguments, "--compression", 22), stderr=its_other_end) as process:
-        os.close(its_other_end)
-        shown = os.read(terminal, 100)
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and terminals")
+def test_a_slow_export_shows_progress_and_can_be_stopped():
+    # At level 22, this one chunk takes a second or so, however many cores there are.
+    with binding.World(save="game.save") as world:
+        world.add_layer("ground", (1, 1))
+        world.write((0, 0), bytes(random.Random(1).choices(b"abcd", k=3 * 2**19)))
+    arguments = command("save", "export", "game.save", "-o", "map.ows", "--compression", 22)
+    Path("map.ows").write_bytes(b"old")
+    with subprocess.Popen(arguments) as process:
+        time.sleep(0.1)
         process.terminate()
-    os.close(terminal)
-    assert shown.startswith(b"\r")
     assert process.returncode == -signal.SIGTERM
     assert sorted(path.name for path in Path().iterdir()) == ["game.save", "map.ows"]
-    assert Path("map.ows").read_bytes() == whole
+    assert Path("map.ows").read_bytes() == b"old"
+
+    terminal, its_other_end = os.openpty()
+    with subprocess.Popen(arguments, stderr=its_other_end) as process:
+        os.close(its_other_end)
+        assert process.wait() == 0
+        shown = os.read(terminal, 4096)
+    os.close(terminal)
+    assert b"Compressing [" in shown
