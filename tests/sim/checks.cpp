@@ -20,7 +20,7 @@ void Game::check_active() {
         for (std::uint32_t at = 0; at < count; ++at) {
             const Thing thing = Thing::of(page[at]);
             const auto known = ledger_.active.find(thing.name);
-            expect(known != ledger_.active.end() && known->second == thing, thing,
+            expect(known != ledger_.active.end() && known->second == thing && ledger_.is_live(thing.name), thing,
                    "is listed, and is not active as that");
             listed.push_back(thing.name);
         }
@@ -29,7 +29,7 @@ void Game::check_active() {
     expect(std::ranges::adjacent_find(listed) == listed.end(), "an entity is listed twice");
     if (listed.size() == ledger_.active.size()) return;
     for (const auto &[name, thing] : ledger_.active)
-        expect(std::ranges::binary_search(listed, name) == model_.thing(name).has_value(), thing,
+        expect(std::ranges::binary_search(listed, name) == ledger_.is_live(name), thing,
                "is wrongly listed or left out");
 }
 
@@ -94,6 +94,7 @@ void Game::check_rest() {
     if (ledger_.marked.empty()) {
         expect(now.unsaved_bytes == 0 && now.unsaved_entities == 0 && commits_ == OWS_OK, "commits have stopped, with",
                now.unsaved_bytes, "bytes unsaved");
+        model_.fix_positions();
         if (!plan_.is_soak) save_.confirm(save_.add(model_.frozen()));
     } else {
         trace.note("marks that cannot fit");
@@ -107,7 +108,9 @@ void Game::check_rest() {
     ledger_.check_levels();
     for (const auto &[id, chunk] : ledger_.resident) {
         ledger_.check_bytes(id, chunk);
-        if (id.layer != OWS_ASSET_LAYER) check_delivered(id, false);
+        if (id.layer == OWS_ASSET_LAYER) continue;
+        check_delivered(id, false);
+        if (id.layer != things) check_peek(id, chunk.data != nullptr && devices_.corruptions == 0);
     }
     for (const Retained &kept : retained_) ledger_.check_bytes(kept.id, kept.chunk);
     expect(now.observers == observers_.size() && (now.retained_bytes == 0 || !retained_.empty()),

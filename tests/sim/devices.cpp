@@ -7,6 +7,14 @@ namespace {
 
 Devices &devices_of(void *user) { return *static_cast<Devices *>(user); }
 
+ows_layer_desc describe_layer(int layer) {
+    auto desc = sized<ows_layer_desc>();
+    desc.name = layer_names[layer];
+    std::ranges::copy(cell_size_of(layer), desc.cell_size);
+    desc.lod_count = static_cast<std::uint32_t>(layer_levels[layer]);
+    return desc;
+}
+
 } // namespace
 
 Devices::Devices(const Plan &plan, const Model &model, Random &random) : plan_(plan), model_(model), random_(random) {
@@ -36,13 +44,23 @@ void Devices::plug_into(ows_world_desc &desc) {
     desc.max_requests = most_requests_ = plan_.is_soak ? 64 : random_.pick({1U, 4U, 64U, 64U});
 }
 
-void Devices::add_layers(ows_world *world) {
+void Devices::add_bare_layers(ows_world *world) {
     ows_error error{};
     for (const int layer : {trees, sky}) {
-        auto desc = sized<ows_layer_desc>();
-        desc.name = layer_names[layer];
-        std::ranges::copy(cell_size_of(layer), desc.cell_size);
-        desc.lod_count = static_cast<std::uint32_t>(layer_levels[layer]);
+        const ows_layer_desc desc = describe_layer(layer);
+        expect(ows_layer_add(world, &desc, nullptr, &error) == OWS_OK, error.message);
+    }
+}
+
+void Devices::add_layers(ows_world *world, double position_interval_s) {
+    ows_error error{};
+    if (position_interval_s > 0) {
+        const ows_entity_layer_desc desc{
+            sizeof(desc), 0, layer_names[things], {cell_units, cell_units, 0}, position_interval_s};
+        expect(ows_entity_layer_add(world, &desc, nullptr, &error) == OWS_OK, error.message);
+    }
+    for (const int layer : {trees, sky}) {
+        ows_layer_desc desc = describe_layer(layer);
         if (layer == sky && plan_.filled[sky]) {
             desc.source = reader_.read;
             desc.user = this;
@@ -65,6 +83,12 @@ void Devices::add_layers(ows_world *world) {
         desc.input_count = layer == trees ? 1 : 0;
         desc.flags = plan_.keeps && random_.chance(0.7) ? OWS_GENERATOR_KEEP : 0;
         if (desc.flags != 0) trace.note("generator that keeps", layer);
+        desc.version = generator_version(plan_, layer);
+        if (layer == things && plan_.has_entity_keys) {
+            desc.version = ++things_version_;
+            desc.flags |= OWS_GENERATOR_ENTITY_KEYS | OWS_GENERATOR_UPGRADE;
+            trace.note(desc.version > 1 ? "new version of a generator with keys" : "generator with keys");
+        }
         expect(ows_generator_add(world, &desc, &error) == OWS_OK, error.message);
     }
 }
@@ -134,16 +158,21 @@ void Devices::complete(const Open &open) {
            "an answer was refused");
 }
 
+// Without OWS_GENERATOR_ENTITY_KEYS, the keys must be ignored.
+ows_status Devices::generate_things(ows_scope *scope, const Id &cell) const {
+    Things made = plan_.land->things_in(cell, Land::Origin::generator);
+    if (things_version_ % 2 == 1) std::ranges::reverse(made);
+    GivenThings given;
+    for (const Thing &thing : made) given.add(thing, (mix(thing.name % 4, 1) >> 2U) | 1U);
+    return ows_scope_spawn_entities(scope, given.data(), given.count(), nullptr);
+}
+
 ows_status Devices::generate(ows_scope *scope, const Id &id) {
     trace.note("generate", id);
     if (fails(faults.failed_generator, "fault: generator")) return OWS_ERROR_UNAVAILABLE;
     const Land &land = *plan_.land;
     expect(land.origin(id, model_.patched) == Land::Origin::gap, "the packs' chunk", id, "was generated over");
-    if (id.layer == things) {
-        GivenThings given;
-        for (const Thing &thing : land.things_in(id, Land::Origin::generator)) given.add(thing);
-        return ows_scope_spawn_entities(scope, given.data(), given.count(), nullptr);
-    }
+    if (id.layer == things) return generate_things(scope, id);
     std::uint64_t salt = 0;
     for (int step = -1; id.layer == trees && step <= 1; ++step) {
         const ows_key input = Id{id.x + step, id.y, 0, ground, id.space}.key();

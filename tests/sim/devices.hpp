@@ -14,7 +14,13 @@ public:
     ~Devices() = default;
 
     void plug_into(ows_world_desc &desc);
-    void add_layers(ows_world *world);
+    void add_layers(ows_world *world, double position_interval_s);
+    // The same layers, with no source and no generator.
+    static void add_bare_layers(ows_world *world);
+    // That of any layer but the entities', which may change. It is 0 for one with no generator.
+    static std::uint32_t generator_version(const Plan &plan, int layer) {
+        return layer != sky && plan.filled[layer] ? static_cast<std::uint32_t>(layer) + 1 : 0;
+    }
     // Answers each open request with this chance.
     void answer(double chance);
     // The world is gone, and must have given everything back.
@@ -35,6 +41,7 @@ private:
     void take(const ows_request &request);
     void complete(const Open &open);
     ows_status open_file(const char *path, std::uint64_t &file, std::uint64_t &size);
+    ows_status generate_things(ows_scope *scope, const Id &cell) const;
     ows_status generate(ows_scope *scope, const Id &id);
 
     const Plan &plan_;
@@ -43,6 +50,7 @@ private:
     ows_allocator allocator_ = sized<ows_allocator>();
     ows_file_reader reader_ = sized<ows_file_reader>();
     std::uint32_t most_requests_ = 0;
+    std::uint32_t things_version_ = 0;
     std::vector<Open> open_;
     std::map<std::uint64_t, const std::string *> files_;
     std::uint64_t last_file_ = 0;

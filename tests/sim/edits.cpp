@@ -80,12 +80,7 @@ void Game::apply(const Batch &batch) {
         model_.write(id, content);
         leaves_no_trace = leaves_no_trace || !content || content->size == 0;
     }
-    for (const Thing &given : batch.put) {
-        const Thing thing = model_.placed(given);
-        trace.note(model_.is_on_map(thing) ? "put entity" : "put entity off the map", thing);
-        model_.put(thing);
-        if (const auto active = ledger_.active.find(thing.name); active != ledger_.active.end()) active->second = thing;
-    }
+    for (const Thing &given : batch.put) note_put(model_.placed(given), batch.only_moves);
     for (const Name name : batch.destroyed) {
         trace.note("destroy entity", name);
         model_.destroy(name);
@@ -122,6 +117,8 @@ void Game::write() {
         ledger_.marked.erase(id);
         leaves_no_trace = leaves_no_trace || content.size == 0;
     }
+    const auto &[last_kind, last_id, last_content] = writes.back();
+    check_peek(last_id, last_kind != OWS_WRITE_REVERT_CHUNK);
     if (leaves_no_trace) stamp();
 }
 

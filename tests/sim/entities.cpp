@@ -33,6 +33,17 @@ bool Game::may_spawn() const {
            static_cast<std::size_t>(std::distance(all.lower_bound(Land::spawned_name(0)), all.end())) < most_spawned;
 }
 
+void Game::note_put(const Thing &thing, bool only_moves) {
+    trace.note(model_.is_on_map(thing) ? "put entity" : "put entity off the map", thing);
+    const auto active = ledger_.active.find(thing.name);
+    if (only_moves && position_interval_s_ > 0 && active != ledger_.active.end())
+        model_.drift(thing);
+    else
+        model_.put(thing);
+    if (active != ledger_.active.end()) active->second = thing;
+    ledger_.reverted.erase(thing.name);
+}
+
 void Game::spawn() {
     if (!may_spawn()) return;
     Batch batch;
@@ -52,6 +63,7 @@ void Game::spawn() {
         just_spawned_.push_back(name);
     }
     apply(batch);
+    if (!plan_.is_soak && random_.chance(0.1)) put_ahead_of(ids[batch.put.size() - 1]);
 }
 
 void Game::change_things() {
@@ -70,10 +82,27 @@ void Game::change_things() {
     if (!names.empty()) change_things({names.begin(), names.end()}, must_be_known);
 }
 
+// Entities move while other changes are committed, which is when their saved positions fall behind.
+void Game::wander() {
+    if (position_interval_s_ == 0 || ledger_.active.empty()) return;
+    for (int frames = random_.between(2, 5); frames > 0; --frames) {
+        for (int left = 3; left > 0 && !ledger_.active.empty(); --left)
+            change_things({random_.among(ledger_.active)->first}, true, EditKind::moves);
+        random_.chance(0.5) ? change_things() : write_record();
+        frame(0.4);
+    }
+    random_.chance(0.5) ? lose_power() : look_at_save();
+}
+
 void Game::change_things(const std::vector<Name> &names, bool must_be_known) {
-    enum Kind : std::uint8_t { moves, edits, destroys };
-    const Kind kind = random_.pick({moves, moves, edits, edits, destroys});
+    using enum EditKind;
+    change_things(names, must_be_known, random_.pick({moves, moves, edits, edits, destroys}));
+}
+
+void Game::change_things(const std::vector<Name> &names, bool must_be_known, EditKind kind) {
+    using enum EditKind;
     Batch batch;
+    batch.only_moves = kind == moves;
     GivenThings given;
     std::vector<std::uint64_t> ids;
     std::vector<double> positions;
@@ -85,6 +114,7 @@ void Game::change_things(const std::vector<Name> &names, bool must_be_known) {
         const std::optional<Thing> before = model_.thing(name);
         if (id == ledger_.id_of.end() || (before && !may_edit(*before))) return;
         all_exist = all_exist && before;
+        must_be_known = must_be_known && !ledger_.reverted.contains(name);
         locked = locked || (before && is_locked(before->cell));
         Thing thing = altered(before.value_or(Thing{name, 0, 0, {0, 0, 0, things}, {}}));
         if (kind == moves && before) thing = {name, thing.x, thing.y, before->cell, before->data};

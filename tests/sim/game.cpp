@@ -14,23 +14,50 @@ constexpr double restful_step_s = 11;
 
 const std::vector<Game::Move> &Game::all_moves() {
     static const std::vector<Move> moves{
-        {&Game::run_jobs, 4, false, true},       {&Game::poll, 2, false, true},
-        {&Game::steer, 4, true, true},           {&Game::teleport, 2, true, true},
-        {&Game::add_observer, 1.5, true, true},  {&Game::remove_observer, 1, true, true},
-        {&Game::change_observer, 1, true, true}, {&Game::advise, 2, true, true},
-        {&Game::add_portal, 0.5, true, true},    {&Game::wait, 0.5, false, true},
-        {&Game::retain, 1.5, true, true},        {&Game::acquire, 1, true, true},
-        {&Game::release, 2, true, true},         {&Game::change_budget, 1, true, false},
-        {&Game::invalidate, 2, true, true},      {&Game::write, 6, true, true},
-        {&Game::write_record, 1, true, true},    {&Game::mark, 3, true, true},
-        {&Game::edit_tiles, 3, true, true},      {&Game::spawn, 3, true, true},
-        {&Game::change_things, 8, true, true},   {&Game::lock, 2, true, true},
-        {&Game::unlock, 3, true, true},          {&Game::run_kernel, 1.5, true, true},
-        {&Game::audit, 2, true, true},           {&Game::check_queries, 1, false, true},
-        {&Game::flush, 1, false, true},          {&Game::snapshot, 0.3, false, true},
-        {&Game::break_disk, 1, false, false},    {&Game::mend_disk, 1, false, false},
-        {&Game::lose_power, 0.7, false, false},  {&Game::close, 0.4, false, false},
-        {&Game::abandon, 0.1, false, false},     {&Game::settle, 0.6, false, false},
+        {&Game::run_jobs, 4, false, true},
+        {&Game::poll, 2, false, true},
+        {&Game::steer, 4, true, true},
+        {&Game::teleport, 2, true, true},
+        {&Game::add_observer, 1.5, true, true},
+        {&Game::remove_observer, 1, true, true},
+        {&Game::change_observer, 1, true, true},
+        {&Game::advise, 2, true, true},
+        {&Game::add_portal, 0.5, true, true},
+        {&Game::wait, 0.5, false, true},
+        {&Game::retain, 1.5, true, true},
+        {&Game::acquire, 1, true, true},
+        {&Game::release, 2, true, true},
+        {&Game::change_budget, 1, true, false},
+        {&Game::invalidate, 2, true, true},
+        {&Game::write, 6, true, true},
+        {&Game::write_record, 1, true, true},
+        {&Game::mark, 3, true, true},
+        {&Game::edit_tiles, 3, true, true},
+        {&Game::spawn, 3, true, true},
+        {&Game::change_things, 8, true, true},
+        {&Game::lock, 2, true, true},
+        {&Game::unlock, 3, true, true},
+        {&Game::run_kernel, 1.5, true, true},
+        {&Game::audit, 2, true, true},
+        {&Game::check_queries, 1, false, true},
+        {&Game::flush, 1, false, true},
+        {&Game::snapshot, 0.3, false, true},
+        {&Game::break_disk, 1, false, false},
+        {&Game::mend_disk, 1, false, false},
+        {&Game::lose_power, 0.7, false, false},
+        {&Game::close, 0.4, false, false},
+        {&Game::abandon, 0.1, false, false},
+        {&Game::settle, 0.6, false, false},
+        {&Game::write_by_id, 4, true, true},
+        {&Game::revert_cell, 1.5, true, true},
+        {&Game::locate, 2, true, true},
+        {&Game::peek, 2, true, true},
+        {&Game::list_saved, 1, true, true},
+        {&Game::fill, 2, false, false},
+        {&Game::look_at_save, 1.5, false, false},
+        {&Game::look_at_snapshot, 0.5, false, false},
+        {&Game::wander, 3, false, false},
+        {&Game::snapshot_beside_commits, 0.3, false, false},
     };
     return moves;
 }
@@ -159,6 +186,10 @@ void Game::hear(const ows_event &event) {
         return expect(plan_.land->origin(id, true) != plan_.land->origin(id, false), "no patch has changed", id);
     case OWS_EVENT_ORIGIN_SHIFT: return trace.note("event: origin shift", *static_cast<const double *>(event.data));
     case OWS_EVENT_LATE_WARNING: return trace.note("event: late warning", *static_cast<const double *>(event.data));
+    case OWS_EVENT_ENTITIES_DISAPPEAR:
+        for (const ows_entity &entity : std::span(static_cast<const ows_entity *>(event.data), event.count))
+            model_.fix_position(Thing::of(entity).name);
+        [[fallthrough]];
     default: ledger_.take(event);
     }
 }
@@ -190,8 +221,10 @@ void Game::come_to_rest() {
         const ows_stats now = stats();
         return std::array{events_, now.reads, now.generated_chunks, now.commits, now.pending_jobs};
     };
+    // Positions that are saved seldom take two steps more: to come due, and to join a frame.
+    const int quiet_frames = slow_machine_ ? 40 : (position_interval_s_ > 0 ? 5 : 3);
     for (const double step_s : {0.01, restful_step_s}) {
-        for (int frames = 0, quiet = 0; quiet < (slow_machine_ ? 40 : 3); ++frames) {
+        for (int frames = 0, quiet = 0; quiet < quiet_frames; ++frames) {
             expect(frames < 5000, "the world never comes to rest");
             const auto before = activity();
             update(step_s);
@@ -238,6 +271,7 @@ void Game::finish() {
     }
     set_calm(true);
     ok(try_close(patience_s));
+    dismiss_onlooker();
     if (model_.touched().empty() || !(plan_.is_soak || random_.chance(0.3))) return;
     open();
     ok(try_close(patience_s));

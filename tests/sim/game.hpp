@@ -6,6 +6,7 @@
 #include "sim/slow_machine.hpp"
 
 #include <owstream/regions.h>
+#include <owstream/saves.h>
 
 namespace ows::test::sim {
 
@@ -65,6 +66,12 @@ private:
         std::map<Id, MaybeContent> chunks;
         Things put;
         std::vector<Name> destroyed;
+        bool only_moves = false;
+    };
+    enum class EditKind : std::uint8_t { moves, edits, destroys };
+    struct ThingWrite {
+        std::uint32_t kind;
+        Thing thing;
     };
     struct Lock {
         ows_scope *scope = nullptr;
@@ -76,6 +83,11 @@ private:
         History *history;
         std::uint64_t number;
     };
+    struct Match {
+        std::shared_ptr<const State> state;
+        std::ptrdiff_t frames_back;
+    };
+    using SavedCells = std::map<Id, ows_saved_cell>;
     // What a loss of power has left.
     struct Wreck {
         FaultyDisk::Files files;
@@ -106,6 +118,7 @@ private:
     void lose_power();
     void note_wreck();
     void crash();
+    [[nodiscard]] std::string save_path() const;
     [[nodiscard]] std::string path_of(std::size_t slot) const;
 
     // ---- saving.cpp
@@ -114,9 +127,28 @@ private:
     void end_frame();
     void flush();
     void snapshot();
-    void await(ows_status status, std::uint64_t ticket, const Ticket &promise);
+    void snapshot(double timeout_s);
+    void snapshot_beside_commits();
+    void confirm(std::uint64_t ticket, const Ticket &promise);
+    void await(ows_status status, std::uint64_t ticket, History &history);
     void hear_saved(const ows_event &event);
     void check_save_failure(ows_status status, const char *text) const;
+
+    // ---- upkeep.cpp
+    std::optional<SavedCells> saved_cells(const Id &min, const Id &max);
+    void check_saved_chunk(const Id &id, const ows_saved_cell &cell) const;
+    void list_saved();
+    void fill();
+    void compact();
+
+    // ---- onlookers.cpp
+    ows_world *open_to_look(const std::string &path);
+    std::optional<Reading> look_through(ows_world *world);
+    void close_to_look(ows_world *world);
+    void look_at_save();
+    void check_onlooker();
+    void dismiss_onlooker();
+    void look_at_snapshot();
 
     // ---- observers.cpp
     Point any_place();
@@ -167,9 +199,23 @@ private:
     Thing new_thing();
     [[nodiscard]] bool may_edit(const Thing &thing) const;
     [[nodiscard]] bool may_spawn() const;
+    void note_put(const Thing &thing, bool only_moves);
     void spawn();
     void change_things();
     void change_things(const std::vector<Name> &names, bool must_be_known);
+    void change_things(const std::vector<Name> &names, bool must_be_known, EditKind kind);
+    void wander();
+
+    // ---- by_id.cpp
+    [[nodiscard]] std::optional<std::uint64_t> known_id(Name name) const;
+    Name any_name();
+    [[nodiscard]] bool is_guarded(Name name, ows_status status) const;
+    void note_revert(Name name);
+    void write_by_id();
+    void write_by_id(const std::vector<ThingWrite> &writes);
+    void put_ahead_of(std::uint64_t last_id);
+    void revert_cell();
+    void locate();
 
     // ---- scopes.cpp
     [[nodiscard]] Id region_of(const Id &id) const;
@@ -197,9 +243,13 @@ private:
 
     // ---- reads.cpp
     void check_queries();
-    ows_status read_into(Reading &reading, const Id &id);
-    void read_records(Reading &reading);
+    [[nodiscard]] bool is_failed_read(ows_status status, std::uint64_t failures_before) const;
+    ows_status read_into(ows_world *world, Reading &reading, const Id &id);
+    void read_records(ows_world *world, Reading &reading);
     void audit();
+    void peek();
+    void check_peek(const Id &id, bool must_be_loaded);
+    Match identify(const States &possible, const Reading &reading, const char *what) const;
 
     const Plan &plan_;
     Random &random_;
@@ -220,6 +270,11 @@ private:
     std::optional<std::uint64_t> power_fails_at_; // An operation of the disk.
     std::optional<Wreck> wreck_;
 
+    // A second world that has the save open read-only. It may outlast the session.
+    ows_world *onlooker_ = nullptr;
+    std::shared_ptr<const State> onlooker_state_;
+    std::uint64_t onlooker_commits_ = 0; // The session's, when it came.
+
     // The session.
     ows_world *world_ = nullptr;
     ows_error error_{};
@@ -231,6 +286,7 @@ private:
     ows_status commits_ = OWS_OK; // As the last event about them had it.
     double callback_s_ = 0;
     double hysteresis_cells_ = 0;
+    double position_interval_s_ = 0;
     std::uint64_t events_ = 0;
     std::uint64_t budget_bytes_ = 0, headroom_bytes_ = 0;
     std::uint64_t most_used_bytes_ = 0, most_peak_bytes_ = 0; // That the next check may find.

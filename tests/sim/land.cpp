@@ -17,6 +17,8 @@ Name name_in(const Id &cell, bool generated, std::uint64_t index) {
 
 } // namespace
 
+Name Land::authored_name(const Id &cell, std::uint64_t index) { return name_in(cell, false, index); }
+
 Id Land::birthplace(Name name) {
     const Name place = name / 8;
     const auto coordinate = [](Name part) { return static_cast<int>(part % name_range) - (name_range / 2); };

@@ -31,6 +31,8 @@ public:
     [[nodiscard]] MaybeContent made(const Id &id, std::uint64_t salt = 0) const;
     [[nodiscard]] static Content record(bool patched) { return {patched ? 11U : 12U, 16}; }
 
+    // No pack has one with an index of 3.
+    static Name authored_name(const Id &cell, std::uint64_t index);
     static Name spawned_name(std::uint64_t serial) { return first_spawned + serial; }
     static bool is_spawned(Name name) { return name >= first_spawned; }
     static bool is_generated(Name name) { return !is_spawned(name) && (name & 4U) != 0; }

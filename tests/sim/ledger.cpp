@@ -101,13 +101,16 @@ void Ledger::appear(const ows_entity &entity) {
     trace.note("event: appear", thing);
     expect(active.emplace(thing.name, thing).second, thing, "appeared twice");
     expect(has_assets(thing.data.assets), thing, "appeared before its assets");
+    if (reverted.erase(thing.name) > 0) trace.note("event: appear after a revert");
 }
 
 void Ledger::disappear(const ows_entity &entity) {
     const Thing thing = Thing::of(entity);
     trace.note("event: disappear", thing);
     expect(active.erase(thing.name) == 1, thing, "disappeared with no appearance");
-    if ((entity.flags & OWS_ENTITY_DESTROYED) == 0)
+    if (reverted.contains(thing.name))
+        expect((entity.flags & OWS_ENTITY_DESTROYED) != 0, thing, "was reverted, and did not disappear as destroyed");
+    else if ((entity.flags & OWS_ENTITY_DESTROYED) == 0)
         check(entity);
     else
         expect(!model_.thing(thing.name), thing, "was not destroyed");
@@ -168,6 +171,7 @@ void Ledger::end_session(bool closed) {
     expect(prepared_.empty(), prepared_.size(), "results of prepare were never disposed of");
     resident.clear();
     active.clear();
+    reverted.clear();
     drawn.clear();
     marked.clear();
     acquired.clear();

@@ -34,11 +34,16 @@ public:
         std::erase_if(name_of, [&](const auto &entry) { return is_gone(entry.second); });
     }
 
+    // Active, and not on its way out as destroyed or reverted.
+    [[nodiscard]] bool is_live(Name name) const {
+        return active.contains(name) && !reverted.contains(name) && model_.thing(name);
+    }
     [[nodiscard]] bool has_assets(unsigned needed) const { return (needed & ~assets) == 0; }
 
     std::map<Id, Resident> resident; // With assets.
     unsigned assets = 0;
     std::map<Name, Thing> active; // As each was last edited.
+    std::set<Name> reverted;      // And neither put nor seen to appear since.
     Ids drawn;
     Ids marked;
     std::multimap<unsigned, std::uint64_t> acquired; // Assets and their handles.

@@ -2,6 +2,7 @@
 sim_tests = executable(
   'sim_tests',
   '../save/faulty_disk.cpp',
+  'by_id.cpp',
   'checks.cpp',
   'content.cpp',
   'devices.cpp',
@@ -12,7 +13,9 @@ sim_tests = executable(
   'ledger.cpp',
   'memory.cpp',
   'model.cpp',
+  'model_readings.cpp',
   'observers.cpp',
+  'onlookers.cpp',
   'plan.cpp',
   'reads.cpp',
   'saving.cpp',
@@ -22,6 +25,7 @@ sim_tests = executable(
   'slow_machine.cpp',
   'soak_test.cpp',
   'trace.cpp',
+  'upkeep.cpp',
   dependencies: [owstream_dep, test_dep, sqlite_dep],
   override_options: ['unity=on', 'unity_size=32'],
 )

@@ -66,15 +66,32 @@ bool Model::is_on_map(const Thing &thing) const {
            (std::min(thing.x, thing.y) >= -edge && std::max(thing.x, thing.y) < edge);
 }
 
-Thing Model::placed(Thing thing) const {
-    const std::optional<Thing> before = this->thing(thing.name);
+Thing Model::placed_anew(Thing thing) const {
     thing.cell = cell_at({thing.x, thing.y, 0}, things, thing.cell.space);
     if (is_on_map(thing)) return thing;
     const int half = land_.style.half_cells;
     thing.cell.x = std::clamp(thing.cell.x, -half, half - 1);
     thing.cell.y = std::clamp(thing.cell.y, -half, half - 1);
-    if (before && before->cell.space == thing.cell.space) thing.cell = before->cell;
     return thing;
+}
+
+Thing Model::placed(const Thing &given) const {
+    const std::optional<Thing> before = thing(given.name);
+    Thing after = placed_anew(given);
+    if (!is_on_map(after) && before && before->cell.space == after.cell.space) after.cell = before->cell;
+    return after;
+}
+
+std::set<Name> Model::names_in_respawn(const Id &cell) const {
+    std::set<Name> names;
+    for (const Things &some : {pristine_things(cell), things_in(cell)}) {
+        for (const Thing &thing : some) names.insert(thing.name);
+    }
+    return names;
+}
+
+bool Model::may_be_kept(const Id &id) const {
+    return plan_.keeps && id.layer != sky && plan_.filled[id.layer] && land_.origin(id, patched) == Origin::gap;
 }
 
 void Model::write(const Id &id, const MaybeContent &content) {
@@ -86,6 +103,7 @@ void Model::write(const Id &id, const MaybeContent &content) {
 void Model::revert(const Id &id) {
     frozen_.reset();
     state_.chunks.erase(id);
+    state_.kept.erase(id);
 }
 
 void Model::write_record(std::size_t number, const MaybeContent &content) {
@@ -96,16 +114,43 @@ void Model::write_record(std::size_t number, const MaybeContent &content) {
 void Model::put(const Thing &thing) {
     frozen_.reset();
     state_.things[thing.name] = thing;
+    state_.trails.erase(thing.name);
     touched_.insert(thing.cell);
     if (!Land::is_spawned(thing.name)) touched_.insert(Land::birthplace(thing.name));
 }
 
+void Model::drift(const Thing &thing) {
+    auto trail = std::move(state_.trails[thing.name]);
+    trail.push_back(state_.things.contains(thing.name) ? state_.things[thing.name] : std::nullopt);
+    put(thing);
+    state_.trails[thing.name] = std::move(trail);
+}
+
+void Model::fix_position(Name name) {
+    if (state_.trails.erase(name) > 0) frozen_.reset();
+}
+
+void Model::fix_positions() {
+    if (!std::exchange(state_.trails, {}).empty()) frozen_.reset();
+}
+
 void Model::destroy(Name name) {
+    revert(name);
+    if (!Land::is_spawned(name)) state_.things[name] = std::nullopt;
+}
+
+void Model::revert(Name name) {
     frozen_.reset();
     state_.things.erase(name);
-    if (Land::is_spawned(name)) return;
-    state_.things[name] = std::nullopt;
-    touched_.insert(Land::birthplace(name));
+    state_.trails.erase(name);
+    if (!Land::is_spawned(name)) touched_.insert(Land::birthplace(name));
+}
+
+void Model::keep(const Id &id) {
+    if (!may_be_kept(id) || state_.chunks.contains(id)) return;
+    frozen_.reset();
+    state_.kept.insert(id);
+    touched_.insert(id);
 }
 
 const std::shared_ptr<const State> &Model::frozen() {
@@ -116,39 +161,6 @@ const std::shared_ptr<const State> &Model::frozen() {
 void Model::restore(const std::shared_ptr<const State> &state) {
     frozen_ = state;
     state_ = *state;
-}
-
-bool Model::may_read_as(const State &state, const Id &id, const MaybeContent &read) const {
-    const auto is = [&](const MaybeContent &content) {
-        return id.layer == tiles ? read.value_or(Content{}).tag == content.value_or(Content{}).tag
-                                 : same_bytes(read, content);
-    };
-    if (const auto changed = state.chunks.find(id); changed != state.chunks.end()) return is(changed->second);
-    if (land_.origin(id, patched) != Origin::gap) return is(pristine(id));
-    return is(std::nullopt) || (plan_.keeps && id.layer != sky && is(pristine(id)));
-}
-
-std::string Model::difference(const State &state, const Reading &reading) const {
-    for (const auto &[number, read] : reading.records) {
-        if (!same_bytes(read, record(state, number)))
-            return words("the record", record_names[number], "is", or_nothing(read));
-    }
-    for (const auto &[id, read] : reading.chunks) {
-        if (!may_read_as(state, id, read)) return words("the chunk", id, "is", or_nothing(read));
-    }
-    for (const auto &[cell, read] : reading.cells) {
-        Things all = things_in(state, cell);
-        // One that is as it was generated is there only if it has been kept, or is in memory.
-        std::erase_if(all, [&, &found = read](const Thing &thing) {
-            return Land::is_generated(thing.name) && !state.things.contains(thing.name) &&
-                   std::ranges::count(found, thing.name, &Thing::name) == 0;
-        });
-        if (all == read) continue;
-        const auto [ours, theirs] = std::ranges::mismatch(all, read);
-        return words("the cell", cell, "has", theirs != read.end() ? words(*theirs) : "nothing", "in place of",
-                     ours != all.end() ? words(*ours) : "nothing");
-    }
-    return {};
 }
 
 } // namespace ows::test::sim

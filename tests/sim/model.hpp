@@ -11,6 +11,9 @@ struct State {
     std::map<Id, MaybeContent> chunks;
     std::map<Name, std::optional<Thing>> things;
     std::map<std::size_t, MaybeContent> records;
+    Ids kept; // Generated chunks that are sure to be in the save.
+    // What a file may hold in place of an entity that has only moved since it was saved. Empty: no change at all.
+    std::map<Name, std::vector<std::optional<Thing>>> trails;
 };
 using States = std::vector<std::shared_ptr<const State>>;
 
@@ -49,19 +52,35 @@ public:
     [[nodiscard]] Things things_in(const Id &cell) const { return things_in(state_, cell); }
     [[nodiscard]] bool is_on_map(const Thing &thing) const;
     // Works out the cell of one that has been given its position and space.
-    [[nodiscard]] Thing placed(Thing thing) const;
+    [[nodiscard]] Thing placed(const Thing &given) const;
+    // The same, wherever it was before.
+    [[nodiscard]] Thing placed_anew(Thing thing) const;
+    // Those that a revert of the cell reverts.
+    [[nodiscard]] std::set<Name> names_in_respawn(const Id &cell) const;
+    [[nodiscard]] bool may_be_kept(const Id &id) const;
 
     void write(const Id &id, const MaybeContent &content);
     void revert(const Id &id);
     void write_record(std::size_t number, const MaybeContent &content);
     void put(const Thing &thing);
+    // A move that need not be saved with its frame.
+    void drift(const Thing &thing);
+    // This frame and all later ones have the entity's present position, or those of all entities.
+    void fix_position(Name name);
+    void fix_positions();
     void destroy(Name name);
+    void revert(Name name);
+    // The generator's chunk is saved, unless a pack or the save has one there.
+    void keep(const Id &id);
     void change_source(const Id &id) { ++source_versions_[id]; }
 
     [[nodiscard]] const State &state() const { return state_; }
     // The same copy until the next change.
     const std::shared_ptr<const State> &frozen();
     void restore(const std::shared_ptr<const State> &state);
+    // The state with each entity that has a trail at the point of it that the reading shows.
+    [[nodiscard]] static std::shared_ptr<const State> as_read(const std::shared_ptr<const State> &state,
+                                                              const Reading &reading);
     // Empty if they agree.
     [[nodiscard]] std::string difference(const State &state, const Reading &reading) const;
     // The chunks and cells that any session has changed, whether or not that lasted.

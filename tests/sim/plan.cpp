@@ -16,6 +16,9 @@ Plan Plan::draw(Random &random, const std::vector<Land> &lands) {
     }
     plan.streamed[random.pick({ground, ground, things, things, tiles})] = true;
     plan.keeps = random.chance(0.3);
+    plan.has_entity_keys = random.chance(0.5);
+    plan.saves_positions_seldom = random.chance(0.4);
+    plan.streamed[things] = plan.streamed[things] || plan.saves_positions_seldom;
     plan.has_save = random.chance(0.9);
     plan.region_cells = has() ? random.between(1, 2) : 0;
 

@@ -31,6 +31,8 @@ struct Plan {
     std::array<bool, layer_count> streamed{};
     std::array<bool, layer_count> filled{}; // By a generator, or for the sky by a source.
     bool keeps = false;                     // Some sessions have OWS_GENERATOR_KEEP.
+    bool has_entity_keys = false;           // Each session's generator is then a new version, with an order of its own.
+    bool saves_positions_seldom = false;    // In some sessions.
     bool has_save = true;
     int region_cells = 0; // 0 for no regions.
 

@@ -38,31 +38,52 @@ void Game::check_save_failure(ows_status status, const char *text) const {
     expect(explained, "saving failed with no fault:", ows_status_text(status), text);
 }
 
-void Game::await(ows_status status, std::uint64_t ticket, const Ticket &promise) {
-    if (status == OWS_OK) return promise.history->confirm(promise.number);
-    if (status != OWS_STARTED) return check_save_failure(status, error_.message);
+void Game::confirm(std::uint64_t ticket, const Ticket &promise) {
+    promise.history->confirm(promise.number);
+    const auto is_snapshot = [this](const auto &entry) { return entry.second.history != &save_; };
+    if (promise.history == &save_ && std::any_of(tickets_.begin(), tickets_.lower_bound(ticket), is_snapshot))
+        trace.note("flush that overtakes a snapshot");
+}
+
+// A flush or a snapshot that has started has every position.
+void Game::await(ows_status status, std::uint64_t ticket, History &history) {
+    if (status != OWS_OK && status != OWS_STARTED) return check_save_failure(status, error_.message);
+    model_.fix_positions();
+    const Ticket promise{&history, history.add(model_.frozen())};
+    if (status == OWS_OK) return confirm(ticket, promise);
     expect(tickets_.emplace(ticket, promise).second, "the ticket", ticket, "was given twice");
 }
 
 void Game::flush() {
     if (!plan_.has_save) return;
     end_frame();
-    const Ticket promise{&save_, save_.add(model_.frozen())};
     std::uint64_t ticket = 0;
     const ows_status status = ows_world_flush(world_, random_.pick({0.0, patience_s}), &ticket, &error_);
     trace.note(status == OWS_OK || status == OWS_STARTED ? "flush" : "failed flush", status);
-    await(status, ticket, promise);
+    await(status, ticket, save_);
 }
 
-void Game::snapshot() {
+void Game::snapshot() { snapshot(random_.pick({0.0, patience_s})); }
+
+void Game::snapshot(double timeout_s) {
     const std::size_t slot = random_.below(slots_.size());
     end_frame();
-    const Ticket promise{&slots_[slot], slots_[slot].add(model_.frozen())};
+    slots_[slot].add(model_.frozen());
     std::uint64_t ticket = 0;
-    const ows_status status =
-        ows_world_snapshot(world_, path_of(slot).c_str(), random_.pick({0.0, patience_s}), &ticket, &error_);
+    const ows_status status = ows_world_snapshot(world_, path_of(slot).c_str(), timeout_s, &ticket, &error_);
     trace.note(status == OWS_OK || status == OWS_STARTED ? "snapshot" : "failed snapshot", slot, status);
-    await(status, ticket, promise);
+    await(status, ticket, slots_[slot]);
+}
+
+// Later changes are flushed before the snapshot has been copied, and must stay out of it.
+void Game::snapshot_beside_commits() {
+    snapshot(0);
+    for (int left = random_.between(1, 3); left > 0; --left) {
+        if (random_.chance(0.5)) ok(ows_world_run_jobs(world_, 1, nullptr, nullptr));
+        write();
+        change_things();
+        flush();
+    }
 }
 
 void Game::hear_saved(const ows_event &event) {
@@ -75,7 +96,7 @@ void Game::hear_saved(const ows_event &event) {
     }
     const auto ticket = tickets_.extract(event.handle);
     expect(ticket || close_timed_out_, "the ticket", event.handle, "ended twice");
-    if (ticket && event.status == OWS_OK) ticket.mapped().history->confirm(ticket.mapped().number);
+    if (ticket && event.status == OWS_OK) confirm(event.handle, ticket.mapped());
 }
 
 } // namespace ows::test::sim

@@ -137,8 +137,12 @@ void Game::work_on_things(ows_scope *scope, const Id &cell, bool writes, Batch &
     ok(status);
     for (std::uint32_t at = 0; at < count; ++at) ledger_.check(entities[at]);
     const Things listed = things_of(entities, count);
-    expect(listed == model_.things_in(cell), "a scope lists", count, "entities in", cell, "and not",
-           model_.things_in(cell).size());
+    Things expected = model_.things_in(cell);
+    // One that has been reverted comes back over the next updates.
+    std::erase_if(expected, [&](const Thing &thing) {
+        return ledger_.reverted.contains(thing.name) && std::ranges::count(listed, thing) == 0;
+    });
+    expect(listed == expected, "a scope lists", count, "entities in", cell, "and not", expected.size());
     if (!writes) return;
     for (const Thing &thing : listed) {
         if (!may_edit(thing) || random_.chance(0.5)) continue;

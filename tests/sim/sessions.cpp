@@ -8,11 +8,11 @@
 namespace ows::test::sim {
 namespace {
 
-constexpr const char *save_name = "/game.save";
-
 Game &game_of(void *user) { return *static_cast<Game *>(user); }
 
 } // namespace
+
+std::string Game::save_path() const { return folder_ + "/game.save"; }
 
 std::string Game::path_of(std::size_t slot) const { return folder_ + "/slot" + std::to_string(slot); }
 
@@ -61,12 +61,13 @@ ows_world_desc Game::describe_world() {
 }
 
 void Game::open() {
+    dismiss_onlooker();
     const Land &land = *plan_.land;
     // A kept chunk would hide the patch's, and the model does not know which have been kept.
     if (!plan_.keeps && !plan_.is_soak && random_.chance(0.3)) model_.patched = !model_.patched;
     const std::size_t slot = random_.below(slots_.size());
     const bool from_slot = !plan_.is_soak && slots_[slot].any_confirmed() && random_.chance(0.6);
-    const std::string save = folder_ + save_name;
+    const std::string save = save_path();
     const std::string snapshot = path_of(slot);
     const char *patch = land.patch_path.c_str();
     ows_world_desc desc = describe_world();
@@ -92,6 +93,7 @@ void Game::open() {
         power_fails_at_.reset();
         if (!calm_ && random_.chance(0.05)) power_fails_at_ = random_.below(20);
         if (!calm_ && random_.chance(0.05)) break_disk();
+        if (random_.chance(0.2)) compact();
     }
     const bool was_calm = calm_;
     const ows_status status = ows_world_open(&desc, &world_, &error_);
@@ -103,8 +105,10 @@ void Game::open() {
         devices_.check_released();
         ok(ows_world_open(&desc, &world_, &error_));
     }
-    devices_.add_layers(world_);
+    position_interval_s_ = plan_.saves_positions_seldom ? random_.pick({0.0, 0.2, 2.0, 10.0, 10.0}) : 0;
+    devices_.add_layers(world_, position_interval_s_);
     recover(possible);
+    for (int left = 3; left > 0; --left) locate();
     if (plan_.region_cells > 0) {
         const std::array<std::uint32_t, 3> layers{ground, things, tiles};
         const double size = plan_.region_cells * cell_units;
@@ -119,19 +123,12 @@ void Game::open() {
 
 void Game::recover(const States &possible) {
     Reading reading;
-    read_records(reading);
-    for (const Id &id : model_.touched()) ok(read_into(reading, id));
-    const auto found = std::find_if(possible.rbegin(), possible.rend(),
-                                    [&](const auto &state) { return model_.difference(*state, reading).empty(); });
-    if (found == possible.rend()) {
-        expect(false, "the save is not the end of any of the", possible.size(),
-               "frames since the last flush. Against the first,", model_.difference(*possible.front(), reading),
-               "\nAgainst the last,", model_.difference(*possible.back(), reading));
-    }
-    trace.note(found == possible.rbegin() ? "recovered the last frame" : "recovered an earlier frame",
-               found - possible.rbegin());
-    model_.restore(*found);
-    save_.confirm(save_.add(*found));
+    read_records(world_, reading);
+    for (const Id &id : model_.touched()) ok(read_into(world_, reading, id));
+    const auto [state, frames_back] = identify(possible, reading, "the save");
+    trace.note(frames_back == 0 ? "recovered the last frame" : "recovered an earlier frame", frames_back);
+    model_.restore(state);
+    save_.confirm(save_.add(state));
     if (plan_.has_save) return;
     // Without a save there is no history, so the ids of entities that were lost may come again.
     ledger_.forget_ids([this](Name name) { return Land::is_spawned(name) && !model_.thing(name); });
@@ -153,6 +150,7 @@ ows_status Game::try_close(double timeout_s) {
     trace.note(status == OWS_OK ? "close" : "failed close", status);
     if (status != OWS_OK) return status;
     expect(tickets_.empty(), "a flush or a snapshot never ended");
+    model_.fix_positions();
     save_.confirm(save_.add(model_.frozen()));
     end_session(true);
     return status;
@@ -209,8 +207,9 @@ void Game::note_wreck() {
 
 void Game::crash() {
     if (world_ != nullptr) abandon();
-    for (const char *suffix : {"", "-wal", "-journal"}) {
-        const std::string path = folder_ + save_name + suffix;
+    dismiss_onlooker();
+    for (const char *suffix : {"", "-wal", "-shm", "-journal"}) {
+        const std::string path = save_path() + suffix;
         std::filesystem::remove(path);
         if (wreck_->files.contains(path)) std::ofstream(path, std::ios::binary) << wreck_->files[path];
     }
