@@ -173,6 +173,8 @@ void FaultyDisk::follow_renames() const {
         const Content content = std::move(contents_[draft]);
         contents_.erase(draft);
         const std::string bytes = content.as_written();
+        // One that failed was rolled back and removed.
+        if (bytes.empty()) return true;
         std::error_code gone;
         for (const auto &entry :
              std::filesystem::directory_iterator(std::filesystem::path(draft).parent_path(), gone)) {

@@ -7,8 +7,8 @@
 
 namespace ows::entities {
 
-// Records in pages, which are freed as they empty, so that memory follows the entities down as well as up. A record
-// whose `id` is 0 is free, and those of a page that has gone read as such.
+// Records in pages, which are freed as they empty, so that memory follows the entities down as well as up. A free
+// record is as if newly made, and those of a page that has gone read as such.
 template <class Record>
 class RecordPages {
 public:
@@ -17,7 +17,7 @@ public:
     }
     [[nodiscard]] Slot slot_limit() const noexcept { return static_cast<Slot>(pages_.size() * page_records); }
 
-    // The slot of a free record, which the caller gives an id.
+    // The slot of a free record.
     Slot take() {
         if (open_.empty()) add_page();
         const std::uint32_t number = open_.oldest();

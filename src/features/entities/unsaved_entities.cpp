@@ -22,7 +22,7 @@ public:
             save::Changes::Entity &entity = changes.entities.emplace_back(
                 save::Changes::Entity{change.id, change.action, to_save(change.cell), change.position, {}, {}, now_s});
             if (change.detail == nullptr) return;
-            const auto &[from, is_unseen, bounds, look, payload, data] = *change.detail;
+            const auto &[place, from, is_unseen, bounds, look, payload, data] = *change.detail;
             entity.origin = to_save(from);
             if (look == nullptr) return;
             names.assign(look->given.begin(), look->given.end());
@@ -41,6 +41,11 @@ private:
     save::ChangeLog<Change>::Sealed changes_;
     save::ChangeLog<Departure>::Sealed departures_;
 };
+
+Change::Detail *UnsavedEntities::make_detail(const Key &from) {
+    const Slot place = details_.take();
+    return &(details_[place] = {place, from});
+}
 
 void UnsavedEntities::take_body(Change::Detail &detail, const Record &record) noexcept {
     io::Payload *payload = io::Payloads::share(record.payload);
@@ -62,17 +67,15 @@ void UnsavedEntities::note(Slot slot, What what) {
     Record &record = table_[slot];
     const bool is_open = log_.is_open(record.change);
     const bool is_whole = what != What::position || !record.has_row;
-    std::unique_ptr<Change::Detail> detail;
-    if (is_whole && !(is_open && record.change->detail != nullptr))
-        detail = std::make_unique<Change::Detail>(Change::Detail{record.stored_cell});
+    const bool needs_detail = is_whole && !(is_open && record.change->detail != nullptr);
+    Change::Detail *detail = needs_detail ? make_detail(record.stored_cell) : nullptr;
     const bool was_unsaved = record.is_unsaved();
     if (!is_open) record.change = &log_.add({.id = record.id, .slot = slot});
     count_ += was_unsaved ? 0 : 1;
     journal_.note_own_change();
 
     Change &change = *record.change;
-    detail_count_ += detail != nullptr ? 1 : 0;
-    if (detail != nullptr) change.detail = std::move(detail);
+    if (detail != nullptr) change.detail = detail;
     change.cell = record.cell;
     change.position = record.position;
     change.action = record.is_reverted ? Action::remove : Action::tombstone;
@@ -149,16 +152,15 @@ std::unique_ptr<save::SealedEntities> UnsavedEntities::seal() {
 void UnsavedEntities::retry(Change &change) {
     Record &record = table_[change.slot];
     if (record.change == &change) {
-        record.change = &log_.add({change.id, change.cell, change.position, nullptr, change.slot, 0, change.action});
-        record.change->detail = std::move(change.detail);
+        record.change = &log_.add(change);
+        change.detail = nullptr;
         return;
     }
     // The newer change may be only a move, which counts on this one's detail.
     if (change.detail == nullptr) return;
     Change &newest = *record.change;
     if (newest.detail == nullptr) {
-        newest.detail = std::make_unique<Change::Detail>();
-        ++detail_count_;
+        newest.detail = make_detail(nowhere);
         take_body(*newest.detail, record);
     }
     if (!(change.detail->from == nowhere)) newest.detail->from = change.detail->from;
@@ -189,7 +191,7 @@ bool UnsavedEntities::tidy(const std::function<void(Slot)> &on_saved) {
     const auto release = [this](Change &change) {
         if (change.detail == nullptr) return;
         drop_body(*change.detail);
-        --detail_count_;
+        details_.give(change.detail->place);
     };
     return departures_.tidy(conclude_departure, retry_departure, [](const Departure &) {}) ||
            log_.tidy(conclude, [this](Change &change) { retry(change); }, release) || note_due_positions();
@@ -198,7 +200,7 @@ bool UnsavedEntities::tidy(const std::function<void(Slot)> &on_saved) {
 std::size_t UnsavedEntities::bytes() const noexcept {
     std::size_t of_drifts = 0;
     for (const auto &[layer, drift] : drifts_) of_drifts += drift.slots.bytes();
-    return (log_.size() * (sizeof(Change) + sizeof(save::Changes::Entity))) + (detail_count_ * sizeof(Change::Detail)) +
+    return (log_.size() * (sizeof(Change) + sizeof(save::Changes::Entity))) + details_.bytes() +
            (departures_.size() * sizeof(Departure)) + last_departures_.bytes() + of_drifts;
 }
 

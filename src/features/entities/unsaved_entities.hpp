@@ -8,6 +8,7 @@ namespace ows::entities {
 struct Change {
     // All but a move has one.
     struct Detail {
+        Slot place = no_slot;
         Key from = nowhere;     // Where it was stored before.
         bool is_unseen = false; // Any cell may have an older version of it.
         std::array<float, 6> bounds{};
@@ -19,7 +20,7 @@ struct Change {
     std::uint64_t id = 0;
     Key cell{};
     Vec3 position{};
-    std::unique_ptr<Detail> detail{};
+    Detail *detail = nullptr;
     Slot slot = no_slot;
     std::uint32_t batch = 0;
     save::Action action = save::Action::put;
@@ -83,6 +84,7 @@ private:
     void let_drift(Slot slot);
     bool note_due_positions();
     void depart(const Key &cell);
+    [[nodiscard]] Change::Detail *make_detail(const Key &from);
     void take_body(Change::Detail &detail, const Record &record) noexcept;
     void drop_body(Change::Detail &detail) noexcept;
     void retry(Change &change);
@@ -91,12 +93,13 @@ private:
     StaleCells &stale_;
     save::Journal &journal_;
     io::Payloads &payloads_;
+    RecordPages<Change::Detail> details_;
     save::ChangeLog<Change> log_;
     save::ChangeLog<Departure> departures_;
     FlatMap<Key, Departure *, KeyHash> last_departures_;
     std::map<std::uint8_t, Drift> drifts_; // By layer.
     std::bitset<256> is_seldom_;
-    std::size_t count_ = 0, detail_count_ = 0;
+    std::size_t count_ = 0;
 };
 
 } // namespace ows::entities

@@ -9,8 +9,8 @@
 namespace ows::save {
 namespace {
 
-// So that no one sync holds a worker for long.
-constexpr std::uint64_t steps_between_syncs = 16;
+// So that no one sync holds a worker, or the disk that commits need, for long.
+constexpr std::uint64_t steps_between_syncs = 4;
 
 class SqliteSnapshot final : public Snapshot {
 public:
