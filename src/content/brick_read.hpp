@@ -13,10 +13,6 @@ public:
     BrickRead(std::unique_ptr<save::Reader> reader, const Key &brick_key, const BrickShape &shape)
         : reader_(std::move(reader)), brick_(reader_->brick(brick_key, shape)) {}
 
-    // With a directory that is known to be of the reader's frame.
-    BrickRead(std::unique_ptr<save::Reader> reader, save::SavedBrick brick) noexcept
-        : reader_(std::move(reader)), brick_(std::move(brick)) {}
-
     [[nodiscard]] const save::SavedBrick &brick() const noexcept { return brick_; }
 
     struct Chunk {

@@ -52,7 +52,7 @@ std::optional<std::span<const save::SavedBricks::Cell>> SaveLocator::find(const 
 }
 
 void SaveLocator::make_jobs() {
-    constexpr std::size_t most_bricks = 16;
+    constexpr std::size_t most_bricks = 4;
     for (std::span<Asked> rest = asked_; !rest.empty();) {
         const std::span<Asked> some = rest.first(std::min(rest.size(), most_bricks));
         rest = rest.subspan(some.size());

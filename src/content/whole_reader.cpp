@@ -71,13 +71,7 @@ io::Payload &WholeReader::hold(io::Payload *payload) {
 std::optional<BrickRead> WholeReader::read_brick_of(const Key &key) {
     std::unique_ptr<save::Reader> reader = key.layer != asset_layer ? backend_.read() : nullptr;
     if (reader == nullptr) return std::nullopt;
-    const Key brick = shape_of(key).brick_of(journal_.numbering().to_save(key));
-    // With nothing unsaved, no commit can have come since.
-    const bool is_current = directory_as_of_ == journal_.revision() && directory_.key == brick;
-    if (!is_current) directory_ = reader->brick(brick, shape_of(key));
-    directory_as_of_ =
-        journal_.revision() == journal_.durable_revision() ? std::optional(journal_.revision()) : std::nullopt;
-    return BrickRead(std::move(reader), directory_);
+    return BrickRead(std::move(reader), shape_of(key).brick_of(journal_.numbering().to_save(key)), shape_of(key));
 }
 
 void WholeReader::refuse_damaged(const Key &key, const char *cause) const {

@@ -54,8 +54,7 @@ private:
     pack::Scanner scanner_;
     ChangedCells changed_;
     io::Payload *held_ = nullptr;
-    save::SavedBrick directory_; // The last that was read, which the next read mostly needs too.
-    std::optional<std::uint64_t> directory_as_of_;
+
     std::vector<const char *> assets_; // Of the chunk that was last read. They point into the schema, or these.
     std::vector<std::string> saved_assets_;
 };

@@ -17,7 +17,7 @@ enum class Lane : std::uint16_t {
     prepare,    // Runs the host's code.
     save,       // Reads the save, two at a time.
     commit,     // Writes it, one at a time, and ahead of all others.
-    snapshot,   // Copies it, one at a time, and behind all others.
+    snapshot,   // Copies it or tidies it, one at a time, and behind all others.
     generators, // Gives way to all but that.
     requests,   // Asks the host's file reader, or a server.
     sources     // Asks a layer's source. The lanes of the other layers follow.

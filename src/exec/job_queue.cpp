@@ -114,9 +114,9 @@ bool JobQueue::wait_for_visitors(platform::Deadline::TimePoint until) {
 bool JobQueue::may_take(Lane lane, Taker taker) noexcept {
     const Line &line = line_of(lane);
     if (line.heap.empty() || lane == Lane::local) return !line.heap.empty();
+    if (lane == Lane::save) return line.running < 2;
     if (taker == Taker::impatient) return false;
     if (lane == Lane::commit || lane == Lane::snapshot) return line.running == 0;
-    if (lane == Lane::save) return line.running < 2;
     const bool leaves_a_worker = lane == Lane::generators || (lane >= Lane::sources && open_lanes_ > 1);
     if (leaves_a_worker && taker == Taker::worker && line.running >= std::max(workers_, 2U) - 1) return false;
     // A lane takes at most three quarters of the places that the others have left.

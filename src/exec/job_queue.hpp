@@ -61,7 +61,7 @@ public:
     enum class Taker : std::uint8_t {
         worker,   // One of the pool's, which counts as idle again when it gets null.
         host,     // Any job.
-        impatient // Only a job that can be held up by neither the host, its generators nor the save.
+        impatient // Only a job that can be held up by neither the host, its generators nor a sync.
     };
     struct Taken {
         Job *job = nullptr;

@@ -96,7 +96,7 @@ public:
     virtual std::unique_ptr<Writer> write() = 0;
     // Throws if what has been committed is no longer where it was put. It does not wait for the disk.
     virtual void check_still_there() const = 0;
-    // In the place of a Writer, when a commit has asked for it.
+    // For when a commit has asked for it. Commits go on meanwhile.
     virtual void upkeep() = 0;
     virtual std::unique_ptr<Snapshot> begin_snapshot(const std::string &path, OnDamage on_damage) = 0;
     // Reads and checks all of it.

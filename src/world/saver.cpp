@@ -36,7 +36,7 @@ private:
 // A failure needs no telling: nothing is lost, and the next commit asks again.
 class Saver::UpkeepJob final : public exec::Job {
 public:
-    explicit UpkeepJob(save::Backend &backend) noexcept : backend_(backend) { lane = exec::Lane::commit; }
+    explicit UpkeepJob(save::Backend &backend) noexcept : backend_(backend) { lane = exec::Lane::snapshot; }
 
     bool run(exec::Executor &, bool) override {
         backend_.store().upkeep();

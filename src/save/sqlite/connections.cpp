@@ -11,7 +11,9 @@ namespace ows::save {
 namespace {
 
 constexpr std::size_t reader_count = Store::most_snapshots + 2;
-constexpr std::uint64_t most_log_pages = 4096;
+// The log is folded beside the commits at the first length. If that does not keep up, they wait for it at the second.
+constexpr std::uint64_t usual_log_pages = 4096;
+constexpr std::uint64_t most_log_pages = 65536;
 // About what a connection and its statements hold beside the cache.
 constexpr std::size_t connection_bytes = 64U << 10U;
 // Every user of the log's index holds a shared lock on this byte of it, and one who finds none starts it afresh.
@@ -41,6 +43,7 @@ Connections::~Connections() { close(); }
 
 void Connections::close() noexcept {
     readers_.clear();
+    folders_.clear();
     log_.reset();
     log_index_.reset();
     if (use_ == Use::play && !writers_.empty() && lock_->keep_readers_out())
@@ -56,9 +59,11 @@ void Connections::close() noexcept {
 
 void Connections::open_writer(const Options &options) {
     Database &database = writers_.emplace_back(Database(path_, options.mode, shown_path_)).tables.database;
-    database.execute(use_ == Use::play ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = OFF");
+    const char *durability = use_ == Use::play ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = OFF";
+    database.execute(durability);
     database.execute("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 33554432; PRAGMA cache_size = -1024");
     database.watch_log(log_pages_);
+    folders_.emplace_back(Database(path_, options.mode, shown_path_)).tables.database.execute(durability);
     has_witness_ = Witness::is_in_place(database) && use_ == Use::play;
     was_snapshot_ = Witness::read(database).value_or(Witness{}).has_no_log;
     if (use_ != Use::play) return;
@@ -100,7 +105,7 @@ std::shared_ptr<Tables> Connections::lend(std::deque<Connection> &connections) {
     lock.unlock();
     const auto take_back = [self = shared_from_this(), &lent = *free](Tables *tables) {
         if (self->use_ != Use::look) tables->database.try_roll_back();
-        lent.bytes = tables->database.cache_bytes() + tables->codec.bytes();
+        lent.bytes = tables->bytes();
         const std::scoped_lock returning(self->mutex_);
         lent.is_lent = false;
         self->returned_.notify_all();
@@ -127,6 +132,9 @@ std::shared_ptr<Tables> Connections::write() {
         tables->database.sync();
         was_snapshot_ = false;
     }
+    // The log starts afresh only if all of it has been folded, so this folds what has come since.
+    if (was_folded_.exchange(false) || log_pages_ >= most_log_pages)
+        tables->database.execute("PRAGMA wal_checkpoint(PASSIVE)");
     Query(tables->database, "BEGIN IMMEDIATE").run();
     return tables;
 }
@@ -146,14 +154,17 @@ bool Connections::commit(const entry::Head &head) {
         if (has_witness_) Witness{head.identity, head.summary.frame}.write(database);
     } catch (const Error &) { // NOLINT(bugprone-empty-catch): the commit stands without it.
     }
-    return log_pages_ >= most_log_pages;
+    return log_pages_ >= usual_log_pages;
 }
 
-void Connections::fold_log() { lend(writers_)->database.execute("PRAGMA wal_checkpoint(PASSIVE)"); }
+void Connections::fold_log() {
+    lend(folders_)->database.execute("PRAGMA wal_checkpoint(PASSIVE)");
+    was_folded_ = true;
+}
 
 std::size_t Connections::bytes() const noexcept {
     std::size_t sum = 0;
-    for (const std::deque<Connection> *connections : {&writers_, &readers_}) {
+    for (const std::deque<Connection> *connections : {&writers_, &folders_, &readers_}) {
         for (const Connection &connection : *connections) sum += connection.bytes + connection_bytes;
     }
     return sum;

@@ -9,8 +9,8 @@
 
 namespace ows::save {
 
-// An open save of format 2: its lock, one connection that writes, and some that read. They are all opened at once, so
-// that they keep their files whatever becomes of the names. For any thread.
+// An open save of format 2: its lock, one connection that writes, one that folds the log, and some that read. They are
+// all opened at once, so that they keep their files whatever becomes of the names. For any thread.
 class Connections : public std::enable_shared_from_this<Connections> {
 public:
     enum class Use : std::uint8_t {
@@ -60,9 +60,10 @@ private:
     const std::string path_, shown_path_, log_path_;
     const Use use_;
     std::unique_ptr<SaveLock> lock_;
-    std::deque<Connection> writers_, readers_; // There is at most one writer.
+    std::deque<Connection> writers_, folders_, readers_; // There is at most one of each of the first two.
     std::optional<platform::FileLock> log_, log_index_;
     std::uint64_t log_pages_ = 0;
+    std::atomic<bool> was_folded_ = false;
     bool has_witness_ = false, was_snapshot_ = false;
     std::mutex mutex_;
     std::condition_variable returned_;

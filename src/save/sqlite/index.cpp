@@ -85,6 +85,12 @@ bool Index::decode(const Copy &copy, format::Bytes &value) {
 }
 
 std::optional<format::Bytes> Index::get(format::ByteView key) {
+    std::uint64_t version = 0;
+    return get(key, version);
+}
+
+std::optional<format::Bytes> Index::get(format::ByteView key, std::uint64_t &version) {
+    const std::uint64_t known = version;
     std::optional<format::Bytes> value;
     std::uint64_t frame = 0;
     std::size_t damaged = 0;
@@ -97,10 +103,12 @@ std::optional<format::Bytes> Index::get(format::ByteView key) {
             // A row that damage had hidden while it was replaced may turn up again.
             if (copy && value && copy->frame <= frame) return;
             format::Bytes decoded;
-            is_sound = copy && decode(*copy, decoded);
+            const std::uint64_t found = copy ? format::load<std::uint64_t>(copy->record.data()) | 1U : 0;
+            is_sound = copy && (found == known || decode(*copy, decoded));
             if (!copy || !is_sound) return;
             value = std::move(decoded);
             frame = copy->frame;
+            version = found;
         };
         damaged += damage_in(read) || !is_sound ? 1 : 0;
     }

@@ -36,6 +36,9 @@ public:
 
     // Empty for none. Throws if no copy is sound.
     [[nodiscard]] std::optional<format::Bytes> get(format::ByteView key);
+    // The same for a reader that has kept what it made of an entry. `version` is that of its copy, or 0, and becomes
+    // the entry's. If they are the same, the value is left empty.
+    [[nodiscard]] std::optional<format::Bytes> get(format::ByteView key, std::uint64_t &version);
     void put(format::ByteView key, format::ByteView value, std::uint64_t frame);
     void erase(format::ByteView key);
 

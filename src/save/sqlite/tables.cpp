@@ -77,6 +77,12 @@ void check_schema(Database &database, std::span<const std::string_view> schema) 
 
 void Tables::check_schema() { save::check_schema(database, save_schema); }
 
+std::size_t Tables::bytes() const noexcept {
+    std::size_t sum = database.cache_bytes() + codec.bytes();
+    for (const auto &entry : recent_) sum += entry.second.cells.size() * sizeof(SavedCell);
+    return sum;
+}
+
 entry::Head Tables::head() {
     const std::optional<format::Bytes> value = index.get(entry::head_key());
     if (!value) throw database.damage("its world's entry is missing");
@@ -102,11 +108,14 @@ SavedNames Tables::names(const entry::Head &head) {
 }
 
 SavedBrick Tables::brick(const Key &brick_key, const BrickShape &shape) {
-    const std::optional<format::Bytes> value = index.get(entry::key(Kind::brick, brick_key));
+    auto &[known_version, known] = recent_[KeyHash{}(brick_key) % recent_.size()];
+    std::uint64_t version = known_version;
+    const std::optional<format::Bytes> value = index.get(entry::key(Kind::brick, brick_key), version);
     if (!value) return {brick_key, shape};
-    SavedBrick found = decoding([&] { return entry::decode_brick(brick_key, *value); });
-    if (found.shape != shape) throw database.damage("a brick has another shape than its layer");
-    return found;
+    if (version != known_version) known = decoding([&] { return entry::decode_brick(brick_key, *value); });
+    known_version = version;
+    if (known.shape != shape) throw database.damage("a brick has another shape than its layer");
+    return known;
 }
 
 entry::Group Tables::group(const Key &group_key) {

@@ -90,9 +90,16 @@ public:
     [[nodiscard]] static format::ByteView body_in(std::uint64_t id, format::ByteView row) noexcept;
     void put_body(std::uint64_t id, format::ByteView body);
 
+    // What it keeps in memory.
+    [[nodiscard]] std::size_t bytes() const noexcept;
+
     Database database;
     RowCodec codec;
     Index index{database, codec};
+
+private:
+    // Directories with their versions. One is read to locate its brick, and again for each job in it.
+    std::array<std::pair<std::uint64_t, SavedBrick>, 16> recent_;
 };
 
 } // namespace ows::save
