@@ -14,6 +14,8 @@ constexpr std::size_t reader_count = Store::most_snapshots + 2;
 // The log is folded beside the commits at the first length. If that does not keep up, they wait for it at the second.
 constexpr std::uint64_t usual_log_pages = 4096;
 constexpr std::uint64_t most_log_pages = 65536;
+constexpr std::uint64_t kept_log_bytes = 32U << 20U;
+constexpr std::uint64_t most_cut_bytes = 4U << 20U;
 // About what a connection and its statements hold beside the cache.
 constexpr std::size_t connection_bytes = 64U << 10U;
 // Every user of the log's index holds a shared lock on this byte of it, and one who finds none starts it afresh.
@@ -61,7 +63,7 @@ void Connections::open_writer(const Options &options) {
     Database &database = writers_.emplace_back(Database(path_, options.mode, shown_path_)).tables.database;
     const char *durability = use_ == Use::play ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = OFF";
     database.execute(durability);
-    database.execute("PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 33554432; PRAGMA cache_size = -1024");
+    database.execute("PRAGMA journal_mode = WAL;  PRAGMA cache_size = -1024");
     database.watch_log(log_pages_);
     folders_.emplace_back(Database(path_, options.mode, shown_path_)).tables.database.execute(durability);
     has_witness_ = Witness::is_in_place(database) && use_ == Use::play;
@@ -132,11 +134,16 @@ std::shared_ptr<Tables> Connections::write() {
         tables->database.sync();
         was_snapshot_ = false;
     }
-    // The log starts afresh only if all of it has been folded, so this folds what has come since.
-    if (was_folded_.exchange(false) || log_pages_ >= most_log_pages)
-        tables->database.execute("PRAGMA wal_checkpoint(PASSIVE)");
+    if (was_folded_.exchange(false) || log_pages_ >= most_log_pages) restart_log(tables->database);
     Query(tables->database, "BEGIN IMMEDIATE").run();
     return tables;
+}
+
+// The log starts afresh only if all of it has been folded, so this folds what has come since. A long file is then cut a
+// little at a time, since freeing it at once can hold up a commit for half a second.
+void Connections::restart_log(Database &database) const {
+    const std::uint64_t size = std::max(platform::size_of(log_path_), kept_log_bytes + most_cut_bytes) - most_cut_bytes;
+    database.execute(("PRAGMA wal_checkpoint(PASSIVE); PRAGMA journal_size_limit = " + std::to_string(size)).c_str());
 }
 
 void Connections::check_still_there() const {

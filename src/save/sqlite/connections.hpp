@@ -55,6 +55,7 @@ private:
     void pin_readers();
     [[nodiscard]] std::shared_ptr<Tables> lend(std::deque<Connection> &connections);
 
+    void restart_log(Database &database) const;
     void close() noexcept;
 
     const std::string path_, shown_path_, log_path_;
