@@ -110,6 +110,7 @@ private:
     // ---- sessions.cpp
     ows_world_desc describe_world();
     void open();
+    void use_faulty_disk();
     void recover(const States &possible);
     void close();
     ows_status try_close(double timeout_s);

@@ -43,14 +43,14 @@ void Game::lock() {
     trace.note(conflicts ? "refusal: lock" : "lock", lock.region, lock.reads, lock.writes);
     if (conflicts) return expect(status == OWS_ERROR_LOCKED, "two locks that conflict were granted");
     ok(status);
-    if (random_.chance(0.5)) work(lock.scope, lock.region, lock.reads, lock.writes, lock.batch.emplace());
+    if (random_.chance(0.5)) work(lock.scope, lock.region, lock.reads, lock.writes, lock.batch.emplace(Batch{}));
     locks_.push_back(std::move(lock));
 }
 
 void Game::unlock() {
     if (locks_.empty()) return;
     const auto lock = random_.among(locks_);
-    if (!lock->batch) work(lock->scope, lock->region, lock->reads, lock->writes, lock->batch.emplace());
+    if (!lock->batch) work(lock->scope, lock->region, lock->reads, lock->writes, lock->batch.emplace(Batch{}));
     const bool discards = random_.chance(0.15);
     trace.note(discards ? "discard" : "unlock", lock->region);
     if (!accepted(ows_region_unlock(lock->scope, discards ? OWS_UNLOCK_DISCARD : 0, &error_), most_batch_bytes, false))

@@ -60,6 +60,18 @@ ows_world_desc Game::describe_world() {
     return desc;
 }
 
+void Game::use_faulty_disk() {
+    disk_.emplace();
+    disk_->on_operation = [this] {
+        if (closing_) end_frame();
+        if (power_fails_at_ == disk_->operations) note_wreck();
+    };
+    power_fails_at_.reset();
+    if (!calm_ && random_.chance(0.05)) power_fails_at_ = random_.below(20);
+    if (!calm_ && random_.chance(0.05)) break_disk();
+    if (random_.chance(0.2)) compact();
+}
+
 void Game::open() {
     dismiss_onlooker();
     const Land &land = *plan_.land;
@@ -84,17 +96,7 @@ void Game::open() {
     devices_.failures = devices_.corruptions = 0;
     disk_has_failed_ = marks_were_refused_ = close_timed_out_ = false;
     commits_ = OWS_OK;
-    if (!plan_.is_soak) {
-        disk_.emplace();
-        disk_->on_operation = [this] {
-            if (closing_) end_frame();
-            if (power_fails_at_ == disk_->operations) note_wreck();
-        };
-        power_fails_at_.reset();
-        if (!calm_ && random_.chance(0.05)) power_fails_at_ = random_.below(20);
-        if (!calm_ && random_.chance(0.05)) break_disk();
-        if (random_.chance(0.2)) compact();
-    }
+    if (!plan_.is_soak) use_faulty_disk();
     const bool was_calm = calm_;
     const ows_status status = ows_world_open(&desc, &world_, &error_);
     set_calm(true);

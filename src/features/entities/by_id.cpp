@@ -80,7 +80,7 @@ void Entities::revert_cell(const Key &cell, const std::function<content::StoredC
 // A reverted entity comes back from a resident cell once it has disappeared. Only a touched cell can have it.
 bool Entities::revive_some() {
     if (reviving_.empty()) {
-        const auto gone = std::ranges::stable_partition(
+        const auto gone = std::ranges::partition(
             reverted_, [this](Slot slot) { return table_[slot].destroyed && table_[slot].is_in_events(); });
         if (gone.empty()) return false;
         reviving_.assign(gone.begin(), gone.end());

@@ -35,7 +35,7 @@ public:
         unseen // All, and where it was before is not known.
     };
 
-    UnsavedEntities(Table &table, StaleCells &stale, save::Journal &journal, io::Payloads &payloads) noexcept
+    UnsavedEntities(Table &table, StaleCells &stale, save::Journal &journal, io::Payloads &payloads)
         : table_(table), stale_(stale), journal_(journal), payloads_(payloads) {}
 
     // The record has been changed.

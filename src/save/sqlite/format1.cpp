@@ -123,7 +123,8 @@ private:
         for (std::size_t layer = 0; layer < names_.layers.size() && name.starts_with(format::own_record_prefix);
              ++layer) {
             if (is_lost || name != generator_record(names_.layers[layer].name)) continue;
-            std::from_chars(row.text(2).data(), row.text(2).data() + bytes.size(), versions_[layer]);
+            const auto *digits = reinterpret_cast<const char *>(bytes.data());
+            std::from_chars(digits, digits + bytes.size(), versions_[layer]);
         }
     }
 
