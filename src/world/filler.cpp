@@ -53,8 +53,6 @@ void Filler::run(Driver &driver, const Key &min, const Key &max, const save::OnP
     edits_.keep_headroom();
 
     driver.block("ows_generator_fill", [&](const Driver::Blocking &blocking) {
-        // Marked chunks must not be written between finding a gap and filling it.
-        blocking.commit();
         std::uint64_t done = 0;
         const Key first = shape.brick_of(min);
         const auto fill_brick = [&](std::int64_t x, std::int64_t y, std::int64_t z) {
@@ -92,13 +90,20 @@ void Filler::fill(const Driver::Blocking &blocking, const Key &brick_key, const 
         ++round->jobs;
     });
     blocking.wait_until([&] { return round->jobs == 0; });
-    for (const auto &[key, chunk] : round->made) keep(blocking, key, *chunk);
+    // Wherever this waits, the host may write a chunk: from another thread, or for a mark.
+    Mask gaps = whole_.gaps(brick_key, cells);
+    for (const auto &[key, chunk] : round->made) {
+        if (!budget_.fits_write(chunk->bytes.size())) {
+            blocking.commit();
+            gaps = whole_.gaps(brick_key, cells);
+        }
+        if (gaps.has(shape.slot_of(key))) keep(key, *chunk);
+    }
     if (round->failure) throw Error(*round->failure);
     if (budget_.unsaved() + journal_.unsaved_overhead_bytes() > budget_.headroom() / 2) blocking.commit();
 }
 
-void Filler::keep(const Driver::Blocking &blocking, const Key &key, const content::LooseChunk &chunk) {
-    if (!budget_.fits_write(chunk.bytes.size())) blocking.commit();
+void Filler::keep(const Key &key, const content::LooseChunk &chunk) {
     edits_.admit(chunk.bytes.size(), 0);
     io::Payload *payload = chunk.absent ? nullptr : payloads_.make(static_cast<std::uint32_t>(chunk.bytes.size()));
     if (payload == nullptr && !chunk.absent)

@@ -21,7 +21,7 @@ private:
     class GenerateJob;
 
     void fill(const Driver::Blocking &blocking, const Key &brick_key, const Mask &cells);
-    void keep(const Driver::Blocking &blocking, const Key &key, const content::LooseChunk &chunk);
+    void keep(const Key &key, const content::LooseChunk &chunk);
 
     const pack::Schema &schema_;
     const content::Origins &origins_;

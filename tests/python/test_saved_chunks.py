@@ -123,6 +123,21 @@ def test_generate_saves_the_gaps_of_a_box_with_the_generators_version(save, cloc
         assert made == [Key(10, 0)]
 
 
+def test_generate_keeps_a_chunk_that_is_written_for_a_mark_meanwhile(save, clock):
+    def write(keys):
+        for key in keys:
+            world.write(key, b"mine")
+
+    # The budget holds only a part of what is generated, so the mark is asked for in the middle.
+    with World(save=save, clock=clock, budget_bytes=2 << 20, on_marked=write) as world:
+        world.add_layer("wild", (10, 10))
+        world.add_generator("wild", lambda *_: bytes(1 << 18), max_chunk_bytes=1 << 18)
+        world.add_observer((315, 5), 1).wait()
+        world.mark((31, 0))
+        world.generate((16, 0), (31, 0))
+        assert world.read((31, 0)) == b"mine"
+
+
 def test_an_exception_in_progress_stops_generate_and_what_is_done_stays_done(save):
     def stop(_done, _total):
         raise KeyboardInterrupt

@@ -8,12 +8,12 @@ using namespace ows::test;
 namespace {
 
 // Enough that a snapshot takes many steps.
-void fill(Game &game) {
+void fill(Game &game, int row = 0) {
     for (int x = 0; x < 200; ++x) {
         std::string noise(40000, ' ');
         std::minstd_rand random(static_cast<unsigned>(x) + 1);
         for (char &byte : noise) byte = static_cast<char>(random() >> 8U);
-        game.write({x, 100}, noise);
+        game.write({x, 100 + row}, noise);
     }
     game.flush();
 }
@@ -113,4 +113,52 @@ TEST_CASE("a loss of power while snapshots go beside commits leaves whole frames
         in_slot.insert(story::check(copy, stage));
     }
     CHECK(in_slot == std::set{0, 1, 3, 5});
+}
+
+TEST_CASE("commits go on while a long log is folded" * doctest::test_suite("threads")) {
+    const Stage stage;
+    constexpr int rounds = 6;
+    {
+        Game game;
+        game.desc.workers = 2;
+        game.start(stage.pack, stage.save);
+        for (int round = 0; round < rounds; ++round) {
+            fill(game, round);
+            game.set_record("round", std::to_string(round));
+            game.flush();
+        }
+    }
+
+    Game game(stage);
+    CHECK(ows_world_verify(game.world, nullptr, nullptr, nullptr, &game.error) == OWS_OK);
+    CHECK(game.record("round") == std::to_string(rounds - 1));
+    CHECK(game.read_all().size() == stage.ground.size() + (std::size_t{rounds} * 200));
+}
+
+TEST_CASE("the log stays short however much is committed") {
+    const Stage stage;
+    const FaultyDisk no_real_syncs;
+    Game game(stage);
+    for (int round = 0; round < 6; ++round) {
+        fill(game, round);
+        game.frame();
+    }
+    CHECK(std::filesystem::file_size(stage.save + "-wal") < 32U << 20U);
+}
+
+TEST_CASE("snapshots to one path in a row all succeed, and the last stays" * doctest::test_suite("threads")) {
+    const Stage stage;
+    const std::string slot = stage.dir.path("slot");
+    Game game;
+    game.desc.workers = 2;
+    game.start(stage.pack, stage.save);
+    for (int frame = 0; frame < 40; ++frame) {
+        game.set_record("frame", std::to_string(frame));
+        REQUIRE(ows_world_snapshot(game.world, slot.c_str(), 0, nullptr, nullptr) == OWS_STARTED);
+        game.update();
+    }
+    game.close();
+    CHECK(std::ranges::count(game.saved, OWS_OK, &std::pair<std::uint64_t, ows_status>::second) == 40);
+    game.start(stage.pack, "", slot);
+    CHECK(game.record("frame") == "39");
 }

@@ -110,7 +110,28 @@ TEST_CASE_FIXTURE(OldSave, "whichever write of a migration fails, the next try s
     CHECK(failing > 30);
 }
 
+TEST_CASE_FIXTURE(OldSave, "in an old save, a record whose name is damaged is not taken for absent") {
+    std::string bytes = old_bytes;
+    put_file(save, bytes.replace(bytes.find("frame"), 1, "g"));
+    Game game;
+    CHECK(game.try_start(pack, save) == OWS_ERROR_CORRUPT);
+    CHECK(game.says("the name of a record"));
+}
+
 #ifndef _WIN32
+TEST_CASE_FIXTURE(OldSave, "a migration does not replace another save that has taken the old one's name") {
+    Game game(*this);
+    std::filesystem::remove(save);
+    Game other(*this);
+    other.set_record("owner", "other");
+    other.flush();
+    game.set_record("owner", "first");
+    CHECK(game.try_flush() == OWS_ERROR_UNAVAILABLE);
+    game.abandon();
+    other.close();
+    CHECK(Game(*this).record("owner") == "other");
+}
+
 TEST_CASE_FIXTURE(OldSave, "a kill before any write or sync of a migration leaves the old save or the new one" *
                                doctest::test_suite("crashes")) {
     std::set<std::pair<int, int>> states;

@@ -25,7 +25,8 @@ constexpr platform::FileLock::Range log_index_in_use{128, 1};
 
 Connections::Connections(const Options &options, std::unique_ptr<SaveLock> lock)
     : path_(platform::absolute_path(options.path)), shown_path_(options.shown_path), log_path_(log_path(path_)),
-      use_(options.use), lock_(std::move(lock)) {
+      use_(options.use), is_beside_writer_(use_ == Use::look && options.mode == Database::Mode::read),
+      lock_(std::move(lock)) {
     try {
         if (use_ != Use::look) open_writer(options);
         open_readers(options);
@@ -115,6 +116,12 @@ std::shared_ptr<Tables> Connections::lend(std::deque<Connection> &connections) {
     std::shared_ptr<Tables> tables(&free->tables, take_back);
     // A rollback that failed has left its transaction open, and nothing may see or join that.
     if (use_ != Use::look) tables->database.roll_back();
+    // SQLite may end a transaction in which a read has failed, and what came next would be of a later frame.
+    if (is_beside_writer_ && !tables->database.is_in_transaction()) {
+        throw Error(OWS_ERROR_UNAVAILABLE,
+                    "A read of " + in_quotes(shown_path_) +
+                        " has failed, and the frame that was being read is gone. Open it again.");
+    }
     return tables;
 }
 
@@ -134,7 +141,8 @@ std::shared_ptr<Tables> Connections::write() {
         tables->database.sync();
         was_snapshot_ = false;
     }
-    if (was_folded_.exchange(false) || log_pages_ >= most_log_pages) restart_log(tables->database);
+    is_restarting_ = log_state_ == Log::folded || (log_pages_ >= most_log_pages && leave_growing(Log::folded));
+    if (is_restarting_) restart_log(tables->database);
     Query(tables->database, "BEGIN IMMEDIATE").run();
     return tables;
 }
@@ -147,15 +155,13 @@ void Connections::restart_log(Database &database) const {
 }
 
 void Connections::check_still_there() const {
-    if (!log_ || (lock_->is_at(path_) && log_->is_at(log_path_))) return;
-    throw Error(OWS_ERROR_UNAVAILABLE, "The save " + in_quotes(shown_path_) +
-                                           " or its log was deleted, moved or replaced while it was open, so nothing "
-                                           "can be committed. Take a snapshot to keep the world.");
+    if (log_ && !(lock_->is_at(path_) && log_->is_at(log_path_))) throw gone_error(shown_path_);
 }
 
 bool Connections::commit(const entry::Head &head) {
     Database &database = writers_.front().tables.database;
     Query(database, "COMMIT").run();
+    if (is_restarting_) log_state_ = Log::growing;
     check_still_there();
     try {
         if (has_witness_) Witness{head.identity, head.summary.frame}.write(database);
@@ -164,9 +170,21 @@ bool Connections::commit(const entry::Head &head) {
     return log_pages_ >= usual_log_pages;
 }
 
+bool Connections::leave_growing(Log next) noexcept {
+    Log expected = Log::growing;
+    return log_state_.compare_exchange_strong(expected, next);
+}
+
 void Connections::fold_log() {
-    lend(folders_)->database.execute("PRAGMA wal_checkpoint(PASSIVE)");
-    was_folded_ = true;
+    const std::shared_ptr<Tables> tables = lend(folders_);
+    if (!leave_growing(Log::folding)) return;
+    try {
+        tables->database.execute("PRAGMA wal_checkpoint(PASSIVE)");
+    } catch (...) {
+        log_state_ = Log::folded;
+        throw;
+    }
+    log_state_ = Log::folded;
 }
 
 std::size_t Connections::bytes() const noexcept {

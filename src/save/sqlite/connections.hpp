@@ -42,6 +42,9 @@ public:
     [[nodiscard]] std::size_t bytes() const noexcept;
 
 private:
+    // SQLite before 3.51.3 may lose commits if a fold begins just as a commit on another connection starts the log
+    // afresh. Only a log that has been folded is started afresh, so no fold begins until a later commit has ended.
+    enum class Log : std::uint8_t { growing, folding, folded };
     struct Connection {
         explicit Connection(Database database) noexcept : tables(std::move(database)) {}
 
@@ -55,16 +58,19 @@ private:
     void pin_readers();
     [[nodiscard]] std::shared_ptr<Tables> lend(std::deque<Connection> &connections);
 
+    [[nodiscard]] bool leave_growing(Log next) noexcept;
     void restart_log(Database &database) const;
     void close() noexcept;
 
     const std::string path_, shown_path_, log_path_;
     const Use use_;
+    const bool is_beside_writer_;
     std::unique_ptr<SaveLock> lock_;
     std::deque<Connection> writers_, folders_, readers_; // There is at most one of each of the first two.
     std::optional<platform::FileLock> log_, log_index_;
     std::uint64_t log_pages_ = 0;
-    std::atomic<bool> was_folded_ = false;
+    std::atomic<Log> log_state_ = Log::growing;
+    bool is_restarting_ = false;
     bool has_witness_ = false, was_snapshot_ = false;
     std::mutex mutex_;
     std::condition_variable returned_;

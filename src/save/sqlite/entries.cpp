@@ -232,7 +232,8 @@ Group decode_group(ByteView value) {
     FieldReader fields(value);
     Group group;
     group.number = fields.up_to<std::uint64_t>(most_number);
-    group.members.resize(fields.up_to<std::size_t>(value.size() / 2));
+    group.members.resize(fields.up_to<std::size_t>(std::min(value.size() / 2, Group::most_members),
+                                                   "16 cells have more than 6 million entities"));
     Group::Member last{0, 0};
     for (Group::Member &member : group.members) {
         member.slot = static_cast<std::uint8_t>(last.slot + fields.up_to<std::uint8_t>());

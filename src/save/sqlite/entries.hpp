@@ -51,6 +51,7 @@ std::string checked_record_name(std::string_view name);
 // The saved entities of 16 neighbouring slots of a brick. Their positions are one row, in the same order.
 struct Group {
     static constexpr std::uint32_t slots = 16;
+    static constexpr std::size_t most_members = 6000000;
     struct Member {
         std::uint8_t slot; // In the brick.
         std::uint64_t id;

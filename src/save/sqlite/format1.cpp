@@ -68,7 +68,8 @@ public:
           on_loss_(on_loss), on_progress_(on_progress) {}
 
     void run() {
-        convert("SELECT name, checksum, bytes FROM records", &Converter::take_record, summary_.records, " records");
+        convert("SELECT name, checksum, bytes, rowid FROM records", &Converter::take_record, summary_.records,
+                " records");
         convert("SELECT key, size, asset_count, base_stack, base_content, checksum FROM chunks", &Converter::take_chunk,
                 summary_.chunks, " chunks");
         convert("SELECT id, cell, size, checksum, bytes_checksum, bytes FROM cell_rows", &Converter::take_entity,
@@ -119,6 +120,11 @@ private:
         const ByteView bytes = row.bytes(2);
         expect((record_bytes_ += bytes.size()) <= OWS_MAX_SAVED_BYTES, "its records have more than 256 MiB");
         const bool is_lost = entry_checksum(row.bytes(0), {format::checksum(bytes)}) != row.number(1);
+        if (is_lost) {
+            // The checksum covers the name too, and the table's own index has a second copy of that.
+            Query same(old_, "SELECT rowid FROM records WHERE name = ?", row.text(0));
+            expect(same.next() && same.number(0) == row.number(3), "the name of a record is wrong");
+        }
         batch_.records.push_back({name, Action::put, batch_.keep({bytes.begin(), bytes.end()}), is_lost});
         for (std::size_t layer = 0; layer < names_.layers.size() && name.starts_with(format::own_record_prefix);
              ++layer) {

@@ -117,7 +117,7 @@ std::optional<format::Bytes> Index::get(format::ByteView key, std::uint64_t &ver
 }
 
 void Index::put(format::ByteView key, format::ByteView value, std::uint64_t frame) {
-    require(value.size() <= most_entry_bytes, "Sixteen neighbouring cells can hold at most 6 million saved entities.");
+    require(value.size() <= most_entry_bytes, "An entry of a save's index has at most 64 MiB.");
     format::FieldWriter fields;
     fields.number(frame);
     fields.number(value.size());

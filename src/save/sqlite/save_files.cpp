@@ -129,6 +129,13 @@ void check_save(Tables &tables, const std::string &path, const OnDamage &on_loss
                                        "\"owstream save repair\".");
 }
 
+Error gone_error(const std::string &path) {
+    return {OWS_ERROR_UNAVAILABLE,
+            "The save " + in_quotes(path) +
+                " or its log was deleted, moved or replaced while it was open, so nothing can be "
+                "written to it. A snapshot of a world that has it open keeps everything."};
+}
+
 std::unique_ptr<SaveLock> claim_target(const std::string &path) {
     if (!check_save_path(path)) return nullptr;
     // This refuses a read-only file.
@@ -185,6 +192,7 @@ void Draft::replace(const std::string &path, std::unique_ptr<SaveLock> &lock, bo
     tables_.reset();
     const std::string target = platform::resolve_links(path);
     if (lock != nullptr) {
+        if (!lock->is_at(target)) throw gone_error(path);
         fold_log(path);
         platform::try_copy_permissions(target, path_);
     }
@@ -197,8 +205,13 @@ void Draft::replace(const std::string &path, std::unique_ptr<SaveLock> &lock, bo
     platform::sync_folder(platform::parent_of(target));
 #ifdef _WIN32
     // Windows neither moves nor replaces an open file.
-    lock.reset();
-    platform::replace_file(path_, target);
+    const bool was_locked = std::exchange(lock, nullptr) != nullptr;
+    try {
+        platform::replace_file(path_, target);
+    } catch (const Error &) {
+        if (was_locked) lock = SaveLock::to_write(target, path);
+        throw;
+    }
     if (!is_snapshot) lock = SaveLock::to_write(target, path);
 #else
     std::unique_ptr<SaveLock> of_new = SaveLock::to_write(path_, path);

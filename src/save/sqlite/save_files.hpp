@@ -20,6 +20,9 @@ bool check_save_path(const std::string &path);
 // Throws unless the tables are a save's, and its log is its own and whole. A loss of frames goes to `on_loss`, if set.
 void check_save(Tables &tables, const std::string &path, const OnDamage &on_loss);
 
+// For a save that is no longer where it was opened.
+[[nodiscard]] Error gone_error(const std::string &path);
+
 // Throws if a new file may not replace what is at `path`. The lock, if there is a file, keeps others out.
 [[nodiscard]] std::unique_ptr<SaveLock> claim_target(const std::string &path);
 

@@ -1,6 +1,7 @@
 #include "save/sqlite/sqlite.hpp"
 
 #include "base/messages.hpp"
+#include "platform/file.hpp"
 #include "save/contents.hpp"
 
 #include <sqlite3.h>
@@ -62,7 +63,8 @@ void SqliteFree::operator()(sqlite3 *connection) const noexcept { sqlite3_close_
 void SqliteFree::operator()(sqlite3_stmt *statement) const noexcept { sqlite3_finalize(statement); }
 
 Database::Database(const std::string &path, Mode mode, std::string shown_path) : shown_path_(std::move(shown_path)) {
-    const std::string uri = sqlite_uri(path) + (mode == Mode::immutable ? "?immutable=1" : "");
+    // On Windows SQLite would put the log beside a link.
+    const std::string uri = sqlite_uri(platform::resolve_links(path)) + (mode == Mode::immutable ? "?immutable=1" : "");
     const bool writes = mode == Mode::write || mode == Mode::write_alone;
     const int access =
         (writes ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY) | (mode == Mode::write_alone ? SQLITE_OPEN_CREATE : 0);
@@ -135,12 +137,14 @@ void Database::execute(const char *sql) {
     check(sqlite3_exec(connection_.get(), sql, nullptr, nullptr, nullptr));
 }
 
+bool Database::is_in_transaction() const noexcept { return sqlite3_get_autocommit(connection_.get()) == 0; }
+
 void Database::roll_back() {
-    if (sqlite3_get_autocommit(connection_.get()) == 0) execute("ROLLBACK");
+    if (is_in_transaction()) execute("ROLLBACK");
 }
 
 void Database::try_roll_back() noexcept {
-    if (sqlite3_get_autocommit(connection_.get()) == 0) {
+    if (is_in_transaction()) {
         sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
     }
 }

@@ -44,6 +44,7 @@ public:
     // These end the open transaction, if there is one. That takes memory, so it may fail.
     void roll_back();
     void try_roll_back() noexcept;
+    [[nodiscard]] bool is_in_transaction() const noexcept;
 
     // These go to the main file through SQLite's own handle. The first is false if the file is too short.
     [[nodiscard]] bool read_at(std::uint64_t offset, std::span<std::byte> into);

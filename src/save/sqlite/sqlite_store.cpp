@@ -14,8 +14,8 @@ constexpr std::uint64_t steps_between_syncs = 4;
 
 class SqliteSnapshot final : public Snapshot {
 public:
-    SqliteSnapshot(std::shared_ptr<Tables> source, std::string path, OnDamage on_damage)
-        : source_(std::move(source)), path_(std::move(path)), draft_(folder_of(path_), path_),
+    SqliteSnapshot(std::shared_ptr<Tables> source, std::string path, OnDamage on_damage, std::mutex &claiming)
+        : claiming_(claiming), source_(std::move(source)), path_(std::move(path)), draft_(folder_of(path_), path_),
           copier_(*source_, &draft_.tables(), std::move(on_damage)) {}
 
     bool step() override {
@@ -33,11 +33,13 @@ public:
             writer.apply(changes);
             writer.finish();
         }
+        const std::scoped_lock in_turn(claiming_);
         std::unique_ptr<SaveLock> lock = claim_target(path_);
         draft_.replace(path_, lock, true);
     }
 
 private:
+    std::mutex &claiming_;
     std::shared_ptr<Tables> source_;
     std::string path_;
     Draft draft_;
@@ -110,9 +112,9 @@ std::unique_ptr<Snapshot> SqliteStore::begin_snapshot(const std::string &path, O
         throw Error(OWS_ERROR_ARGUMENT,
                     in_quotes(path) + " is this world's own save. Flush it, or give the snapshot another name.");
     }
-    // To fail before the copying. It is claimed again for the rename.
-    static_cast<void>(claim_target(path));
-    return std::make_unique<SqliteSnapshot>(connections()->read(), path, std::move(on_damage));
+    // To fail before the copying. It is claimed again for the rename, which an earlier snapshot may be at.
+    if (const std::unique_lock in_turn(claiming_, std::try_to_lock); in_turn) static_cast<void>(claim_target(path));
+    return std::make_unique<SqliteSnapshot>(connections()->read(), path, std::move(on_damage), claiming_);
 }
 
 void SqliteStore::verify(const OnDamage &on_damage, const OnProgress &on_progress) {

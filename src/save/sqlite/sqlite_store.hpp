@@ -29,6 +29,7 @@ private:
     void replace_original();
 
     mutable std::mutex mutex_;
+    std::mutex claiming_; // So that two snapshots with one path do not lock each other out.
     std::shared_ptr<Connections> connections_;
     std::string own_path_, shown_path_;
     bool is_stand_in_ = false;

@@ -266,6 +266,8 @@ void TableWriter::write_group(std::span<const Placement> placements) {
     }
     while (next < old.members.size()) keep_next();
 
+    require(group.members.size() <= entry::Group::most_members,
+            "Sixteen neighbouring cells can hold at most 6 million saved entities.");
     if (group.members != old.members)
         set(entry::key(Kind::group, key), group.members.empty() ? format::Bytes() : entry::encode(group));
     if (positions.empty()) return tables_.erase(Bulk::positions, group.number, group.number);
