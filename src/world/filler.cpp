@@ -93,7 +93,7 @@ void Filler::fill(const Driver::Blocking &blocking, const Key &brick_key, const 
     // Wherever this waits, the host may write a chunk: from another thread, or for a mark.
     Mask gaps = whole_.gaps(brick_key, cells);
     for (const auto &[key, chunk] : round->made) {
-        if (!budget_.fits_write(chunk->bytes.size())) {
+        if (!budget_.fits_write(chunk->bytes.size()) || budget_.unsaved() + chunk->bytes.size() > budget_.headroom()) {
             blocking.commit();
             gaps = whole_.gaps(brick_key, cells);
         }

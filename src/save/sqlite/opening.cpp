@@ -6,6 +6,8 @@
 #include "save/sqlite/format1.hpp"
 #include "save/sqlite/sqlite_store.hpp"
 
+#include <algorithm>
+
 namespace ows::save {
 namespace {
 
