@@ -102,7 +102,7 @@ TEST_CASE("in a read-only folder a save is refused at once, and still opens as a
     const Stage stage;
     Game(stage).write({0, 0}, "edit");
     FaultyDisk disk;
-    disk.read_only = stage.dir.path();
+    disk.read_only = std::filesystem::path(stage.save).parent_path().filename().string();
     Game game;
     for (const std::string &path : {stage.save, stage.dir.path("new.save")}) {
         CHECK(game.try_start(stage.pack, path) == OWS_ERROR_UNAVAILABLE);
