@@ -206,7 +206,8 @@ void Scheduler::end() {
     order_.end_pass();
     const bool was_short = shortfall_ > 0;
     if (is_over_) {
-        is_tight_ = needed_room_;
+        // The room that was made for a chunk must not go to a whole brick that only seems more urgent.
+        is_tight_ = needed_room_ || (is_tight_ && has_promised_);
         Urgency first = least_urgent;
         order_.for_each_line([&first](Device, Urgency bound) { first = std::min(first, bound); });
         const interest::RankRules rules = order_.rules();

@@ -75,7 +75,7 @@ private:
     Room &room_;
     std::vector<Batch> starts_;
     std::uint64_t largest_load_ = 0;
-    bool is_tight_ = false; // The last pass needed more than the cache gave.
+    bool is_tight_ = false; // A pass has needed more than the cache gave, and that room has not been taken yet.
 
     // Of the pass.
     Conditions conditions_;
