@@ -51,7 +51,9 @@ typedef struct ows_entity {
     uint32_t size;
     uint32_t asset_count;
     uint32_t flags; /**< Set by the library. */
-    uint32_t reserved[3];
+    /** In a layer with OWS_LAYER_BY_BOUNDS: it is there from at least this much further off than the radius. */
+    float distance;
+    uint32_t reserved[2];
 } ows_entity;
 
 typedef struct ows_entity_layer_desc {
@@ -64,6 +66,8 @@ typedef struct ows_entity_layer_desc {
      * crash it is where it was last saved. Default: with every commit.
      */
     double position_interval_s;
+    uint32_t flags; /**< OWS_LAYER_BY_BOUNDS, or 0. */
+    uint32_t reserved2;
 } ows_entity_layer_desc;
 
 /**
@@ -160,7 +164,8 @@ OWS_API ows_status ows_entity_read_cell(ows_world *world, const ows_key *cell, c
 /**
  * Adds all the entities of one cell to a layer whose format is "owstream.entities".
  *
- * Each must lie in that cell, and have an id from 1 to 2^62 - 1 that no other in the pack has.
+ * Each must lie in that cell, and have an id from 1 to 2^62 - 1 that no other in the pack has. With
+ * OWS_LAYER_BY_BOUNDS, the large ones go to coarser cells, which may also be given themselves.
  * Threads: one caller per pack. Blocks: on the disk.
  */
 OWS_API ows_status ows_pack_add_entities(ows_pack *pack, const ows_key *cell, const ows_entity *entities,

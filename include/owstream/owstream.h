@@ -43,6 +43,7 @@ enum {
     OWS_OK = 0,
     OWS_POLL_FIRST = 1,          /**< Poll the waiting events, then make the same call again. */
     OWS_STARTED = 2,             /**< It goes on in the background, and an event tells how it ends. */
+    OWS_UPLOAD_FIRST = 3,        /**< Finish some of your uploads, then make the same call again. */
     OWS_ERROR_ARGUMENT = -1,     /**< A null pointer, NaN, or a value past a limit. */
     OWS_ERROR_STALE_HANDLE = -2, /**< The handle was released, or belongs to another world. */
     OWS_ERROR_STATE = -3,        /**< The call is not allowed now, such as update inside a callback. */
@@ -76,6 +77,7 @@ enum {
     OWS_MAX_OBSERVERS = 65535,
     OWS_MAX_PATCHES = 255,
     OWS_MAX_LODS = 16,
+    OWS_MAX_POOLS = 4,
     OWS_MAX_NAME_BYTES = 1024,
     OWS_MAX_CHUNK_BYTES = 1073741824,
     /** One saved chunk, record or entity; and all records together. */
@@ -132,9 +134,9 @@ enum {
     /** The floating origin has moved. `data` is three doubles: subtract them from every local position. */
     OWS_EVENT_ORIGIN_SHIFT = 10,
     /**
-     * Draw this resident chunk from now on. Sent, like OWS_EVENT_HIDE, in each layer where an observer has asked for
-     * levels of detail, with `key` and `prepared`. After every update, each point that a resident chunk covers has
-     * exactly one chunk shown.
+     * Draw this resident chunk from now on. Sent, like OWS_EVENT_HIDE, with `key` and `prepared`, in each layer where
+     * an observer has asked for levels of detail, or that has rules or a state (see streaming.h). After every update,
+     * each point that a usable chunk covers has exactly one chunk shown.
      */
     OWS_EVENT_SHOW = 11,
     /** Stop drawing it. A shown chunk is always hidden before its evict. */
@@ -147,7 +149,16 @@ enum {
      * A part of the save is damaged, and the world goes on without it: `text` names it. For an entity, `handle` is its
      * id. `key` is the cell, if the world has that. A damaged chunk gives OWS_EVENT_FAIL when it loads.
      */
-    OWS_EVENT_SAVE_DAMAGED = 15
+    OWS_EVENT_SAVE_DAMAGED = 15,
+    /** A mount has given a resident asset new bytes. The old ones are still valid during this event. */
+    OWS_EVENT_ASSET_CHANGE = 16,
+    /**
+     * The mount, restore or switch with the ticket `handle` has ended with `status`, and all its events have come.
+     * After a failure, `text` says why, and nothing has changed.
+     */
+    OWS_EVENT_MOUNTED = 17,
+    OWS_EVENT_RESTORED = 18,
+    OWS_EVENT_SWITCHED = 19
 };
 
 /**
@@ -164,7 +175,9 @@ typedef struct ows_event {
     const char *text; /**< Never null. */
     uint64_t handle;  /**< For kinds that concern a handle; otherwise 0. */
     uint64_t count;   /**< For kinds whose `data` is an array; otherwise 0. */
-    uint64_t reserved[3];
+    /** Of a load or a change, an asset's too: the lower, the sooner it is needed. Use it only to sort uploads. */
+    uint64_t urgency;
+    uint64_t reserved[2];
 } ows_event;
 
 typedef void (*ows_event_fn)(void *user, ows_world *world, const ows_event *event);
@@ -403,10 +416,29 @@ OWS_API ows_status ows_world_set_budget(ows_world *world, uint64_t budget_bytes,
  * Says that the content of every key from `min` to `max` (inclusive, in each field) has changed.
  *
  * Reads in flight and cached results are dropped, absent and corrupt cells are tried again, and resident
- * chunks come again as OWS_EVENT_CHANGE. Saved edits still win.
+ * chunks come again as OWS_EVENT_CHANGE. Saved edits still win. If a pack with one of these layers has been
+ * rewritten on the disk, it gives OWS_ERROR_MISMATCH: that takes ows_world_mount.
  * Threads: one caller per world. Blocks: never.
  */
 OWS_API ows_status ows_world_invalidate(ows_world *world, const ows_key *min, const ows_key *max, ows_error *error);
+
+/**
+ * Lays a pack or a patch over the running world. If the world has a pack of that path, the file now there replaces it.
+ *
+ * It returns OWS_STARTED, and reads in the background. Then one update delivers the chunks, assets and entities that
+ * differ, and OWS_EVENT_MOUNTED with the ticket. It may bring new assets and spaces, but no new layer.
+ * `out_ticket` may be null. Threads: one caller per world. Blocks: never.
+ */
+OWS_API ows_status ows_world_mount(ows_world *world, const char *path, uint64_t *out_ticket, ows_error *error);
+
+/**
+ * Quick-loads: makes the running world, and its save, as they are in the snapshot at `path`.
+ *
+ * It returns OWS_STARTED, and reads in the background while play goes on. Then one update makes and delivers the
+ * changes, as one frame, and OWS_EVENT_RESTORED with the ticket. What it puts back must fit in the budget.
+ * `out_ticket` may be null. Threads: one caller per world. Blocks: never.
+ */
+OWS_API ows_status ows_world_restore(ows_world *world, const char *path, uint64_t *out_ticket, ows_error *error);
 
 /** A way from one place to another, in any space. An observer that nears it has the far side read ahead. */
 typedef struct ows_portal {
@@ -442,6 +474,8 @@ typedef struct ows_world_info {
     const ows_portal *portals; /**< Those of the packs. */
     uint64_t portal_count;
     uint64_t seed;
+    uint32_t pool_count;
+    uint32_t reserved;
 } ows_world_info;
 
 /** Describes the world. Threads: one caller per world. Blocks: never. */
@@ -527,6 +561,20 @@ OWS_API ows_status ows_layer_add(ows_world *world, const ows_layer_desc *desc, u
 /** Finds a layer's number, as used in keys. Threads: one caller per world. Blocks: never. */
 OWS_API ows_status ows_layer_find(const ows_world *world, const char *name, uint32_t *out_layer, ows_error *error);
 
+enum {
+    /** A layer of entities that streams each by its bounds and its `distance`, and not by its position alone. */
+    OWS_LAYER_BY_BOUNDS = 1
+};
+
+/** What a layer is for the whole world. See ows_layer_switch. */
+enum {
+    OWS_LAYER_ON = 0,
+    /** Its chunks are delivered, but none is required or shown, and its entities do not appear. */
+    OWS_LAYER_PRELOADED = 1,
+    /** No observer wants it. */
+    OWS_LAYER_OFF = 2
+};
+
 typedef struct ows_layer_info {
     uint32_t struct_size;
     uint32_t lod_count;
@@ -539,6 +587,8 @@ typedef struct ows_layer_info {
     /** The box round the packs' level 0 cells in all spaces, inclusive. Without any, min exceeds max. */
     int32_t min_cell[3];
     int32_t max_cell[3];
+    uint32_t flags; /**< OWS_LAYER_BY_BOUNDS, or 0. */
+    uint32_t state; /**< As it is now: a switch that is under way does not count. */
 } ows_layer_info;
 
 /** Describes a layer. Threads: one caller per world. Blocks: never. */
@@ -584,8 +634,32 @@ typedef struct ows_layer_radius {
     double radius;
     double required_radius; /**< As in ows_observer_desc, and so is `lod_count`. */
     uint32_t lod_count;
-    uint32_t reserved[3];
+    int32_t priority; /**< Added to the observer's, in this layer. From -100 to 100, and so is the sum. */
+    uint32_t reserved[2];
 } ows_layer_radius;
+
+enum {
+    /** The observer's distance from the ground counts, so that from high up it wants only coarse levels. */
+    OWS_WINDOW_HEIGHT = 1
+};
+
+/** The shape of an observer's window in one layer, where its radius is not enough to tell. */
+typedef struct ows_window_shape {
+    uint32_t layer;
+    uint32_t flags;
+    /** How far it reaches along each axis. The required part and the levels keep that shape. Default: the radius. */
+    double axis_radii[3];
+    /** How far each level of detail reaches, from level 1: no less than the one before. Default: twice that. */
+    double lod_radii[15];
+    /** With OWS_WINDOW_HEIGHT: the lowest and the highest ground, on the layer's unsliced axis. */
+    double ground[2];
+    uint64_t reserved[4];
+} ows_window_shape;
+
+enum {
+    /** The observer wants only the layers that `layers` lists. */
+    OWS_OBSERVER_LISTED_ONLY = 1
+};
 
 typedef struct ows_observer_desc {
     uint32_t struct_size;
@@ -602,6 +676,9 @@ typedef struct ows_observer_desc {
     uint32_t layer_count;
     /** The levels of detail to use, as far as a layer has them. Each reaches twice as far as the last. Default: 1. */
     uint32_t lod_count;
+    const ows_window_shape *shapes;
+    uint32_t shape_count;
+    uint32_t flags;
 } ows_observer_desc;
 
 /**
@@ -667,7 +744,7 @@ OWS_API ows_status ows_observer_remove(ows_world *world, ows_observer observer, 
 /** Readiness. Failed and cannot-fit are reported once nothing else that is required is on its way. */
 enum {
     OWS_READINESS_PENDING = 0,
-    OWS_READINESS_READY = 1,     /**< Every required chunk that exists has been delivered. */
+    OWS_READINESS_READY = 1,     /**< Every required chunk that exists has been delivered, and is usable. */
     OWS_READINESS_FAILED = 2,    /**< A required chunk is corrupt. */
     OWS_READINESS_CANNOT_FIT = 3 /**< The required chunks need more than the budget. */
 };
@@ -692,7 +769,8 @@ OWS_API ows_status ows_observer_get_info(const ows_world *world, ows_observer ob
  * Updates the world, with no frame budget, until the observer is ready: for a loading screen.
  *
  * Returns OWS_ERROR_CORRUPT, OWS_ERROR_BUDGET or OWS_ERROR_TIMEOUT if it is not ready, and OWS_POLL_FIRST when a world
- * without `on_event` has events to hand over. It does not wait for the far levels of detail.
+ * without `on_event` has events to hand over, or OWS_UPLOAD_FIRST. It also waits for mounts, restores and switches,
+ * but not for the far levels of detail.
  * Threads: one caller per world. Blocks: up to the time-out.
  */
 OWS_API ows_status ows_observer_wait(ows_world *world, ows_observer observer, double timeout_s, ows_error *error);
@@ -713,7 +791,8 @@ enum {
     OWS_CHUNK_CACHED = 10,     /**< In memory, and not delivered. */
     OWS_CHUNK_RETRYING = 11,   /**< Was unavailable, and will be tried again. */
     OWS_CHUNK_CORRUPT = 12,
-    OWS_CHUNK_NEEDS_ASSETS = 13 /**< In memory; its event waits for the assets that it needs. */
+    OWS_CHUNK_NEEDS_ASSETS = 13, /**< In memory; its event waits for the assets that it needs. */
+    OWS_CHUNK_UPLOADING = 14     /**< Delivered, and waits for ows_chunk_set_usable. */
 };
 
 typedef struct ows_chunk_info {
@@ -725,7 +804,9 @@ typedef struct ows_chunk_info {
     uint64_t size;
     void *prepared;
     uint64_t host_bytes;
-    const char *reason; /**< Why it is, or is not, in memory. Valid until the next call on this world. */
+    const char *reason;     /**< Why it is, or is not, in memory. Valid until the next call on this world. */
+    uint64_t urgency;       /**< As in ows_event, but as it is now. */
+    uint64_t pool_bytes[4]; /**< Its cost in each pool, by number, as far as that is known. */
 } ows_chunk_info;
 
 /** Explains any key, as of the last update. Threads: one caller per world. Blocks: never. */
@@ -739,7 +820,7 @@ OWS_API ows_status ows_chunk_get_info(const ows_world *world, const ows_key *key
  */
 OWS_API ows_status ows_chunk_retain(ows_world *world, const ows_key *key, uint64_t *out_handle, ows_error *error);
 
-/** Lets go of retained bytes, an acquired asset or a portal. Threads: one caller per world. Blocks: never. */
+/** Lets go of retained bytes, an asset or a portal. Threads: one caller per world. Blocks: never. */
 OWS_API ows_status ows_handle_release(ows_world *world, uint64_t handle, ows_error *error);
 
 enum {

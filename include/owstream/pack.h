@@ -60,11 +60,19 @@ typedef struct ows_pack_layer_desc {
     uint32_t element_bytes;
     /** A hint, if those arrays are grids: the numbers in one row. */
     uint32_t row_elements;
+    uint32_t flags; /**< OWS_LAYER_BY_BOUNDS, or 0. */
+    uint32_t state; /**< In a new game, such as OWS_LAYER_OFF. Default: on. */
 } ows_pack_layer_desc;
 
 /** Adds a layer. They are numbered from 0; `out_layer` may be null. Threads: one caller per pack. Blocks: never. */
 OWS_API ows_status ows_pack_add_layer(ows_pack *pack, const ows_pack_layer_desc *desc, uint32_t *out_layer,
                                       ows_error *error);
+
+/** What a chunk or an asset takes in one of the host's pools, such as "video", once it is delivered. */
+typedef struct ows_pool_cost {
+    const char *pool;
+    uint64_t bytes; /**< Under 4 GiB. */
+} ows_pool_cost;
 
 enum {
     /** For a patch: the chunk of an earlier pack is gone. */
@@ -81,6 +89,8 @@ typedef struct ows_pack_chunk_desc {
     const char *const *assets;
     uint32_t asset_count;
     uint32_t reserved;
+    const ows_pool_cost *costs;
+    uint64_t cost_count;
 } ows_pack_chunk_desc;
 
 /** Adds a chunk, in any order; finish refuses a key added twice. Threads: one caller per pack. Blocks: on the disk. */
@@ -103,6 +113,8 @@ typedef struct ows_pack_asset_desc {
     const char *const *assets;
     uint32_t asset_count;
     uint32_t reserved;
+    const ows_pool_cost *costs;
+    uint64_t cost_count;
 } ows_pack_asset_desc;
 
 /** Adds a named asset. Threads: one caller per pack. Blocks: on the disk. */

@@ -49,6 +49,9 @@ private:
             names_.push_back(view_name(name, "An asset's name"));
         view.assets = std::span(names_).subspan(first);
         view.data = read_content(entity.data, entity.size, OWS_MAX_SAVED_BYTES / 2, "An entity's data");
+        require(std::isfinite(entity.distance) && entity.distance >= 0,
+                "An entity's distance must be finite, and not negative.");
+        view.distance = entity.distance;
         return view;
     }
 

@@ -27,6 +27,7 @@ struct View {
     std::string_view type;
     std::span<const std::string_view> assets;
     std::span<const std::byte> data;
+    float distance = 0;
 };
 
 // The one nearest to zero, since the offset from there to any position in the cell is exact.

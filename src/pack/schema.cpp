@@ -95,6 +95,10 @@ std::uint32_t Schema::add_asset(const std::string &asset_name) {
     return add_name(assets, asset_numbers_, asset_name, format::max_assets, "assets");
 }
 
+std::uint32_t Schema::add_pool(const std::string &pool_name) {
+    return add_name(pools, pool_numbers_, pool_name, OWS_MAX_POOLS, "pools");
+}
+
 std::optional<std::uint32_t> Schema::find_layer(std::string_view layer_name) const {
     return find_number(layer_numbers_, layer_name);
 }

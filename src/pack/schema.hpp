@@ -24,6 +24,7 @@ struct LayerInfo {
     ChunkCheck check = nullptr;          // Set if the library reads its chunks.
     Vec3 cell_size{};
     std::uint32_t lod_count = 1;
+    std::uint32_t state = OWS_LAYER_ON; // In a new game.
     std::array<std::int32_t, 3> min_cell{INT32_MAX, INT32_MAX, INT32_MAX};
     std::array<std::int32_t, 3> max_cell{INT32_MIN, INT32_MIN, INT32_MIN};
 };
@@ -33,11 +34,16 @@ struct SpaceInfo {
     Vec3 min{}, max{};
 };
 
+struct PoolInfo {
+    std::string name;
+};
+
 struct AssetInfo {
     std::string name;
     Location location;
     std::vector<std::uint32_t> needs;
     bool resident = false;
+    std::array<std::uint32_t, OWS_MAX_POOLS> costs{}; // By pool.
 };
 
 // A world's names and their numbers. Held in deques, so pointers into them stay valid when more are added.
@@ -52,6 +58,7 @@ public:
     std::uint32_t add_layer(const std::string &layer_name, const Vec3 &cell_size);
     std::uint32_t add_space(const std::string &space_name);
     std::uint32_t add_asset(const std::string &asset_name);
+    std::uint32_t add_pool(const std::string &pool_name);
 
     [[nodiscard]] std::optional<std::uint32_t> find_layer(std::string_view layer_name) const;
     [[nodiscard]] std::optional<std::uint32_t> find_space(std::string_view space_name) const;
@@ -82,13 +89,14 @@ public:
     std::deque<LayerInfo> layers;
     std::deque<SpaceInfo> spaces;
     std::deque<AssetInfo> assets;
+    std::deque<PoolInfo> pools;
     std::vector<ows_portal> portals;                                    // Of all the packs.
     std::map<std::string, std::vector<std::byte>, std::less<>> records; // The named ones, later packs winning.
 
 private:
     using Numbers = std::unordered_map<std::string_view, std::uint32_t>; // The keys point into the deques.
 
-    Numbers layer_numbers_, space_numbers_, asset_numbers_;
+    Numbers layer_numbers_, space_numbers_, asset_numbers_, pool_numbers_;
 };
 
 // "(64, 64, 0)", for messages.

@@ -66,7 +66,9 @@ Catalog::Descent Catalog::descend(std::size_t place, const Order &local, std::ve
     return {false, std::nullopt, end_order};
 }
 
-bool Catalog::locate(const Key &brick, std::span<Location, brick_cells> out, std::vector<IndexBlock> &missing) {
+bool Catalog::locate(const Key &brick, std::span<Location, brick_cells> out, std::vector<IndexBlock> &missing,
+                     BrickCosts *costs) {
+    if (costs != nullptr) costs->pools = 0;
     const std::size_t missing_before = missing.size();
     for (std::size_t place = 0; place < mounts_.size(); ++place) {
         Mount &mount = mounts_[place];

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "grid/brick_costs.hpp"
 #include "pack/read/index_cache.hpp"
 #include "pack/read/pack.hpp"
 
@@ -21,7 +22,8 @@ public:
 
     // Fills `out` for any brick, later packs winning, and returns true; or leaves it alone, appends the blocks that
     // are needed first to `missing`, and returns false. Throws OWS_ERROR_CORRUPT for an index that lies.
-    bool locate(const Key &brick, std::span<Location, brick_cells> out, std::vector<IndexBlock> &missing);
+    bool locate(const Key &brick, std::span<Location, brick_cells> out, std::vector<IndexBlock> &missing,
+                BrickCosts *costs = nullptr);
 
     // The first brick from `from` on, in the same grid, for which a pack has a page; end_order if there is none.
     // Empty when it has appended to `missing`.
