@@ -77,7 +77,8 @@ namespace Owstream.Native
         public byte* text;
         public ulong handle;
         public ulong count;
-        public fixed ulong reserved[3];
+        public ulong urgency;
+        public fixed ulong reserved[2];
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -189,6 +190,8 @@ namespace Owstream.Native
         public ows_portal* portals;
         public ulong portal_count;
         public ulong seed;
+        public uint pool_count;
+        public uint reserved;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -254,6 +257,8 @@ namespace Owstream.Native
         public fixed double cell_size[3];
         public fixed int min_cell[3];
         public fixed int max_cell[3];
+        public uint flags;
+        public uint state;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -274,7 +279,19 @@ namespace Owstream.Native
         public double radius;
         public double required_radius;
         public uint lod_count;
-        public fixed uint reserved[3];
+        public int priority;
+        public fixed uint reserved[2];
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct ows_window_shape
+    {
+        public uint layer;
+        public uint flags;
+        public fixed double axis_radii[3];
+        public fixed double lod_radii[15];
+        public fixed double ground[2];
+        public fixed ulong reserved[4];
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -290,6 +307,9 @@ namespace Owstream.Native
         public ows_layer_radius* layers;
         public uint layer_count;
         public uint lod_count;
+        public ows_window_shape* shapes;
+        public uint shape_count;
+        public uint flags;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -328,6 +348,8 @@ namespace Owstream.Native
         public void* prepared;
         public ulong host_bytes;
         public byte* reason;
+        public ulong urgency;
+        public fixed ulong pool_bytes[4];
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -382,6 +404,15 @@ namespace Owstream.Native
         public ulong metadata_size;
         public uint element_bytes;
         public uint row_elements;
+        public uint flags;
+        public uint state;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct ows_pool_cost
+    {
+        public byte* pool;
+        public ulong bytes;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -395,6 +426,8 @@ namespace Owstream.Native
         public byte** assets;
         public uint asset_count;
         public uint reserved;
+        public ows_pool_cost* costs;
+        public ulong cost_count;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -408,6 +441,8 @@ namespace Owstream.Native
         public byte** assets;
         public uint asset_count;
         public uint reserved;
+        public ows_pool_cost* costs;
+        public ulong cost_count;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -427,6 +462,33 @@ namespace Owstream.Native
         public uint size;
         public uint stored_size;
         public ulong reserved;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct ows_layer_rules
+    {
+        public uint struct_size;
+        public uint flags;
+        public uint* stands_for;
+        public ulong stands_for_count;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct ows_pool_info
+    {
+        public uint struct_size;
+        public uint reserved;
+        public byte* name;
+        public ulong budget_bytes;
+        public ulong used_bytes;
+        public ulong peak_bytes;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct ows_layer_state
+    {
+        public uint layer;
+        public uint state;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -462,7 +524,8 @@ namespace Owstream.Native
         public uint size;
         public uint asset_count;
         public uint flags;
-        public fixed uint reserved[3];
+        public float distance;
+        public fixed uint reserved[2];
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -473,6 +536,8 @@ namespace Owstream.Native
         public byte* name;
         public fixed double cell_size[3];
         public double position_interval_s;
+        public uint flags;
+        public uint reserved2;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -677,6 +742,7 @@ namespace Owstream.Native
         public const int OWS_OK = 0;
         public const int OWS_POLL_FIRST = 1;
         public const int OWS_STARTED = 2;
+        public const int OWS_UPLOAD_FIRST = 3;
         public const int OWS_ERROR_ARGUMENT = -1;
         public const int OWS_ERROR_STALE_HANDLE = -2;
         public const int OWS_ERROR_STATE = -3;
@@ -699,6 +765,7 @@ namespace Owstream.Native
         public const int OWS_MAX_OBSERVERS = 65535;
         public const int OWS_MAX_PATCHES = 255;
         public const int OWS_MAX_LODS = 16;
+        public const int OWS_MAX_POOLS = 4;
         public const int OWS_MAX_NAME_BYTES = 1024;
         public const int OWS_MAX_CHUNK_BYTES = 1073741824;
         public const int OWS_MAX_SAVED_BYTES = 268435456;
@@ -718,12 +785,22 @@ namespace Owstream.Native
         public const int OWS_EVENT_LATE_WARNING = 13;
         public const int OWS_EVENT_RECORDING_FAILED = 14;
         public const int OWS_EVENT_SAVE_DAMAGED = 15;
+        public const int OWS_EVENT_ASSET_CHANGE = 16;
+        public const int OWS_EVENT_MOUNTED = 17;
+        public const int OWS_EVENT_RESTORED = 18;
+        public const int OWS_EVENT_SWITCHED = 19;
         public const int OWS_REQUEST_BLOCKING = 1;
         public const int OWS_SAVE_READ_ONLY = 1;
         public const int OWS_SAVE_SALVAGE = 2;
+        public const int OWS_LAYER_BY_BOUNDS = 1;
+        public const int OWS_LAYER_ON = 0;
+        public const int OWS_LAYER_PRELOADED = 1;
+        public const int OWS_LAYER_OFF = 2;
         public const int OWS_SHAPE_SPHERE = 0;
         public const int OWS_SHAPE_BOX = 1;
         public const int OWS_LAYER_SKIP = 1;
+        public const int OWS_WINDOW_HEIGHT = 1;
+        public const int OWS_OBSERVER_LISTED_ONLY = 1;
         public const int OWS_WAYPOINT_TELEPORT = 1;
         public const int OWS_READINESS_PENDING = 0;
         public const int OWS_READINESS_READY = 1;
@@ -743,6 +820,7 @@ namespace Owstream.Native
         public const int OWS_CHUNK_RETRYING = 11;
         public const int OWS_CHUNK_CORRUPT = 12;
         public const int OWS_CHUNK_NEEDS_ASSETS = 13;
+        public const int OWS_CHUNK_UPLOADING = 14;
         public const int OWS_COST_DROP_BYTES = 1;
         public const int OWS_WRITE_CHUNK = 0;
         public const int OWS_WRITE_DELETE_CHUNK = 1;
@@ -753,6 +831,7 @@ namespace Owstream.Native
         public const int OWS_PACK_ASSET_RESIDENT = 1;
         public const int OWS_PACK_ASSET_EXTERNAL = 2;
         public const int OWS_PACK_RECORD_DELETED = 1;
+        public const int OWS_RULES_UPLOADS = 1;
         public const int OWS_VOLUME_FRUSTUM = 0;
         public const int OWS_VOLUME_BOX = 1;
         public const int OWS_VOLUME_SPHERE = 2;
@@ -839,6 +918,10 @@ namespace Owstream.Native
         public static extern int ows_world_set_budget(WorldHandle world, ulong budget_bytes, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_world_invalidate(WorldHandle world, ows_key* min, ows_key* max, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_world_mount(WorldHandle world, byte* path, ulong* out_ticket, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_world_restore(WorldHandle world, byte* path, ulong* out_ticket, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_portal_add(WorldHandle world, ows_portal* portal, ulong* out_handle, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
@@ -943,6 +1026,20 @@ namespace Owstream.Native
         public static extern int ows_record_list(WorldHandle world, byte* after, byte** names, uint capacity, uint* out_count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_world_verify(WorldHandle world, IntPtr on_damage, IntPtr on_progress, void* user, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_layer_set_rules(WorldHandle world, uint layer, ows_layer_rules* rules, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_chunk_set_usable(WorldHandle world, ows_key* key, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_pool_set(WorldHandle world, byte* name, ulong budget_bytes, uint* out_pool, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_pool_get_info(WorldHandle world, uint pool, ows_pool_info* out_info, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_chunk_set_pool_cost(WorldHandle world, ows_key* key, uint pool, ulong bytes, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_asset_request(WorldHandle world, byte* name, int priority, ulong* out_handle, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_layer_switch(WorldHandle world, ows_layer_state* states, uint count, ulong* out_ticket, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_query_chunks(WorldHandle world, ows_query_desc* query, ows_key* keys, uint capacity, uint* out_count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
@@ -1075,6 +1172,10 @@ namespace Owstream
         LateWarning = Native.Ows.OWS_EVENT_LATE_WARNING,
         RecordingFailed = Native.Ows.OWS_EVENT_RECORDING_FAILED,
         SaveDamaged = Native.Ows.OWS_EVENT_SAVE_DAMAGED,
+        AssetChange = Native.Ows.OWS_EVENT_ASSET_CHANGE,
+        Mounted = Native.Ows.OWS_EVENT_MOUNTED,
+        Restored = Native.Ows.OWS_EVENT_RESTORED,
+        Switched = Native.Ows.OWS_EVENT_SWITCHED,
         EntitiesAppear = Native.Ows.OWS_EVENT_ENTITIES_APPEAR,
         EntitiesDisappear = Native.Ows.OWS_EVENT_ENTITIES_DISAPPEAR,
     }
@@ -1103,6 +1204,7 @@ namespace Owstream
         Retrying = Native.Ows.OWS_CHUNK_RETRYING,
         Corrupt = Native.Ows.OWS_CHUNK_CORRUPT,
         NeedsAssets = Native.Ows.OWS_CHUNK_NEEDS_ASSETS,
+        Uploading = Native.Ows.OWS_CHUNK_UPLOADING,
     }
 
     public enum QueryOrder

@@ -72,8 +72,8 @@ OWS_API ows_status ows_pool_get_info(const ows_world *world, uint32_t pool, ows_
 /**
  * Declares a delivered chunk's or asset's cost in a pool (under 4 GiB), for one whose pack states none.
  *
- * If that does not fit, it gives OWS_ERROR_BUDGET: upload nothing. The chunk is then evicted, and comes again with its
- * room reserved. An asset that something needs stays: try again after some updates.
+ * If that does not fit, it gives OWS_ERROR_BUDGET: put off the upload, and call again once updates have made room. The
+ * cost is remembered while an observer is near, and reserved before the chunk is delivered again.
  * Threads: one caller per world. Blocks: never.
  */
 OWS_API ows_status ows_chunk_set_pool_cost(ows_world *world, const ows_key *key, uint32_t pool, uint64_t bytes,

@@ -21,6 +21,7 @@ void give_to_entities(ows_world &world, std::uint32_t layer) {
             std::make_unique<Entities>(world.schema(), world.origins(), world.chunks(), world.edits(), world.journal(),
                                        world.payloads(), world.budget(), world.latch(), world.notices(), world.assets));
         world.origins().set_rows(*world.entities);
+        if (world.shows != nullptr) world.entities->follow(*world.shows);
         if (world.settings().is_read_only) world.entities->name_all_assets();
     }
     world.origins().layer(layer).has_rows = true;
@@ -81,8 +82,19 @@ ows_status ows_entity_layer_add(ows_world *world, const ows_entity_layer_desc *d
         if (known && !self.origins().layer(*known).has_rows) {
             throw ows::Error(OWS_ERROR_MISMATCH, "The world's layer \"" + layer_name + "\" does not hold entities.");
         }
-        const uint32_t layer =
-            self.add_layer({.name = layer_name, .format = std::string(ows::entities::layer_format), .cell_size = size});
+        ows::require(given.flags <= OWS_LAYER_BY_BOUNDS && given.reserved2 == 0,
+                     "flags holds one that this library does not know.");
+        ows::pack::LayerInfo info{
+            .name = layer_name, .format = std::string(ows::entities::layer_format), .cell_size = size};
+        if (given.flags != 0) {
+            info.parameters.assign(ows::entities::by_bounds_parameters.begin(),
+                                   ows::entities::by_bounds_parameters.end());
+            info.lod_count = ows::entities::by_bounds_levels;
+            if (known && self.schema().layers[*known].parameters != info.parameters)
+                throw ows::Error(OWS_ERROR_MISMATCH,
+                                 "The world's layer \"" + layer_name + "\" does not stream by bounds.");
+        }
+        const uint32_t layer = self.add_layer(std::move(info));
         give_to_entities(self, layer);
         self.entities->set_position_interval(static_cast<uint8_t>(layer), given.position_interval_s);
         if (out_layer != nullptr) *out_layer = layer;
@@ -146,8 +158,9 @@ ows_status ows_entity_apply(ows_world *world, const ows_entity_write *writes, ui
 
 ows_status ows_entity_revert_cell(ows_world *world, const ows_key *cell, ows_error *error) {
     return with_world_or_refuse(world, error, [&](ows_world &self) {
-        ows::require(self.origins().has_rows(read_key(self, cell)) && cell->lod == 0,
-                     "The cell must be of level 0, in an entity layer.");
+        ows::require(self.origins().has_rows(read_key(self, cell)) &&
+                         cell->lod < self.schema().layers[cell->layer].lod_count,
+                     "The cell must be in an entity layer, and of level 0 unless that streams by bounds.");
         entities_of(self).revert_cell(*cell, [&] { return self.whole().read_stored_cell(*cell, true); });
     });
 }

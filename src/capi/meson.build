@@ -5,6 +5,7 @@ library_sources += files(
   'entities.cpp',
   'generators.cpp',
   'http.cpp',
+  'live.cpp',
   'observer.cpp',
   'origin.cpp',
   'pack_writer.cpp',
@@ -15,7 +16,9 @@ library_sources += files(
   'scan.cpp',
   'schema.cpp',
   'scope.cpp',
+  'streaming.cpp',
   'tiles.cpp',
   'visibility.cpp',
+  'windows.cpp',
   'world.cpp',
 )

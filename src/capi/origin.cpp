@@ -17,8 +17,8 @@ ows_status ows_origin_follow(ows_world *world, ows_observer observer, uint32_t l
                      "distance must be at least a cell's longest side, or 0.");
         // Its event comes before any other.
         if (self.origin == nullptr)
-            self.origin =
-                &self.features().add(std::make_unique<ows::origin::Origin>(self.streamer().observers()), true);
+            self.origin = &self.features().add(std::make_unique<ows::origin::Origin>(self.streamer().observers()),
+                                               ows::world::Features::Turn::first);
         self.origin->follow(observer, cell_size, distance);
     });
 }

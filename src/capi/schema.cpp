@@ -1,6 +1,7 @@
 // A world's names: its own, its layers' and its spaces'.
 
 #include "capi/world.hpp"
+#include "format/entity_levels.hpp"
 
 using namespace ows::capi;
 
@@ -31,6 +32,7 @@ ows_status ows_world_get_info(const ows_world *world, ows_world_info *out_info, 
         info.portals = schema.portals.data();
         info.portal_count = schema.portals.size();
         info.seed = self.seed();
+        info.pool_count = static_cast<uint32_t>(schema.pools.size());
         write_struct(out_info, info, "ows_world_info");
     });
 }
@@ -76,6 +78,8 @@ ows_status ows_layer_get_info(const ows_world *world, uint32_t layer, ows_layer_
         std::ranges::copy(known.cell_size, info.cell_size);
         std::ranges::copy(known.min_cell, info.min_cell);
         std::ranges::copy(known.max_cell, info.max_cell);
+        info.flags = ows::entities::is_by_bounds(known.format, known.parameters) ? uint32_t{OWS_LAYER_BY_BOUNDS} : 0;
+        info.state = layer_state(self, layer);
         write_struct(out_info, info, "ows_layer_info");
     });
 }

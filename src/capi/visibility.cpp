@@ -104,7 +104,7 @@ ows_status ows_query_chunks(ows_world *world, const ows_query_desc *query, ows_k
         const std::span<ows_key> room = read_array(keys, capacity, "keys");
         const VolumeQuery asked(self, read_struct(query, "query"));
         Visibility &index = asked.begin(self);
-        index.chunks.search(asked.volume, asked.choice, self.detail, index.finds);
+        index.chunks.search(asked.volume, asked.choice, self.shows, index.finds);
         const auto key_of = [&bricks = self.chunks().bricks()](std::uint64_t id) {
             return bricks.key_of(static_cast<ows::ChunkId>(id));
         };

@@ -101,6 +101,7 @@ const char *ows_status_text(ows_status status) {
     case OWS_OK: return "ok";
     case OWS_POLL_FIRST: return "events must be polled first";
     case OWS_STARTED: return "started";
+    case OWS_UPLOAD_FIRST: return "uploads must be finished first";
     case OWS_ERROR_ARGUMENT: return "invalid argument";
     case OWS_ERROR_STALE_HANDLE: return "stale handle";
     case OWS_ERROR_STATE: return "not allowed now";

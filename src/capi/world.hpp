@@ -5,11 +5,13 @@
 
 #include <owstream/tiles.h>
 
+#include <bitset>
+
 namespace ows::assets {
 class Assets;
 }
-namespace ows::detail {
-class Detail;
+namespace ows::shows {
+class Shows;
 }
 namespace ows::entities {
 class Entities;
@@ -30,18 +32,30 @@ namespace ows::visibility {
 class Visibility;
 }
 
+namespace ows::states {
+class States;
+}
+namespace ows::uploads {
+class Uploads;
+}
+
 struct ows_world final : ows::world::World {
     explicit ows_world(ows::world::Settings chosen) : World(std::move(chosen), this) {}
 
     // The features, by name. Each is null until the world first needs it, and the world owns it.
     ows::assets::Assets *assets = nullptr;
-    ows::detail::Detail *detail = nullptr;
+    ows::shows::Shows *shows = nullptr;
     ows::entities::Entities *entities = nullptr;
     ows::origin::Origin *origin = nullptr;
     ows::recording::Recorder *recorder = nullptr;
     ows::regions::Regions *regions = nullptr;
     ows::scopes::Generators *generators = nullptr;
+    ows::states::States *states = nullptr;
+    ows::uploads::Uploads *uploads = nullptr;
     ows::visibility::Visibility *visibility = nullptr;
+
+    std::bitset<256> has_rules;
+    std::uint64_t last_ticket = 0;      // Of mounts, restores and switches.
     std::vector<std::string> own_files; // Its packs and its save, by paths that a change of folder leaves true.
 
     std::vector<ows::save::Write> write_scratch; // So that writing every frame allocates nothing.
@@ -86,6 +100,23 @@ ows_status with_world(World *world, ows_error *error, Body &&body) noexcept {
     }
 }
 
+// For a call that goes on in the background: body(world, ticket) starts it. `out_ticket` may be null.
+template <class Body>
+ows_status start_in_world(ows_world *world, std::uint64_t *out_ticket, ows_error *error, Body &&body) noexcept {
+    return with_world(world, error, [&](ows_world &self) {
+        self.driver().refuse_while_closing("starts nothing new");
+        body(self, self.last_ticket + 1);
+        ++self.last_ticket;
+        if (out_ticket != nullptr) *out_ticket = self.last_ticket;
+        throw Error(OWS_STARTED, "It has started, and an event will tell how it ends.");
+    });
+}
+
+inline int read_priority(std::int32_t priority) {
+    require(priority >= -highest_priority && priority <= highest_priority, "priority must be from -100 to 100.");
+    return priority;
+}
+
 // A number for which 0 means `fallback` and OWS_NONE means `none`.
 double read_setting(double value, double fallback, double none, const char *name);
 double read_timeout(double timeout_s);
@@ -98,6 +129,12 @@ save::Write read_write(const ows_world &world, const ows_write &given);
 void attach_assets(ows_world &world);
 // Hands the packs' entity layers to the code that knows them.
 void attach_entities(ows_world &world);
+// These make the feature if the world has none yet.
+shows::Shows &shows_of(ows_world &world);
+states::States &states_of(ows_world &world);
+// Before an observer is added: applies the states that the packs or the save give the layers, if they give any.
+void attach_states(ows_world &world);
+std::uint32_t layer_state(const ows_world &world, std::uint32_t layer);
 // Checks the grids of the packs' tile layers, and has their chunks checked from now on.
 void attach_tiles(ows_world &world);
 // False if it is not a tile layer.

@@ -46,8 +46,10 @@ std::span<const predict::Timing> Devices::timings(std::optional<double> lookahea
         const exec::Flow &of_gaps = (*this)[residency_.layer(layer).source_device];
         if (origins_.layer(layer).fills_gaps() && of_gaps.delay_s() >= flow->delay_s()) flow = &of_gaps;
         // Just long enough to ask in time: on a busy device, reads that a longer guess wastes cost more than it gains.
-        const double learnt_s = std::min(1.3 * flow->delay_s(), 10.0);
-        timings_[layer] = {flow->delay_s(), flow->latency_s(), lookahead_s.value_or(learnt_s), flow->spare()};
+        const double uploads_s = residency_.layer(layer).upload_s + residency_.layer(asset_layer).upload_s;
+        const double learnt_s = std::min(1.3 * (flow->delay_s() + uploads_s), 10.0);
+        timings_[layer] = {flow->delay_s() + uploads_s, flow->latency_s() + uploads_s, lookahead_s.value_or(learnt_s),
+                           flow->spare()};
     }
     return timings_;
 }

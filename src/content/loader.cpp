@@ -155,7 +155,7 @@ void Loader::collect(LoadJob &job) {
 // A commit may have put more in a cell of rows since it was located. Without room for that, it is located again.
 bool Loader::has_outgrown(const LoadJob &job, const Item &item) const noexcept {
     return job.saved_key && item.size > item.reserved_bytes &&
-           (residency::Weight::of(item.size - item.reserved_bytes) - budget_.room()).is_positive();
+           budget_.lack_for_load(residency::Weight::of(item.size - item.reserved_bytes)).is_positive();
 }
 
 void Loader::report_loaded(LoadJob &job, const Mask &loaded, const Mask &gated) {

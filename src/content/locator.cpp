@@ -31,7 +31,7 @@ bool Locator::try_locate(const Waiting &waiting) {
     try {
         const interest::Brick &brick = residency_.bricks()[waiting.id];
         const auto saved = saved_.find(brick, waiting.key);
-        if (catalog_.locate(brick.key, locations, missing_) && saved) {
+        if (catalog_.locate(brick.key, locations, missing_, &findings_.costs) && saved) {
             report_found(waiting.id, locations, *saved);
             return true;
         }

@@ -26,8 +26,7 @@ void Origins::find(const interest::Brick &brick, const Mask &cells, const Locati
     });
     findings.exists = packed | findings.sourced;
     findings.saved = {};
-    if (origin.has_rows && brick.key.lod == 0)
-        findings.exists |= mask_of(rows_->covered_cells(brick.key), brick.key, brick.shape);
+    if (origin.has_rows) findings.exists |= mask_of(rows_->covered_cells(brick.key), brick.key, brick.shape);
     if (origin.has_rows && journal_.has_overrides()) {
         packed.for_each([&](std::uint32_t slot) {
             std::uint32_t &size = findings.sizes[slot];

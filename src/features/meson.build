@@ -2,7 +2,7 @@ subdir('entities')
 library_sources += files(
   'assets/asset_users.cpp',
   'assets/assets.cpp',
-  'detail/detail.cpp',
+  
   'generators/generator_scope.cpp',
   'generators/generators.cpp',
   'generators/pristine_cache.cpp',
@@ -14,6 +14,11 @@ library_sources += files(
   'scopes/copies.cpp',
   'scopes/locked_scope.cpp',
   'scopes/passes.cpp',
+  'shows/curtains.cpp',
+  'shows/detail.cpp',
+  'shows/proxies.cpp',
+  'shows/shows.cpp',
+  'states/states.cpp',
   'tiles/chunk.cpp',
   'tiles/editing.cpp',
   'tiles/editor.cpp',

@@ -165,7 +165,7 @@ void Bricks::set_outlook(BrickId id, std::uint32_t &index, const Outlook &outloo
     note_changed(id);
 }
 
-void Bricks::set_demand(ChunkId id, Urgency urgency) {
+void Bricks::set_demand(ChunkId id, Urgency urgency, bool is_firm) {
     Brick &brick = *bricks_[brick_of(id)];
     if (brick.demand == nullptr) {
         brick.demand = std::make_unique<Demand>();
@@ -173,7 +173,10 @@ void Bricks::set_demand(ChunkId id, Urgency urgency) {
     }
     Demand &demand = *brick.demand;
     demand.urgencies[slot_of(id)] = urgency;
+    optional_demands_ -= (demand.cells - demand.firm).has(slot_of(id)) ? 1 : 0;
+    optional_demands_ += urgency != least_urgent && !is_firm ? 1 : 0;
     demand.cells.set(slot_of(id), urgency != least_urgent);
+    demand.firm.set(slot_of(id), urgency != least_urgent && is_firm);
     demand.required.set(slot_of(id), need_of(urgency) == Need::required);
     brick.required = demand.required;
     brick.wanted = demand.cells;

@@ -28,6 +28,7 @@ struct alignas(64) Brick {
     StableList<Outlook> outlooks;
     std::unique_ptr<Demand> demand;
 
+    [[nodiscard]] Mask firm() const noexcept { return demand != nullptr ? demand->firm : Mask{}; }
     [[nodiscard]] Key cell_at(std::uint32_t slot) const noexcept { return shape.cell_at(key, slot); }
 };
 
@@ -58,7 +59,9 @@ public:
     void set_cells(std::vector<CellChange> &changes);
     void set_outlook(BrickId id, std::uint32_t &index, const Outlook &outlook);
     // least_urgent withdraws it.
-    void set_demand(ChunkId id, Urgency urgency);
+    void set_demand(ChunkId id, Urgency urgency, bool is_firm);
+    // True if any cell is demanded, and not firmly.
+    [[nodiscard]] bool has_optional_demands() const noexcept { return optional_demands_ > 0; }
     // The anchor of one of its claims has moved.
     void note_reranked(BrickId id) {
         if (std::exchange(is_reranked_[id], 1) == 0) reranked_.push_back(id);
@@ -117,6 +120,7 @@ private:
     FlatMap<Key, BrickId, KeyHash> ids_;
     LruList idle_;
     std::size_t list_bytes_ = 0; // Of the claims, outlooks and demands.
+    std::size_t optional_demands_ = 0;
 };
 
 } // namespace interest

@@ -18,7 +18,8 @@ struct Anchor {
     Place place;
     Urgency base = 0; // The observer's priority and the window's level.
     Measure measure = Measure::distance;
-    // 1 under a coarser level. Siblings come and go together, so all are measured as their parent, and so is `place`.
+    // Not 0 under a coarser level or a proxy. Siblings come and go together, so all are measured as their parent, and
+    // so is `place`.
     int levels_up = 0;
     // Wanted cells up to this far are the next to be required, so they go ahead of other layers' optional ones.
     float apron = 0;
@@ -60,9 +61,10 @@ struct Outlook {
     std::array<std::uint8_t, brick_cells> times{};
 };
 
-// Cells that a feature wants, each at an urgency of its own. They are never displaced.
+// Cells that a feature wants, each at an urgency of its own.
 struct Demand {
     Mask cells, required;
+    Mask firm; // These are never displaced.
     std::array<Urgency, brick_cells> urgencies{};
 };
 

@@ -25,18 +25,27 @@ double cells_from_anchor(const Observer &observer) noexcept {
 
 Anchor anchor_for(const Observer &observer, const Reach &reach, std::uint32_t lod) {
     Anchor anchor;
-    anchor.levels_up = lod + 1 < reach.levels ? 1 : 0;
+    anchor.levels_up = reach.wanted_grain(lod);
     anchor.place = place_of(observer.spec.position, scaled(reach.cell_size, 1U << (lod + anchor.levels_up)));
-    anchor.base = urgency_of(Need::required, observer.spec.priority, lod);
-    anchor.measure = lod > 0 && anchor.levels_up == 0 ? Measure::coarsest : Measure::distance;
+    anchor.base = urgency_of(Need::required, reach.priority, lod);
+    const bool stands_in = reach.has_detail() || (reach.form != nullptr && reach.form->is_proxy);
+    anchor.measure = stands_in && anchor.levels_up == 0 ? Measure::coarsest : Measure::distance;
     if (observer.views != nullptr && anchor.measure == Measure::distance) anchor.view = observer.views->ranked;
     anchor.eye = observer.spec.position;
-    if (reach.required >= 0 && reach.levels == 1) {
+    if (reach.required >= 0 && !reach.has_detail()) {
         const auto axes = std::ranges::count_if(reach.cell_size, [](double size) { return size > 0; });
-        const double corner = observer.spec.shape == Shape::box ? std::sqrt(static_cast<double>(axes)) : 1;
-        anchor.apron = static_cast<float>(corner * (reach.required + std::ranges::max(reach.cell_size)));
+        const double corner = reach.shape == Shape::box ? std::sqrt(static_cast<double>(axes)) : 1;
+        anchor.apron = static_cast<float>(
+            corner * (reach.required_at(observer.spec.position, lod) + std::ranges::max(reach.cell_size)));
     }
     return anchor;
+}
+
+// The layer and the level of one of an observer's windows.
+std::pair<std::size_t, std::uint32_t> level_of(const ObserverSpec &spec, std::size_t index) noexcept {
+    std::uint32_t lod = 0;
+    for (; index >= spec.reach.size(); index -= spec.reach.size()) ++lod;
+    return {index, lod};
 }
 
 // A crowd does not fit in the cache, so each step from an observer to its rows is asked for a little ahead.
@@ -151,55 +160,51 @@ Merger::Plan Merger::plan_for(Observer &observer) {
 
 // Each level covers all of the finer ones too, so that a coarser chunk is always at hand to take their place.
 void Merger::draw_outline(const ObserverSpec &spec, const Reach &reach, std::uint32_t lod, bool with_margin) {
-    const double scale = 1U << lod;
-    const Vec3 cell_size = scaled(reach.cell_size, scale);
-    const Place centre = reach.radius < 0 ? Place{} : place_of(spec.position, cell_size);
-    const auto draw = [&](Spans &spans, double radius) {
-        if (lod + 1 >= reach.levels) return spans.assign(centre, radius * scale, spec.shape);
-        coarse_.assign(place_of(spec.position, scaled(cell_size, 2)), radius * scale, spec.shape);
-        spans.assign_children(coarse_, cell_size);
+    const auto draw = [&](Spans &spans, double margin) {
+        reach.draw(spans, coarse_, spec.position, lod, reach.wanted_grain(lod),
+                   reach.wanted_at(spec.position, lod, margin));
     };
-    next_.all_required = reach.required == reach.radius && reach.levels == 1;
-    draw(next_.wanted, reach.radius);
+    next_.all_required = reach.is_all_required();
+    draw(next_.wanted, 0);
     // The coarse chunks over the required ones are as urgent as those, and go first.
-    next_.required.assign(centre, next_.all_required ? -1 : reach.required, spec.shape);
+    next_.all_required ? next_.required.assign({}, -1, reach.shape)
+                       : reach.draw_required(next_.required, coarse_, spec.position, lod);
     if (!with_margin) return;
     const double margin = observers_.margin_of(reach);
-    draw(next_.kept, reach.radius >= 0 && margin > 0 ? reach.radius + margin : -1);
+    margin > 0 ? draw(next_.kept, margin) : next_.kept.assign({}, -1, reach.shape);
 }
 
 // Most moves leave a window's bounds as they are, and change a few cells on its rim or none. For those it returns how
 // far the observer can go on with no change, and for the others a negative number.
 double Merger::nudge(Observer &observer, std::size_t index, const Plan &plan) {
     const ObserverSpec &spec = observer.spec;
-    if (index >= spec.reach.size()) return -1;
-    const Reach &reach = spec.reach[index];
+    const auto [layer, lod] = level_of(spec, index);
+    const Reach &reach = spec.reach[layer];
     Window &window = observer.windows[index];
-    if (reach.radius < 0) return plan.leeway;
-    if (reach.levels > 1 || plan.lead_cells != window.lead_cells()) return -1;
-    const Place centre = place_of(spec.position, reach.cell_size);
+    if (reach.radius < 0 || lod >= reach.levels) return plan.leeway;
+    if (reach.wanted_grain(lod) > 0 || !reach.is_rigid() || plan.lead_cells != window.lead_cells()) return -1;
+    const Place centre = reach.place_at(spec.position, lod);
     const auto nudged = [&](Part part, double radius) {
-        return window.nudge(part, centre, radius, spec.shape, scratch_, cell_changes_);
+        return window.nudge(part, centre, radius, reach.shape, scratch_, cell_changes_);
     };
-    double clearance = nudged(Part::wanted, reach.radius);
+    double clearance = nudged(Part::wanted, reach.wanted_at(spec.position, lod));
     if (clearance >= 0 && !window.outline().all_required)
-        clearance = std::min(clearance, nudged(Part::required, reach.required));
+        clearance = std::min(clearance, nudged(Part::required, reach.required_at(spec.position, lod)));
     if (clearance < 0) return -1;
     if (plan.renews_margins) {
         const double margin = observers_.margin_of(reach);
-        if (nudged(Part::kept, margin > 0 ? reach.radius + margin : -1) < 0) return -1;
+        if (nudged(Part::kept, margin > 0 ? reach.wanted_at(spec.position, lod, margin) : -1) < 0) return -1;
     }
-    if (plan.moves_anchor) window.set_anchor(anchor_for(observer, reach, 0), bricks_);
-    return clearance;
+    if (plan.moves_anchor) window.set_anchor(anchor_for(observer, reach, lod), bricks_);
+    return clearance / reach.most_stretch();
 }
 
 void Merger::reshape(Observer &observer, std::size_t index, const Plan &plan) {
     const ObserverSpec &spec = observer.spec;
-    std::size_t layer = index;
-    std::uint32_t lod = 0;
-    for (; layer >= spec.reach.size(); layer -= spec.reach.size()) ++lod;
+    const auto [layer, lod] = level_of(spec, index);
     const bool is_wanted = !observer.is_removed && lod < spec.reach[layer].levels && spec.reach[layer].radius >= 0;
-    const Reach reach = is_wanted ? spec.reach[layer] : Reach{.cell_size = spec.reach[layer].cell_size};
+    const Reach nothing{.cell_size = spec.reach[layer].cell_size};
+    const Reach &reach = is_wanted ? spec.reach[layer] : nothing;
     Window &window = observer.windows[index];
 
     if (is_wanted && plan.moves_anchor) window.set_anchor(anchor_for(observer, reach, lod), bricks_);

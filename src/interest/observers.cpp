@@ -12,11 +12,11 @@ std::string number_text(double value) {
     return text.data();
 }
 
-void check_position(const ObserverSpec &spec, const Vec3 &position) {
+void check_position(std::span<const Reach> reach, const Vec3 &position) {
     for (std::size_t axis = 0; axis < 3; ++axis) {
         require(std::isfinite(position[axis]), "A position must be finite, and this one holds NaN or infinity.");
-        for (std::size_t layer = 0; layer < spec.reach.size(); ++layer) {
-            if (spec.reach[layer].radius < 0 || on_grid(position[axis], spec.reach[layer].cell_size[axis])) continue;
+        for (std::size_t layer = 0; layer < reach.size(); ++layer) {
+            if (reach[layer].radius < 0 || on_grid(position[axis], reach[layer].cell_size[axis])) continue;
             throw Error(OWS_ERROR_ARGUMENT, "The coordinate " + number_text(position[axis]) +
                                                 " is off the grid of layer " + std::to_string(layer) +
                                                 ", which ends 2147483648 cells from zero.");
@@ -24,7 +24,34 @@ void check_position(const ObserverSpec &spec, const Vec3 &position) {
     }
 }
 
-void describe(Observer &observer, ObserverSpec spec) {
+const std::vector<Reach> &asked_by(const Observer &observer) noexcept {
+    return observer.asked.empty() ? observer.spec.reach : observer.asked;
+}
+
+// About how many bricks one level's window holds. Throws if it is too large.
+double check_window(const Reach &reach, std::size_t layer, std::uint32_t lod, double margin) {
+    const Vec3 size = reach.stretched_size(lod);
+    const double ground = reach.is_rigid() ? 0 : reach.form->ground->front();
+    const double radius = reach.wanted_at({ground, ground, ground}, lod, margin) +
+                          (((1U << reach.required_grain(lod)) - 1) * std::ranges::max(size));
+    const double cells = Spans::most_cells(size, radius);
+    if (!(cells <= double{OWS_MAX_WINDOW_CELLS})) {
+        throw Error(OWS_ERROR_ARGUMENT, "A radius of " + number_text(reach.wanted_at({ground, ground, ground}, lod)) +
+                                            " spans " + number_text(cells) + " cells of layer " +
+                                            std::to_string(layer) +
+                                            ", and the limit is 8388608. Give that layer a smaller radius.");
+    }
+    double bricks = 1;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const double side = size[axis] * (BrickShape(reach.cell_size).mask(axis) + 1);
+        if (side > 0) bricks *= (2 * radius / side) + 2;
+    }
+    return bricks;
+}
+
+} // namespace
+
+void Observers::describe(Observer &observer, ObserverSpec spec) const {
     observer.jump_distance = 0;
     observer.shortest_side = std::numeric_limits<double>::infinity();
     for (const Reach &reach : spec.reach) {
@@ -34,9 +61,29 @@ void describe(Observer &observer, ObserverSpec spec) {
         observer.shortest_side = std::min(observer.shortest_side, shortest_side(reach.cell_size));
     }
     observer.spec = std::move(spec);
+    observer.asked = layer_states_.empty() ? std::vector<Reach>() : observer.spec.reach;
+    for (const auto &[layer, state] : layer_states_) {
+        observer.spec.reach[layer].required = -1;
+        if (state == OWS_LAYER_OFF) observer.spec.reach[layer].radius = -1;
+    }
 }
 
-} // namespace
+void Observers::set_layer_state(std::uint8_t layer, std::uint32_t state) {
+    const auto known = layer_states_.find(layer);
+    if (state == (known != layer_states_.end() ? known->second : std::uint32_t{OWS_LAYER_ON})) return;
+    if (state == OWS_LAYER_ON) {
+        layer_states_.erase(known);
+    } else {
+        layer_states_[layer] = state;
+    }
+    for_each([&](const Observer &each) {
+        if (asked_by(each)[layer].radius < 0) return;
+        Observer &observer = at(each.handle);
+        mark(observer);
+        observer.news.jumped = true;
+        describe(observer, {observer.spec.space, observer.spec.position, asked_by(observer)});
+    });
+}
 
 double Observers::margin_of(const Reach &reach) const noexcept {
     const double side = shortest_side(reach.cell_size);
@@ -44,24 +91,12 @@ double Observers::margin_of(const Reach &reach) const noexcept {
 }
 
 double Observers::check(const ObserverSpec &spec) const {
-    check_position(spec, spec.position);
+    check_position(spec.reach, spec.position);
     double bricks = 0;
     for (std::size_t layer = 0; layer < spec.reach.size(); ++layer) {
         const Reach &reach = spec.reach[layer];
-        if (reach.radius < 0) continue;
-        const double radius = reach.radius + margin_of(reach);
-        const double cells = Spans::most_cells(reach.cell_size, radius);
-        if (!(cells <= double{OWS_MAX_WINDOW_CELLS})) {
-            throw Error(OWS_ERROR_ARGUMENT, "A radius of " + number_text(reach.radius) + " spans " +
-                                                number_text(cells) + " cells of layer " + std::to_string(layer) +
-                                                ", and the limit is 8388608. Give that layer a smaller radius.");
-        }
-        double in_box = reach.levels;
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            const double side = reach.cell_size[axis] * (BrickShape(reach.cell_size).mask(axis) + 1);
-            if (side > 0) in_box *= (2 * radius / side) + 2;
-        }
-        bricks += in_box;
+        for (std::uint32_t lod = 0; reach.radius >= 0 && lod < reach.levels; ++lod)
+            bricks += check_window(reach, layer, lod, margin_of(reach));
     }
     return bricks;
 }
@@ -103,14 +138,14 @@ void Observers::move(std::uint64_t handle, const Vec3 &position) {
     // Most positions are so far from the grid's end that no layer need be asked.
     const double inside = observer.shortest_side * 1e9;
     if (!std::ranges::all_of(position, [inside](double at) { return std::abs(at) < inside; }))
-        check_position(observer.spec, position);
+        check_position(asked_by(observer), position);
     mark(observer);
     observer.spec.position = position;
 }
 
 void Observers::teleport(std::uint64_t handle, std::uint16_t space, const Vec3 &position) {
     Observer &observer = at(handle);
-    check_position(observer.spec, position);
+    check_position(asked_by(observer), position);
     mark(observer);
     observer.spec.space = space;
     observer.spec.position = position;

@@ -1,25 +1,17 @@
 #pragma once
 
 #include "base/slot_map.hpp"
+#include "interest/reach.hpp"
 #include "interest/window.hpp"
 
+#include <map>
 #include <span>
 
 namespace ows::interest {
 
-// An observer's radii in one layer. A negative one takes in nothing.
-struct Reach {
-    double radius = -1;
-    double required = -1;
-    std::uint32_t levels = 1;
-    Vec3 cell_size{}; // The layer's.
-};
-
 // What the host has asked for.
 struct ObserverSpec {
     std::uint16_t space = 0;
-    Shape shape = Shape::sphere;
-    int priority = 0;
     Vec3 position{};
     std::vector<Reach> reach; // One for each layer.
 };
@@ -48,6 +40,7 @@ struct Observer {
     double shortest_side = 0; // Among the cells of the layers that it wants.
     ObserverSpec spec;
     double jump_distance = 0; // A move that leaves all its windows behind.
+    std::vector<Reach> asked; // Its reaches before the layers' states cut them, or none if none does.
 
     // The rest is kept by Merger.
     News unmerged;
@@ -80,6 +73,8 @@ public:
     void set_view(std::uint64_t handle, const std::optional<Frustum> &view);
     void remove(std::uint64_t handle);
     void remove_all();
+    // From now on nobody requires a preloaded layer, or wants one that is off.
+    void set_layer_state(std::uint8_t layer, std::uint32_t state);
 
     // Throws unless the windows of a spec are within the limits. Returns about how many bricks they hold.
     double check(const ObserverSpec &spec) const;
@@ -116,11 +111,13 @@ public:
 private:
     [[nodiscard]] Observer &at(std::uint64_t handle) { return const_cast<Observer &>(get(handle)); }
     void mark(Observer &observer);
+    void describe(Observer &observer, ObserverSpec spec) const;
 
     const double hysteresis_cells_;
     SlotMap<Observer> all_;
     std::vector<Observer *> dirty_;
     std::size_t count_ = 0;
+    std::map<std::uint8_t, std::uint32_t> layer_states_; // Of those that are not on.
 };
 
 } // namespace ows::interest

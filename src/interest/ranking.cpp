@@ -174,7 +174,7 @@ Urgency least_urgent_bound(const Brick &brick, const Mask &cells) noexcept {
         const Urgency furthest = Ruler(brick, *claim.anchor).furthest(need);
         bound = std::max(bound, need == Need::wanted && claim.anchor->view ? unlikely(furthest) : furthest);
     }
-    return bound;
+    return brick.demand != nullptr && (last & brick.demand->cells).any() ? last_of(need) : bound;
 }
 
 } // namespace ows::interest

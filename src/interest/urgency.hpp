@@ -45,6 +45,12 @@ constexpr Urgency with_need(Urgency urgency, Need need) noexcept {
 }
 // The last of all that have this need.
 constexpr Urgency last_of(Need need) noexcept { return with_need(least_urgent, need); }
+// For what is nice to have: after the wanted cells of every window, whatever its own priority.
+constexpr Urgency after_windows(int priority) noexcept {
+    return measured(urgency_of(Need::wanted, -highest_priority - 1), Measure::distance,
+                    static_cast<std::uint32_t>(highest_priority - priority));
+}
+
 // The same, as if required at the highest priority.
 constexpr Urgency foremost(Urgency urgency) noexcept { return urgency << 14U >> 14U; }
 

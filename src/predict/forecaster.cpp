@@ -167,10 +167,13 @@ Forecaster::Renewal Forecaster::renew_next() {
     scratch_.sketch.clear();
     scratch_.contacts.clear();
     for (std::size_t layer = 0; layer < observer->spec.reach.size(); ++layer) {
-        if (observer->spec.reach[layer].required < 0 || timings_[layer].lookahead_s <= 0) continue;
-        Sweep sweep(observer->spec, layer, track.motion, track.centre, moment_, timings_[layer], scratch_);
-        sweep.run(track.route, portals_, track.is_settled);
-        track.slack = std::min(track.slack, sweep.slack());
+        const interest::Reach &reach = observer->spec.reach[layer];
+        if (reach.required < 0 || timings_[layer].lookahead_s <= 0) continue;
+        for (std::uint32_t lod = 0; lod < reach.required_levels(); ++lod) {
+            Sweep sweep(observer->spec, layer, lod, track.motion, track.centre, moment_, timings_[layer], scratch_);
+            sweep.run(track.route, portals_, track.is_settled);
+            track.slack = std::min(track.slack, sweep.slack());
+        }
     }
     // Observers that set off together should not all need a new forecast in the same frame.
     if (observers_.count() > 16) track.slack *= 1 - (static_cast<double>(++renewals_ * 5 % 16) / 64);

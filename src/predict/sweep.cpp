@@ -35,14 +35,10 @@ constexpr std::size_t most_portals = 4;
 // One forecast is made in one go, so it must not take much of a frame.
 constexpr double most_cells = 40000;
 
-// The direction from a place to the middle of a cell.
-Vec3 way_to(const Place &place, std::int64_t x, const Run &run) noexcept {
-    const auto offset = [&](std::size_t axis, std::int64_t cell) {
-        return ((static_cast<double>(cell - place[axis].cell) + 0.5) * place[axis].size) - place[axis].offset;
-    };
-    const Vec3 way{offset(0, x), offset(1, run.y), offset(2, run.z)};
-    const double distance = length(way);
-    return distance > 0 ? scaled(way, 1 / distance) : way;
+// With height, what it requires may grow as it comes down.
+double radius_for(const interest::Reach &reach, std::uint32_t lod, const Vec3 &centre, const Vec3 &velocity,
+                  const Timing &timing) noexcept {
+    return std::max(reach.required_at(centre, lod), reach.required_at(plus(centre, velocity, timing.lookahead_s), lod));
 }
 
 // Where a few more reads cost nothing, or none can start, more slack lets a forecast stand for several frames.
@@ -54,12 +50,14 @@ double slack_for(double speed, double side, const Moment &moment, const Timing &
 
 bool has_optional_part(const interest::Reach &reach) noexcept {
     return reach.required < 0 ? reach.radius >= 0
-                              : reach.levels > 1 || reach.radius > reach.required + std::ranges::max(reach.cell_size);
+                              : reach.has_detail() || reach.radius > reach.required + std::ranges::max(reach.cell_size);
 }
 
-// True if only reading ahead keeps this layer on time, while the optional cells of another may fill the budget.
-bool competes_with_optional_layers(const interest::ObserverSpec &spec, std::size_t layer) noexcept {
-    return !has_optional_part(spec.reach[layer]) && std::ranges::any_of(spec.reach, has_optional_part);
+// True if only reading ahead keeps this layer on time, while optional cells or assets may fill the budget or the
+// device.
+bool competes_with_optional(const interest::ObserverSpec &spec, std::size_t layer, const Moment &moment) noexcept {
+    return !has_optional_part(spec.reach[layer]) &&
+           (moment.has_optional_demands || std::ranges::any_of(spec.reach, has_optional_part));
 }
 
 std::uint8_t rim_code(double time_s, bool is_likely) noexcept {
@@ -78,21 +76,25 @@ Vec3 Sweep::centre_for(const interest::Observer &observer, const Motion &motion,
                 0.7 * (slack_for(speed, side, moment, slowest) - (side * least_slack)) / speed);
 }
 
-Sweep::Sweep(const interest::ObserverSpec &spec, std::size_t layer, const Motion &motion, const Vec3 &centre,
-             const Moment &moment, const Timing &timing, Scratch &scratch) noexcept
+Sweep::Sweep(const interest::ObserverSpec &spec, std::size_t layer, std::uint32_t lod, const Motion &motion,
+             const Vec3 &centre, const Moment &moment, const Timing &timing, Scratch &scratch) noexcept
     : spec_(spec), reach_(spec.reach[layer]), motion_(motion), moment_(moment), timing_(timing), scratch_(scratch),
-      grid_{0, 0, 0, spec.space, static_cast<std::uint8_t>(layer), 0}, shape_(reach_.cell_size), centre_(centre),
-      velocity_(sliced_part(motion.velocity(), reach_.cell_size)), radius_(reach_.required),
+      grid_{0, 0, 0, spec.space, static_cast<std::uint8_t>(layer), static_cast<std::uint8_t>(lod)},
+      shape_(reach_.cell_size), grain_(reach_.required_grain(lod)), centre_(centre),
+      velocity_(sliced_part(motion.velocity(), reach_.cell_size)),
+      radius_(radius_for(reach_, lod, centre, motion.velocity(), timing)),
       // A layer with no sliced axis still has a far side to each portal.
       side_(std::min(shortest_side(reach_.cell_size), 1e12)), speed_(length(velocity_)), shake_(2.5 * motion.tremble()),
       slack_(slack_for(speed_, side_, moment, timing)),
       // One that is going nowhere must not swap chunks as its forecasts waver.
       goes_ahead_of_others_(!motion.has_stopped() && motion.pacing_box() == nullptr &&
-                            competes_with_optional_layers(spec, layer)) {}
+                            competes_with_optional(spec, layer, moment)) {}
 
 void Sweep::run(Route &route, const Portals &portals, bool is_settled) {
-    const auto share =
-        static_cast<std::size_t>(std::min(256 + (2 * Spans::most_cells(reach_.cell_size, radius_)), most_cells));
+    if (radius_ < 0) return;
+    const double window_cells =
+        Spans::most_cells(reach_.stretched_size(grid_.lod), radius_ + (((1U << grain_) - 1) * side_));
+    const auto share = static_cast<std::size_t>(std::min(256 + (2 * window_cells), most_cells));
     cells_left_ = share;
     std::optional<Vec3> soon = route.empty() ? std::nullopt : sweep_route(route);
     if (!soon) {
@@ -111,13 +113,24 @@ void Sweep::run(Route &route, const Portals &portals, bool is_settled) {
 
 bool Sweep::draw(Spans &spans, const Vec3 &centre, double radius) const {
     if (!on_grid(centre, reach_.cell_size)) return false;
-    spans.assign(place_of(centre, reach_.cell_size), radius, spec_.shape);
+    reach_.draw(spans, scratch_.coarse, centre, grid_.lod, grain_, radius);
     return true;
 }
 
 double Sweep::gap_of(const Place &place, std::int64_t x, const Run &run) const noexcept {
-    const Vec3 gaps{place[0].gap_to(x), place[1].gap_to(run.y), place[2].gap_to(run.z)};
-    return spec_.shape == Shape::box ? std::ranges::max(gaps) : length(gaps);
+    const Vec3 gaps{place[0].gap_to(x >> grain_), place[1].gap_to(run.y >> grain_), place[2].gap_to(run.z >> grain_)};
+    return reach_.shape == Shape::box ? std::ranges::max(gaps) : length(gaps);
+}
+
+// The direction from a place to the middle of a cell.
+Vec3 Sweep::way_to(const Place &place, std::int64_t x, const Run &run) const noexcept {
+    const auto offset = [&](std::size_t axis, std::int64_t cell) {
+        return ((static_cast<double>((cell >> grain_) - place[axis].cell) + 0.5) * place[axis].size) -
+               place[axis].offset;
+    };
+    const Vec3 way{offset(0, x), offset(1, run.y), offset(2, run.z)};
+    const double distance = length(way);
+    return distance > 0 ? scaled(way, 1 / distance) : way;
 }
 
 // Adds the cells of the scratch spans that are not covered, and covers them.
@@ -129,8 +142,8 @@ void Sweep::add_uncovered(std::uint16_t space, TimeOf &&time_of) {
         goes_ahead_of_others_ ? Outlook::time_code(pressing_delays * timing_.delay_s) + 1 : 0;
     scratch_.spans.for_each_not_in(scratch_.covered, [&](Run run) {
         run.last = std::min(run.last, run.first + static_cast<std::int64_t>(cells_left_) - 1);
-        cells_left_ -= scratch_.sketch.add(grid, shape_, urgency_of(Need::foreseen, spec_.priority), pressing_code, run,
-                                           [&](std::int64_t x) { return time_of(x, run); });
+        cells_left_ -= scratch_.sketch.add(grid, shape_, urgency_of(Need::foreseen, reach_.priority), pressing_code,
+                                           run, [&](std::int64_t x) { return time_of(x, run); });
     });
     std::swap(scratch_.spans, scratch_.covered);
 }
@@ -138,7 +151,7 @@ void Sweep::add_uncovered(std::uint16_t space, TimeOf &&time_of) {
 // False once the forecast is as large as it may be.
 bool Sweep::add_slice(const Slice &slice) {
     if (!draw(scratch_.spans, slice.centre, slice.radius)) return false;
-    const Place place = place_of(slice.centre, reach_.cell_size);
+    const Place place = place_at(slice.centre);
     add_uncovered(slice.space, [&](std::int64_t x, const Run &run) {
         const double depth = slice.radius - gap_of(place, x, run);
         return Outlook::time_code(std::max(slice.after_s, slice.at_s - (depth / slice.closing_speed)));
@@ -154,7 +167,7 @@ std::optional<Vec3> Sweep::sweep_route(Route &route) {
     const double step = std::max(side_ / 4, radius_ / 16);
     // Between two slices the window reaches a little further than either.
     const double radius =
-        radius_ + (spec_.shape == Shape::box ? step / 2 : std::min(step / 2, step * step / ((4 * radius_) + step)));
+        radius_ + (reach_.shape == Shape::box ? step / 2 : std::min(step / 2, step * step / ((4 * radius_) + step)));
 
     draw(scratch_.covered, spec_.position, radius_);
     Vec3 soon = spec_.position;
@@ -240,7 +253,7 @@ void Sweep::sweep_rim() {
         const std::uint8_t code = rim_code(timing_.delay_s, true);
         return add_uncovered(spec_.space, [code](std::int64_t, const Run &) { return code; });
     }
-    const Place place = place_of(centre_, reach_.cell_size);
+    const Place place = place_at(centre_);
     add_uncovered(spec_.space, [&](std::int64_t x, const Run &run) {
         const double beyond = std::max(0.0, gap_of(place, x, run) - radius_ - shake_);
         const double time_s = beyond / (wander + std::max(0.0, dot(way_to(place, x, run), velocity_)));
@@ -256,7 +269,7 @@ void Sweep::sweep_rim_of(const Pacing::Box &box) {
     const double width = length(sway) + (Pacing::tolerance * side_) + rim_width();
     if (!draw(scratch_.covered, middle, radius_ - width)) return;
     draw(scratch_.spans, middle, radius_ + width);
-    const Place place = place_of(middle, reach_.cell_size);
+    const Place place = place_at(middle);
     add_uncovered(spec_.space, [&](std::int64_t x, const Run &run) {
         const Vec3 way = way_to(place, x, run);
         const double swayed = length({way[0] * sway[0], way[1] * sway[1], way[2] * sway[2]});
@@ -295,7 +308,7 @@ void Sweep::sweep_portals(const Portals &portals) {
 
 void Sweep::read_index_at(const Vec3 &centre) {
     if (!on_grid(centre, reach_.cell_size)) return;
-    const Place place = place_of(centre, reach_.cell_size);
+    const Place place = reach_.place_at(centre, grid_.lod);
     CellBox box;
     for (std::size_t axis = 0; axis < 3; ++axis) {
         const std::int64_t cells = place[axis].size > 0 ? static_cast<std::int64_t>(radius_ / place[axis].size) + 2 : 0;
@@ -303,14 +316,14 @@ void Sweep::read_index_at(const Vec3 &centre) {
         box.max[axis] = place[axis].cell + cells;
     }
     // A window of thousands of bricks has the next ones in its own lead.
-    if (Spans::most_cells(reach_.cell_size, radius_) > 8 * most_cells) return;
+    if (Spans::most_cells(reach_.stretched_size(grid_.lod), radius_) > 8 * most_cells) return;
     for_each_brick(box, grid_, shape_, [this](const Key &brick) { scratch_.sketch.sheet_of(brick, shape_); });
 }
 
 void Sweep::list_contacts(const Vec3 &soon) {
     if (!draw(scratch_.spans, soon, radius_) || !draw(scratch_.covered, spec_.position, radius_)) return;
-    const Place here = place_of(spec_.position, reach_.cell_size);
-    const Place there = place_of(soon, reach_.cell_size);
+    const Place here = place_at(spec_.position);
+    const Place there = place_at(soon);
     scratch_.spans.for_each_not_in(scratch_.covered, [&](const Run &run) {
         for (std::int64_t x = run.first; x <= run.last && static_cast<double>(scratch_.contacts.size()) < most_cells;
              ++x) {
@@ -321,7 +334,7 @@ void Sweep::list_contacts(const Vec3 &soon) {
                            static_cast<std::int32_t>(run.z),
                            grid_.space,
                            grid_.layer,
-                           0};
+                           grid_.lod};
             scratch_.contacts.push_back({cell, contact_s - timing_.read_s, timing_.delay_s});
         }
     });

@@ -15,12 +15,13 @@ struct Moment {
     double frame_s = 0;
     bool is_roomy = false; // The windows take at most half the budget.
     bool is_full = false;  // Chunks of the windows are waiting for room.
+    bool has_optional_demands = false;
 };
 
 // How the device behind one layer is doing.
 struct Timing {
-    double delay_s = 0; // From asking for a chunk to its delivery, as things stand.
-    double read_s = 0;  // The part of the delay that the device takes.
+    double delay_s = 0; // From asking for a chunk until the host can use it, as things stand.
+    double read_s = 0;  // The part of the delay that the device and the host's uploads take.
     double lookahead_s = 0;
     double spare = 1; // The share of recent updates that found the device with room for more.
 
@@ -36,7 +37,7 @@ struct Contact {
     double delay_s = 0;
 };
 
-// Works out which cells of one layer one observer will require next, and how soon.
+// Works out which cells of one layer and level one observer will require next, and how soon.
 //
 // The required window is swept along the route or the course, in slices that widen with the doubt. A rim all round
 // covers a change of mind, and the far sides of near portals follow. A cell is as urgent as the first time at which any
@@ -47,7 +48,7 @@ public:
     struct Scratch {
         Sketch sketch;
         std::vector<Contact> contacts;
-        Spans spans, covered;
+        Spans spans, covered, coarse;
         std::vector<std::pair<double, const ows_portal *>> portals;
     };
 
@@ -56,8 +57,8 @@ public:
     [[nodiscard]] static Vec3 centre_for(const interest::Observer &observer, const Motion &motion, const Moment &moment,
                                          const Timing &slowest) noexcept;
 
-    Sweep(const interest::ObserverSpec &spec, std::size_t layer, const Motion &motion, const Vec3 &centre,
-          const Moment &moment, const Timing &timing, Scratch &scratch) noexcept;
+    Sweep(const interest::ObserverSpec &spec, std::size_t layer, std::uint32_t lod, const Motion &motion,
+          const Vec3 &centre, const Moment &moment, const Timing &timing, Scratch &scratch) noexcept;
 
     // Adds to the sketch and the contacts. `is_settled` tells that an observer at rest has been so for a moment.
     void run(Route &route, const Portals &portals, bool is_settled);
@@ -90,7 +91,12 @@ private:
     bool add_slice(const Slice &slice);
     template <class TimeOf>
     void add_uncovered(std::uint16_t space, TimeOf &&time_of);
+    // Cells that come and go together are measured as one.
+    [[nodiscard]] Place place_at(const Vec3 &position) const noexcept {
+        return reach_.place_at(position, grid_.lod + static_cast<std::uint32_t>(grain_));
+    }
     [[nodiscard]] double gap_of(const Place &place, std::int64_t x, const Run &run) const noexcept;
+    [[nodiscard]] Vec3 way_to(const Place &place, std::int64_t x, const Run &run) const noexcept;
 
     const interest::ObserverSpec &spec_;
     const interest::Reach &reach_;
@@ -100,6 +106,7 @@ private:
     Scratch &scratch_;
     const Key grid_;
     const BrickShape shape_;
+    const int grain_;
     const Vec3 centre_, velocity_;
     const double radius_, side_, speed_;
     const double shake_; // How far its tremble takes it.

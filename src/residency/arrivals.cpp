@@ -39,6 +39,7 @@ Mask Arrivals::take_first_loads(BrickId id) {
     std::uint32_t ranked = 0;
     const interest::Ranks &ranks = ranks_.of(bricks_[id], id, cells, {true, true}, ranked);
     residency_.count_cells(ranked);
+    turn_ranks_ = &ranks;
     Urgency first = least_urgent;
     cells.for_each([&](std::uint32_t slot) { first = std::min(first, ranks[slot]); });
     const Urgency last = count > most_exactly_ordered ? first + twice_as_far : first;
@@ -70,6 +71,7 @@ bool Arrivals::begin_turn() {
     brick_ = id;
     state_ = &residency_.edit(id);
     is_prepared_ = residency_.layer_of(id).is_prepared;
+    is_usable_at_load_ = residency_.layer_of(id).is_usable_at_load;
     count_ = cells_.list(slots_);
     return true;
 }

@@ -11,6 +11,7 @@ struct Event {
     enum class Kind : std::uint8_t { none, load, change, evict, fail };
     Kind kind = Kind::none;
     ChunkId id = no_id;
+    Urgency urgency = 0; // Of a load or a change.
 };
 
 // The order of events: required chunks, then evicts, which free memory, then the rest of the windows.
@@ -65,8 +66,9 @@ private:
         const bool is_change = state_->resident.has(slot);
         state_->resident.add(slot);
         if (is_prepared_) state_->unprepared.add(slot);
+        if (!is_usable_at_load_ && !is_change) residency_.set_usable(chunk_id(brick_, slot), false);
         residency_.feed().note(brick_, ChangeFeed::lazy_readers);
-        return {is_change ? Event::Kind::change : Event::Kind::load, chunk_id(brick_, slot)};
+        return {is_change ? Event::Kind::change : Event::Kind::load, chunk_id(brick_, slot), (*turn_ranks_)[slot]};
     }
 
     [[nodiscard]] Event evict(std::uint32_t slot) {
@@ -76,9 +78,10 @@ private:
         state_->lingering.remove(slot);
         if (RareState *rare = state_->rare_state.get()) {
             const bool drops = rare->displaced.has(slot);
-            rare->outdated.remove(slot);
-            rare->displaced.remove(slot);
-            rare->given_up.remove(slot);
+            for (Mask *mask : {&rare->outdated, &rare->displaced, &rare->given_up, &rare->withheld, &rare->prolonged})
+                mask->remove(slot);
+            if (rare->unusable.has(slot)) residency_.set_usable(chunk_id(brick_, slot), true);
+            if (rare->pools.holding().has(slot)) rare->pools.release(Mask::of(slot), residency_.budget());
             if (rare->charged.has(slot)) residency_.set_charged(brick_, Mask::of(slot), false);
             if (drops) residency_.drop(brick_, Mask::of(slot));
         }
@@ -95,7 +98,8 @@ private:
     // Of the turn.
     BrickId brick_ = no_id;
     BrickState *state_ = nullptr;
-    bool evicts_ = false, is_prepared_ = false;
+    const interest::Ranks *turn_ranks_ = nullptr;
+    bool evicts_ = false, is_prepared_ = false, is_usable_at_load_ = true;
     std::uint32_t next_ = 0, count_ = 0;
     Mask cells_;
     std::array<std::uint8_t, brick_cells> slots_{};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "interest/bricks.hpp"
+#include "residency/pool_costs.hpp"
 
 namespace ows::residency {
 
@@ -18,6 +19,8 @@ struct Layer {
     std::uint32_t usual_source_bytes = 0; // Learnt.
     std::uint32_t expansion = 0;          // The bookkeeping that each delivered byte brings, in bytes.
     std::uint32_t sources_in_flight = 0;
+    double upload_s = 0; // From a load until the host can use the chunk. Learnt.
+    bool is_usable_at_load = true;
     bool has_hysteresis = true;
     bool is_prepared = false; // Each delivery needs a run of the host's prepare.
     bool reports_absences = false;
@@ -48,11 +51,15 @@ struct RareState {
     Mask held, locked, frozen;
     // A gate keeps a chunk from being delivered. Once its keeper has examined it, it may open it.
     Mask gated, examined, opened;
+    Mask unusable;  // Resident, and behind a second gate: it does not count as there yet.
+    Mask withheld;  // What the host has, or knows to be absent, stays so for now, whatever the newest is.
+    Mask prolonged; // Its hysteresis does not end, though a short budget may still take it.
 
     Mask costly;  // The host has declared a cost...
     Mask charged; // ...which is in the budget now.
     std::unique_ptr<Sizes> costs;
     std::unique_ptr<Sizes> beside_source; // What the save adds to a sourced chunk.
+    PoolCosts pools;
 };
 inline const RareState no_rare_state{};
 
@@ -80,11 +87,14 @@ struct alignas(64) BrickState {
 
     [[nodiscard]] const RareState &rare() const noexcept { return rare_state != nullptr ? *rare_state : no_rare_state; }
     [[nodiscard]] Mask absent() const noexcept { return located - exists; }
+    // As the host knows it: nothing is there.
+    [[nodiscard]] Mask empty() const noexcept { return (absent() | rare().withheld) - resident; }
     [[nodiscard]] Mask missing() const noexcept { return exists - loaded - loading - rare().failed; }
-    // Loaded, prepared, and with its cost in the budget.
+    // Loaded, prepared, and with its costs in the budget and the pools.
     [[nodiscard]] Mask admitted() const noexcept {
-        return loaded - loading - unprepared - (rare().costly - rare().charged);
+        return loaded - loading - unprepared - (rare().costly - rare().charged) - rare().pools.unpaid();
     }
+    [[nodiscard]] Mask usable() const noexcept { return resident - rare().unusable; }
     [[nodiscard]] Mask to_evict() const noexcept { return leaving - rare().held; }
     // Those that take memory.
     [[nodiscard]] Mask holding() const noexcept { return loading | loaded | resident; }

@@ -1,34 +1,50 @@
 #pragma once
 
+#include "grid/brick_costs.hpp"
+
 #include <algorithm>
+#include <array>
 #include <cstdint>
 
 namespace ows::residency {
 
-// An amount of memory under each of a world's two limits.
+// An amount of memory under each of a world's two limits, and in each of the host's pools.
 struct Weight {
     std::int64_t budget_bytes = 0;
     std::int64_t total_bytes = 0; // With the bookkeeping that goes with it.
+    std::array<std::int64_t, most_pools> pool_bytes{};
 
-    constexpr Weight &operator+=(const Weight &other) noexcept { return *this = *this + other; }
-    constexpr Weight &operator-=(const Weight &other) noexcept { return *this = *this - other; }
-    friend constexpr Weight operator+(const Weight &a, const Weight &b) noexcept {
-        return {a.budget_bytes + b.budget_bytes, a.total_bytes + b.total_bytes};
-    }
-    friend constexpr Weight operator-(const Weight &a, const Weight &b) noexcept {
-        return {a.budget_bytes - b.budget_bytes, a.total_bytes - b.total_bytes};
-    }
+    constexpr Weight &operator+=(const Weight &other) noexcept { return add(other, 1); }
+    constexpr Weight &operator-=(const Weight &other) noexcept { return add(other, -1); }
+    friend constexpr Weight operator+(Weight a, const Weight &b) noexcept { return a += b; }
+    friend constexpr Weight operator-(Weight a, const Weight &b) noexcept { return a -= b; }
     friend constexpr bool operator==(const Weight &, const Weight &) = default;
 
     // The same under both limits.
     [[nodiscard]] static constexpr Weight of(std::uint64_t bytes) noexcept {
         return {static_cast<std::int64_t>(bytes), static_cast<std::int64_t>(bytes)};
     }
-    // As an amount that is lacking: the worse of the two, or 0.
+    // As an amount that is lacking: the worst of them, or 0.
     [[nodiscard]] constexpr std::uint64_t worst() const noexcept {
-        return static_cast<std::uint64_t>(std::max({budget_bytes, total_bytes, std::int64_t{0}}));
+        return static_cast<std::uint64_t>(
+            std::max({budget_bytes, total_bytes, std::ranges::max(pool_bytes), std::int64_t{0}}));
     }
-    [[nodiscard]] constexpr bool is_positive() const noexcept { return budget_bytes > 0 || total_bytes > 0; }
+    [[nodiscard]] constexpr bool is_positive() const noexcept { return worst() > 0; }
+    [[nodiscard]] constexpr Weight without_pools() const noexcept { return {budget_bytes, total_bytes}; }
+    // The pools in which it is positive.
+    [[nodiscard]] constexpr PoolSet pools() const noexcept {
+        unsigned set = 0;
+        for (std::size_t pool = 0; pool < most_pools; ++pool) set |= pool_bytes[pool] > 0 ? 1U << pool : 0;
+        return static_cast<PoolSet>(set);
+    }
+
+private:
+    constexpr Weight &add(const Weight &other, std::int64_t sign) noexcept {
+        budget_bytes += sign * other.budget_bytes;
+        total_bytes += sign * other.total_bytes;
+        for (std::size_t pool = 0; pool < most_pools; ++pool) pool_bytes[pool] += sign * other.pool_bytes[pool];
+        return *this;
+    }
 };
 
 // The one account of a world's memory. Chunk bytes are taken before they are allocated, and given back when freed.
@@ -49,6 +65,19 @@ public:
     }
     void give_back(std::uint64_t bytes) noexcept { used_ -= bytes; }
 
+    struct Pool {
+        std::int64_t limit = no_limit, used = 0, peak = 0;
+        friend bool operator==(const Pool &, const Pool &) = default;
+    };
+    [[nodiscard]] const Pool &pool(std::size_t number) const noexcept { return pools_[number]; }
+    void set_pool_limit(std::size_t number, std::uint64_t bytes) noexcept {
+        pools_[number].limit = static_cast<std::int64_t>(std::min(bytes, no_limit));
+    }
+    void add_to_pool(std::size_t number, std::int64_t bytes) noexcept {
+        Pool &pool = pools_[number];
+        pool.peak = std::max(pool.peak, pool.used += bytes);
+    }
+
     // What is held, or will be, beside the budget. It is measured now and then, and estimated in between.
     void set_beside(std::uint64_t bytes) noexcept { beside_ = static_cast<std::int64_t>(bytes); }
     void add_beside(std::int64_t bytes) noexcept { beside_ = std::max<std::int64_t>(beside_ + bytes, 0); }
@@ -66,8 +95,10 @@ public:
 
     // What is left under the limits themselves. Negative when costs or a lowered limit have taken more than was left.
     [[nodiscard]] Weight left() const noexcept {
-        return Weight{static_cast<std::int64_t>(limit_), static_cast<std::int64_t>(total_limit_) - beside_} -
-               Weight::of(used_);
+        Weight left{static_cast<std::int64_t>(limit_), static_cast<std::int64_t>(total_limit_) - beside_};
+        for (std::size_t pool = 0; pool < most_pools; ++pool)
+            left.pool_bytes[pool] = pools_[pool].limit - pools_[pool].used;
+        return left - Weight::of(used_);
     }
     // What loads may still take. They stop a little short of the total limit, so that the bookkeeping can waver without
     // a chunk leaving and coming back.
@@ -76,6 +107,13 @@ public:
     }
     [[nodiscard]] std::uint64_t kept_free() const noexcept {
         return std::max(std::max(demand_, marks_demand_), headroom() - std::min(headroom(), unsaved_));
+    }
+    // Not positive if the load fits behind those that are `ahead`. A pool that it takes nothing of is never lacking.
+    [[nodiscard]] Weight lack_for_load(const Weight &weight, const Weight &ahead = {}) const noexcept {
+        Weight lack = ahead + weight - room();
+        for (std::size_t pool = 0; pool < most_pools; ++pool)
+            lack.pool_bytes[pool] *= weight.pool_bytes[pool] > 0 ? 1 : 0;
+        return lack;
     }
     // Not positive if the write fits. What takes nothing under a limit fits there, however full that is.
     [[nodiscard]] Weight lack_for_write(const Weight &weight) const noexcept {
@@ -87,7 +125,11 @@ public:
     }
     // The most that chunks could take, under both limits.
     [[nodiscard]] std::uint64_t capacity() const noexcept { return std::min(limit_, total_limit_); }
-    [[nodiscard]] std::uint64_t largest_load() const noexcept { return capacity() - headroom(); }
+    [[nodiscard]] Weight largest_load() const noexcept {
+        Weight largest{static_cast<std::int64_t>(capacity() - headroom()), no_limit};
+        for (std::size_t pool = 0; pool < most_pools; ++pool) largest.pool_bytes[pool] = pools_[pool].limit;
+        return largest;
+    }
 
     [[nodiscard]] bool has_total_limit() const noexcept { return total_limit_ < no_limit; }
     [[nodiscard]] std::uint64_t limit() const noexcept { return limit_; }
@@ -115,6 +157,7 @@ private:
     std::uint64_t unsaved_ = 0;
     std::uint64_t demand_ = 0;
     std::uint64_t marks_demand_ = 0;
+    std::array<Pool, most_pools> pools_{};
 };
 
 } // namespace ows::residency

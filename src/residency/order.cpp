@@ -100,38 +100,47 @@ void Order::set_rules(interest::RankRules rules) {
     }
 }
 
-Mask Order::cells_to_give(BrickId id) const noexcept {
+Mask Order::cells_to_give(BrickId id, std::size_t heap) const noexcept {
     const BrickState &state = residency_[id];
     if (state.holding().none()) return {};
     const interest::Brick &brick = bricks_[id];
     const Mask cells = state.holding() - state.leaving - state.rare().held - (state.cached(brick) - brick.foreseen);
-    return brick.demand != nullptr ? cells - brick.demand->cells : cells;
+    if (heap == 0) return cells - brick.firm();
+    const PoolCosts &costs = state.rare().pools;
+    const auto pool = static_cast<PoolSet>(1U << (heap - 1));
+    return (cells - brick.firm()) & ((costs.costly(pool) & costs.holding()) | costs.indirect(pool));
 }
 
 Batch Order::last_of(BrickId id, const Mask &cells) {
     return extreme_of<std::greater<>>(holder_ranks_, id, interest::least_needed(bricks_[id], cells), {});
 }
 
-Batch Order::last_batch() {
+Batch Order::last_batch(PoolSet pools) {
     while (residency_.feed().has(ChangeFeed::victims)) {
         const BrickId id = residency_.feed().take(ChangeFeed::victims);
-        if (const Mask cells = cells_to_give(id); cells.any()) {
-            holders_.set({~interest::least_urgent_bound(bricks_[id], cells), id});
-        } else {
-            holders_.remove(id);
+        const bool has_costs = residency_[id].rare().pools.bytes() > 0;
+        for (std::size_t heap = 0; heap < holders_.size(); ++heap) {
+            if (const Mask cells = heap == 0 || has_costs ? cells_to_give(id, heap) : Mask{}; cells.any()) {
+                holders_[heap].set({~interest::least_urgent_bound(bricks_[id], cells), id});
+            } else {
+                holders_[heap].remove(id);
+            }
         }
     }
-    if (holders_.empty()) return {};
-    const BrickId id = holders_.top().id;
-    Batch batch = last_of(id, cells_to_give(id));
-    holders_.set({~batch.urgency, id});
-    if (holders_.top().id != id) batch.cells = {};
+    const std::size_t heap = pools == 0 ? 0 : 1 + static_cast<std::size_t>(std::countr_zero(pools));
+    BrickHeap &holders = holders_[heap];
+    if (holders.empty()) return {};
+    const BrickId id = holders.top().id;
+    Batch batch = last_of(id, cells_to_give(id, heap));
+    holders.set({~batch.urgency, id});
+    if (holders.top().id != id) batch.cells = {};
     return batch;
 }
 
 std::size_t Order::bytes() const noexcept {
-    std::size_t bytes = holders_.bytes() + bytes_of(source_lines_) + start_ranks_.bytes() + holder_ranks_.bytes();
+    std::size_t bytes = bytes_of(source_lines_) + start_ranks_.bytes() + holder_ranks_.bytes();
     for (const BrickHeap &line : lines_) bytes += line.bytes();
+    for (const BrickHeap &holders : holders_) bytes += holders.bytes();
     return bytes;
 }
 

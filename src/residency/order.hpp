@@ -45,8 +45,9 @@ public:
 
     // ---- The other end.
     // The least urgent cells that take memory and can be given up at once. Its brick is no_id if there are none, and it
-    // is empty if the last brick was more urgent than its bound said, and has been moved.
-    [[nodiscard]] Batch last_batch();
+    // is empty if the last brick was more urgent than its bound said, and has been moved. If `pools` has any, they are
+    // among those that take memory in the first of these.
+    [[nodiscard]] Batch last_batch(PoolSet pools);
     // The least urgent of `cells`, of which there must be some.
     [[nodiscard]] Batch last_of(BrickId id, const Mask &cells);
 
@@ -54,7 +55,8 @@ public:
 
 private:
     [[nodiscard]] Mask cells_to_start(BrickId id, Device device) const noexcept;
-    [[nodiscard]] Mask cells_to_give(BrickId id) const noexcept;
+    // `heap` is 0 for the budget, or one more than a pool's number.
+    [[nodiscard]] Mask cells_to_give(BrickId id, std::size_t heap) const noexcept;
     // The cells whose rank comes first by `Before`.
     template <class Before>
     [[nodiscard]] Batch extreme_of(RankCache &cache, BrickId id, const Mask &cells, interest::RankRules rules);
@@ -64,10 +66,10 @@ private:
     Residency &residency_;
     const interest::Bricks &bricks_;
     interest::RankRules rules_{true, true};
-    std::vector<BrickHeap> lines_;     // By device.
-    std::vector<Device> busy_lines_;   // Those that have ever had a brick.
-    std::vector<Device> source_lines_; // By brick: the source's line that it was last put in.
-    BrickHeap holders_;                // By the complement of their urgency.
+    std::vector<BrickHeap> lines_;                  // By device.
+    std::vector<Device> busy_lines_;                // Those that have ever had a brick.
+    std::vector<Device> source_lines_;              // By brick: the source's line that it was last put in.
+    std::array<BrickHeap, 1 + most_pools> holders_; // By the complement of their urgency.
     std::vector<BrickId> promised_;
     RankCache start_ranks_{64}, holder_ranks_{64};
 };

@@ -26,20 +26,17 @@ public:
         : residency_(residency), scheduler_(scheduler), options_(options) {}
 
     // The answer is for where the observer is now, even if its windows are out of date. `scratch` is for that case.
-    void count_windows(const interest::Observer &observer, Spans &scratch) {
+    void count_windows(const interest::Observer &observer, std::array<Spans, 2> &scratch) {
         const interest::ObserverSpec &spec = observer.spec;
-        for (std::size_t layer = 0; layer < spec.reach.size() && !is_decided(); ++layer) {
+        for (std::size_t layer = 0; layer < spec.reach.size(); ++layer) {
             const interest::Reach &reach = spec.reach[layer];
-            if (reach.required < 0) continue;
-            if (!observer.is_merged())
-                scratch.assign(place_of(spec.position, reach.cell_size), reach.required, spec.shape);
-            const Spans &cells = observer.is_merged() ? observer.windows[layer].outline().required_part() : scratch;
-            const BrickShape shape(reach.cell_size);
-            const Key grid{0, 0, 0, spec.space, static_cast<std::uint8_t>(layer), 0};
-            for_each_brick(cells.bounds(), grid, shape, [&](const Key &brick) {
-                const Mask mask = is_decided() ? Mask{} : cells.mask_in(brick, shape);
-                if (mask.any()) count(residency_.bricks().find(brick), mask, observer.is_merged());
-            });
+            for (std::uint32_t lod = 0; reach.required >= 0 && lod < reach.required_levels() && !is_decided(); ++lod) {
+                if (!observer.is_merged()) reach.draw_required(scratch[0], scratch[1], spec.position, lod);
+                const std::size_t window = (lod * spec.reach.size()) + layer;
+                count_window(observer.is_merged() ? observer.windows[window].outline().required_part() : scratch[0],
+                             {0, 0, 0, spec.space, static_cast<std::uint8_t>(layer), static_cast<std::uint8_t>(lod)},
+                             BrickShape(reach.cell_size), observer.is_merged());
+            }
         }
     }
 
@@ -48,7 +45,8 @@ public:
         const BrickState &state = residency_[id];
         const RareState &rare = state.rare();
         Mask there =
-            (state.absent() - state.resident) | rare.frozen | (state.resident - rare.outdated - rare.displaced);
+            ((state.absent() - state.resident) | rare.frozen | ((state.resident - rare.outdated) | rare.withheld)) -
+            (rare.displaced - rare.frozen) - rare.unusable;
         if (options_.delivering != no_id && brick_of(options_.delivering) == id)
             there.remove(slot_of(options_.delivering));
         const Mask missing = cells - there;
@@ -76,6 +74,13 @@ public:
     }
 
 private:
+    void count_window(const Spans &cells, const Key &grid, const BrickShape &shape, bool is_merged) noexcept {
+        for_each_brick(cells.bounds(), grid, shape, [&](const Key &brick) {
+            const Mask mask = is_decided() ? Mask{} : cells.mask_in(brick, shape);
+            if (mask.any()) count(residency_.bricks().find(brick), mask, is_merged);
+        });
+    }
+
     [[nodiscard]] bool is_decided() const noexcept {
         return options_.is_state_only && result_.missing_cells > corrupt_ + without_room_;
     }

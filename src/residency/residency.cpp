@@ -36,6 +36,8 @@ void Residency::clear(BrickId id) {
     BrickState &state = edit(id);
     set_charged(id, state.rare().charged, false);
     if (state.rare_state != nullptr) {
+        state.rare_state->pools.release(Mask::all(), budget_);
+        pool_table_bytes_ -= state.rare_state->pools.bytes();
         *state.rare_state = {};
         spare_rare_states_.give(std::move(state.rare_state));
     }
@@ -67,6 +69,12 @@ void Residency::set_charged(BrickId id, const Mask &cells, bool is_charged) {
     is_charged ? budget_.take(bytes) : budget_.give_back(bytes);
     host_bytes_ = is_charged ? host_bytes_ + bytes : host_bytes_ - bytes;
     rare.charged = is_charged ? rare.charged | changed : rare.charged - changed;
+}
+
+void Residency::set_usable(ChunkId id, bool is_usable) {
+    Mask &unusable = edit_rare(brick_of(id)).unusable;
+    unusable_count_ += (is_usable ? 0 : 1) - (unusable.has(slot_of(id)) ? std::uint64_t{1} : 0);
+    unusable.set(slot_of(id), !is_usable);
 }
 
 void Residency::drop(BrickId id, const Mask &cells) {
@@ -126,7 +134,9 @@ void Residency::set_hysteresis_enabled(bool is_enabled) {
 void Residency::settle_rare(BrickId id, const Brick &brick, BrickState &state) {
     RareState &rare = *state.rare_state;
     rare.given_up &= state.resident - brick.wanted;
-    set_charged(id, rare.charged - state.resident - (brick.wanted & (state.loading | state.loaded)), false);
+    const Mask in_play = state.resident | (brick.wanted & (state.loading | state.loaded));
+    set_charged(id, rare.charged - in_play, false);
+    if (const Mask spare = rare.pools.holding() - in_play; spare.any()) rare.pools.release(spare, budget_);
     with_outdated_.set(id, rare.outdated.any());
     with_oversized_.set(id, rare.oversized.any());
     with_locks_.set(id, rare.locked.any());
@@ -146,8 +156,10 @@ void Residency::settle(BrickId id) {
     const RareState &rare = state.rare();
     const Mask admitted = state.admitted();
     // Hysteresis saves a reload. It is no reason to start one.
-    const Mask unwanted = (state.expired | rare.given_up | (rare.outdated - admitted)) - brick.wanted;
-    state.leaving = (state.resident - rare.frozen) & (unwanted | rare.displaced | rare.corrupt | state.absent());
+    const Mask unwanted =
+        ((state.expired - rare.prolonged) | rare.given_up | (rare.outdated - admitted)) - brick.wanted;
+    state.leaving = (state.resident - rare.frozen) &
+                    (unwanted | rare.displaced | ((rare.corrupt | state.absent()) - rare.withheld));
 
     if (state.has_keeper) {
         state.rare_state->examined &= state.at_gate(brick);
@@ -157,9 +169,11 @@ void Residency::settle(BrickId id) {
     const bool could_start = state.to_start.any();
     const bool could_deliver = state.to_deliver.any();
     state.to_start = ((state.missing() & (owed | (brick.foreseen - state.resident))) |
-                      ((state.loaded - state.loading - admitted) & owed)) -
+                      ((state.loaded - state.loading - admitted) &
+                       (owed | ((rare.pools.unpaid() & brick.wanted) - state.leaving)))) -
                      rare.oversized;
-    state.to_deliver = owed & ((admitted - (rare.gated - rare.opened)) | (rare.failed - rare.failure_told));
+    state.to_deliver =
+        (owed - rare.withheld) & ((admitted - (rare.gated - rare.opened)) | (rare.failed - rare.failure_told));
 
     cache_.set(id, (state.cached(brick) - brick.foreseen).any());
     if (const bool is_in_use = (state.resident | state.loading | state.to_deliver).any();
@@ -210,7 +224,8 @@ Weight Residency::weight_of_one(ChunkId id) const noexcept {
     const std::uint32_t slot = slot_of(id);
     const bool has_bytes = state.loaded.has(slot) || state.loading.has(slot) || rare.outdated.has(slot);
     return (has_bytes ? weigh(brick_of(id), (*state.cells)[slot].size, 1) : Weight{}) +
-           Weight::of(rare.charged.has(slot) ? (*rare.costs)[slot] : 0);
+           Weight::of(rare.charged.has(slot) ? (*rare.costs)[slot] : 0) +
+           (rare.pools.holding().has(slot) ? rare.pools.held(Mask::of(slot)) : Weight{});
 }
 
 Weight Residency::weight_held(BrickId id, const Mask &cells) const noexcept {
@@ -222,7 +237,7 @@ Weight Residency::weight_held(BrickId id, const Mask &cells) const noexcept {
         bytes += (*state.cells)[slot].size;
         ++count;
     });
-    return weigh(id, bytes, count) + costs_of(id, cells & state.rare().charged);
+    return weigh(id, bytes, count) + costs_of(id, cells & state.rare().charged) + state.rare().pools.held(cells);
 }
 
 std::uint32_t Residency::bytes_to_load(BrickId id, std::uint32_t slot) const noexcept {
@@ -244,13 +259,14 @@ Weight Residency::weight_to_start(BrickId id, const Mask &cells) const noexcept 
     };
     (cells - state.loaded - rare.sourced).for_each([&](std::uint32_t slot) { add((*state.cells)[slot].size); });
     ((cells - state.loaded) & rare.sourced).for_each([&](std::uint32_t slot) { add(bytes_to_load(id, slot)); });
-    return weigh(id, bytes, count) + costs_of(id, (cells & rare.costly & bricks_[id].wanted) - rare.charged);
+    return weigh(id, bytes, count) + costs_of(id, (cells & rare.costly & bricks_[id].wanted) - rare.charged) +
+           rare.pools.owed(cells & bricks_[id].wanted);
 }
 
 std::size_t Residency::bytes() const noexcept {
     // A brick with rare states may have both of their tables.
     return spare_states_.bytes() + (3 * spare_rare_states_.bytes()) + spare_cells_.bytes() + bytes_of(states_) +
-           timers_.bytes() + feed_.bytes() + bytes_of(discards_);
+           pool_table_bytes_ + timers_.bytes() + feed_.bytes() + bytes_of(discards_);
 }
 
 void Residency::stock() {

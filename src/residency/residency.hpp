@@ -35,6 +35,14 @@ public:
     [[nodiscard]] BrickState &edit(BrickId id) { return id < states_.size() && states_[id] ? *states_[id] : add(id); }
     [[nodiscard]] RareState &edit_rare(BrickId id);
     [[nodiscard]] Cells &edit_cells(BrickId id);
+    // Calls edit(costs), and counts the memory that it takes.
+    template <class Edit>
+    void edit_pools(BrickId id, Edit &&edit) {
+        PoolCosts &costs = edit_rare(id).pools;
+        const std::size_t before = costs.bytes();
+        edit(costs);
+        pool_table_bytes_ += costs.bytes() - before;
+    }
 
     void settle(BrickId id);
     // Settles the bricks that are asked for differently.
@@ -43,6 +51,7 @@ public:
     void drop(BrickId id, const Mask &cells);
     void set_loading(BrickId id, const Mask &cells, bool is_loading);
     void set_charged(BrickId id, const Mask &cells, bool is_charged);
+    void set_usable(ChunkId id, bool is_usable);
     // Forgets all of a brick, of which nothing may be resident, and does not settle.
     void clear(BrickId id);
 
@@ -75,6 +84,9 @@ public:
     [[nodiscard]] bool take_promotions() noexcept { return std::exchange(has_promotions_, false); }
 
     [[nodiscard]] std::uint64_t loading_count() const noexcept { return loading_count_; }
+    [[nodiscard]] std::uint64_t unusable_count() const noexcept { return unusable_count_; }
+    // True if a load or an upload is under way, which may open a gate.
+    [[nodiscard]] bool is_busy() const noexcept { return loading_count_ + unusable_count_ > 0; }
     [[nodiscard]] std::uint64_t sources_in_flight() const noexcept { return sources_in_flight_; }
     [[nodiscard]] std::uint64_t host_bytes() const noexcept { return host_bytes_; }
     [[nodiscard]] std::size_t bytes() const noexcept;
@@ -122,6 +134,8 @@ private:
     LruList cache_, with_outdated_, with_oversized_, with_locks_;
     bool has_promotions_ = false;
     std::uint64_t loading_count_ = 0, sources_in_flight_ = 0, host_bytes_ = 0;
+    std::uint64_t unusable_count_ = 0;
+    std::size_t pool_table_bytes_ = 0;
     mutable Visits visits_;
 };
 

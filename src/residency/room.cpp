@@ -16,7 +16,7 @@ Mask leaving_cells(const Brick &, const BrickState &state) { return state.leavin
 Mask undelivered_cells(const Brick &, const BrickState &state) { return state.holding() - state.resident; }
 Mask required_cells(const Brick &brick, const BrickState &state) {
     // What a feature demands goes only with the chunks that it is for.
-    const Mask required = brick.demand != nullptr ? brick.required | brick.demand->cells : brick.required;
+    const Mask required = brick.required | brick.firm();
     // One that only makes room will be needed again as soon as it has left.
     const Mask gone = state.leaving - (state.rare().displaced - state.rare().outdated);
     return (state.holding() & required) - state.rare().frozen - gone;
@@ -53,7 +53,7 @@ Mask Room::enough_of(BrickId id, const Mask &cells, Weight &lack) const {
 
 bool Room::drop_cache(Weight lack) {
     LruList &cache = residency_.cache();
-    if (cache.empty()) return false;
+    if (cache.empty() || !lack.without_pools().is_positive()) return false;
     lack = {std::min(lack.budget_bytes, most_dropped_bytes), std::min(lack.total_bytes, most_dropped_bytes)};
     for (int bricks = 0; bricks < most_dropped_bricks && lack.is_positive() && !cache.empty(); ++bricks) {
         const BrickId id = cache.oldest();
@@ -82,15 +82,23 @@ Room::Outlook Room::make(const Weight &lack, Urgency protect) {
     const Weight left = after_evicts(lack);
     if (!left.is_positive()) return Outlook::coming;
     if (protect == least_urgent) return Outlook::none;
-    const Batch batch = order_.last_batch();
+    // The pools come first: if one of them has no room, nothing need go for the budget.
+    const Batch batch = order_.last_batch(left.pools());
     if (batch.brick != no_id && batch.cells.none()) return Outlook::ask_again;
     if (batch.brick == no_id || batch.urgency <= protect) return Outlook::none;
-    give_up(batch, left);
+    Weight part = left.without_pools();
+    if (left.pools() != 0) {
+        const auto pool = static_cast<std::size_t>(std::countr_zero(left.pools()));
+        part = {};
+        part.pool_bytes[pool] = left.pool_bytes[pool];
+    }
+    give_up(batch, part);
     return Outlook::ask_again;
 }
 
 Room::Outlook Room::make_from_locks(const Weight &lack, Urgency protect) {
     Weight left = after_evicts(lack);
+    if (left.pools() != 0) return Outlook::none;
     Batch last{no_id, {}, protect};
     residency_.with_locks().for_each([&](BrickId id) {
         const BrickState &state = residency_[id];

@@ -23,7 +23,9 @@ public:
     [[nodiscard]] Outlook make(const Weight &lack, Urgency protect);
     // The same with locked chunks, whose room comes only when their locks end. For after `make` has given none.
     [[nodiscard]] Outlook make_from_locks(const Weight &lack, Urgency protect);
-    // Drops some of the cache. False if it is empty.
+    // The pools in which `lack` remains once the evicts are delivered.
+    [[nodiscard]] PoolSet short_pools(const Weight &lack) { return after_evicts(lack).pools(); }
+    // Drops some of the cache. False if it is empty, or only pools are lacking.
     bool drop_cache(Weight lack);
     // Gives up the outdated chunks that wait to start, or at a gate. False if there were none.
     bool give_up_outdated(bool to_start, bool at_gates);

@@ -11,7 +11,7 @@ constexpr Urgency last_of_windows = last_of(Need::wanted);
 } // namespace
 
 void Scheduler::begin(const Conditions &conditions) {
-    if (std::exchange(largest_load_, budget_.largest_load()) < budget_.largest_load()) {
+    if ((budget_.largest_load() - std::exchange(largest_load_, budget_.largest_load())).is_positive()) {
         residency_.with_oversized().for_each([this](BrickId id) {
             residency_.edit_rare(id).oversized = {};
             residency_.settle(id);
@@ -20,7 +20,8 @@ void Scheduler::begin(const Conditions &conditions) {
     conditions_ = conditions;
     promised_ = {};
     has_promised_ = has_shed_ = goes_singly_ = needed_room_ = is_over_ = waits_for_room_ = false;
-    held_up_ = stalled_at_ = least_urgent;
+    held_up_ = stalled_at_ = closed_at_ = least_urgent;
+    closed_pools_ = 0;
     excess_ = 0;
 }
 
@@ -35,7 +36,7 @@ bool Scheduler::step() {
         return true;
     }
     is_over_ = true;
-    return has_oversized(true) && residency_.loading_count() == 0 && room_.give_up_outdated(false, true);
+    return has_oversized(true) && !residency_.is_busy() && room_.give_up_outdated(false, true);
 }
 
 // Comes back within the limits, and frees what is kept for writes, or as much of that as is of any use.
@@ -89,7 +90,7 @@ bool Scheduler::serve_whole(Device device) {
     const Batch batch = order_.first_brick(device);
     if (transfer_of(batch, device) > allowance.whole_batch) return false;
     const Weight weight = residency_.weight_to_start(batch.brick, batch.cells);
-    const Outlook outlook = room_.make(promised_ + weight - budget_.room(), least_urgent);
+    const Outlook outlook = room_.make(budget_.lack_for_load(weight, promised_), least_urgent);
     if (outlook == Outlook::coming) admit(batch, device, weight);
     is_tight_ = needed_room_ = outlook == Outlook::none;
     return !is_tight_;
@@ -101,7 +102,7 @@ bool Scheduler::trim(Batch &batch, Device device) {
     Mask taken;
     for (Mask rest = batch.cells; rest.any() && allowed > 0; rest -= taken) {
         const Mask cell = Mask::of(rest.first());
-        if (static_cast<std::uint64_t>(residency_.weight_to_start(batch.brick, cell).budget_bytes) > largest_load_) {
+        if ((residency_.weight_to_start(batch.brick, cell) - largest_load_).is_positive()) {
             RareState &rare = residency_.edit_rare(batch.brick);
             rare.oversized |= cell;
             displace(residency_, batch.brick, cell & rare.outdated);
@@ -116,15 +117,23 @@ bool Scheduler::trim(Batch &batch, Device device) {
 }
 
 void Scheduler::serve_ranked(Device device) {
+    if (closed_pools_ != 0) {
+        Batch waiting = order_.first_brick(device);
+        waiting.cells &= shut_out(waiting.brick) - residency_[waiting.brick].resident;
+        if (waiting.cells.any()) return order_.promise(waiting);
+    }
     Batch batch = order_.first_batch(device);
     if (batch.cells.none() || (batch.urgency > last_of_windows && !conditions_.may_read_ahead) || !trim(batch, device))
         return;
     const Weight weight = residency_.weight_to_start(batch.brick, batch.cells);
-    const Outlook outlook = find_room(batch, promised_ + weight - budget_.room());
+    const Weight lack = budget_.lack_for_load(weight, promised_);
+    const Outlook outlook = find_room(batch, lack);
     if (outlook == Outlook::coming) admit(batch, device, weight);
     if (outlook != Outlook::none) return;
     if (batch.cells.count() > 1) {
         goes_singly_ = true;
+    } else if (const PoolSet pools = room_.short_pools(lack); pools != 0 && conditions_.may_give_up) {
+        close_pools(batch, pools);
     } else {
         stall(batch);
     }
@@ -159,7 +168,7 @@ Scheduler::Outlook Scheduler::find_room(const Batch &batch, const Weight &lack) 
 
 // Starts the batch, or keeps its place while its room comes.
 void Scheduler::admit(const Batch &batch, Device device, const Weight &weight) {
-    const bool starts = !has_promised_ && !(weight - budget_.room()).is_positive();
+    const bool starts = !has_promised_ && !budget_.lack_for_load(weight).is_positive();
     // Generators take only a few at a time, but the room for all that is required can be on its way meanwhile.
     if (starts || device != Device::generators || need_of(batch.urgency) != Need::required)
         conditions_.devices[static_cast<std::size_t>(device)].spend(transfer_of(batch, device));
@@ -186,18 +195,39 @@ void Scheduler::stall(const Batch &batch) {
         // With no room for both versions of a changed chunk, the old one leaves first.
         const Mask outdated = batch.cells & residency_[batch.brick].rare().outdated;
         if (outdated.any()) return displace(residency_, batch.brick, outdated);
-        if (held_up_ >= batch.urgency && room_.give_up_outdated(true, residency_.loading_count() == 0)) return;
+        if (held_up_ >= batch.urgency && room_.give_up_outdated(true, !residency_.is_busy())) return;
         if (held_up_ >= batch.urgency) stalled_at_ = batch.urgency;
     }
     is_over_ = true;
 }
 
-// Whether a cell that is wanted, or else one that a feature demands, is larger than the budget.
+// The rest of the pass goes on without these pools.
+void Scheduler::close_pools(const Batch &batch, PoolSet pools) {
+    waits_for_room_ = waits_for_room_ || batch.urgency <= last_of_windows;
+    closed_pools_ |= pools;
+    closed_at_ = std::min(closed_at_, batch.urgency);
+    order_.promise(batch);
+    if (has_promised_) return;
+    // With no room for both versions of a changed chunk, the old one leaves first.
+    const RareState &rare = residency_[batch.brick].rare();
+    const Mask outdated = (batch.cells & rare.outdated) - rare.displaced - residency_.bricks()[batch.brick].firm();
+    if (outdated.any()) displace(residency_, batch.brick, outdated);
+}
+
+// The cells that bear on a pool in which a more urgent chunk has found no room. Reading ahead takes none of it.
+Mask Scheduler::shut_out(BrickId id) const noexcept {
+    const PoolCosts &costs = residency_[id].rare().pools;
+    const interest::Brick &brick = residency_.bricks()[id];
+    const Mask cells = (costs.costly(closed_pools_) & brick.wanted) | costs.indirect(closed_pools_);
+    return need_of(closed_at_) == Need::required ? cells : cells - brick.required;
+}
+
+// Whether a cell that is wanted, or else one that a feature demands firmly, is larger than the budget.
 bool Scheduler::has_oversized(bool demanded) const noexcept {
     bool any = false;
     residency_.with_oversized().for_each([&](BrickId id) {
         const interest::Brick &brick = residency_.bricks()[id];
-        any = any || ((residency_[id].rare().oversized & brick.wanted).any() && (!demanded || brick.demand != nullptr));
+        any = any || (residency_[id].rare().oversized & (demanded ? brick.firm() : brick.wanted)).any();
     });
     return any;
 }
@@ -214,8 +244,9 @@ void Scheduler::end() {
         order_.set_rules({rules.required_by_view || need_of(first) > Need::required,
                           rules.wanted_by_time || first > last_of_windows});
 
-        const bool is_settled = stalled_at_ != least_urgent || !waits_for_room_;
-        if (is_settled && (was_short || need_of(stalled_at_) == Need::required || has_oversized(false)))
+        const Urgency without_room = std::min(stalled_at_, has_promised_ ? least_urgent : closed_at_);
+        const bool is_settled = without_room != least_urgent || !waits_for_room_;
+        if (is_settled && (was_short || need_of(without_room) == Need::required || has_oversized(false)))
             shortfall_ = room_.shortfall();
     }
     if (!was_short) alarm_bytes_ = std::max({alarm_bytes_, shortfall_, excess_});
@@ -231,7 +262,10 @@ Mask Scheduler::cannot_fit(BrickId id) const noexcept {
     Mask cells = largest_load_ == budget_.largest_load() ? rare.oversized : Mask{};
     if (is_current && stalled_at_ != least_urgent) cells |= state.to_start;
     const Mask at_gate = rare.examined - rare.opened;
-    if (at_gate.none() || !is_current || residency_.loading_count() > 0) return cells;
+    const Mask of_pools = is_current && closed_pools_ != 0 && !has_promised_ ? shut_out(id) : Mask{};
+    cells |= state.to_start & of_pools;
+    if (at_gate.none() || !is_current || residency_.is_busy()) return cells;
+    cells |= at_gate & of_pools;
     if (has_oversized(true) || need_of(stalled_at_) == Need::required) return cells | at_gate;
     return stalled_at_ != least_urgent ? cells | (at_gate - residency_.bricks()[id].required) : cells;
 }

@@ -27,7 +27,8 @@ struct Allowance {
 // Starts loads in order of urgency, as far as their devices and the budget allow.
 //
 // Nothing overtakes a chunk that waits for room. That keeps near cells ahead of far ones, and a displaced chunk from
-// coming straight back. A chunk that waits for its device holds up only that device.
+// coming straight back. A chunk that waits for its device holds up only that device, and one that waits for a pool only
+// those that bear on that pool.
 class Scheduler {
 public:
     Scheduler(Residency &residency, Order &order, Room &room) noexcept
@@ -49,6 +50,10 @@ public:
     // Those of a brick's cells that cannot go on until the host changes something.
     [[nodiscard]] Mask cannot_fit(BrickId id) const noexcept;
     [[nodiscard]] bool waits_for_room() const noexcept { return waits_for_room_; }
+    // The pools that have no room for something required.
+    [[nodiscard]] PoolSet short_pools() const noexcept {
+        return need_of(closed_at_) == Need::required ? closed_pools_ : 0;
+    }
     // False if the last pass was cut short.
     [[nodiscard]] bool has_finished() const noexcept { return is_over_; }
     [[nodiscard]] std::uint64_t shortfall() const noexcept { return shortfall_; }
@@ -67,6 +72,8 @@ private:
     [[nodiscard]] Outlook find_room(const Batch &batch, const Weight &lack);
     void admit(const Batch &batch, Device device, const Weight &weight);
     void stall(const Batch &batch);
+    void close_pools(const Batch &batch, PoolSet pools);
+    [[nodiscard]] Mask shut_out(BrickId id) const noexcept;
     [[nodiscard]] bool has_oversized(bool demanded) const noexcept;
 
     Residency &residency_;
@@ -74,7 +81,7 @@ private:
     Order &order_;
     Room &room_;
     std::vector<Batch> starts_;
-    std::uint64_t largest_load_ = 0;
+    Weight largest_load_;
     bool is_tight_ = false; // A pass has needed more than the cache gave, and that room has not been taken yet.
 
     // Of the pass.
@@ -87,6 +94,8 @@ private:
     bool is_over_ = true;
     Urgency held_up_ = least_urgent; // The most urgent that waits for its device.
     Urgency stalled_at_ = least_urgent;
+    PoolSet closed_pools_ = 0;
+    Urgency closed_at_ = least_urgent;
     std::uint64_t excess_ = 0;
 
     bool waits_for_room_ = false;

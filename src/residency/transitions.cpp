@@ -42,6 +42,8 @@ void located(Residency &residency, BrickId id, const Findings &findings) {
     note_absences(residency, id, fresh - found);
     if (state.rare_state != nullptr || (findings.sourced | findings.saved).any())
         note_origins(residency, id, fresh, findings);
+    if (findings.costs.pools != 0 || state.rare().pools.bytes() > 0)
+        residency.edit_pools(id, [&](PoolCosts &pools) { pools.state(fresh, findings.costs); });
     if (found.any()) {
         Cells &cells = residency.edit_cells(id);
         // A source's chunk is known only by the size that it last had.
@@ -125,6 +127,8 @@ Mask start(Residency &residency, BrickId id, const Mask &cells) {
     missing.for_each([&](std::uint32_t slot) { bytes += table[slot].size; });
     residency.budget().take(bytes);
     residency.set_charged(id, cells & state.rare().costly & residency.bricks()[id].wanted, true);
+    if (state.rare_state != nullptr)
+        state.rare_state->pools.pay(cells & residency.bricks()[id].wanted, residency.budget());
     const Mask started = missing | (cells & state.unprepared);
     residency.set_loading(id, started, true);
     state.jobless |= started;
@@ -161,9 +165,36 @@ void invalidate(Residency &residency, BrickId id, const Mask &cells) {
         rare.failure_told -= cells & rare.corrupt;
         for (Mask *mask : {&rare.failed, &rare.corrupt, &rare.oversized}) *mask -= cells;
         rare.outdated |= cells & state.resident;
-        if (!residency.layer_of(id).has_changes) rare.displaced |= cells & state.resident;
+        if (!residency.layer_of(id).has_changes) rare.displaced |= (cells & state.resident) - rare.withheld;
     }
     residency.settle(id);
+}
+
+void refresh(Residency &residency, BrickId id, const Mask &cells) {
+    const BrickState &state = residency[id];
+    const Mask known = cells & (state.resident | state.absent());
+    if (known.any()) residency.edit_rare(id).withheld |= known;
+    invalidate(residency, id, cells);
+}
+
+void reveal(Residency &residency, BrickId id, const Mask &cells) {
+    residency.edit_rare(id).withheld -= cells;
+    residency.settle(id);
+}
+
+void relocate(Residency &residency, BrickId id, const Mask &cells) {
+    BrickState &state = residency.edit(id);
+    state.located -= cells;
+    state.exists -= cells;
+    residency.settle(id);
+}
+
+void offered(Residency &residency, ChunkId id, std::uint32_t size, bool is_gated) {
+    const BrickId brick = brick_of(id);
+    residency.edit_cells(brick)[slot_of(id)].size = size;
+    residency.edit(brick).loaded.add(slot_of(id));
+    if (is_gated) close_gates(residency, brick, Mask::of(slot_of(id)));
+    residency.settle(brick);
 }
 
 void written(Residency &residency, ChunkId id, std::optional<std::uint32_t> size, bool is_gated) {
@@ -198,6 +229,21 @@ void set_cost(Residency &residency, ChunkId id, std::uint32_t bytes, bool drops)
     residency.settle(brick);
 }
 
+bool set_pool_cost(Residency &residency, ChunkId id, std::size_t pool, std::uint32_t bytes) {
+    bool fits = false;
+    residency.edit_pools(brick_of(id),
+                         [&](PoolCosts &pools) { fits = pools.declare(slot_of(id), pool, bytes, residency.budget()); });
+    residency.edit_rare(brick_of(id)).oversized.remove(slot_of(id));
+    residency.settle(brick_of(id));
+    return fits;
+}
+
+void prolong(Residency &residency, BrickId id, const Mask &cells, bool is_prolonged) {
+    Mask &prolonged = residency.edit_rare(id).prolonged;
+    prolonged = is_prolonged ? prolonged | cells : prolonged - cells;
+    residency.settle(id);
+}
+
 void set_resident_size(Residency &residency, ChunkId id, std::uint32_t size) {
     const BrickState &state = residency[brick_of(id)];
     if (!((state.loaded & state.resident) - state.rare().outdated).has(slot_of(id))) return;
@@ -216,6 +262,11 @@ void examine(Residency &residency, BrickId id, const Mask &cells, const Mask &op
     rare.examined |= cells;
     rare.opened |= opened;
     residency.settle(id);
+}
+
+void set_indirect_pools(Residency &residency, ChunkId id, PoolSet pools) {
+    residency.edit_pools(brick_of(id), [&](PoolCosts &costs) { costs.set_indirect(slot_of(id), pools); });
+    residency.feed().note(brick_of(id), ChangeFeed::bit(ChangeFeed::victims));
 }
 
 } // namespace ows::residency

@@ -11,6 +11,7 @@ struct Findings {
     Mask exists, sourced, saved;
     // For a sourced cell, the size is what the save adds to it.
     Sizes sizes, transfers;
+    BrickCosts costs;
 };
 
 // ---- Results.
@@ -37,10 +38,20 @@ void displace(Residency &residency, BrickId id, const Mask &cells);
 // ---- The host's calls.
 // Forgets what is known of the cells' content, so that they are located again.
 void invalidate(Residency &residency, BrickId id, const Mask &cells);
+// The same for resident cells and absent ones, but the host hears nothing of it until `reveal`.
+void refresh(Residency &residency, BrickId id, const Mask &cells);
+void reveal(Residency &residency, BrickId id, const Mask &cells);
+// The cells' content is the same, but it lies elsewhere now.
+void relocate(Residency &residency, BrickId id, const Mask &cells);
+// After invalidate: here are the cell's bytes, prepared, though it has not been located yet.
+void offered(Residency &residency, ChunkId id, std::uint32_t size, bool is_gated);
 // After invalidate: the host has given the cell's bytes, or deleted it.
 void written(Residency &residency, ChunkId id, std::optional<std::uint32_t> size, bool is_gated);
 // The chunk is resident. With `drops`, the library's copy of its bytes goes.
 void set_cost(Residency &residency, ChunkId id, std::uint32_t bytes, bool drops);
+// The same in a pool. False if it does not fit, and then it waits for room.
+bool set_pool_cost(Residency &residency, ChunkId id, std::size_t pool, std::uint32_t bytes);
+void prolong(Residency &residency, BrickId id, const Mask &cells, bool is_prolonged);
 // What evicting a resident chunk would free, where that is more than its own bytes. It only grows.
 void set_resident_size(Residency &residency, ChunkId id, std::uint32_t size);
 
@@ -48,5 +59,7 @@ void set_resident_size(Residency &residency, ChunkId id, std::uint32_t size);
 // From now on the keeper hears of each change to the brick.
 void follow(Residency &residency, BrickId id);
 void examine(Residency &residency, BrickId id, const Mask &cells, const Mask &opened);
+// Giving the cell up may free memory in these pools, through what its gate waits for.
+void set_indirect_pools(Residency &residency, ChunkId id, PoolSet pools);
 
 } // namespace ows::residency

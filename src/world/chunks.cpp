@@ -81,7 +81,7 @@ void Chunks::set_cost(ChunkId id, std::uint32_t bytes, bool drops_bytes) {
     if (drops_bytes) slots_.drop_shown(id);
     residency::set_cost(residency_, id, 0, drops_bytes);
     loader_.discard();
-    drop_cache([&] { return Weight::of(bytes) - residency_.budget().room(); });
+    drop_cache([&] { return residency_.budget().lack_for_load(Weight::of(bytes)); });
     residency::set_cost(residency_, id, bytes, false);
 }
 

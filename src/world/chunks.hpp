@@ -25,6 +25,10 @@ public:
     [[nodiscard]] bool is_resident(ChunkId id) const noexcept {
         return residency_[brick_of(id)].resident.has(slot_of(id));
     }
+    [[nodiscard]] bool is_usable(ChunkId id) const noexcept {
+        return is_resident(id) && !residency_[brick_of(id)].rare().unusable.has(slot_of(id));
+    }
+    [[nodiscard]] bool has_unusable() const noexcept { return residency_.unusable_count() > 0; }
     [[nodiscard]] const content::Slots &slots() const noexcept { return slots_; }
     [[nodiscard]] const residency::Scheduler &scheduler() const noexcept { return scheduler_; }
     // A feature may set a layer's rules before its first chunk loads.
@@ -35,6 +39,10 @@ public:
     // ---- Holds.
     void hold(ChunkId id, residency::Hold kind) { holds_.add(id, kind); }
     void release(ChunkId id, residency::Hold kind) { holds_.release(id, kind); }
+    // A weaker one, for one user: the hysteresis of these resident cells does not end. It lapses with an evict.
+    void prolong(BrickId id, const Mask &cells, bool is_prolonged) {
+        residency::prolong(residency_, id, cells, is_prolonged);
+    }
 
     // ---- Gates, for their one keeper.
     [[nodiscard]] residency::ChangeFeed &feed() noexcept { return residency_.feed(); }
@@ -42,14 +50,18 @@ public:
     void examine(BrickId id, const Mask &cells, const Mask &opened) {
         residency::examine(residency_, id, cells, opened);
     }
+    void set_indirect_pools(ChunkId id, PoolSet pools) { residency::set_indirect_pools(residency_, id, pools); }
     // The chunk at a gate can never pass.
     void fail(ChunkId id, std::string message);
+
+    // Opens the second gate, behind which a delivered chunk waits in a layer that is not usable at its load.
+    void set_usable(ChunkId id) { residency_.set_usable(id, true); }
 
     // ---- Demands.
     // The brick stays for as long as the world does.
     [[nodiscard]] BrickId keep_brick(const Key &brick_key);
     // least_urgent withdraws it. It takes effect at the next `settle`.
-    void demand(ChunkId id, Urgency urgency) { bricks_.set_demand(id, urgency); }
+    void demand(ChunkId id, Urgency urgency, bool is_firm) { bricks_.set_demand(id, urgency, is_firm); }
     // Brings the states into line with what is asked for.
     void settle() {
         if (bricks_.has_changes()) residency_.settle_interest();
@@ -68,6 +80,10 @@ public:
 
     // ---- Memory.
     void set_cost(ChunkId id, std::uint32_t bytes, bool drops_bytes);
+    // False if it does not fit.
+    bool set_pool_cost(ChunkId id, std::size_t pool, std::uint32_t bytes) {
+        return residency::set_pool_cost(residency_, id, pool, bytes);
+    }
     void set_resident_size(ChunkId id, std::uint32_t size) { residency::set_resident_size(residency_, id, size); }
     // Drops cached chunks until a write of this weight fits. False if it still does not.
     bool make_room_for_write(const residency::Weight &weight);

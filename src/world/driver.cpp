@@ -2,6 +2,8 @@
 
 #include "platform/file.hpp"
 
+#include <bit>
+
 namespace ows::world {
 namespace {
 
@@ -143,13 +145,16 @@ void Driver::wait(std::uint64_t observer, double timeout_s) {
     const platform::Deadline deadline(timeout_s);
     for (bool is_first = true;; is_first = false) {
         const bool delivered = step(WakePolicy::waiting, never);
-        const State state = readiness(observer, true).state;
+        const State state = features_.any(&Feature::holds_up_waits) ? State::pending : readiness(observer, true).state;
         if (state == State::ready) return;
         streamer_.favour(observer, is_first);
         const bool has_event = events_.has_event();
         if (has_event && settings_.on_event == nullptr) ask_for_poll();
         if ((!has_event && state != State::pending) || deadline.passed()) refuse_wait(readiness(observer));
-        if (!has_event && !streamer_.can_locate() && !(delivered && executor_.live_jobs() == 0)) idle(deadline);
+        const bool needs_host = !has_event && streamer_.chunks().has_unusable();
+        if (!has_event && !streamer_.can_locate() && !((delivered || needs_host) && executor_.live_jobs() == 0))
+            idle(deadline);
+        if (needs_host) throw Error(OWS_UPLOAD_FIRST, "Uploads are waiting. Finish some, then make this call again.");
     }
 }
 
@@ -157,6 +162,11 @@ void Driver::refuse_wait(const residency::Readiness &readiness) const {
     const std::string failure = readiness.failure != no_id ? streamer_.chunks().slots().failure(readiness.failure) : "";
     if (readiness.state == State::failed) throw Error(OWS_ERROR_CORRUPT, failure);
     if (readiness.state == State::cannot_fit) {
+        if (const PoolSet pools = streamer_.chunks().scheduler().short_pools(); pools != 0) {
+            throw Error(OWS_ERROR_BUDGET, "The required chunks do not fit in pool " +
+                                              std::to_string(std::countr_zero(pools)) +
+                                              ". Raise its budget with ows_pool_set, or shrink the required radius.");
+        }
         const bool is_total = budget_.room().total_bytes < budget_.room().budget_bytes;
         const std::string limit =
             is_total ? "total_limit_bytes of " + std::to_string(budget_.total_limit()) + " leaves. Raise that"

@@ -70,6 +70,7 @@ ows_event EventQueue::plain_evict() const noexcept {
 inline EventQueue::Step EventQueue::take_transition(const residency::Event &news, ows_event &event) {
     Transition transition{news.kind, news.id};
     event.key = chunks_.bricks().key_of(news.id);
+    event.urgency = news.urgency;
     describe(transition, event);
     try {
         features_.each(&Feature::on_transition, transition, event);

@@ -1,5 +1,7 @@
 #include "world/explain.hpp"
 
+#include "interest/ranking.hpp"
+
 namespace ows::world {
 namespace {
 
@@ -15,14 +17,18 @@ Explanation explain_resident(const interest::Brick &brick, const residency::Bric
     const residency::RareState &rare = state.rare();
     if (rare.frozen.has(slot)) return {OWS_CHUNK_RESIDENT, "It is marked, and stays until it has been written."};
     if (rare.locked.has(slot)) return {OWS_CHUNK_RESIDENT, "A lock holds its region, and it stays until that ends."};
-    if (rare.held.has(slot) || (brick.demand != nullptr && brick.demand->cells.has(slot)))
-        return {OWS_CHUNK_RESIDENT, "Something needs it."};
+    if (rare.unusable.has(slot) && !state.leaving.has(slot))
+        return {OWS_CHUNK_UPLOADING, "It has been delivered, and waits for ows_chunk_set_usable."};
+    if (rare.held.has(slot) || brick.firm().has(slot)) return {OWS_CHUNK_RESIDENT, "Something needs it."};
     if (rare.displaced.has(slot)) return {OWS_CHUNK_EVICTING, "It is making room for a more urgent chunk."};
     if (state.leaving.has(slot)) return {OWS_CHUNK_EVICTING, "Its evict waits for frame time or a poll."};
     if ((brick.kept - brick.wanted).has(slot))
         return {OWS_CHUNK_LINGERING, "It is within the hysteresis distance of a window."};
+    if ((rare.prolonged - brick.wanted).has(slot))
+        return {OWS_CHUNK_LINGERING, "The chunk that is to take its place is not usable yet."};
     if (!brick.wanted.has(slot))
         return {OWS_CHUNK_LINGERING, "It left the last window less than the hysteresis time ago."};
+    if (brick.demand != nullptr) return {OWS_CHUNK_RESIDENT, "It has been requested, and stays while there is room."};
     if (rare.outdated.has(slot)) return {OWS_CHUNK_RESIDENT, "It is in a window, and its new bytes are on their way."};
     return {OWS_CHUNK_RESIDENT, "It is in a window."};
 }
@@ -48,7 +54,7 @@ Explanation explain_undelivered(const Chunks &chunks, ChunkId id) {
         return {OWS_CHUNK_NEEDS_ASSETS, "It waits for the assets that it needs."};
     if (state.admitted().has(slot)) return {OWS_CHUNK_UNDELIVERED, "Its load event waits for frame time or a poll."};
     if (chunks.scheduler().cannot_fit(brick_of(id)).has(slot))
-        return {OWS_CHUNK_NO_ROOM, "More urgent chunks leave no room for it in the budget."};
+        return {OWS_CHUNK_NO_ROOM, "More urgent chunks leave no room for it in the budget, or in a pool."};
     if (chunks.scheduler().waits_for_room())
         return {OWS_CHUNK_NO_ROOM, "It waits for memory that is being given back."};
     return {OWS_CHUNK_QUEUED, "It waits behind more urgent loads."};
@@ -58,12 +64,19 @@ Explanation explain_undelivered(const Chunks &chunks, ChunkId id) {
 
 ows_chunk_info explain(const Chunks &chunks, const Key &key) {
     ows_chunk_info info{};
+    info.urgency = least_urgent;
     Explanation explanation = unwanted;
     if (const ChunkId id = chunks.find(key); id != no_id) {
         const interest::Brick &brick = chunks.bricks()[brick_of(id)];
         const residency::BrickState &state = chunks.state(brick_of(id));
         const std::uint32_t slot = slot_of(id);
-        info.wanted_by = info.required_by = brick.demand != nullptr && brick.demand->cells.has(slot) ? 1 : 0;
+        info.wanted_by = brick.demand != nullptr && brick.demand->cells.has(slot) ? 1 : 0;
+        info.required_by = brick.firm().has(slot) ? 1 : 0;
+        interest::Ranks ranks;
+        interest::rank(brick, Mask::of(slot), {true, true}, ranks);
+        info.urgency = ranks[slot];
+        for (std::size_t pool = 0; pool < most_pools; ++pool)
+            info.pool_bytes[pool] = state.rare().pools.cost(pool, slot);
         for (const interest::Claim &claim : brick.claims) {
             info.wanted_by += claim.wanted.has(slot) ? 1 : 0;
             info.required_by += claim.required.has(slot) ? 1 : 0;

@@ -4,6 +4,7 @@
 #include "residency/arrivals.hpp"
 #include "save/journal.hpp"
 
+#include <algorithm>
 #include <deque>
 
 namespace ows::world {
@@ -42,6 +43,8 @@ public:
     // The same for work that no chunk waits for.
     virtual bool do_chore() { return false; }
     virtual void on_invalidate() {}
+    // The host can use a resident chunk that it could not before.
+    virtual void on_usable(ChunkId /*id*/) {}
 
     // ---- Events.
     // It may change the event. An evict then waits behind the events that this gives rise to, and a load goes first.
@@ -56,6 +59,8 @@ public:
 
     // ---- Readiness.
     [[nodiscard]] virtual bool holds_up_readiness() const noexcept { return false; }
+    // True while it has something under way that a loading screen should cover.
+    [[nodiscard]] virtual bool holds_up_waits() const noexcept { return false; }
     // Chunks that every observer waits for.
     [[nodiscard]] virtual std::span<const ChunkId> required_chunks() const noexcept { return {}; }
 
@@ -73,10 +78,16 @@ public:
 // The features of one world, in the order in which they are called.
 class Features {
 public:
+    // A feature is called after those of an earlier turn, and after those of its own turn that were added before.
+    enum class Turn : std::uint8_t { first, early, usual };
+
     template <class Kind>
-    Kind &add(std::unique_ptr<Kind> feature, bool goes_first = false) {
+    Kind &add(std::unique_ptr<Kind> feature, Turn turn = Turn::usual) {
         Kind &added = *feature;
-        all_.insert(goes_first ? all_.begin() : all_.end(), std::move(feature));
+        turns_.reserve(turns_.size() + 1);
+        const auto place = std::ranges::upper_bound(turns_, turn);
+        all_.insert(all_.begin() + (place - turns_.begin()), std::move(feature));
+        turns_.insert(place, turn);
         return added;
     }
 
@@ -98,10 +109,11 @@ public:
 
 private:
     std::vector<std::unique_ptr<Feature>> all_;
+    std::vector<Turn> turns_;
 };
 
 // An event with nothing in it.
-constexpr ows_event blank_event{0, OWS_OK, {}, nullptr, 0, nullptr, "", 0, 0, {}};
+constexpr ows_event blank_event{0, OWS_OK, {}, nullptr, 0, nullptr, "", 0, 0, 0, {}};
 
 // An event that concerns no chunk's life cycle.
 struct Notice {

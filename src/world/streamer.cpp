@@ -44,6 +44,7 @@ void Streamer::merge(double time_s, predict::Moment moment, exec::TimeSlice &sli
     frame_s_ = moment.frame_s;
     moment.is_roomy = slots_.resident_bytes() + residency_.host_bytes() <= budget_.capacity() / 2;
     moment.is_full = scheduler_.waits_for_room();
+    moment.has_optional_demands = bricks_.has_optional_demands();
     residency_.set_time(time_s);
     forecaster_.observe(moment, devices_.timings(settings_.lookahead_s));
     merger_.merge_moves(time_s);
@@ -180,11 +181,11 @@ bool Streamer::schedule(exec::TimeSlice &slice, bool is_caught_up) {
     fruitless_passes_ = has_got_on ? 0 : fruitless_passes_ + (is_held_up ? 1 : 0);
     make_jobs();
     if (const std::uint64_t over = scheduler_.take_alarm(); over > 0) {
-        notices_.push_back(
-            {.kind = OWS_EVENT_OVER_BUDGET,
-             .status = OWS_ERROR_BUDGET,
-             .text = "The required chunks and the declared costs exceed the budget. Raise it, or shrink a radius.",
-             .size = over});
+        notices_.push_back({.kind = OWS_EVENT_OVER_BUDGET,
+                            .status = OWS_ERROR_BUDGET,
+                            .text = "The required chunks and the declared costs exceed the budget, or a pool's. Raise "
+                                    "it, or shrink a radius.",
+                            .size = over});
     }
     return has_answers;
 }

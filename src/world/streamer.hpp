@@ -118,7 +118,7 @@ private:
     BrickId next_to_unlocate_ = 0;
     bool lacks_index_room_ = false;
     bool has_new_jobs_ = false;
-    mutable Spans scratch_;
+    mutable std::array<Spans, 2> scratch_;
 };
 
 } // namespace ows::world

@@ -87,7 +87,8 @@ void World::sync_layers() {
 }
 
 void World::check_layers_open() const {
-    if (has_fixed_layers_) throw Error(OWS_ERROR_STATE, "Add layers and generators before the first observer.");
+    if (has_fixed_layers_)
+        throw Error(OWS_ERROR_STATE, "Add layers, their rules and generators before the first observer.");
 }
 
 std::uint32_t World::add_layer(pack::LayerInfo info, ows_request_fn source, void *user, std::uint32_t source_bytes) {
@@ -211,6 +212,13 @@ void World::fill(const Key &min, const Key &max, const save::OnProgress &on_prog
 void World::invalidate(const Key &min, const Key &max) {
     features_.each(&Feature::on_invalidate);
     chunks().invalidate(min, max);
+}
+
+void World::set_usable(const Key &key) {
+    const ChunkId id = resident_chunk(key);
+    if (chunks().is_usable(id)) return;
+    chunks().set_usable(id);
+    features_.each(&Feature::on_usable, id);
 }
 
 void World::set_budget(std::uint64_t bytes) {

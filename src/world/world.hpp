@@ -37,6 +37,7 @@ public:
                             std::uint32_t source_bytes = 0);
     // Returns the number of the last.
     std::uint32_t add_spaces(std::span<const std::string> names);
+    [[nodiscard]] bool has_open_layers() const noexcept { return !has_fixed_layers_; }
     void check_layers_open() const;
     // From now on other threads may come in through the world lock. The first throws if that cannot be.
     void check_sharing() const;
@@ -47,6 +48,7 @@ public:
     void set_observer(std::uint64_t observer, interest::ObserverSpec spec);
     void invalidate(const Key &min, const Key &max);
     void set_budget(std::uint64_t bytes);
+    void set_usable(const Key &key);
     std::uint64_t retain(const Key &key);
     // The newest bytes, as far as they are known without a read.
     [[nodiscard]] ChunkView peek(const Key &key) const;
@@ -67,6 +69,7 @@ public:
     [[nodiscard]] WorldLock &lock() const noexcept { return lock_; }
     [[nodiscard]] OutOfMemoryLatch &latch() const noexcept { return latch_; }
     [[nodiscard]] residency::Budget &budget() noexcept { return budget_; }
+    [[nodiscard]] const residency::Budget &budget() const noexcept { return budget_; }
     [[nodiscard]] io::Payloads &payloads() noexcept { return payloads_; }
     [[nodiscard]] io::WorldFiles &files() noexcept { return files_; }
     [[nodiscard]] pack::Catalog &catalog() noexcept { return catalog_; }

@@ -32,7 +32,7 @@ TEST_CASE("when a device's latency rises, the world is on time again within two 
 }
 
 TEST_CASE("an optional source that is slow, or never answers, makes no required read late") {
-    const ows_layer_radius optional{1, 0, 4, OWS_NONE, 0, {}};
+    const ows_layer_radius optional{1, 0, 4, OWS_NONE, 0, 0, {}};
     const auto late_frames_beside = [&](double source_latency_s) {
         Journey journey(long_road(), {1e-4, walk_bytes_per_s});
         journey.open();

@@ -14,7 +14,7 @@ struct Crowd {
     interest::Merger merger{observers, bricks, 0};
 
     std::uint64_t add(double x) {
-        return observers.add({.shape = Shape::box, .position = {x, 0.5, 0}, .reach = {{100, 100, 1, {1, 1, 0}}}});
+        return observers.add({.position = {x, 0.5, 0}, .reach = {{100, 100, 1, 0, Shape::box, {1, 1, 0}}}});
     }
     [[nodiscard]] std::size_t wanted_cells() const {
         std::size_t cells = 0;
@@ -58,8 +58,7 @@ TEST_CASE("however little an observer moves, its claims are the cells within its
         interest::Observers observers(round % 2, 1);
         interest::Merger merger(observers, bricks, 2);
         Vec3 at{between(-9, 9), between(-9, 9), between(-9, 9)};
-        const std::uint64_t walker =
-            observers.add({.shape = shape, .position = at, .reach = {{radius, required, 1, side}}});
+        const std::uint64_t walker = observers.add({.position = at, .reach = {{radius, required, 1, 0, shape, side}}});
         const auto distance_to = [&](const Key &cell) {
             const auto gap = [&](std::size_t axis, double number) {
                 const double low = number * side[axis];

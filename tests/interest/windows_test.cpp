@@ -188,7 +188,7 @@ TEST_CASE("each layer has its own radius, and each space its own chunks") {
     host.add_source("sound", {8, 8, 8});
     std::uint32_t cave = 0;
     REQUIRE(ows_space_add(host.world, "cave", &cave, nullptr) == OWS_OK);
-    const std::array<ows_layer_radius, 2> layers{{{1, 0, 6, 1, 0, {}}, {2, OWS_LAYER_SKIP, 0, 0, 0, {}}}};
+    const std::array<ows_layer_radius, 2> layers{{{1, 0, 6, 1, 0, 0, {}}, {2, OWS_LAYER_SKIP, 0, 0, 0, 0, {}}}};
     ows_observer_desc desc = Host::observer({1, 2, 3}, 25, OWS_SHAPE_SPHERE);
     desc.layers = layers.data();
     desc.layer_count = 2;

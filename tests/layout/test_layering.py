@@ -20,10 +20,11 @@ PURE_USES = ("base", "grid", "owstream", *PURE)
 IMPURE = re.compile(r"thread|mutex|shared_mutex|condition_variable|future|chrono|ctime|filesystem|fstream|.*[./].*")
 # The other features that a feature builds on.
 FEATURE_USES = {
-    "entities": ["assets"],
+    "entities": ["assets", "shows"],
     "generators": ["scopes"],
     "scopes": ["entities", "regions"],
-    "visibility": ["detail", "entities"],
+    "states": ["shows"],
+    "visibility": ["entities", "shows"],
 }
 # All that a feature sees of the world.
 FEATURE_VIEW = ("world/feature.hpp", "world/chunks.hpp", "world/chunk_access.hpp", "world/edits.hpp")

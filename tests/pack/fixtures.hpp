@@ -42,6 +42,8 @@ public:
                                        bytes.size(),
                                        names.data(),
                                        static_cast<std::uint32_t>(names.size()),
+                                       0,
+                                       nullptr,
                                        0};
         return ows_pack_add_chunk(pack, &desc, &error);
     }
@@ -55,6 +57,8 @@ public:
                                        bytes.size(),
                                        names.data(),
                                        static_cast<std::uint32_t>(names.size()),
+                                       0,
+                                       nullptr,
                                        0};
         return ows_pack_add_asset(pack, &desc, &error);
     }

@@ -45,7 +45,7 @@ TEST_CASE("a rejected add leaves no trace in the pack") {
     CHECK(writer.chunk(cell(0), "x", {}, 2) == OWS_ERROR_UNSUPPORTED);
     CHECK(writer.chunk(cell(0), "x", {"fine", "\xFF"}) == OWS_ERROR_ARGUMENT);
     CHECK(writer.asset("far", "x", {}, OWS_PACK_ASSET_EXTERNAL) == OWS_ERROR_ARGUMENT);
-    ows_pack_chunk_desc chunk{sizeof(chunk), 0, {}, nullptr, 1, nullptr, 0, 0};
+    ows_pack_chunk_desc chunk{sizeof(chunk), 0, {}, nullptr, 1, nullptr, 0, 0, nullptr, 0};
     CHECK(ows_pack_add_chunk(writer.pack, &chunk, nullptr) == OWS_ERROR_ARGUMENT);
     chunk.data = "x";
     CHECK(ows_pack_add_chunk(nullptr, &chunk, nullptr) == OWS_ERROR_ARGUMENT);

@@ -48,6 +48,7 @@ void Game::describe(Observer &observer) {
                           reach.radius,
                           reach.required,
                           static_cast<std::uint32_t>(reach.levels),
+                          0,
                           {}});
     }
     for (int layer = 0; layer < layer_count; ++layer) {

@@ -82,7 +82,7 @@ double bytes_for_each(const std::string &save, const std::function<ows_status(ow
     const ows_layer_desc plain{sizeof(plain), 0, "plain", {cell_units, cell_units, 0}, nullptr, nullptr, 1, 0};
     std::uint32_t entity_layer = 0;
     REQUIRE(ows_layer_add(world, &plain, nullptr, nullptr) == OWS_OK);
-    const ows_entity_layer_desc herd{sizeof(herd), 0, "things", {cell_units, cell_units, 0}, 0};
+    const ows_entity_layer_desc herd{sizeof(herd), 0, "things", {cell_units, cell_units, 0}, 0, 0, 0};
     REQUIRE(ows_entity_layer_add(world, &herd, &entity_layer, nullptr) == OWS_OK);
     const auto ours = [] { return heap_bytes() - static_cast<double>(sqlite3_memory_used()); };
     double before = 0;

@@ -44,7 +44,7 @@ public:
     }
     std::uint32_t add_entity_layer(const char *name) {
         std::uint32_t number = 0;
-        const ows_entity_layer_desc layer{sizeof layer, 0, name, {10, 10, 0}, 0};
+        const ows_entity_layer_desc layer{sizeof layer, 0, name, {10, 10, 0}, 0, 0, 0};
         ok(ows_entity_layer_add(world, &layer, &number, &error));
         return number;
     }

@@ -86,7 +86,7 @@ TEST_CASE("queries in their steady state allocate nothing, and write no more tha
     ows_entity entity{};
     entity.cell.layer = 1;
     std::vector<std::uint64_t> ids(count);
-    const ows_entity_layer_desc things{sizeof things, 0, "things", {10, 10, 0}, 0};
+    const ows_entity_layer_desc things{sizeof things, 0, "things", {10, 10, 0}, 0, 0, 0};
     REQUIRE(ows_entity_layer_add(world, &things, nullptr, nullptr) == OWS_OK);
     REQUIRE(ows_entity_spawn(world, std::vector(count, entity).data(), count, ids.data(), nullptr) == OWS_OK);
     auto observer = sized<ows_observer_desc>();

@@ -5,7 +5,7 @@ world_tests = executable(
   '../exec/devices_test.cpp',
   '../features/assets/assets_test.cpp',
   '../features/assets/optional_assets_test.cpp',
-  '../features/detail/detail_test.cpp',
+  '../features/shows/detail_test.cpp',
   '../features/origin/origin_test.cpp',
   '../interest/model_test.cpp',
   '../interest/windows_test.cpp',

@@ -83,7 +83,7 @@ void bench_entities(Results &results) {
     constexpr std::uint32_t count = 10000;
     const ScratchSave save(results, "bench.save");
     World world(small_pack(results), save.desc());
-    const ows_entity_layer_desc things{sizeof things, 0, "things", {4, 4, 0}, 0};
+    const ows_entity_layer_desc things{sizeof things, 0, "things", {4, 4, 0}, 0, 0, 0};
     std::uint32_t layer = 0;
     ok(ows_entity_layer_add(world.get(), &things, &layer, last_error()));
 

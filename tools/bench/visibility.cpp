@@ -128,7 +128,8 @@ struct CulledScene {
         ows_layer_radius ground{};
         ground.flags = OWS_LAYER_SKIP;
         std::uint32_t layer = 0;
-        const ows_entity_layer_desc things{sizeof things, 0, "things", {cell_size[0], cell_size[1], cell_size[2]}, 0};
+        const ows_entity_layer_desc things{
+            sizeof things, 0, "things", {cell_size[0], cell_size[1], cell_size[2]}, 0, 0, 0};
         ok(ows_entity_layer_add(world.get(), &things, &layer, last_error()));
         entities = scatter_entities(layer, cell_size[0]);
         ok(ows_entity_spawn(world.get(), entities.data(), scene_entities, ids.data(), last_error()));

@@ -5,6 +5,7 @@ enum {
   OWS_OK = 0,
   OWS_POLL_FIRST = 1,
   OWS_STARTED = 2,
+  OWS_UPLOAD_FIRST = 3,
   OWS_ERROR_ARGUMENT = -1,
   OWS_ERROR_STALE_HANDLE = -2,
   OWS_ERROR_STATE = -3,
@@ -33,6 +34,7 @@ enum {
   OWS_MAX_OBSERVERS = 65535,
   OWS_MAX_PATCHES = 255,
   OWS_MAX_LODS = 16,
+  OWS_MAX_POOLS = 4,
   OWS_MAX_NAME_BYTES = 1024,
   OWS_MAX_CHUNK_BYTES = 1073741824,
   OWS_MAX_SAVED_BYTES = 268435456,
@@ -65,7 +67,11 @@ enum {
   OWS_EVENT_HIDE = 12,
   OWS_EVENT_LATE_WARNING = 13,
   OWS_EVENT_RECORDING_FAILED = 14,
-  OWS_EVENT_SAVE_DAMAGED = 15
+  OWS_EVENT_SAVE_DAMAGED = 15,
+  OWS_EVENT_ASSET_CHANGE = 16,
+  OWS_EVENT_MOUNTED = 17,
+  OWS_EVENT_RESTORED = 18,
+  OWS_EVENT_SWITCHED = 19
 };
 typedef struct ows_event {
   uint32_t kind;
@@ -77,7 +83,8 @@ typedef struct ows_event {
   const char *text;
   uint64_t handle;
   uint64_t count;
-  uint64_t reserved[3];
+  uint64_t urgency;
+  uint64_t reserved[2];
 } ows_event;
 typedef void (*ows_event_fn)(void *user, ows_world *world, const ows_event *event);
 typedef struct ows_allocator {
@@ -167,6 +174,8 @@ ows_status ows_world_close(ows_world *world, double timeout_s, ows_error *error)
 ows_status ows_world_abandon(ows_world *world, void (*on_released)(void *user), void *user, ows_error *error);
 ows_status ows_world_set_budget(ows_world *world, uint64_t budget_bytes, ows_error *error);
 ows_status ows_world_invalidate(ows_world *world, const ows_key *min, const ows_key *max, ows_error *error);
+ows_status ows_world_mount(ows_world *world, const char *path, uint64_t *out_ticket, ows_error *error);
+ows_status ows_world_restore(ows_world *world, const char *path, uint64_t *out_ticket, ows_error *error);
 typedef struct ows_portal {
   double from[3];
   double to[3];
@@ -188,6 +197,8 @@ typedef struct ows_world_info {
   const ows_portal *portals;
   uint64_t portal_count;
   uint64_t seed;
+  uint32_t pool_count;
+  uint32_t reserved;
 } ows_world_info;
 ows_status ows_world_get_info(const ows_world *world, ows_world_info *out_info, ows_error *error);
 typedef struct ows_stats {
@@ -238,6 +249,14 @@ typedef struct ows_layer_desc {
 } ows_layer_desc;
 ows_status ows_layer_add(ows_world *world, const ows_layer_desc *desc, uint32_t *out_layer, ows_error *error);
 ows_status ows_layer_find(const ows_world *world, const char *name, uint32_t *out_layer, ows_error *error);
+enum {
+  OWS_LAYER_BY_BOUNDS = 1
+};
+enum {
+  OWS_LAYER_ON = 0,
+  OWS_LAYER_PRELOADED = 1,
+  OWS_LAYER_OFF = 2
+};
 typedef struct ows_layer_info {
   uint32_t struct_size;
   uint32_t lod_count;
@@ -248,6 +267,8 @@ typedef struct ows_layer_info {
   double cell_size[3];
   int32_t min_cell[3];
   int32_t max_cell[3];
+  uint32_t flags;
+  uint32_t state;
 } ows_layer_info;
 ows_status ows_layer_get_info(const ows_world *world, uint32_t layer, ows_layer_info *out_info, ows_error *error);
 ows_status ows_space_add(ows_world *world, const char *name, uint32_t *out_space, ows_error *error);
@@ -273,8 +294,23 @@ typedef struct ows_layer_radius {
   double radius;
   double required_radius;
   uint32_t lod_count;
-  uint32_t reserved[3];
+  int32_t priority;
+  uint32_t reserved[2];
 } ows_layer_radius;
+enum {
+  OWS_WINDOW_HEIGHT = 1
+};
+typedef struct ows_window_shape {
+  uint32_t layer;
+  uint32_t flags;
+  double axis_radii[3];
+  double lod_radii[15];
+  double ground[2];
+  uint64_t reserved[4];
+} ows_window_shape;
+enum {
+  OWS_OBSERVER_LISTED_ONLY = 1
+};
 typedef struct ows_observer_desc {
   uint32_t struct_size;
   uint32_t space;
@@ -286,6 +322,9 @@ typedef struct ows_observer_desc {
   const ows_layer_radius *layers;
   uint32_t layer_count;
   uint32_t lod_count;
+  const ows_window_shape *shapes;
+  uint32_t shape_count;
+  uint32_t flags;
 } ows_observer_desc;
 ows_status ows_observer_add(ows_world *world, const ows_observer_desc *desc, ows_observer *out_observer, ows_error *error);
 ows_status ows_observer_set(ows_world *world, ows_observer observer, const ows_observer_desc *desc, ows_error *error);
@@ -338,7 +377,8 @@ enum {
   OWS_CHUNK_CACHED = 10,
   OWS_CHUNK_RETRYING = 11,
   OWS_CHUNK_CORRUPT = 12,
-  OWS_CHUNK_NEEDS_ASSETS = 13
+  OWS_CHUNK_NEEDS_ASSETS = 13,
+  OWS_CHUNK_UPLOADING = 14
 };
 typedef struct ows_chunk_info {
   uint32_t struct_size;
@@ -350,6 +390,8 @@ typedef struct ows_chunk_info {
   void *prepared;
   uint64_t host_bytes;
   const char *reason;
+  uint64_t urgency;
+  uint64_t pool_bytes[4];
 } ows_chunk_info;
 ows_status ows_chunk_get_info(const ows_world *world, const ows_key *key, ows_chunk_info *out_info, ows_error *error);
 ows_status ows_chunk_retain(ows_world *world, const ows_key *key, uint64_t *out_handle, ows_error *error);
@@ -423,8 +465,14 @@ typedef struct ows_pack_layer_desc {
   uint64_t metadata_size;
   uint32_t element_bytes;
   uint32_t row_elements;
+  uint32_t flags;
+  uint32_t state;
 } ows_pack_layer_desc;
 ows_status ows_pack_add_layer(ows_pack *pack, const ows_pack_layer_desc *desc, uint32_t *out_layer, ows_error *error);
+typedef struct ows_pool_cost {
+  const char *pool;
+  uint64_t bytes;
+} ows_pool_cost;
 enum {
   OWS_PACK_CHUNK_DELETED = 1
 };
@@ -437,6 +485,8 @@ typedef struct ows_pack_chunk_desc {
   const char * const *assets;
   uint32_t asset_count;
   uint32_t reserved;
+  const ows_pool_cost *costs;
+  uint64_t cost_count;
 } ows_pack_chunk_desc;
 ows_status ows_pack_add_chunk(ows_pack *pack, const ows_pack_chunk_desc *desc, ows_error *error);
 enum {
@@ -452,6 +502,8 @@ typedef struct ows_pack_asset_desc {
   const char * const *assets;
   uint32_t asset_count;
   uint32_t reserved;
+  const ows_pool_cost *costs;
+  uint64_t cost_count;
 } ows_pack_asset_desc;
 ows_status ows_pack_add_asset(ows_pack *pack, const ows_pack_asset_desc *desc, ows_error *error);
 ows_status ows_pack_add_portal(ows_pack *pack, const ows_portal *portal, ows_error *error);
@@ -481,6 +533,34 @@ ows_status ows_chunk_read_assets(ows_world *world, const char * const **out_name
 ows_status ows_record_list(const ows_world *world, const char *after, const char **names, uint32_t capacity, uint32_t *out_count, ows_error *error);
 typedef void (*ows_damage_fn)(void *user, const ows_key *key, const char *message);
 ows_status ows_world_verify(ows_world *world, ows_damage_fn on_damage, ows_progress_fn on_progress, void *user, ows_error *error);
+enum {
+  OWS_RULES_UPLOADS = 1
+};
+typedef struct ows_layer_rules {
+  uint32_t struct_size;
+  uint32_t flags;
+  const uint32_t *stands_for;
+  uint64_t stands_for_count;
+} ows_layer_rules;
+ows_status ows_layer_set_rules(ows_world *world, uint32_t layer, const ows_layer_rules *rules, ows_error *error);
+ows_status ows_chunk_set_usable(ows_world *world, const ows_key *key, ows_error *error);
+ows_status ows_pool_set(ows_world *world, const char *name, uint64_t budget_bytes, uint32_t *out_pool, ows_error *error);
+typedef struct ows_pool_info {
+  uint32_t struct_size;
+  uint32_t reserved;
+  const char *name;
+  uint64_t budget_bytes;
+  uint64_t used_bytes;
+  uint64_t peak_bytes;
+} ows_pool_info;
+ows_status ows_pool_get_info(const ows_world *world, uint32_t pool, ows_pool_info *out_info, ows_error *error);
+ows_status ows_chunk_set_pool_cost(ows_world *world, const ows_key *key, uint32_t pool, uint64_t bytes, ows_error *error);
+ows_status ows_asset_request(ows_world *world, const char *name, int32_t priority, uint64_t *out_handle, ows_error *error);
+typedef struct ows_layer_state {
+  uint32_t layer;
+  uint32_t state;
+} ows_layer_state;
+ows_status ows_layer_switch(ows_world *world, const ows_layer_state *states, uint32_t count, uint64_t *out_ticket, ows_error *error);
 enum {
   OWS_VOLUME_FRUSTUM = 0,
   OWS_VOLUME_BOX = 1,
@@ -544,7 +624,8 @@ typedef struct ows_entity {
   uint32_t size;
   uint32_t asset_count;
   uint32_t flags;
-  uint32_t reserved[3];
+  float distance;
+  uint32_t reserved[2];
 } ows_entity;
 typedef struct ows_entity_layer_desc {
   uint32_t struct_size;
@@ -552,6 +633,8 @@ typedef struct ows_entity_layer_desc {
   const char *name;
   double cell_size[3];
   double position_interval_s;
+  uint32_t flags;
+  uint32_t reserved2;
 } ows_entity_layer_desc;
 ows_status ows_entity_layer_add(ows_world *world, const ows_entity_layer_desc *desc, uint32_t *out_layer, ows_error *error);
 ows_status ows_entity_spawn(ows_world *world, const ows_entity *entities, uint32_t count, uint64_t *out_ids, ows_error *error);

@@ -9,6 +9,11 @@ ChunkId AssetUsers::cell_of(std::uint32_t asset) {
     return chunk_id(brick, asset % brick_cells);
 }
 
+void AssetUsers::demand(std::uint32_t asset) {
+    const Urgency of_users = assets_[asset].urgency;
+    chunks_.demand(cell_of(asset), std::min(of_users, assets_[asset].wish), of_users != least_urgent);
+}
+
 void AssetUsers::apply_last() {
     const std::uint32_t number = changed_.back();
     changed_.pop_back();
@@ -16,7 +21,7 @@ void AssetUsers::apply_last() {
     const bool is_demanded = asset.staying > 0;
     if (is_demanded != (asset.urgency != least_urgent)) {
         asset.urgency = is_demanded ? last_of(Need::foreseen) : least_urgent;
-        chunks_.demand(cell_of(number), asset.urgency);
+        demand(number);
         while (asset.waiters != no_id) waiters_.pop(asset.waiters);
         for (const std::uint32_t need : schema_.assets[number].needs)
             change(need, is_demanded ? 1 : -1, is_demanded ? 1 : -1);
@@ -31,8 +36,9 @@ void AssetUsers::hurry_with_needs(std::uint32_t asset, Urgency urgency) {
     for (to_hurry_.push_back(asset); !to_hurry_.empty();) {
         const std::uint32_t number = to_hurry_.back();
         to_hurry_.pop_back();
-        if (assets_[number].urgency <= urgency || is_resident(number)) continue;
-        chunks_.demand(cell_of(number), assets_[number].urgency = urgency);
+        if (assets_[number].urgency <= urgency || is_usable(number)) continue;
+        assets_[number].urgency = urgency;
+        demand(number);
         const std::vector<std::uint32_t> &needs = schema_.assets[number].needs;
         to_hurry_.insert(to_hurry_.end(), needs.begin(), needs.end());
     }

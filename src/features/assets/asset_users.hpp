@@ -9,6 +9,8 @@ namespace ows::assets {
 //
 // An asset is demanded while it has a user that is staying. With only users that are leaving it is held, so its memory
 // counts as coming, and its evict follows theirs. A demanded asset is a user of those that it needs.
+//
+// An asset that is only wished for can be displaced, and uses those that it needs as a chunk does.
 class AssetUsers {
 public:
     AssetUsers(world::Chunks &chunks, const pack::Schema &schema)
@@ -30,7 +32,12 @@ public:
     // Makes an asset that is still to come, and those that it needs, at least this urgent. It stays so while it is
     // demanded: too urgent an asset only displaces its own users sooner.
     void hurry(std::uint32_t asset, Urgency urgency) {
-        if (assets_[asset].urgency > urgency && !is_resident(asset)) hurry_with_needs(asset, urgency);
+        if (assets_[asset].urgency > urgency && !is_usable(asset)) hurry_with_needs(asset, urgency);
+    }
+    // least_urgent withdraws it.
+    void wish(std::uint32_t asset, Urgency urgency) {
+        assets_[asset].wish = urgency;
+        demand(asset);
     }
 
     [[nodiscard]] ChunkId cell_of(std::uint32_t asset);
@@ -41,6 +48,13 @@ public:
     [[nodiscard]] bool is_resident(std::uint32_t asset) const noexcept {
         return state_of(asset).resident.has(asset % brick_cells);
     }
+    // Uploaded, and not on its way out.
+    [[nodiscard]] bool is_usable(std::uint32_t asset) const noexcept {
+        const residency::RareState &rare = state_of(asset).rare();
+        return is_resident(asset) && !rare.unusable.has(asset % brick_cells) &&
+               !rare.displaced.has(asset % brick_cells);
+    }
+
     // The chunks that wait for an asset to arrive. They may be stale.
     void add_waiter(std::uint32_t asset, ChunkId id) { waiters_.push(assets_[asset].waiters, id); }
     void take_waiters(std::uint32_t asset, std::vector<ChunkId> &ids) {
@@ -54,12 +68,14 @@ public:
 private:
     struct Asset {
         std::uint32_t users = 0, staying = 0;
-        Urgency urgency = least_urgent; // Of its demand.
+        Urgency urgency = least_urgent; // Of its users' demand.
+        Urgency wish = least_urgent;
         std::uint32_t waiters = no_id;
         bool is_held = false;
     };
 
     void apply_last();
+    void demand(std::uint32_t asset);
     void hurry_with_needs(std::uint32_t asset, Urgency urgency);
 
     world::Chunks &chunks_;

@@ -16,29 +16,12 @@ constexpr Urgency unasked_urgency = urgency_of(Need::wanted, 0);
 constexpr std::size_t links_per_step = 256;
 constexpr std::size_t links_per_change = 6;
 
-// Each asset comes before those that it needs.
-std::vector<std::uint32_t> users_first(const std::deque<pack::AssetInfo> &assets) {
-    std::vector<std::uint32_t> users(assets.size());
-    for (const pack::AssetInfo &asset : assets) {
-        for (const std::uint32_t need : asset.needs) ++users[need];
-    }
-    std::vector<std::uint32_t> order;
-    for (std::uint32_t asset = 0; asset < assets.size(); ++asset) {
-        if (users[asset] == 0) order.push_back(asset);
-    }
-    for (std::size_t next = 0; next < order.size(); ++next) {
-        for (const std::uint32_t need : assets[order[next]].needs) {
-            if (--users[need] == 0) order.push_back(need);
-        }
-    }
-    return order;
-}
-
 } // namespace
 
 Assets::Assets(world::Chunks &chunks, const pack::Schema &schema, const content::Origins &origins, bool are_prepared,
                std::uint64_t handle_salt)
-    : chunks_(chunks), schema_(schema), origins_(origins), users_(chunks, schema), acquired_(handle_salt) {
+    : chunks_(chunks), schema_(schema), origins_(origins), users_(chunks, schema), acquired_(handle_salt),
+      requests_(users_, mix_bits(~handle_salt)) {
     residency::Layer &layer = chunks.layer(asset_layer);
     layer.cell_size = asset_cell_size;
     layer.has_hysteresis = false;
@@ -68,7 +51,7 @@ std::uint64_t Assets::acquire(std::uint32_t asset) {
 
 bool Assets::release(std::uint64_t handle) {
     const std::uint32_t *asset = acquired_.find(handle);
-    if (asset == nullptr) return false;
+    if (asset == nullptr) return requests_.release(handle);
     users_.change(*asset, -1, -1);
     acquired_.erase(handle);
     users_.apply();
@@ -81,6 +64,7 @@ void Assets::resume() {
 }
 
 void Assets::wind_down() {
+    requests_.release_all();
     acquired_.for_each([this](std::uint64_t handle, std::uint32_t) { release(handle); });
     if (!std::exchange(uses_residents_, false)) return;
     for (const std::uint32_t asset : residents_) users_.change(asset, -1, -1);
@@ -126,9 +110,33 @@ void Assets::set_needs(ChunkId id, std::span<const std::uint32_t> assets) {
     drop_shown(brick, slot_of(id));
     brick.needs[slot_of(id)].shown = list;
     brick.shown.set(slot_of(id), list != no_id);
+    tell_pools(id, brick.needs[slot_of(id)]);
     chunks_.follow(brick_of(id));
     users_.apply();
     for (; list != no_id; list = lists_[list].next) users_.hurry(lists_[list].number, unasked_urgency);
+}
+
+// A short pool takes its room from the chunks whose assets fill it.
+void Assets::tell_pools(ChunkId id, const Needs &needs) {
+    if (pools_.empty()) return;
+    PoolSet pools = 0;
+    for (std::uint32_t link : {needs.coming, needs.shown}) {
+        for (; link != no_id; link = lists_[link].next) pools |= pools_.of(lists_[link].number);
+    }
+    chunks_.set_indirect_pools(id, pools);
+}
+
+void Assets::begin_update(double /*played_s*/) {
+    const bool is_short = chunks_.scheduler().waits_for_room() || chunks_.scheduler().shortfall() > 0;
+    if (!is_short || !std::exchange(pools_are_stale_, false)) return;
+    pools_.gather();
+    for (BrickId id = 0; id < followed_.size(); ++id) {
+        const Followed *brick = find(id);
+        if (brick == nullptr) continue;
+        ((brick->coming | brick->shown) & chunks_.state(id).holding()).for_each([&](std::uint32_t slot) {
+            tell_pools(chunk_id(id, slot), brick->needs[slot]);
+        });
+    }
 }
 
 // ---- The gates.
@@ -163,6 +171,7 @@ void Assets::examine(BrickId id, const Mask &cells) {
         Needs &needs = brick.needs[slot];
         free_list(needs.coming, false);
         needs = {list, needs.shown, list};
+        tell_pools(chunk_id(id, slot), needs);
         return true;
     });
     brick.coming |= examined;
@@ -191,7 +200,7 @@ bool Assets::advance(ChunkId id, Needs &needs) {
     for (; needs.awaited != no_id; ++links_seen_) {
         const auto [asset, next] = lists_[needs.awaited];
         const residency::BrickState &state = users_.state_of(asset);
-        if (state.resident.has(asset % brick_cells)) {
+        if (users_.is_usable(asset)) {
             needs.awaited = next;
             continue;
         }
@@ -272,6 +281,11 @@ void Assets::open_gates() {
 
 // ---- Events.
 
+void Assets::on_usable(ChunkId id) {
+    const Key key = chunks_.bricks().key_of(id);
+    if (key.layer == asset_layer) users_.take_waiters(static_cast<std::uint32_t>(key.x), to_advance_);
+}
+
 void Assets::on_transition(world::Transition &transition, ows_event &event) {
     const ChunkId id = transition.id;
     if (event.key.layer == asset_layer) {
@@ -309,8 +323,8 @@ void Assets::revise_shutdown_events(std::deque<ows_event> &events) {
 }
 
 world::MemoryUse Assets::memory() const noexcept {
-    return {users_.bytes() + acquired_.bytes() + spares_.bytes() + lists_.bytes() + bytes_of(followed_) +
-            bytes_of(to_advance_)};
+    return {users_.bytes() + requests_.bytes() + acquired_.bytes() + spares_.bytes() + lists_.bytes() +
+            bytes_of(followed_) + bytes_of(to_advance_)};
 }
 
 } // namespace ows::assets

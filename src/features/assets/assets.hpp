@@ -1,11 +1,13 @@
 #pragma once
 
+#include "features/assets/asset_pools.hpp"
 #include "features/assets/asset_users.hpp"
+#include "features/assets/requests.hpp"
 #include "world/feature.hpp"
 
 namespace ows::assets {
 
-// Streams the assets that something needs, and keeps the gates: a chunk passes once its assets have been delivered.
+// Streams the assets that something needs, and keeps the gates: a chunk passes once its assets are usable.
 //
 // An asset is a cell of a reserved layer, so it shares the life of a chunk. A chunk uses the assets of the bytes that
 // wait at its gate, and of those that the host has.
@@ -18,12 +20,19 @@ public:
     std::uint64_t acquire(std::uint32_t asset);
     // False for a stale handle.
     bool release(std::uint64_t handle);
+    [[nodiscard]] Requests &requests() noexcept { return requests_; }
+    // The host has declared a cost for it.
+    void note_cost(std::uint32_t asset, std::size_t pool) {
+        pools_are_stale_ = pools_.add(asset, pool) || pools_are_stale_;
+    }
 
     // ---- For other features.
-    [[nodiscard]] bool is_resident(std::uint32_t asset) const noexcept { return users_.is_resident(asset); }
+    [[nodiscard]] bool is_usable(std::uint32_t asset) const noexcept { return users_.is_usable(asset); }
     // Replaces the assets that a resident chunk uses.
     void set_needs(ChunkId id, std::span<const std::uint32_t> assets);
 
+    void begin_update(double played_s) override;
+    void on_usable(ChunkId id) override;
     bool catch_up() override;
     [[nodiscard]] bool has_work() override;
     void on_transition(world::Transition &transition, ows_event &event) override;
@@ -57,7 +66,8 @@ private:
     void examine(BrickId id, const Mask &cells);
     [[nodiscard]] std::uint32_t list_needs(ChunkId id);
     void hurry(BrickId id, const Mask &cells);
-    // True once all that the chunk needs is resident.
+    void tell_pools(ChunkId id, const Needs &needs);
+    // True once all that the chunk needs is usable.
     [[nodiscard]] bool advance(ChunkId id, Needs &needs);
     void open_gates();
     void fail(ChunkId id, ChunkId corrupt_asset);
@@ -68,6 +78,9 @@ private:
     const content::Origins &origins_;
     AssetUsers users_;
     SlotMap<std::uint32_t> acquired_;
+    Requests requests_;
+    AssetPools pools_{schema_};
+    bool pools_are_stale_ = false;
     std::vector<std::uint32_t> residents_; // Those that the packs mark so.
     std::vector<ChunkId> resident_cells_;
     bool uses_residents_ = false;

@@ -26,7 +26,7 @@ void Entities::put(const Given &entity, io::Payload *copy) {
     journal_.note_change();
     if (is_spawned(view.id)) journal_.use_id(view.id - first_spawned_id);
     bool on_map = false;
-    const Key cell = cell_at({0, 0, 0, space, layer, 0}, view.position, on_map);
+    const Key cell = cell_at(grid_for(space, layer, view.bounds, view.distance), view.position, on_map);
     const Slot known = table_.find(view.id);
     const Slot slot = known != no_slot ? known : table_.add(view.id, cell);
     Record &record = table_[slot];

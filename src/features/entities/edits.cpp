@@ -67,6 +67,7 @@ void Entities::describe(Record &record, const View &view, io::Payload *payload, 
     retire(record);
     record.look = look;
     record.bounds = view.bounds;
+    record.distance = view.distance;
     record.payload = payload;
     record.data = data;
     record.size = static_cast<std::uint32_t>(view.data.size());
@@ -94,11 +95,9 @@ void Entities::note_change(Slot slot, What what) {
 void Entities::place(Slot slot, std::uint16_t space, const Vec3 &position) {
     Record &record = table_[slot];
     record.position = position;
-    Key grid = record.cell;
-    grid.space = space;
     bool on_map = false;
-    const Key cell = cell_at(grid, position, on_map);
-    if (on_map || space != record.cell.space) move_to(slot, cell);
+    const Key cell = cell_at(grid_for(space, record.cell.layer, record.bounds, record.distance), position, on_map);
+    if (on_map || space != record.cell.space || cell.lod != record.cell.lod) move_to(slot, cell);
 }
 
 void Entities::move_to(Slot slot, const Key &cell) {
@@ -123,7 +122,8 @@ void Entities::spawn_copied(std::span<const Given> entities, std::span<io::Paylo
     for (std::size_t i = 0; i < entities.size(); ++i) {
         const auto &[view, space, layer] = entities[i];
         bool on_map = false;
-        const Slot slot = table_.add(first_id + i, cell_at({0, 0, 0, space, layer, 0}, view.position, on_map));
+        const Slot slot = table_.add(
+            first_id + i, cell_at(grid_for(space, layer, view.bounds, view.distance), view.position, on_map));
         Record &record = table_[slot];
         take_copy(record, view, copies[i]);
         record.position = view.position;

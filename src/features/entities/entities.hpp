@@ -3,6 +3,8 @@
 #include "base/change_list.hpp"
 #include "features/assets/assets.hpp"
 #include "features/entities/unsaved_entities.hpp"
+#include "features/shows/shows.hpp"
+#include "format/entity_levels.hpp"
 #include "world/edits.hpp"
 
 namespace ows::entities {
@@ -35,6 +37,9 @@ public:
 
     // Gives the engine the rules of a layer of entities.
     void adopt_layer(std::uint32_t number) noexcept;
+    // From now on, in the layers that it has enabled, only the cells that it shows have active entities.
+    void follow(const shows::Shows &shows) noexcept { shows_ = &shows; }
+    void reconsider_cell(const Key &cell, bool is_swap);
     void name_all_assets() noexcept { looks_.name_all_assets(); }
     void set_position_interval(std::uint8_t layer, double interval_s) {
         unsaved_.set_position_interval(layer, interval_s);
@@ -84,7 +89,9 @@ public:
     bool do_chore() override;
     [[nodiscard]] bool has_work() override { return !stale_needs_.empty(); }
     void on_transition(world::Transition &transition, ows_event &event) override;
+    void on_usable(ChunkId id) override;
     [[nodiscard]] bool has_event() override { return has_queued(); }
+    [[nodiscard]] bool is_mid_swap() override { return is_swapping_ && has_event(); }
     bool next_event(ows_event &event) override;
     void expire() override;
     [[nodiscard]] bool holds_up_readiness() const noexcept override {
@@ -107,7 +114,15 @@ private:
     // An entity of a stored cell, with the slot of its record if it has been reverted.
     using VisitOwned = std::function<void(const View &, Slot reverted, bool is_row)>;
 
-    [[nodiscard]] const Vec3 &cell_size_of(const Key &cell) const noexcept { return cell_sizes_[cell.layer]; }
+    [[nodiscard]] Vec3 cell_size_of(const Key &cell) const noexcept {
+        return scaled(cell_sizes_[cell.layer], 1U << cell.lod);
+    }
+    // The space, layer and level of the cells that an entity of this size belongs in.
+    [[nodiscard]] Key grid_for(std::uint16_t space, std::uint8_t layer, const std::array<float, 6> &bounds,
+                               float distance) const noexcept {
+        return {0,     0,     0,
+                space, layer, is_by_bounds_[layer] ? level_for(bounds, distance, cell_sizes_[layer]) : std::uint8_t{0}};
+    }
     // The cells that entities may be in.
     [[nodiscard]] CellBox map_of(const Key &grid) const;
     // The cell at a position, or the nearest one on the map; `on_map` tells which.
@@ -146,6 +161,7 @@ private:
     void asset_shown();
     [[nodiscard]] bool has_queued() const noexcept { return next_queued_ < queued_.size(); }
     [[nodiscard]] bool has_assets(const Record &record) const noexcept;
+    [[nodiscard]] bool is_open(const Key &cell) const noexcept;
     [[nodiscard]] bool should_show(const Record &record) const noexcept;
     void reconsider(Slot slot);
     [[nodiscard]] bool fill_batch(std::vector<ows_entity> &batch);
@@ -168,7 +184,9 @@ private:
     world::OutOfMemoryLatch &latch_;
     world::Notices &notices_;
     assets::Assets *const assets_; // Null in a world that has none.
+    const shows::Shows *shows_ = nullptr;
     std::array<Vec3, 256> cell_sizes_{};
+    std::bitset<256> is_by_bounds_;
     Looks looks_;
     Table table_;
     StaleCells stale_{origins_, chunks_, table_};
@@ -177,6 +195,7 @@ private:
 
     std::vector<Slot> queued_;
     std::size_t next_queued_ = 0;
+    bool is_swapping_ = false;         // Those that are queued go in this update.
     std::vector<Slot> without_assets_; // May be stale, like `kept_`.
     Ring<Slot> kept_;          // Saved and inactive, and not let go of yet, as when a load under way has left them out.
     std::size_t kept_due_ = 0; // Those at its front, which this update is to look at.

@@ -37,7 +37,7 @@ Key Entities::cell_at(Key grid, const Vec3 &position, bool &on_map) const {
         on_map = on_map && nearest == exact;
         cell[axis] = static_cast<std::int32_t>(nearest);
     }
-    return {cell[0], cell[1], cell[2], grid.space, grid.layer, 0};
+    return {cell[0], cell[1], cell[2], grid.space, grid.layer, grid.lod};
 }
 
 } // namespace ows::entities

@@ -14,6 +14,7 @@ ows_entity Entities::to_host(const Record &record) const noexcept {
     entity.asset_count = static_cast<std::uint32_t>(record.look->names.size());
     entity.data = record.data;
     entity.size = record.size;
+    entity.distance = record.distance;
     bool on_map = well_inside(record.position, record.cell, cell_size_of(record.cell));
     if (!on_map) static_cast<void>(cell_at(record.cell, record.position, on_map));
     entity.flags =

@@ -22,6 +22,7 @@ void point_at(ows_event &event, std::uint32_t kind, std::span<const ows_entity> 
 void Entities::adopt_layer(std::uint32_t number) noexcept {
     residency::Layer &layer = chunks_.layer(number);
     cell_sizes_[number] = layer.cell_size;
+    is_by_bounds_[number] = is_by_bounds(schema_.layers[number].format, schema_.layers[number].parameters);
     layer.has_changes = layer.is_prepared = false;
     // The smallest entities take about a third as much in a chunk as in the table.
     layer.expansion = 3;
@@ -94,6 +95,16 @@ void Entities::on_transition(world::Transition &transition, ows_event &event) {
     transition.kind == Kind::load ? shown(transition.id, event.key, *transition.payload) : hidden(event.key);
 }
 
+void Entities::on_usable(ChunkId id) {
+    const Key key = chunks_.bricks().key_of(id);
+    if (key.layer == asset_layer && awaited_assets_.contains(static_cast<std::uint32_t>(key.x))) asset_shown();
+}
+
+void Entities::reconsider_cell(const Key &cell, bool is_swap) {
+    table_.for_each_in(cell, [this](Slot slot) { reconsider(slot); });
+    is_swapping_ = is_swapping_ || (is_swap && has_queued());
+}
+
 void Entities::activate(const Key &cell, io::Payload &payload, const View &view, Slot reverted, bool is_row) {
     // It comes back when its disappearance is over.
     if (reverted != no_slot && table_[reverted].is_in_events()) return;
@@ -149,21 +160,25 @@ void Entities::asset_shown() {
 }
 
 bool Entities::has_assets(const Record &record) const noexcept {
-    return std::ranges::all_of(record.look->numbers, [&](std::uint32_t asset) { return assets_->is_resident(asset); });
+    return std::ranges::all_of(record.look->numbers, [&](std::uint32_t asset) { return assets_->is_usable(asset); });
+}
+
+bool Entities::is_open(const Key &cell) const noexcept {
+    return table_.is_shown(cell) && (shows_ == nullptr || !shows_->is_enabled(cell.layer) || shows_->is_shown(cell));
 }
 
 bool Entities::should_show(const Record &record) const noexcept {
-    return !record.destroyed && table_.is_shown(record.cell) && has_assets(record);
+    return !record.destroyed && is_open(record.cell) && has_assets(record);
 }
 
 // Queues the record if the host's idea of it is out of date.
 void Entities::reconsider(Slot slot) {
     Record &record = table_[slot];
     const bool should = should_show(record);
-    if (!should && !record.destroyed && table_.is_shown(record.cell)) {
+    if (!should && !record.destroyed && is_open(record.cell)) {
         without_assets_.push_back(slot);
         for (const std::uint32_t asset : record.look->numbers) {
-            if (!assets_->is_resident(asset)) awaited_assets_.insert(asset);
+            if (!assets_->is_usable(asset)) awaited_assets_.insert(asset);
         }
     }
     if (should != record.told && !std::exchange(record.queued, true)) queued_.push_back(slot);
@@ -233,6 +248,7 @@ bool Entities::next_event(ows_event &event) {
         throw;
     }
     if (!has_queued()) queued_.resize(next_queued_ = 0);
+    is_swapping_ = is_swapping_ && has_queued();
     if (batch.empty()) return false;
     ++batches_out_;
     point_at(event, appears ? OWS_EVENT_ENTITIES_APPEAR : OWS_EVENT_ENTITIES_DISAPPEAR, batch);

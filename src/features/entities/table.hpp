@@ -38,6 +38,7 @@ struct Record {
     io::Payload *payload = nullptr; // A reference to what holds `data`: its cell's, or one of its own.
     Look *look = nullptr;
     std::array<float, 6> bounds{};
+    float distance = 0;
     Slot previous = no_slot, next = no_slot; // In its cell.
 
     [[nodiscard]] bool is_unsaved() const noexcept { return change != nullptr || is_adrift; }

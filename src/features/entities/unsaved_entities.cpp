@@ -22,12 +22,12 @@ public:
             save::Changes::Entity &entity = changes.entities.emplace_back(
                 save::Changes::Entity{change.id, change.action, to_save(change.cell), change.position, {}, {}, now_s});
             if (change.detail == nullptr) return;
-            const auto &[place, from, is_unseen, bounds, look, payload, data] = *change.detail;
+            const auto &[place, from, is_unseen, bounds, distance, look, payload, data] = *change.detail;
             entity.origin = to_save(from);
             if (look == nullptr) return;
             names.assign(look->given.begin(), look->given.end());
             body.clear();
-            append_body({change.id, {}, bounds, look->type, names, data}, body);
+            append_body({change.id, {}, bounds, look->type, names, data, distance}, body);
             entity.body = changes.keep(body);
         });
     }
@@ -51,6 +51,7 @@ void UnsavedEntities::take_body(Change::Detail &detail, const Record &record) no
     io::Payload *payload = io::Payloads::share(record.payload);
     drop_body(detail);
     detail.bounds = record.bounds;
+    detail.distance = record.distance;
     detail.look = record.look;
     ++detail.look->users;
     detail.payload = payload;

@@ -12,6 +12,7 @@ struct Change {
         Key from = nowhere;     // Where it was stored before.
         bool is_unseen = false; // Any cell may have an older version of it.
         std::array<float, 6> bounds{};
+        float distance = 0;
         Look *look = nullptr;           // Null unless it has a body. It is a user.
         io::Payload *payload = nullptr; // A reference to what holds `data`.
         std::span<const std::byte> data{};

@@ -1,6 +1,7 @@
 #include "features/generators/generators.hpp"
 
 #include "features/generators/generator_scope.hpp"
+#include "format/entity_levels.hpp"
 
 namespace ows::scopes {
 
@@ -25,8 +26,14 @@ int Generators::chain_from(std::uint32_t layer, std::uint32_t added, const Recip
 void Generators::check(std::uint32_t layer, const Recipe &recipe) const {
     const std::deque<pack::LayerInfo> &layers = schema_.layers;
     require(!origins_.layer(layer).fills_gaps(), "That layer has a generator or a source already.");
+    const auto refuse_by_bounds = [](const pack::LayerInfo &info) {
+        require(!entities::is_by_bounds(info.format, info.parameters),
+                "A generator can neither make nor read a layer that streams by bounds.");
+    };
+    refuse_by_bounds(layers[layer]);
     for (const ows_generator_input &input : recipe.inputs) {
         require(input.layer < layers.size(), "An input's layer is not one of this world's.");
+        refuse_by_bounds(layers[input.layer]);
         require(input.reach <= OWS_MAX_GENERATOR_REACH, "An input's reach is at most 16 cells.");
         require(origins_.layer(input.layer).source == nullptr, "A layer with a source cannot be an input.");
         for (std::size_t axis = 0; axis < 3; ++axis) {

@@ -1,5 +1,7 @@
 #include "features/regions/region_grid.hpp"
 
+#include "format/entity_levels.hpp"
+
 #include "base/error.hpp"
 
 #include <owstream/regions.h>
@@ -39,6 +41,8 @@ RegionGrid::RegionGrid(const pack::Schema &schema, std::span<const std::uint32_t
     for (const std::uint32_t layer : layers) {
         require(layer < schema.layers.size(), "That layer is not one of this world's.");
         require(layers_[layer].bit == 0, "A layer is listed twice.");
+        require(!entities::is_by_bounds(schema.layers[layer].format, schema.layers[layer].parameters),
+                "A layer that streams by bounds cannot be in regions, since its large entities lie in none.");
         layer_bits_ |= layers_[layer].bit = std::uint64_t{1} << order_.size();
         order_.push_back(static_cast<std::uint8_t>(layer));
         for (std::size_t axis = 0; axis < 3 && size == Vec3{}; ++axis)

@@ -28,12 +28,12 @@ ChunkView view_of(const LooseChunk &chunk) noexcept {
 }
 
 EntityCopy::EntityCopy(const entities::View &view, const Key &home)
-    : id(view.id), cell(home), position(view.position), bounds(view.bounds), type(view.type),
+    : id(view.id), cell(home), position(view.position), bounds(view.bounds), distance(view.distance), type(view.type),
       assets(view.assets.begin(), view.assets.end()), data(view.data.begin(), view.data.end()) {}
 
 EntityCopy::EntityCopy(const ows_entity &entity)
-    : id(entity.id), cell(entity.cell), position(std::to_array(entity.position)), flags(entity.flags),
-      type(entity.type), assets(entity.assets, entity.assets + entity.asset_count),
+    : id(entity.id), cell(entity.cell), position(std::to_array(entity.position)), distance(entity.distance),
+      flags(entity.flags), type(entity.type), assets(entity.assets, entity.assets + entity.asset_count),
       data(static_cast<const std::byte *>(entity.data), static_cast<const std::byte *>(entity.data) + entity.size) {
     std::ranges::copy(entity.bounds_max, std::ranges::copy(entity.bounds_min, bounds.begin()).out);
 }
@@ -60,6 +60,7 @@ std::span<const ows_entity> EntityListing::assign(std::vector<EntityCopy> copies
         entity.data = copy.data.data();
         entity.size = static_cast<std::uint32_t>(copy.data.size());
         entity.flags = copy.flags;
+        entity.distance = copy.distance;
     }
     return entities_;
 }

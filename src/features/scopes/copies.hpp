@@ -21,6 +21,7 @@ struct EntityCopy {
     Key cell;
     Vec3 position;
     std::array<float, 6> bounds{};
+    float distance = 0;
     std::uint32_t flags = 0;
     std::string type;
     std::vector<std::string> assets;

@@ -10,10 +10,10 @@ bool VisibleChunks::host_has(ChunkId id) const noexcept {
            (!origins_.has_rows(brick) || chunks_.slots().shown(id).payload->host_size() > 0);
 }
 
-void VisibleChunks::drop_hidden(const detail::Detail &detail, Finds &finds, std::size_t first) const {
+void VisibleChunks::drop_hidden(const shows::Shows &shows, Finds &finds, std::size_t first) const {
     std::size_t kept = first;
     for (std::size_t i = first; i < finds.values.size(); ++i) {
-        if (!detail.is_shown(chunks_.bricks().key_of(static_cast<ChunkId>(finds.values[i])))) continue;
+        if (!shows.is_shown(chunks_.bricks().key_of(static_cast<ChunkId>(finds.values[i])))) continue;
         if (finds.with_depths) finds.depths[kept] = finds.depths[i];
         finds.values[kept++] = finds.values[i];
     }
@@ -38,7 +38,7 @@ void VisibleChunks::refresh(ChunkId id) {
     forest_.set(id, {0, 0, 0, key.space, key.layer, key.lod}, size, box, id);
 }
 
-void VisibleChunks::search(Volume volume, const Choice &choice, const detail::Detail *detail, Finds &finds) {
+void VisibleChunks::search(Volume volume, const Choice &choice, const shows::Shows *shows, Finds &finds) {
     changes_.drain(chunk_id(chunks_.bricks().id_limit(), 0), [&](ChunkId id) { refresh(id); });
     if (parting_ != no_id) refresh(parting_);
     parting_ = chunks_.parting();
@@ -55,7 +55,7 @@ void VisibleChunks::search(Volume volume, const Choice &choice, const detail::De
             const Key tree{0, 0, 0, choice.space, static_cast<std::uint8_t>(number), static_cast<std::uint8_t>(lod)};
             forest_.search(tree, flat, finds);
         }
-        if (detail != nullptr && detail->is_enabled(number) && !choice.hidden_too) drop_hidden(*detail, finds, first);
+        if (shows != nullptr && shows->is_enabled(number) && !choice.hidden_too) drop_hidden(*shows, finds, first);
     }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/change_list.hpp"
-#include "features/detail/detail.hpp"
+#include "features/shows/shows.hpp"
 #include "grid/box_forest.hpp"
 
 namespace ows::visibility {
@@ -22,13 +22,13 @@ public:
     // The chunk has had an event.
     void note(ChunkId id) { changes_.note(id); }
     // `detail` is null in a world that shows no levels.
-    void search(Volume volume, const Choice &choice, const detail::Detail *detail, Finds &finds);
+    void search(Volume volume, const Choice &choice, const shows::Shows *shows, Finds &finds);
     [[nodiscard]] std::size_t bytes() const noexcept { return forest_.bytes(); }
 
 private:
     [[nodiscard]] bool host_has(ChunkId id) const noexcept;
     void refresh(ChunkId id);
-    void drop_hidden(const detail::Detail &detail, Finds &finds, std::size_t first) const;
+    void drop_hidden(const shows::Shows &shows, Finds &finds, std::size_t first) const;
 
     const world::Chunks &chunks_;
     const pack::Schema &schema_;

@@ -30,7 +30,7 @@ std::uint64_t big_endian(ByteView bytes) noexcept {
 
 void write_cell(FieldWriter &fields, const Key &cell) {
     for (const std::int32_t coordinate : {cell.x, cell.y, cell.z}) fields.signed_number(coordinate);
-    fields.number((std::uint64_t{cell.space} << 8U) | cell.layer);
+    fields.number((std::uint64_t{cell.lod} << 24U) | (std::uint64_t{cell.space} << 8U) | cell.layer);
 }
 
 Key read_cell(FieldReader &fields) {
@@ -40,6 +40,8 @@ Key read_cell(FieldReader &fields) {
     const std::uint64_t grid = fields.number();
     cell.space = static_cast<std::uint16_t>(grid >> 8U);
     cell.layer = static_cast<std::uint8_t>(grid);
+    expect(grid >> 24U < OWS_MAX_LODS, "a cell's level is wrong");
+    cell.lod = static_cast<std::uint8_t>(grid >> 24U);
     return cell;
 }
 

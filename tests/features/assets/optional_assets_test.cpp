@@ -30,7 +30,7 @@ TEST_CASE(
     SUBCASE("when the ground's window is wider than its required part") { beyond_required = 1; }
     SUBCASE("when only reading ahead brings the ground in time") {}
     const auto late_frames = [&](bool wants_props) {
-        const ows_layer_radius props{1, wants_props ? 0U : std::uint32_t{OWS_LAYER_SKIP}, 6, OWS_NONE, 0, {}};
+        const ows_layer_radius props{1, wants_props ? 0U : std::uint32_t{OWS_LAYER_SKIP}, 6, OWS_NONE, 0, 0, {}};
         Journey journey(pack, {0.005, 100e6});
         // It holds the ground's window twice over, but not the seven models of the props' window.
         journey.desc.budget_bytes = 1024 * 1024;

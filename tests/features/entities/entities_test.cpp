@@ -199,7 +199,7 @@ TEST_CASE("a layer that no pack has holds spawned entities anywhere") {
         Game game;
         game.start("", dir.path("s"));
         game.add_source("ground", {10, 10, 0});
-        ows_entity_layer_desc added{sizeof added, 0, "things", {10, 10, 0}, 0};
+        ows_entity_layer_desc added{sizeof added, 0, "things", {10, 10, 0}, 0, 0, 0};
         std::uint32_t layer = 0;
         game.ok(ows_entity_layer_add(game.world, &added, &layer, &game.error));
         REQUIRE(layer == things_layer);
