@@ -39,6 +39,14 @@ pack::PackOptions read_pack_options(const ows_pack_desc &desc) {
     return options;
 }
 
+std::vector<pack::PoolCost> read_pool_costs(const ows_pool_cost *costs, std::uint64_t count) {
+    require(count <= OWS_MAX_POOLS, "desc.cost_count must be at most 4, since a pack has at most 4 pools.");
+    std::vector<pack::PoolCost> read;
+    for (const ows_pool_cost &cost : read_array(costs, static_cast<std::size_t>(count), "desc.costs"))
+        read.push_back({view_name(cost.pool, "The pool of each of desc.costs"), cost.bytes});
+    return read;
+}
+
 } // namespace
 
 std::vector<std::string> read_asset_names(const char *const *names, std::uint32_t count) {
@@ -81,6 +89,7 @@ ows_status ows_pack_add_layer(ows_pack *pack, const ows_pack_layer_desc *desc, u
         spec.cell_size = {layer.cell_size[0] + 0.0, layer.cell_size[1] + 0.0, layer.cell_size[2] + 0.0};
         spec.element_bytes = layer.element_bytes;
         spec.row_elements = layer.row_elements;
+        spec.state = layer.state;
         const uint32_t number = non_null(pack, "pack").draft().add_layer(spec);
         if (out_layer != nullptr) *out_layer = number;
     });
@@ -92,9 +101,10 @@ ows_status ows_pack_add_chunk(ows_pack *pack, const ows_pack_chunk_desc *desc, o
         refuse_unknown_pack_flags(chunk.flags & ~uint32_t{OWS_PACK_CHUNK_DELETED});
         const auto bytes = read_content(chunk.data, chunk.size, OWS_MAX_CHUNK_BYTES, "desc.data");
         const auto assets = read_asset_names(chunk.assets, chunk.asset_count);
+        const auto costs = read_pool_costs(chunk.costs, chunk.cost_count);
         non_null(pack, "pack")
             .draft()
-            .add_chunk({chunk.key, bytes, assets, (chunk.flags & OWS_PACK_CHUNK_DELETED) != 0});
+            .add_chunk({chunk.key, bytes, assets, (chunk.flags & OWS_PACK_CHUNK_DELETED) != 0, costs});
     });
 }
 
@@ -104,9 +114,10 @@ ows_status ows_pack_add_asset(ows_pack *pack, const ows_pack_asset_desc *desc, o
         refuse_unknown_pack_flags(asset.flags & ~uint32_t{OWS_PACK_ASSET_RESIDENT | OWS_PACK_ASSET_EXTERNAL});
         const auto bytes = read_content(asset.data, asset.size, OWS_MAX_CHUNK_BYTES, "desc.data");
         const auto needs = read_asset_names(asset.assets, asset.asset_count);
-        const pack::AssetSpec spec{read_name(asset.name, "desc.name"), bytes, needs,
-                                   (asset.flags & OWS_PACK_ASSET_RESIDENT) != 0,
-                                   (asset.flags & OWS_PACK_ASSET_EXTERNAL) != 0};
+        const auto costs = read_pool_costs(asset.costs, asset.cost_count);
+        const pack::AssetSpec spec{
+            read_name(asset.name, "desc.name"),           bytes, needs, (asset.flags & OWS_PACK_ASSET_RESIDENT) != 0,
+            (asset.flags & OWS_PACK_ASSET_EXTERNAL) != 0, costs};
         non_null(pack, "pack").draft().add_asset(spec);
     });
 }

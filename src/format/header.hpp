@@ -12,7 +12,16 @@ constexpr std::uint32_t max_manifest_bytes = 1U << 30U;
 
 // The chunks lie in slice files beside this one.
 constexpr std::uint64_t feature_slices = 1;
-constexpr std::uint64_t known_features = feature_slices;
+// The manifest names pools, and assets and pages may have costs in them.
+constexpr std::uint64_t feature_pools = 2;
+// A layer starts preloaded or off.
+constexpr std::uint64_t feature_layer_states = 4;
+// A layer of entities streams by bounds, so some of them lie in cells above level 0.
+constexpr std::uint64_t feature_entities_by_bounds = 8;
+
+// By bit.
+constexpr std::array known_feature_names{"slices", "pools", "layer states", "entities by bounds"};
+constexpr std::uint64_t known_features = (std::uint64_t{1} << known_feature_names.size()) - 1;
 
 // The start of a pack. The manifest, the index and the records follow in that order, with no gaps.
 struct Header {

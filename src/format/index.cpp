@@ -11,6 +11,8 @@ constexpr std::size_t widths_at = bitmap_at + (brick_cells / 8);
 constexpr std::size_t bases_at = widths_at + 4;
 constexpr std::array<std::size_t, 4> base_widths{8, 4, 4, 2};
 constexpr std::size_t columns_at = bases_at + 18;
+// A column of costs starts with its pool (1 byte), its width (1) and its base (4).
+constexpr std::size_t cost_head_bytes = 6;
 constexpr std::size_t min_block_bytes = 1 + checksum_bytes;
 
 std::uint32_t level_of(ByteView block) noexcept { return std::to_integer<std::uint32_t>(block[0]); }
@@ -31,6 +33,19 @@ std::size_t page_entry_count(ByteView block) noexcept {
     return count;
 }
 
+void check_cost_columns(ByteView rest, std::size_t entry_count) {
+    for (std::size_t least_pool = 0; !rest.empty();) {
+        expect(rest.size() >= cost_head_bytes, "its size does not fit its entries");
+        const auto pool = std::to_integer<std::size_t>(rest[0]);
+        const auto width = std::to_integer<std::size_t>(rest[1]);
+        expect(pool >= least_pool && pool < most_pools, "its pools are out of order, or more than 4");
+        expect(width <= 4, "a column is too wide");
+        expect(rest.size() >= cost_head_bytes + (width * entry_count), "its size does not fit its entries");
+        rest = rest.subspan(cost_head_bytes + (width * entry_count));
+        least_pool = pool + 1;
+    }
+}
+
 void check_page(ByteView block) {
     expect(block.size() >= columns_at + checksum_bytes, "it is too short for a page");
     std::size_t row_bytes = 0;
@@ -39,8 +54,10 @@ void check_page(ByteView block) {
         expect(width <= base_widths[column], "a column is too wide");
         row_bytes += width;
     }
-    expect(block.size() == columns_at + (row_bytes * page_entry_count(block)) + checksum_bytes,
-           "its size does not fit its entries");
+    const std::size_t count = page_entry_count(block);
+    const std::size_t costs_at = columns_at + (row_bytes * count);
+    expect(block.size() >= costs_at + checksum_bytes, "its size does not fit its entries");
+    check_cost_columns(block.first(block.size() - checksum_bytes).subspan(costs_at), count);
 }
 
 void check_node(ByteView block, std::uint64_t offset) {
@@ -62,6 +79,29 @@ void check_node(ByteView block, std::uint64_t offset) {
 void append_order(Bytes &bytes, const Order &order) {
     append(bytes, order.high, 8);
     append(bytes, order.low, 8);
+}
+
+std::size_t width_for(std::uint64_t range) noexcept {
+    return (static_cast<std::size_t>(std::bit_width(range)) + 7) / 8;
+}
+
+// A pool in which no entry has a cost has no column.
+void append_cost_columns(Bytes &block, std::span<const std::optional<Extent>, brick_cells> slots,
+                         std::span<const Costs, brick_cells> costs) {
+    std::vector<std::uint32_t> column;
+    for (std::size_t pool = 0; pool < most_pools; ++pool) {
+        column.clear();
+        for (std::size_t slot = 0; slot < brick_cells; ++slot) {
+            if (slots[slot]) column.push_back(costs[slot][pool]);
+        }
+        const auto [low, high] = std::ranges::minmax(column);
+        if (high == 0) continue;
+        const std::size_t width = width_for(high - low);
+        append(block, pool, 1);
+        append(block, width, 1);
+        append(block, low, 4);
+        for (const std::uint32_t cost : column) append(block, cost - low, width);
+    }
 }
 
 } // namespace
@@ -93,7 +133,8 @@ Bytes encode_node(std::uint32_t level, std::span<const Link> children) {
     return block;
 }
 
-Bytes encode_page(const Order &brick, std::span<const std::optional<Extent>, brick_cells> slots) {
+Bytes encode_page(const Order &brick, std::span<const std::optional<Extent>, brick_cells> slots,
+                  std::span<const Costs, brick_cells> costs) {
     Bytes block;
     append(block, 0, 1);
     append_order(block, brick);
@@ -111,12 +152,13 @@ Bytes encode_page(const Order &brick, std::span<const std::optional<Extent>, bri
     Bytes values;
     for (std::size_t column = 0; column < 4; ++column) {
         const auto [low, high] = std::ranges::minmax(columns[column]);
-        const std::size_t width = (static_cast<std::size_t>(std::bit_width(high - low)) + 7) / 8;
+        const std::size_t width = width_for(high - low);
         block[widths_at + column] = static_cast<std::byte>(width);
         append(block, low, base_widths[column]);
         for (const std::uint64_t value : columns[column]) append(values, value - low, width);
     }
     block.insert(block.end(), values.begin(), values.end());
+    append_cost_columns(block, slots, costs);
     append(block, 0, checksum_bytes);
     return block;
 }
@@ -165,6 +207,26 @@ Page::Page(ByteView block, const Link &link) : bitmap_(&block[bitmap_at]) {
                             low_bytes_mask(width), width};
         base += base_widths[column];
         values += width * count;
+    }
+    costs_ = {values, &block[block.size() - checksum_bytes]};
+}
+
+void Page::overlay_costs(std::span<const std::uint8_t> pools, BrickCosts &out) const {
+    for (std::size_t pool = 0; pool < most_pools; ++pool) {
+        if (out.has(pool)) for_each_slot([&](std::uint32_t slot) { out.bytes[pool][slot] = 0; });
+    }
+    for (const std::byte *head = costs_.data(); head != costs_.data() + costs_.size();) {
+        const auto own_pool = std::to_integer<std::size_t>(head[0]);
+        const auto width = std::to_integer<std::size_t>(head[1]);
+        expect(own_pool < pools.size(), "it has costs in a pool that the manifest does not list");
+        const std::span<std::uint32_t, brick_cells> row = out.row(pools[own_pool]);
+        Column column{head + cost_head_bytes, load<std::uint32_t>(head + 2), low_bytes_mask(width), width};
+        for_each_slot([&](std::uint32_t slot) {
+            const std::uint64_t cost = column.next();
+            expect(cost <= UINT32_MAX, "it gives a chunk a cost of 4 GiB or more");
+            row[slot] = static_cast<std::uint32_t>(cost);
+        });
+        head = column.at;
     }
 }
 

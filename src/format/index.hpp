@@ -3,6 +3,7 @@
 // The index is a static B-tree. Its leaves are pages, one for each brick that holds anything.
 
 #include "format/checksum.hpp"
+#include "grid/brick_costs.hpp"
 #include "grid/hilbert.hpp"
 
 #include <optional>
@@ -21,6 +22,9 @@ struct Extent {
     std::uint32_t raw_bytes = 0;    // The host's bytes, and 4 for each asset.
     std::uint16_t asset_count = 0;
 };
+
+// What a chunk or an asset takes in each pool, in bytes.
+using Costs = std::array<std::uint32_t, most_pools>;
 
 // Whether a record can have these sizes and end within `area_bytes`.
 constexpr bool plausible(std::uint64_t offset, std::uint64_t stored_bytes, std::uint64_t raw_bytes,
@@ -49,7 +53,8 @@ void check_block(ByteView block, std::uint64_t content_id, std::uint64_t offset)
 
 // These leave room for the checksum.
 [[nodiscard]] Bytes encode_node(std::uint32_t level, std::span<const Link> children);
-[[nodiscard]] Bytes encode_page(const Order &brick, std::span<const std::optional<Extent>, brick_cells> slots);
+[[nodiscard]] Bytes encode_page(const Order &brick, std::span<const std::optional<Extent>, brick_cells> slots,
+                                std::span<const Costs, brick_cells> costs);
 
 // The link to the root, which lies in the manifest and counts as following the index.
 [[nodiscard]] Link root_link(ByteView root, std::uint64_t index_bytes);
@@ -100,6 +105,11 @@ public:
         }
     }
 
+    [[nodiscard]] bool has_costs() const noexcept { return !costs_.empty(); }
+    // Writes each entry's cost in each pool over its slot, 0 too. `pools` has the number in `out` of each of the pack's
+    // pools. Throws Malformed for a cost in any other, or of 4 GiB or more.
+    void overlay_costs(std::span<const std::uint8_t> pools, BrickCosts &out) const;
+
 private:
     struct Column {
         const std::byte *at;
@@ -113,8 +123,18 @@ private:
         }
     };
 
+    template <class Visit>
+    void for_each_slot(Visit &&visit) const {
+        for (std::uint32_t word = 0; word < brick_cells / 64; ++word) {
+            for (auto bits = load<std::uint64_t>(bitmap_ + (std::size_t{8} * word)); bits != 0; bits &= bits - 1) {
+                visit((64 * word) + static_cast<std::uint32_t>(std::countr_zero(bits)));
+            }
+        }
+    }
+
     const std::byte *bitmap_;
     std::array<Column, 4> columns_{};
+    ByteView costs_; // The columns of costs, each behind its head.
 };
 
 } // namespace ows::format

@@ -30,6 +30,7 @@ struct Manifest {
         Vec3 cell_size{};
         Coding coding;
         Bytes parameters{};
+        std::uint8_t state = OWS_LAYER_ON;
     };
     struct Grid {
         std::uint32_t id = 0; // As from grid_of.
@@ -44,6 +45,7 @@ struct Manifest {
         bool resident = false;
         bool external = false;
         Extent extent;
+        Costs costs{};
     };
 
     std::string name;
@@ -56,7 +58,11 @@ struct Manifest {
     std::uint32_t slice_cells = 0;
     Bytes root;
     std::map<std::string, std::optional<Bytes>> named_records; // No bytes: a deletion.
+    std::vector<std::string> pools;
 };
+
+// The bits that the header of a pack with this manifest has.
+[[nodiscard]] std::uint64_t required_features(const Manifest &manifest) noexcept;
 
 // Throws OWS_ERROR_ARGUMENT when it would pass max_manifest_bytes.
 [[nodiscard]] Bytes encode_manifest(const Manifest &manifest);

@@ -70,16 +70,18 @@ public:
             throw Malformed("a cell size is not 0, or from 1e-9 to 1e12");
         }
         expect(is_element_size(from.element_bytes()), "a filter is unknown");
+        expect(from.state() <= OWS_LAYER_OFF, "a layer's state is unknown");
         const Filter filter{from.element_bytes(), from.delta(), from.shuffle(), from.row_elements()};
         return {name(*from.name()),
                 text(*from.format()),
                 bytes(*from.metadata(), metadata_limit),
                 size,
                 Coding{filter, bytes(*from.dictionary(), dictionary_limit)},
-                from.parameters() != nullptr ? bytes(*from.parameters(), metadata_limit) : Bytes()};
+                from.parameters() != nullptr ? bytes(*from.parameters(), metadata_limit) : Bytes(),
+                from.state()};
     }
 
-    Manifest::Asset asset(const wire::Asset &from, std::uint64_t records_bytes) {
+    Manifest::Asset asset(const wire::Asset &from, std::uint64_t records_bytes, std::size_t pool_count) {
         expect(from.number() < max_assets, "it has more than 1,048,576 assets");
         Manifest::Asset asset{from.number(), name(*from.name()), {}, from.resident(), from.external(), {}};
         if (asset.external) return asset;
@@ -89,6 +91,10 @@ public:
         if (const auto *needs = from.needs()) {
             charge(std::size_t{4} * needs->size(), needs_limit);
             asset.needs.assign(needs->begin(), needs->end());
+        }
+        if (const auto *costs = from.costs()) {
+            expect(costs->size() <= pool_count, "an asset has a cost in a pool that is not listed");
+            std::copy(costs->begin(), costs->end(), asset.costs.begin());
         }
         return asset;
     }
@@ -150,6 +156,12 @@ void read_named_records(const wire::Manifest &from, ManifestReader &reader, Mani
     }
 }
 
+void read_pools(const wire::Manifest &from, ManifestReader &reader, Manifest &manifest) {
+    if (from.pools() == nullptr) return;
+    expect(from.pools()->size() <= OWS_MAX_POOLS, "it has more than 4 pools");
+    for (const flatbuffers::String *pool : *from.pools()) manifest.pools.push_back(reader.name(*pool));
+}
+
 Bytes read_metadata(const wire::Manifest &from, ManifestReader &reader) {
     Bytes stored = reader.bytes(*from.metadata(), metadata_limit);
     if (from.metadata_raw_bytes() == 0) return stored;
@@ -182,10 +194,11 @@ Manifest decode_manifest(ByteView bytes, std::uint64_t records_bytes) {
     read_grids(from, manifest);
     read_portals(from, manifest);
     read_named_records(from, reader, manifest);
+    read_pools(from, reader, manifest);
     for (const wire::Asset *asset : *from.assets()) {
         expect(manifest.assets.empty() || manifest.assets.back().number < asset->number(),
                "its assets are out of order");
-        manifest.assets.push_back(reader.asset(*asset, records_bytes));
+        manifest.assets.push_back(reader.asset(*asset, records_bytes, manifest.pools.size()));
     }
     for (const Manifest::Asset &asset : manifest.assets) {
         for (const std::uint32_t need : asset.needs) {

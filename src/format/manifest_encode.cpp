@@ -1,6 +1,7 @@
 #include "format/manifest.hpp"
 
 #include "base/error.hpp"
+#include "format/entity_levels.hpp"
 #include "format/header.hpp"
 #include "format/manifest_generated.h"
 
@@ -35,15 +36,19 @@ auto build_table(FlatBufferBuilder &builder, const Manifest::Layer &layer) {
     const wire::Size3 cell_size(layer.cell_size[0], layer.cell_size[1], layer.cell_size[2]);
     const Filter &filter = layer.coding.filter;
     return wire::CreateLayer(builder, name, &cell_size, content_format, metadata, dictionary, filter.element_bytes,
-                             filter.delta, filter.shuffle, filter.row_elements, parameters);
+                             filter.delta, filter.shuffle, filter.row_elements, parameters, layer.state);
 }
 
 auto build_table(FlatBufferBuilder &builder, const Manifest::Asset &asset) {
     const auto name = builder.CreateString(asset.name);
     flatbuffers::Offset<flatbuffers::Vector<std::uint32_t>> needs;
     if (!asset.needs.empty()) needs = builder.CreateVector(asset.needs);
+    std::size_t cost_count = asset.costs.size();
+    while (cost_count > 0 && asset.costs[cost_count - 1] == 0) --cost_count;
+    flatbuffers::Offset<flatbuffers::Vector<std::uint32_t>> costs;
+    if (cost_count > 0) costs = builder.CreateVector(asset.costs.data(), cost_count);
     return wire::CreateAsset(builder, asset.number, name, needs, asset.resident, asset.external, asset.extent.offset,
-                             asset.extent.stored_bytes, asset.extent.raw_bytes);
+                             asset.extent.stored_bytes, asset.extent.raw_bytes, costs);
 }
 
 // Empty unless it is shorter than the metadata.
@@ -107,15 +112,38 @@ auto build_named_records(FlatBufferBuilder &builder, const Manifest &manifest) {
     return tables.empty() ? decltype(builder.CreateVector(tables))() : builder.CreateVector(tables);
 }
 
+auto build_pools(FlatBufferBuilder &builder, const std::vector<std::string> &pools) {
+    std::vector<flatbuffers::Offset<flatbuffers::String>> names;
+    names.reserve(pools.size());
+    for (const std::string &pool : pools) names.push_back(builder.CreateString(pool));
+    return names.empty() ? decltype(builder.CreateVector(names))() : builder.CreateVector(names);
+}
+
+auto build_features(FlatBufferBuilder &builder, std::uint64_t features) {
+    std::vector<flatbuffers::Offset<wire::Feature>> tables;
+    for (; features != 0; features &= features - 1) {
+        const auto bit = static_cast<std::uint8_t>(std::countr_zero(features));
+        tables.push_back(wire::CreateFeatureDirect(builder, bit, known_feature_names[bit]));
+    }
+    return builder.CreateVector(tables);
+}
+
 } // namespace
+
+std::uint64_t required_features(const Manifest &manifest) noexcept {
+    std::uint64_t features = 0;
+    if (manifest.slice_cells != 0) features |= feature_slices;
+    if (!manifest.pools.empty()) features |= feature_pools;
+    for (const Manifest::Layer &layer : manifest.layers) {
+        if (layer.state != OWS_LAYER_ON) features |= feature_layer_states;
+        if (entities::is_by_bounds(layer.format, layer.parameters)) features |= feature_entities_by_bounds;
+    }
+    return features;
+}
 
 Bytes encode_manifest(const Manifest &manifest) {
     FlatBufferBuilder builder;
-    std::vector<flatbuffers::Offset<wire::Feature>> used;
-    if (manifest.slice_cells != 0) {
-        used.push_back(wire::CreateFeatureDirect(builder, std::countr_zero(feature_slices), "slices"));
-    }
-    const auto features = builder.CreateVector(used);
+    const auto features = build_features(builder, required_features(manifest));
     const auto name = builder.CreateString(manifest.name);
     const Bytes frame = metadata_frame(manifest.metadata);
     const auto metadata = build_bytes(builder, frame.empty() ? manifest.metadata : frame);
@@ -127,8 +155,9 @@ Bytes encode_manifest(const Manifest &manifest) {
     const auto root = build_bytes(builder, manifest.root);
     const auto portals = build_portals(builder, manifest.portals);
     const auto named_records = build_named_records(builder, manifest);
+    const auto pools = build_pools(builder, manifest.pools);
     builder.Finish(wire::CreateManifest(builder, features, name, metadata, spaces, layers, grids, assets,
-                                        manifest.slice_cells, root, portals, named_records, metadata_raw_bytes));
+                                        manifest.slice_cells, root, portals, named_records, metadata_raw_bytes, pools));
     check_manifest_size(builder.GetSize());
     const ByteView bytes = std::as_bytes(std::span(builder.GetBufferPointer(), builder.GetSize()));
     return {bytes.begin(), bytes.end()};

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace ows {
 
@@ -18,6 +19,13 @@ struct BrickCosts {
     std::array<std::array<std::uint32_t, brick_cells>, most_pools> bytes;
 
     [[nodiscard]] bool has(std::size_t pool) const noexcept { return (pools >> pool & 1U) != 0; }
+
+    // A pool's row, to write to. One that was void starts as zeros.
+    [[nodiscard]] std::span<std::uint32_t, brick_cells> row(std::size_t pool) noexcept {
+        if (!has(pool)) bytes[pool].fill(0);
+        pools = static_cast<PoolSet>(pools | 1U << pool);
+        return bytes[pool];
+    }
 };
 
 } // namespace ows

@@ -18,5 +18,6 @@ library_sources += files(
   'write/pack_output.cpp',
   'write/pack_writer.cpp',
   'write/parallel.cpp',
+  'write/pool_list.cpp',
   'write/spool.cpp',
 )

@@ -14,6 +14,7 @@
 namespace ows::test {
 
 using Names = std::vector<std::string>;
+using PoolCosts = std::vector<ows_pool_cost>;
 
 // Writes a pack through the C API. Each call returns its status, and leaves its message in `error`.
 class Writer {
@@ -33,7 +34,8 @@ public:
         std::ranges::copy(cell_size, desc.cell_size);
         return ows_pack_add_layer(pack, &desc, nullptr, &error);
     }
-    ows_status chunk(const Key &key, std::string_view bytes, const Names &assets = {}, std::uint32_t flags = 0) {
+    ows_status chunk(const Key &key, std::string_view bytes, const Names &assets = {}, std::uint32_t flags = 0,
+                     const PoolCosts &costs = {}) {
         const auto names = pointers(assets);
         const ows_pack_chunk_desc desc{sizeof(desc),
                                        flags,
@@ -43,12 +45,12 @@ public:
                                        names.data(),
                                        static_cast<std::uint32_t>(names.size()),
                                        0,
-                                       nullptr,
-                                       0};
+                                       costs.data(),
+                                       costs.size()};
         return ows_pack_add_chunk(pack, &desc, &error);
     }
-    ows_status asset(const std::string &name, std::string_view bytes, const Names &needs = {},
-                     std::uint32_t flags = 0) {
+    ows_status asset(const std::string &name, std::string_view bytes, const Names &needs = {}, std::uint32_t flags = 0,
+                     const PoolCosts &costs = {}) {
         const auto names = pointers(needs);
         const ows_pack_asset_desc desc{sizeof(desc),
                                        flags,
@@ -58,8 +60,8 @@ public:
                                        names.data(),
                                        static_cast<std::uint32_t>(names.size()),
                                        0,
-                                       nullptr,
-                                       0};
+                                       costs.data(),
+                                       costs.size()};
         return ows_pack_add_asset(pack, &desc, &error);
     }
     ows_status finish() { return ows_pack_finish(std::exchange(pack, nullptr), &error); }

@@ -82,20 +82,27 @@ bool Catalog::locate(const Key &brick, std::span<Location, brick_cells> out, std
     }
     if (missing.size() != missing_before) return false;
     std::ranges::fill(std::as_writable_bytes(out), std::byte{0});
-    if (brick.layer == asset_layer) locate_assets(brick, out);
+    if (brick.layer == asset_layer) locate_assets(brick, out, costs);
     for (const Mount &mount : mounts_) {
         if (mount.page.empty()) continue;
-        at_block(*mount.pack, mount.page_link.offset,
-                 [&] { mount.pack->overlay(format::Page(mount.page, mount.page_link), out); });
+        at_block(*mount.pack, mount.page_link.offset, [&] {
+            const format::Page page(mount.page, mount.page_link);
+            mount.pack->overlay(page, out);
+            if (costs != nullptr && (costs->pools != 0 || page.has_costs())) mount.pack->overlay(page, *costs);
+        });
     }
     return true;
 }
 
-void Catalog::locate_assets(const Key &brick, std::span<Location, brick_cells> out) const {
+void Catalog::locate_assets(const Key &brick, std::span<Location, brick_cells> out, BrickCosts *costs) const {
     if (brick.x < 0 || brick.y != 0 || brick.z != 0 || brick.space != 0 || brick.lod != 0) return;
     const auto first = static_cast<std::size_t>(brick.x);
     for (std::size_t slot = 0; slot < brick_cells && first + slot < schema_.assets.size(); ++slot) {
-        out[slot] = schema_.assets[first + slot].location;
+        const AssetInfo &asset = schema_.assets[first + slot];
+        out[slot] = asset.location;
+        for (std::size_t pool = 0; costs != nullptr && pool < schema_.pools.size(); ++pool) {
+            if (asset.costs[pool] != 0) costs->row(pool)[slot] = asset.costs[pool];
+        }
     }
 }
 

@@ -22,6 +22,7 @@ public:
 
     // Fills `out` for any brick, later packs winning, and returns true; or leaves it alone, appends the blocks that
     // are needed first to `missing`, and returns false. Throws OWS_ERROR_CORRUPT for an index that lies.
+    // `costs`, if given, is filled with `out`, by the world's numbers for the pools.
     bool locate(const Key &brick, std::span<Location, brick_cells> out, std::vector<IndexBlock> &missing,
                 BrickCosts *costs = nullptr);
 
@@ -53,7 +54,7 @@ private:
     void refuse_other_cell_sizes(const format::Manifest &manifest, const std::string &path) const;
     Descent descend(std::size_t place, const Order &local, std::vector<IndexBlock> &missing);
     format::ByteView fetch(std::size_t place, const format::Link &link, std::vector<IndexBlock> &missing);
-    void locate_assets(const Key &brick, std::span<Location, brick_cells> out) const;
+    void locate_assets(const Key &brick, std::span<Location, brick_cells> out, BrickCosts *costs) const;
 
     Schema schema_;
     std::vector<Mount> mounts_;

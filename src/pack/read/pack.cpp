@@ -62,6 +62,7 @@ Pack::Pack(std::string path, std::shared_ptr<io::Readable> file, PackHead head, 
         for (const auto &space : manifest.spaces) spaces_.match(space.number, schema.add_space(space.name));
         match_layers(manifest, schema);
         match_grids(manifest, schema);
+        match_pools(manifest, schema);
         match_assets(manifest, schema);
         lay_records_over(manifest, schema);
         for (ows_portal portal : manifest.portals) {
@@ -88,6 +89,7 @@ void Pack::match_layers(format::Manifest &manifest, Schema &schema) {
         LayerInfo &info = schema.layers[number];
         if (!known) {
             info.parameters = std::move(layer.parameters);
+            info.state = layer.state;
         } else if (!layer.parameters.empty() && layer.parameters != info.parameters) {
             throw Error(OWS_ERROR_MISMATCH, "Its layer " + in_quotes(layer.name) +
                                                 " has another format or grid than theirs. Pack both with the same.");
@@ -108,6 +110,14 @@ void Pack::match_grids(const format::Manifest &manifest, Schema &schema) {
     std::ranges::sort(grids_);
 }
 
+void Pack::match_pools(const format::Manifest &manifest, Schema &schema) {
+    for (const std::string &name : manifest.pools) {
+        const auto pool = static_cast<std::uint8_t>(schema.add_pool(name));
+        format::expect(std::ranges::count(pools_, pool) == 0, "it lists a name twice");
+        pools_.push_back(pool);
+    }
+}
+
 void Pack::match_assets(const format::Manifest &manifest, Schema &schema) {
     if (manifest.assets.empty()) return;
     for (const format::Manifest::Asset &asset : manifest.assets) {
@@ -124,6 +134,8 @@ void Pack::match_assets(const format::Manifest &manifest, Schema &schema) {
         const format::Extent &extent = asset.extent;
         info.location = {header_.records_offset() + extent.offset, extent.stored_bytes, extent.raw_bytes, 0, place_};
         info.resident = asset.resident;
+        info.costs = {};
+        for (std::size_t pool = 0; pool < pools_.size(); ++pool) info.costs[pools_[pool]] = asset.costs[pool];
         info.needs = asset.needs;
         for (std::uint32_t &need : info.needs) need = assets_.to_world(need);
     }

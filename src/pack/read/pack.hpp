@@ -53,12 +53,15 @@ public:
     [[nodiscard]] const format::Link &root_link() const noexcept { return root_link_; }
     // Writes a page's entries over their slots. Throws Malformed.
     void overlay(const format::Page &page, std::span<Location, brick_cells> out) const;
+    // The same for their costs, by the world's numbers for the pools.
+    void overlay(const format::Page &page, BrickCosts &out) const { page.overlay_costs(pools_, out); }
     // `offset` counts from the start of the index.
     [[nodiscard]] Error index_damage(std::uint64_t offset, const char *cause) const;
 
 private:
     void match_layers(format::Manifest &manifest, Schema &schema);
     void match_grids(const format::Manifest &manifest, Schema &schema);
+    void match_pools(const format::Manifest &manifest, Schema &schema);
     void match_assets(const format::Manifest &manifest, Schema &schema);
 
     std::string path_;
@@ -70,6 +73,7 @@ private:
     std::uint8_t place_;
     Slicing slicing_;
     Numbering spaces_, layers_, assets_;
+    std::vector<std::uint8_t> pools_; // The world's number for each.
     std::vector<std::uint32_t> grids_;
     std::vector<BrickShape> shapes_; // By local layer, like the tables.
     std::vector<format::DecodeTable> tables_;

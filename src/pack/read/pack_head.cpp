@@ -59,8 +59,8 @@ PackHead read_pack_head(io::Readable &file, const std::string &path) {
                                                    ". Use a newer owstream.");
         }
         head.manifest = format::decode_manifest(manifest, header.file_bytes - header.records_offset());
-        format::expect((head.manifest.slice_cells != 0) == ((header.required_features & format::feature_slices) != 0),
-                       "it disagrees with the header about slices");
+        format::expect(format::required_features(head.manifest) == header.required_features,
+                       "it disagrees with the header about the features that it needs");
         format::check_block(head.manifest.root, header.content_id, header.index_bytes);
         head.root = format::root_link(head.manifest.root, header.index_bytes);
     } catch (const format::Malformed &cause) {

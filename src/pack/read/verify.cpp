@@ -10,16 +10,25 @@ namespace {
 
 using OnDamage = std::function<void(const Key *, const std::string &)>;
 using OnProgress = std::function<void(std::uint64_t, std::uint64_t)>;
-using PageLocations = std::array<Location, brick_cells>;
+
+struct PageEntries {
+    std::array<Location, brick_cells> locations;
+    BrickCosts costs;
+};
 
 // A sum over index entries that does not depend on their order.
 struct EntryDigest {
     std::uint64_t sum = 0;
 
-    void add(const Order &brick, std::uint32_t slot, const Location &at) noexcept {
+    void add(const Order &brick, std::uint32_t slot, const PageEntries &page) noexcept {
+        const Location &at = page.locations[slot];
         const std::array<std::uint64_t, 7> fields{brick.high,      brick.low,    slot,          at.offset,
                                                   at.stored_bytes, at.raw_bytes, at.asset_count};
-        sum += format::checksum(std::as_bytes(std::span(fields)));
+        format::Costs costs{};
+        for (std::size_t pool = 0; pool < most_pools; ++pool) {
+            if (page.costs.has(pool)) costs[pool] = page.costs.bytes[pool][slot];
+        }
+        sum += format::checksum(std::as_bytes(std::span(fields)), format::checksum(std::as_bytes(std::span(costs))));
     }
 };
 
@@ -99,13 +108,13 @@ private:
         const std::string &path;
         const PackHead &head;
         const Pack &pack;
-        std::function<void(const Order &, const Key &, const PageLocations &)> on_page;
+        std::function<void(const Order &, const Key &, const PageEntries &)> on_page;
         std::vector<format::Link> pending{}; // The next is last.
         std::uint64_t entries = 0;
     };
 
     // Returns the brick if the block is a page.
-    static std::optional<Key> read_block(IndexWalk &walk, const format::Link &link, PageLocations &locations) {
+    static std::optional<Key> read_block(IndexWalk &walk, const format::Link &link, PageEntries &entries) {
         const format::Header &header = walk.head.header;
         format::Bytes bytes = walk.head.manifest.root;
         if (link.level != walk.head.root.level) {
@@ -119,14 +128,17 @@ private:
             for (std::size_t child = node.size(); child-- > 0;) walk.pending.push_back(node.child(child));
             return std::nullopt;
         }
-        locations.fill({});
-        format::Page(bytes, link).for_each(walk.head.chunk_area_bytes(), [&](std::uint32_t slot, format::Extent at) {
-            locations[slot] = {walk.head.chunk_base() + at.offset,
-                               at.stored_bytes,
-                               at.raw_bytes,
-                               at.asset_count,
-                               0,
-                               at.stored_bytes == 0};
+        const format::Page page(bytes, link);
+        entries.locations.fill({});
+        entries.costs.pools = 0;
+        walk.pack.overlay(page, entries.costs);
+        page.for_each(walk.head.chunk_area_bytes(), [&](std::uint32_t slot, format::Extent at) {
+            entries.locations[slot] = {walk.head.chunk_base() + at.offset,
+                                       at.stored_bytes,
+                                       at.raw_bytes,
+                                       at.asset_count,
+                                       0,
+                                       at.stored_bytes == 0};
             ++walk.entries;
         });
         return walk.pack.brick_at(link.first);
@@ -136,19 +148,19 @@ private:
     bool check_index(IndexWalk walk) {
         const std::uint64_t index_offset = walk.head.header.index_offset();
         bool sound = true;
-        PageLocations locations;
+        PageEntries page;
         for (walk.pending = {walk.head.root}; !walk.pending.empty();) {
             const format::Link link = walk.pending.back();
             walk.pending.pop_back();
             std::optional<Key> brick;
             sound &= passes(nullptr, [&] {
                 try {
-                    brick = read_block(walk, link, locations);
+                    brick = read_block(walk, link, page);
                 } catch (const format::Malformed &cause) {
                     throw damage(walk.path, "the index", index_offset + link.offset, cause.what());
                 }
             });
-            if (brick) walk.on_page(link.first, *brick, locations);
+            if (brick) walk.on_page(link.first, *brick, page);
         }
         if (!sound || walk.entries == entry_count(walk.head)) return sound;
         report(nullptr,
@@ -179,15 +191,15 @@ private:
         const Pack &pack = catalog_.pack(place);
         check_assets(place, head);
         std::map<SliceId, EntryDigest, SliceLess> slices;
-        const auto check_chunks = [&](const Order &order, const Key &brick, const PageLocations &locations) {
+        const auto check_chunks = [&](const Order &order, const Key &brick, const PageEntries &page) {
             const BrickShape shape(catalog_.schema().layers[brick.layer].cell_size);
             std::uint64_t count = 0;
             for (const std::uint8_t slot : slots_in_order(shape)) {
-                Location where = locations[slot];
+                Location where = page.locations[slot];
                 if (where.stored_bytes == 0 && !where.deleted) continue;
                 where.pack = place;
                 const Key key = shape.cell_at(brick, slot);
-                if (pack.sliced()) slices[pack.slice_of(key)].add(order, slot, where);
+                if (pack.sliced()) slices[pack.slice_of(key)].add(order, slot, page);
                 if (!where.deleted) passes(&key, [&] { check_record(pack, key, where); });
                 ++count;
             }
@@ -208,10 +220,10 @@ private:
         const std::optional<PackHead> head = check_head(*file, path, pack);
         if (!head) return;
         EntryDigest digest;
-        const auto add_entries = [&](const Order &order, const Key &, const PageLocations &locations) {
+        const auto add_entries = [&](const Order &order, const Key &, const PageEntries &page) {
             for (std::uint32_t slot = 0; slot < brick_cells; ++slot) {
-                if (locations[slot].stored_bytes != 0 || locations[slot].deleted)
-                    digest.add(order, slot, locations[slot]);
+                if (page.locations[slot].stored_bytes != 0 || page.locations[slot].deleted)
+                    digest.add(order, slot, page);
             }
         };
         if (check_index({*file, path, *head, pack, add_entries}) && expected != nullptr &&

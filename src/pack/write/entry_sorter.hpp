@@ -11,6 +11,7 @@ struct PackEntry {
     SliceId slice;
     Order order;
     format::Extent extent;
+    format::Costs costs{};
 };
 
 // Sorts any number of entries by slice and then in storage order, in bounded memory.

@@ -1,15 +1,19 @@
 #include "pack/write/index_builder.hpp"
 
+#include "base/error.hpp"
+
 #include <utility>
 
 namespace ows::pack {
 
 IndexBuilder::IndexBuilder(format::Manifest &manifest, std::uint64_t content_id, ScratchPlace place)
-    : manifest_(manifest), content_id_(content_id), blocks_(std::move(place)), unlinked_(1), slots_(brick_cells) {
+    : manifest_(manifest), content_id_(content_id), blocks_(std::move(place)), unlinked_(1), slots_(brick_cells),
+      costs_(brick_cells) {
     manifest_.grids.clear();
 }
 
-void IndexBuilder::add(const Order &order, const format::Extent &extent) {
+void IndexBuilder::add(const PackEntry &entry) {
+    const Order &order = entry.order;
     if (order.brick() != page_) {
         close_page();
         if (order.grid() != page_.grid()) manifest_.grids.push_back({order.grid()});
@@ -18,11 +22,12 @@ void IndexBuilder::add(const Order &order, const format::Extent &extent) {
         brick_ = shape_.brick_of(key_at(page_, shape_));
     }
     const std::uint8_t slot = slots_in_order(shape_)[order.rank()];
-    slots_[slot] = extent;
+    slots_[slot] = entry.extent;
+    costs_[slot] = entry.costs;
 
     format::Manifest::Grid &grid = manifest_.grids.back();
     ++grid.entries;
-    if (extent.stored_bytes == 0) return;
+    if (entry.extent.stored_bytes == 0) return;
     const Key key = shape_.cell_at(brick_, slot);
     const std::array<std::int32_t, 3> cell{key.x, key.y, key.z};
     for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -41,7 +46,11 @@ void IndexBuilder::make_room(std::uint32_t level) {
 void IndexBuilder::close_page() {
     if (page_ == end_order) return;
     make_room(0);
-    write_block(format::encode_page(page_, std::span(slots_).first<brick_cells>()), page_, 0);
+    format::Bytes block =
+        format::encode_page(page_, std::span(slots_).first<brick_cells>(), std::span(costs_).first<brick_cells>());
+    // Only the offsets in a slice of more than 1 TiB, beside costs in every pool, are wide enough for that.
+    require(block.size() <= format::max_block_bytes, "A page of the index would pass 8 KiB. Make the slices smaller.");
+    write_block(std::move(block), page_, 0);
     std::ranges::fill(slots_, std::nullopt);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "format/manifest.hpp"
-#include "pack/write/spool.hpp"
+#include "pack/write/entry_sorter.hpp"
 
 namespace ows::pack {
 
@@ -11,7 +11,7 @@ public:
     // `manifest` gives the layers, and gets the grids and the root.
     IndexBuilder(format::Manifest &manifest, std::uint64_t content_id, ScratchPlace place);
 
-    void add(const Order &order, const format::Extent &extent);
+    void add(const PackEntry &entry);
     // Completes the manifest, and returns the blocks.
     const Spool &finish();
 
@@ -30,6 +30,7 @@ private:
     Key brick_{};
     BrickShape shape_;
     std::vector<std::optional<format::Extent>> slots_;
+    std::vector<format::Costs> costs_; // Of the slots that have an entry.
 };
 
 } // namespace ows::pack

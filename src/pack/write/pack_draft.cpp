@@ -24,6 +24,7 @@ std::uint32_t PackDraft::add_layer(const LayerSpec &spec) {
     if (spec.element_bytes != 0 && !format::is_element_size(spec.element_bytes)) {
         refuse_adding(what, "element_bytes must be 0, 1, 2, 4 or 8");
     }
+    if (spec.state > OWS_LAYER_OFF) refuse_adding(what, "its state must be on, preloaded or off");
     std::string content_format = spec.format;
     format::Bytes metadata(spec.metadata.begin(), spec.metadata.end());
     format::Bytes parameters(spec.parameters.begin(), spec.parameters.end());
@@ -38,6 +39,7 @@ std::uint32_t PackDraft::add_layer(const LayerSpec &spec) {
     names_.layers[number].metadata = std::move(metadata);
     names_.layers[number].parameters = std::move(parameters);
     names_.layers[number].check = spec.check;
+    names_.layers[number].state = spec.state;
     layers_.push_back(std::move(layer));
     slicing_ = std::move(slicing);
     return number;
@@ -56,8 +58,8 @@ void PackDraft::check_chunk(const ChunkSpec &spec) const {
         reason = "the level of detail must be below 16";
     } else if (!layers_[key.layer].shape.holds(key)) {
         reason = "its coordinate must be 0 on an axis whose cell size is 0";
-    } else if (spec.deleted && (!spec.bytes.empty() || !spec.assets.empty())) {
-        reason = "a deletion has no bytes and no assets";
+    } else if (spec.deleted && (!spec.bytes.empty() || !spec.assets.empty() || !spec.costs.empty())) {
+        reason = "a deletion has no bytes, no assets and no costs";
     } else if (slices_.size() == max_slices && !slices_.contains(slicing_.slice_of(key))) {
         reason = "a world has at most 1,048,576 slices. Make them larger";
     } else {
@@ -86,13 +88,16 @@ void PackDraft::add_chunk(const ChunkSpec &spec) {
     Layer &layer = layers_[spec.key.layer];
     PackEntry entry{slicing_.slice_of(spec.key), order_of(spec.key, layer.shape), {}};
     const std::size_t assets_before = assets_.size();
+    const std::size_t pools_before = pools_.size();
     bool new_slice = false;
     try {
+        entry.costs = pools_.mention(spec.costs);
         if (!spec.deleted) entry.extent = spool_.add(spec.bytes, mention(spec.assets, spec.key));
         new_slice = slicing_.sliced() && slices_.insert(entry.slice).second;
         sorter_.add(entry);
     } catch (...) {
         forget_assets(assets_before);
+        pools_.truncate(pools_before);
         if (new_slice) slices_.erase(entry.slice);
         throw;
     }
@@ -118,19 +123,23 @@ void PackDraft::add_asset(const AssetSpec &spec) {
     if (const auto known = names_.find_asset(spec.name); known && assets_[*known].added) {
         refuse_adding(what, "the pack already has an asset of that name");
     }
-    if (spec.external && (spec.resident || !spec.bytes.empty() || !spec.needs.empty())) {
+    if (spec.external && (spec.resident || !spec.bytes.empty() || !spec.needs.empty() || !spec.costs.empty())) {
         refuse_adding(what, "an external asset has only a name");
     }
     const std::size_t assets_before = assets_.size();
+    const std::size_t pools_before = pools_.size();
     try {
+        const format::Costs costs = pools_.mention(spec.costs);
         const std::uint32_t number = names_.add_asset(spec.name);
         const Key key{static_cast<std::int32_t>(number), 0, 0, 0, asset_layer, 0};
         std::vector<std::uint32_t> needs = mention(spec.needs, key);
         assets_[number] = {true, spec.external, key, spec.external ? format::Extent{} : spool_.add(spec.bytes, {})};
         names_.assets[number].needs = std::move(needs);
         names_.assets[number].resident = spec.resident;
+        names_.assets[number].costs = costs;
     } catch (...) {
         forget_assets(assets_before);
+        pools_.truncate(pools_before);
         throw;
     }
 }
@@ -152,8 +161,8 @@ void PackDraft::list_assets(format::Manifest &manifest) {
         std::vector<std::uint32_t> needs = info.needs;
         for (std::uint32_t &need : needs) need = final_numbers_[need];
         std::ranges::sort(needs);
-        manifest.assets.push_back(
-            {final_numbers_[provisional], info.name, std::move(needs), info.resident, asset.external, asset.extent});
+        manifest.assets.push_back({final_numbers_[provisional], info.name, std::move(needs), info.resident,
+                                   asset.external, asset.extent, pools_.by_final_number(info.costs)});
     }
     if (const std::string cycle = names_.find_asset_cycle(); !cycle.empty()) {
         throw Error(OWS_ERROR_ARGUMENT,
@@ -183,10 +192,16 @@ format::Manifest PackDraft::close() {
         manifest.spaces.push_back({static_cast<std::uint16_t>(manifest.spaces.size()), space.name});
     }
     for (LayerInfo &layer : names_.layers) {
-        manifest.layers.push_back(
-            {layer.name, layer.format, std::move(layer.metadata), layer.cell_size, {}, layer.parameters});
+        manifest.layers.push_back({layer.name,
+                                   layer.format,
+                                   std::move(layer.metadata),
+                                   layer.cell_size,
+                                   {},
+                                   layer.parameters,
+                                   static_cast<std::uint8_t>(layer.state)});
     }
     for (Layer &layer : layers_) std::sort(layer.sample.begin(), layer.sample.end());
+    manifest.pools = pools_.close();
     list_assets(manifest);
     manifest.named_records = std::move(named_records_);
     manifest.portals = std::move(names_.portals);
@@ -198,13 +213,14 @@ format::Manifest PackDraft::close() {
 }
 
 std::optional<PackEntry> PackDraft::next_chunk() {
-    const std::optional<PackEntry> entry = sorter_.next();
+    std::optional<PackEntry> entry = sorter_.next();
     if (!entry) return entry;
     if (entry->order == last_taken_) {
         throw Error(OWS_ERROR_ARGUMENT,
                     "The " + names_.describe(key_of(entry->order)) + " was added twice. Add each chunk once.");
     }
     last_taken_ = entry->order;
+    entry->costs = pools_.by_final_number(entry->costs);
     return entry;
 }
 

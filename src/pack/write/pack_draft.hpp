@@ -6,6 +6,7 @@
 #include "pack/slicing.hpp"
 #include "pack/write/content_spool.hpp"
 #include "pack/write/entry_sorter.hpp"
+#include "pack/write/pool_list.hpp"
 
 #include <set>
 
@@ -19,6 +20,7 @@ struct LayerSpec {
     std::uint32_t row_elements = 0;
     format::ByteView parameters{};
     ChunkCheck check = nullptr;
+    std::uint32_t state = OWS_LAYER_ON;
 };
 
 struct ChunkSpec {
@@ -26,6 +28,7 @@ struct ChunkSpec {
     format::ByteView bytes;
     std::span<const std::string> assets;
     bool deleted = false;
+    std::span<const PoolCost> costs{};
 };
 
 struct AssetSpec {
@@ -34,6 +37,7 @@ struct AssetSpec {
     std::span<const std::string> needs;
     bool resident = false;
     bool external = false;
+    std::span<const PoolCost> costs{};
 };
 
 // Everything that a writer has been given, checked and spooled as it came. An add that throws changes nothing.
@@ -51,8 +55,8 @@ public:
     // With no bytes, it deletes the record of an earlier pack.
     void add_named_record(const std::string &name, std::optional<format::ByteView> bytes);
 
-    // Ends the adding, refuses missing and circular assets, and numbers the assets by name. Returns the spaces,
-    // layers and assets, whose extents are for `load`.
+    // Ends the adding, refuses missing and circular assets, and numbers the assets and pools by name. Returns the
+    // spaces, layers, pools and assets, whose extents are for `load`.
     [[nodiscard]] format::Manifest close();
 
     // The chunks by slice and in storage order. Refuses a key that was added twice.
@@ -99,6 +103,7 @@ private:
     void list_assets(format::Manifest &manifest);
 
     Schema names_;
+    PoolList pools_;
     Slicing slicing_;
     std::set<SliceId, SliceLess> slices_;
     std::vector<Layer> layers_;

@@ -24,7 +24,7 @@ std::uint64_t write_image(const platform::File &file, const PackImage &image) {
     const format::Bytes manifest = format::encode_manifest(image.manifest);
     format::Header header;
     header.manifest_bytes = static_cast<std::uint32_t>(manifest.size());
-    header.required_features = image.manifest.slice_cells != 0 ? format::feature_slices : 0;
+    header.required_features = format::required_features(image.manifest);
     header.index_bytes = image.index.size();
     header.file_bytes = header.records_offset() + image.records_bytes;
     header.content_id = image.content_id;

@@ -58,6 +58,8 @@ format::Extent PackWriter::keep_record(const PackEntry &entry, format::ByteView 
     const std::array<std::uint64_t, 5> identity{entry.order.high, entry.order.low, extent.raw_bytes, extent.asset_count,
                                                 record.empty() ? 0 : format::load<std::uint64_t>(record.data())};
     content_id_ = format::checksum(std::as_bytes(std::span(identity)), content_id_);
+    if (entry.costs != format::Costs{})
+        content_id_ = format::checksum(std::as_bytes(std::span(entry.costs)), content_id_);
     advance(encoding_steps, sizeof(PackEntry) + extent.raw_bytes);
     return extent;
 }
@@ -96,7 +98,7 @@ void PackWriter::write_whole() {
     IndexBuilder index(manifest_, content_id_, output_.scratch_place());
     SpoolCursor<PackEntry> entries(entries_, 0, draft_.chunk_count());
     while (const PackEntry *entry = entries.next()) {
-        index.add(entry->order, entry->extent);
+        index.add(*entry);
         advance(1, sizeof(PackEntry));
     }
     const Spool &blocks = index.finish();
@@ -114,18 +116,17 @@ void PackWriter::write_slice(const Part &part, format::Manifest &own, EntrySorte
     const auto for_each_entry = [&](std::uint64_t base, auto visit) {
         SpoolCursor<PackEntry> entries(entries_, part.first_entry, part.entry_count);
         while (const PackEntry *entry = entries.next()) {
-            format::Extent extent = entry->extent;
-            extent.offset = extent.offset - part.records_offset + base;
-            visit(entry->order, extent);
+            PackEntry moved{{}, entry->order, entry->extent, entry->costs};
+            moved.extent.offset = moved.extent.offset - part.records_offset + base;
+            visit(moved);
         }
     };
     IndexBuilder index(own, content_id_, output_.scratch_place());
-    for_each_entry(0, [&](const Order &order, const format::Extent &extent) { index.add(order, extent); });
+    for_each_entry(0, [&](const PackEntry &entry) { index.add(entry); });
     const Spool &blocks = index.finish();
     const std::uint64_t base =
         output_.write_slice(part.slice, {own, content_id_, blocks, records_, part.records_offset, part.records_bytes});
-    for_each_entry(base,
-                   [&](const Order &order, const format::Extent &extent) { world_entries.add({{}, order, extent}); });
+    for_each_entry(base, [&](const PackEntry &entry) { world_entries.add(entry); });
 }
 
 void PackWriter::write_sliced() {
@@ -133,13 +134,14 @@ void PackWriter::write_sliced() {
     own.name = manifest_.name;
     own.metadata = manifest_.metadata;
     own.layers = manifest_.layers;
+    own.pools = manifest_.pools;
     EntrySorter world_entries(output_.scratch_place());
     for (const Part &part : parts_) {
         write_slice(part, own, world_entries);
         advance(part.entry_count, progress_interval_bytes);
     }
     IndexBuilder index(manifest_, content_id_, output_.scratch_place());
-    while (const std::optional<PackEntry> entry = world_entries.next()) index.add(entry->order, entry->extent);
+    while (const std::optional<PackEntry> entry = world_entries.next()) index.add(*entry);
     const Spool &blocks = index.finish();
     advance(0, progress_interval_bytes);
     output_.write_main({manifest_, content_id_, blocks, records_, 0, asset_bytes_});
