@@ -1,8 +1,5 @@
 #include "features/entities/entities.hpp"
 #include "capi/given_entities.hpp"
-#include "capi/pack.hpp"
-
-#include <bit>
 
 namespace ows::capi {
 namespace {
@@ -26,36 +23,6 @@ void give_to_entities(ows_world &world, std::uint32_t layer) {
     }
     world.origins().layer(layer).has_rows = true;
     world.entities->adopt_layer(layer);
-}
-
-void add_entity_cell(ows_pack &pack, const Key &cell, const GivenEntities &given) {
-    const pack::Schema &names = pack.draft().names();
-    require(cell.layer < names.layers.size() && names.layers[cell.layer].format == entities::layer_format &&
-                cell.lod == 0,
-            "The cell must be of level 0, in a layer whose format is \"owstream.entities\".");
-    const Vec3 &cell_size = names.layers[cell.layer].cell_size;
-    std::vector<entities::View> views;
-    std::uint64_t bytes = 0;
-    for (const entities::Given &entity : given.all()) {
-        const entities::View &view = views.emplace_back(entity.view);
-        require(view.id != 0 && view.id < entities::first_spawned_id,
-                "An authored entity's id must be from 1 to 2^62 - 1.");
-        if (!entities::lies_in(view.position, cell, cell_size)) {
-            throw Error(OWS_ERROR_ARGUMENT,
-                        "Entity " + std::to_string(view.id) + " does not lie in cell " + cell_text(cell) + ".");
-        }
-        bytes += 128 + view.data.size() + view.type.size();
-    }
-    for (const std::string_view name : given.asset_names()) bytes += 16 + name.size();
-    require(bytes <= OWS_MAX_CHUNK_BYTES, "The entities of one cell may take at most 1 GiB.");
-    const std::set<std::string_view> distinct(given.asset_names().begin(), given.asset_names().end());
-    const std::vector<std::string> assets(distinct.begin(), distinct.end());
-    require(assets.size() <= 65535, "The entities of one cell may need at most 65,535 assets.");
-    // Room first, so that nothing can fail once the chunk is in.
-    pack.entity_ids.reserve(std::bit_ceil(pack.entity_ids.size() + views.size()));
-    entities::CellEncoder encoder;
-    pack.draft().add_chunk({cell, encoder.encode(views, entities::corner_of(cell, cell_size)), assets, false});
-    for (const entities::View &view : views) pack.entity_ids.push_back(view.id);
 }
 
 } // namespace
@@ -205,12 +172,5 @@ ows_status ows_entity_read_cell(ows_world *world, const ows_key *cell, const ows
             entities_of(self).read(*cell, self.whole().read_stored_cell(*cell), self.settings().salvages);
         *out_entities = found.data();
         *out_count = static_cast<uint32_t>(found.size());
-    });
-}
-
-ows_status ows_pack_add_entities(ows_pack *pack, const ows_key *cell, const ows_entity *entities, uint32_t count,
-                                 ows_error *error) {
-    return guarded(error, [&] {
-        add_entity_cell(non_null(pack, "pack"), non_null(cell, "cell"), GivenEntities(entities, count));
     });
 }

@@ -8,6 +8,7 @@ library_sources += files(
   'live.cpp',
   'observer.cpp',
   'origin.cpp',
+  'pack_entities.cpp',
   'pack_writer.cpp',
   'prediction.cpp',
   'regions.cpp',

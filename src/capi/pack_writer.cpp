@@ -2,6 +2,7 @@
 
 #include "capi/pack.hpp"
 #include "features/tiles/grid.hpp"
+#include "format/entity_levels.hpp"
 
 #include <thread>
 
@@ -80,10 +81,16 @@ ows_status ows_pack_add_space(ows_pack *pack, const char *name, uint32_t *out_sp
 ows_status ows_pack_add_layer(ows_pack *pack, const ows_pack_layer_desc *desc, uint32_t *out_layer, ows_error *error) {
     return guarded(error, [&] {
         const auto layer = read_struct(desc, "desc");
+        refuse_unknown_pack_flags(layer.flags & ~uint32_t{OWS_LAYER_BY_BOUNDS});
         pack::LayerSpec spec;
         spec.name = read_name(layer.name, "desc.name");
         if (layer.format != nullptr && *layer.format != '\0') spec.format = read_name(layer.format, "desc.format");
         require(spec.format != tiles::layer_format, "Add a tile layer with ows_pack_add_tile_layer.");
+        if ((layer.flags & OWS_LAYER_BY_BOUNDS) != 0) {
+            require(spec.format == entities::layer_format,
+                    "OWS_LAYER_BY_BOUNDS is only for a layer whose format is \"owstream.entities\".");
+            spec.parameters = entities::by_bounds_parameters;
+        }
         spec.metadata = read_content(layer.metadata, layer.metadata_size, format::max_metadata_bytes, "desc.metadata");
         // Adding 0 turns -0.0 into 0.0, so that equal sizes are equal bytes.
         spec.cell_size = {layer.cell_size[0] + 0.0, layer.cell_size[1] + 0.0, layer.cell_size[2] + 0.0};

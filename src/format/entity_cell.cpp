@@ -16,7 +16,8 @@ bool all_finite(const wire::Entity &entity) noexcept {
     const auto finite = [](const auto &v) {
         return std::isfinite(v.x()) && std::isfinite(v.y()) && std::isfinite(v.z());
     };
-    return finite(entity.offset()) && finite(entity.bounds_min()) && finite(entity.bounds_max());
+    return finite(entity.offset()) && finite(entity.bounds_min()) && finite(entity.bounds_max()) &&
+           std::isfinite(entity.distance());
 }
 
 struct ByLook {
@@ -67,9 +68,11 @@ std::span<const std::byte> CellEncoder::encode(std::span<const View> entities, c
         words.resize(first_word + ((entity.data.size() + 7) / 8));
         if (!entity.data.empty()) std::memcpy(&words[first_word], entity.data.data(), entity.data.size());
         const auto &[at, box] = std::tie(entity.position, entity.bounds);
+        // Adding 0 turns a distance of -0.0 into 0.0, so that equal entities are equal bytes.
         encoded.emplace_back(entity.id, wire::Offset3(at[0] - corner[0], at[1] - corner[1], at[2] - corner[2]),
                              wire::Extent3(box[0], box[1], box[2]), wire::Extent3(box[3], box[4], box[5]), look->second,
-                             static_cast<std::uint32_t>(first_word), static_cast<std::uint32_t>(entity.data.size()), 0);
+                             static_cast<std::uint32_t>(first_word), static_cast<std::uint32_t>(entity.data.size()),
+                             entity.distance + 0.0F);
     }
     const auto data =
         words.empty() ? flatbuffers::Offset<flatbuffers::Vector<std::uint64_t>>() : builder.CreateVector(words);
@@ -91,7 +94,8 @@ const char *check_cell(std::span<const std::byte> bytes) noexcept {
     const std::uint64_t data_bytes = cell.data() != nullptr ? std::uint64_t{8} * cell.data()->size() : 0;
     for (const wire::Entity *entity : *cell.entities()) {
         const bool has_data = (std::uint64_t{8} * entity->data_word()) + entity->data_size() <= data_bytes;
-        if (entity->id() == 0 || entity->look() >= cell.looks()->size() || !has_data || !all_finite(*entity))
+        if (entity->id() == 0 || entity->look() >= cell.looks()->size() || !has_data || !all_finite(*entity) ||
+            entity->distance() < 0)
             return malformed;
     }
     for (const wire::Look *look : *cell.looks()) {
@@ -119,7 +123,8 @@ void decode_cell(std::span<const std::byte> bytes, const Vec3 &corner, std::vect
                {low.x(), low.y(), low.z(), high.x(), high.y(), high.z()},
                view_of(*look.type()),
                names,
-               {data + (std::size_t{8} * entity->data_word()), entity->data_size()}});
+               {data + (std::size_t{8} * entity->data_word()), entity->data_size()},
+               entity->distance()});
     }
 }
 

@@ -12,6 +12,8 @@ library_sources += files(
   'slicing.cpp',
   'write/batch_encoder.cpp',
   'write/content_spool.cpp',
+  'write/entity_spool.cpp',
+  'write/entity_writer.cpp',
   'write/entry_sorter.cpp',
   'write/index_builder.cpp',
   'write/pack_draft.cpp',

@@ -1,6 +1,7 @@
 #include "pack/read/pack.hpp"
 
 #include "base/messages.hpp"
+#include "format/entity_levels.hpp"
 
 #include <utility>
 
@@ -19,6 +20,18 @@ void widen_bounds(const format::Manifest::Grid &grid, LayerInfo &layer, SpaceInf
         space.min[axis] = first ? low : std::min(space.min[axis], low);
         space.max[axis] = first ? high : std::max(space.max[axis], high);
     }
+}
+
+// A patch's layer with no format, such as one that only deletes cells, goes with either kind.
+void refuse_other_entity_levels(const format::Manifest::Layer &layer, const LayerInfo &known) {
+    const bool is_by_bounds = entities::is_by_bounds(layer.format, layer.parameters);
+    if (layer.format != entities::layer_format ||
+        is_by_bounds == entities::is_by_bounds(known.format, known.parameters))
+        return;
+    throw Error(OWS_ERROR_MISMATCH, "Its layer " + in_quotes(layer.name) +
+                                        (is_by_bounds ? " streams by bounds, and theirs does not."
+                                                      : " does not stream by bounds, and theirs does.") +
+                                        " Pack both with the same flags.");
 }
 
 void lay_records_over(format::Manifest &manifest, Schema &schema) {
@@ -87,6 +100,7 @@ void Pack::match_layers(format::Manifest &manifest, Schema &schema) {
         shapes_.emplace_back(layer.cell_size);
         slicing_.add_layer(layer.cell_size);
         LayerInfo &info = schema.layers[number];
+        if (known) refuse_other_entity_levels(layer, info);
         if (!known) {
             info.parameters = std::move(layer.parameters);
             info.state = layer.state;
@@ -96,6 +110,7 @@ void Pack::match_layers(format::Manifest &manifest, Schema &schema) {
         }
         if (info.format.empty()) info.format = std::move(layer.format);
         if (info.metadata.empty()) info.metadata = std::move(layer.metadata);
+        if (entities::is_by_bounds(info.format, info.parameters)) info.lod_count = entities::by_bounds_levels;
     }
 }
 
@@ -104,6 +119,9 @@ void Pack::match_grids(const format::Manifest &manifest, Schema &schema) {
         const Key origin = to_world(grid_origin(grid.id)).value_or(Key{});
         grids_.push_back(grid_of(origin));
         LayerInfo &layer = schema.layers[origin.layer];
+        format::expect(origin.lod < entities::by_bounds_levels ||
+                           !entities::is_by_bounds(layer.format, layer.parameters),
+                       "a layer that streams by bounds has more than 10 levels");
         layer.lod_count = std::max(layer.lod_count, origin.lod + 1U);
         if (origin.lod == 0) widen_bounds(grid, layer, schema.spaces[origin.space]);
     }

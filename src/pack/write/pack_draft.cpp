@@ -1,6 +1,7 @@
 #include "pack/write/pack_draft.hpp"
 
 #include "base/messages.hpp"
+#include "format/entity_levels.hpp"
 
 #include <numeric>
 
@@ -56,6 +57,9 @@ void PackDraft::check_chunk(const ChunkSpec &spec) const {
         reason = "there is no such space. Add the space first";
     } else if (key.lod >= OWS_MAX_LODS) {
         reason = "the level of detail must be below 16";
+    } else if (const LayerInfo &layer = names_.layers[key.layer];
+               key.lod >= entities::by_bounds_levels && entities::is_by_bounds(layer.format, layer.parameters)) {
+        reason = "the level must be below 10 in a layer that streams by bounds";
     } else if (!layers_[key.layer].shape.holds(key)) {
         reason = "its coordinate must be 0 on an axis whose cell size is 0";
     } else if (spec.deleted && (!spec.bytes.empty() || !spec.assets.empty() || !spec.costs.empty())) {

@@ -49,6 +49,8 @@ public:
     std::uint32_t add_space(const std::string &name) { return names_.add_space(name); }
     [[nodiscard]] const Schema &names() const noexcept { return names_; }
     std::uint32_t add_layer(const LayerSpec &spec);
+    // Refuses what add_chunk would, but for its assets and costs.
+    void check_chunk(const ChunkSpec &spec) const;
     void add_chunk(const ChunkSpec &spec);
     void add_asset(const AssetSpec &spec);
     void add_portal(const ows_portal &portal);
@@ -96,7 +98,6 @@ private:
         format::Extent extent;
     };
 
-    void check_chunk(const ChunkSpec &spec) const;
     std::vector<std::uint32_t> mention(std::span<const std::string> assets, const Key &user);
     void forget_assets(std::size_t count) noexcept;
     void note_for_sample(Layer &layer, const PackEntry &entry);

@@ -15,8 +15,8 @@ constexpr std::uint64_t progress_interval_bytes = std::uint64_t{1} << 20U;
 
 PackWriter::PackWriter(PackOptions options)
     : options_(std::move(options)), output_(options_.path, options_.slice_cells != 0),
-      draft_(output_.scratch_place(), options_.slice_cells), records_(output_.scratch_place()),
-      entries_(output_.scratch_place()) {}
+      draft_(output_.scratch_place(), options_.slice_cells), entity_writer_(draft_, output_.scratch_place()),
+      records_(output_.scratch_place()), entries_(output_.scratch_place()) {}
 
 // Reports once enough bytes have been handled since the last time.
 void PackWriter::advance(std::uint64_t steps, std::uint64_t bytes) {
@@ -28,6 +28,7 @@ void PackWriter::advance(std::uint64_t steps, std::uint64_t bytes) {
 }
 
 void PackWriter::finish() {
+    entity_writer_.finish();
     describe();
     encode_records();
     draft_.release_content();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pack/write/entity_writer.hpp"
 #include "pack/write/pack_draft.hpp"
 #include "pack/write/pack_output.hpp"
 
@@ -26,6 +27,7 @@ public:
     explicit PackWriter(PackOptions options);
 
     [[nodiscard]] PackDraft &draft() noexcept { return draft_; }
+    [[nodiscard]] EntityWriter &entity_writer() noexcept { return entity_writer_; }
 
     // Call it once.
     void finish();
@@ -50,6 +52,7 @@ private:
     PackOptions options_;
     PackOutput output_;
     PackDraft draft_;
+    EntityWriter entity_writer_;
 
     format::Manifest manifest_;
     std::uint64_t content_id_ = 0;

@@ -38,6 +38,8 @@ Key read_cell(FieldReader &fields) {
     for (std::int32_t *coordinate : {&cell.x, &cell.y, &cell.z})
         *coordinate = static_cast<std::int32_t>(fields.signed_number());
     const std::uint64_t grid = fields.number();
+    expect(grid >> 24U < OWS_MAX_LODS, "a cell's level is wrong");
+    cell.lod = static_cast<std::uint8_t>(grid >> 24U);
     cell.space = static_cast<std::uint16_t>(grid >> 8U);
     cell.layer = static_cast<std::uint8_t>(grid);
     expect(grid >> 24U < OWS_MAX_LODS, "a cell's level is wrong");
