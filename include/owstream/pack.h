@@ -210,6 +210,7 @@ typedef void (*ows_damage_fn)(void *user, const ows_key *key, const char *messag
 /**
  * Checks every part of the packs and the save, and returns OWS_ERROR_CORRUPT if any is damaged or missing.
  *
+ * An entity id that the packs show in two cells counts as damage too.
  * Either callback may be null. Threads: one caller per world. Blocks: until all is read.
  */
 OWS_API ows_status ows_world_verify(ows_world *world, ows_damage_fn on_damage, ows_progress_fn on_progress, void *user,

@@ -1,5 +1,6 @@
 library_sources += files(
   'read/catalog.cpp',
+  'read/entity_census.cpp',
   'read/index_cache.cpp',
   'read/open_slices.cpp',
   'read/pack.cpp',

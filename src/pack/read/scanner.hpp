@@ -33,7 +33,8 @@ public:
     using FindFault = std::function<const char *(const Key &, std::span<const std::byte>)>;
 
     // Checks every part of every file, overridden chunks and the slices' own indexes too, and returns the number
-    // that are damaged or missing. The key is null unless the part is a chunk. A callback may throw to cancel.
+    // that are damaged or missing. If none is, each repeat of an entity's id in the stack counts as one.
+    // The key is null unless the part is a chunk. A callback may throw to cancel.
     std::uint64_t verify(const std::function<void(const Key *, const std::string &)> &on_damage,
                          const std::function<void(std::uint64_t done, std::uint64_t total)> &on_progress,
                          const FindFault &find_fault = {});

@@ -2,6 +2,7 @@
 
 #include "base/messages.hpp"
 #include "io/remote.hpp"
+#include "pack/read/entity_census.hpp"
 
 #include <map>
 
@@ -35,10 +36,10 @@ struct EntryDigest {
 // Reads everything from the files again, past the catalog's cache, and goes on after damage.
 class WorldCheck {
 public:
-    WorldCheck(const Catalog &catalog, io::FileSystem &files, const OnDamage &on_damage, const OnProgress &on_progress,
+    WorldCheck(Catalog &catalog, io::FileSystem &files, const OnDamage &on_damage, const OnProgress &on_progress,
                const Scanner::FindFault &find_fault)
         : catalog_(catalog), slices_(files), on_damage_(on_damage), on_progress_(on_progress), find_fault_(find_fault),
-          records_(catalog, files) {}
+          records_(catalog, files), census_(catalog, files) {}
 
     std::uint64_t run() {
         std::vector<std::optional<PackHead>> heads;
@@ -51,6 +52,12 @@ public:
         advance(0);
         for (std::size_t place = 0; place < heads.size(); ++place) {
             if (const auto &head = heads[place]) check_pack(static_cast<std::uint8_t>(place), *head);
+        }
+        // Naming the cells would meet any damage again.
+        if (damaged_ == 0) {
+            census_.report_repeats(
+                [&](const Key &cell, const std::string &message) { report(&cell, {OWS_ERROR_CORRUPT, message}); },
+                [&] { advance(0); });
         }
         advance(total_ - done_);
         return damaged_;
@@ -185,6 +192,7 @@ private:
         const format::ByteView own = raw.first(raw.size() - (std::size_t{4} * where.asset_count));
         if (const char *fault = find_fault_ ? find_fault_(key, own) : nullptr)
             throw damage(pack.path_of(pack.slice_of(key)), catalog_.schema().describe(key), where.offset, fault);
+        census_.count(key, where.pack, own);
     }
 
     void check_pack(std::uint8_t place, const PackHead &head) {
@@ -239,6 +247,7 @@ private:
     const OnProgress &on_progress_;
     const Scanner::FindFault &find_fault_;
     RecordReader records_;
+    EntityCensus census_;
     std::uint64_t damaged_ = 0, done_ = 0, total_ = 0;
 };
 
