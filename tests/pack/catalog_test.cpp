@@ -123,6 +123,52 @@ TEST_CASE("the schema has the first pack's identity, and the bounds of all") {
     CHECK_FALSE(found[(13 * 16) + 4].deleted);
 }
 
+TEST_CASE("a layer starts in the state that its first pack gives it") {
+    const TempDir dir;
+    for (const std::uint32_t state : std::array<std::uint32_t, 3>{OWS_LAYER_ON, OWS_LAYER_PRELOADED, OWS_LAYER_OFF}) {
+        Writer writer(dir.path(std::to_string(state)));
+        ows_pack_layer_desc layer{};
+        layer.state = 3;
+        CHECK(writer.layer("village", {8, 8, 0}, layer) == OWS_ERROR_ARGUMENT);
+        layer.state = state;
+        writer.layer("village", {8, 8, 0}, layer);
+        writer.layer(std::to_string(state), {8, 8, 0}, layer);
+        REQUIRE(writer.finish() == OWS_OK);
+    }
+    const Mounted world({dir.path("1"), dir.path("0"), dir.path("2")});
+    CHECK(std::ranges::equal(world.catalog.schema().layers, std::array{1U, 1U, 0U, 2U}, {}, &pack::LayerInfo::state));
+}
+
+TEST_CASE("a pack requires, by name, just the features that it uses") {
+    const TempDir dir;
+    ows_pack_layer_desc layer{};
+    layer.format = "owstream.entities";
+    PoolCosts costs;
+    std::pair<std::uint64_t, std::string> expected;
+    SUBCASE("none") {}
+    SUBCASE("pools") {
+        costs = {{"video", 1}};
+        expected = {2, "\"pools\""};
+    }
+    SUBCASE("states") {
+        layer.state = OWS_LAYER_OFF;
+        expected = {4, "\"layer states\""};
+    }
+    SUBCASE("bounds") {
+        layer.flags = OWS_LAYER_BY_BOUNDS;
+        expected = {8, "\"entities by bounds\""};
+    }
+    Writer writer(dir.path("world"));
+    writer.layer("things", {8, 8, 0}, layer);
+    writer.asset("tree", "t", {}, 0, costs);
+    REQUIRE(writer.finish() == OWS_OK);
+    const Bytes bytes = read_file(dir.path("world"));
+    const format::Header header = header_of(bytes);
+    CHECK(header.required_features == expected.first);
+    CHECK(format::feature_names(std::span(bytes).subspan(64, header.manifest_bytes), expected.first) ==
+          expected.second);
+}
+
 TEST_CASE("packs that do not belong together are refused by name") {
     const TempDir dir;
     const Names paths{dir.path("base"), dir.path("patch")};

@@ -16,9 +16,10 @@ Snapshot small_world(std::uint32_t slice_cells = 0) {
     Writer writer(dir.path("world"), sliced_by(slice_cells));
     writer.layer("ground", {8, 8, 0});
     writer.asset("tree", std::string(50, 't'), {"bark"});
-    writer.asset("bark", "b");
+    writer.asset("bark", "b", {}, 0, {{"video", 9}});
     for (std::int32_t number = 0; number < small_world_chunks; ++number) {
-        writer.chunk(small_key(number), small_text(number), number % 2 == 1 ? Names{"tree"} : Names{});
+        writer.chunk(small_key(number), small_text(number), number % 2 == 1 ? Names{"tree"} : Names{}, 0,
+                     number > 2 ? PoolCosts{{"video", 300}} : PoolCosts{});
     }
     writer.chunk(cell(2, 2), "", {}, OWS_PACK_CHUNK_DELETED);
     REQUIRE(writer.finish() == OWS_OK);
@@ -143,7 +144,7 @@ TEST_CASE("a forged pack is refused with its cause") {
         forge("", [](Manifest &manifest) { manifest.slice_cells = 1; });
         header.required_features = 1U << 5U;
         expected = {OWS_ERROR_UNSUPPORTED, "lacks: number 5"};
-        CHECK(format::feature_names(std::span(bytes).subspan(64, header.manifest_bytes), 3) == "\"slices\", number 1");
+        CHECK(format::feature_names(std::span(bytes).subspan(64, header.manifest_bytes), 5) == "\"slices\", number 2");
     }
     SUBCASE("a huge manifest") {
         header.manifest_bytes = UINT32_MAX;
@@ -175,6 +176,9 @@ TEST_CASE("a forged pack is refused with its cause") {
     }
     SUBCASE("a layer listed twice") {
         forge("twice", [](Manifest &manifest) { manifest.layers.push_back(manifest.layers[0]); });
+    }
+    SUBCASE("an unknown state") {
+        forge("state", [](Manifest &manifest) { manifest.layers[0].state = 3; });
     }
     SUBCASE("a broken dictionary") {
         forge("dictionary", [](Manifest &manifest) {
