@@ -28,16 +28,22 @@ std::string json_member(std::string_view data) {
     return R"(,"json":)" + replace_all(replace_all(data, "\n", " "), "\r", " ");
 }
 
+// The members that most entities would have as 0.
+std::string json_level_and_distance(const ows_key &cell, const ows_entity &entity) {
+    return (cell.lod != 0 ? fmt::format(R"(,"lod":{})", cell.lod) : "") +
+           (entity.distance != 0 ? fmt::format(R"(,"distance":{})", entity.distance) : "");
+}
+
 void dump_entities(const World &world, const ows_key &key, std::string_view place, std::string &lines) {
     for (const ows_entity &entity : world.read_entities(key)) {
         const std::span data(static_cast<const unsigned char *>(entity.data), entity.size);
-        lines +=
-            fmt::format(R"({{"type":"entity","id":{},"position":{},"cell":[{},{},{}],{},"entity_type":{},)"
-                        R"("assets":{},"bounds":{{"min":{},"max":{}}},"data":"{:02x}"{}}})",
-                        entity.id, json_numbers(entity.position), key.x, key.y, key.z, place, json_string(entity.type),
-                        json_array(std::span(entity.assets, entity.asset_count), json_string),
-                        json_numbers(entity.bounds_min), json_numbers(entity.bounds_max), fmt::join(data, ""),
-                        json_member({static_cast<const char *>(entity.data), entity.size}));
+        lines += fmt::format(
+            R"({{"type":"entity","id":{},"position":{},"cell":[{},{},{}],{},"entity_type":{},)"
+            R"("assets":{},"bounds":{{"min":{},"max":{}}}{},"data":"{:02x}"{}}})",
+            entity.id, json_numbers(entity.position), key.x, key.y, key.z, place, json_string(entity.type),
+            json_array(std::span(entity.assets, entity.asset_count), json_string), json_numbers(entity.bounds_min),
+            json_numbers(entity.bounds_max), json_level_and_distance(key, entity), fmt::join(data, ""),
+            json_member({static_cast<const char *>(entity.data), entity.size}));
         lines += '\n';
     }
 }

@@ -31,28 +31,33 @@ uint64_t PackIds::take(uint64_t id) {
     }
 }
 
-std::optional<ows_key> EntityCopy::true_cell(const ows_entity &entity) const {
+double EntityCopy::cell_side(const ows_entity &entity, size_t axis, uint8_t lod) const {
+    return std::ldexp(world_.layers()[entity.cell.layer].cell_size[axis], lod);
+}
+
+std::optional<ows_key> EntityCopy::true_cell(const ows_entity &entity, uint8_t lod) const {
     std::array<int32_t, 3> cell{};
     for (size_t axis = 0; axis < 3; ++axis) {
-        const double size = world_.layers()[entity.cell.layer].cell_size[axis];
+        const double size = cell_side(entity, axis, lod);
         const double number = size > 0 ? std::floor(entity.position[axis] / size) : 0;
         if (number < INT32_MIN || number > INT32_MAX) return std::nullopt;
         cell[axis] = static_cast<int32_t>(number);
     }
-    return ows_key{cell[0], cell[1], cell[2], entity.cell.space, entity.cell.layer, 0};
+    return ows_key{cell[0], cell[1], cell[2], entity.cell.space, entity.cell.layer, lod};
 }
 
 bool EntityCopy::is_at_home(const ows_entity &entity) const {
-    const std::optional<ows_key> cell = true_cell(entity);
+    const std::optional<ows_key> cell = true_cell(entity, entity.cell.lod);
     return cell && cell->x == entity.cell.x && cell->y == entity.cell.y && cell->z == entity.cell.z;
 }
 
 void EntityCopy::keep_stray(ows_entity entity) {
-    const std::optional<ows_key> cell = true_cell(entity);
+    // Only a cell of level 0 makes the map grow. The writer takes a large entity from there to its own level.
+    const std::optional<ows_key> cell = true_cell(entity, 0);
     ++(cell ? off_map_ : fetched_);
     const std::array last{entity.cell.x, entity.cell.y, entity.cell.z};
     for (size_t axis = 0; !cell && axis < 3; ++axis) {
-        const double size = world_.layers()[entity.cell.layer].cell_size[axis];
+        const double size = cell_side(entity, axis, entity.cell.lod);
         if (size > 0 && std::floor(entity.position[axis] / size) != last[axis])
             entity.position[axis] = (last[axis] + 0.5) * size;
     }

@@ -57,12 +57,13 @@ private:
     };
     struct KeyLess {
         bool operator()(const ows_key &a, const ows_key &b) const {
-            return std::tie(a.space, a.layer, a.x, a.y, a.z) < std::tie(b.space, b.layer, b.x, b.y, b.z);
+            return std::tie(a.space, a.layer, a.lod, a.x, a.y, a.z) < std::tie(b.space, b.layer, b.lod, b.x, b.y, b.z);
         }
     };
 
-    // Empty if no cell reaches that far.
-    [[nodiscard]] std::optional<ows_key> true_cell(const ows_entity &entity) const;
+    [[nodiscard]] double cell_side(const ows_entity &entity, size_t axis, uint8_t lod) const;
+    // The cell of its position at that level. Empty if none reaches that far.
+    [[nodiscard]] std::optional<ows_key> true_cell(const ows_entity &entity, uint8_t lod) const;
     [[nodiscard]] bool is_at_home(const ows_entity &entity) const;
     void keep_stray(ows_entity entity);
     void write(ows_key cell, std::vector<ows_entity> entities);

@@ -71,7 +71,7 @@ void PackWriter::add_chunk(const ows_key &key, const void *data, size_t size, st
 
 void PackWriter::add_entities(const ows_key &cell, std::span<const ows_entity> entities) {
     check_call(ows_pack_add_entities(pack_, &cell, entities.data(), static_cast<uint32_t>(entities.size()), &error_));
-    ++totals_.chunks;
+    ++(cell.lod == 0 ? totals_.chunks : totals_.coarse_chunks);
     totals_.entities += entities.size();
 }
 

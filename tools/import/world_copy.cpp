@@ -24,6 +24,8 @@ void copy_layer(const World &world, size_t number, PackWriter &writer) {
     desc.format = layer.format;
     desc.metadata = layer.metadata;
     desc.metadata_size = layer.metadata_size;
+    desc.flags = layer.flags;
+    desc.state = layer.state;
     if (std::string_view(layer.format) == heights_format) {
         if (const auto layout = HeightsLayout::from_json(as_text(layer.metadata, layer.metadata_size))) {
             desc.element_bytes = layout->type.bytes;
