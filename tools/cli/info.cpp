@@ -77,22 +77,31 @@ void print_assets_and_portals(const World &world, Console &console) {
 
 bool has_cells(const ows_layer_info &layer) { return layer.min_cell[0] <= layer.max_cell[0]; }
 
+bool streams_by_bounds(const ows_layer_info &layer) { return (layer.flags & OWS_LAYER_BY_BOUNDS) != 0; }
+
+const char *layer_state_name(const ows_layer_info &layer) {
+    return std::array{"on", "preloaded", "off"}.at(layer.state);
+}
+
 void print_info_json(const World &world, const ChunkTotals &all, const std::vector<ChunkTotals> &by_layer,
                      Console &console) {
     std::vector<std::string> layers;
     for (const ows_layer_info &layer : world.layers())
         layers.push_back(fmt::format(
-            R"({{"name":{},"format":{},"cell_size":{},"lods":{},{},"min_cell":{},"max_cell":{}{}}})",
+            R"({{"name":{},"format":{},"cell_size":{},"lods":{},"by_bounds":{},"state":"{}",{},)"
+            R"("min_cell":{},"max_cell":{}{}}})",
             json_string(layer.name), json_string(layer.format), json_numbers(layer.cell_size), layer.lod_count,
-            by_layer[layers.size()].json_fields(), has_cells(layer) ? json_numbers(layer.min_cell) : "null",
+            streams_by_bounds(layer), layer_state_name(layer), by_layer[layers.size()].json_fields(),
+            has_cells(layer) ? json_numbers(layer.min_cell) : "null",
             has_cells(layer) ? json_numbers(layer.max_cell) : "null", json_tile_grid(world, layers.size())));
     std::vector<std::string> spaces;
     for (const ows_space_info &space : world.spaces())
         spaces.push_back(fmt::format(R"({{"name":{},"bounds":{}}})", json_string(space.name), json_bounds(space)));
     console.line(R"({{"name":{},{},"bounds":{},"layers":[{}],"spaces":[{}],"assets":{},"asset_bytes":{},)"
-                 R"("portals":{}}})",
+                 R"("portals":{},"pools":{}}})",
                  json_string(world.name()), all.json_fields(), json_bounds(world.spaces()[0]), fmt::join(layers, ","),
-                 fmt::join(spaces, ","), world.asset_count(), asset_bytes(world), json_portals(world));
+                 fmt::join(spaces, ","), world.asset_count(), asset_bytes(world), json_portals(world),
+                 json_array(world.pool_names(), json_string));
 }
 
 void print_info_text(const World &world, const ChunkTotals &all, const std::vector<ChunkTotals> &by_layer,
@@ -117,6 +126,8 @@ void print_info_text(const World &world, const ChunkTotals &all, const std::vect
             console.line("  levels     {}, which add {} stored as {}", layer.lod_count,
                          counted(by_layer[i].coarse_chunks, "coarser chunk"),
                          bytes_text(by_layer[i].coarse_stored_bytes));
+        if (streams_by_bounds(layer)) console.line("  streams    by bounds");
+        if (layer.state != OWS_LAYER_ON) console.line("  starts     {}", layer_state_name(layer));
         if (layer.format[0] != '\0') console.line("  format     {}", layer.format);
         const std::string_view metadata(static_cast<const char *>(layer.metadata),
                                         static_cast<size_t>(layer.metadata_size));
@@ -125,6 +136,7 @@ void print_info_text(const World &world, const ChunkTotals &all, const std::vect
         if (!metadata.empty())
             console.line("  metadata   {}", is_short_text ? std::string(metadata) : bytes_text(metadata.size()));
     }
+    for (const std::string &pool : world.pool_names()) console.line("Pool {}", json_string(pool));
     print_assets_and_portals(world, console);
 }
 

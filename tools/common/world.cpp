@@ -101,6 +101,16 @@ void World::describe() {
         check(ows_space_get_info(world_, space, &spaces_[space], nullptr));
 }
 
+std::vector<std::string> World::pool_names() const {
+    std::vector<std::string> names;
+    for (uint32_t pool = 0; pool < info_.pool_count; ++pool) {
+        auto info = sized<ows_pool_info>();
+        check(ows_pool_get_info(world_, pool, &info, nullptr));
+        names.emplace_back(info.name);
+    }
+    return names;
+}
+
 ows_stats World::stats() const {
     auto result = sized<ows_stats>();
     check(ows_world_get_stats(world_, &result, nullptr));

@@ -4,6 +4,7 @@
 #include "common/relay.hpp"
 
 #include <owstream/entities.h>
+#include <owstream/streaming.h>
 #include <owstream/tiles.h>
 
 #include <array>
@@ -65,6 +66,7 @@ public:
     }
     [[nodiscard]] const std::vector<ows_layer_info> &layers() const { return layers_; }
     [[nodiscard]] const std::vector<ows_space_info> &spaces() const { return spaces_; }
+    [[nodiscard]] std::vector<std::string> pool_names() const;
     [[nodiscard]] ows_stats stats() const;
     [[nodiscard]] uint32_t state_of(const ows_key &key) const;
     [[nodiscard]] bool holds_entities(size_t layer) const;
