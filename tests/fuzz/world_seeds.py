@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
+import pack_fields
+
 import owstream
 from owstream import Entity, Key, PackWriter, Tile
 
@@ -58,6 +60,18 @@ def add_things(pack: PackWriter) -> None:
     pack.add_entities(Key(1, 0, layer=things), [Entity((40, 2, 0), "rock", id=4)])
 
 
+def add_large_things(pack: PackWriter) -> None:
+    pack_fields.add_layer_by_bounds(pack, "things", (32, 32, 0))
+    things = [Entity((1, 2, 0), id=1), Entity((3, 4, 0), bounds_max=(50, 1, 1), id=2), Entity((5, 6, 0), id=3)]
+    pack_fields.add_entities(pack, (0, 0), things, {3: 900})
+
+
+def add_costs(pack: PackWriter) -> None:
+    pack_fields.add_layer(pack, "ground", (16, 16, 0), state=1)
+    for x in range(3):
+        pack_fields.add_costly_chunk(pack, (x, 0), {"video": 300 * x, "audio": 5})
+
+
 def add_tiles(pack: PackWriter) -> None:
     pack.add_tile_layer("flat", (1, 1, 0), (3, 2, 1))
     pack.add_tiles("flat", [[1, 2, -1, 5, 5, 5, 70000], [3, 300, 4, 5, 5, 5, 0]])
@@ -88,7 +102,17 @@ def packs(scratch: Path) -> Iterator[bytes]:
     path, patch, sliced = scratch / "index.ows", scratch / "patch.ows", scratch / "sliced"
     with PackWriter(patch, compression=0) as pack:
         add_patch(pack)
-    for add in (add_plain, add_assets, add_levels, add_odd_grids, add_heights, add_things, add_tiles):
+    for add in (
+        add_plain,
+        add_assets,
+        add_levels,
+        add_odd_grids,
+        add_heights,
+        add_things,
+        add_large_things,
+        add_costs,
+        add_tiles,
+    ):
         packed = add is add_heights
         with PackWriter(path, compression=int(packed), metadata=b"own " * 30 * packed) as pack:
             add(pack)

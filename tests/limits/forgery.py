@@ -24,7 +24,7 @@ class Forgery:
 
     def __init__(self, path):
         data = Path(path).read_bytes()
-        manifest_bytes, _, _, index_bytes, self.content_id = struct.unpack_from("<I4Q", data, 12)
+        manifest_bytes, self.features, _, index_bytes, self.content_id = struct.unpack_from("<I4Q", data, 12)
         index_at = 64 + manifest_bytes
         self.manifest = bytearray(data[64:index_at])
         self.index = bytearray(data[index_at : index_at + index_bytes])
@@ -72,6 +72,6 @@ class Forgery:
         end = at + struct.unpack_from("<I", self.manifest, at - 4)[0]
         self.manifest[at:end] = sealed(self.manifest[at : end - 8], self.content_id + len(self.index))
         rest = self.manifest + sealed(self.index[:-8], self.content_id) + self.records
-        sizes = (self.stated_manifest_bytes or len(self.manifest), 0, 64 + len(rest), len(self.index))
+        sizes = (self.stated_manifest_bytes or len(self.manifest), self.features, 64 + len(rest), len(self.index))
         header = b"\x89OWS\r\n\x1a\n" + struct.pack("<II5Q", 1, *sizes, self.content_id, checksum(self.manifest))
         Path(path).write_bytes(sealed(header) + rest)

@@ -4,6 +4,7 @@ import mmap
 
 import pytest
 from capped import GIB, MIB, raised_by, write
+from pack_fields import add_costly_chunk, add_layer_by_bounds
 
 from owstream import Entity, Http, PackWriter, World
 
@@ -63,6 +64,12 @@ IN_PACK = {
     "asset": ("1024 MiB", lambda pack: pack.add_asset("a", hole(GIB + 1))),
     "needs": ("65,535", lambda pack: pack.add_chunk((0, 0), b"", assets=names(65536))),
     "level of detail": ("16", lambda pack: pack.add_chunk((0, 0, 0, 0, 0, 16), b"")),
+    "level by bounds": (
+        "below 10",
+        lambda pack: pack.add_entities((0, 0, 0, add_layer_by_bounds(pack, "a", (8, 8, 0)), 0, 10), []),
+    ),
+    "pools": ("4 pools", lambda pack: each(5, lambda name: add_costly_chunk(pack, (int(name), 0), {name: 1}))),
+    "cost": ("4 GiB", lambda pack: add_costly_chunk(pack, (0, 0), {"video": 4 * GIB})),
     "record": ("16 MiB", lambda pack: pack.add_record("a", hole(16 * MIB + 1))),
     "layer's metadata": ("16 MiB", lambda pack: pack.add_layer("a", (8, 8), metadata=hole(16 * MIB + 1))),
 }

@@ -5,11 +5,13 @@ import struct
 import pytest
 from capped import GIB, MIB, owstream
 from forgery import Forgery
+from pack_fields import add_costly_chunk, add_layer_by_bounds
 
 from owstream import PackWriter
 
 # Fields of manifest.fbs.
 NAME, METADATA, SPACES, LAYERS, GRIDS, ASSETS, ROOT, PORTALS, RECORDS, METADATA_BYTES = 1, 2, 3, 4, 5, 6, 8, 9, 10, 11
+POOLS = 12
 # Where a page has the bases of its columns.
 STORED_BYTES, RAW_BYTES, ASSET_COUNT = 61, 65, 69
 
@@ -17,11 +19,11 @@ STORED_BYTES, RAW_BYTES, ASSET_COUNT = 61, 65, 69
 @pytest.fixture
 def pack():
     with PackWriter("sound.ows", metadata=bytes(100)) as writer:
-        writer.add_layer("ground", (8, 8))
+        add_layer_by_bounds(writer, "ground", (8, 8, 0))
         writer.add_space("cave")
         writer.add_asset("bark", b"bark")
         writer.add_asset("tree", b"tree", assets=["bark"])
-        writer.add_chunk((0, 0), b"grass")
+        add_costly_chunk(writer, (0, 0), {"video": 1})
         writer.add_portal((0, 0), (0, 0), to_space=1)
         writer.add_record("player", b"new")
     return Forgery("sound.ows")
@@ -43,6 +45,8 @@ CASES = {
     "layers": ("255 layers", lambda pack: pack.repeat_table([LAYERS], 256)),
     "spaces": ("65,535 spaces", lambda pack: pack.set([SPACES, [1], 0], "<H", 65535)),
     "levels of detail": ("16 levels", lambda pack: pack.set_within([GRIDS], 35, "<B", 16)),
+    "levels by bounds": ("10 levels", lambda pack: pack.set_within([GRIDS], 35, "<B", 10)),
+    "pools": ("4 pools", lambda pack: pack.repeat_table([POOLS], 5)),
     "assets": ("1,048,576 assets", lambda pack: pack.set([ASSETS, [1], 0], "<I", MIB)),
     "asset's needs": ("65,535", too_long([ASSETS, [1], 2], 65536, 4)),
     "asset": ("1 GiB", lambda pack: pack.set([ASSETS, [1], 7], "<I", GIB + 1)),
