@@ -64,7 +64,8 @@ void Game::look_at_save() {
 
 void Game::check_onlooker() {
     const std::optional<Reading> reading = look_through(onlooker_);
-    if (!reading) return;
+    // A failed read may have cost it its frame, and then it must be opened again.
+    if (!reading) return close_to_look(std::exchange(onlooker_, nullptr));
     trace.note(world_ != nullptr && stats().commits > onlooker_commits_ ? "look again after a commit" : "look again");
     const std::string difference = model_.difference(*onlooker_state_, *reading);
     expect(difference.empty(), "an onlooker no longer sees its frame:", difference);
@@ -73,7 +74,7 @@ void Game::check_onlooker() {
 void Game::dismiss_onlooker() {
     if (onlooker_ == nullptr) return;
     check_onlooker();
-    close_to_look(std::exchange(onlooker_, nullptr));
+    if (onlooker_ != nullptr) close_to_look(std::exchange(onlooker_, nullptr));
 }
 
 void Game::look_at_snapshot() {
