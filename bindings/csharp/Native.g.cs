@@ -849,6 +849,7 @@ namespace Owstream.Native
         public const int OWS_ENTITY_GENERATED = 2;
         public const int OWS_ENTITY_DESTROYED = 1;
         public const int OWS_ENTITY_OFF_MAP = 2;
+        public const int OWS_ENTITY_REPLACED = 4;
         public const int OWS_ENTITY_PUT = 0;
         public const int OWS_ENTITY_DESTROY = 1;
         public const int OWS_ENTITY_REVERT = 2;

@@ -30,7 +30,9 @@ enum {
     /** In a disappearance: it was destroyed. */
     OWS_ENTITY_DESTROYED = 1,
     /** It is outside the box round the packs' cells in its space, and stays with the last cell that was inside. */
-    OWS_ENTITY_OFF_MAP = 2
+    OWS_ENTITY_OFF_MAP = 2,
+    /** In a disappearance: a mount or a restore has changed it. If it is still there, it appears again at once. */
+    OWS_ENTITY_REPLACED = 4
 };
 
 /**

@@ -418,7 +418,7 @@ OWS_API ows_status ows_world_set_budget(ows_world *world, uint64_t budget_bytes,
  * Reads in flight and cached results are dropped, absent and corrupt cells are tried again, and resident
  * chunks come again as OWS_EVENT_CHANGE. Saved edits still win. If a pack with one of these layers has been
  * rewritten on the disk, it gives OWS_ERROR_MISMATCH: that takes ows_world_mount.
- * Threads: one caller per world. Blocks: never.
+ * Threads: one caller per world. Blocks: while it looks at the start of each such pack.
  */
 OWS_API ows_status ows_world_invalidate(ows_world *world, const ows_key *min, const ows_key *max, ows_error *error);
 
@@ -426,7 +426,7 @@ OWS_API ows_status ows_world_invalidate(ows_world *world, const ows_key *min, co
  * Lays a pack or a patch over the running world. If the world has a pack of that path, the file now there replaces it.
  *
  * It returns OWS_STARTED, and reads in the background. Then one update delivers the chunks, assets and entities that
- * differ, and OWS_EVENT_MOUNTED with the ticket. It may bring new assets and spaces, but no new layer.
+ * differ, and OWS_EVENT_MOUNTED with the ticket. It may bring new assets and spaces, but no new layer or level.
  * `out_ticket` may be null. Threads: one caller per world. Blocks: never.
  */
 OWS_API ows_status ows_world_mount(ows_world *world, const char *path, uint64_t *out_ticket, ows_error *error);

@@ -1,4 +1,5 @@
 #include "features/assets/assets.hpp"
+#include "features/entities/entities.hpp"
 
 #include "capi/world.hpp"
 
@@ -10,9 +11,10 @@ std::uint32_t ows::capi::asset_number(const world::World &world, std::string_vie
 }
 
 void ows::capi::attach_assets(ows_world &world) {
-    if (world.schema().assets.empty()) return;
+    if (world.assets != nullptr) return;
     world.assets = &world.features().add(std::make_unique<assets::Assets>(
         world.chunks(), world.schema(), world.origins(), world.settings().prepare != nullptr, world.next_salt()));
+    if (world.entities != nullptr) world.entities->use(*world.assets);
 }
 
 ows_status ows_asset_find(const ows_world *world, const char *name, ows_key *out_key, ows_error *error) {
@@ -24,15 +26,15 @@ ows_status ows_asset_find(const ows_world *world, const char *name, ows_key *out
 
 ows_status ows_asset_get_info(const ows_world *world, uint32_t asset, ows_asset_info *out_info, ows_error *error) {
     return beside_world(world, error, [&](const ows_world &self) {
-        ows::require(asset < self.schema().assets.size(), "That asset is not one of this world's.");
-        const ows::pack::AssetInfo &known = self.schema().assets[asset];
-        ows_asset_info info{};
-        info.asset_count = static_cast<uint32_t>(known.needs.size());
-        info.assets = known.needs.data();
-        info.name = known.name.c_str();
-        info.size = known.location.raw_bytes;
-        info.flags = known.resident ? uint32_t{OWS_PACK_ASSET_RESIDENT} : 0;
-        write_struct(out_info, info, "ows_asset_info");
+        self.schema().with_asset(asset, [&](const ows::pack::AssetInfo &known) {
+            ows_asset_info info{};
+            info.asset_count = static_cast<uint32_t>(known.needs.size());
+            info.assets = known.needs.data();
+            info.name = known.name.c_str();
+            info.size = known.location.raw_bytes;
+            info.flags = known.resident ? uint32_t{OWS_PACK_ASSET_RESIDENT} : 0;
+            write_struct(out_info, info, "ows_asset_info");
+        });
     });
 }
 

@@ -29,9 +29,8 @@ ows::scopes::Generators &generators_of(ows_world &world) {
     const ows::world::Settings &settings = world.settings();
     const uint64_t cache_bytes = std::min(std::clamp<uint64_t>(settings.budget_bytes / 16, 4U << 20U, 256U << 20U),
                                           settings.total_limit_bytes / 16);
-    world.generators = &world.features().add(
-        std::make_unique<ows::scopes::Generators>(world, world.schema(), world.origins(), world.seed(), cache_bytes,
-                                                  settings.packs, world.files(), world.pack_stack()));
+    world.generators = &world.features().add(std::make_unique<ows::scopes::Generators>(
+        world, world.schema(), world.origins(), world.seed(), cache_bytes, world.pack_stack(), world.files()));
     return *world.generators;
 }
 

@@ -94,7 +94,8 @@ states::States &states_of(ows_world &world) {
 std::uint32_t layer_state(const ows_world &world, std::uint32_t layer) {
     const pack::LayerInfo &info = world.schema().layers[layer];
     const std::optional<std::uint32_t> now = world.states != nullptr ? world.states->state_of(layer) : std::nullopt;
-    return now ? *now : states::first_state(info, world.journal().records().find(states::state_record(info.name)));
+    return now ? *now
+               : states::first_state(info, world.journal().records().find(states::state_record(info.name)).get());
 }
 
 void attach_states(ows_world &world) {

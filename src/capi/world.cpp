@@ -131,7 +131,7 @@ ows_status ows_world_open(const ows_world_desc *desc, ows_world **out_world, ows
         for (const std::string &path : {world->settings().save, world->settings().snapshot}) {
             if (!path.empty()) world->own_files.push_back(ows::platform::absolute_path(path));
         }
-        attach_assets(*world);
+        if (!world->schema().assets.empty()) attach_assets(*world);
         attach_entities(*world);
         attach_tiles(*world);
         *out_world = world.release();

@@ -32,6 +32,9 @@ namespace ows::visibility {
 class Visibility;
 }
 
+namespace ows::live {
+class LiveChanges;
+}
 namespace ows::states {
 class States;
 }
@@ -46,6 +49,7 @@ struct ows_world final : ows::world::World {
     ows::assets::Assets *assets = nullptr;
     ows::shows::Shows *shows = nullptr;
     ows::entities::Entities *entities = nullptr;
+    ows::live::LiveChanges *live = nullptr;
     ows::origin::Origin *origin = nullptr;
     ows::recording::Recorder *recorder = nullptr;
     ows::regions::Regions *regions = nullptr;
@@ -125,7 +129,7 @@ void read_http_settings(const ows_http_desc *given, world::Settings &settings);
 // Throws for a name that no asset has.
 std::uint32_t asset_number(const world::World &world, std::string_view name);
 save::Write read_write(const ows_world &world, const ows_write &given);
-// Has the packs' assets streamed, if there are any.
+// Has the packs' assets streamed, unless they are already.
 void attach_assets(ows_world &world);
 // Hands the packs' entity layers to the code that knows them.
 void attach_entities(ows_world &world);

@@ -99,7 +99,7 @@ bool Fetcher::fetch(exec::Executor &executor, LoadJob &job) {
 }
 
 void Fetcher::take_answer(LoadJob &job, ows_status result, const void *data, std::uint64_t size) noexcept {
-    if (job.origin == Origin::pack) return io_.take_answer(job, job.read, result, data, size);
+    if (job.origin == Origin::pack) return PackIo::take_answer(job, job.read, result, data, size);
     Item &item = job.items()[0];
     job.status = result;
     if (result != OWS_OK) {
@@ -140,7 +140,7 @@ void Fetcher::allocate(LoadJob &job) const noexcept {
 
 void Fetcher::decode(LoadJob &job) {
     const DecoderLease decoder(*this);
-    const pack::Pack &pack = catalog_.pack(job.read.pack);
+    const pack::Pack &pack = *job.read.pack;
     const std::span<Item> items = job.items();
     allocate(job);
     // Ahead by a few decodes, which is about how long a line takes to come from the update thread's core.
@@ -249,7 +249,7 @@ std::string Fetcher::failure_text(const LoadJob &job, const Item &item, ows_stat
     const bool from_pack = job.origin == Origin::pack;
     const std::string other =
         job.origin == Origin::source ? "The chunk source" : "The save " + in_quotes(backend_.path());
-    const std::string origin = from_pack ? catalog_.pack(job.read.pack).path_of(job.read.slice) : other;
+    const std::string origin = from_pack ? job.read.pack->path_of(job.read.slice) : other;
     if (status == OWS_ERROR_CORRUPT && !job.failure.empty()) return job.failure + " It holds " + chunk + ".";
     if (status == OWS_ERROR_CORRUPT) {
         return origin + ": " + chunk + " is corrupt" + (item.damage != nullptr ? std::string(": ") + item.damage : "") +

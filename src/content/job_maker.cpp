@@ -123,7 +123,7 @@ void JobMaker::make_read(BrickId id, std::span<const std::uint8_t> run) {
 
 void JobMaker::place(LoadJob &job, const Item &first, const Item &last) const {
     job.lane = io_.lane_of(first.where.pack);
-    job.read.pack = first.where.pack;
+    job.read.pack = catalog_.share(first.where.pack);
     job.read.slice = catalog_.pack(first.where.pack).slice_of(job.key_of(first));
     job.read.offset = first.where.offset;
     job.read.size = last.where.offset + last.where.stored_bytes - first.where.offset;

@@ -9,7 +9,7 @@ public:
 
     bool run(exec::Executor &executor, bool) override { return locator_.io_.read(executor, *this, read); }
     void take_answer(ows_status result, const void *data, std::uint64_t size) noexcept override {
-        locator_.io_.take_answer(*this, read, result, data, size);
+        PackIo::take_answer(*this, read, result, data, size);
     }
     void finish() override { locator_.collect(*this); }
 
@@ -67,12 +67,13 @@ void Locator::collect(const IndexJob &job) {
     has_news_ = true;
     std::erase_if(asked_, [&](const Asked &asked) {
         if (asked.job != &job) return false;
+        // Its pack has been replaced meanwhile.
+        if (read.pack != catalog_.share(asked.block.pack)) return true;
         try {
             if (job.status != OWS_OK) {
                 const char *cause = job.status == OWS_ERROR_NO_MEMORY ? ": there was no memory for its index."
                                                                       : ": its index could not be read.";
-                throw Error(OWS_ERROR_UNAVAILABLE,
-                            !job.failure.empty() ? job.failure : catalog_.pack(read.pack).path_of({}) + cause);
+                throw Error(OWS_ERROR_UNAVAILABLE, !job.failure.empty() ? job.failure : read.pack->path_of({}) + cause);
             }
             const std::uint64_t start = std::min(asked.block.offset - read.offset, read.read_bytes);
             const std::uint64_t size = std::min<std::uint64_t>(asked.block.size, read.read_bytes - start);
@@ -128,7 +129,7 @@ void Locator::make_jobs() {
         // Ahead of all chunks, even when it is read ahead: it is small, and nothing would promote it.
         job->urgency = 0;
         job->lane = io_.lane_of(start.pack);
-        job->read.pack = start.pack;
+        job->read.pack = catalog_.share(start.pack);
         job->read.offset = start.offset;
         job->read.size = end - start.offset;
         executor_.add(*job, need_of(urgency) <= Need::wanted);

@@ -15,7 +15,7 @@ bool PackIo::read(exec::Executor &executor, exec::Job &job, PackRead &read) {
 }
 
 bool PackIo::begin(exec::Executor &executor, exec::Job &job, PackRead &read) {
-    read.file = slices_.file_of(catalog_.pack(read.pack), read.slice);
+    read.file = slices_.file_of(*read.pack, read.slice);
     if (read.offset >= read.file->size()) return true;
     read.buffer = static_cast<std::byte *>(pool_.allocate(static_cast<std::size_t>(read.size)));
     if (read.buffer == nullptr) throw std::bad_alloc();
@@ -64,7 +64,7 @@ void PackIo::ask_server(exec::Executor &executor, exec::Job &job, PackRead &read
 }
 
 void PackIo::take_answer(exec::Job &job, PackRead &read, ows_status result, const void *data,
-                         std::uint64_t size) const noexcept {
+                         std::uint64_t size) noexcept {
     const std::span buffer(read.buffer, static_cast<std::size_t>(read.size));
     job.status = result;
     if (result == OWS_OK) {
@@ -75,7 +75,7 @@ void PackIo::take_answer(exec::Job &job, PackRead &read, ows_status result, cons
         // The text of a server's file names the file itself.
         const std::string reason = io::failure_reason(buffer, data, size);
         const bool is_whole = reason.empty() || read.file->is_remote();
-        job.failure = is_whole ? reason : catalog_.pack(read.pack).path_of(read.slice) + ": " + reason;
+        job.failure = is_whole ? reason : read.pack->path_of(read.slice) + ": " + reason;
     } catch (const std::bad_alloc &) {
         job.failure.clear();
     }

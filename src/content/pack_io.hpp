@@ -12,13 +12,12 @@ struct PackRead {
     std::uint64_t offset = 0;
     std::uint64_t size = 0;
     pack::SliceId slice;
-    std::uint8_t pack = 0;
-
     bool was_made = false;
     bool is_timed =
         true; // False if its time would mislead, as that of a disk does in a world that waits for a network.
     std::uint64_t read_bytes = 0;
     std::byte *buffer = nullptr;
+    std::shared_ptr<const pack::Pack> pack;
     std::shared_ptr<io::Readable> file;
 };
 
@@ -54,8 +53,8 @@ public:
     // ---- Whoever has the job.
     // Makes the read, or goes on with it after its answer. False if the job has gone to ask for it.
     [[nodiscard]] bool read(exec::Executor &executor, exec::Job &job, PackRead &read);
-    void take_answer(exec::Job &job, PackRead &read, ows_status result, const void *data,
-                     std::uint64_t size) const noexcept;
+    static void take_answer(exec::Job &job, PackRead &read, ows_status result, const void *data,
+                            std::uint64_t size) noexcept;
     // Lets go of its buffer and its file.
     void end(PackRead &read) noexcept;
 

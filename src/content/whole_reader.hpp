@@ -20,6 +20,7 @@ public:
 
     std::uint32_t list(std::optional<Key> after, std::span<ows_chunk_entry> entries);
     [[nodiscard]] ChangedCells &changed() noexcept { return changed_; }
+    void note_other_packs() noexcept { scanner_.forget_locations(); }
     // Those of a brick's cells that neither the packs nor the save have anything for.
     [[nodiscard]] Mask gaps(const Key &brick_key, const Mask &cells);
 

@@ -38,7 +38,7 @@ public:
         const HeaderBytes header = read_header();
         if (header == header_ || (content_id_ && content_id_in(header) == content_id_)) return count;
         throw Error(OWS_ERROR_MISMATCH, in_quotes(shown_path_) +
-                                            " has been overwritten since the world was opened. Open the world again, "
+                                            " has been overwritten since the world was opened. Mount it again, "
                                             "and replace a pack that is in use by renaming.");
     }
 
@@ -52,6 +52,11 @@ public:
         // The chunks of a slice whose header is damaged can be read, also after the slice has been restored.
         slice->content_id_ = content_id_;
         return slice;
+    }
+
+    [[nodiscard]] bool has_been_rewritten() const override {
+        return platform::kind_of(path_) == platform::PathKind::file &&
+               DiskFile(path_, shown_path_).content_id_ != content_id_;
     }
 
 private:

@@ -33,6 +33,9 @@ public:
     // A slice in the same folder. Null: it is opened by its path.
     virtual std::shared_ptr<Readable> open_beside(const std::string & /*name*/) { return nullptr; }
 
+    // Whether its path leads to another version of its pack now. Only a file on the disk can tell. Blocks briefly.
+    [[nodiscard]] virtual bool has_been_rewritten() const { return false; }
+
     // ---- Only a file on a server does more than this.
     // Whether it is a RemoteFile.
     [[nodiscard]] virtual bool is_remote() const noexcept { return false; }

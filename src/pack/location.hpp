@@ -12,6 +12,8 @@ struct Location {
     std::uint16_t asset_count = 0;
     std::uint8_t pack = 0; // Its place in the stack.
     bool deleted = false;  // A patch removed it, so no source may fill the gap.
+
+    friend bool operator==(const Location &, const Location &) = default;
 };
 
 // Which file of a pack. A pack in one file has only the default value, which is also a sliced pack's index.

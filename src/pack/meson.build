@@ -2,6 +2,7 @@ library_sources += files(
   'read/catalog.cpp',
   'read/entity_census.cpp',
   'read/index_cache.cpp',
+  'read/next_stack.cpp',
   'read/open_slices.cpp',
   'read/pack.cpp',
   'read/pack_head.cpp',

@@ -108,7 +108,9 @@ std::optional<std::uint32_t> Schema::find_space(std::string_view space_name) con
 }
 
 std::optional<std::uint32_t> Schema::find_asset(std::string_view asset_name) const {
-    return find_number(asset_numbers_, asset_name);
+    const std::shared_lock lock(assets_mutex_);
+    const std::optional<std::uint32_t> number = find_number(asset_numbers_, asset_name);
+    return number && assets[*number].is_gone ? std::nullopt : number;
 }
 
 std::size_t Schema::bytes() const noexcept {
@@ -123,12 +125,75 @@ std::size_t Schema::bytes() const noexcept {
     return bytes;
 }
 
+void Schema::copy_all_but_assets(const Schema &other) {
+    name = other.name;
+    for (const LayerInfo &layer : other.layers) layers[add_layer(layer.name, layer.cell_size)] = layer;
+    for (const SpaceInfo &space : other.spaces) spaces[add_space(space.name)] = space;
+    for (const PoolInfo &pool : other.pools) add_pool(pool.name);
+    portals = other.portals;
+    records = other.records;
+}
+
+void Schema::copy_assets(const Schema &other) {
+    for (const AssetInfo &asset : other.assets) assets[add_asset(asset.name)] = asset;
+}
+
+void Schema::forget_packs() noexcept {
+    for (AssetInfo &asset : assets) {
+        asset.location = {};
+        asset.needs.clear();
+        asset.costs = {};
+        asset.resident = false;
+        asset.is_gone = true;
+    }
+    portals.clear();
+    records.clear();
+}
+
+void Schema::adopt(const Schema &next, std::span<AssetChange> changes) {
+    for (std::size_t layer = 0; layer < layers.size(); ++layer) {
+
+        layers[layer].min_cell = next.layers[layer].min_cell;
+        layers[layer].max_cell = next.layers[layer].max_cell;
+    }
+    for (const SpaceInfo &space : next.spaces) {
+        SpaceInfo &own = spaces[add_space(space.name)];
+        own.min = space.min;
+        own.max = space.max;
+    }
+    for (const PoolInfo &pool : next.pools) add_pool(pool.name);
+    if (!std::ranges::equal(std::as_bytes(std::span(portals)), std::as_bytes(std::span(next.portals))))
+        former_portals_.push_back(std::exchange(portals, next.portals));
+    for (auto record = records.begin(); record != records.end();) {
+        const auto other = next.records.find(record->first);
+        const bool stays = other != next.records.end() && other->second == record->second;
+        if (!stays) former_records_.push_back(std::move(record->second));
+        record = stays ? std::next(record) : records.erase(record);
+    }
+    records.insert(next.records.begin(), next.records.end());
+
+    const std::scoped_lock lock(assets_mutex_);
+    for (AssetChange &change : changes) {
+        const AssetInfo &asset = next.assets[change.number];
+        AssetInfo &own = assets[add_asset(asset.name)];
+        change.former_needs = own.needs;
+        if (own.needs != asset.needs) former_needs_.push_back(std::exchange(own.needs, asset.needs));
+        own.location = asset.location;
+        own.costs = asset.costs;
+        own.resident = asset.resident;
+        own.is_gone = asset.is_gone;
+    }
+}
+
 void Schema::truncate_assets(std::size_t count) noexcept {
     for (; assets.size() > count; assets.pop_back()) asset_numbers_.erase(assets.back().name);
 }
 
 std::string Schema::describe(const Key &key) const {
-    if (key.layer == asset_layer) return "asset " + name_or_number(assets, static_cast<std::uint32_t>(key.x));
+    if (key.layer == asset_layer) {
+        const std::shared_lock lock(assets_mutex_);
+        return "asset " + name_or_number(assets, static_cast<std::uint32_t>(key.x));
+    }
     std::string text = "chunk " + cell_text(key) + " of layer " + name_or_number(layers, key.layer);
     if (key.lod != 0) text += " at level " + std::to_string(key.lod);
     if (key.space != 0) text += " in space " + name_or_number(spaces, key.space);

@@ -1,11 +1,13 @@
 #pragma once
 
+#include "base/error.hpp"
 #include "grid/key.hpp"
 #include "pack/location.hpp"
 
 #include <deque>
 #include <map>
 #include <optional>
+#include <shared_mutex>
 #include <span>
 #include <string_view>
 #include <unordered_map>
@@ -43,10 +45,19 @@ struct AssetInfo {
     Location location;
     std::vector<std::uint32_t> needs;
     bool resident = false;
+    bool is_gone = false;                             // The pack that had it has been replaced by one that does not.
     std::array<std::uint32_t, OWS_MAX_POOLS> costs{}; // By pool.
 };
 
+// An asset that another stack of packs has added, removed or described otherwise.
+struct AssetChange {
+    std::uint32_t number = 0;
+    std::span<const std::uint32_t> former_needs{};
+};
+
 // A world's names and their numbers. Held in deques, so pointers into them stay valid when more are added.
+//
+// A mount changes the assets while jobs run. So other threads use `find_asset`, `describe` and `with_asset` alone.
 class Schema {
 public:
     Schema();
@@ -63,6 +74,14 @@ public:
     [[nodiscard]] std::optional<std::uint32_t> find_layer(std::string_view layer_name) const;
     [[nodiscard]] std::optional<std::uint32_t> find_space(std::string_view space_name) const;
     [[nodiscard]] std::optional<std::uint32_t> find_asset(std::string_view asset_name) const;
+
+    // Returns read(info).
+    template <class Read>
+    auto with_asset(std::uint32_t number, Read &&read) const {
+        const std::shared_lock lock(assets_mutex_);
+        require(number < assets.size(), "That asset is not one of this world's.");
+        return read(assets[number]);
+    }
 
     // `chunk (3, 4, 0) of layer "terrain"`, with its level and space unless they are 0; or `asset "name"`.
     [[nodiscard]] std::string describe(const Key &key) const;
@@ -81,6 +100,16 @@ public:
 
     // About what it takes in memory. It looks at every name.
     [[nodiscard]] std::size_t bytes() const noexcept;
+    // ---- For changing the packs of a running world.
+    // These two make a new schema a copy. Only `adopt` changes what the second reads, so it is for any thread.
+    void copy_all_but_assets(const Schema &other);
+    void copy_assets(const Schema &other);
+    // Keeps the numbers, the layers and the spaces, for packs that are about to be mounted afresh.
+    void forget_packs() noexcept;
+    // Becomes what a copy of it has, given the assets that differ, and fills in the needs that those had. What the host
+    // may point at is kept.
+    void adopt(const Schema &next, std::span<AssetChange> changes);
+
     // Forgets the assets from number `count` on.
     void truncate_assets(std::size_t count) noexcept;
 
@@ -97,6 +126,10 @@ private:
     using Numbers = std::unordered_map<std::string_view, std::uint32_t>; // The keys point into the deques.
 
     Numbers layer_numbers_, space_numbers_, asset_numbers_, pool_numbers_;
+    mutable std::shared_mutex assets_mutex_;
+    std::deque<std::vector<std::uint32_t>> former_needs_;
+    std::deque<std::vector<ows_portal>> former_portals_;
+    std::deque<std::vector<std::byte>> former_records_;
 };
 
 // "(64, 64, 0)", for messages.

@@ -119,7 +119,7 @@ bool Room::give_up_outdated(bool to_start, bool at_gates) {
         const BrickState &state = residency_[id];
         const RareState &rare = state.rare();
         const Mask waiting = (to_start ? state.to_start : Mask{}) | (at_gates ? rare.examined - rare.opened : Mask{});
-        const Mask cells = (waiting & rare.outdated) - state.leaving - rare.frozen;
+        const Mask cells = (waiting & rare.outdated) - state.leaving - rare.frozen - residency_.bricks()[id].firm();
         if (cells.any()) displace(residency_, id, cells);
         any = any || cells.any();
     });

@@ -105,7 +105,7 @@ bool Scheduler::trim(Batch &batch, Device device) {
         if ((residency_.weight_to_start(batch.brick, cell) - largest_load_).is_positive()) {
             RareState &rare = residency_.edit_rare(batch.brick);
             rare.oversized |= cell;
-            displace(residency_, batch.brick, cell & rare.outdated);
+            displace(residency_, batch.brick, (cell & rare.outdated) - residency_.bricks()[batch.brick].firm());
             return false;
         }
         taken |= cell;
@@ -193,7 +193,8 @@ void Scheduler::stall(const Batch &batch) {
     const bool may_change = has_promised_ || !conditions_.may_give_up || residency_.sources_in_flight() > 0;
     if (!may_change && batch.urgency <= last_of_windows) {
         // With no room for both versions of a changed chunk, the old one leaves first.
-        const Mask outdated = batch.cells & residency_[batch.brick].rare().outdated;
+        const Mask outdated =
+            (batch.cells & residency_[batch.brick].rare().outdated) - residency_.bricks()[batch.brick].firm();
         if (outdated.any()) return displace(residency_, batch.brick, outdated);
         if (held_up_ >= batch.urgency && room_.give_up_outdated(true, !residency_.is_busy())) return;
         if (held_up_ >= batch.urgency) stalled_at_ = batch.urgency;

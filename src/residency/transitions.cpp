@@ -46,9 +46,10 @@ void located(Residency &residency, BrickId id, const Findings &findings) {
         residency.edit_pools(id, [&](PoolCosts &pools) { pools.state(fresh, findings.costs); });
     if (found.any()) {
         Cells &cells = residency.edit_cells(id);
-        // A source's chunk is known only by the size that it last had.
+        // A source's chunk is known only by the size that it last had, and one in memory by the size that it has.
+        const Mask in_memory = state.loading | state.loaded;
         (found - findings.sourced).for_each([&](std::uint32_t slot) {
-            cells[slot].size = findings.sizes[slot];
+            if (!in_memory.has(slot)) cells[slot].size = findings.sizes[slot];
             cells[slot].transfer = findings.transfers[slot];
         });
         (found & findings.sourced).for_each([&](std::uint32_t slot) { cells[slot].transfer = request_transfer; });

@@ -4,9 +4,8 @@
 
 namespace ows::save {
 
-void Backend::identify(const pack::Catalog &catalog) {
-    world_name_ = catalog.schema().name;
-    stack_ = pack::PackStack(catalog);
+std::uint64_t base_of(const std::optional<pack::Scanner::Content> &content) noexcept {
+    return content ? XXH3_64bits(content->bytes.data(), content->bytes.size()) | 1U : absent_base;
 }
 
 void Backend::open(const OpenOptions &options) {
@@ -23,12 +22,11 @@ Store &Backend::store() {
 }
 
 std::uint64_t Backend::base_of(const Key &key, const platform::Deadline &deadline) {
-    if (!stack_.may_have(key)) return absent_base;
+    if (!bases_.may_have(key)) return absent_base;
     const std::scoped_lock lock(reading_bases_);
     files_.allow(deadline);
     try {
-        const auto content = bases_.scanner(stack_).read(key);
-        return content ? XXH3_64bits(content->bytes.data(), content->bytes.size()) | 1U : absent_base;
+        return save::base_of(bases_.scanner().read(key));
     } catch (const Error &) {
         return unknown_base;
     }

@@ -9,13 +9,17 @@
 
 namespace ows::save {
 
+// The base of a saved chunk under which the packs have this.
+[[nodiscard]] std::uint64_t base_of(const std::optional<pack::Scanner::Content> &content) noexcept;
+
 // The blocking side of a save: its store, and the packs' chunks that saved ones lie over.
 class Backend {
 public:
-    Backend(const std::vector<std::string> &packs, io::WorldFiles &files) : files_(files), bases_(packs, files_) {}
+    Backend(const pack::CurrentStack &stack, io::WorldFiles &files)
+        : files_(files), stack_(stack), bases_(stack, files_) {}
 
     // Before any job runs. Without `open`, the first use makes a temporary save.
-    void identify(const pack::Catalog &catalog);
+    void identify(const std::string &world_name) { world_name_ = world_name; }
     void open(const OpenOptions &options);
 
     // ---- For any thread.
@@ -24,7 +28,7 @@ public:
     [[nodiscard]] std::unique_ptr<Reader> read() { return is_open_ ? store_->read() : nullptr; }
     // What messages call the save.
     [[nodiscard]] const std::string &path() const noexcept { return path_; }
-    [[nodiscard]] const pack::PackStack &stack() const noexcept { return stack_; }
+    [[nodiscard]] std::uint64_t stack_id() const { return stack_.get()->id; }
     [[nodiscard]] std::size_t bytes() const noexcept { return is_open_ ? store_->memory_bytes() : 0; }
 
     // A chunk that cannot be read by the deadline, if it must come from the network, gives unknown_base, so that it
@@ -34,7 +38,7 @@ public:
 private:
     io::HurriedFiles files_;
     std::string world_name_, path_ = "(temporary)";
-    pack::PackStack stack_;
+    const pack::CurrentStack &stack_;
     std::mutex opening_, reading_bases_;
     std::unique_ptr<Store> store_;
     std::atomic<bool> is_open_ = false;

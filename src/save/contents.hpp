@@ -33,6 +33,9 @@ struct SavedNames {
     }
 };
 
+// A stamp names one commit among those of all saves, and a snapshot keeps it. So where two saves have the same stamp,
+// they hold the same. 0 is none.
+
 // What is known of the whole save.
 struct Summary {
     std::string world_name;
@@ -43,6 +46,7 @@ struct Summary {
     std::uint64_t overrides = 0; // Of the entities: those that a chunk may have too.
     std::uint64_t stack = 0;     // The packs against which the chunks' bases were last checked, or 0.
     std::bitset<256> used_layers{};
+    std::uint64_t destroyed_stamp = 0; // Of the last commit that changed which entities are destroyed.
 };
 
 // A chunk's base is a hash of what the packs held under it when it was saved. A hash is odd.
@@ -69,6 +73,7 @@ struct SavedBrick {
     BrickShape shape;
     std::vector<SavedCell> cells{}; // By slot, and only those that hold something.
     std::uint64_t number = 0;       // The store's own.
+    std::uint64_t stamp = 0;        // Of the last commit that changed anything in it.
 
     // Null for none.
     [[nodiscard]] const SavedCell *find(std::uint32_t slot) const noexcept;

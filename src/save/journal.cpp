@@ -17,7 +17,7 @@ std::uint64_t first_id_now() noexcept {
 Journal::News Journal::open(OpenOptions options, bool salvages, double network_s) {
     News news;
     is_durable_ = !options.path.empty() && !options.is_read_only;
-    checked_stack_ = backend_.stack().id;
+    checked_stack_ = backend_.stack_id();
     if (options.path.empty() && options.snapshot.empty()) {
         numbering_.name(schema_);
         return news;
@@ -72,6 +72,12 @@ std::vector<Key> Journal::check_bases(Reader &reader, double network_s) {
     reader.for_each_brick(check, [](const Damage &) {});
     over_changed_ = std::make_shared<const std::vector<Key>>(changed);
     return changed;
+}
+
+// Only some bases have been checked, so the next opening checks them all.
+void Journal::note_other_packs(std::span<const Key> over_changed) {
+    stale_bases_.insert(over_changed.begin(), over_changed.end());
+    if (checked_stack_) checked_stack_ = 0;
 }
 
 void Journal::check_records(std::span<const Write> writes) const {
@@ -155,6 +161,7 @@ void Journal::committed(const Sealed &sealed, const Committed &outcome) {
 
 bool Journal::tidy() {
     const auto conclude = [this](const Unsaved &change) {
+        if (watch_ != nullptr) watch_->chunks.insert(change.key);
         if (find(change.key) != &change) return;
         uncount(change);
         unsaved_.erase(change.key);

@@ -84,6 +84,17 @@ public:
     }
     void use_id(std::uint64_t id) noexcept { next_id_ = std::max(next_id_, id + 1); }
 
+    // The world has other packs now, which have changed under these saved chunks.
+    void note_other_packs(std::span<const Key> over_changed);
+
+    // While one is set, it gathers what commits make durable, which the unsaved changes then no longer show.
+    struct Watch {
+        std::set<Key> chunks;
+        std::set<std::uint64_t> entities;
+    };
+    void set_watch(Watch *watch) noexcept { watch_ = watch; }
+    [[nodiscard]] Watch *watch() const noexcept { return watch_; }
+
     // ---- For loads.
     // The newest change to a chunk, or null if the save has that.
     [[nodiscard]] const Unsaved *find(const Key &key) const noexcept;
@@ -104,6 +115,11 @@ public:
     [[nodiscard]] const Numbering &numbering() const noexcept { return numbering_; }
     // Appends the bricks that have unsaved chunks.
     void list_unsaved(std::vector<Key> &bricks) const;
+    // Calls visit(key) for each of those chunks.
+    template <class Visit>
+    void for_each_unsaved(Visit &&visit) const {
+        unsaved_.for_each([&](const Key &key, const Unsaved *) { visit(key); });
+    }
 
     // ---- For commits.
     void end_frame() noexcept { frame_is_open_ = false; }
@@ -143,6 +159,7 @@ private:
     std::array<std::uint32_t, 256> versions_{};
     std::bitset<256> used_layers_;
     std::set<Key> stale_bases_;
+    Watch *watch_ = nullptr;
     // The result of checking the bases, which goes along with the first commit.
     std::optional<std::uint64_t> checked_stack_;
     std::shared_ptr<const std::vector<Key>> over_changed_;

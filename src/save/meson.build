@@ -4,6 +4,8 @@ library_sources += files(
   'journal.cpp',
   'numbering.cpp',
   'provenance.cpp',
+  'renumbering.cpp',
+  'rollback.cpp',
   'saved_bricks.cpp',
   'saved_records.cpp',
   'sealed_frame.cpp',

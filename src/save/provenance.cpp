@@ -27,6 +27,10 @@ void note_number(Journal &journal, const std::string &name, std::uint64_t number
 
 } // namespace
 
+bool is_provenance(std::string_view record) {
+    return record == seed_record || record.starts_with(generator_record(""));
+}
+
 std::uint64_t settle_seed(Journal &journal, std::uint64_t given) {
     const std::optional<std::uint64_t> saved = read_number(journal, seed_record);
     if (given == 0) return saved.value_or(0);

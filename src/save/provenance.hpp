@@ -9,6 +9,9 @@ namespace ows::save {
 // The record that holds the version of a layer's generator, as decimal text.
 [[nodiscard]] inline std::string generator_record(const std::string &layer) { return "owstream.generator " + layer; }
 
+// True for those records.
+[[nodiscard]] bool is_provenance(std::string_view record);
+
 // The world's seed: the one given, or for 0 the save's. Throws if the save has another.
 [[nodiscard]] std::uint64_t settle_seed(Journal &journal, std::uint64_t given);
 

@@ -31,7 +31,8 @@ Changes SealedFrame::describe(Backend &backend, const pack::Schema &schema) cons
         if (unsaved.payload == nullptr) return;
         chunk.bytes = unsaved.payload->host_bytes();
         for (std::size_t i = 0; i < unsaved.payload->asset_count; ++i)
-            chunk.assets.push_back(schema.assets[unsaved.payload->asset_at(i)].name);
+            chunk.assets.push_back(schema.with_asset(unsaved.payload->asset_at(i),
+                                                     [](const pack::AssetInfo &asset) { return asset.name; }));
     });
     changes.base_of = [&backend, grids = std::move(world_grids),
                        deadline = platform::Deadline(commit_network_s)](Key key) {

@@ -11,31 +11,7 @@ void Transfer::take_from(Reader &from, const std::string &path, OnDamage on_dama
     from_ = &from;
     from_names_ = from.names();
     on_damage_ = std::move(on_damage);
-    for (const SavedNames::Layer &layer : from_names_.layers) {
-        auto own = std::ranges::find(names_.layers, layer.name, &SavedNames::Layer::name);
-        if (own == names_.layers.end()) own = names_.layers.insert(own, layer);
-        if (own->cell_size != layer.cell_size || own->format != layer.format || own->parameters != layer.parameters) {
-            throw Error(OWS_ERROR_MISMATCH, in_quotes(path) + " has the layer " + in_quotes(layer.name) +
-                                                " with another cell size, kind or grid than the save.");
-        }
-        layers_.push_back(static_cast<std::uint8_t>(own - names_.layers.begin()));
-    }
-    std::map<std::string, std::size_t> numbers;
-    for (std::size_t number = 0; number < names_.spaces.size(); ++number)
-        numbers.emplace(names_.spaces[number], number);
-    for (const std::string &space : from_names_.spaces) {
-        const auto [own, is_new] = numbers.emplace(space, names_.spaces.size());
-        if (is_new) names_.spaces.push_back(space);
-        spaces_.push_back(static_cast<std::uint16_t>(own->second));
-    }
-    require(names_.layers.size() <= OWS_MAX_LAYERS && names_.spaces.size() <= OWS_MAX_SPACES,
-            "A save can know at most 255 layers and 65535 spaces over its whole history.");
-}
-
-Key Transfer::renumbered(Key key) const {
-    key.layer = layers_.at(key.layer);
-    key.space = spaces_.at(key.space);
-    return key;
+    renumbering_ = Renumbering(from_names_, path, names_);
 }
 
 bool Transfer::take_chunk(const SavedBrick &brick, const SavedCell &cell) {

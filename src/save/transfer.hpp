@@ -1,5 +1,6 @@
 #pragma once
 
+#include "save/renumbering.hpp"
 #include "save/store.hpp"
 
 namespace ows::save {
@@ -13,7 +14,7 @@ public:
     // The save to take things from. Its layers and spaces are matched by name, or added.
     void take_from(Reader &from, const std::string &path, OnDamage on_damage);
     // A key of that save, in the numbering of this one.
-    [[nodiscard]] Key renumbered(Key key) const;
+    [[nodiscard]] Key renumbered(const Key &key) const { return renumbering_(key); }
 
     // These are false for a thing that is damaged, and left out.
     bool take_chunk(const SavedBrick &brick, const SavedCell &cell);
@@ -34,8 +35,7 @@ private:
     Reader *from_ = nullptr;
     SavedNames from_names_;
     OnDamage on_damage_;
-    std::vector<std::uint8_t> layers_; // By that save's number.
-    std::vector<std::uint16_t> spaces_;
+    Renumbering renumbering_;
     std::optional<SavedBrick> brick_; // Of the last entity.
 };
 

@@ -51,6 +51,29 @@ void Chunks::invalidate(const Key &min, const Key &max) {
     }
 }
 
+void Chunks::refresh(BrickId id, const Mask &cells) {
+    slots_.outdate(id, cells);
+    residency::refresh(residency_, id, cells);
+    loader_.discard();
+}
+
+void Chunks::offer(ChunkId id, const content::Version &version) {
+    const residency::BrickState &state = residency_[brick_of(id)];
+    const bool is_current =
+        ((state.resident & state.loaded) - state.rare().outdated - state.rare().frozen).has(slot_of(id));
+    io::Payload *shown = is_current ? slots_.shown(id).payload : nullptr;
+    io::Payload &payload = *version.payload;
+    if (shown != nullptr && shown->asset_count == payload.asset_count &&
+        std::ranges::equal(shown->bytes(), payload.bytes())) {
+        trash_.destroy(bricks_.key_of(id), version);
+        return relocate(brick_of(id), Mask::of(slot_of(id)));
+    }
+    slots_.open(brick_of(id));
+    invalidate(id);
+    slots_.put(id, version);
+    residency::offered(residency_, id, payload.size, payload.asset_count > 0);
+}
+
 void Chunks::write(ChunkId id, io::Payload *payload) {
     slots_.open(brick_of(id));
     invalidate(id);

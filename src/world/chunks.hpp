@@ -75,6 +75,14 @@ public:
     // ---- Changes of content.
     void invalidate(ChunkId id) { invalidate(brick_of(id), Mask::of(slot_of(id))); }
     void invalidate(const Key &min, const Key &max);
+    // Invalidates the cells, but what the host has of them, or knows to be absent, stays so until `reveal`.
+    void refresh(BrickId id, const Mask &cells);
+    void reveal(BrickId id, const Mask &cells) { residency::reveal(residency_, id, cells); }
+    // Their content is the same, but it lies elsewhere now.
+    void relocate(BrickId id, const Mask &cells) { residency::relocate(residency_, id, cells); }
+    // Takes over a version that is what a load would now give, and is prepared. The host hears of it unless it has the
+    // same bytes already, and has not marked them.
+    void offer(ChunkId id, const content::Version &version);
     // The host has given these bytes, or with null has deleted the chunk.
     void write(ChunkId id, io::Payload *payload);
 

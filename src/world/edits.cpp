@@ -107,7 +107,7 @@ void Edits::write(std::vector<Write> &writes) {
     latch_.guard([&] {
         for (std::size_t i = 0, records = 0; i < writes.size(); ++i) {
             if (writes[i].record.empty()) {
-                write_chunk(writes[i], copies_[i]);
+                write_chunk(writes[i].key, writes[i].action, copies_[i]);
             } else {
                 journal_.write_record(writes[i].record, std::move(record_copies_[records++]));
             }
@@ -115,12 +115,16 @@ void Edits::write(std::vector<Write> &writes) {
     });
 }
 
-void Edits::write_chunk(const Write &write, io::Payload *payload) {
-    journal_.write_chunk(write.key, write.action, payload);
-    const ChunkId id = chunks_.find(write.key);
+void Edits::write_chunk(const Key &key, Action action, io::Payload *payload, const content::Version *outcome) {
+    journal_.write_chunk(key, action, payload);
+    const ChunkId id = chunks_.find(key);
     if (id == no_id) return;
-    write.action == Action::remove ? chunks_.invalidate(id) : chunks_.write(id, payload);
-    if (const auto mark = marks_.extract(write.key)) {
+    if (outcome != nullptr) {
+        outcome->payload != nullptr ? chunks_.offer(id, *outcome) : chunks_.write(id, nullptr);
+    } else {
+        action == Action::remove ? chunks_.invalidate(id) : chunks_.write(id, payload);
+    }
+    if (const auto mark = marks_.extract(key)) {
         marked_bytes_ -= mark.mapped();
         if (marks_.empty()) budget_.set_marks_demand(0);
         chunks_.release(id, residency::Hold::freeze);

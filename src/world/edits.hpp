@@ -19,6 +19,10 @@ public:
     // Accepts all or throws. It appends the library's own records to `writes`.
     void write(std::vector<save::Write> &writes);
     void mark(ChunkId id, const Key &key);
+    // A write that has been admitted, and takes over the references. `outcome`, if it is given, is what a load would
+    // give after it, with no payload for an absent chunk.
+    void write_chunk(const Key &key, save::Action action, io::Payload *payload,
+                     const content::Version *outcome = nullptr);
 
     // ---- For whoever else changes the world.
     // From now on loads leave room for writes. Throws unless changes can be saved.
@@ -57,7 +61,6 @@ private:
     [[noreturn]] void refuse_locked(const Key &cell) const;
     void check_and_admit(std::span<const save::Write> writes);
     [[nodiscard]] io::Payload *copy_of(const save::Write &write);
-    void write_chunk(const save::Write &write, io::Payload *payload);
 
     const Settings &settings_;
     const pack::Schema &schema_;

@@ -43,6 +43,8 @@ public:
     // The same for work that no chunk waits for.
     virtual bool do_chore() { return false; }
     virtual void on_invalidate() {}
+    // The world has other packs now. The chunks that differ are invalidated next.
+    virtual void on_mount(std::span<const pack::AssetChange> /*assets*/) {}
     // The host can use a resident chunk that it could not before.
     virtual void on_usable(ChunkId /*id*/) {}
 
@@ -79,7 +81,7 @@ public:
 class Features {
 public:
     // A feature is called after those of an earlier turn, and after those of its own turn that were added before.
-    enum class Turn : std::uint8_t { first, early, usual };
+    enum class Turn : std::uint8_t { first, early, usual, last };
 
     template <class Kind>
     Kind &add(std::unique_ptr<Kind> feature, Turn turn = Turn::usual) {

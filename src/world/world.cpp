@@ -1,5 +1,7 @@
 #include "world/world.hpp"
 
+#include "base/messages.hpp"
+
 #include "save/provenance.hpp"
 #include "world/filler.hpp"
 
@@ -28,8 +30,8 @@ World::World(Settings settings, ows_world *handle)
       pool_(settings_.allocator.allocate != nullptr ? settings_.allocator : heap_.allocator(), spare_limit(settings_)),
       budget_(settings_.budget_bytes, settings_.total_limit_bytes),
       trash_(payloads_, settings_.dispose, settings_.user),
-      files_(settings_.packs, settings_.file_reader, settings_.http, handle, next_salt()),
-      backend_(settings_.packs, files_), journal_(backend_, catalog_.schema(), payloads_, budget_),
+      files_(settings_.packs, settings_.file_reader, settings_.http, handle, next_salt()), backend_(stack_, files_),
+      journal_(backend_, catalog_.schema(), payloads_, budget_),
       io_({settings_.file_reader, settings_.pace, settings_.pace_user, handle}, catalog_, files_, pool_),
       fetcher_({settings_.prepare, settings_.user, handle, settings_.clock}, catalog_, origins_, io_, backend_,
                payloads_, trash_),
@@ -51,16 +53,43 @@ World::World(Settings settings, ows_world *handle)
 // ---- Setting it up.
 
 void World::open() {
-    for (const std::string &path : settings_.packs) catalog_.mount(path, files_);
-    for (std::size_t pack = 0; pack < catalog_.pack_count(); ++pack)
-        executor_.open_lane(io_.lane_of(static_cast<std::uint8_t>(pack)));
-    backend_.identify(catalog_);
+    for (const std::string &path : settings_.packs) {
+        catalog_.mount(path, files_);
+        pack_paths_.push_back(files_.prepare_for(path));
+    }
+    stack_.set(std::make_shared<pack::PackStack>(catalog_, settings_.packs));
+    backend_.identify(schema().name);
     open_save();
     seed_ = save::settle_seed(journal_, settings_.seed);
+    sync_packs();
+}
+
+void World::sync_packs() {
+    for (std::size_t pack = 0; pack < catalog_.pack_count(); ++pack)
+        executor_.open_lane(io_.lane_of(static_cast<std::uint8_t>(pack)));
     space_count_ = schema().spaces.size();
-    schema_bytes_ = schema().bytes();
+    schema_bytes_ = schema().bytes() * (stack_.get()->names != nullptr ? 2 : 1);
     sync_layers();
-    for (const ows_portal &portal : schema().portals) streamer_.forecaster().add_portal(portal);
+    for (const std::uint64_t handle : std::exchange(portal_handles_, {})) streamer_.forecaster().remove_portal(handle);
+    for (const ows_portal &portal : schema().portals)
+        portal_handles_.push_back(streamer_.forecaster().add_portal(portal));
+}
+
+void World::adopt_packs(pack::NextStack &next, const std::string &path) {
+    std::vector<std::string> paths = stack_.get()->paths;
+    if (next.place() == paths.size()) {
+        paths.push_back(path);
+        pack_paths_.push_back(path);
+    }
+    const pack::Pack &pack = next.catalog().pack(next.place());
+    files_.keep(paths[next.place()], {pack.path(), pack.main_file()});
+    catalog_.set_packs(next.catalog().packs());
+    catalog_.schema().adopt(next.catalog().schema(), next.asset_changes());
+    stack_.set(std::make_shared<pack::PackStack>(catalog_, std::move(paths), next.share_schema()));
+    sync_packs();
+    if (whole_) whole_->note_other_packs();
+    const std::span<const pack::AssetChange> assets = next.asset_changes();
+    features_.each(&Feature::on_mount, assets);
 }
 
 void World::open_save() {
@@ -210,6 +239,16 @@ void World::fill(const Key &min, const Key &max, const save::OnProgress &on_prog
 }
 
 void World::invalidate(const Key &min, const Key &max) {
+    for (std::size_t place = 0; place < catalog_.pack_count(); ++place) {
+        const pack::Pack &pack = catalog_.pack(place);
+        bool is_meant = false;
+        for (std::uint32_t layer = min.layer; layer <= max.layer; ++layer) is_meant = is_meant || pack.has_layer(layer);
+        if (!is_meant || !pack.main_file()->has_been_rewritten()) continue;
+        throw Error(
+            OWS_ERROR_MISMATCH,
+            in_quotes(pack.path()) +
+                " has been rewritten, and the world still reads the old one. Call ows_world_mount with its path.");
+    }
     features_.each(&Feature::on_invalidate);
     chunks().invalidate(min, max);
 }

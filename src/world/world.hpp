@@ -1,6 +1,7 @@
 #pragma once
 
 #include "content/whole_reader.hpp"
+#include "pack/read/next_stack.hpp"
 #include "world/chunk_access.hpp"
 #include "world/driver.hpp"
 #include "world/retains.hpp"
@@ -49,6 +50,8 @@ public:
     void invalidate(const Key &min, const Key &max);
     void set_budget(std::uint64_t bytes);
     void set_usable(const Key &key);
+    // Makes it the stack that new loads come from. `path` leads to the pack that has come.
+    void adopt_packs(pack::NextStack &next, const std::string &path);
     std::uint64_t retain(const Key &key);
     // The newest bytes, as far as they are known without a read.
     [[nodiscard]] ChunkView peek(const Key &key) const;
@@ -73,7 +76,11 @@ public:
     [[nodiscard]] io::Payloads &payloads() noexcept { return payloads_; }
     [[nodiscard]] io::WorldFiles &files() noexcept { return files_; }
     [[nodiscard]] pack::Catalog &catalog() noexcept { return catalog_; }
-    [[nodiscard]] const pack::PackStack &pack_stack() const noexcept { return backend_.stack(); }
+    [[nodiscard]] const pack::CurrentStack &pack_stack() const noexcept { return stack_; }
+    [[nodiscard]] save::Backend &backend() noexcept { return backend_; }
+    [[nodiscard]] content::Trash &trash() noexcept { return trash_; }
+    // By place, as paths that a change of folder leaves true.
+    [[nodiscard]] const std::vector<std::string> &pack_paths() const noexcept { return pack_paths_; }
     [[nodiscard]] save::Journal &journal() noexcept { return journal_; }
     [[nodiscard]] const save::Journal &journal() const noexcept { return journal_; }
     [[nodiscard]] content::Origins &origins() noexcept { return origins_; }
@@ -95,6 +102,7 @@ public:
 private:
     void open_save();
     void sync_layers();
+    void sync_packs();
     [[nodiscard]] ows_stats gather_stats();
     [[nodiscard]] MemoryUse memory() const noexcept;
     [[nodiscard]] std::uint64_t measure_beside() const noexcept;
@@ -111,6 +119,7 @@ private:
     content::Trash trash_;
     io::WorldFiles files_;
     pack::Catalog catalog_{pool_};
+    pack::CurrentStack stack_;
     save::Backend backend_;
     save::Journal journal_;
     content::Origins origins_{journal_};
@@ -127,6 +136,8 @@ private:
     Driver driver_;
     std::optional<content::WholeReader> whole_;
 
+    std::vector<std::string> pack_paths_;
+    std::vector<std::uint64_t> portal_handles_; // Of the packs' portals.
     std::uint64_t seed_ = 0;
     std::atomic<std::size_t> space_count_ = 0;
     std::uint64_t schema_bytes_ = 0;

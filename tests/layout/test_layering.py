@@ -22,6 +22,7 @@ IMPURE = re.compile(r"thread|mutex|shared_mutex|condition_variable|future|chrono
 FEATURE_USES = {
     "entities": ["assets", "shows"],
     "generators": ["scopes"],
+    "live": ["assets", "entities", "states"],
     "scopes": ["entities", "regions"],
     "states": ["shows"],
     "visibility": ["entities", "shows"],

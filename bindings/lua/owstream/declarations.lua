@@ -610,7 +610,8 @@ enum {
 };
 enum {
   OWS_ENTITY_DESTROYED = 1,
-  OWS_ENTITY_OFF_MAP = 2
+  OWS_ENTITY_OFF_MAP = 2,
+  OWS_ENTITY_REPLACED = 4
 };
 typedef struct ows_entity {
   uint64_t id;

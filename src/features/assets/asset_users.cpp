@@ -14,6 +14,17 @@ void AssetUsers::demand(std::uint32_t asset) {
     chunks_.demand(cell_of(asset), std::min(of_users, assets_[asset].wish), of_users != least_urgent);
 }
 
+void AssetUsers::follow(std::span<const pack::AssetChange> changes) {
+    assets_.resize(schema_.assets.size());
+    bricks_.resize((assets_.size() + brick_cells - 1) / brick_cells, no_id);
+    for (const auto &[number, former_needs] : changes) {
+        if (assets_[number].urgency == least_urgent) continue;
+        for (const std::uint32_t need : schema_.assets[number].needs) change(need, 1, 1);
+        for (const std::uint32_t need : former_needs) change(need, -1, -1);
+    }
+    apply();
+}
+
 void AssetUsers::apply_last() {
     const std::uint32_t number = changed_.back();
     changed_.pop_back();
@@ -36,7 +47,8 @@ void AssetUsers::hurry_with_needs(std::uint32_t asset, Urgency urgency) {
     for (to_hurry_.push_back(asset); !to_hurry_.empty();) {
         const std::uint32_t number = to_hurry_.back();
         to_hurry_.pop_back();
-        if (assets_[number].urgency <= urgency || is_usable(number)) continue;
+        if (assets_[number].urgency <= urgency || assets_[number].urgency == least_urgent || !is_to_come(number))
+            continue;
         assets_[number].urgency = urgency;
         demand(number);
         const std::vector<std::uint32_t> &needs = schema_.assets[number].needs;

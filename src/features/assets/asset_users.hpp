@@ -32,8 +32,10 @@ public:
     // Makes an asset that is still to come, and those that it needs, at least this urgent. It stays so while it is
     // demanded: too urgent an asset only displaces its own users sooner.
     void hurry(std::uint32_t asset, Urgency urgency) {
-        if (assets_[asset].urgency > urgency && !is_usable(asset)) hurry_with_needs(asset, urgency);
+        if (assets_[asset].urgency > urgency && is_to_come(asset)) hurry_with_needs(asset, urgency);
     }
+    // Makes room for the assets that a mount has added, and follows the needs that it has changed.
+    void follow(std::span<const pack::AssetChange> changes);
     // least_urgent withdraws it.
     void wish(std::uint32_t asset, Urgency urgency) {
         assets_[asset].wish = urgency;
@@ -74,6 +76,9 @@ private:
         bool is_held = false;
     };
 
+    [[nodiscard]] bool is_to_come(std::uint32_t asset) const noexcept {
+        return !is_usable(asset) || state_of(asset).rare().outdated.has(asset % brick_cells);
+    }
     void apply_last();
     void demand(std::uint32_t asset);
     void hurry_with_needs(std::uint32_t asset, Urgency urgency);

@@ -26,12 +26,41 @@ Assets::Assets(world::Chunks &chunks, const pack::Schema &schema, const content:
     layer.cell_size = asset_cell_size;
     layer.has_hysteresis = false;
     layer.is_prepared = are_prepared;
-    for (std::uint32_t asset = 0; asset < users_.count(); ++asset) {
-        if (!schema.assets[asset].resident) continue;
-        residents_.push_back(asset);
-        resident_cells_.push_back(users_.cell_of(asset));
-    }
+    for (std::uint32_t asset = 0; asset < users_.count(); ++asset) set_resident(asset, schema.assets[asset].resident);
     resume();
+}
+
+void Assets::set_resident(std::uint32_t asset, bool is_resident) {
+    const auto place = std::ranges::lower_bound(residents_, asset);
+    if ((place != residents_.end() && *place == asset) == is_resident) return;
+    const auto cell = resident_cells_.begin() + (place - residents_.begin());
+    is_resident ? resident_cells_.insert(cell, users_.cell_of(asset)) : resident_cells_.erase(cell);
+    is_resident ? residents_.insert(place, asset) : residents_.erase(place);
+    if (uses_residents_) is_resident ? use_for_host(asset) : users_.change(asset, -1, -1);
+}
+
+// An asset that is gone stays while the host has it, and nothing waits for it.
+void Assets::on_mount(std::span<const pack::AssetChange> changes) {
+    users_.follow(changes);
+    for (const pack::AssetChange &change : changes) {
+        set_resident(change.number, schema_.assets[change.number].resident);
+        if (schema_.assets[change.number].is_gone) users_.take_waiters(change.number, to_advance_);
+    }
+    users_.apply();
+    pools_.gather();
+    pools_are_stale_ = !pools_.empty();
+}
+
+void Assets::hurry_outdated(BrickId id) {
+    const auto first = static_cast<std::uint32_t>(chunks_.bricks()[id].key.x);
+    chunks_.state(id).rare().outdated.for_each([&](std::uint32_t slot) { users_.hurry(first + slot, host_urgency); });
+}
+
+bool Assets::is_on_its_way(std::uint32_t asset) {
+    const ChunkId id = users_.cell_of(asset);
+    const residency::BrickState &state = chunks_.state(brick_of(id));
+    return !users_.is_usable(asset) &&
+           !(state.absent() | state.rare().corrupt | chunks_.scheduler().cannot_fit(brick_of(id))).has(slot_of(id));
 }
 
 // ---- The host's own use.
@@ -200,7 +229,7 @@ bool Assets::advance(ChunkId id, Needs &needs) {
     for (; needs.awaited != no_id; ++links_seen_) {
         const auto [asset, next] = lists_[needs.awaited];
         const residency::BrickState &state = users_.state_of(asset);
-        if (users_.is_usable(asset)) {
+        if (users_.is_usable(asset) || schema_.assets[asset].is_gone) {
             needs.awaited = next;
             continue;
         }
@@ -293,6 +322,8 @@ void Assets::on_transition(world::Transition &transition, ows_event &event) {
         if (transition.kind != Kind::fail) event.text = schema_.assets[asset].name.c_str();
         if (transition.kind == Kind::load) event.kind = OWS_EVENT_ASSET_LOAD;
         if (transition.kind == Kind::evict) event.kind = OWS_EVENT_ASSET_EVICT;
+        if (transition.kind == Kind::change) event.kind = OWS_EVENT_ASSET_CHANGE;
+        if (transition.kind == Kind::evict && schema_.assets[asset].is_gone) chunks_.invalidate(id);
         users_.take_waiters(asset, to_advance_);
     }
     Followed *brick = find(brick_of(id));

@@ -28,11 +28,17 @@ public:
 
     // ---- For other features.
     [[nodiscard]] bool is_usable(std::uint32_t asset) const noexcept { return users_.is_usable(asset); }
+    // Has the new bytes of those of a brick's assets that are outdated come ahead of the chunks.
+    void hurry_outdated(BrickId id);
+    // True if waiting for it is of any use.
+    [[nodiscard]] bool is_on_its_way(std::uint32_t asset);
+
     // Replaces the assets that a resident chunk uses.
     void set_needs(ChunkId id, std::span<const std::uint32_t> assets);
 
     void begin_update(double played_s) override;
     void on_usable(ChunkId id) override;
+    void on_mount(std::span<const pack::AssetChange> changes) override;
     bool catch_up() override;
     [[nodiscard]] bool has_work() override;
     void on_transition(world::Transition &transition, ows_event &event) override;
@@ -72,6 +78,7 @@ private:
     void open_gates();
     void fail(ChunkId id, ChunkId corrupt_asset);
     void use_for_host(std::uint32_t asset);
+    void set_resident(std::uint32_t asset, bool is_resident);
 
     world::Chunks &chunks_;
     const pack::Schema &schema_;

@@ -10,15 +10,17 @@ void Entities::apply(const ById &writes) {
         if (slot != no_slot && !table_[slot].destroyed) edits_.check_unlocked(table_[slot].cell);
     }
     copy_data(writes.entities);
-    latch_.guard([&] {
-        for (std::size_t i = 0; i < writes.kinds.size(); ++i) {
-            if (writes.kinds[i] == OWS_ENTITY_PUT) {
-                put(writes.entities[i], copies_[i]);
-            } else {
-                erase(writes.entities[i].view.id, writes.kinds[i] == OWS_ENTITY_REVERT);
-            }
+    latch_.guard([&] { apply_copied(writes); });
+}
+
+void Entities::apply_copied(const ById &writes) {
+    for (std::size_t i = 0; i < writes.kinds.size(); ++i) {
+        if (writes.kinds[i] == OWS_ENTITY_PUT) {
+            put(writes.entities[i], copies_[i]);
+        } else {
+            erase(writes.entities[i].view.id, writes.kinds[i] == OWS_ENTITY_REVERT);
         }
-    });
+    }
 }
 
 void Entities::put(const Given &entity, io::Payload *copy) {
@@ -59,8 +61,8 @@ void Entities::erase(std::uint64_t id, bool reverts) {
 
 void Entities::revert_cell(const Key &cell, const std::function<content::StoredCell()> &read) {
     edits_.check_unlocked(cell);
-    const bool is_at_hand = table_.is_shown(cell) && damage_in(cell, shown_cell(table_.home(cell)->shown)).empty();
-    const content::StoredCell stored = is_at_hand ? shown_cell(table_.home(cell)->shown) : read();
+    const bool is_at_hand = table_.is_shown(cell) && damage_in(cell, shown_cell(cell)).empty();
+    const content::StoredCell stored = is_at_hand ? shown_cell(cell) : read();
     std::set<std::uint64_t> ids;
     if (!stored.chunk().empty())
         decode_cell(stored.chunk(), {}, names_, [&](const View &view) { ids.insert(view.id); });
@@ -91,7 +93,7 @@ bool Entities::revive_some() {
         cells_to_search_.pop_back();
         if (!table_.is_shown(cell)) return true;
         const ChunkId id = table_.home(cell)->shown;
-        for_each_owned(cell, shown_cell(id), [&](const View &view, Slot reverted, bool) {
+        for_each_owned(cell, shown_cell(cell), [&](const View &view, Slot reverted, bool) {
             if (reverted == no_slot) return;
             activate(cell, *chunks_.slots().shown(id).payload, view, reverted, false);
             note_needs(cell);

@@ -3,6 +3,7 @@
 #include "base/change_list.hpp"
 #include "features/assets/assets.hpp"
 #include "features/entities/unsaved_entities.hpp"
+#include "features/entities/withdrawals.hpp"
 #include "features/shows/shows.hpp"
 #include "format/entity_levels.hpp"
 #include "world/edits.hpp"
@@ -39,6 +40,7 @@ public:
     void adopt_layer(std::uint32_t number) noexcept;
     // From now on, in the layers that it has enabled, only the cells that it shows have active entities.
     void follow(const shows::Shows &shows) noexcept { shows_ = &shows; }
+    void use(assets::Assets &assets) noexcept { assets_ = &assets; }
     void reconsider_cell(const Key &cell, bool is_swap);
     void name_all_assets() noexcept { looks_.name_all_assets(); }
     void set_position_interval(std::uint8_t layer, double interval_s) {
@@ -63,6 +65,14 @@ public:
     void apply(const ById &writes);
     // `read` gives the cell with its generated chunk, and is called unless it is resident and sound.
     void revert_cell(const Key &cell, const std::function<content::StoredCell()> &read);
+
+    // ---- Changes that the host has not made itself, and must hear of, in replacing.cpp.
+    // As `apply`, but it passes over what would change nothing, and all its events come in this update.
+    void replace(const ById &writes);
+    void list_unsaved(std::set<std::uint64_t> &ids) const;
+    // Adds the assets that these entities would need in a resident cell, if they were reverted.
+    void list_assets_to_revert(const std::set<std::uint64_t> &ids, std::set<std::uint32_t> &assets);
+    void on_mount(std::span<const pack::AssetChange> assets) override;
 
     // ---- Its questions, in queries.cpp.
     [[nodiscard]] std::optional<ows_entity> find(std::uint64_t id) const;
@@ -90,12 +100,12 @@ public:
     [[nodiscard]] bool has_work() override { return !stale_needs_.empty(); }
     void on_transition(world::Transition &transition, ows_event &event) override;
     void on_usable(ChunkId id) override;
-    [[nodiscard]] bool has_event() override { return has_queued(); }
+    [[nodiscard]] bool has_event() override { return has_news(); }
     [[nodiscard]] bool is_mid_swap() override { return is_swapping_ && has_event(); }
     bool next_event(ows_event &event) override;
     void expire() override;
     [[nodiscard]] bool holds_up_readiness() const noexcept override {
-        return has_queued() || !reverted_.empty() || !reviving_.empty();
+        return has_news() || !reverted_.empty() || !reviving_.empty();
     }
     void revise_shutdown_events(std::deque<ows_event> &events) override;
     [[nodiscard]] world::MemoryUse memory() const noexcept override;
@@ -135,6 +145,7 @@ private:
     // These cannot be refused. `copies` are those of the entities, and `ids` may be null.
     void spawn_copied(std::span<const Given> entities, std::span<io::Payload *const> copies, std::uint64_t *ids);
     void edit_copied(std::span<const Given> entities);
+    void apply_copied(const ById &writes);
     void move_checked(const double *positions);
     void destroy_checked(std::span<const std::uint64_t> ids);
     void describe(Record &record, const View &view, io::Payload *payload, const std::byte *data);
@@ -152,14 +163,21 @@ private:
     bool for_each_owned(const Key &cell, const content::StoredCell &stored, const VisitOwned &visit);
     // Those that are damaged, and that no record has taken the place of.
     [[nodiscard]] std::vector<save::Damage> damage_in(const Key &cell, const content::StoredCell &stored) const;
-    [[nodiscard]] content::StoredCell shown_cell(ChunkId id) const noexcept {
-        return {*chunks_.slots().shown(id).payload, chunks_.slots().location(id)};
+    [[nodiscard]] content::StoredCell shown_cell(const Key &cell) const noexcept {
+        const Home &home = *table_.home(cell);
+        return {*chunks_.slots().shown(home.shown).payload, home.where};
     }
     void activate(const Key &cell, io::Payload &payload, const View &view, Slot reverted, bool is_row);
     void shown(ChunkId id, const Key &cell, io::Payload &payload);
     void hidden(const Key &cell);
+    void changed(ChunkId id, const Key &cell, io::Payload &payload);
+    [[nodiscard]] bool is_same(const Record &record, const View &view) const noexcept;
+    [[nodiscard]] bool is_left_behind(const Record &record, const Key &cell) const noexcept;
+    void withdraw(Slot slot);
+    void supersede(Slot slot);
     void asset_shown();
     [[nodiscard]] bool has_queued() const noexcept { return next_queued_ < queued_.size(); }
+    [[nodiscard]] bool has_news() const noexcept { return has_queued() || !withdrawals_.empty(); }
     [[nodiscard]] bool has_assets(const Record &record) const noexcept;
     [[nodiscard]] bool is_open(const Key &cell) const noexcept;
     [[nodiscard]] bool should_show(const Record &record) const noexcept;
@@ -183,7 +201,7 @@ private:
     residency::Budget &budget_;
     world::OutOfMemoryLatch &latch_;
     world::Notices &notices_;
-    assets::Assets *const assets_; // Null in a world that has none.
+    assets::Assets *assets_; // Null in a world that has none.
     const shows::Shows *shows_ = nullptr;
     std::array<Vec3, 256> cell_sizes_{};
     std::bitset<256> is_by_bounds_;
@@ -192,6 +210,8 @@ private:
     StaleCells stale_{origins_, chunks_, table_};
     UnsavedEntities unsaved_{table_, stale_, journal_, payloads_};
     ChangeList changes_; // Records that have been changed, or have appeared or disappeared.
+
+    Withdrawals withdrawals_;
 
     std::vector<Slot> queued_;
     std::size_t next_queued_ = 0;

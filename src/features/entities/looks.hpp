@@ -8,7 +8,7 @@
 
 namespace ows::entities {
 
-// A type and its assets, shared by all the entities that have them. Immutable but for its count.
+// A type and its assets, shared by all the entities that have them. Only a mount changes more than its count.
 struct Look {
     std::string type;
     std::vector<std::uint32_t> numbers; // Of the assets that the world has.
@@ -34,15 +34,22 @@ public:
         if (is_new) {
             look.type = entity.type;
             look.given.assign(entity.assets.begin(), entity.assets.end());
-            for (const std::string &name : look.given) {
-                const std::optional<std::uint32_t> number = schema_.find_asset(name);
-                if (number) look.numbers.push_back(*number);
-                if (number || names_all_)
-                    look.names.push_back(number ? schema_.assets[*number].name.c_str() : name.c_str());
-            }
+            find_assets(look);
         }
         ++look.users;
         return &look;
+    }
+
+    // The world has other assets now. True if that changes any look.
+    bool renumber() {
+        bool any = false;
+        for (auto &[key, look] : looks_) {
+            const std::vector<std::uint32_t> former = std::exchange(look.numbers, {});
+            look.names.clear();
+            find_assets(look);
+            any = any || former != look.numbers;
+        }
+        return any;
     }
 
     // Forgets the unused ones, once there are enough to matter.
@@ -55,6 +62,15 @@ public:
     [[nodiscard]] std::size_t bytes() const noexcept { return looks_.size() * 2 * sizeof(Look); }
 
 private:
+    void find_assets(Look &look) const {
+        for (const std::string &name : look.given) {
+            const std::optional<std::uint32_t> number = schema_.find_asset(name);
+            if (number) look.numbers.push_back(*number);
+            if (number || names_all_)
+                look.names.push_back(number ? schema_.assets[*number].name.c_str() : name.c_str());
+        }
+    }
+
     const pack::Schema &schema_;
     std::unordered_map<std::string, Look> looks_;
     std::string key_;

@@ -3,6 +3,7 @@ library_sources += files(
   'edits.cpp',
   'map.cpp',
   'queries.cpp',
+  'replacing.cpp',
   'residency.cpp',
   'stale_cells.cpp',
   'unsaved_entities.cpp',

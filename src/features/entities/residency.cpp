@@ -43,7 +43,9 @@ bool Entities::for_each_owned(const Key &cell, const content::StoredCell &stored
         const Slot slot = table_.find(view.id);
         const bool is_overridden =
             !overrides.empty() && (overrides[index / 8] >> (index % 8) & std::byte{1}) != std::byte{};
-        const bool is_owned = slot == no_slot ? !is_overridden : table_[slot].destroyed && table_[slot].is_reverted;
+        const bool is_owned = slot == no_slot ? !is_overridden
+                                              : (table_[slot].destroyed && table_[slot].is_reverted) ||
+                                                    (!is_overridden && is_left_behind(table_[slot], cell));
         has_others = has_others || slot != no_slot || is_overridden;
         ++index;
         if (is_owned) visit(view, slot, false);
@@ -91,8 +93,14 @@ void Entities::on_transition(world::Transition &transition, ows_event &event) {
     }
     if (!origins_.has_rows(event.key) || transition.kind == Kind::fail) return;
     transition.has_sequel = true;
-    transition.is_hidden = event.size == 0;
-    transition.kind == Kind::load ? shown(transition.id, event.key, *transition.payload) : hidden(event.key);
+    const bool was_told = transition.kind != Kind::load && table_.home(event.key)->is_told;
+    transition.is_hidden = event.size == 0 && !was_told;
+    if (transition.kind == Kind::evict) return hidden(event.key);
+    if (!was_told) event.kind = OWS_EVENT_LOAD;
+
+    transition.kind == Kind::load ? shown(transition.id, event.key, *transition.payload)
+                                  : changed(transition.id, event.key, *transition.payload);
+    table_.home(event.key)->is_told = !transition.is_hidden;
 }
 
 void Entities::on_usable(ChunkId id) {
@@ -106,6 +114,7 @@ void Entities::reconsider_cell(const Key &cell, bool is_swap) {
 }
 
 void Entities::activate(const Key &cell, io::Payload &payload, const View &view, Slot reverted, bool is_row) {
+    if (reverted != no_slot && !table_[reverted].destroyed) supersede(reverted);
     // It comes back when its disappearance is over.
     if (reverted != no_slot && table_[reverted].is_in_events()) return;
     if (reverted != no_slot) table_.move(reverted, cell);
@@ -122,7 +131,7 @@ void Entities::activate(const Key &cell, io::Payload &payload, const View &view,
 
 void Entities::shown(ChunkId id, const Key &cell, io::Payload &payload) {
     const content::StoredCell stored(payload, chunks_.slots().location(id));
-    table_.set_shown(cell, id);
+    table_.set_shown(cell, id, chunks_.slots().location(id));
     table_.for_each_in(cell, [&](Slot slot) {
         weights_are_stale_ = true;
         reconsider(slot);
@@ -236,19 +245,20 @@ bool Entities::fill_batch(std::vector<ows_entity> &batch) {
 
 bool Entities::next_event(ows_event &event) {
     catch_up();
-    if (!has_queued()) return false;
+    if (!has_news()) return false;
     if (batches_out_ == batches_.size()) batches_.emplace_back();
     std::vector<ows_entity> &batch = batches_[batches_out_];
     batch.clear();
     bool appears = false;
+    withdrawals_.take(batch, withdrawals_.empty() ? 0 : batch_entities, retired_);
     try {
-        appears = fill_batch(batch);
+        appears = batch.empty() && fill_batch(batch);
     } catch (...) {
         for (const ows_entity &untold : batch) table_[table_.find(untold.id)].told ^= true;
         throw;
     }
     if (!has_queued()) queued_.resize(next_queued_ = 0);
-    is_swapping_ = is_swapping_ && has_queued();
+    is_swapping_ = is_swapping_ && has_news();
     if (batch.empty()) return false;
     ++batches_out_;
     point_at(event, appears ? OWS_EVENT_ENTITIES_APPEAR : OWS_EVENT_ENTITIES_DISAPPEAR, batch);
@@ -256,8 +266,12 @@ bool Entities::next_event(ows_event &event) {
 }
 
 void Entities::revise_shutdown_events(std::deque<ows_event> &events) {
-    std::erase_if(events, [this](const ows_event &event) { return origins_.has_rows(event.key) && event.size == 0; });
+    std::erase_if(events, [this](const ows_event &event) {
+        const Home *home = table_.home(event.key);
+        return origins_.has_rows(event.key) && event.size == 0 && (home == nullptr || !home->is_told);
+    });
     last_.clear();
+    while (!withdrawals_.empty()) withdrawals_.take(last_, last_.size() + batch_entities, retired_);
     for (Slot slot = 0; slot < table_.slot_limit(); ++slot) {
         if (table_[slot].told) last_.push_back(to_host(table_[slot]));
     }
@@ -266,7 +280,7 @@ void Entities::revise_shutdown_events(std::deque<ows_event> &events) {
 
 world::MemoryUse Entities::memory() const noexcept {
     std::size_t of_lists = bytes_of(queued_) + bytes_of(reverted_) + bytes_of(reviving_) + bytes_of(leaving_) +
-                           kept_.bytes() + bytes_of(retired_) + bytes_of(moved_);
+                           withdrawals_.bytes() + kept_.bytes() + bytes_of(retired_) + bytes_of(moved_);
     for (const std::vector<ows_entity> &batch : batches_) of_lists += bytes_of(batch);
     return {table_.bytes() + looks_.bytes() + of_lists + unsaved_.bytes() + stale_.bytes(), table_.free_bytes()};
 }

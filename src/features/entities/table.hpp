@@ -42,6 +42,8 @@ struct Record {
     Slot previous = no_slot, next = no_slot; // In its cell.
 
     [[nodiscard]] bool is_unsaved() const noexcept { return change != nullptr || is_adrift; }
+    // True if it is as its chunk has it.
+    [[nodiscard]] bool is_pristine() const noexcept { return !destroyed && !has_row && !is_adrift; }
     // True while the host has it, or is still to hear of it.
     [[nodiscard]] bool is_in_events() const noexcept { return told || queued || leaving; }
 };
@@ -50,6 +52,8 @@ struct Record {
 struct Home {
     Slot first = no_slot;
     ChunkId shown = no_id;
+    pack::Location where{}; // Of the chunk in the payload that is shown.
+    bool is_told = false;   // The host has had its load.
     bool needs_are_stale = false;
     bool is_touched = false; // It is shown, and its payload has an entity that is not shown from there.
 };
@@ -91,9 +95,10 @@ public:
         const Home *found = home(cell);
         return found != nullptr && found->shown != no_id;
     }
-    void set_shown(const Key &cell, ChunkId id) {
+    void set_shown(const Key &cell, ChunkId id, const pack::Location &where = {}) {
         Home &found = homes_[cell];
         found.shown = id;
+        found.where = where;
         found.is_touched = false;
         drop_if_bare(cell);
     }

@@ -183,6 +183,7 @@ bool UnsavedEntities::tidy(const std::function<void(Slot)> &on_saved) {
     };
     const auto conclude = [&](const Change &change) {
         Record &record = table_[change.slot];
+        if (journal_.watch() != nullptr) journal_.watch()->entities.insert(change.id);
         if (change.detail != nullptr && change.detail->is_unseen) stale_.wait_for_all(change.slot);
         if (record.change != &change) return;
         record.change = nullptr;

@@ -77,9 +77,9 @@ std::shared_ptr<const LooseChunk> Generators::read_input(const Key &key, const C
 }
 
 std::optional<LooseChunk> Generators::read_packs(const Key &key) {
-    if (!stack_.may_have(key)) return std::nullopt;
+    if (!packs_.may_have(key)) return std::nullopt;
     const std::scoped_lock lock(packs_mutex_);
-    pack::Scanner &scanner = packs_.scanner(stack_);
+    pack::Scanner &scanner = packs_.scanner();
     const auto content = scanner.read(key);
     if (!content) return scanner.locate(key).deleted ? std::optional(LooseChunk{}) : std::nullopt;
     LooseChunk chunk = copy_chunk(content->bytes, content->assets);

@@ -23,10 +23,8 @@ using content::Commission;
 class Generators final : public world::Feature, public content::Generator {
 public:
     Generators(ows_world &handle, const pack::Schema &schema, content::Origins &origins, std::uint64_t seed,
-               std::uint64_t cache_bytes, const std::vector<std::string> &packs, io::FileSystem &files,
-               const pack::PackStack &stack)
-        : handle_(handle), schema_(schema), origins_(origins), seed_(seed), cache_(cache_bytes), stack_(stack),
-          packs_(packs, files) {}
+               std::uint64_t cache_bytes, const pack::CurrentStack &stack, io::FileSystem &files)
+        : handle_(handle), schema_(schema), origins_(origins), seed_(seed), cache_(cache_bytes), packs_(stack, files) {}
 
     // Before any job. `check` throws if the recipe cannot be added.
     void check(std::uint32_t layer, const Recipe &recipe) const;
@@ -34,6 +32,7 @@ public:
     void add(std::uint32_t layer, Recipe recipe, bool keeps, residency::Layer &rules);
 
     void on_invalidate() override { cache_.clear(); }
+    void on_mount(std::span<const pack::AssetChange> /*assets*/) override { cache_.clear(); }
     [[nodiscard]] world::MemoryUse memory() const noexcept override { return {sizeof(*this) + cache_.bytes()}; }
     void add_statistics(ows_stats &stats) const noexcept override {
         stats.generated_chunks = runs_;
@@ -65,7 +64,7 @@ private:
     std::array<Recipe, 256> recipes_;
     PristineCache cache_;
     std::atomic<std::uint64_t> runs_ = 0;
-    const pack::PackStack stack_;
+
     std::mutex packs_mutex_;
     pack::PackReader packs_;
 };

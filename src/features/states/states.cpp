@@ -17,7 +17,7 @@ bool turns_on(const States::ByLayer &states, std::uint8_t layer) noexcept {
 
 } // namespace
 
-std::uint32_t first_state(const pack::LayerInfo &layer, const save::SavedRecords::Bytes &record) noexcept {
+std::uint32_t first_state(const pack::LayerInfo &layer, const format::Bytes *record) noexcept {
     for (std::uint32_t state = 0; record != nullptr && state < state_names.size(); ++state) {
         if (std::ranges::equal(*record, std::as_bytes(std::span(state_names[state])))) return state;
     }
@@ -27,7 +27,7 @@ std::uint32_t first_state(const pack::LayerInfo &layer, const save::SavedRecords
 void States::adopt_layers() {
     for (std::size_t layer = now_.size(); layer < schema_.layers.size(); ++layer) {
         const pack::LayerInfo &info = schema_.layers[layer];
-        now_.push_back(first_state(info, journal_.records().find(state_record(info.name))));
+        now_.push_back(first_state(info, journal_.records().find(state_record(info.name)).get()));
         observers_.set_layer_state(static_cast<std::uint8_t>(layer), now_.back());
         // So that the host gets the same kinds of event in a new game as in an old one.
         if (now_.back() != OWS_LAYER_ON || info.state != OWS_LAYER_ON)

@@ -19,7 +19,7 @@ namespace ows::states {
 // The record that holds a layer's state.
 [[nodiscard]] inline std::string state_record(const std::string &layer) { return "owstream.state " + layer; }
 // The state that a layer starts in, given that record's bytes, which may be null.
-[[nodiscard]] std::uint32_t first_state(const pack::LayerInfo &layer, const save::SavedRecords::Bytes &record) noexcept;
+[[nodiscard]] std::uint32_t first_state(const pack::LayerInfo &layer, const format::Bytes *record) noexcept;
 
 // Keeps layers on, preloaded or off for the whole world, and switches them all at once.
 //

@@ -20,14 +20,32 @@ auto at_block(const Pack &pack, std::uint64_t offset, Step step) {
 } // namespace
 
 void Catalog::mount(const std::string &path, io::FileSystem &files) {
-    require(mounts_.size() <= OWS_MAX_PATCHES, "A world has at most 255 patches.");
     require(!path.empty(), "The path of a pack must not be empty.");
-    auto [main_path, file] = files.open_pack(path);
+    mount(files.open_pack(path));
+}
+
+void Catalog::mount(io::MainFile main_file) {
+    require(mounts_.size() <= OWS_MAX_PATCHES, "A world has at most 255 patches.");
+    auto &[main_path, file] = main_file;
     PackHead head = read_pack_head(*file, main_path);
     refuse_other_cell_sizes(head.manifest, main_path);
     const auto place = static_cast<std::uint8_t>(mounts_.size());
-    auto mounted = std::make_unique<const Pack>(main_path, std::move(file), std::move(head), place, schema_);
+    auto mounted = std::make_shared<const Pack>(main_path, std::move(file), std::move(head), place, schema_);
     mounts_.emplace_back().pack = std::move(mounted);
+}
+
+void Catalog::set_packs(const Packs &packs) {
+    mounts_.resize(packs.size());
+    for (std::size_t place = 0; place < packs.size(); ++place) {
+        const std::shared_ptr<const Pack> former = std::exchange(mounts_[place].pack, packs[place]);
+        if (former != nullptr && former->content_id() != packs[place]->content_id()) cache_.trim(0);
+    }
+}
+
+Catalog::Packs Catalog::packs() const {
+    Packs packs;
+    for (const Mount &mount : mounts_) packs.push_back(mount.pack);
+    return packs;
 }
 
 void Catalog::refuse_other_cell_sizes(const format::Manifest &manifest, const std::string &path) const {
@@ -104,6 +122,13 @@ void Catalog::locate_assets(const Key &brick, std::span<Location, brick_cells> o
             if (asset.costs[pool] != 0) costs->row(pool)[slot] = asset.costs[pool];
         }
     }
+}
+
+std::optional<bool> Catalog::has_page(std::size_t place, const Key &brick, std::vector<IndexBlock> &missing) {
+    const std::optional<Order> local = pack(place).local_order(brick);
+    if (!local) return false;
+    const Descent descent = descend(place, *local, missing);
+    return descent.complete ? std::optional(descent.page.has_value()) : std::nullopt;
 }
 
 std::optional<Order> Catalog::next_brick(const Order &from, std::vector<IndexBlock> &missing) {

@@ -14,6 +14,15 @@ public:
 
     // Lays `path`, or else `path`/index.ows, over the packs so far. Blocks. If it throws, discard the catalog.
     void mount(const std::string &path, io::FileSystem &files);
+    void mount(io::MainFile main_file);
+    // Takes packs that another catalog has mounted, in place of its own. The schema is the caller's to change.
+    using Packs = std::vector<std::shared_ptr<const Pack>>;
+    void set_packs(const Packs &packs);
+    [[nodiscard]] Packs packs() const;
+    // For a job, which may outlast the pack's place in the stack.
+    [[nodiscard]] const std::shared_ptr<const Pack> &share(std::size_t place) const noexcept {
+        return mounts_[place].pack;
+    }
 
     [[nodiscard]] Schema &schema() noexcept { return schema_; }
     [[nodiscard]] const Schema &schema() const noexcept { return schema_; }
@@ -25,6 +34,9 @@ public:
     // `costs`, if given, is filled with `out`, by the world's numbers for the pools.
     bool locate(const Key &brick, std::span<Location, brick_cells> out, std::vector<IndexBlock> &missing,
                 BrickCosts *costs = nullptr);
+
+    // Whether one pack has anything in a brick. Empty when it has appended to `missing`.
+    std::optional<bool> has_page(std::size_t place, const Key &brick, std::vector<IndexBlock> &missing);
 
     // The first brick from `from` on, in the same grid, for which a pack has a page; end_order if there is none.
     // Empty when it has appended to `missing`.
@@ -45,7 +57,7 @@ private:
         Order next = end_order;           // The first later brick that has one.
     };
     struct Mount {
-        std::unique_ptr<const Pack> pack;
+        std::shared_ptr<const Pack> pack;
 
         format::Link page_link; // With `page`, what the current locate found.
         format::ByteView page;

@@ -152,6 +152,7 @@ void Pack::match_assets(const format::Manifest &manifest, Schema &schema) {
         const format::Extent &extent = asset.extent;
         info.location = {header_.records_offset() + extent.offset, extent.stored_bytes, extent.raw_bytes, 0, place_};
         info.resident = asset.resident;
+        info.is_gone = false;
         info.costs = {};
         for (std::size_t pool = 0; pool < pools_.size(); ++pool) info.costs[pools_[pool]] = asset.costs[pool];
         info.needs = asset.needs;

@@ -1,23 +1,31 @@
 #include "pack/read/pack_reader.hpp"
 
-#include "base/error.hpp"
-
 namespace ows::pack {
 
-PackStack::PackStack(const Catalog &catalog) noexcept
-    : layers(catalog.schema().layers.size()), spaces(catalog.schema().spaces.size()) {
+PackStack::PackStack(const Catalog &catalog, std::vector<std::string> pack_paths,
+                     std::shared_ptr<const Schema> numbered_as)
+    : layers(catalog.schema().layers.size()), spaces(catalog.schema().spaces.size()), paths(std::move(pack_paths)),
+      names(std::move(numbered_as)) {
     for (std::size_t pack = 0; pack < catalog.pack_count(); ++pack) id = mix_bits(id + catalog.pack(pack).content_id());
     id |= 1U;
 }
 
-PackReader::Open::Open(const std::vector<std::string> &paths, io::FileSystem &files) : scanner(catalog, files) {
-    for (const std::string &path : paths) catalog.mount(path, files);
-}
-
-Scanner &PackReader::scanner(const PackStack &stack) {
-    if (open_ == nullptr) open_ = std::make_unique<Open>(paths_, files_);
-    if (PackStack(open_->catalog).id == stack.id) return open_->scanner;
-    throw Error(OWS_ERROR_UNAVAILABLE, "The packs have been replaced since the world opened them. Open it again.");
+Scanner &PackReader::scanner() {
+    std::shared_ptr<const PackStack> stack = current_.get();
+    if (stack == stack_) return own_->scanner;
+    auto own = std::make_unique<OwnCatalog>(files_);
+    if (stack->names != nullptr) {
+        own->catalog.schema().copy_all_but_assets(*stack->names);
+        own->catalog.schema().copy_assets(*stack->names);
+        own->catalog.schema().forget_packs();
+    }
+    for (const std::string &path : stack->paths) own->catalog.mount(path, files_);
+    if (PackStack(own->catalog, {}).id != stack->id)
+        throw Error(OWS_ERROR_UNAVAILABLE,
+                    "The packs have been replaced since the world opened them. Mount them again.");
+    own_ = std::move(own);
+    stack_ = std::move(stack);
+    return own_->scanner;
 }
 
 } // namespace ows::pack

@@ -1,43 +1,67 @@
 #pragma once
 
-#include "pack/read/catalog.hpp"
 #include "pack/read/scanner.hpp"
+
+#include <memory>
+#include <mutex>
 
 namespace ows::pack {
 
-// What a world's packs were when it opened them.
+// A catalog of its own with a scanner, for a thread that reads packs beside the world's update thread.
+struct OwnCatalog {
+    explicit OwnCatalog(io::FileSystem &files) : scanner(catalog, files) {}
+
+    BlockPool pool{{}, 1U << 16U};
+    Catalog catalog{pool};
+    Scanner scanner;
+};
+
+// What a world's packs are, from its opening or a mount to the next mount.
 struct PackStack {
-    PackStack() = default;
-    // Before any layer or space is added to the catalog.
-    explicit PackStack(const Catalog &catalog) noexcept;
+    // Before any layer or space is added to the catalog, unless `numbered_as` is a copy of its schema.
+    PackStack(const Catalog &catalog, std::vector<std::string> pack_paths,
+              std::shared_ptr<const Schema> numbered_as = nullptr);
 
     [[nodiscard]] bool may_have(const Key &key) const noexcept { return key.layer < layers && key.space < spaces; }
 
     std::uint64_t id = 0; // Of their content. Never 0.
     std::size_t layers = 0, spaces = 0;
+    std::vector<std::string> paths;
+    std::shared_ptr<const Schema> names; // Null if mounting the packs in order gives the world's numbers.
 };
 
-// Blocking reads of a world's packs through a catalog of its own, since the world's belongs to the update thread.
-// For one thread at a time.
-class PackReader {
+// A world's latest stack. For any thread.
+class CurrentStack {
 public:
-    PackReader(const std::vector<std::string> &paths, io::FileSystem &files) : paths_(paths), files_(files) {}
-
-    // Opens the packs the first time. Throws if they are no longer those of `stack`.
-    [[nodiscard]] Scanner &scanner(const PackStack &stack);
+    [[nodiscard]] std::shared_ptr<const PackStack> get() const {
+        const std::scoped_lock lock(mutex_);
+        return stack_;
+    }
+    void set(std::shared_ptr<const PackStack> stack) {
+        const std::scoped_lock lock(mutex_);
+        stack_.swap(stack);
+    }
 
 private:
-    struct Open {
-        Open(const std::vector<std::string> &paths, io::FileSystem &files);
+    mutable std::mutex mutex_;
+    std::shared_ptr<const PackStack> stack_;
+};
 
-        BlockPool pool{{}, 1U << 16U};
-        Catalog catalog{pool};
-        Scanner scanner;
-    };
+// Blocking reads of a world's packs, whichever they are at the time. For one thread at a time.
+class PackReader {
+public:
+    PackReader(const CurrentStack &current, io::FileSystem &files) : current_(current), files_(files) {}
 
-    const std::vector<std::string> &paths_;
+    // For any thread.
+    [[nodiscard]] bool may_have(const Key &key) const { return current_.get()->may_have(key); }
+    // Opens the packs the first time, and after a mount. It lasts until the next call.
+    [[nodiscard]] Scanner &scanner();
+
+private:
+    const CurrentStack &current_;
     io::FileSystem &files_;
-    std::unique_ptr<Open> open_;
+    std::shared_ptr<const PackStack> stack_;
+    std::unique_ptr<OwnCatalog> own_;
 };
 
 } // namespace ows::pack

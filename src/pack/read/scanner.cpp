@@ -90,6 +90,12 @@ Location Scanner::locate(const Key &key) {
     return locations_[shape.slot_of(key)];
 }
 
+bool Scanner::has_page(std::size_t place, const Key &brick) {
+    std::optional<bool> has;
+    with_index([&] { return (has = catalog_.has_page(place, brick, missing_)).has_value(); });
+    return has.value_or(false);
+}
+
 std::optional<Scanner::Content> Scanner::read(const Key &key) {
     const Schema &schema = catalog_.schema();
     const Location where = locate(key);

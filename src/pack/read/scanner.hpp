@@ -28,6 +28,9 @@ public:
     // cause.
     std::optional<Content> read(const Key &key);
     [[nodiscard]] Location locate(const Key &key);
+    [[nodiscard]] bool has_page(std::size_t place, const Key &brick);
+    // The catalog has other packs now.
+    void forget_locations() noexcept { brick_.reset(); }
 
     // What is wrong with a chunk's bytes, as a phrase; or null.
     using FindFault = std::function<const char *(const Key &, std::span<const std::byte>)>;

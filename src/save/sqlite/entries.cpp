@@ -100,6 +100,7 @@ Bytes encode(const Head &head) {
           head.layers, head.spaces, all.chunks, all.entities, all.overrides, all.records, all.stack, head.known_damage})
         fields.number(number);
     for (std::size_t layer = 0; layer < head.layers; ++layer) fields.number(all.used_layers[layer] ? 1 : 0);
+    fields.number(all.destroyed_stamp);
     return fields.take();
 }
 
@@ -119,6 +120,7 @@ Head decode_head(ByteView value) {
          {&all.chunks, &all.entities, &all.overrides, &all.records, &all.stack, &head.known_damage})
         *number = fields.number();
     for (std::size_t layer = 0; layer < head.layers; ++layer) all.used_layers[layer] = fields.number() != 0;
+    if (!fields.rest().empty()) all.destroyed_stamp = fields.number();
     return head;
 }
 
@@ -186,6 +188,7 @@ Bytes encode(const SavedBrick &brick) {
             fields.number(number);
         fields.number(cell.base);
     }
+    fields.number(brick.stamp);
     return fields.take();
 }
 
@@ -216,6 +219,7 @@ SavedBrick decode_brick(const Key &brick_key, ByteView value) {
         cell.generator_version = fields.up_to<std::uint32_t>();
         cell.base = fields.number();
     }
+    if (!fields.rest().empty()) brick.stamp = fields.number();
     return brick;
 }
 

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include <chrono>
+
 namespace ows::save {
 namespace {
 
@@ -23,7 +25,18 @@ std::vector<const Change *> sorted_by(std::span<const Change> changes, Name name
     return sorted;
 }
 
+// A save that is copied as a file keeps its identity, and the time tells the two apart.
+std::uint64_t stamp_after(const entry::Head &head) noexcept {
+    const auto now = static_cast<std::uint64_t>(std::chrono::system_clock::now().time_since_epoch().count());
+    return mix_bits(mix_bits(head.identity + head.summary.frame) + now) | (std::uint64_t{1} << 63U);
+}
+
 } // namespace
+
+TableWriter::TableWriter(Tables &tables) : tables_(tables), head_(tables.head()), stamp_(stamp_after(head_)) {
+    ++head_.summary.frame;
+    if (head_.summary.destroyed_stamp == 0) head_.summary.destroyed_stamp = stamp_;
+}
 
 std::vector<SavedBrick> TableWriter::apply(const Changes &changes) {
     if (changes.names == nullptr) own_names_ = tables_.names(head_);
@@ -41,6 +54,7 @@ std::vector<SavedBrick> TableWriter::apply(const Changes &changes) {
         std::erase_if(brick.cells, [](const SavedCell &cell) {
             return cell.chunk == SavedCell::Chunk::none && cell.entity_count == 0;
         });
+        brick.stamp = stamp_;
         set(entry::key(Kind::brick, key), brick.cells.empty() ? format::Bytes() : entry::encode(brick));
         if (!brick.cells.empty()) head_.summary.used_layers.set(key.layer);
         changed.push_back(std::move(brick));
@@ -226,6 +240,7 @@ void TableWriter::write_entity(const Changes::Entity &entity, format::ByteView b
     if (is_put && entity.cell)
         place(*entity.cell, entity, true, std::int64_t{home->body_bytes} - (keeps_cell ? old.body_bytes : 0));
     if (!stays_known) homes.erase(home);
+    if ((was_known && old.is_destroyed) != (stays_known && !is_put)) head_.summary.destroyed_stamp = stamp_;
     const int added = (stays_known ? 1 : 0) - (was_known ? 1 : 0);
     head_.summary.entities += static_cast<std::uint64_t>(added);
     if (can_override) head_.summary.overrides += static_cast<std::uint64_t>(added);

@@ -10,7 +10,7 @@ namespace ows::save {
 // Applies the changes of one frame inside a transaction, and keeps the index in step with the rows.
 class TableWriter {
 public:
-    explicit TableWriter(Tables &tables) : tables_(tables), head_(tables.head()) { ++head_.summary.frame; }
+    explicit TableWriter(Tables &tables);
     TableWriter(const TableWriter &) = delete;
     TableWriter &operator=(const TableWriter &) = delete;
     ~TableWriter() { tables_.codec.drop_encoder(); }
@@ -50,6 +50,7 @@ private:
 
     Tables &tables_;
     entry::Head head_;
+    const std::uint64_t stamp_;
     const SavedNames *names_ = nullptr;
     SavedNames own_names_;
     std::map<Key, SavedBrick> bricks_;
