@@ -86,7 +86,8 @@ def test_a_header_compiles_alone_and_has_no_implicit_padding(compiler, header):
 def test_failures_and_only_failures_are_negative():
     constants = read_api().constants
     assert all(int(value) < 0 for name, value in constants.items() if name.startswith("OWS_ERROR_"))
-    assert [constants[name] for name in ("OWS_OK", "OWS_POLL_FIRST", "OWS_STARTED")] == ["0", "1", "2"]
+    others = ("OWS_OK", "OWS_POLL_FIRST", "OWS_STARTED", "OWS_UPLOAD_FIRST")
+    assert [constants[name] for name in others] == ["0", "1", "2", "3"]
 
 
 def test_growable_structs_are_whole_words():

@@ -39,8 +39,8 @@ def test_the_manifest_has_all_of_the_interface(current):
         ("int32_t x, y, z;", "int32_t y, x, z;", "field ows_key.x"),
         ("double time_s,", "float time_s,", "function ows_world_update"),
         ("} ows_key;", "uint32_t more; } ows_key;", "struct ows_key"),
-        ("uint64_t reserved[3];", "double more; uint64_t reserved[2];", None),
-        ("uint64_t reserved[3];", "uint64_t reserved[2];", "struct ows_event"),
+        ("uint64_t reserved[2];\n} ows_event;", "double more; uint64_t reserved[1]; } ows_event;", None),
+        ("uint64_t reserved[2];\n} ows_event;", "uint64_t reserved[1]; } ows_event;", "struct ows_event"),
         ("} ows_stats;", "uint64_t more; } ows_stats;", None),
     ],
 )

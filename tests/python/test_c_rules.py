@@ -14,7 +14,7 @@ API = read_api()
 WITH_STATUS = [function.name for function in API.functions if function.type.target.name == "ows_status"]
 # Only the library fills these in.
 GIVEN_OUT = {"ows_event", "ows_request", "ows_chunk_entry", "ows_space_info", "ows_observer_info"}
-GIVEN_OUT |= {"ows_saved_cell", "ows_save_damage", "ows_asset_info"}
+GIVEN_OUT |= {"ows_saved_cell", "ows_save_damage", "ows_asset_info", "ows_world_info", "ows_pool_info"}
 
 
 def test_every_failure_fills_the_error():
@@ -64,6 +64,9 @@ def test_a_reserved_field_that_is_not_zero_is_refused(tmp_path):
         def observing(layers):
             call(lib.ows_observer_add, new_struct("ows_observer_desc", layers=layers, layer_count=1), out)
 
+        def shaping(shapes):
+            call(lib.ows_observer_add, new_struct("ows_observer_desc", shapes=shapes, shape_count=1), out)
+
         uses = {
             "ows_world_desc": lambda it: invoke(lib.ows_world_open, error, it, ffi.new("ows_world **")),
             "ows_save_task": lambda it: invoke(lib.ows_save_run, error, it, ffi.NULL),
@@ -74,6 +77,7 @@ def test_a_reserved_field_that_is_not_zero_is_refused(tmp_path):
             "ows_layer_desc": lambda it: call(lib.ows_layer_add, it, ffi.NULL),
             "ows_entity_layer_desc": lambda it: call(lib.ows_entity_layer_add, it, ffi.NULL),
             "ows_layer_radius": observing,
+            "ows_window_shape": shaping,
             "ows_waypoint": lambda it: call(lib.ows_observer_set_route, observer, it, 1),
             "ows_write": lambda it: call(lib.ows_world_write, it, 1),
             "ows_entity": lambda it: call(lib.ows_entity_spawn, it, 1, out),

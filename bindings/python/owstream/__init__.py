@@ -2,7 +2,7 @@
 
 from . import saves
 from ._assets import Acquired, Asset
-from ._catalog import Layer, Space, WorldInfo
+from ._catalog import ASSET_LAYER, Layer, LayerState, Space, WorldInfo
 from ._chunks import ChunkInfo, ChunkState, Lease, Retained, Stats
 from ._clock import SimulatedClock
 from ._entities import Entities
@@ -31,8 +31,9 @@ from ._errors import (
 from ._events import Event, EventKind
 from ._ffi import VERSION
 from ._http import Http
-from ._observers import Observer, ObserverInfo, Readiness, Shape, Waypoint
+from ._observers import Observer, ObserverInfo, Readiness, Waypoint
 from ._pack import PackWriter
+from ._pools import Pool
 from ._portals import Portal
 from ._reading import ChunkEntry, Damage, SavedCell
 from ._regions import Region, RegionLock, Regions
@@ -43,10 +44,12 @@ from ._tile import TILE_EMPTY, TILE_NOT_LOADED, Flip, Plane, Tile, TileFlag
 from ._tiles import TileLayer, Tiles
 from ._values import Key
 from ._visibility import Box, Frustum, Order, Sphere
+from ._windows import LayerWindow, Shape
 from ._world import World
 
 __version__ = VERSION
 __all__ = [
+    "ASSET_LAYER",
     "TILE_EMPTY",
     "TILE_NOT_LOADED",
     "AbsentError",
@@ -75,6 +78,8 @@ __all__ = [
     "InternalError",
     "Key",
     "Layer",
+    "LayerState",
+    "LayerWindow",
     "Lease",
     "LockedError",
     "MismatchError",
@@ -85,6 +90,7 @@ __all__ = [
     "Order",
     "PackWriter",
     "Plane",
+    "Pool",
     "Portal",
     "Readiness",
     "Region",

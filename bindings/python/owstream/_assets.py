@@ -6,6 +6,8 @@ from ._chunks import ChunkMethods, ChunkState, Lease
 from ._ffi import ffi, lib, text
 from ._values import Key, c_string, from_c_key, new_struct
 
+_DELIVERED = {ChunkState.UPLOADING, ChunkState.RESIDENT, ChunkState.LINGERING, ChunkState.EVICTING}
+
 
 @dataclass(frozen=True)
 class Asset:
@@ -17,7 +19,7 @@ class Asset:
 
 
 class Acquired(Lease):
-    """Keeps an asset in memory until it is released, or its `with` block ends."""
+    """Keeps an asset in memory, or asks for it, until it is released, or its `with` block ends."""
 
     def __init__(self, world: ChunkMethods, handle: int, key: Key) -> None:
         super().__init__(world._connection, handle)
@@ -26,9 +28,9 @@ class Acquired(Lease):
 
     @property
     def data(self) -> bytes | None:
-        """A copy of its bytes, or None until an update has delivered it."""
+        """A copy of its bytes, or None while it is not delivered."""
         info = self._world.explain(self.key)
-        return info.data if info.state in (ChunkState.RESIDENT, ChunkState.LINGERING, ChunkState.EVICTING) else None
+        return info.data if info.state in _DELIVERED else None
 
 
 class AssetMethods(ChunkMethods):
@@ -51,6 +53,15 @@ class AssetMethods(ChunkMethods):
         """Loads an asset in the background, ahead of all chunks. No event comes if it is resident already."""
         key = self._asset_key(name)
         return Acquired(self, self._connection.call_for_number(lib.ows_asset_acquire, c_string(name)), key)
+
+    def request_asset(self, name: str, priority: int = 0) -> Acquired:
+        """Asks for an asset that would be nice to have, such as a finer mip.
+
+        It loads after the chunks of all windows, and before requests of a lower `priority` (from -100 to 100). A short
+        budget or pool evicts it, and it comes again when there is room.
+        """
+        key = self._asset_key(name)
+        return Acquired(self, self._connection.call_for_number(lib.ows_asset_request, c_string(name), priority), key)
 
     def _asset_key(self, name: str) -> Key:
         key = ffi.new("ows_key *")

@@ -5,7 +5,29 @@ from dataclasses import dataclass
 
 from ._connection import Connection
 from ._ffi import copy_bytes, lib, text
-from ._values import BytesLike, Key, Vector, c_string, fill, from_c_key, from_struct, new_struct, positive, vector
+from ._values import (
+    BytesLike,
+    Key,
+    OpenEnum,
+    Vector,
+    c_string,
+    fill,
+    from_c_key,
+    from_struct,
+    new_struct,
+    positive,
+    vector,
+)
+
+ASSET_LAYER: int = lib.OWS_ASSET_LAYER  # The layer of every asset's key.
+
+
+class LayerState(OpenEnum):
+    """What a layer is for the whole world."""
+
+    ON = lib.OWS_LAYER_ON
+    PRELOADED = lib.OWS_LAYER_PRELOADED  # Delivered, but neither required nor shown.
+    OFF = lib.OWS_LAYER_OFF
 
 
 @dataclass(frozen=True)
@@ -16,6 +38,7 @@ class WorldInfo:
     space_count: int
     asset_count: int
     seed: int
+    pool_count: int = 0
 
 
 @dataclass(frozen=True)
@@ -29,6 +52,8 @@ class Layer:
     # The box round the packs' cells, inclusive. Without any, min exceeds max.
     min_cell: tuple[int, int, int]
     max_cell: tuple[int, int, int]
+    by_bounds: bool = False
+    state: LayerState = LayerState.ON  # A switch that is under way does not count.
 
 
 @dataclass(frozen=True)
@@ -73,6 +98,8 @@ class CatalogMethods:
                 cell_size=tuple(info.cell_size),
                 min_cell=tuple(info.min_cell),
                 max_cell=tuple(info.max_cell),
+                by_bounds=bool(info.flags & lib.OWS_LAYER_BY_BOUNDS),
+                state=LayerState(info.state),
             )
 
     def space(self, space: str | int) -> Space:

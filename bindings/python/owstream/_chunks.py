@@ -27,6 +27,7 @@ class ChunkState(OpenEnum):
     RETRYING = lib.OWS_CHUNK_RETRYING
     CORRUPT = lib.OWS_CHUNK_CORRUPT
     NEEDS_ASSETS = lib.OWS_CHUNK_NEEDS_ASSETS
+    UPLOADING = lib.OWS_CHUNK_UPLOADING
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class ChunkInfo:
     size: int
     prepared: Any
     host_bytes: int
+    urgency: int = 0  # As in events, but as it is now.
+    pool_bytes: tuple[int, ...] = ()  # Its cost in each pool, by number, as far as that is known.
 
 
 @dataclass(frozen=True)
@@ -134,6 +137,7 @@ class ChunkMethods:
                 reason=text(info.reason),
                 data=copy_bytes(info.data, info.size),
                 prepared=self._connection.prepared.find(info.prepared),
+                pool_bytes=tuple(info.pool_bytes),
             )
 
     def retain(self, key: KeyLike) -> Retained:

@@ -111,14 +111,20 @@ class EntityMethods(CatalogMethods):
         return Entities(self)
 
     def add_entity_layer(
-        self, name: str, cell_size: Iterable[float], *, position_interval_s: float | None = None
+        self,
+        name: str,
+        cell_size: Iterable[float],
+        *,
+        position_interval_s: float | None = None,
+        by_bounds: bool = False,
     ) -> int:
         """Adds an entity layer that no pack has, or finds it, before the first observer. Returns its number.
 
         An entity that has only moved is saved every `position_interval_s`, when it disappears, and by a flush or a
-        snapshot. By default it is saved with every commit.
+        snapshot. By default it is saved with every commit. With `by_bounds`, each entity streams by its bounds and its
+        `distance`, and not by its position alone.
         """
         c_name = c_string(name)
         desc = new_struct("ows_entity_layer_desc", name=c_name, cell_size=vector("cell_size", cell_size))
-        fill(desc, position_interval_s=position_interval_s)
+        fill(desc, position_interval_s=position_interval_s, flags=lib.OWS_LAYER_BY_BOUNDS if by_bounds else 0)
         return self._connection.call_for_number(lib.ows_entity_layer_add, desc)

@@ -25,6 +25,8 @@ class Entity:
     cell: Key | None = None
     destroyed: bool = False
     off_map: bool = False  # It has left the packs' cells, and stays with the last one that it was in.
+    # Yours. In a layer by bounds, it is there from at least this much further off than the radius.
+    distance: float = 0.0
 
 
 def from_c_entity(entity: Any) -> Entity:
@@ -41,6 +43,7 @@ def from_c_entity(entity: Any) -> Entity:
         cell,
         bool(entity.flags & lib.OWS_ENTITY_DESTROYED),
         bool(entity.flags & lib.OWS_ENTITY_OFF_MAP),
+        entity.distance,
     )
 
 
@@ -59,6 +62,7 @@ def c_entities(entities: Iterable[Entity], layer: int | None = None) -> tuple[An
         kept.append((c_type, data, assets, names))
         fill(struct.cell, space=entity.space, layer=entity.cell.layer if layer is None and entity.cell else layer)
         fill(struct, id=entity.id, type=c_type, data=data, size=len(data), assets=assets, asset_count=len(assets))
+        struct.distance = entity.distance
         for name in ("position", "bounds_min", "bounds_max"):
             setattr(struct, name, vector(name, getattr(entity, name)))
     return structs, kept

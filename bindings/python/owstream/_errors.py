@@ -64,7 +64,7 @@ class MismatchError(Error):
 
 
 class BudgetError(Error):
-    """It does not fit in the memory budget."""
+    """It does not fit in the memory budget, or in a pool."""
 
     status = lib.OWS_ERROR_BUDGET
 
@@ -117,6 +117,12 @@ class PollFirst(Error):
     """Events must be fetched before a wait or a close goes on. It never leaves this package."""
 
     status = lib.OWS_POLL_FIRST
+
+
+class UploadFirst(Error):
+    """Uploads must be finished before a wait goes on. It never leaves this package."""
+
+    status = lib.OWS_UPLOAD_FIRST
 
 
 _BY_STATUS = {kind.status: kind for kind in Error.__subclasses__() if "status" in vars(kind)}

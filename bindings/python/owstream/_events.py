@@ -32,15 +32,22 @@ class EventKind(OpenEnum):
     LATE_WARNING = lib.OWS_EVENT_LATE_WARNING
     RECORDING_FAILED = lib.OWS_EVENT_RECORDING_FAILED
     SAVE_DAMAGED = lib.OWS_EVENT_SAVE_DAMAGED
+    ASSET_CHANGE = lib.OWS_EVENT_ASSET_CHANGE
+    MOUNTED = lib.OWS_EVENT_MOUNTED
+    RESTORED = lib.OWS_EVENT_RESTORED
+    SWITCHED = lib.OWS_EVENT_SWITCHED
     ENTITIES_APPEAR = lib.OWS_EVENT_ENTITIES_APPEAR
     ENTITIES_DISAPPEAR = lib.OWS_EVENT_ENTITIES_DISAPPEAR
 
 
+_OF_ASSETS = {EventKind.ASSET_LOAD, EventKind.ASSET_CHANGE, EventKind.ASSET_EVICT}
+_OF_ENTITIES = {EventKind.ENTITIES_APPEAR, EventKind.ENTITIES_DISAPPEAR}
+_OUTCOMES = {EventKind.MOUNTED, EventKind.RESTORED, EventKind.SWITCHED}
 # In any other kind, `data` is not a chunk, and `size` need not be its length.
-_WITH_BYTES = {EventKind.LOAD, EventKind.EVICT, EventKind.CHANGE, EventKind.ASSET_LOAD, EventKind.ASSET_EVICT}
+_WITH_BYTES = {EventKind.LOAD, EventKind.EVICT, EventKind.CHANGE, *_OF_ASSETS}
 # The other kinds are notices, which may come in the middle of a swap.
 _IN_SWAP = {EventKind.LOAD, EventKind.SHOW, EventKind.HIDE}
-_AFTER_SWAP = {*_WITH_BYTES, EventKind.FAIL, EventKind.ENTITIES_APPEAR, EventKind.ENTITIES_DISAPPEAR}
+_AFTER_SWAP = {*_WITH_BYTES, EventKind.FAIL, *_OF_ENTITIES}
 
 
 class Event(NamedTuple):
@@ -52,19 +59,20 @@ class Event(NamedTuple):
     size: int  # Of the chunk. For OVER_BUDGET, of the excess.
     prepared: Any  # What `prepare` made of the data. SHOW and HIDE have it too.
     error: Error | None  # Why it failed.
-    name: str = ""  # Of the asset that loads or leaves.
+    name: str = ""  # Of the asset that loads, changes or leaves.
     # For SAVED, the ticket, or 0 for the background commits. For LATE_WARNING, the observer's. For SAVE_DAMAGED, the
-    # entity's id, or 0.
+    # entity's id, or 0. For MOUNTED, RESTORED and SWITCHED, the ticket.
     handle: int = 0
     entities: tuple[Entity, ...] = ()
     shift: Vector = (0.0, 0.0, 0.0)  # For ORIGIN_SHIFT: subtract it from every local position.
     within_s: float = 0.0  # For LATE_WARNING: how soon a required chunk will be late.
+    urgency: int = 0  # Of a load or a change, an asset's too: the lower, the sooner it is needed.
 
 
 def _details(kind: EventKind, event: Any) -> dict[str, Any]:
-    if kind in (EventKind.ASSET_LOAD, EventKind.ASSET_EVICT):
+    if kind in _OF_ASSETS:
         return {"name": text(event.text)}
-    if kind in (EventKind.ENTITIES_APPEAR, EventKind.ENTITIES_DISAPPEAR):
+    if kind in _OF_ENTITIES:
         return {"entities": tuple(from_c_entities(event.data, event.count))}
     if kind == EventKind.ORIGIN_SHIFT:
         return {"shift": tuple(ffi.cast("const double *", event.data)[0:3])}
@@ -135,6 +143,17 @@ class EventQueue:
         self.waiting: deque[Event] = deque()
         self.in_swap = False  # Whether a show or a hide may belong with the events that were handed over last.
         self.tickets: set[int] = set()  # Of the caller's flushes and snapshots that are still going on.
+        self.live_changes: set[int] = set()  # The same of mounts and restores.
+        self.switches: set[int] = set()
+        self._swap_kinds: set[EventKind] = set()
+
+    @property
+    def awaits_outcome(self) -> bool:
+        return bool(self.live_changes or self.switches)
+
+    def expect_swaps(self, *, of_entities: bool) -> None:
+        """Levels of detail swap chunks. Proxies and states swap entities too."""
+        self._swap_kinds |= _IN_SWAP | _OF_ENTITIES if of_entities else _IN_SWAP
 
     def poll(self, call: Callable[..., None], capacity: int = _BATCH) -> bool:
         """Adds to `waiting`, and tells whether there was anything to add."""
@@ -157,12 +176,16 @@ class EventQueue:
             self.waiting += events
             if self.tickets:
                 self.tickets -= {event.handle for event in events if event.kind == EventKind.SAVED}
+            if self.awaits_outcome:
+                ended = {event.handle for event in events if event.kind in _OUTCOMES}
+                self.live_changes -= ended
+                self.switches -= ended
 
     def hand_next_to(self, on_event: Callable[[Event], object]) -> None:
         # Not popleft: Ctrl-C could strike as it returns, and the event would be lost.
         event = self.waiting[0]
         del self.waiting[0]
-        self.in_swap = event.kind in _IN_SWAP or (self.in_swap and event.kind not in _AFTER_SWAP)
+        self.in_swap = event.kind in self._swap_kinds or (self.in_swap and event.kind not in _AFTER_SWAP)
         on_event(event)
 
     def take(self) -> list[Event]:
@@ -184,5 +207,6 @@ class EventQueue:
             self._prepared.find(event.prepared),
             error_for(event.status, text(event.text)) if event.status != lib.OWS_OK else None,
             handle=event.handle,
+            urgency=event.urgency,
             **_details(kind, event),
         )

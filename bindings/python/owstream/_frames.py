@@ -1,12 +1,11 @@
 """Drives one C world's frames, and delivers its events."""
 
-import contextlib
 import math
 import time
 from collections.abc import Callable
 
 from ._clock import SimulatedClock
-from ._errors import PollFirst, TimedOutError
+from ._errors import PollFirst, TimedOutError, UploadFirst
 from ._events import Event, EventKind, EventQueue, PreparedObjects
 from ._ffi import lib
 from ._handle import Handle
@@ -35,7 +34,7 @@ class Frames(Handle):
         self.requests = Requests(self.hooks, clock)
         self.events = EventQueue(prepared)
         self._on_event = on_event
-        self.uses_lods = False
+        self.has_uploads = False
         self.time_offset_s = 0.0  # From the caller's time to the one that the library is given.
 
     def update(self, time_s: float, budget_s: float = math.inf) -> bool:
@@ -44,12 +43,16 @@ class Frames(Handle):
         self.call(lib.ows_world_update, time_s)
         return self._deliver(time.monotonic() + budget_s)
 
-    def wait(self, observer: int, timeout_s: float) -> None:
-        """Waits until there are events, the observer is ready, or the time is up. Hold the lock."""
+    def wait(self, observer: int, timeout_s: float) -> bool:
+        """Waits for events, readiness or the time-out, and tells whether uploads must come first. Hold the lock."""
         self._catch_up()
-        with contextlib.suppress(PollFirst, TimedOutError):
+        needs_uploads = False
+        try:
             self.call(lib.ows_observer_wait, observer, timeout_s)
+        except (PollFirst, UploadFirst, TimedOutError) as stop:
+            needs_uploads = isinstance(stop, UploadFirst)
         self._deliver(math.inf)
+        return needs_uploads
 
     def simulate_frame(self, clock: SimulatedClock) -> None:
         """Does everything that can happen without time passing. Hold the lock."""
@@ -114,9 +117,11 @@ class Frames(Handle):
         """Shows and hides come in one update with the load before them and the evict after them.
 
         Only the next event tells that a swap has ended. If that is a load, which may start another, it is held back.
+        Nothing tells where the events of a mount or a restore begin, so all are delivered while one is under way.
         """
-        may_go_on = self.uses_lods and self.events.in_swap
-        return may_go_on and self._has_event() and self.events.waiting[0].kind != EventKind.LOAD
+        if self.events.live_changes:
+            return self._has_event()
+        return self.events.in_swap and self._has_event() and self.events.waiting[0].kind != EventKind.LOAD
 
     def _deliver_despite_failures(self, goes_on: Callable[[], bool]) -> None:
         while self._on_event is not None and goes_on():

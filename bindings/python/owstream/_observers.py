@@ -1,10 +1,9 @@
 """Observers: whatever wants a part of the world."""
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ._catalog import CatalogMethods
 from ._clock import SimulatedClock
@@ -12,16 +11,11 @@ from ._errors import ArgumentError, TimedOutError
 from ._events import Event
 from ._ffi import ffi, lib
 from ._frames import next_slice
-from ._values import FilePath, OpenEnum, Vector, c_path, fill, from_struct, new_struct, positive, vector, zero_allowed
+from ._values import FilePath, OpenEnum, Vector, c_path, fill, from_struct, new_struct, vector, zero_allowed
+from ._windows import LayerRadii, Shape, Windows
 
-# For each layer, by name: a radius, (radius, required radius), (radius, required radius, lod_count), or None for
-# nothing of that layer.
-LayerRadii = Mapping[str, float | tuple[float, float | None] | tuple[float, float | None, int] | None]
-
-
-class Shape(IntEnum):
-    SPHERE = lib.OWS_SHAPE_SPHERE
-    BOX = lib.OWS_SHAPE_BOX
+# How long a wait pauses while only another thread can finish the uploads.
+_UPLOAD_TICK_S = 0.001
 
 
 class Readiness(OpenEnum):
@@ -49,37 +43,10 @@ class Waypoint(NamedTuple):
     teleport: bool = False  # It jumps here.
 
 
-@dataclass(frozen=True)
-class _Window:
-    radius: float
-    required_radius: float | None
-    shape: Shape
-    priority: int
-    layers: LayerRadii
-    lod_count: int | None
-
-    def describe(self, world: CatalogMethods, position: Vector, space: int) -> tuple[Any, Any]:
-        """Returns an `ows_observer_desc`, and the array that it points to."""
-        layers = ffi.new("ows_layer_radius[]", len(self.layers))
-        for entry, (name, radii) in zip(layers, self.layers.items(), strict=True):
-            radius, required, lods = (*radii, None)[:3] if isinstance(radii, tuple) else (radii, None, None)
-            entry.flags = lib.OWS_LAYER_SKIP if radii is None else 0
-            fill(entry, layer=world._layer_number(name), radius=radius)
-            fill(
-                entry, required_radius=zero_allowed("required_radius", required), lod_count=positive("lod_count", lods)
-            )
-        desc = new_struct("ows_observer_desc", position=position, space=space, layers=layers, layer_count=len(layers))
-        fill(desc, radius=self.radius, shape=self.shape, priority=self.priority)
-        fill(desc, lod_count=positive("lod_count", self.lod_count))
-        if desc.lod_count or any(entry.lod_count for entry in layers):
-            world._connection.uses_lods = True
-        return fill(desc, required_radius=zero_allowed("required_radius", self.required_radius)), layers
-
-
 class Observer:
     """Made by World.add_observer. Changes take effect in the next update. It stays until it is removed."""
 
-    def __init__(self, world: CatalogMethods, handle: int, window: _Window) -> None:
+    def __init__(self, world: CatalogMethods, handle: int, window: Windows) -> None:
         self._world = world
         self._connection = world._connection
         self.handle = handle  # As in events.
@@ -103,6 +70,7 @@ class Observer:
         priority: int | None = None,
         layers: LayerRadii | None = None,
         lod_count: int | None = None,
+        listed_only: bool | None = None,
     ) -> None:
         """Changes the settings that are given, and keeps the others."""
         given = {
@@ -111,12 +79,13 @@ class Observer:
             "shape": shape,
             "priority": priority,
             "lod_count": lod_count,
+            "listed_only": listed_only,
         }
         changes = {name: value for name, value in given.items() if value is not None}
         with self._connection.locked():
             window = replace(self._window, **changes, layers=dict(self._window.layers if layers is None else layers))
             info = self.info()
-            desc, _layers = window.describe(self._world, info.position, info.space)
+            desc, _kept = window.describe(self._world, info.position, info.space)
             self._connection.call(lib.ows_observer_set, self.handle, desc)
             self._window = window
 
@@ -160,11 +129,14 @@ class Observer:
 
     @property
     def ready(self) -> bool:
-        """Whether every required chunk that exists has been delivered."""
+        """Whether every required chunk that exists has been delivered, and is usable."""
         return self.info().readiness == Readiness.READY
 
-    def wait(self, timeout_s: float = 30.0) -> list[Event]:
+    def wait(self, timeout_s: float = 30.0, *, on_frame: Callable[[list[Event]], object] | None = None) -> list[Event]:
         """Updates the world until this observer is ready, and returns the events as World.update does.
+
+        It also waits for mounts, restores and switches. `on_frame` is your loading screen's frame, in which to finish
+        uploads: it runs after each update, and takes that update's events in place of the caller.
 
         Raises CorruptError, BudgetError or TimedOutError if it is not ready. The events then come with the next call.
         """
@@ -173,22 +145,40 @@ class Observer:
         deadline = (clock.now_s if clock else time.monotonic()) + timeout_s
         while True:
             with connection.outermost("wait"):
-                try:
-                    if clock:
-                        self._simulate_frame(clock)
-                    else:
-                        connection.wait(self.handle, next_slice(deadline))
-                finally:
-                    connection.hooks.raise_failure()
+                needs_uploads = self._wait_once(deadline)
                 info = self.info()
-                if info.readiness == Readiness.READY:
-                    return connection.finish_call()
+                is_over = info.readiness == Readiness.READY and not connection.events.awaits_outcome
+                events = connection.finish_call() if is_over or on_frame else []
+            if on_frame:
+                on_frame(events)
+            if is_over:
+                return [] if on_frame else events
             if clock.has_reached(deadline) if clock else time.monotonic() >= deadline:
-                missing = f"{info.missing_cells} of its {info.required_cells} required cells are missing"
-                raise TimedOutError(f"The observer was not ready after {timeout_s} s: {missing}.")
+                cause = self._cause_of_delay(info, has_frames=on_frame is not None)
+                raise TimedOutError(f"The observer was not ready after {timeout_s} s: {cause}")
             if clock:
                 clock.advance()
-            time.sleep(0)  # Gives other threads their turn at the world.
+            # Gives other threads their turn at the world.
+            time.sleep(_UPLOAD_TICK_S if needs_uploads and not on_frame else 0)
+
+    def _wait_once(self, deadline: float) -> bool:
+        """Tells whether the library has asked for uploads."""
+        connection = self._connection
+        try:
+            if connection.clock is None:
+                return connection.wait(self.handle, next_slice(deadline))
+            self._simulate_frame(connection.clock)
+            return False
+        finally:
+            connection.hooks.raise_failure()
+
+    def _cause_of_delay(self, info: ObserverInfo, *, has_frames: bool) -> str:
+        cause = f"{info.missing_cells} of its {info.required_cells} required cells are missing."
+        if info.readiness == Readiness.READY:
+            cause = "a mount, a restore or a switch is still under way."
+        if self._connection.has_uploads and not has_frames:
+            cause += " If it waits for set_usable, give wait an on_frame that finishes uploads."
+        return cause
 
     def _simulate_frame(self, clock: SimulatedClock) -> None:
         self._connection.simulate_frame(clock)
@@ -210,15 +200,17 @@ class ObserverMethods(CatalogMethods):
         space: str | int = 0,
         layers: LayerRadii | None = None,
         lod_count: int | None = None,
+        listed_only: bool = False,
     ) -> Observer:
         """Adds an observer that wants each cell within `radius` of it, in world units.
 
         `required_radius` is the part that loads first and that readiness counts: by default all, and with 0 none.
-        `priority` is from -100 to 100. `layers` gives other radii to the layers that it names.
+        `priority` is from -100 to 100. `layers` gives other radii, or a LayerWindow, to the layers that it names.
+        With `listed_only` it wants no others.
         `lod_count` is how many levels of detail to use, each twice as far as the last, with SHOW and HIDE events.
         """
-        window = _Window(radius, required_radius, shape, priority, dict(layers or {}), lod_count)
-        desc, _layers = window.describe(self, vector("position", position), self._space_number(space))
+        window = Windows(radius, required_radius, shape, priority, dict(layers or {}), lod_count, listed_only)
+        desc, _kept = window.describe(self, vector("position", position), self._space_number(space))
         return Observer(self, self._connection.call_for_number(lib.ows_observer_add, desc), window)
 
     def start_recording(self, path: FilePath) -> None:

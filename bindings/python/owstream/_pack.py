@@ -1,11 +1,12 @@
 """Writing packs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
+from ._catalog import LayerState
 from ._entity import Entity, c_entities
 from ._errors import AbsentError, ArgumentError, ClosedError, check
-from ._ffi import lib
+from ._ffi import ffi, lib
 from ._handle import Handle
 from ._pack_tiles import cut_into_chunks
 from ._portals import c_portal
@@ -26,6 +27,9 @@ from ._values import (
     vector,
     zero_allowed,
 )
+
+# What a chunk or an asset takes in each of the game's pools once it is delivered, in bytes, by the pool's name.
+Costs = Mapping[str, int]
 
 
 class _PackHandle(Handle):
@@ -90,8 +94,13 @@ class PackWriter:
         metadata: BytesLike = b"",
         element_bytes: int = 0,
         row_elements: int = 0,
+        state: LayerState = LayerState.ON,
+        by_bounds: bool = False,
     ) -> int:
-        """Adds a layer and returns its number. If chunks are grids of numbers, the last two help compression."""
+        """Adds a layer and returns its number. `state` is its state in a new game, and `by_bounds` is for entities.
+
+        If chunks are grids of numbers, `element_bytes` and `row_elements` help compression.
+        """
         c_name, c_format, c_metadata = c_string(name), c_string(format) if format else None, c_bytes(metadata)
         desc = new_struct(
             "ows_pack_layer_desc",
@@ -102,12 +111,16 @@ class PackWriter:
             metadata_size=len(c_metadata),
             element_bytes=element_bytes,
             row_elements=row_elements,
+            flags=lib.OWS_LAYER_BY_BOUNDS if by_bounds else 0,
+            state=state,
         )
         return self._handle.call_for_number(lib.ows_pack_add_layer, desc)
 
-    def add_entity_layer(self, name: str, cell_size: Iterable[float]) -> int:
-        """Adds a layer for add_entities, and returns its number."""
-        return self.add_layer(name, cell_size, format="owstream.entities")
+    def add_entity_layer(
+        self, name: str, cell_size: Iterable[float], *, state: LayerState = LayerState.ON, by_bounds: bool = False
+    ) -> int:
+        """Adds a layer for add_entities, and returns its number. `by_bounds` is as in World.add_entity_layer."""
+        return self.add_layer(name, cell_size, format="owstream.entities", state=state, by_bounds=by_bounds)
 
     def add_tile_layer(
         self,
@@ -128,9 +141,11 @@ class PackWriter:
         self._spaces[name] = self._handle.call_for_number(lib.ows_pack_add_space, c_string(name))
         return self._spaces[name]
 
-    def add_chunk(self, key: KeyLike, data: BytesLike, *, assets: Iterable[str] = ()) -> None:
-        """Adds a chunk, in any order, with the names of the assets that it needs."""
-        self._add(lib.ows_pack_add_chunk, "ows_pack_chunk_desc", data, assets, key=c_key(key)[0])
+    def add_chunk(
+        self, key: KeyLike, data: BytesLike, *, assets: Iterable[str] = (), costs: Costs | None = None
+    ) -> None:
+        """Adds a chunk, in any order, with the names of the assets that it needs, and its bytes in each pool."""
+        self._add(lib.ows_pack_add_chunk, "ows_pack_chunk_desc", data, assets, costs, key=c_key(key)[0])
 
     def add_entities(self, cell: KeyLike, entities: Iterable[Entity]) -> None:
         """Adds all the entities of one cell. Each lies in it, and has an id from 1 to 2**62 - 1 that no other has."""
@@ -171,10 +186,18 @@ class PackWriter:
         flags = lib.OWS_PACK_CHUNK_DELETED
         self._add(lib.ows_pack_add_chunk, "ows_pack_chunk_desc", b"", (), key=c_key(key)[0], flags=flags)
 
-    def add_asset(self, name: str, data: BytesLike, *, assets: Iterable[str] = (), resident: bool = False) -> None:
-        """Adds a named asset, with the names of those that it needs. A resident one stays loaded."""
+    def add_asset(
+        self,
+        name: str,
+        data: BytesLike,
+        *,
+        assets: Iterable[str] = (),
+        resident: bool = False,
+        costs: Costs | None = None,
+    ) -> None:
+        """Adds a named asset, with those that it needs and its bytes in each pool. A resident one stays loaded."""
         flags = lib.OWS_PACK_ASSET_RESIDENT if resident else 0
-        self._add(lib.ows_pack_add_asset, "ows_pack_asset_desc", data, assets, name=c_string(name), flags=flags)
+        self._add(lib.ows_pack_add_asset, "ows_pack_asset_desc", data, assets, costs, name=c_string(name), flags=flags)
 
     def add_external_asset(self, name: str) -> None:
         """For a patch: names an asset that an earlier pack holds."""
@@ -229,7 +252,20 @@ class PackWriter:
         desc = new_struct("ows_pack_record_desc", flags=flags, name=c_name, data=c_data, size=len(c_data))
         self._handle.call(lib.ows_pack_add_record, desc)
 
-    def _add(self, function: Any, ctype: str, data: BytesLike, assets: Iterable[str], **fields: Any) -> None:
+    def _add(
+        self,
+        function: Any,
+        ctype: str,
+        data: BytesLike,
+        assets: Iterable[str],
+        costs: Costs | None = None,
+        **fields: Any,
+    ) -> None:
         c_data, (c_names, names) = c_bytes(data), c_strings("assets", assets)
         desc = new_struct(ctype, data=c_data, size=len(c_data), assets=c_names, asset_count=len(names), **fields)
+        if costs:
+            pools, c_costs = [c_string(pool) for pool in costs], ffi.new("ows_pool_cost[]", len(costs))
+            for struct, pool, cost_bytes in zip(c_costs, pools, costs.values(), strict=True):
+                fill(struct, pool=pool, bytes=cost_bytes)
+            fill(desc, costs=c_costs, cost_count=len(c_costs))
         self._handle.call_blocking(function, desc)

@@ -15,8 +15,11 @@ from ._ffi import ffi, lib
 from ._files import FileReader, Opener, open_from_disk
 from ._generators import GeneratorMethods
 from ._http import Http, c_http
+from ._layers import LayerMethods
+from ._live import LiveMethods
 from ._observers import ObserverMethods
 from ._origin import OriginMethods
+from ._pools import PoolMethods
 from ._portals import PortalMethods
 from ._reading import Progress, ReadingMethods, progress_callback
 from ._regions import Regions
@@ -37,6 +40,9 @@ class World(
     TileMethods,
     EntityMethods,
     GeneratorMethods,
+    LayerMethods,
+    PoolMethods,
+    LiveMethods,
 ):
     """A pack or a folder of slices, by path or URL, or else only layers that you add. Use it in a `with` block.
 
