@@ -13,6 +13,8 @@ namespace Owstream
         public string Type;
         public string[] Assets;
         public ReadOnlyMemory<byte> Data;
+        /// <summary>In a layer by bounds: it is there from at least this much further off than the radius.</summary>
+        public float Distance;
 
         internal unsafe ows_entity ToRaw(Scratch scratch, ulong id, int layer)
         {
@@ -23,6 +25,7 @@ namespace Owstream
                 type = scratch.Text(Type),
                 data = scratch.Bytes(Data.Span),
                 size = (uint)Data.Length,
+                distance = Distance,
             };
             raw.assets = scratch.Texts(Assets, out raw.asset_count);
             *(Double3*)raw.position = Position;
@@ -54,6 +57,7 @@ namespace Owstream
         public Double3 Position { get; }
         public Float3 BoundsMin { get; }
         public Float3 BoundsMax { get; }
+        public float Distance => raw.distance;
         public bool IsDestroyed => (raw.flags & Ows.OWS_ENTITY_DESTROYED) != 0;
         public bool IsOffMap => (raw.flags & Ows.OWS_ENTITY_OFF_MAP) != 0;
         public int AssetCount => (int)raw.asset_count;
@@ -74,7 +78,7 @@ namespace Owstream
             return new EntityDesc
             {
                 Position = Position, Space = Cell.Space, BoundsMin = BoundsMin, BoundsMax = BoundsMax,
-                Type = Type, Assets = assets, Data = Data.ToArray(),
+                Type = Type, Assets = assets, Data = Data.ToArray(), Distance = Distance,
             };
         }
 

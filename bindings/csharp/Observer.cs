@@ -14,6 +14,9 @@ namespace Owstream
         public int Space, Priority, LodCount;
         /// <summary>The layers in which the radii differ.</summary>
         public LayerRadius[] Layers;
+        /// <summary>It wants only the layers that Layers lists.</summary>
+        public bool ListedOnly;
+        public WindowShape[] Shapes;
     }
 
     public struct LayerRadius
@@ -23,6 +26,32 @@ namespace Owstream
         public double? RequiredRadius;
         /// <summary>The observer wants nothing of this layer.</summary>
         public bool Skip;
+        /// <summary>Added to the observer's.</summary>
+        public int Priority;
+    }
+
+    /// <summary>As ows_window_shape: an observer's window in one layer, where a radius is not enough.</summary>
+    public struct WindowShape
+    {
+        public int Layer;
+        /// <summary>How far it reaches along each axis. 0 is the radius.</summary>
+        public Double3 AxisRadii;
+        /// <summary>How far each level of detail reaches, from level 1. The rest double.</summary>
+        public double[] LodRadii;
+        /// <summary>The distance from the ground, which lies from GroundMin to GroundMax, counts.</summary>
+        public bool Height;
+        public double GroundMin, GroundMax;
+
+        internal unsafe ows_window_shape ToRaw()
+        {
+            var raw = new ows_window_shape { layer = (uint)Layer, flags = Height ? (uint)Ows.OWS_WINDOW_HEIGHT : 0 };
+            *(Double3*)raw.axis_radii = AxisRadii;
+            new ReadOnlySpan<double>(LodRadii ?? Array.Empty<double>())
+                .CopyTo(new Span<double>(raw.lod_radii, Ows.OWS_MAX_LODS - 1));
+            raw.ground[0] = GroundMin;
+            raw.ground[1] = GroundMax;
+            return raw;
+        }
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -121,6 +150,10 @@ namespace Owstream
         /// <summary>Updates the world, and gives its events to onEvent, until this observer is ready.</summary>
         public void Wait(Action<WorldEvent> onEvent, double timeoutS = 30) => world.Block(Id, onEvent, timeoutS);
 
+        /// <summary>The same, and calls upload whenever uploads are waiting, to finish some with SetUsable.</summary>
+        public void Wait(Action<WorldEvent> onEvent, Action upload, double timeoutS = 30) =>
+            world.Block(Id, onEvent, timeoutS, upload);
+
         public void Remove()
         {
             ows_error error;
@@ -140,7 +173,7 @@ namespace Owstream
 
         static ows_observer_desc Describe(Scratch scratch, ObserverOptions options)
         {
-            int count = options.Layers?.Length ?? 0;
+            int count = options.Layers?.Length ?? 0, shapeCount = options.Shapes?.Length ?? 0;
             var desc = new ows_observer_desc
             {
                 struct_size = (uint)sizeof(ows_observer_desc),
@@ -152,6 +185,9 @@ namespace Owstream
                 layers = (ows_layer_radius*)scratch.Allocate(checked(count * sizeof(ows_layer_radius))),
                 layer_count = (uint)count,
                 lod_count = (uint)options.LodCount,
+                shapes = (ows_window_shape*)scratch.Allocate(checked(shapeCount * sizeof(ows_window_shape))),
+                shape_count = (uint)shapeCount,
+                flags = options.ListedOnly ? (uint)Ows.OWS_OBSERVER_LISTED_ONLY : 0,
             };
             *(Double3*)desc.position = options.Position;
             for (int i = 0; i < count; ++i)
@@ -164,8 +200,10 @@ namespace Owstream
                     radius = layer.Radius,
                     required_radius = Check.ZeroAsNone(layer.RequiredRadius),
                     lod_count = (uint)layer.LodCount,
+                    priority = layer.Priority,
                 };
             }
+            for (int i = 0; i < shapeCount; ++i) desc.shapes[i] = options.Shapes[i].ToRaw();
             return desc;
         }
     }

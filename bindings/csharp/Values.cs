@@ -60,6 +60,9 @@ namespace Owstream
         public Double3 CellSize;
         public int LodCount;
         public byte[] Metadata;
+        public bool ByBounds;
+        /// <summary>A switch that is under way does not count.</summary>
+        public LayerState State;
     }
 
     public struct ChunkInfo
@@ -67,6 +70,8 @@ namespace Owstream
         public ChunkState State;
         /// <summary>Why it is, or is not, in memory.</summary>
         public string Reason;
+        /// <summary>As in events, but as it is now.</summary>
+        public ulong Urgency;
     }
 
     /// <summary>A one-way link. An observer that nears it has the far side read ahead.</summary>

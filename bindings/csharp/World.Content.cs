@@ -33,6 +33,8 @@ namespace Owstream
                 CellSize = *(Double3*)raw.cell_size,
                 LodCount = (int)raw.lod_count,
                 Metadata = Copy(raw.metadata, raw.metadata_size),
+                ByBounds = (raw.flags & Ows.OWS_LAYER_BY_BOUNDS) != 0,
+                State = (LayerState)raw.state,
             };
         }
 
@@ -52,9 +54,9 @@ namespace Owstream
 
         /// <summary>
         /// Adds an entity layer that no pack has, or finds it, as AddLayer does. An entity that has only moved is saved
-        /// every positionIntervalS, or with 0 in every commit.
+        /// every positionIntervalS, or with 0 in every commit. With byBounds, each streams by its bounds and Distance.
         /// </summary>
-        public int AddEntityLayer(string name, Double3 cellSize, double positionIntervalS = 0)
+        public int AddEntityLayer(string name, Double3 cellSize, double positionIntervalS = 0, bool byBounds = false)
         {
             using (var scratch = Scratch.Begin())
             {
@@ -62,6 +64,7 @@ namespace Owstream
                 desc.name = scratch.Text(name);
                 *(Double3*)desc.cell_size = cellSize;
                 desc.position_interval_s = positionIntervalS;
+                desc.flags = byBounds ? (uint)Ows.OWS_LAYER_BY_BOUNDS : 0;
                 uint layer = 0;
                 ows_error error;
                 Check.Ok(Ows.ows_entity_layer_add(Handle, &desc, &layer, &error), &error);
@@ -141,7 +144,7 @@ namespace Owstream
         public ChunkInfo Explain(ChunkKey key)
         {
             ows_chunk_info raw = InfoOf(key);
-            return new ChunkInfo { State = (ChunkState)raw.state, Reason = Utf8.Read(raw.reason) };
+            return new ChunkInfo { State = (ChunkState)raw.state, Reason = Utf8.Read(raw.reason), Urgency = raw.urgency };
         }
 
         /// <summary>The library's own bytes of a resident chunk or asset, until the next Update; or none.</summary>

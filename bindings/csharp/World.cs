@@ -109,7 +109,7 @@ namespace Owstream
         }
 
         // Waits for an observer, or with 0 for the world to close. Both stop whenever there are events to poll.
-        internal void Block(ulong observer, Action<WorldEvent> onEvent, double timeoutS)
+        internal void Block(ulong observer, Action<WorldEvent> onEvent, double timeoutS, Action upload = null)
         {
             long start = Stopwatch.GetTimestamp();
             while (true)
@@ -123,6 +123,13 @@ namespace Owstream
                     ? Ows.ows_world_close(Handle, leftS, &error)
                     : Ows.ows_observer_wait(Handle, observer, leftS, &error);
                 if (status == Ows.OWS_POLL_FIRST) continue;
+                if (status == Ows.OWS_UPLOAD_FIRST)
+                {
+                    if (upload == null)
+                        throw new OwstreamException(Status.State, "Uploads are waiting. Give Wait an upload action.");
+                    upload();
+                    continue;
+                }
                 Check.Ok(status, &error);
                 return;
             }

@@ -26,8 +26,14 @@ namespace Owstream
         public ChunkKey Key => new ChunkKey { Raw = raw.key };
         public long Size => (long)raw.size;
 
-        /// <summary>The ticket of Saved, or the Id of LateWarning's observer or of SaveDamaged's entity.</summary>
+        /// <summary>
+        /// The ticket of Saved, Mounted, Restored or Switched, or the Id of LateWarning's observer or of SaveDamaged's
+        /// entity.
+        /// </summary>
         public ulong Handle => raw.handle;
+
+        /// <summary>Of a load or a change: the lower, the sooner it is needed. Use it only to sort uploads.</summary>
+        public ulong Urgency => raw.urgency;
 
         /// <summary>An asset's name, or what went wrong.</summary>
         public string Text => Utf8.Read((byte*)Lent(raw.text));

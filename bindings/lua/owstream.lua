@@ -2,7 +2,7 @@
 local root = ...
 local native = require(root .. ".native")
 local World = require(root .. ".world")
-for _, part in ipairs({ "content", "saves", "entities", "observer", "tiles", "queries" }) do
+for _, part in ipairs({ "content", "saves", "entities", "observer", "tiles", "queries", "streaming" }) do
     require(root .. "." .. part)
 end
 
@@ -11,6 +11,7 @@ local owstream = {
     version = native.text(native.C.ows_version()),
     open = World.open,
     key = require(root .. ".keys").make,
+    ASSET_LAYER = native.C.OWS_ASSET_LAYER,
 }
 for _, prefix in ipairs({ "TILE_", "FLIP_" }) do
     for name, value in pairs(native.constants("OWS_" .. prefix)) do

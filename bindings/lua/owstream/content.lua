@@ -6,6 +6,8 @@ local C, check, failure = native.C, native.check, native.error
 
 local number, handle = ffi.new("uint32_t[1]"), ffi.new("uint64_t[1]")
 local _, states = native.constants("OWS_CHUNK_")
+local layer_states = {}
+for name, value in pairs(native.LAYER_STATES) do layer_states[value] = name end
 
 -- Layers and spaces are given by name or by number, everywhere. These give the number.
 local function finder(find)
@@ -42,6 +44,7 @@ function World:info()
         seed = native.from_id(raw.seed),
         layer_count = raw.layer_count,
         space_count = raw.space_count,
+        pool_count = raw.pool_count,
         portals = portals,
     }
 end
@@ -56,6 +59,8 @@ function World:layer(layer)
         metadata = native.bytes(raw.metadata, raw.metadata_size),
         cell_size = native.from_triple(raw.cell_size),
         lod_count = raw.lod_count,
+        by_bounds = bit.band(raw.flags, C.OWS_LAYER_BY_BOUNDS) ~= 0,
+        state = layer_states[raw.state] or "unknown",
     }
 end
 
@@ -103,6 +108,16 @@ end
 function World:explain(key)
     local raw = chunk_info(self, key)
     return states[raw.state] or "unknown", native.text(raw.reason)
+end
+
+-- As in events, but as it is now.
+function World:urgency(key) return tonumber(chunk_info(self, key).urgency) end
+
+-- A chunk's or an asset's cost in a pool, as far as that is known.
+function World:pool_cost(key, pool)
+    local found = self:pool(pool).number
+    local raw = chunk_info(self, key)
+    return tonumber(raw.pool_bytes[found])
 end
 
 -- A copy of a resident chunk's or asset's bytes, or nil.

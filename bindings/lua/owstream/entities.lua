@@ -22,6 +22,7 @@ local function describe(world, entities, layer)
         raw.position[0], raw.position[1], raw.position[2] = entity.x, entity.y, entity.z or 0
         if entity.bounds_min then native.to_triple(raw.bounds_min, entity.bounds_min) end
         if entity.bounds_max then native.to_triple(raw.bounds_max, entity.bounds_max) end
+        raw.distance = entity.distance or 0
         raw.type = native.name(entity.type)
         raw.assets, raw.asset_count = native.names(entity.assets)
         raw.data, raw.size = native.data(entity.data)
@@ -30,11 +31,12 @@ local function describe(world, entities, layer)
 end
 
 -- Adds an entity layer that no pack has, or finds it. Allowed until the first observer is added.
-function World:add_entity_layer(name, cell_size, position_interval_s)
+function World:add_entity_layer(name, cell_size, position_interval_s, by_bounds)
     local desc, layer = native.sized("ows_entity_layer_desc"), ffi.new("uint32_t[1]")
     desc.name = native.name(name)
     native.to_triple(desc.cell_size, cell_size)
     desc.position_interval_s = position_interval_s or 0
+    desc.flags = by_bounds and C.OWS_LAYER_BY_BOUNDS or 0
     check(C.ows_entity_layer_add(self:pointer(), desc, layer, failure))
     return layer[0]
 end

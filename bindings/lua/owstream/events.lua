@@ -6,7 +6,9 @@ local C = native.C
 
 local events = {}
 local _, kinds = native.constants("OWS_EVENT_")
-local HAS_BYTES = { load = true, change = true, evict = true, asset_load = true, asset_evict = true }
+local HAS_BYTES = {
+    load = true, change = true, evict = true, asset_load = true, asset_change = true, asset_evict = true,
+}
 
 function events.entity(raw)
     local assets = {}
@@ -20,6 +22,7 @@ function events.entity(raw)
         z = raw.position[2],
         bounds_min = native.from_triple(raw.bounds_min),
         bounds_max = native.from_triple(raw.bounds_max),
+        distance = raw.distance ~= 0 and raw.distance or nil,
         type = native.text(raw.type),
         assets = assets,
         data = native.bytes(raw.data, raw.size),
@@ -47,6 +50,7 @@ function events.from_c(world, raw)
         key = keys.from_c(raw.key),
         status = native.status_name(raw.status),
         size = tonumber(raw.size),
+        urgency = tonumber(raw.urgency),
         text = native.text(raw.text),
         handle = raw.handle ~= 0 and native.from_id(raw.handle) or nil,
     }

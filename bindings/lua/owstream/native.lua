@@ -23,6 +23,9 @@ function native.constants(prefix)
     return values, names
 end
 
+-- Other constants share their prefix.
+native.LAYER_STATES = { on = C.OWS_LAYER_ON, preloaded = C.OWS_LAYER_PRELOADED, off = C.OWS_LAYER_OFF }
+
 function native.text(pointer) return pointer ~= nil and ffi.string(pointer) or "" end
 
 function native.bytes(pointer, size) return pointer ~= nil and ffi.string(pointer, size) or "" end

@@ -10,20 +10,34 @@ Observer.__index = Observer
 local shapes = native.constants("OWS_SHAPE_")
 local _, readiness = native.constants("OWS_READINESS_")
 
--- `layers` leads from a layer to false, to a radius, or to a table of radius, required_radius and lod_count.
-local function describe_layers(world, layers)
-    local list = {}
-    for layer, wanted in pairs(layers) do
-        local radii = type(wanted) == "table" and wanted or { radius = wanted or 0 }
-        native.only(radii, "radius required_radius lod_count")
-        list[#list + 1] = ffi.new("ows_layer_radius", world:find_layer(layer), wanted and 0 or C.OWS_LAYER_SKIP,
-            radii.radius, native.zero_as_none(radii.required_radius), native.count(radii.lod_count))
+local function describe_shape(layer, window)
+    local shape, lod_radii = ffi.new("ows_window_shape", layer), window.lod_radii or {}
+    if #lod_radii >= C.OWS_MAX_LODS then native.fail("argument", "lod_radii has at most 15 numbers.") end
+    for index, radius in ipairs(lod_radii) do shape.lod_radii[index - 1] = radius end
+    if window.axis_radii then native.to_triple(shape.axis_radii, window.axis_radii) end
+    if window.ground then shape.flags, shape.ground[0], shape.ground[1] = C.OWS_WINDOW_HEIGHT, unpack(window.ground) end
+    return shape
+end
+
+-- `layers` leads from a layer to false, to a radius, or to a table that describes its window.
+local function describe_layers(world, layers, desc)
+    local list, shaped = {}, {}
+    for name, wanted in pairs(layers) do
+        local layer, window = world:find_layer(name), type(wanted) == "table" and wanted or { radius = wanted or 0 }
+        native.only(window, "radius required_radius lod_count priority axis_radii lod_radii ground")
+        list[#list + 1] = ffi.new("ows_layer_radius", layer, wanted and 0 or C.OWS_LAYER_SKIP, window.radius,
+            native.zero_as_none(window.required_radius), native.count(window.lod_count),
+            native.int(window.priority or 0))
+        if window.axis_radii or window.lod_radii or window.ground then
+            shaped[#shaped + 1] = describe_shape(layer, window)
+        end
     end
-    return native.keep(ffi.new("ows_layer_radius[?]", #list, list)), #list
+    desc.layers, desc.layer_count = native.keep(ffi.new("ows_layer_radius[?]", #list, list)), #list
+    desc.shapes, desc.shape_count = native.keep(ffi.new("ows_window_shape[?]", #shaped, shaped)), #shaped
 end
 
 local function describe(world, options)
-    native.only(options, "x y z space radius required_radius shape priority lod_count layers")
+    native.only(options, "x y z space radius required_radius shape priority lod_count layers listed_only")
     local desc = native.sized("ows_observer_desc")
     native.to_triple(desc.position, { options.x or 0, options.y or 0, options.z })
     desc.space = world:find_space(options.space)
@@ -31,7 +45,8 @@ local function describe(world, options)
     desc.required_radius = native.zero_as_none(options.required_radius)
     desc.shape = shapes[options.shape or "sphere"] or native.fail("argument", 'A shape is "sphere" or "box".')
     desc.priority, desc.lod_count = native.int(options.priority or 0), native.count(options.lod_count)
-    if options.layers then desc.layers, desc.layer_count = describe_layers(world, options.layers) end
+    desc.flags = options.listed_only and C.OWS_OBSERVER_LISTED_ONLY or 0
+    if options.layers then describe_layers(world, options.layers, desc) end
     return desc
 end
 
@@ -86,9 +101,20 @@ end
 
 function Observer:is_ready() return self:readiness() == "ready" end
 
--- Updates the world, and gives its events to on_event, until this observer is ready.
-function Observer:wait(on_event, timeout_s)
-    local function wait(pointer, ...) return C.ows_observer_wait(pointer, self._id, ...) end
+-- Updates the world, and gives its events to on_event, until this observer is ready. It calls `upload` whenever uploads
+-- are waiting, to finish some with set_usable.
+function Observer:wait(on_event, timeout_s, upload)
+    local give_up_at
+    local function wait(pointer, limit_s, why)
+        local status = C.ows_observer_wait(pointer, self._id, limit_s, why)
+        if status ~= C.OWS_UPLOAD_FIRST then return status end
+        if not upload then native.fail("state", "Uploads are waiting. Give wait an upload function.") end
+        -- Each try has the whole time-out, so uploads that never end need one of their own. os.time is in whole seconds.
+        give_up_at = give_up_at or os.time() + limit_s
+        if os.time() > give_up_at then native.fail("timeout", "The time was up with uploads still waiting.") end
+        upload()
+        return C.OWS_POLL_FIRST
+    end
     self.world:_block(wait, on_event, timeout_s)
 end
 
