@@ -26,6 +26,7 @@ void Devices::limit_generators(residency::Allowance &allowance) const noexcept {
     const std::int64_t least = room_for(std::max(2 * workers_, 1U));
     for (std::int64_t *amount : {&allowance.underfoot, &allowance.required, &allowance.likely, &allowance.unlikely})
         *amount = std::min(std::max(*amount, least), most);
+    allowance.optional_batches = residency::Allowance().optional_batches;
 }
 
 std::span<residency::Allowance> Devices::allowances() {

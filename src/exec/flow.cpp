@@ -7,6 +7,7 @@ namespace {
 
 constexpr double fewest_bytes = 16 << 10;
 constexpr double most_bytes = 8 << 20;
+constexpr double fewest_pieces = 8, most_pieces = 4096;
 constexpr double latency_period_s = 10;
 constexpr double spare_memory_s = 0.15;
 // What is unlikely to be needed leaves room on the device for what turns out to be.
@@ -29,18 +30,22 @@ residency::Allowance Flow::allowance() const noexcept {
     // What is required does not wait for the slots that other work has taken.
     const std::int64_t required = std::min(left(limit_bytes_, required_bytes_), left(most_bytes, in_flight_bytes_));
     return {
-        left(most_bytes, in_flight_bytes_), required, left(limit_bytes_, in_flight_bytes_),
+        left(most_bytes, in_flight_bytes_),
+        required,
+        left(limit_bytes_, in_flight_bytes_),
         left(unlikely_share * limit_bytes_, in_flight_bytes_),
-        static_cast<std::int64_t>(std::min(is_quick ? instant_bytes : bytes_per_s_ * instant_s / 2, limit_bytes_ / 2))};
+        static_cast<std::int64_t>(std::min(is_quick ? instant_bytes : bytes_per_s_ * instant_s / 2, limit_bytes_ / 2)),
+        left(is_quick ? most_pieces : limit_count_, is_quick ? 0 : in_flight_count_)};
 }
 
 Flow::Load Flow::begin(std::uint64_t bytes, bool is_required) noexcept {
     required_bytes_ += is_required ? bytes : 0;
-    return {bytes, in_flight_bytes_ += bytes, is_required};
+    return {bytes, in_flight_bytes_ += bytes, ++in_flight_count_, is_required};
 }
 
 void Flow::end(const Load &load) noexcept {
     in_flight_bytes_ -= load.bytes;
+    --in_flight_count_;
     required_bytes_ -= load.is_required ? load.bytes : 0;
 }
 
@@ -77,6 +82,14 @@ void Flow::measure_latency(const Load &load, double elapsed_s, double now_s) noe
     quickest_bytes_ = load.bytes;
 }
 
+// It leaves twice the room that the limit in bytes does, so that it binds only where pieces differ much in size.
+void Flow::limit_count(const Load &load, double factor) noexcept {
+    const double count = 2 * load.ahead_count * std::min(factor, 4.0);
+    limit_count_ =
+        factor >= 1 ? std::max(limit_count_, count) : limit_count_ + (std::min(0.0, count - limit_count_) / 4);
+    limit_count_ = std::clamp(limit_count_, fewest_pieces, most_pieces);
+}
+
 void Flow::measure(const Load &load, double elapsed_s, double now_s) noexcept {
     elapsed_s = std::max(elapsed_s, 1e-6);
     measure_latency(load, elapsed_s, now_s);
@@ -90,6 +103,7 @@ void Flow::measure(const Load &load, double elapsed_s, double now_s) noexcept {
         bytes_per_s_ += (sample - bytes_per_s_) * (bytes_per_s_ > 0 ? 0.1 : 1);
     }
     const double factor = (latency + allowance_s) / elapsed_s;
+    if (factor >= 1 || load.ahead_count >= fewest_pieces / 2) limit_count(load, factor);
     if (factor >= 1) {
         // On a slow link with no queue the factor is near 1, and doubling finds the bandwidth sooner.
         const double growth = std::max(factor, 2 - ((elapsed_s - latency) / allowance_s));

@@ -19,6 +19,7 @@ public:
     struct Load {
         std::uint64_t bytes = 0;
         std::uint64_t ahead_bytes = 0; // In flight at its start, its own included.
+        std::uint32_t ahead_count = 0; // The same in pieces.
         bool is_required = false;
     };
 
@@ -46,11 +47,16 @@ public:
 
 private:
     void measure_latency(const Load &load, double elapsed_s, double now_s) noexcept;
+    void limit_count(const Load &load, double factor) noexcept;
     [[nodiscard]] double allowed_queueing_s() const noexcept { return std::max(2 * frame_s_, latency_s() * 0.12); }
 
     double limit_bytes_ = 256 << 10;
     double calm_limit_bytes_ = 0; // The limit when work last came back in good time.
     std::uint64_t in_flight_bytes_ = 0, required_bytes_ = 0;
+    // Where each piece costs a seek, a limit in bytes that large pieces have earned would let in far too many small
+    // ones.
+    double limit_count_ = 4096;
+    std::uint32_t in_flight_count_ = 0;
     double frame_s_ = 1.0 / 60;
     double last_update_s_ = 0;
     // The least time taken in this period and the one before; negative without a sample.

@@ -4,6 +4,8 @@
 
 #include <span>
 
+#include <limits>
+
 namespace ows::residency {
 
 // How much more one device takes now, in the units of Cell::transfer. A load may start while its amount is positive.
@@ -14,13 +16,17 @@ struct Allowance {
     std::int64_t unlikely = 0;
     // A brick's cells start together, unranked, if they take no more than this.
     std::int64_t whole_batch = 0;
+    // How many more batches it takes that are not required, however small.
+    std::int64_t optional_batches = std::numeric_limits<std::int64_t>::max();
 
     [[nodiscard]] std::int64_t at(Urgency urgency) const noexcept {
         if (need_of(urgency) == Need::required) return is_underfoot(urgency) ? underfoot : required;
+        if (optional_batches <= 0) return 0;
         return need_of(urgency) != Need::wanted && is_unlikely(urgency) ? unlikely : likely;
     }
     void spend(std::int64_t transfer) noexcept {
         for (std::int64_t *amount : {&underfoot, &required, &likely, &unlikely}) *amount -= transfer;
+        --optional_batches;
     }
 };
 
