@@ -35,8 +35,8 @@ Anchor anchor_for(const Observer &observer, const Reach &reach, std::uint32_t lo
     if (reach.required >= 0 && !reach.has_detail()) {
         const auto axes = std::ranges::count_if(reach.cell_size, [](double size) { return size > 0; });
         const double corner = reach.shape == Shape::box ? std::sqrt(static_cast<double>(axes)) : 1;
-        anchor.apron = static_cast<float>(
-            corner * (reach.required_at(observer.spec.position, lod) + std::ranges::max(reach.cell_size)));
+        const double side = std::ranges::max(reach.cell_size) * (1U << reach.required_grain(lod));
+        anchor.apron = static_cast<float>(corner * (reach.required_at(observer.spec.position, lod) + side));
     }
     return anchor;
 }

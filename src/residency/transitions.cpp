@@ -172,9 +172,8 @@ void invalidate(Residency &residency, BrickId id, const Mask &cells) {
 }
 
 void refresh(Residency &residency, BrickId id, const Mask &cells) {
-    const BrickState &state = residency[id];
-    const Mask known = cells & (state.resident | state.absent());
-    if (known.any()) residency.edit_rare(id).withheld |= known;
+    if (cells.none()) return;
+    residency.edit_rare(id).withheld |= cells;
     invalidate(residency, id, cells);
 }
 

@@ -74,8 +74,9 @@ public:
 
     // ---- Changes of content.
     void invalidate(ChunkId id) { invalidate(brick_of(id), Mask::of(slot_of(id))); }
+    void invalidate(BrickId id, const Mask &cells);
     void invalidate(const Key &min, const Key &max);
-    // Invalidates the cells, but what the host has of them, or knows to be absent, stays so until `reveal`.
+    // Invalidates cells that are resident or absent, but for the host they stay as they are until `reveal`.
     void refresh(BrickId id, const Mask &cells);
     void reveal(BrickId id, const Mask &cells) { residency::reveal(residency_, id, cells); }
     // Their content is the same, but it lies elsewhere now.
@@ -99,7 +100,6 @@ public:
     [[nodiscard]] std::size_t bytes() const noexcept { return holds_.bytes(); }
 
 private:
-    void invalidate(BrickId id, const Mask &cells);
     // Drops cached chunks until lack() is no longer positive.
     template <class Lack>
     bool drop_cache(Lack &&lack);

@@ -116,10 +116,12 @@ void Mount::adopt_brick(BrickId id) {
         unchanged |= state.rare().saved & state.exists;
     }
     const Mask kept = moved & unchanged & (state.loading | state.loaded | (state.resident - state.rare().outdated));
-    const Mask differing = moved - kept;
-    if (const Mask known = differing & (state.resident | state.absent()); known.any())
-        withheld_.emplace_back(brick, known);
-    world_.chunks.refresh(id, differing);
+    // A new asset comes as soon as it can, since chunks wait for it.
+    const Mask withheld =
+        (moved - kept) & (brick.layer == asset_layer ? state.resident : state.resident | state.absent());
+    if (withheld.any()) withheld_.emplace_back(brick, withheld);
+    world_.chunks.refresh(id, withheld);
+    world_.chunks.invalidate(id, moved - kept - withheld);
     world_.chunks.relocate(id, kept);
     if (brick.layer == asset_layer) world_.assets.hurry_outdated(id);
 }

@@ -66,8 +66,8 @@ bool NextStack::still_fits(const Schema &now) const noexcept {
 
 bool NextStack::holds_the_same(const Key &key) {
     const std::optional<Scanner::Content> next = next_->scanner.read(key);
-    if (!next || former_.scanner.locate(key).raw_bytes != next_->scanner.locate(key).raw_bytes) return false;
     try {
+        if (!next || former_.scanner.locate(key).raw_bytes != next_->scanner.locate(key).raw_bytes) return false;
         const std::optional<Scanner::Content> former = former_.scanner.read(key);
         return former && std::ranges::equal(former->bytes, next->bytes) &&
                std::ranges::equal(former->assets, next->assets);
