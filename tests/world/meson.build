@@ -28,3 +28,15 @@ if host_machine.system() == 'linux' and not meson.is_cross_build() and get_optio
   process_memory_test = executable('process_memory_test', 'process_memory_test.cpp', dependencies: [owstream_dep, test_dep])
   test('process-memory', process_memory_test, suite: 'long', timeout: 600)
 endif
+
+# It plays on the command's simulated hard disk, and reads Linux's count of the bytes read.
+if have_saves and is_variable('owstream_replay_dep') and host_machine.system() == 'linux' and not meson.is_cross_build()
+  open_world_test = executable(
+    'open_world_test',
+    'open_world/game.cpp',
+    'open_world/land.cpp',
+    'open_world/open_world_test.cpp',
+    dependencies: [owstream_dep, owstream_replay_dep, test_dep],
+  )
+  test('open-world', open_world_test, suite: 'long', timeout: 600)
+endif
