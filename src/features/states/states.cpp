@@ -118,4 +118,10 @@ void States::begin_update(double /*played_s*/) {
     if (!tickets_.empty() && !has_more_to_load()) jump(ByLayer(asked_));
 }
 
+// A host that polls has not seen a switch until it has taken the notice, which follows the shows and hides.
+bool States::holds_up_waits() const noexcept {
+    const auto is_of_switch = [](const world::Notice &notice) { return notice.kind == OWS_EVENT_SWITCHED; };
+    return !tickets_.empty() || std::ranges::any_of(notices_, is_of_switch);
+}
+
 } // namespace ows::states

@@ -50,7 +50,7 @@ public:
     void jump(const ByLayer &states);
 
     void begin_update(double played_s) override;
-    [[nodiscard]] bool holds_up_waits() const noexcept override { return !tickets_.empty(); }
+    [[nodiscard]] bool holds_up_waits() const noexcept override;
 
 private:
     [[nodiscard]] ByLayer with_proxies(ByLayer states) const;
