@@ -81,7 +81,7 @@ Sweep::Sweep(const interest::ObserverSpec &spec, std::size_t layer, std::uint32_
     : spec_(spec), reach_(spec.reach[layer]), motion_(motion), moment_(moment), timing_(timing), scratch_(scratch),
       grid_{0, 0, 0, spec.space, static_cast<std::uint8_t>(layer), static_cast<std::uint8_t>(lod)},
       shape_(reach_.cell_size), grain_(reach_.required_grain(lod)), centre_(centre),
-      velocity_(sliced_part(motion.velocity(), reach_.cell_size)),
+      velocity_(sliced_part(motion.velocity(), reach_.cell_size)), present_radius_(reach_.required_at(centre, lod)),
       radius_(radius_for(reach_, lod, centre, motion.velocity(), timing)),
       // A layer with no sliced axis still has a far side to each portal.
       side_(std::min(shortest_side(reach_.cell_size), 1e12)), speed_(length(velocity_)), shake_(2.5 * motion.tremble()),
@@ -169,7 +169,7 @@ std::optional<Vec3> Sweep::sweep_route(Route &route) {
     const double radius =
         radius_ + (reach_.shape == Shape::box ? step / 2 : std::min(step / 2, step * step / ((4 * radius_) + step)));
 
-    draw(scratch_.covered, spec_.position, radius_);
+    draw(scratch_.covered, spec_.position, present_radius_);
     Vec3 soon = spec_.position;
     Vec3 last = spec_.position;
     double after_s = 0;
@@ -191,7 +191,7 @@ std::optional<Vec3> Sweep::sweep_route(Route &route) {
 Vec3 Sweep::sweep_course() {
     // So short a course lies within the rim.
     if (speed_ * timing_.lookahead_s <= slack_ + (speed_ * timing_.delay_s) ||
-        !draw(scratch_.covered, motion_.centre(spec_.position), radius_))
+        !draw(scratch_.covered, motion_.centre(spec_.position), present_radius_))
         return plus(centre_, velocity_, timing_.delay_s);
     const Pacing::Box *box = motion_.pacing_box();
     // A guess is worth a read only while the device has time to spare.
@@ -246,7 +246,7 @@ void Sweep::sweep_rim() {
 
     // It starts inside the window, whose edge a tremble uncovers, and so does any start from rest.
     const double uncovered = timing_.lags() && speed_ == 0 ? side_ : timing_.lags() || !moment_.is_roomy ? slack_ : 0;
-    if (!draw(scratch_.covered, motion_.centre(spec_.position), radius_ - shake_ - uncovered)) return;
+    if (!draw(scratch_.covered, motion_.centre(spec_.position), present_radius_ - shake_ - uncovered)) return;
     draw(scratch_.spans, centre_, radius_ + rim_width());
     // With time and memory for all of it, its order is not worth working out.
     if (moment_.is_roomy && !timing_.lags() && timing_.spare > 0.9) {
@@ -267,7 +267,7 @@ void Sweep::sweep_rim_of(const Pacing::Box &box) {
     const Vec3 middle = blend(box.min, box.max, 0.5);
     const Vec3 sway = sliced_part(minus(box.max, middle), reach_.cell_size);
     const double width = length(sway) + (Pacing::tolerance * side_) + rim_width();
-    if (!draw(scratch_.covered, middle, radius_ - width)) return;
+    if (!draw(scratch_.covered, middle, present_radius_ - width)) return;
     draw(scratch_.spans, middle, radius_ + width);
     const Place place = place_at(middle);
     add_uncovered(spec_.space, [&](std::int64_t x, const Run &run) {

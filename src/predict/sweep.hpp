@@ -108,6 +108,7 @@ private:
     const BrickShape shape_;
     const int grain_;
     const Vec3 centre_, velocity_;
+    const double present_radius_; // What it requires now. With height, that may be less than it soon will.
     const double radius_, side_, speed_;
     const double shake_; // How far its tremble takes it.
     const double slack_;
