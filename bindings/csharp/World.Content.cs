@@ -144,7 +144,8 @@ namespace Owstream
         public ChunkInfo Explain(ChunkKey key)
         {
             ows_chunk_info raw = InfoOf(key);
-            return new ChunkInfo { State = (ChunkState)raw.state, Reason = Utf8.Read(raw.reason), Urgency = raw.urgency };
+            string reason = Utf8.Read(raw.reason);
+            return new ChunkInfo { State = (ChunkState)raw.state, Reason = reason, Urgency = raw.urgency };
         }
 
         /// <summary>The library's own bytes of a resident chunk or asset, until the next Update; or none.</summary>

@@ -38,8 +38,8 @@ namespace Owstream
         public int PoolCount => (int)Info.pool_count;
 
         /// <summary>
-        /// Gives a layer, or AssetLayer, its rules: once, before the first observer. With uploads, a chunk is not usable
-        /// until SetUsable. standsFor are the layers for which this one is the far proxy.
+        /// Gives a layer, or AssetLayer, its rules: once, before the first observer. With uploads, a chunk is not
+        /// usable until SetUsable. standsFor are the layers for which this one is the far proxy.
         /// </summary>
         public void SetRules(int layer, bool uploads = false, int[] standsFor = null)
         {
@@ -111,7 +111,7 @@ namespace Owstream
             return status == Ows.OWS_OK;
         }
 
-        /// <summary>Asks for an asset that a short budget may take back, until its handle is given to Release.</summary>
+        /// <summary>Asks for an asset that a short budget may take back. Returns a handle for Release.</summary>
         public ulong RequestAsset(string name, int priority = 0)
         {
             ulong handle = 0;
@@ -121,7 +121,7 @@ namespace Owstream
             return handle;
         }
 
-        /// <summary>Changes states in one update, once what comes on is usable. Returns the ticket of Switched.</summary>
+        /// <summary>Changes states in one update, once the new is usable. Returns the ticket of Switched.</summary>
         public ulong SwitchLayers(params LayerSwitch[] states)
         {
             ulong ticket = 0;

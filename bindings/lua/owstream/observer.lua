@@ -109,7 +109,7 @@ function Observer:wait(on_event, timeout_s, upload)
         local status = C.ows_observer_wait(pointer, self._id, limit_s, why)
         if status ~= C.OWS_UPLOAD_FIRST then return status end
         if not upload then native.fail("state", "Uploads are waiting. Give wait an upload function.") end
-        -- Each try has the whole time-out, so uploads that never end need one of their own. os.time is in whole seconds.
+        -- Each try has the whole time-out, so uploads that never end need one of their own.
         give_up_at = give_up_at or os.time() + limit_s
         if os.time() > give_up_at then native.fail("timeout", "The time was up with uploads still waiting.") end
         upload()
