@@ -21,6 +21,7 @@ static partial class Cases
         SameLayout<GridTile, ows_tile>("Id=id Flags=flags OffsetX=offset Flips=flips");
         SameLayout<TileEdit, ows_tile_edit>("X=x Y=y Z=z Kind=kind Tile=tile");
         SameLayout<Waypoint, ows_waypoint>("Position=position TimeS=time_s Space=space flags=flags");
+        SameLayout<LayerSwitch, ows_layer_state>("Layer=layer State=state");
     }
 
     static void TestAWorldDescribesItself(string path)

@@ -80,10 +80,12 @@ function cases.test_a_world_describes_itself(path)
     local world = owstream.open(path)
     local portal = { from = { 1, 2, 0 }, to = { 3, 4, 0 }, from_space = 0, to_space = 1, radius = 0 }
     local info = { name = "world", metadata = "an island", layer_count = 2, space_count = 2, portals = { portal } }
-    info.seed = "0"
+    info.seed, info.pool_count = "0", 0
     same(world:info(), info)
-    same(world:layer("ground"),
-        { number = 0, name = "ground", format = "noise", metadata = "\0\1", cell_size = { 10, 10, 0 }, lod_count = 1 })
+    same(world:layer("ground"), {
+        number = 0, name = "ground", format = "noise", metadata = "\0\1", cell_size = { 10, 10, 0 }, lod_count = 1,
+        by_bounds = false, state = "on",
+    })
     same(world:space(0), { number = 0, name = "main", min = { -200, -200, 0 }, max = { 200, 200, 0 } })
     world:release(world:add_portal({ from = { 0, 0 }, to = { 0, 0 }, to_space = world:add_space("attic") }))
     world:set_budget(2 ^ 20)
@@ -303,6 +305,75 @@ function cases.test_tiles_are_edited_across_chunks_and_saved()
     same({ #stack, stack[1].id, stack[6] }, { 6, 17, { id = 70, flags = 0, flips = 4, offset = { 0, -3, 0 } } })
     refused("argument", floor.fill, floor, box, { 1, 2, 3 })
     refused("argument", floor.copy, floor, { x = 0, y = 0, size_x = -1 })
+end
+
+function cases.test_a_wait_lets_the_game_upload(path)
+    local world, waiting, shown = open(path), {}, 0
+    world:set_rules("ground", { uploads = true })
+    world:set_rules(owstream.ASSET_LAYER, { uploads = true })
+    local function hear(event)
+        if event.kind == "asset_load" or (event.kind == "load" and event.key.layer == 0) then
+            assert(event.urgency <= 2 ^ 32)
+            table.insert(waiting, event.key)
+        end
+        if event.kind == "show" then shown = shown + 1 end
+    end
+    local player = world:add_observer({ x = 5, y = 5, radius = 12 })
+    refused("state", player.wait, player, hear)
+    refused("timeout", player.wait, player, hear, 0.01, function() end)
+    same({ (world:explain(world:key(0, 0))), shown }, { "uploading", 0 })
+    assert(world:urgency(world:key(0, 0)) < world:urgency(world:key(1, 1)))
+    player:wait(hear, nil, function() world:set_usable(table.remove(waiting)) end)
+    same(shown, 9)
+    world:close()
+end
+
+function cases.test_pools_and_requests(path)
+    local world = open(path)
+    local video, request = world:set_pool("video", 100), world:request_asset("music", 5)
+    local music = world:find_asset("music")
+    settle(world)
+    same({ world:set_pool_cost(music, "video", 60), world:pool_cost(music, video) }, { true, 60 })
+    same(world:pool("video"), { number = 0, name = "video", budget_bytes = 100, used_bytes = 60, peak_bytes = 60 })
+    same(world:set_pool_cost(music, video, 101), false)
+    refused("absent", world.pool, world, "audio")
+    world:release(request)
+    world:close()
+end
+
+function cases.test_windows_have_shapes_and_large_entities_a_distance(path)
+    local world, held = open(path), {}
+    local towers = world:add_entity_layer("towers", { 10, 10 }, nil, true)
+    local id = world:spawn_entities(towers, { x = 900, y = 0, distance = 1000 })
+    local flat = { radius = 10, priority = 5, axis_radii = { 20, 1 }, lod_radii = { 50 }, ground = { 0, 0 } }
+    local layers = { ground = flat, towers = 1 }
+    local plane = world:add_observer({ x = 5, y = 5, radius = 99, listed_only = true, layers = layers })
+    local function hear(event)
+        if event.kind == "load" and event.key.layer ~= towers then held[event.key.x] = event.key.y end
+        if event.kind == "evict" and event.key.layer ~= towers then held[event.key.x] = nil end
+    end
+    plane:wait(hear)
+    same(held, { [-2] = 0, [-1] = 0, [0] = 0, 0, 0 })
+    same({ world:find_entity(id).distance, world:layer(towers).by_bounds }, { 1000, true })
+    plane:move(5, 5, 11)
+    settle(world, hear)
+    same(held, {})
+    world:close()
+end
+
+function cases.test_a_wait_delivers_a_switch_whole(path)
+    local world, hidden, ticket = open(path), 0, nil
+    world:set_rules(world:add_layer("far", { 20, 20 }), { stands_for = { "ground" } })
+    local player = world:add_observer({ x = 5, y = 5, radius = 1 })
+    player:wait()
+    refused("argument", world.switch_layers, world, { far = "dim" })
+    local started = world:switch_layers({ far = "preloaded" })
+    player:wait(function(event)
+        if event.kind == "hide" then hidden = hidden + 1 end
+        if event.kind == "switched" then ticket = event.handle end
+    end)
+    same({ hidden, ticket, world:layer("ground").state }, { 4, started, "preloaded" })
+    world:close()
 end
 
 cases[arg[1]](unpack(arg, 2))
