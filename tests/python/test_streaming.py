@@ -229,6 +229,7 @@ def test_the_package_keeps_up_with_the_headers():
     for prefix, enum in {"EVENT": EventKind, "CHUNK": ChunkState, "READINESS": Readiness, "SHAPE": Shape}.items():
         in_c = {name: int(value) for name, value in api.constants.items() if name.startswith(f"OWS_{prefix}_")}
         assert {f"OWS_{prefix}_{member.name}": member.value for member in enum} == in_c
+    assert all(int(api.constants[f"OWS_LAYER_{state.name}"]) == state for state in owstream.LayerState)
     statuses = {int(value) for name, value in api.constants.items() if name.startswith("OWS_ERROR_")}
     assert {getattr(owstream, name).status for name in owstream.__all__ if name.endswith("Error")} == statuses
     stats = next(struct for struct in api.structs if struct.name == "ows_stats")
