@@ -28,6 +28,7 @@ function events.entity(raw)
         data = native.bytes(raw.data, raw.size),
         destroyed = bit.band(raw.flags, C.OWS_ENTITY_DESTROYED) ~= 0,
         off_map = bit.band(raw.flags, C.OWS_ENTITY_OFF_MAP) ~= 0,
+        replaced = bit.band(raw.flags, C.OWS_ENTITY_REPLACED) ~= 0 or nil,
     }
 end
 

@@ -27,6 +27,8 @@ class Entity:
     off_map: bool = False  # It has left the packs' cells, and stays with the last one that it was in.
     # Yours. In a layer by bounds, it is there from at least this much further off than the radius.
     distance: float = 0.0
+    # Set by the library in a disappearance: a mount or a restore has changed it. If it remains, it appears again.
+    replaced: bool = False
 
 
 def from_c_entity(entity: Any) -> Entity:
@@ -44,6 +46,7 @@ def from_c_entity(entity: Any) -> Entity:
         bool(entity.flags & lib.OWS_ENTITY_DESTROYED),
         bool(entity.flags & lib.OWS_ENTITY_OFF_MAP),
         entity.distance,
+        bool(entity.flags & lib.OWS_ENTITY_REPLACED),
     )
 
 
