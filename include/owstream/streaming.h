@@ -15,7 +15,10 @@ extern "C" {
 /* ---- Uploads and proxies ------------------------------------------------------------------- */
 
 enum {
-    /** After its load, a chunk is not usable until ows_chunk_set_usable. Not for a layer of entities. */
+    /**
+     * After its load, a chunk is not usable until ows_chunk_set_usable. One that is about to be required may be
+     * delivered before it is in a window, by as long as uploads have been taking. Not for a layer of entities.
+     */
     OWS_RULES_UPLOADS = 1
 };
 

@@ -29,6 +29,7 @@ shows::Proxies::Link read_link(const ows_world &world, std::uint32_t proxy, std:
         return world.shows != nullptr ? world.shows->proxies().above(static_cast<std::uint8_t>(layer)) : std::nullopt;
     };
     if (above(fine)) throw refuse("that has a proxy already");
+    if (layer_state(world, proxy) != layer_state(world, fine)) throw refuse("they are in different states");
     for (std::optional<std::uint32_t> at = proxy; at;) {
         if (at == fine) throw refuse("it would stand for itself");
         const std::optional<shows::Proxies::Link> link = above(*at);

@@ -50,7 +50,7 @@ std::span<const predict::Timing> Devices::timings(std::optional<double> lookahea
         const double uploads_s = residency_.layer(layer).upload_s + residency_.layer(asset_layer).upload_s;
         const double learnt_s = std::min(1.3 * (flow->delay_s() + uploads_s), 10.0);
         timings_[layer] = {flow->delay_s() + uploads_s, flow->latency_s() + uploads_s, lookahead_s.value_or(learnt_s),
-                           flow->spare()};
+                           flow->spare(), residency_.layer(layer).upload_s};
     }
     return timings_;
 }

@@ -157,6 +157,8 @@ void Bricks::set_outlook(BrickId id, std::uint32_t &index, const Outlook &outloo
     Brick &brick = *bricks_[id];
     if (index == no_id) index = add_counted(brick.outlooks, list_bytes_);
     replace_part(brick.foreseen, brick.outlooks, index, &Outlook::cells, outlook.cells);
+    if ((brick.early | outlook.early).any())
+        replace_part(brick.early, brick.outlooks, index, &Outlook::early, outlook.early);
     if (outlook.cells.any()) {
         brick.outlooks[index] = outlook;
     } else {

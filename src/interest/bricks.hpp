@@ -24,10 +24,12 @@ struct alignas(64) Brick {
     std::uint32_t holders = 0;
     StableList<Claim> claims;
     // The unions of the claims, the outlooks and the demand.
-    Mask required, wanted, kept, foreseen;
+    Mask required, wanted, kept, foreseen, early;
     StableList<Outlook> outlooks;
     std::unique_ptr<Demand> demand;
 
+    // The cells that the host should have.
+    [[nodiscard]] Mask due() const noexcept { return wanted | early; }
     [[nodiscard]] Mask firm() const noexcept { return demand != nullptr ? demand->firm : Mask{}; }
     [[nodiscard]] Key cell_at(std::uint32_t slot) const noexcept { return shape.cell_at(key, slot); }
 };

@@ -54,6 +54,7 @@ struct Outlook {
     }
 
     Mask cells;
+    Mask early; // Those that are to be delivered now, since the host needs the time until then.
     Urgency base = 0;
     std::uint32_t next_free = no_id;
     std::uint8_t soonest = 0xFF;

@@ -178,6 +178,8 @@ Forecaster::Renewal Forecaster::renew_next() {
     // Observers that set off together should not all need a new forecast in the same frame.
     if (observers_.count() > 16) track.slack *= 1 - (static_cast<double>(++renewals_ * 5 % 16) / 64);
 
+    if (!moment_.is_full)
+        scratch_.sketch.mark_early([this](const Key &brick) { return timings_[brick.layer].upload_s; });
     replace_outlooks(track);
     return {handle, scratch_.contacts};
 }

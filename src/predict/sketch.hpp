@@ -64,6 +64,18 @@ public:
         return added;
     }
 
+    // Marks the likely cells that will be required by the time that the host has uploaded them, as far as that takes
+    // any: upload_s(brick).
+    template <class Time>
+    void mark_early(Time &&upload_s) {
+        for (Sheet &sheet : sheets_) {
+            if (upload_s(sheet.brick) <= 0) continue;
+            interest::Outlook &outlook = sheet.outlook;
+            const std::uint8_t latest = interest::Outlook::time_code((1.2 * upload_s(sheet.brick)) + 0.05);
+            outlook.early = outlook.cells.where([&](std::uint32_t slot) { return outlook.times[slot] <= latest; });
+        }
+    }
+
     [[nodiscard]] std::span<const Sheet> sheets() const noexcept { return sheets_; }
     [[nodiscard]] std::size_t bytes() const noexcept { return (sheets_.capacity() * sizeof(Sheet)) + places_.bytes(); }
 

@@ -23,7 +23,8 @@ struct Timing {
     double delay_s = 0; // From asking for a chunk until the host can use it, as things stand.
     double read_s = 0;  // The part of the delay that the device and the host's uploads take.
     double lookahead_s = 0;
-    double spare = 1; // The share of recent updates that found the device with room for more.
+    double spare = 1;    // The share of recent updates that found the device with room for more.
+    double upload_s = 0; // The part of the delay that comes after the chunk's load.
 
     [[nodiscard]] bool is_quick() const noexcept { return read_s < delay_s / 2; }
     // True if a read takes long enough to show, even at a walk.

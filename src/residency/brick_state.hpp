@@ -104,7 +104,7 @@ struct alignas(64) BrickState {
     }
     // The host should get these cells' newest bytes, and has not.
     [[nodiscard]] Mask owed(const interest::Brick &brick) const noexcept {
-        return (brick.wanted - resident) | (rare().outdated - rare().frozen - rare().displaced - to_evict());
+        return (brick.due() - resident) | (rare().outdated - rare().frozen - rare().displaced - to_evict());
     }
     // Those whose gates their keeper should see to.
     [[nodiscard]] Mask at_gate(const interest::Brick &brick) const noexcept {

@@ -100,7 +100,7 @@ std::uint32_t Residency::now_ms() const noexcept {
 
 void Residency::settle_hysteresis(BrickId id, const Brick &brick, BrickState &state) {
     const bool has_hysteresis = has_hysteresis_ && layers_[brick.key.layer].has_hysteresis;
-    const Mask outside = state.resident - brick.wanted - (has_hysteresis ? brick.kept : Mask{});
+    const Mask outside = state.resident - brick.due() - (has_hysteresis ? brick.kept : Mask{});
     state.lingering &= outside;
     state.expired = has_hysteresis && hysteresis_s_ > 0 ? state.expired & outside : outside;
     const Mask left = outside - state.lingering - state.expired;
@@ -133,8 +133,8 @@ void Residency::set_hysteresis_enabled(bool is_enabled) {
 
 void Residency::settle_rare(BrickId id, const Brick &brick, BrickState &state) {
     RareState &rare = *state.rare_state;
-    rare.given_up &= state.resident - brick.wanted;
-    const Mask in_play = state.resident | (brick.wanted & (state.loading | state.loaded));
+    rare.given_up &= state.resident - brick.due();
+    const Mask in_play = state.resident | (brick.due() & (state.loading | state.loaded));
     set_charged(id, rare.charged - in_play, false);
     if (const Mask spare = rare.pools.holding() - in_play; spare.any()) rare.pools.release(spare, budget_);
     with_outdated_.set(id, rare.outdated.any());
@@ -156,8 +156,7 @@ void Residency::settle(BrickId id) {
     const RareState &rare = state.rare();
     const Mask admitted = state.admitted();
     // Hysteresis saves a reload. It is no reason to start one.
-    const Mask unwanted =
-        ((state.expired - rare.prolonged) | rare.given_up | (rare.outdated - admitted)) - brick.wanted;
+    const Mask unwanted = ((state.expired - rare.prolonged) | rare.given_up | (rare.outdated - admitted)) - brick.due();
     state.leaving = (state.resident - rare.frozen) &
                     (unwanted | rare.displaced | ((rare.corrupt | state.absent()) - rare.withheld));
 
@@ -259,8 +258,8 @@ Weight Residency::weight_to_start(BrickId id, const Mask &cells) const noexcept 
     };
     (cells - state.loaded - rare.sourced).for_each([&](std::uint32_t slot) { add((*state.cells)[slot].size); });
     ((cells - state.loaded) & rare.sourced).for_each([&](std::uint32_t slot) { add(bytes_to_load(id, slot)); });
-    return weigh(id, bytes, count) + costs_of(id, (cells & rare.costly & bricks_[id].wanted) - rare.charged) +
-           rare.pools.owed(cells & bricks_[id].wanted);
+    return weigh(id, bytes, count) + costs_of(id, (cells & rare.costly & bricks_[id].due()) - rare.charged) +
+           rare.pools.owed(cells & bricks_[id].due());
 }
 
 std::size_t Residency::bytes() const noexcept {

@@ -12,6 +12,7 @@ constexpr Urgency last_of_windows = last_of(Need::wanted);
 
 void Scheduler::begin(const Conditions &conditions) {
     if ((budget_.largest_load() - std::exchange(largest_load_, budget_.largest_load())).is_positive()) {
+        exceeded_pools_ = 0;
         residency_.with_oversized().for_each([this](BrickId id) {
             residency_.edit_rare(id).oversized = {};
             residency_.settle(id);
@@ -102,7 +103,8 @@ bool Scheduler::trim(Batch &batch, Device device) {
     Mask taken;
     for (Mask rest = batch.cells; rest.any() && allowed > 0; rest -= taken) {
         const Mask cell = Mask::of(rest.first());
-        if ((residency_.weight_to_start(batch.brick, cell) - largest_load_).is_positive()) {
+        if (const Weight excess = residency_.weight_to_start(batch.brick, cell) - largest_load_; excess.is_positive()) {
+            if (need_of(batch.urgency) == Need::required) exceeded_pools_ |= excess.pools();
             RareState &rare = residency_.edit_rare(batch.brick);
             rare.oversized |= cell;
             displace(residency_, batch.brick, (cell & rare.outdated) - residency_.bricks()[batch.brick].firm());

@@ -58,7 +58,7 @@ public:
     [[nodiscard]] bool waits_for_room() const noexcept { return waits_for_room_; }
     // The pools that have no room for something required.
     [[nodiscard]] PoolSet short_pools() const noexcept {
-        return need_of(closed_at_) == Need::required ? closed_pools_ : 0;
+        return static_cast<PoolSet>((need_of(closed_at_) == Need::required ? closed_pools_ : 0) | exceeded_pools_);
     }
     // False if the last pass was cut short.
     [[nodiscard]] bool has_finished() const noexcept { return is_over_; }
@@ -88,7 +88,8 @@ private:
     Room &room_;
     std::vector<Batch> starts_;
     Weight largest_load_;
-    bool is_tight_ = false; // A pass has needed more than the cache gave, and that room has not been taken yet.
+    PoolSet exceeded_pools_ = 0; // A single chunk is larger than each of these.
+    bool is_tight_ = false;      // A pass has needed more than the cache gave, and that room has not been taken yet.
 
     // Of the pass.
     Conditions conditions_;

@@ -127,9 +127,9 @@ Mask start(Residency &residency, BrickId id, const Mask &cells) {
     std::uint64_t bytes = 0;
     missing.for_each([&](std::uint32_t slot) { bytes += table[slot].size; });
     residency.budget().take(bytes);
-    residency.set_charged(id, cells & state.rare().costly & residency.bricks()[id].wanted, true);
+    residency.set_charged(id, cells & state.rare().costly & residency.bricks()[id].due(), true);
     if (state.rare_state != nullptr)
-        state.rare_state->pools.pay(cells & residency.bricks()[id].wanted, residency.budget());
+        state.rare_state->pools.pay(cells & residency.bricks()[id].due(), residency.budget());
     const Mask started = missing | (cells & state.unprepared);
     residency.set_loading(id, started, true);
     state.jobless |= started;
@@ -145,12 +145,12 @@ Mask hand_over(Residency &residency, BrickId id, const Mask &cells) {
 
 void displace(Residency &residency, BrickId id, const Mask &cells) {
     const BrickState &state = residency[id];
-    const Mask &wanted = residency.bricks()[id].wanted;
-    residency.drop(id, (cells - state.resident) | (cells & wanted & state.rare().outdated));
+    const Mask due = residency.bricks()[id].due();
+    residency.drop(id, (cells - state.resident) | (cells & due & state.rare().outdated));
     if (const Mask resident = cells & state.resident; resident.any()) {
         RareState &rare = residency.edit_rare(id);
-        rare.displaced |= resident & wanted;
-        rare.given_up |= resident - wanted;
+        rare.displaced |= resident & due;
+        rare.given_up |= resident - due;
     }
     residency.settle(id);
 }
