@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-import pack_fields
-
 import owstream
 from owstream import Entity, Key, PackWriter, Tile
 
@@ -61,15 +59,15 @@ def add_things(pack: PackWriter) -> None:
 
 
 def add_large_things(pack: PackWriter) -> None:
-    pack_fields.add_layer_by_bounds(pack, "things", (32, 32, 0))
-    things = [Entity((1, 2, 0), id=1), Entity((3, 4, 0), bounds_max=(50, 1, 1), id=2), Entity((5, 6, 0), id=3)]
-    pack_fields.add_entities(pack, (0, 0), things, {3: 900})
+    pack.add_entity_layer("things", (32, 32), by_bounds=True)
+    wide, far = Entity((3, 4, 0), bounds_max=(50, 1, 1), id=2), Entity((5, 6, 0), id=3, distance=900)
+    pack.add_entities((0, 0), [Entity((1, 2, 0), id=1), wide, far])
 
 
 def add_costs(pack: PackWriter) -> None:
-    pack_fields.add_layer(pack, "ground", (16, 16, 0), state=1)
+    pack.add_layer("ground", (16, 16, 0), state=owstream.LayerState.PRELOADED)
     for x in range(3):
-        pack_fields.add_costly_chunk(pack, (x, 0), {"video": 300 * x, "audio": 5})
+        pack.add_chunk((x, 0), b"", costs={"video": 300 * x, "audio": 5})
 
 
 def add_tiles(pack: PackWriter) -> None:

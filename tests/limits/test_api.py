@@ -4,7 +4,6 @@ import mmap
 
 import pytest
 from capped import GIB, MIB, raised_by, write
-from pack_fields import add_costly_chunk, add_layer_by_bounds
 
 from owstream import Entity, Http, PackWriter, World
 
@@ -66,10 +65,10 @@ IN_PACK = {
     "level of detail": ("16", lambda pack: pack.add_chunk((0, 0, 0, 0, 0, 16), b"")),
     "level by bounds": (
         "below 10",
-        lambda pack: pack.add_entities((0, 0, 0, add_layer_by_bounds(pack, "a", (8, 8, 0)), 0, 10), []),
+        lambda pack: pack.add_entities((0, 0, 0, pack.add_entity_layer("a", (8, 8), by_bounds=True), 0, 10), []),
     ),
-    "pools": ("4 pools", lambda pack: each(5, lambda name: add_costly_chunk(pack, (int(name), 0), {name: 1}))),
-    "cost": ("4 GiB", lambda pack: add_costly_chunk(pack, (0, 0), {"video": 4 * GIB})),
+    "pools": ("4 pools", lambda pack: each(5, lambda name: pack.add_chunk((int(name), 0), b"", costs={name: 1}))),
+    "cost": ("4 GiB", lambda pack: pack.add_chunk((0, 0), b"", costs={"video": 4 * GIB})),
     "record": ("16 MiB", lambda pack: pack.add_record("a", hole(16 * MIB + 1))),
     "layer's metadata": ("16 MiB", lambda pack: pack.add_layer("a", (8, 8), metadata=hole(16 * MIB + 1))),
 }

@@ -3,7 +3,6 @@
 from array import array
 
 from capped import owstream, raised_by
-from pack_fields import add_layer_by_bounds
 
 from owstream import Entity, PackWriter
 from owstream._entity import c_entities
@@ -19,7 +18,7 @@ def write_towers():
     structs, _kept = c_entities([Entity((0, 0, 0), "tower", bytes(256), bounds_max=(15, 0, 0))] * IN_A_CELL, 0)
     words, step = memoryview(ffi.buffer(structs)), ffi.sizeof("ows_entity") // 8
     with PackWriter("world.ows", compression=1, threads=1) as pack:
-        add_layer_by_bounds(pack, "things", (10, 10, 0))
+        pack.add_entity_layer("things", (10, 10), by_bounds=True)
         for x in range(CELLS):
             words.cast("Q")[::step] = array("Q", range(1 + x * IN_A_CELL, 1 + (x + 1) * IN_A_CELL))
             words.cast("d")[ffi.offsetof("ows_entity", "position") // 8 :: step] = array("d", [10 * x] * IN_A_CELL)

@@ -5,7 +5,6 @@ import struct
 import pytest
 from capped import GIB, MIB, owstream
 from forgery import Forgery
-from pack_fields import add_costly_chunk, add_layer_by_bounds
 
 from owstream import PackWriter
 
@@ -19,11 +18,11 @@ STORED_BYTES, RAW_BYTES, ASSET_COUNT = 61, 65, 69
 @pytest.fixture
 def pack():
     with PackWriter("sound.ows", metadata=bytes(100)) as writer:
-        add_layer_by_bounds(writer, "ground", (8, 8, 0))
+        writer.add_entity_layer("ground", (8, 8), by_bounds=True)
         writer.add_space("cave")
         writer.add_asset("bark", b"bark")
         writer.add_asset("tree", b"tree", assets=["bark"])
-        add_costly_chunk(writer, (0, 0), {"video": 1})
+        writer.add_chunk((0, 0), b"", costs={"video": 1})
         writer.add_portal((0, 0), (0, 0), to_space=1)
         writer.add_record("player", b"new")
     return Forgery("sound.ows")

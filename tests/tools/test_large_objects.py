@@ -4,13 +4,9 @@ import pytest
 from cli import as_json, cat, json_lines, owstream
 from saved_games import binding
 
-pack_fields = pytest.importorskip("pack_fields")
 
-OFF = 2
-
-
-def thing(number, x, y, reach=0):
-    return binding.Entity((x, y, 0), id=number, bounds_max=(reach, 0, 0))
+def thing(number, x, y, reach=0, distance=0):
+    return binding.Entity((x, y, 0), id=number, bounds_max=(reach, 0, 0), distance=distance)
 
 
 def places(*arguments):
@@ -22,10 +18,10 @@ def places(*arguments):
 @pytest.fixture(autouse=True)
 def valley(in_scratch_folder):
     with binding.PackWriter("world.ows") as pack:
-        pack_fields.add_layer_by_bounds(pack, "things", (10, 10, 0))
-        ruins = pack_fields.add_layer(pack, "ruins", (10, 10, 0), state=OFF)
-        pack_fields.add_costly_chunk(pack, binding.Key(9, 9, layer=ruins), {"video": 100, "audio": 1})
-        pack_fields.add_entities(pack, (-5, 0), [thing(1, -45, 5), thing(2, -44, 6, 30), thing(3, -43, 7)], {3: 5000})
+        pack.add_entity_layer("things", (10, 10), by_bounds=True)
+        ruins = pack.add_layer("ruins", (10, 10, 0), state=binding.LayerState.OFF)
+        pack.add_chunk(binding.Key(9, 9, layer=ruins), b"", costs={"video": 100, "audio": 1})
+        pack.add_entities((-5, 0), [thing(1, -45, 5), thing(2, -44, 6, 30), thing(3, -43, 7, distance=5000)])
 
 
 def test_info_names_layers_by_bounds_states_and_pools():
@@ -42,7 +38,7 @@ def test_cat_reads_a_coarse_cell():
 
 def test_verify_names_an_entity_in_two_cells():
     with binding.PackWriter("patch.ows") as pack:
-        pack_fields.add_layer_by_bounds(pack, "things", (10, 10, 0))
+        pack.add_entity_layer("things", (10, 10), by_bounds=True)
         pack.add_entities((3, 0), [thing(2, 35, 5)])
     owstream("verify", "world.ows")
     (line,) = owstream("verify", "world.ows", "--patch", "patch.ows", status=1).stdout.splitlines()
