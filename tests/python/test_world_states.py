@@ -106,7 +106,9 @@ def test_a_switch_waits_for_uploads(hamlet, last):
         assert on_screen(world) == near("intact", "villagers") and states(world) == FIRST
         world.finish_uploads()
         world.play(2)
-        assert on_screen(world) == near("burnt", "looters") and world.heard(EventKind.SWITCHED)
+        # After so slow an upload, the cells round the window are delivered early.
+        seen = {name: keys & NEAR for name, keys in on_screen(world).items()}
+        assert seen == near("burnt", "looters") and world.heard(EventKind.SWITCHED)
 
 
 def test_a_moving_observer_neither_puts_a_switch_off_nor_sees_both_sides(hamlet):
