@@ -32,7 +32,9 @@ enum {
     /** It is outside the box round the packs' cells in its space, and stays with the last cell that was inside. */
     OWS_ENTITY_OFF_MAP = 2,
     /** In a disappearance: a mount or a restore has changed it. If it is still there, it appears again at once. */
-    OWS_ENTITY_REPLACED = 4
+    OWS_ENTITY_REPLACED = 4,
+    /** It names an asset that the world lacks. Unless the world is read-only, `assets` leaves that out. */
+    OWS_ENTITY_MISSING_ASSETS = 8
 };
 
 /**
@@ -90,7 +92,8 @@ OWS_API ows_status ows_entity_spawn(ows_world *world, const ows_entity *entities
 
 /**
  * Replaces everything but the layer of the entities with these ids. One that needs an asset that is not resident
- * disappears until it is.
+ * disappears until it is. One with OWS_ENTITY_MISSING_ASSETS keeps those names if its `assets` are given back
+ * unchanged.
  *
  * Here and below, the id of an entity that is not active may give OWS_ERROR_ABSENT; one spawned in this frame never
  * does. Threads: one caller per world. Blocks: never.

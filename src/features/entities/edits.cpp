@@ -147,7 +147,7 @@ void Entities::edit_copied(std::span<const Given> entities) {
     for (std::size_t i = 0; i < entities.size(); ++i) {
         Record &record = table_[slots_[i]];
         const Look *before = record.look;
-        take_copy(record, entities[i].view, copies_[i]);
+        take_copy(record, Looks::with_missing_assets(entities[i].view, *before, names_), copies_[i]);
         if (record.look != before) note_needs(record.cell);
         place(slots_[i], entities[i].space, entities[i].view.position);
         note_change(slots_[i], What::all);

@@ -3,6 +3,7 @@
 #include "format/entity_cell.hpp"
 #include "pack/schema.hpp"
 
+#include <algorithm>
 #include <string>
 #include <unordered_map>
 
@@ -16,6 +17,8 @@ struct Look {
     // All that it was given: a patch that removes an asset must not strip the name from saved entities.
     std::vector<std::string> given;
     std::uint32_t users = 0;
+
+    [[nodiscard]] bool misses_assets() const noexcept { return numbers.size() < given.size(); }
 };
 
 class Looks {
@@ -38,6 +41,15 @@ public:
         }
         ++look.users;
         return &look;
+    }
+
+    // An edit that gives back the list which the host was shown keeps the names that were left out of that. The result
+    // may point into `names`.
+    [[nodiscard]] static View with_missing_assets(View edited, const Look &look, std::vector<std::string_view> &names) {
+        if (!look.misses_assets() || !std::ranges::equal(edited.assets, look.names)) return edited;
+        names.assign(look.given.begin(), look.given.end());
+        edited.assets = names;
+        return edited;
     }
 
     // The world has other assets now. True if that changes any look.

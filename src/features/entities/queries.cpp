@@ -17,8 +17,9 @@ ows_entity Entities::to_host(const Record &record) const noexcept {
     entity.distance = record.distance;
     bool on_map = well_inside(record.position, record.cell, cell_size_of(record.cell));
     if (!on_map) static_cast<void>(cell_at(record.cell, record.position, on_map));
-    entity.flags =
-        (record.destroyed ? uint32_t{OWS_ENTITY_DESTROYED} : 0U) | (on_map ? 0U : uint32_t{OWS_ENTITY_OFF_MAP});
+    entity.flags = (record.destroyed ? uint32_t{OWS_ENTITY_DESTROYED} : 0U) |
+                   (on_map ? 0U : uint32_t{OWS_ENTITY_OFF_MAP}) |
+                   (record.look->misses_assets() ? uint32_t{OWS_ENTITY_MISSING_ASSETS} : 0U);
     return entity;
 }
 
