@@ -844,15 +844,18 @@ namespace Owstream.Native
         public const int OWS_MATRIX_TRANSPOSED = 4;
         public const int OWS_EVENT_ENTITIES_APPEAR = 100;
         public const int OWS_EVENT_ENTITIES_DISAPPEAR = 101;
+        public const int OWS_EVENT_ENTITY_SAVED_OVER_CHANGED = 102;
         public const int OWS_ENTITY_AUTHORED = 0;
         public const int OWS_ENTITY_SPAWNED = 1;
         public const int OWS_ENTITY_GENERATED = 2;
         public const int OWS_ENTITY_DESTROYED = 1;
         public const int OWS_ENTITY_OFF_MAP = 2;
         public const int OWS_ENTITY_REPLACED = 4;
+        public const int OWS_ENTITY_MISSING_ASSETS = 8;
         public const int OWS_ENTITY_PUT = 0;
         public const int OWS_ENTITY_DESTROY = 1;
         public const int OWS_ENTITY_REVERT = 2;
+        public const int OWS_ENTITY_PUT_DATA = 3;
         public const int OWS_SAVED_DELETED = 1;
         public const int OWS_SAVE_TASK_INFO = 0;
         public const int OWS_SAVE_TASK_VERIFY = 1;
@@ -1179,6 +1182,7 @@ namespace Owstream
         Switched = Native.Ows.OWS_EVENT_SWITCHED,
         EntitiesAppear = Native.Ows.OWS_EVENT_ENTITIES_APPEAR,
         EntitiesDisappear = Native.Ows.OWS_EVENT_ENTITIES_DISAPPEAR,
+        EntitySavedOverChanged = Native.Ows.OWS_EVENT_ENTITY_SAVED_OVER_CHANGED,
     }
 
     public enum Readiness

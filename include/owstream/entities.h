@@ -23,6 +23,15 @@ enum {
     OWS_EVENT_ENTITIES_DISAPPEAR = 101
 };
 
+enum {
+    /**
+     * The packs have changed, moved or removed an entity since play saved or destroyed it, and the saved one still
+     * wins. `handle` is its id, and `key` the cell whose chunk had it. It comes with a mount, and after each opening
+     * until the entity is edited, put, destroyed or reverted.
+     */
+    OWS_EVENT_ENTITY_SAVED_OVER_CHANGED = 102
+};
+
 /** An id's top two bits tell where it came from: `id >> 62`. No id is 0. */
 enum { OWS_ENTITY_AUTHORED = 0, OWS_ENTITY_SPAWNED = 1, OWS_ENTITY_GENERATED = 2 };
 
@@ -77,7 +86,9 @@ typedef struct ows_entity_layer_desc {
 /**
  * Adds an entity layer that no pack has, or finds it. `out_layer` may be null.
  *
- * Allowed until the first observer is added. Threads: one caller per world. Blocks: never.
+ * Allowed until the first observer is added. If the save has the layer with another cell size or other flags, call it
+ * before the first update, and it moves the saved entities into the new cells.
+ * Threads: one caller per world. Blocks: only for that, on the disk.
  */
 OWS_API ows_status ows_entity_layer_add(ows_world *world, const ows_entity_layer_desc *desc, uint32_t *out_layer,
                                         ows_error *error);
@@ -113,7 +124,12 @@ enum {
     /** Destroys it for good. Only `id` is read, here and below. */
     OWS_ENTITY_DESTROY = 1,
     /** Forgets what play did to it, so that it is as its pack or generator has it. A spawned one is gone. */
-    OWS_ENTITY_REVERT = 2
+    OWS_ENTITY_REVERT = 2,
+    /**
+     * Replaces only the bytes of an active entity, and also reads `data` and `size`. Until it is moved or edited, all
+     * else of it follows its pack or generator. One that is not active may give OWS_ERROR_ABSENT.
+     */
+    OWS_ENTITY_PUT_DATA = 3
 };
 
 typedef struct ows_entity_write {
@@ -123,7 +139,8 @@ typedef struct ows_entity_write {
 } ows_entity_write;
 
 /**
- * Changes entities by id, whether they are loaded or not, in order. An id that no entity has is no error.
+ * Changes entities by id, whether they are loaded or not, in order. An id that no entity has is no error, but for
+ * OWS_ENTITY_PUT_DATA.
  *
  * An active one that is reverted disappears as destroyed, and then appears anew. Threads: one caller per world.
  * Blocks: never.
@@ -140,6 +157,7 @@ OWS_API ows_status ows_entity_revert_cell(ows_world *world, const ows_key *cell,
 /**
  * Finds an entity that is loaded or that play has changed, or returns OWS_ERROR_ABSENT.
  *
+ * One that has only its bytes saved, and is not loaded, is looked for in the cell that it had then.
  * Its pointers last as those of ows_entity_read_cell do. Threads: one caller per world. Blocks: on the disk.
  */
 OWS_API ows_status ows_entity_locate(ows_world *world, uint64_t id, ows_entity *out_entity, ows_error *error);

@@ -357,7 +357,10 @@ typedef struct ows_world_desc {
     /** OWS_SAVE_READ_ONLY and OWS_SAVE_SALVAGE. */
     uint32_t save_flags;
     uint32_t reserved;
-    /** Reports the conversion of an old save, or the copying of `snapshot`, during open. Non-zero cancels it. */
+    /**
+     * Reports the conversion of an old save, the copying of `snapshot`, and the moving of saved entities into cells of
+     * another size, during open. Non-zero cancels it.
+     */
     int32_t (*on_progress)(void *user, uint64_t done, uint64_t total);
 } ows_world_desc;
 

@@ -105,7 +105,7 @@ ows_status ows_entity_apply(ows_world *world, const ows_entity_write *writes, ui
         std::vector<ows_entity> entities;
         for (const ows_entity_write &write : read_array(writes, count, "writes")) {
             check_reserved(write, "ows_entity_write");
-            ows::require(write.kind <= OWS_ENTITY_REVERT, "A write's kind is not one that this library knows.");
+            ows::require(write.kind <= OWS_ENTITY_PUT_DATA, "A write's kind is not one that this library knows.");
             const uint64_t id = write.entity.id;
             const bool is_in_range = !ows::entities::is_spawned(id) || id - ows::entities::first_spawned_id <
                                                                            ows::save::Journal::highest_first_id / 6 * 5;
@@ -116,6 +116,9 @@ ows_status ows_entity_apply(ows_world *world, const ows_entity_write *writes, ui
             kinds.push_back(write.kind);
             entities.push_back(is_put ? write.entity : ows_entity{});
             entities.back().id = id;
+            if (write.kind != OWS_ENTITY_PUT_DATA) continue;
+            entities.back().data = write.entity.data;
+            entities.back().size = write.entity.size;
         }
         const GivenEntities given(entities.data(), count);
         given.check_against(self, false);
@@ -135,8 +138,9 @@ ows_status ows_entity_revert_cell(ows_world *world, const ows_key *cell, ows_err
 ows_status ows_entity_locate(ows_world *world, uint64_t id, ows_entity *out_entity, ows_error *error) {
     return with_world(world, error, [&](ows_world &self) {
         non_null(out_entity, "out_entity") = {};
-        const std::optional<ows_entity> found =
-            entities_of(self).locate(id, [&] { return self.whole().read_entity(id); });
+        const auto read_row = [&] { return self.whole().read_entity(id); };
+        const auto read_cell = [&](const ows_key &cell) { return self.whole().read_stored_cell(cell, true); };
+        const std::optional<ows_entity> found = entities_of(self).locate(id, read_row, read_cell);
         if (!found)
             throw ows::Error(OWS_ERROR_ABSENT, "Entity " + std::to_string(id) + " is neither loaded nor in the save.");
         *out_entity = *found;

@@ -1,6 +1,6 @@
 #include "content/brick_read.hpp"
 
-#include "format/entity_cell.hpp"
+#include "format/entity_body.hpp"
 
 namespace ows::content {
 
@@ -42,11 +42,46 @@ void BrickRead::add_overrides(format::ByteView chunk, format::Bytes &rows) {
     entities::decode_cell(chunk, {}, names, [&](const entities::View &view) { ids.emplace_back(view.id, ids.size()); });
     std::ranges::sort(ids);
     std::span<std::byte> bits;
-    for (const auto &[id, index] : ids) {
-        if (!reader_->home_of(id)) continue;
+    const auto mark = [&](std::size_t index) {
         if (bits.empty()) bits = StoredCell::add_row(rows, StoredCell::overrides_id, (ids.size() + 7) / 8);
         bits[index / 8] |= std::byte{1} << (index % 8);
+    };
+    std::map<std::size_t, std::uint64_t> data_only; // Ids, by their place in the chunk.
+    for (const auto &[id, index] : ids) {
+        const std::optional<save::EntityHome> home = reader_->home_of(id);
+        if (home && home->is_data_only()) data_only.emplace(index, id);
+        if (home && !home->is_data_only()) mark(index);
     }
+    format::Bytes own_data, damaged;
+    for (const auto &entry : data_only) {
+        reader_->read_body(entry.second, [&](const save::Reader::Entity &entity) {
+            if (entity.damage != nullptr) {
+                mark(entry.first);
+                StoredCell::add_row(damaged, entity.id, 0);
+                return;
+            }
+            const format::ByteView data = entities::decode_body(entity.body, names).data;
+            std::ranges::copy(data, StoredCell::add_row(own_data, entity.id, data.size()).begin());
+        });
+    }
+    if (!own_data.empty())
+        std::ranges::copy(own_data, StoredCell::add_row(rows, StoredCell::own_data_id, own_data.size()).begin());
+    rows.insert(rows.end(), damaged.begin(), damaged.end());
+}
+
+// An entity that has only its data saved comes with whichever chunk has it, and not with its row.
+void BrickRead::add_saved_rows(const SavedCell &cell, format::Bytes &rows) {
+    reader_->read_entities(brick_.key_of(cell), brick_.shape, [&](const save::Reader::Entity &entity) {
+        if (entity.damage != nullptr) {
+            const std::optional<save::EntityHome> home = reader_->home_of(entity.id);
+            if (!home || !home->is_data_only()) StoredCell::add_row(rows, entity.id, 0);
+            return;
+        }
+        if (entities::is_data_only(entity.body)) return;
+        const std::span<std::byte> row = StoredCell::add_row(rows, entity.id, sizeof(Vec3) + entity.body.size());
+        format::put(row.data(), entity.position);
+        std::ranges::copy(entity.body, &row[sizeof(Vec3)]);
+    });
 }
 
 const char *BrickRead::lay_over(std::uint32_t slot, const pack::Location &where, io::Payload *&payload,
@@ -61,15 +96,7 @@ const char *BrickRead::lay_over(std::uint32_t slot, const pack::Location &where,
         chunk = read.into;
     }
     add_overrides(chunk, rows);
-    if (cell != nullptr && cell->entity_count > 0) {
-        reader_->read_entities(brick_.key_of(*cell), brick_.shape, [&](const save::Reader::Entity &entity) {
-            const std::span<std::byte> row =
-                StoredCell::add_row(rows, entity.id, entity.damage == nullptr ? sizeof(Vec3) + entity.body.size() : 0);
-            if (row.empty()) return;
-            format::put(row.data(), entity.position);
-            std::ranges::copy(entity.body, &row[sizeof(Vec3)]);
-        });
-    }
+    if (cell != nullptr && cell->entity_count > 0) add_saved_rows(*cell, rows);
     if (payload != nullptr && rows.empty()) return nullptr;
 
     const format::ByteView front = payload != nullptr ? format::ByteView(payload->bytes()) : kept;

@@ -31,6 +31,7 @@ public:
 
 private:
     void add_overrides(format::ByteView chunk, format::Bytes &rows);
+    void add_saved_rows(const save::SavedCell &cell, format::Bytes &rows);
 
     std::unique_ptr<save::Reader> reader_;
     save::SavedBrick brick_;

@@ -131,6 +131,7 @@ void Loader::collect(LoadJob &job) {
         } else if (has_outgrown(job, item)) {
             give_back(take_leftover(job, item));
             outgrown.add(item.slot);
+            journal_.saved_bricks().note_size(job.key_of(item), item.size);
         } else {
             take_result(job, item);
             loaded.add(item.slot);

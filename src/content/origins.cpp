@@ -33,7 +33,17 @@ void Origins::find(const interest::Brick &brick, const Mask &cells, const Locati
             size = chunk_size(StoredCell::padded(size) + StoredCell::overrides_bytes(size));
         });
     }
+    find_all_changed(brick, cells, locations, saved, findings);
+    const std::map<Key, std::uint32_t> &found_sizes = journal_.saved_bricks().found_sizes();
+    if (!origin.has_rows || found_sizes.empty()) return;
+    (packed & cells).for_each([&](std::uint32_t slot) {
+        const auto found = found_sizes.find(brick.cell_at(slot));
+        if (found != found_sizes.end()) findings.sizes[slot] = std::max(findings.sizes[slot], found->second);
+    });
+}
 
+void Origins::find_all_changed(const interest::Brick &brick, const Mask &cells, const Locations &locations,
+                               std::span<const save::SavedBricks::Cell> saved, residency::Findings &findings) const {
     const bool has_unsaved = journal_.has_unsaved_in(brick.key);
     if (saved.empty() && !has_unsaved) return;
     auto next = saved.begin();

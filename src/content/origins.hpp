@@ -44,6 +44,8 @@ public:
               std::span<const save::SavedBricks::Cell> saved, residency::Findings &findings) const;
 
 private:
+    void find_all_changed(const interest::Brick &brick, const Mask &cells, const Locations &locations,
+                          std::span<const save::SavedBricks::Cell> saved, residency::Findings &findings) const;
     void find_changed(const Key &key, save::SavedBricks::Cell saved, const pack::Location &where,
                       residency::Findings &findings) const;
 

@@ -29,6 +29,8 @@ public:
     [[nodiscard]] virtual bool is_concluding() const noexcept = 0;
     // What the next commit would free beside the unsaved bytes: in the budget, and beside it.
     [[nodiscard]] virtual residency::Weight held_until_saved() const noexcept = 0;
+    // Lays over `takeovers` what its unsaved changes do.
+    virtual void list_takeovers(save::Takeovers &takeovers) const = 0;
     // Appends the cells that it has unsaved rows in.
     virtual void list_cells(std::vector<Key> &cells) const = 0;
 };

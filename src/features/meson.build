@@ -8,6 +8,7 @@ library_sources += files(
   'generators/pristine_cache.cpp',
   'live/live_changes.cpp',
   'live/mount.cpp',
+  'live/played_entities.cpp',
   'live/restore.cpp',
   'live/staged_chunks.cpp',
   'recording/recorder.cpp',

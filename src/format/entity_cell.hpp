@@ -18,6 +18,8 @@ constexpr std::uint64_t first_spawned_id = std::uint64_t{OWS_ENTITY_SPAWNED} << 
 
 // No chunk can hold a spawned entity, so the save need not hide one.
 constexpr bool is_spawned(std::uint64_t id) noexcept { return id >> 62U == OWS_ENTITY_SPAWNED; }
+// Only these can be in a pack.
+constexpr bool is_authored(std::uint64_t id) noexcept { return id >> 62U == OWS_ENTITY_AUTHORED; }
 
 // An entity, pointing into memory that someone else keeps.
 struct View {
@@ -28,6 +30,7 @@ struct View {
     std::span<const std::string_view> assets;
     std::span<const std::byte> data;
     float distance = 0;
+    bool is_data_only = false; // Play has changed only `data`, and the rest is whatever a chunk has for this id.
 };
 
 // The one nearest to zero, since the offset from there to any position in the cell is exact.

@@ -32,4 +32,23 @@ std::uint64_t Backend::base_of(const Key &key, const platform::Deadline &deadlin
     }
 }
 
+CellBases Backend::bases_in(const Key &cell, const platform::Deadline &deadline) {
+    if (!bases_.may_have(cell)) return CellBases::of_empty_cell();
+    const std::scoped_lock lock(reading_bases_);
+    files_.allow(deadline);
+    try {
+        return {bases_.scanner(), cell};
+    } catch (const Error &) {
+        return {};
+    }
+}
+
+void Backend::for_each_packed_entity(const std::bitset<256> &layers, double network_s,
+                                     const std::function<bool(const Key &, std::uint64_t)> &visit) {
+    const std::scoped_lock lock(reading_bases_);
+    const auto allow = [&] { files_.allow(platform::Deadline(network_s)); };
+    allow();
+    save::for_each_packed_entity(bases_.scanner(), layers, allow, visit);
+}
+
 } // namespace ows::save

@@ -2,6 +2,7 @@
 
 #include "io/world_files.hpp"
 #include "pack/read/pack_reader.hpp"
+#include "save/entity_bases.hpp"
 #include "save/store.hpp"
 
 #include <atomic>
@@ -21,6 +22,8 @@ public:
     // Before any job runs. Without `open`, the first use makes a temporary save.
     void identify(const std::string &world_name) { world_name_ = world_name; }
     void open(const OpenOptions &options);
+    // While no job runs. From now on the store is a scratch copy of what it was.
+    void work_on_copy(const OnProgress &on_progress) { store_ = store_->scratch_copy(on_progress); }
 
     // ---- For any thread.
     [[nodiscard]] Store &store();
@@ -34,6 +37,11 @@ public:
     // A chunk that cannot be read by the deadline, if it must come from the network, gives unknown_base, so that it
     // never stops a commit.
     [[nodiscard]] std::uint64_t base_of(const Key &key, const platform::Deadline &deadline);
+    // The same for the entities of a cell.
+    [[nodiscard]] CellBases bases_in(const Key &cell, const platform::Deadline &deadline);
+    // As the function of that name. Each read may wait `network_s`.
+    void for_each_packed_entity(const std::bitset<256> &layers, double network_s,
+                                const std::function<bool(const Key &, std::uint64_t)> &visit);
 
 private:
     io::HurriedFiles files_;

@@ -93,6 +93,15 @@ public:
     }
     [[nodiscard]] bool is_concluding() const noexcept { return std::ranges::any_of(sealed_, is_unconcluded); }
 
+    // Visits the changes that `tidy` has not concluded, oldest first.
+    template <class Visit>
+    void for_each_unconcluded(Visit &&visit) const {
+        for (const std::shared_ptr<Batch> &batch : sealed_) {
+            for (std::size_t at = batch->concluded; at < batch->changes.size(); ++at) visit(batch->changes[at]);
+        }
+        std::ranges::for_each(open_, std::ref(visit));
+    }
+
     [[nodiscard]] std::size_t size() const noexcept { return size_; }
 
 private:

@@ -12,6 +12,12 @@ enum class Action : std::uint8_t {
     remove     // Leaves nothing.
 };
 
+// The saved things under which the packs have changed.
+struct OverChanged {
+    std::vector<Key> chunks;
+    EntityOrigins entities;
+};
+
 // What goes into a save, in its numbering. Of several changes to one thing, the last wins.
 struct Changes {
     struct Chunk {
@@ -29,10 +35,12 @@ struct Changes {
     struct Entity {
         std::uint64_t id = 0;
         Action action = Action::put;
+        bool renews_base = false;  // Otherwise one that the save has keeps its base, unless it is given an origin.
         std::optional<Key> cell{}; // A put has one.
         Vec3 position{};
-        format::ByteView body{};     // Empty: keep the one that the save has.
-        std::optional<Key> origin{}; // Counts only if the save does not have the entity yet.
+        format::ByteView body{};           // Empty: keep the one that the save has.
+        std::optional<Key> origin{};       // Empty: keep the one that the save has.
+        std::uint32_t base = unknown_base; // The new one, unless there is an `entity_base_of` to ask.
         std::int64_t written_s = 0;
     };
     struct Record {
@@ -49,14 +57,17 @@ struct Changes {
     }
 
     const SavedNames *names = nullptr; // Null: those of the save.
+    std::bitset<256> regridded_layers; // These are no longer as the save has them, and hold nothing yet.
     std::vector<Chunk> chunks;
     std::vector<Entity> entities;
     std::vector<Record> records;
     std::uint64_t next_id = 0; // The save keeps the highest that it has been given.
     std::function<std::uint64_t(const Key &)> base_of;
+    std::function<std::uint32_t(const Key &origin, std::uint64_t id)> entity_base_of;
+    EntityBases entity_bases; // These replace the bases that the rest leaves.
     std::optional<std::uint64_t> stack;
-    // If set: all the chunks whose bases differ from what the packs of `stack` hold.
-    std::optional<std::vector<Key>> over_changed;
+    // If set: all whose bases differ from what the packs of `stack` hold.
+    std::optional<OverChanged> over_changed;
 
     std::deque<format::Bytes> kept;
     std::uint64_t kept_bytes = 0;

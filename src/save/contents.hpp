@@ -11,6 +11,7 @@
 
 #include <bitset>
 #include <functional>
+#include <map>
 #include <optional>
 #include <utility>
 
@@ -80,6 +81,10 @@ struct SavedBrick {
     [[nodiscard]] Key key_of(const SavedCell &cell) const noexcept { return shape.cell_at(key, cell.slot); }
 };
 
+// An entity's base is the same for the packs' version of that one entity, in 32 bits. One that has only its bytes saved
+// lies over nothing, and has this.
+constexpr std::uint32_t data_only_base = 4;
+
 // Where the save has a changed entity.
 struct EntityHome {
     std::uint64_t id = 0;
@@ -87,8 +92,18 @@ struct EntityHome {
     std::optional<Key> cell{};   // Only one that was destroyed unseen has none.
     std::optional<Key> origin{}; // The cell whose chunk had it, if that is known.
     std::uint32_t body_bytes = 0;
+    std::uint32_t base = unknown_base; // Of what `origin` has in the packs.
     std::int64_t destroyed_s = 0;
+
+    [[nodiscard]] bool is_data_only() const noexcept { return !is_destroyed && base == data_only_base; }
+    [[nodiscard]] bool has_base() const noexcept { return origin && base != unknown_base && base != data_only_base; }
+    bool operator==(const EntityHome &) const = default;
 };
+
+// The origins of some entities, by id.
+using EntityOrigins = std::map<std::uint64_t, Key>;
+// The same for their bases.
+using EntityBases = std::map<std::uint64_t, std::uint32_t>;
 
 struct Damage {
     std::uint32_t kind = OWS_DAMAGED_OTHER;

@@ -25,10 +25,15 @@ Journal::News Journal::open(OpenOptions options, bool salvages, double network_s
     const auto note = [&](const Damage &damage) { news.damage.push_back(damage); };
     if (salvages) options.on_loss = note;
     backend_.open(options);
-    const std::unique_ptr<Reader> reader = backend_.read();
+    is_only_read_ = options.is_read_only;
+    std::unique_ptr<Reader> reader = backend_.read();
     const Summary summary = reader->summary();
     if (summary.next_id > highest_first_id) throw damage_error(path(), "its next id is out of range");
-    numbering_.load(reader->names(), path());
+    std::vector<SavedNames::Layer> layers;
+    std::ranges::transform(schema_.layers, std::back_inserter(layers), as_saved);
+    const Regrid regrid(*reader, layers);
+    // This comes first, so that a save which another layer refuses stays as it is.
+    numbering_.load(regrid.names(), path());
     numbering_.name(schema_);
     take_summary(summary);
     next_id_ = std::max({next_id_, summary.next_id, is_durable_ ? first_id_now() : 0});
@@ -38,17 +43,76 @@ Journal::News Journal::open(OpenOptions options, bool salvages, double network_s
             throw damage_error(path(), damage.cause);
         note(damage);
     });
+    if (regrid.is_needed()) {
+        reader.reset();
+        run(regrid, network_s, options.on_progress);
+        reader = backend_.read();
+    }
 
     if (options.is_read_only) {
         checked_stack_.reset();
         return news;
     }
-    for (const Key &saved :
-         summary.stack == checked_stack_ ? reader->over_changed() : check_bases(*reader, network_s)) {
-        if (const std::optional<Key> key = numbering_.to_world(saved)) stale_bases_.insert(*key);
-    }
-    news.over_changed.assign(stale_bases_.begin(), stale_bases_.end());
+    news.over_changed = find_over_changed(*reader, network_s);
     return news;
+}
+
+void Journal::regrid_for(const pack::LayerInfo &layer) {
+    const SavedNames::Layer wanted = as_saved(layer);
+    std::vector<SavedNames::Layer> layers = numbering_.table()->names.layers;
+    const auto known = std::ranges::find(layers, layer.name, &SavedNames::Layer::name);
+    if (known == layers.end() || (known->cell_size == wanted.cell_size && known->parameters == wanted.parameters))
+        return;
+    std::unique_ptr<Reader> reader = backend_.read();
+    if (reader == nullptr) return;
+    const Regrid regrid(*reader, {&wanted, 1});
+    reader.reset();
+    if (!regrid.is_needed()) return;
+    run(regrid, 0, nullptr);
+    *known = wanted;
+    numbering_.replace_layers(std::move(layers));
+    // The entities that it has moved have lost what the last check of their bases found.
+    note_other_packs({});
+}
+
+void Journal::run(const Regrid &regrid, double network_s, const OnProgress &on_progress) {
+    if (is_only_read_) backend_.work_on_copy(on_progress);
+    is_only_read_ = false;
+    std::bitset<256> packed_layers;
+    for (std::size_t layer = 0; layer < schema_.layers.size(); ++layer)
+        packed_layers[layer] = regrid.changes(numbering_.table()->layers[layer]);
+    const auto find_space = [this](const std::string &name) {
+        const std::optional<std::uint32_t> space = schema_.find_space(name);
+        return space ? &schema_.spaces[*space] : nullptr;
+    };
+    const auto for_each_packed = [&](const Regrid::VisitPacked &visit) {
+        if (packed_layers.none()) return;
+        backend_.for_each_packed_entity(packed_layers, network_s, [&](const Key &cell, std::uint64_t id) {
+            return visit(numbering_.to_save(cell), id);
+        });
+    };
+    regrid.run(backend_.store(), {find_space, for_each_packed}, on_progress);
+}
+
+OverChanged Journal::find_over_changed(Reader &reader, double network_s) {
+    if (reader.summary().stack != checked_stack_) {
+        const platform::Deadline deadline(network_s);
+        over_changed_ = std::make_shared<const OverChanged>(
+            OverChanged{check_bases(reader, deadline), check_entity_bases(reader, deadline)});
+    }
+    const OverChanged saved = over_changed_ != nullptr ? *over_changed_ : reader.over_changed();
+    OverChanged found;
+    for (const Key &chunk : saved.chunks) {
+        if (const std::optional<Key> key = numbering_.to_world(chunk)) stale_bases_.insert(*key);
+    }
+    found.chunks.assign(stale_bases_.begin(), stale_bases_.end());
+    for (const auto &[id, origin] : saved.entities) {
+        const std::optional<Key> cell = numbering_.to_world(origin);
+        if (!cell) continue;
+        found.entities.emplace(id, *cell);
+        stale_entities_.add(id);
+    }
+    return found;
 }
 
 void Journal::take_summary(const Summary &summary) noexcept {
@@ -56,8 +120,7 @@ void Journal::take_summary(const Summary &summary) noexcept {
     has_overrides_ = summary.overrides > 0;
 }
 
-std::vector<Key> Journal::check_bases(Reader &reader, double network_s) {
-    const platform::Deadline deadline(network_s);
+std::vector<Key> Journal::check_bases(Reader &reader, const platform::Deadline &deadline) {
     std::vector<Key> changed;
     const auto check = [&](const SavedBrick &brick) {
         for (const SavedCell &cell : brick.cells) {
@@ -70,7 +133,21 @@ std::vector<Key> Journal::check_bases(Reader &reader, double network_s) {
     };
     // A damaged brick is told of when it loads.
     reader.for_each_brick(check, [](const Damage &) {});
-    over_changed_ = std::make_shared<const std::vector<Key>>(changed);
+    return changed;
+}
+
+EntityOrigins Journal::check_entity_bases(Reader &reader, const platform::Deadline &deadline) {
+    EntityOrigins changed;
+    if (!has_overrides_) return changed;
+    BaseFinder base_of([&](const Key &cell) { return backend_.bases_in(cell, deadline); });
+    const auto check = [&](const EntityHome &home) {
+        const std::optional<Key> cell = home.has_base() ? numbering_.to_world(*home.origin) : std::nullopt;
+        if (!cell) return;
+        const std::uint32_t base = base_of(*cell, home.id);
+        if (base == unknown_base) checked_stack_ = 0;
+        if (base != unknown_base && base != home.base) changed.emplace(home.id, *home.origin);
+    };
+    reader.for_each_home(check, [](const Damage &) {});
     return changed;
 }
 
@@ -144,8 +221,8 @@ void Journal::list_unsaved(std::vector<Key> &bricks) const {
 }
 
 Journal::Sealed Journal::seal() {
-    return {revision_,       next_id_,  numbering_.table(), log_.seal(),
-            records_.seal(), versions_, checked_stack_,     over_changed_};
+    return {revision_,      next_id_,      numbering_.table(),         log_.seal(), records_.seal(), versions_,
+            checked_stack_, over_changed_, stale_entities_.unwritten()};
 }
 
 void Journal::committed(const Sealed &sealed, const Committed &outcome) {
@@ -154,6 +231,8 @@ void Journal::committed(const Sealed &sealed, const Committed &outcome) {
     }
     take_summary(outcome.summary);
     over_changed_.reset();
+    stale_entities_.note_written(sealed.entity_bases);
+    saved_bricks_.forget_sizes();
     sealed.chunks.note_durable();
     sealed.records.note_durable();
     durable_revision_ = sealed.revision;
@@ -179,7 +258,7 @@ bool Journal::tidy() {
 std::size_t Journal::bytes() const noexcept {
 
     return saved_bricks_.bytes() + records_.bytes() + unsaved_.bytes() + unsaved_bricks_.bytes() +
-           (entry_bytes * (log_.size() + stale_bases_.size()));
+           stale_entities_.bytes() + (entry_bytes * (log_.size() + stale_bases_.size()));
 }
 
 } // namespace ows::save

@@ -3,8 +3,10 @@
 #include "io/payload.hpp"
 #include "save/backend.hpp"
 #include "save/numbering.hpp"
+#include "save/regrid.hpp"
 #include "save/saved_bricks.hpp"
 #include "save/saved_records.hpp"
+#include "save/stale_entities.hpp"
 
 namespace ows::save {
 
@@ -35,7 +37,7 @@ public:
     };
     // What opening has found for the host to hear of.
     struct News {
-        std::vector<Key> over_changed; // Saved chunks under which the packs have changed.
+        OverChanged over_changed; // In the world's numbering.
         std::vector<Damage> damage;
     };
     // All that a commit takes along.
@@ -46,7 +48,8 @@ public:
         ChangeLog<SavedRecords::Change>::Sealed records;
         std::array<std::uint32_t, 256> generator_versions{};
         std::optional<std::uint64_t> stack;
-        std::shared_ptr<const std::vector<Key>> over_changed;
+        std::shared_ptr<const OverChanged> over_changed;
+        EntityBases entity_bases;
     };
 
     Journal(Backend &backend, const pack::Schema &schema, io::Payloads &payloads, residency::Budget &budget)
@@ -54,6 +57,9 @@ public:
 
     // Opens the save, if either path is given. It may wait `network_s` for the packs. Blocks.
     News open(OpenOptions options, bool salvages, double network_s);
+    // For a layer that is about to be added, while no job runs. If the save has it as a layer of entities with other
+    // cells, this moves them into the new ones, and blocks.
+    void regrid_for(const pack::LayerInfo &layer);
     // True if changes outlast the world.
     [[nodiscard]] bool is_durable() const noexcept { return is_durable_; }
     [[nodiscard]] const std::string &path() const noexcept { return backend_.path(); }
@@ -86,6 +92,8 @@ public:
 
     // The world has other packs now, which have changed under these saved chunks.
     void note_other_packs(std::span<const Key> over_changed);
+
+    [[nodiscard]] StaleEntities &stale_entities() noexcept { return stale_entities_; }
 
     // While one is set, it gathers what commits make durable, which the unsaved changes then no longer show.
     struct Watch {
@@ -142,7 +150,10 @@ private:
     static constexpr std::size_t entry_bytes = 160;
 
     void take_summary(const Summary &summary) noexcept;
-    [[nodiscard]] std::vector<Key> check_bases(Reader &reader, double network_s);
+    void run(const Regrid &regrid, double network_s, const OnProgress &on_progress);
+    [[nodiscard]] OverChanged find_over_changed(Reader &reader, double network_s);
+    [[nodiscard]] std::vector<Key> check_bases(Reader &reader, const platform::Deadline &deadline);
+    [[nodiscard]] EntityOrigins check_entity_bases(Reader &reader, const platform::Deadline &deadline);
     void uncount(const Unsaved &change) noexcept;
     [[nodiscard]] Key brick_of(const Key &key) const noexcept;
 
@@ -159,13 +170,15 @@ private:
     std::array<std::uint32_t, 256> versions_{};
     std::bitset<256> used_layers_;
     std::set<Key> stale_bases_;
+    StaleEntities stale_entities_;
     Watch *watch_ = nullptr;
     // The result of checking the bases, which goes along with the first commit.
     std::optional<std::uint64_t> checked_stack_;
-    std::shared_ptr<const std::vector<Key>> over_changed_;
+    std::shared_ptr<const OverChanged> over_changed_;
     std::uint64_t revision_ = 0, durable_revision_ = 0;
     std::uint64_t next_id_ = 1;
     bool frame_is_open_ = false, is_durable_ = false, has_overrides_ = false;
+    bool is_only_read_ = false; // The store cannot be written.
 };
 
 } // namespace ows::save

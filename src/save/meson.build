@@ -1,9 +1,11 @@
 library_sources += files(
   'backend.cpp',
   'contents.cpp',
+  'entity_bases.cpp',
   'journal.cpp',
   'numbering.cpp',
   'provenance.cpp',
+  'regrid.cpp',
   'renumbering.cpp',
   'rollback.cpp',
   'saved_bricks.cpp',

@@ -8,17 +8,26 @@
 namespace ows::save {
 namespace {
 
+std::string format_text(const SavedNames::Layer &layer) {
+    return layer.format.empty() ? "plain chunks" : "\"" + layer.format + "\"";
+}
+
+} // namespace
+
 // A game may rename its own formats from one patch to the next, so a save is bound only to the library's.
 SavedNames::Layer as_saved(const pack::LayerInfo &layer) {
     if (!layer.format.starts_with(format::own_record_prefix)) return {layer.name, layer.cell_size};
     return {layer.name, layer.cell_size, layer.format, layer.parameters};
 }
 
-std::string format_text(const SavedNames::Layer &layer) {
-    return layer.format.empty() ? "plain chunks" : "\"" + layer.format + "\"";
+std::optional<Key> Numbering::Table::to_world(Key key) const noexcept {
+    const auto layer = std::ranges::find(layers, key.layer);
+    const auto space = std::ranges::find(spaces, key.space);
+    if (layer == layers.end() || space == spaces.end()) return std::nullopt;
+    key.layer = static_cast<std::uint8_t>(layer - layers.begin());
+    key.space = static_cast<std::uint16_t>(space - spaces.begin());
+    return key;
 }
-
-} // namespace
 
 void Numbering::load(SavedNames names, const std::string &path) {
     path_ = path;
@@ -26,6 +35,12 @@ void Numbering::load(SavedNames names, const std::string &path) {
     for (std::size_t number = 0; number < names.spaces.size(); ++number)
         loaded_spaces_.emplace(names.spaces[number], static_cast<std::uint16_t>(number));
     table_ = std::make_shared<Table>(Table{std::move(names), {}, {}});
+}
+
+void Numbering::replace_layers(std::vector<SavedNames::Layer> layers) {
+    auto next = std::make_shared<Table>(*table_);
+    next->names.layers = std::move(layers);
+    table_ = std::move(next);
 }
 
 void Numbering::check_layer(const pack::LayerInfo &layer) const {

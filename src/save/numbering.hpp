@@ -7,6 +7,9 @@
 
 namespace ows::save {
 
+// A layer of a world, as a save describes it.
+[[nodiscard]] SavedNames::Layer as_saved(const pack::LayerInfo &layer);
+
 // How a world's layers and spaces are numbered in its save. What belongs to those that the world lacks is kept, unseen.
 class Numbering {
 public:
@@ -21,9 +24,13 @@ public:
             key.space = spaces[key.space];
             return key;
         }
+        // As Numbering's, but slower.
+        [[nodiscard]] std::optional<Key> to_world(Key key) const noexcept;
     };
 
     void load(SavedNames names, const std::string &path);
+    // The save has these layers now, which differ only in some that the world has not named yet.
+    void replace_layers(std::vector<SavedNames::Layer> layers);
     // Gives a number to each name of the schema that has none. Throws if a layer disagrees with the save's.
     void name(const pack::Schema &schema);
     // Throws as `name` would for a layer that is about to be added.

@@ -2,6 +2,7 @@
 
 #include "base/messages.hpp"
 #include "format/entity_cell.hpp"
+#include "save/regrid.hpp"
 
 #include <set>
 
@@ -29,11 +30,21 @@ bool has_entities(const SavedBrick &brick, std::uint32_t slot) noexcept {
     return brick.find(slot) != nullptr && brick.find(slot)->entity_count > 0;
 }
 
+std::unique_ptr<Store> open_regridded(const std::string &path, const std::string &world_name,
+                                      std::span<const SavedNames::Layer> layers) {
+    std::unique_ptr<Store> store = open_store({.path = path, .world_name = world_name, .is_read_only = true});
+    const Regrid regrid(*store->read(), layers);
+    if (!regrid.is_needed()) return store;
+    store = store->scratch_copy(nullptr);
+    regrid.run(*store, {}, nullptr);
+    return store;
+}
+
 } // namespace
 
-Rollback::Rollback(const std::string &path, const std::string &world_name, std::uint64_t most_bytes)
-    : path_(path), most_bytes_(most_bytes),
-      store_(open_store({.path = path, .world_name = world_name, .is_read_only = true})), then_(store_->read()),
+Rollback::Rollback(const std::string &path, const std::string &world_name, std::span<const SavedNames::Layer> layers,
+                   std::uint64_t most_bytes)
+    : path_(path), most_bytes_(most_bytes), store_(open_regridded(path, world_name, layers)), then_(store_->read()),
       summary_(then_->summary()), own_names_(then_->names()), names_(own_names_) {
     then_->for_each_record(
         [this](std::string_view name, format::Bytes bytes) { records_.emplace(name, std::move(bytes)); },

@@ -24,8 +24,9 @@ public:
     };
 
     // Opens the snapshot, and reads its records. Whatever reads it throws if it is damaged, or if the changes pass
-    // `most_bytes`.
-    Rollback(const std::string &path, const std::string &world_name, std::uint64_t most_bytes);
+    // `most_bytes`. Its entities are taken as they would lie in `layers`.
+    Rollback(const std::string &path, const std::string &world_name, std::span<const SavedNames::Layer> layers,
+             std::uint64_t most_bytes);
 
     // Takes in all that differs from this save. It reads only the bricks whose stamps differ.
     void compare_with(Reader &now);

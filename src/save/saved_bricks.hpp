@@ -32,10 +32,17 @@ public:
     void update(const Key &brick, const SavedBrick &saved);
     void forget(const Key &brick) noexcept;
 
+    // A load has found a cell of rows larger than its directory says, as when a patch has moved an entity there whose
+    // bytes are saved in another. That holds until the next commit.
+    void note_size(const Key &cell, std::uint32_t size) { found_sizes_[cell] = size; }
+    void forget_sizes() noexcept { found_sizes_.clear(); }
+    [[nodiscard]] const std::map<Key, std::uint32_t> &found_sizes() const noexcept { return found_sizes_; }
+
     [[nodiscard]] std::size_t bytes() const noexcept { return entries_.bytes() + (cell_count_ * sizeof(Cell)); }
 
 private:
     FlatMap<Key, Entry, KeyHash> entries_;
+    std::map<Key, std::uint32_t> found_sizes_;
     std::uint64_t reads_ = 0;
     std::size_t cell_count_ = 0;
 };

@@ -34,8 +34,13 @@ Changes SealedFrame::describe(Backend &backend, const pack::Schema &schema) cons
             chunk.assets.push_back(schema.with_asset(unsaved.payload->asset_at(i),
                                                      [](const pack::AssetInfo &asset) { return asset.name; }));
     });
-    changes.base_of = [&backend, grids = std::move(world_grids),
-                       deadline = platform::Deadline(commit_network_s)](Key key) {
+    const platform::Deadline deadline(commit_network_s);
+    changes.entity_bases = sealed_.entity_bases;
+    changes.entity_base_of = BaseFinder([&backend, &numbering, deadline](const Key &origin) {
+        const std::optional<Key> cell = numbering.to_world(origin);
+        return cell ? backend.bases_in(*cell, deadline) : CellBases();
+    });
+    changes.base_of = [&backend, grids = std::move(world_grids), deadline](Key key) {
         std::tie(key.layer, key.space) = grids.at({key.layer, key.space});
         return backend.base_of(key, deadline);
     };

@@ -41,6 +41,8 @@ public:
     virtual void read_entities(const Key &cell, const BrickShape &shape, const VisitEntity &visit) = 0;
     // For a home that is not destroyed.
     virtual void read_entity(const EntityHome &home, const BrickShape &shape, const VisitEntity &visit) = 0;
+    // The same without its position.
+    virtual void read_body(std::uint64_t id, const VisitEntity &visit) = 0;
     // Quickest when neighbouring ids are asked for in a row.
     virtual std::optional<EntityHome> home_of(std::uint64_t id) = 0;
 
@@ -50,7 +52,7 @@ public:
     virtual void for_each_record(const std::function<void(std::string_view, format::Bytes)> &visit,
                                  const OnDamage &on_damage) = 0;
     virtual std::vector<Key> brick_keys() = 0;
-    virtual std::vector<Key> over_changed() = 0;
+    virtual OverChanged over_changed() = 0;
 };
 
 // One frame on its way into the save. Dropping it leaves the save as it was, and usable.
@@ -99,6 +101,8 @@ public:
     // For when a commit has asked for it. Commits go on meanwhile.
     virtual void upkeep() = 0;
     virtual std::unique_ptr<Snapshot> begin_snapshot(const std::string &path, OnDamage on_damage) = 0;
+    // A copy that nothing outlasts, and that can be written. What is damaged here is damaged there.
+    virtual std::unique_ptr<Store> scratch_copy(const OnProgress &on_progress) = 0;
     // Reads and checks all of it.
     virtual void verify(const OnDamage &on_damage, const OnProgress &on_progress) = 0;
 

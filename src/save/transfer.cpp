@@ -37,8 +37,9 @@ bool Transfer::take_chunk(const SavedBrick &brick, const SavedCell &cell) {
     return true;
 }
 
-bool Transfer::take_entity(const EntityHome &home) {
-    Changes::Entity entity{home.id, home.is_destroyed ? Action::tombstone : Action::put};
+Changes::Entity Transfer::read_entity(const EntityHome &home) {
+    Changes::Entity entity{home.id, home.is_destroyed ? Action::tombstone : Action::put, true};
+    entity.base = home.base;
     if (home.cell) entity.cell = renumbered(*home.cell);
     if (home.origin) entity.origin = renumbered(*home.origin);
     entity.written_s = home.destroyed_s;
@@ -49,7 +50,6 @@ bool Transfer::take_entity(const EntityHome &home) {
             entity.position = found.position;
             entity.body = batch_.keep({found.body.begin(), found.body.end()});
         });
-        if (entity.body.empty()) return false;
         try {
             if (!brick_ || !(brick_->key == shape.brick_of(*home.cell)))
                 brick_ = from_->brick(shape.brick_of(*home.cell), shape);
@@ -60,8 +60,20 @@ bool Transfer::take_entity(const EntityHome &home) {
         const SavedCell *cell = brick_ ? brick_->find(shape.slot_of(*home.cell)) : nullptr;
         entity.written_s = cell != nullptr ? cell->written_s : wall_time_s();
     }
+    return entity;
+}
+
+void Transfer::put_entity(const Changes::Entity &entity) {
     batch_.entities.push_back(entity);
+    // Its base may be of other packs.
+    batch_.stack = 0;
     write_if_full();
+}
+
+bool Transfer::take_entity(const EntityHome &home) {
+    const Changes::Entity entity = read_entity(home);
+    if (entity.action == Action::put && entity.body.empty()) return false;
+    put_entity(entity);
     return true;
 }
 
@@ -78,6 +90,12 @@ void Transfer::forget_chunk(const Key &key) {
 void Transfer::forget_entity(std::uint64_t id) {
     batch_.entities.push_back({id, Action::remove});
     write_if_full();
+}
+
+void Transfer::regrid(std::uint8_t number, SavedNames::Layer layer) {
+    write();
+    names_.layers.at(number) = std::move(layer);
+    batch_.regridded_layers.set(number);
 }
 
 void Transfer::write_if_full() {

@@ -19,9 +19,14 @@ public:
     // These are false for a thing that is damaged, and left out.
     bool take_chunk(const SavedBrick &brick, const SavedCell &cell);
     bool take_entity(const EntityHome &home);
+    // The two halves of that. Of a damaged one, the first gives all but its position and its body.
+    [[nodiscard]] Changes::Entity read_entity(const EntityHome &home);
+    void put_entity(const Changes::Entity &entity);
     void take_record(std::string_view name, format::Bytes bytes);
     void forget_chunk(const Key &key);
     void forget_entity(std::uint64_t id);
+    // From here on, a layer that holds nothing is as given.
+    void regrid(std::uint8_t number, SavedNames::Layer layer);
 
     void commit(std::uint64_t next_id);
 

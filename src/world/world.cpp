@@ -5,6 +5,8 @@
 #include "save/provenance.hpp"
 #include "world/filler.hpp"
 
+#include <owstream/entities.h>
+
 namespace ows::world {
 namespace {
 
@@ -102,7 +104,10 @@ void World::open_save() {
                        .on_progress = progress_of(settings_.on_progress, settings_.user)},
                       settings_.salvages, settings_.http.timeout_s);
     if (is_any_world) catalog_.schema().name = backend_.read()->summary().world_name;
-    for (const Key &key : news.over_changed) notices_.push_back({.kind = OWS_EVENT_SAVED_OVER_CHANGED, .key = key});
+    for (const Key &key : news.over_changed.chunks)
+        notices_.push_back({.kind = OWS_EVENT_SAVED_OVER_CHANGED, .key = key});
+    for (const auto &[id, cell] : news.over_changed.entities)
+        notices_.push_back({.kind = OWS_EVENT_ENTITY_SAVED_OVER_CHANGED, .key = cell, .handle = id});
     for (const save::Damage &damage : news.damage) notices_.push_back(damage_notice(journal_, damage));
     if (!settings_.is_read_only && !(settings_.save.empty() && settings_.snapshot.empty())) edits_.keep_headroom();
 }
@@ -129,6 +134,7 @@ std::uint32_t World::add_layer(pack::LayerInfo info, ows_request_fn source, void
         require(!origin.is_generated && !origin.is_input,
                 "A layer that a generator makes or reads cannot have a source.");
     }
+    if (!known && executor_.live_jobs() == 0) journal_.regrid_for(info);
     if (!known) journal_.numbering().check_layer(info);
     const std::uint32_t layer = catalog_.schema().add_layer(info.name, info.cell_size);
     pack::LayerInfo &added = catalog_.schema().layers[layer];

@@ -604,6 +604,9 @@ enum {
   OWS_EVENT_ENTITIES_DISAPPEAR = 101
 };
 enum {
+  OWS_EVENT_ENTITY_SAVED_OVER_CHANGED = 102
+};
+enum {
   OWS_ENTITY_AUTHORED = 0,
   OWS_ENTITY_SPAWNED = 1,
   OWS_ENTITY_GENERATED = 2
@@ -611,7 +614,8 @@ enum {
 enum {
   OWS_ENTITY_DESTROYED = 1,
   OWS_ENTITY_OFF_MAP = 2,
-  OWS_ENTITY_REPLACED = 4
+  OWS_ENTITY_REPLACED = 4,
+  OWS_ENTITY_MISSING_ASSETS = 8
 };
 typedef struct ows_entity {
   uint64_t id;
@@ -645,7 +649,8 @@ ows_status ows_entity_destroy(ows_world *world, const uint64_t *ids, uint32_t co
 enum {
   OWS_ENTITY_PUT = 0,
   OWS_ENTITY_DESTROY = 1,
-  OWS_ENTITY_REVERT = 2
+  OWS_ENTITY_REVERT = 2,
+  OWS_ENTITY_PUT_DATA = 3
 };
 typedef struct ows_entity_write {
   uint32_t kind;

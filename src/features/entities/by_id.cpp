@@ -3,8 +3,30 @@
 #include "features/entities/entities.hpp"
 
 namespace ows::entities {
+namespace {
+
+// Calls check(id) for each write of data whose entity the batch has not put before it, and refuses one that the batch
+// has destroyed or reverted.
+void check_data_writes(const ById &writes, const std::function<void(std::uint64_t)> &check) {
+    if (std::ranges::count(writes.kinds, std::uint32_t{OWS_ENTITY_PUT_DATA}) == 0) return;
+    std::unordered_map<std::uint64_t, bool> is_put;
+    for (std::size_t i = 0; i < writes.kinds.size(); ++i) {
+        const std::uint64_t id = writes.entities[i].view.id;
+        if (writes.kinds[i] != OWS_ENTITY_PUT_DATA) {
+            is_put[id] = writes.kinds[i] == OWS_ENTITY_PUT;
+        } else if (!is_put.contains(id)) {
+            check(id);
+        } else if (!is_put[id]) {
+            throw Error(OWS_ERROR_ABSENT, "The batch destroys or reverts entity " + std::to_string(id) +
+                                              " before it puts its data, so nothing was changed.");
+        }
+    }
+}
+
+} // namespace
 
 void Entities::apply(const ById &writes) {
+    check_data_writes(writes, [this](std::uint64_t id) { static_cast<void>(slot_to_change(id)); });
     for (const Given &entity : writes.entities) {
         const Slot slot = table_.find(entity.view.id);
         if (slot != no_slot && !table_[slot].destroyed) edits_.check_unlocked(table_[slot].cell);
@@ -15,7 +37,11 @@ void Entities::apply(const ById &writes) {
 
 void Entities::apply_copied(const ById &writes) {
     for (std::size_t i = 0; i < writes.kinds.size(); ++i) {
-        if (writes.kinds[i] == OWS_ENTITY_PUT) {
+        if (writes.kinds[i] == OWS_ENTITY_PUT_DATA) {
+            put_data(writes.entities[i].view, copies_[i]);
+        } else if (writes.kinds[i] == OWS_ENTITY_PUT && writes.entities[i].view.is_data_only) {
+            put_data_unseen(writes.entities[i], copies_[i]);
+        } else if (writes.kinds[i] == OWS_ENTITY_PUT) {
             put(writes.entities[i], copies_[i]);
         } else {
             erase(writes.entities[i].view.id, writes.kinds[i] == OWS_ENTITY_REVERT);
@@ -42,6 +68,42 @@ void Entities::put(const Given &entity, io::Payload *copy) {
     reconsider(slot);
 }
 
+void Entities::put_data(const View &view, io::Payload *copy) {
+    journal_.note_change();
+    const Slot slot = table_.find(view.id);
+    Record &record = table_[slot];
+    if (record.payload != nullptr) retired_.push_back(record.payload);
+    count_as_unsaved(record, false);
+    record.payload = copy;
+    record.data = copy != nullptr ? copy->bytes().data() : nullptr;
+    record.size = static_cast<std::uint32_t>(view.data.size());
+    record.owns_payload = true;
+    count_as_unsaved(record, true);
+    record.is_data_only = record.is_pristine();
+    note_change(slot, What::data);
+}
+
+// For a restore. It is a revert, but for the bytes.
+void Entities::put_data_unseen(const Given &entity, io::Payload *copy) {
+    const auto &[view, space, layer] = entity;
+    journal_.note_change();
+    bool on_map = false;
+    const Key cell = cell_at(grid_for(space, layer, view.bounds, view.distance), view.position, on_map);
+    const Slot known = table_.find(view.id);
+    const Slot slot = known != no_slot ? known : table_.add(view.id, cell);
+    Record &record = table_[slot];
+    note_needs(record.cell);
+    take_copy(record, view, copy);
+    table_.move(slot, cell);
+    record.position = view.position;
+    record.destroyed = record.is_reverted = record.is_data_only = true;
+    record.is_from_chunk = false;
+    note_change(slot, What::unseen);
+    reconsider(slot);
+    reverted_.push_back(slot);
+    ++record.waits;
+}
+
 void Entities::erase(std::uint64_t id, bool reverts) {
     journal_.note_change();
     const Slot known = table_.find(id);
@@ -49,6 +111,7 @@ void Entities::erase(std::uint64_t id, bool reverts) {
     Record &record = table_[slot];
     if (known == no_slot) describe(record, {}, nullptr, nullptr);
     record.destroyed = true;
+    record.is_data_only = false;
     record.is_reverted = reverts && !is_spawned(id);
     // Any cell that has been read may take a reverted one for overridden.
     note_change(slot, known == no_slot || record.is_reverted ? What::unseen : What::all);

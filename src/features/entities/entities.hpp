@@ -17,7 +17,7 @@ struct Given {
     std::uint8_t layer = 0;
 };
 
-// The host's changes by id. Only a put reads more of the entity than that.
+// The host's changes by id. Only a put reads all of the entity.
 struct ById {
     std::span<const std::uint32_t> kinds;
     std::span<const Given> entities;
@@ -79,9 +79,11 @@ public:
     std::uint32_t list(std::uint64_t &cursor, std::span<ows_entity> entities) const;
     // A damaged one throws, or with `salvages` is left out with a notice.
     std::span<const ows_entity> read(const Key &cell, const content::StoredCell &stored, bool salvages);
-    // `read` gives the cell and the row of one that is not in memory.
+    // `read` gives the cell and the row of one that is not in memory, and `read_cell` that cell if the row is
+    // data-only.
     using Row = std::pair<Key, format::ByteView>;
-    [[nodiscard]] std::optional<ows_entity> locate(std::uint64_t id, const std::function<std::optional<Row>()> &read);
+    [[nodiscard]] std::optional<ows_entity> locate(std::uint64_t id, const std::function<std::optional<Row>()> &read,
+                                                   const std::function<content::StoredCell(const Key &)> &read_cell);
     void list_cells(std::vector<Key> &cells) const override;
     // These two go by the records, whether or not the host has seen them appear.
     [[nodiscard]] std::optional<Key> cell_of(std::uint64_t id) const noexcept;
@@ -116,6 +118,7 @@ public:
     void catch_up_positions(double now_s) override { unsaved_.catch_up_positions(now_s); }
     std::unique_ptr<save::SealedEntities> seal() override;
     bool tidy() override;
+    void list_takeovers(save::Takeovers &takeovers) const override { unsaved_.list_takeovers(takeovers); }
     [[nodiscard]] bool is_concluding() const noexcept override { return unsaved_.is_concluding(); }
     [[nodiscard]] residency::Weight held_until_saved() const noexcept override;
 
@@ -156,6 +159,8 @@ private:
     void count_as_unsaved(Record &record, bool counts) noexcept;
 
     void put(const Given &entity, io::Payload *copy);
+    void put_data(const View &view, io::Payload *copy);
+    void put_data_unseen(const Given &entity, io::Payload *copy);
     void erase(std::uint64_t id, bool reverts);
     bool revive_some();
 

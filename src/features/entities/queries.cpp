@@ -46,11 +46,24 @@ ows_entity Entities::to_host(const Key &cell, const View &view) {
     return entity;
 }
 
-std::optional<ows_entity> Entities::locate(std::uint64_t id, const std::function<std::optional<Row>()> &read) {
-    if (const Slot slot = table_.find(id); slot != no_slot)
-        return table_[slot].destroyed ? std::nullopt : std::optional(to_host(table_[slot]));
+std::optional<ows_entity> Entities::locate(std::uint64_t id, const std::function<std::optional<Row>()> &read,
+                                           const std::function<content::StoredCell(const Key &)> &read_cell) {
+    const auto look_in = [&](const Key cell) {
+        std::optional<ows_entity> found;
+        for_each_owned(cell, read_cell(cell), [&](const View &view, Slot, bool) {
+            if (view.id == id) found = to_host(cell, view);
+        });
+        return found;
+    };
+    if (const Slot slot = table_.find(id); slot != no_slot) {
+        const Record &record = table_[slot];
+        if (!record.destroyed) return to_host(record);
+        return record.is_data_only ? look_in(record.cell) : std::nullopt;
+    }
     const std::optional<Row> row = read();
-    return row ? std::optional(to_host(row->first, view_of_row(id, row->second))) : std::nullopt;
+    if (!row) return std::nullopt;
+    const View view = view_of_row(id, row->second);
+    return view.is_data_only ? look_in(row->first) : to_host(row->first, view);
 }
 
 std::span<const ows_entity> Entities::read(const Key &cell, const content::StoredCell &stored, bool salvages) {
@@ -78,7 +91,8 @@ void Entities::for_each_in(const Key &cell, const std::function<void(const ows_e
 
 void Entities::list_cells(std::vector<Key> &cells) const {
     for (Slot slot = 0; slot < table_.slot_limit() && unsaved_.count() > 0; ++slot) {
-        if (table_[slot].is_unsaved() && !table_[slot].destroyed) cells.push_back(table_[slot].cell);
+        const Record &record = table_[slot];
+        if (record.is_unsaved() && (!record.destroyed || record.is_data_only)) cells.push_back(record.cell);
     }
 }
 

@@ -2,6 +2,16 @@
 #include "features/entities/entities.hpp"
 
 namespace ows::entities {
+namespace {
+
+// For a record that follows its chunk: true if the write would leave it just so.
+bool follows_as_written(const Record &record, std::uint32_t kind, const View &view) noexcept {
+    if (!record.is_data_only) return kind == OWS_ENTITY_REVERT;
+    return kind == OWS_ENTITY_PUT && view.is_data_only &&
+           std::ranges::equal(std::span(record.data, record.size), view.data);
+}
+
+} // namespace
 
 bool Entities::is_same(const Record &record, const View &view) const noexcept {
     return record.position == view.position && record.bounds == view.bounds && record.distance == view.distance &&
@@ -45,11 +55,14 @@ void Entities::changed(ChunkId id, const Key &cell, io::Payload &payload) {
     table_.for_each_in(cell, [&](Slot slot) {
         if (table_[slot].is_pristine()) gone.insert(slot);
     });
-    const auto keep_if_same = [&](const View &view) {
+    const auto keep_if_same = [&](View view) {
         const Slot slot = table_.find(view.id);
-        if (!gone.contains(slot) || !is_same(table_[slot], view)) return;
+        if (!gone.contains(slot)) return;
+        view.data = table_[slot].own_data().value_or(view.data);
+        if (!is_same(table_[slot], view)) return;
         gone.erase(slot);
         // Its bytes must not keep the old payload in memory.
+        if (table_[slot].is_data_only) return part_from_cell(table_[slot]);
         if (!table_[slot].owns_payload && !view.data.empty())
             describe(table_[slot], view, io::Payloads::share(&payload), view.data.data());
     };
@@ -61,9 +74,11 @@ void Entities::changed(ChunkId id, const Key &cell, io::Payload &payload) {
 }
 
 void Entities::on_mount(std::span<const pack::AssetChange> assets) {
-    if (assets.empty() || !looks_.renumber()) return;
+    const bool has_other_looks = !assets.empty() && looks_.renumber();
     for (Slot slot = 0; slot < table_.slot_limit(); ++slot) {
-        if (table_[slot].id == 0 || table_[slot].destroyed) continue;
+        if (table_[slot].id == 0) continue;
+        table_[slot].predates_mount = true;
+        if (!has_other_looks || table_[slot].destroyed) continue;
         note_needs(table_[slot].cell);
         reconsider(slot);
     }
@@ -102,8 +117,9 @@ void Entities::replace(const ById &writes) {
         const Given &entity = writes.entities[i];
         const Slot slot = table_.find(entity.view.id);
         const Record *record = slot != no_slot && !table_[slot].destroyed ? &table_[slot] : nullptr;
-        if (record != nullptr && writes.kinds[i] == OWS_ENTITY_REVERT && record->is_pristine()) continue;
-        const bool is_unchanged = record != nullptr && writes.kinds[i] == OWS_ENTITY_PUT &&
+        if (record != nullptr && record->is_pristine() && follows_as_written(*record, writes.kinds[i], entity.view))
+            continue;
+        const bool is_unchanged = record != nullptr && writes.kinds[i] == OWS_ENTITY_PUT && !entity.view.is_data_only &&
                                   is_same(*record, entity.view) && record->cell.space == entity.space &&
                                   record->cell.layer == entity.layer;
         if (is_unchanged && record->has_row) continue;

@@ -37,6 +37,7 @@ View Entities::view_of_row(std::uint64_t id, format::ByteView row) {
 
 bool Entities::for_each_owned(const Key &cell, const content::StoredCell &stored, const VisitOwned &visit) {
     const format::ByteView overrides = stored.overrides();
+    content::StoredCell::OwnData own_data = stored.own_data();
     bool has_others = false;
     std::size_t index = 0;
     const auto unless_overridden = [&](const View &view) {
@@ -48,7 +49,13 @@ bool Entities::for_each_owned(const Key &cell, const content::StoredCell &stored
                                                     (!is_overridden && is_left_behind(table_[slot], cell));
         has_others = has_others || slot != no_slot || is_overridden;
         ++index;
-        if (is_owned) visit(view, slot, false);
+        std::optional<format::ByteView> data = own_data.take(view.id);
+        if (!is_owned) return;
+        if (slot != no_slot) data = table_[slot].own_data();
+        View played = view;
+        played.data = data.value_or(view.data);
+        played.is_data_only = data.has_value();
+        visit(played, slot, false);
     };
     if (!stored.chunk().empty())
         decode_cell(stored.chunk(), corner_of(cell, cell_size_of(cell)), names_, std::cref(unless_overridden));
@@ -120,12 +127,24 @@ void Entities::activate(const Key &cell, io::Payload &payload, const View &view,
     if (reverted != no_slot) table_.move(reverted, cell);
     const Slot slot = reverted != no_slot ? reverted : table_.add(view.id, cell);
     Record &record = table_[slot];
-    const bool has_data = !view.data.empty();
-    describe(record, view, has_data ? io::Payloads::share(&payload) : nullptr, has_data ? view.data.data() : nullptr);
+    if (record.is_data_only) {
+        // It keeps the bytes that it has, which may be newer than any payload's.
+        --std::exchange(record.look, looks_.use(view))->users;
+        record.bounds = view.bounds;
+        record.distance = view.distance;
+        part_from_cell(record);
+    } else {
+        const bool has_data = !view.data.empty();
+        describe(record, view, has_data ? io::Payloads::share(&payload) : nullptr,
+                 has_data ? view.data.data() : nullptr);
+        record.owns_payload = false;
+    }
     record.position = view.position;
     record.stored_cell = cell;
     record.has_row = is_row;
-    record.destroyed = record.owns_payload = false;
+    record.is_from_chunk = !is_row;
+    record.is_data_only = view.is_data_only;
+    record.destroyed = false;
     reconsider(slot);
 }
 
@@ -291,6 +310,8 @@ void Entities::release_if_done(Slot slot) {
     Record &record = table_[slot];
     if (record.id == 0 || record.is_in_events()) return;
     if (record.is_adrift) unsaved_.note(slot, What::position);
+    // The packs may change before its cell comes again, so only its bytes are of use.
+    if (record.is_data_only && !table_.is_shown(record.cell)) record.destroyed = record.is_reverted = true;
     if (record.change != nullptr || record.waits > 0) return;
     if (!record.destroyed && table_.is_shown(record.cell)) return;
     // What is known or loaded of its cell may lack its row.

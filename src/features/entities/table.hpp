@@ -33,6 +33,10 @@ struct Record {
     bool is_kept = false; // In the list of those to be let go of.
     bool owns_payload = false;
     bool counts_as_unsaved = false; // Its own payload was made for a change that is not saved yet.
+    bool is_from_chunk = false;     // All of it, but perhaps its bytes, is as the chunk of `stored_cell` had it.
+    // Play has changed only its bytes. If it is also reverted, the chunk that brings it back leaves it those.
+    bool is_data_only = false;
+    bool predates_mount = false; // The packs may have it in another cell by now.
     std::uint32_t size = 0;
     const std::byte *data = nullptr;
     io::Payload *payload = nullptr; // A reference to what holds `data`: its cell's, or one of its own.
@@ -42,8 +46,12 @@ struct Record {
     Slot previous = no_slot, next = no_slot; // In its cell.
 
     [[nodiscard]] bool is_unsaved() const noexcept { return change != nullptr || is_adrift; }
-    // True if it is as its chunk has it.
+    // True if it follows its chunk, in all or in all but its bytes.
     [[nodiscard]] bool is_pristine() const noexcept { return !destroyed && !has_row && !is_adrift; }
+    // Its bytes, if it is data-only.
+    [[nodiscard]] std::optional<std::span<const std::byte>> own_data() const noexcept {
+        return is_data_only ? std::optional(std::span(data, size)) : std::nullopt;
+    }
     // True while the host has it, or is still to hear of it.
     [[nodiscard]] bool is_in_events() const noexcept { return told || queued || leaving; }
 };

@@ -6,6 +6,19 @@ namespace ows::entities {
 
 using save::Action;
 
+namespace {
+
+void note_takeover(const Change &change, save::Takeovers &takeovers) {
+    if (change.detail == nullptr || !is_authored(change.id)) return;
+    if (change.action == Action::remove || change.detail->is_data_only) {
+        takeovers[change.id].reset();
+    } else if (!(change.detail->from == nowhere)) {
+        takeovers[change.id] = change.detail->from;
+    }
+}
+
+} // namespace
+
 class UnsavedEntities::Sealed final : public save::SealedEntities {
 public:
     Sealed(save::ChangeLog<Change>::Sealed changes, save::ChangeLog<Departure>::Sealed departures) noexcept
@@ -19,15 +32,25 @@ public:
         format::Bytes body;
         changes.entities.reserve(changes_.size());
         changes_.for_each([&](const Change &change) {
-            save::Changes::Entity &entity = changes.entities.emplace_back(
-                save::Changes::Entity{change.id, change.action, to_save(change.cell), change.position, {}, {}, now_s});
+            save::Changes::Entity &entity =
+                changes.entities.emplace_back(save::Changes::Entity{.id = change.id,
+                                                                    .action = change.action,
+                                                                    .cell = to_save(change.cell),
+                                                                    .position = change.position,
+                                                                    .written_s = now_s});
             if (change.detail == nullptr) return;
-            const auto &[place, from, is_unseen, bounds, distance, look, payload, data] = *change.detail;
-            entity.origin = to_save(from);
-            if (look == nullptr) return;
-            names.assign(look->given.begin(), look->given.end());
+            const Change::Detail &detail = *change.detail;
+            entity.origin = to_save(detail.from);
+            entity.renews_base = detail.renews_base;
+            if (detail.look == nullptr) return;
+            View view{change.id, {}, detail.bounds, {}, {}, detail.data, detail.distance, detail.is_data_only};
+            if (!detail.is_data_only) {
+                names.assign(detail.look->given.begin(), detail.look->given.end());
+                view.type = detail.look->type;
+                view.assets = names;
+            }
             body.clear();
-            append_body({change.id, {}, bounds, look->type, names, data, distance}, body);
+            append_body(view, body);
             entity.body = changes.keep(body);
         });
     }
@@ -42,9 +65,9 @@ private:
     save::ChangeLog<Departure>::Sealed departures_;
 };
 
-Change::Detail *UnsavedEntities::make_detail(const Key &from) {
+Change::Detail *UnsavedEntities::make_detail() {
     const Slot place = details_.take();
-    return &(details_[place] = {place, from});
+    return &(details_[place] = {place});
 }
 
 void UnsavedEntities::take_body(Change::Detail &detail, const Record &record) noexcept {
@@ -63,13 +86,22 @@ void UnsavedEntities::drop_body(Change::Detail &detail) noexcept {
     if (detail.look != nullptr) --std::exchange(detail.look, nullptr)->users;
 }
 
+void UnsavedEntities::note_whole(Change &change, const Record &record, What what) noexcept {
+    Change::Detail &detail = *change.detail;
+    change.action == Action::put ? take_body(detail, record) : drop_body(detail);
+    if (record.is_from_chunk) detail.from = record.stored_cell;
+    detail.is_unseen = detail.is_unseen || what == What::unseen;
+    detail.is_data_only = record.is_data_only;
+    if (what >= What::all && journal_.stale_entities().settle(record.id)) detail.renews_base = true;
+}
+
 // The change is whole before anything else can throw, since a world that has stopped may still commit it.
 void UnsavedEntities::note(Slot slot, What what) {
     Record &record = table_[slot];
     const bool is_open = log_.is_open(record.change);
     const bool is_whole = what != What::position || !record.has_row;
     const bool needs_detail = is_whole && !(is_open && record.change->detail != nullptr);
-    Change::Detail *detail = needs_detail ? make_detail(record.stored_cell) : nullptr;
+    Change::Detail *detail = needs_detail ? make_detail() : nullptr;
     const bool was_unsaved = record.is_unsaved();
     if (!is_open) record.change = &log_.add({.id = record.id, .slot = slot});
     count_ += was_unsaved ? 0 : 1;
@@ -80,16 +112,15 @@ void UnsavedEntities::note(Slot slot, What what) {
     change.cell = record.cell;
     change.position = record.position;
     change.action = record.is_reverted ? Action::remove : Action::tombstone;
-    if (!record.destroyed) change.action = Action::put;
-    if (is_whole) {
-        record.destroyed ? drop_body(*change.detail) : take_body(*change.detail, record);
-        change.detail->is_unseen = change.detail->is_unseen || what == What::unseen;
-    }
-    record.has_row = !record.destroyed;
+    record.is_data_only = record.is_data_only && (what == What::data || (what == What::unseen && record.destroyed));
+    if (!record.destroyed || record.is_data_only) change.action = Action::put;
+    if (is_whole) note_whole(change, record, what);
+    record.has_row = !record.destroyed && !record.is_data_only;
+    record.is_from_chunk = record.is_from_chunk && record.is_data_only;
     record.has_changed = true;
     record.is_adrift = false;
     const Key left = std::exchange(record.stored_cell, record.cell);
-    if (!(left == nowhere) && (record.destroyed || !(left == record.cell))) depart(left);
+    if (!(left == nowhere) && (!record.has_row || !(left == record.cell))) depart(left);
 }
 
 void UnsavedEntities::follow_bytes(const Record &record) noexcept {
@@ -161,10 +192,11 @@ void UnsavedEntities::retry(Change &change) {
     if (change.detail == nullptr) return;
     Change &newest = *record.change;
     if (newest.detail == nullptr) {
-        newest.detail = make_detail(nowhere);
+        newest.detail = make_detail();
         take_body(*newest.detail, record);
     }
-    if (!(change.detail->from == nowhere)) newest.detail->from = change.detail->from;
+    if (newest.detail->from == nowhere) newest.detail->from = change.detail->from;
+    newest.detail->renews_base = newest.detail->renews_base || change.detail->renews_base;
     newest.detail->is_unseen = newest.detail->is_unseen || change.detail->is_unseen;
 }
 
@@ -184,7 +216,10 @@ bool UnsavedEntities::tidy(const std::function<void(Slot)> &on_saved) {
     const auto conclude = [&](const Change &change) {
         Record &record = table_[change.slot];
         if (journal_.watch() != nullptr) journal_.watch()->entities.insert(change.id);
-        if (change.detail != nullptr && change.detail->is_unseen) stale_.wait_for_all(change.slot);
+        if (save::Takeovers *watch = journal_.stale_entities().watch()) note_takeover(change, *watch);
+        const Change::Detail *detail = change.detail;
+        if (detail != nullptr && (detail->is_unseen || (record.predates_mount && !(detail->from == nowhere))))
+            stale_.wait_for_all(change.slot);
         if (record.change != &change) return;
         record.change = nullptr;
         count_ -= record.is_adrift ? 0 : 1;
@@ -197,6 +232,15 @@ bool UnsavedEntities::tidy(const std::function<void(Slot)> &on_saved) {
     };
     return departures_.tidy(conclude_departure, retry_departure, [](const Departure &) {}) ||
            log_.tidy(conclude, [this](Change &change) { retry(change); }, release) || note_due_positions();
+}
+
+void UnsavedEntities::list_takeovers(save::Takeovers &takeovers) const {
+    log_.for_each_unconcluded([&](const Change &change) { note_takeover(change, takeovers); });
+    for (Slot slot = 0; slot < table_.slot_limit() && !drifts_.empty(); ++slot) {
+        const Record &record = table_[slot];
+        if (record.is_adrift && record.is_from_chunk && is_authored(record.id))
+            takeovers[record.id] = record.stored_cell;
+    }
 }
 
 std::size_t UnsavedEntities::bytes() const noexcept {

@@ -9,8 +9,9 @@ struct Change {
     // All but a move has one.
     struct Detail {
         Slot place = no_slot;
-        Key from = nowhere;     // Where it was stored before.
+        Key from = nowhere;     // The cell whose chunk had it, if it was as that has it until this change.
         bool is_unseen = false; // Any cell may have an older version of it.
+        bool is_data_only = false, renews_base = false;
         std::array<float, 6> bounds{};
         float distance = 0;
         Look *look = nullptr;           // Null unless it has a body. It is a user.
@@ -32,6 +33,7 @@ class UnsavedEntities {
 public:
     enum class What : std::uint8_t {
         position,
+        data,
         all,
         unseen // All, and where it was before is not known.
     };
@@ -39,7 +41,7 @@ public:
     UnsavedEntities(Table &table, StaleCells &stale, save::Journal &journal, io::Payloads &payloads)
         : table_(table), stale_(stale), journal_(journal), payloads_(payloads) {}
 
-    // The record has been changed.
+    // The record has been changed. One that is data-only stays so for `data`, and for `unseen` if it is reverted.
     void note(Slot slot, What what);
     // The same for a move. If the layer saves positions seldom and the entity stays active, it may wait.
     void note_move(Slot slot) {
@@ -63,6 +65,7 @@ public:
     void catch_up_positions(double now_s);
     [[nodiscard]] std::unique_ptr<save::SealedEntities> seal();
     bool tidy(const std::function<void(Slot)> &on_saved);
+    void list_takeovers(save::Takeovers &takeovers) const;
     [[nodiscard]] bool is_concluding() const noexcept { return log_.is_concluding(); }
 
     [[nodiscard]] std::size_t count() const noexcept { return count_; }
@@ -85,7 +88,8 @@ private:
     void let_drift(Slot slot);
     bool note_due_positions();
     void depart(const Key &cell);
-    [[nodiscard]] Change::Detail *make_detail(const Key &from);
+    [[nodiscard]] Change::Detail *make_detail();
+    void note_whole(Change &change, const Record &record, What what) noexcept;
     void take_body(Change::Detail &detail, const Record &record) noexcept;
     void drop_body(Change::Detail &detail) noexcept;
     void retry(Change &change);

@@ -18,6 +18,8 @@ bool Mount::advance() {
     }
     if (!std::ranges::all_of(withheld_, [this](const auto &entry) { return has_loaded(entry.first, entry.second); }))
         return false;
+    if (compare_played()) return false;
+    played_.tell(world_.notices);
     for (const auto &[brick, cells] : withheld_) {
         if (const BrickId id = world_.chunks.bricks().find(brick); id != no_id) world_.chunks.reveal(id, cells);
     }
@@ -29,6 +31,7 @@ bool Mount::open() {
     next_ = std::make_unique<pack::NextStack>(world_.catalog, world_.files);
     compared_.clear();
     over_changed_.clear();
+    played_.begin();
     rounds_ = 0;
     send([this, paths = world_.pack_paths, numbering = world_.journal.numbering()] {
         const auto old = std::ranges::find_if(
@@ -44,6 +47,7 @@ bool Mount::open() {
 void Mount::find_over_changed(const save::Numbering &numbering) {
     const std::unique_ptr<save::Reader> reader = world_.backend.read();
     if (reader == nullptr) return;
+    played_.read_save(*reader, numbering, *next_);
     for (const Key &saved_key : reader->brick_keys()) {
         const std::optional<Key> key = numbering.to_world(saved_key);
         if (!key) continue;
@@ -93,6 +97,7 @@ bool Mount::compare_more() {
 
 void Mount::adopt() {
     has_adopted_ = true;
+    played_.gather([](const Key &) { return true; });
     world_.adopt(*next_, path_);
     world_.journal.note_other_packs(over_changed_);
     for (BrickId id = 0; id < world_.chunks.bricks().id_limit(); ++id) {
@@ -124,6 +129,17 @@ void Mount::adopt_brick(BrickId id) {
     world_.chunks.invalidate(id, moved - kept - withheld);
     world_.chunks.relocate(id, kept);
     if (brick.layer == asset_layer) world_.assets.hurry_outdated(id);
+}
+
+bool Mount::compare_played() {
+    played_.gather([this](const Key &cell) {
+        const ChunkId id = world_.chunks.find(cell);
+        return id != no_id && world_.chunks.state(brick_of(id)).rare().outdated.has(slot_of(id));
+    });
+    if (!played_.has_more_to_compare()) return false;
+    const bool is_last = ++played_rounds_ > most_compare_rounds;
+    is_last ? played_.compare_more(*next_) : static_cast<void>(send([this] { played_.compare_more(*next_); }));
+    return !is_last;
 }
 
 // One that has failed or has no room holds up no other.

@@ -2,6 +2,7 @@
 
 #include "features/assets/assets.hpp"
 #include "features/live/live_changes.hpp"
+#include "features/live/played_entities.hpp"
 #include "io/world_files.hpp"
 #include "pack/read/next_stack.hpp"
 #include "world/chunks.hpp"
@@ -35,7 +36,7 @@ public:
 
     [[nodiscard]] bool advance() override;
     [[nodiscard]] bool is_delivered() const override;
-    void end() override {}
+    void end() override { played_.end(); }
     [[nodiscard]] bool can_be_cancelled() const noexcept override { return !has_adopted_; }
 
 private:
@@ -50,6 +51,8 @@ private:
     [[nodiscard]] bool compare_more();
     void adopt();
     void adopt_brick(BrickId id);
+    // The same for the entities that play has changed meanwhile.
+    [[nodiscard]] bool compare_played();
     [[nodiscard]] bool has_loaded(const Key &brick, const Mask &cells) const;
 
     const World world_;
@@ -57,7 +60,8 @@ private:
     std::unique_ptr<pack::NextStack> next_;
     std::map<Key, Compared> compared_; // By brick.
     std::vector<Key> over_changed_;
-    int rounds_ = 0;
+    PlayedEntities played_{world_.journal, world_.origins};
+    int rounds_ = 0, played_rounds_ = 0;
     bool has_adopted_ = false;
     std::vector<std::pair<Key, Mask>> withheld_; // By brick.
 };

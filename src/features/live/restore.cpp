@@ -23,9 +23,10 @@ constexpr std::uint64_t restored_change_bytes = 320;
 bool Restore::advance() {
     if (rollback_ == nullptr) {
         world_.journal.set_watch(&watch_);
-        return send([this, name = schema_.name, most_bytes = world_.budget.capacity()] {
+        return send([this, name = schema_.name, layers = world_.journal.numbering().table()->names.layers,
+                     most_bytes = world_.budget.capacity()] {
             require(!platform::same_file(path_, world_.backend.path()), "A save cannot be restored from itself.");
-            rollback_ = std::make_unique<save::Rollback>(path_, name, most_bytes);
+            rollback_ = std::make_unique<save::Rollback>(path_, name, layers, most_bytes);
             rollback_->compare_with(*world_.backend.store().read());
         });
     }
@@ -137,7 +138,8 @@ bool Restore::load_needs() {
     std::set<std::uint64_t> reverted;
     std::vector<std::string_view> names;
     for (const auto &[id, then] : rollback_->entities()) {
-        if (then.action == Action::remove && !entities::is_spawned(id)) reverted.insert(id);
+        const bool follows_packs = then.action == Action::remove || entities::is_data_only(then.body);
+        if (follows_packs && !entities::is_spawned(id)) reverted.insert(id);
         const std::optional<Key> cell = then.action == Action::put ? to_world(then.cell) : std::nullopt;
         if (!cell || !is_in_play(*cell)) continue;
         for (const std::string_view name : entities::decode_body(then.body, names).assets) {

@@ -28,6 +28,7 @@ public:
     // Compares the content of `cells`. Throws if the new content of one cannot be read.
     [[nodiscard]] Difference compare(const Key &brick, const BrickShape &shape, const Mask &cells);
     [[nodiscard]] Scanner &scanner() noexcept { return next_->scanner; }
+    [[nodiscard]] Scanner &former_scanner() noexcept { return former_.scanner; }
 
     // False if names have been added to the world since this was made, so that the numbers may clash.
     [[nodiscard]] bool still_fits(const Schema &now) const noexcept;

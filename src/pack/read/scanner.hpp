@@ -29,6 +29,7 @@ public:
     std::optional<Content> read(const Key &key);
     [[nodiscard]] Location locate(const Key &key);
     [[nodiscard]] bool has_page(std::size_t place, const Key &brick);
+    [[nodiscard]] const Schema &schema() const noexcept { return catalog_.schema(); }
     // The catalog has other packs now.
     void forget_locations() noexcept { brick_.reset(); }
 

@@ -10,8 +10,9 @@ using entry::Kind;
 using Bulk = Tables::Bulk;
 
 // In the order of their keys.
-constexpr std::array copied_kinds = {Kind::brick, Kind::homes,  Kind::group, Kind::head,
-                                     Kind::layer, Kind::record, Kind::space, Kind::over_changed};
+constexpr std::array copied_kinds = {Kind::brick, Kind::homes,        Kind::group,
+                                     Kind::head,  Kind::layer,        Kind::record,
+                                     Kind::space, Kind::over_changed, Kind::entity_over_changed};
 constexpr std::uint64_t most_step_bytes = 1U << 20U;
 // What a row costs beside its bytes, in bytes that would take as long.
 constexpr std::uint64_t row_cost_bytes = 512;

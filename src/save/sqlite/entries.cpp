@@ -264,6 +264,9 @@ Bytes encode(const Homes &homes) {
         if (home.cell) write_cell(fields, *home.cell);
         if (home.origin) write_cell(fields, *home.origin);
     }
+    for (const EntityHome &home : homes) {
+        if (home.origin) fields.number(home.base);
+    }
     return fields.take();
 }
 
@@ -281,6 +284,10 @@ Homes decode_homes(std::uint64_t bucket, ByteView value) {
         if (!home.is_destroyed) home.body_bytes = fields.up_to<std::uint32_t>(OWS_MAX_SAVED_BYTES, too_large);
         if ((flags & has_cell) != 0) home.cell = read_cell(fields);
         if ((flags & has_origin) != 0) home.origin = read_cell(fields);
+    }
+    if (fields.rest().empty()) return homes;
+    for (EntityHome &home : homes) {
+        if (home.origin) home.base = fields.up_to<std::uint32_t>();
     }
     return homes;
 }

@@ -15,7 +15,8 @@ enum class Kind : char {
     layer = 'l',
     record = 'r',
     space = 's',
-    over_changed = 'u'
+    over_changed = 'u',
+    entity_over_changed = 'v'
 };
 
 // Numbers are big-endian, so that keys sort as they do.

@@ -178,7 +178,7 @@ private:
                "an entry of its index of entities is wrong");
         expect(size == tombstone_size || size <= OWS_MAX_SAVED_BYTES, over_limit);
         Changes::Entity &entity = batch_.entities.emplace_back(
-            Changes::Entity{id, size == tombstone_size ? Action::tombstone : Action::put, key_of(row.bytes(1))});
+            Changes::Entity{id, size == tombstone_size ? Action::tombstone : Action::put, false, key_of(row.bytes(1))});
         entity.written_s = now_s_;
         // Copied to align it. With no body, an entity is saved as damaged.
         const format::Bytes bytes(row.bytes(5).begin(), row.bytes(5).end());

@@ -117,6 +117,20 @@ std::unique_ptr<Snapshot> SqliteStore::begin_snapshot(const std::string &path, O
     return std::make_unique<SqliteSnapshot>(connections()->read(), path, std::move(on_damage), claiming_);
 }
 
+std::unique_ptr<Store> SqliteStore::scratch_copy(const OnProgress &on_progress) {
+    Draft draft(platform::temporary_folder(), shown_path_);
+    const std::shared_ptr<Tables> source = connections()->read();
+    Copier copier(*source, &draft.tables(), [](const Damage &) {});
+    copier.run(on_progress);
+    if (copier.has_lost_index()) throw source->database.damage("a part of its index is lost");
+    draft.set_head(copier.head());
+    auto copy = std::make_unique<SqliteStore>(std::make_shared<Connections>(
+        Connections::Options{draft.release(), shown_path_, Connections::Use::scratch}, nullptr));
+    copy->own_path_ = own_path_;
+    copy->shown_path_ = shown_path_;
+    return copy;
+}
+
 void SqliteStore::verify(const OnDamage &on_damage, const OnProgress &on_progress) {
     const std::shared_ptr<Tables> tables = connections()->read();
     bool has_damage = false;

@@ -19,6 +19,7 @@ public:
     void check_still_there() const override { connections()->check_still_there(); }
     void upkeep() override { connections()->fold_log(); }
     std::unique_ptr<Snapshot> begin_snapshot(const std::string &path, OnDamage on_damage) override;
+    std::unique_ptr<Store> scratch_copy(const OnProgress &on_progress) override;
     void verify(const OnDamage &on_damage, const OnProgress &on_progress) override;
     [[nodiscard]] std::size_t memory_bytes() const noexcept override { return connections()->bytes(); }
 

@@ -25,7 +25,7 @@ bool are_close(const SavedBrick &brick, std::uint32_t slot, std::uint32_t next_s
 
 Damage index_damage(Kind kind, bool is_lost) {
     const char *things = "chunks";
-    if (kind == Kind::homes || kind == Kind::group) things = "entities";
+    if (kind == Kind::homes || kind == Kind::group || kind == Kind::entity_over_changed) things = "entities";
     if (kind == Kind::record) things = "records";
     if (kind == Kind::head || kind == Kind::layer || kind == Kind::space) things = "names";
     return {.cause = is_lost ? std::string("a part of its index of ") + things + " is lost, with what that listed"
@@ -95,10 +95,14 @@ void TableReader::read_member(std::size_t index, const VisitEntity &visit) {
     const std::uint64_t id = group_.members[index].id;
     const std::optional<Vec3> position = load_position(id, positions_[index]);
     if (!position) return visit({.id = id, .damage = "its position is wrong"});
+    read_body_at(id, *position, visit);
+}
+
+void TableReader::read_body_at(std::uint64_t id, const Vec3 &position, const VisitEntity &visit) {
     const char *damage = tables_->read(Tables::Bulk::entities, id, [&](format::ByteView row) -> const char * {
         const format::ByteView body = Tables::body_in(id, row);
         if (body.empty()) return "its checksum is wrong";
-        visit({id, *position, body});
+        visit({id, position, body});
         return nullptr;
     });
     if (damage != nullptr) visit({.id = id, .damage = damage});
@@ -191,6 +195,15 @@ std::vector<Key> TableReader::cells_of(Kind kind) {
     std::vector<Key> cells;
     scan(kind, [&](format::ByteView key, format::ByteView) { cells.push_back(entry::cell_in(key)); }, nullptr);
     return cells;
+}
+
+OverChanged TableReader::over_changed() {
+    OverChanged found{cells_of(Kind::over_changed), {}};
+    const auto add = [&](format::ByteView key, format::ByteView value) {
+        found.entities.emplace(entry::number_in(key), entry::cell_in(value));
+    };
+    scan(Kind::entity_over_changed, add, nullptr);
+    return found;
 }
 
 } // namespace ows::save

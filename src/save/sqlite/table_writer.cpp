@@ -1,7 +1,7 @@
 #include "save/sqlite/table_writer.hpp"
 
 #include "format/checksum.hpp"
-#include "format/entity_cell.hpp"
+#include "format/entity_body.hpp"
 
 #include <algorithm>
 
@@ -41,10 +41,11 @@ TableWriter::TableWriter(Tables &tables) : tables_(tables), head_(tables.head())
 std::vector<SavedBrick> TableWriter::apply(const Changes &changes) {
     if (changes.names == nullptr) own_names_ = tables_.names(head_);
     names_ = changes.names != nullptr ? changes.names : &own_names_;
-    write_names(*names_);
+    write_names(*names_, changes.regridded_layers);
     if (changes.over_changed) write_over_changed(*changes.over_changed);
     write_chunks(changes);
-    write_entities(changes.entities);
+    write_entities(changes);
+    replace_bases(changes.entity_bases);
     for (const Changes::Record &record : changes.records) write_record(record);
     head_.summary.next_id = std::max(head_.summary.next_id, changes.next_id);
     head_.summary.stack = changes.stack.value_or(head_.summary.stack);
@@ -92,7 +93,10 @@ SavedCell &TableWriter::cell_in(SavedBrick &brick, std::uint32_t slot) {
     return *brick.cells.insert(found, {.slot = static_cast<std::uint8_t>(slot)});
 }
 
-void TableWriter::write_names(const SavedNames &names) {
+void TableWriter::write_names(const SavedNames &names, const std::bitset<256> &regridded) {
+    for (std::uint64_t layer = 0; layer < head_.layers; ++layer) {
+        if (regridded[layer]) set(entry::key(Kind::layer, layer), entry::encode(names.layers.at(layer)));
+    }
     for (; head_.layers < names.layers.size(); ++head_.layers)
         set(entry::key(Kind::layer, head_.layers), entry::encode(names.layers[head_.layers]));
     for (; head_.spaces < names.spaces.size(); ++head_.spaces) {
@@ -101,15 +105,18 @@ void TableWriter::write_names(const SavedNames &names) {
     }
 }
 
-void TableWriter::write_over_changed(std::span<const Key> keys) {
+void TableWriter::write_over_changed(const OverChanged &found) {
     std::vector<format::Bytes> old;
     const auto note = [&](format::ByteView key, format::ByteView) {
         old.emplace_back(key.begin(), key.end());
         return true;
     };
-    tables_.index.scan(entry::key(Kind::over_changed), note, [](bool) {});
+    for (const Kind kind : {Kind::over_changed, Kind::entity_over_changed})
+        tables_.index.scan(entry::key(kind), note, [](bool) {});
     for (const format::Bytes &key : old) tables_.index.erase(key);
-    for (const Key &key : keys) tables_.index.put(entry::key(Kind::over_changed, key), {}, head_.summary.frame);
+    for (const Key &key : found.chunks) tables_.index.put(entry::key(Kind::over_changed, key), {}, head_.summary.frame);
+    for (const auto &[id, origin] : found.entities)
+        set(entry::key(Kind::entity_over_changed, id), entry::key(Kind::over_changed, origin));
 }
 
 // ---- Chunks and records.
@@ -185,24 +192,24 @@ void TableWriter::write_record(const Changes::Record &record) {
 
 // ---- Entities: first by id, and then by place, so that each page is visited once.
 
-void TableWriter::write_entities(std::span<const Changes::Entity> entities) {
-    const auto sorted = sorted_by(entities, [](const Changes::Entity &entity) { return entity.id; });
+void TableWriter::write_entities(const Changes &changes) {
+    const auto sorted = sorted_by(std::span(changes.entities), [](const Changes::Entity &entity) { return entity.id; });
     placements_.reserve(sorted.size());
     for (std::size_t at = 0; at < sorted.size();) {
         const std::uint64_t bucket = entry::bucket_of(sorted[at]->id);
         entry::Homes homes = tables_.homes(bucket);
-        const format::Bytes before = entry::encode(homes);
+        bool has_changed = false;
         while (at < sorted.size() && entry::bucket_of(sorted[at]->id) == bucket) {
-            format::ByteView body;
-            std::optional<Key> origin;
+            Merged merged;
             for (const std::uint64_t id = sorted[at]->id; at < sorted.size() && sorted[at]->id == id; ++at) {
-                if (!sorted[at]->body.empty()) body = sorted[at]->body;
-                if (!origin) origin = sorted[at]->origin;
+                merged.last = sorted[at];
+                if (!merged.last->body.empty()) merged.body = merged.last->body;
+                if (merged.last->origin) merged.origin = merged.last->origin;
+                merged.renews_base = merged.renews_base || merged.last->renews_base;
             }
-            write_entity(*sorted[at - 1], body, origin, homes);
+            has_changed = write_entity(merged, changes, homes) || has_changed;
         }
-        if (const format::Bytes after = entry::encode(homes); after != before)
-            set(entry::key(Kind::homes, bucket), homes.empty() ? format::Bytes() : after);
+        if (has_changed) set(entry::key(Kind::homes, bucket), homes.empty() ? format::Bytes() : entry::encode(homes));
     }
 
     std::ranges::sort(placements_, [](const Placement &a, const Placement &b) {
@@ -217,15 +224,16 @@ void TableWriter::write_entities(std::span<const Changes::Entity> entities) {
     placements_ = {};
 }
 
-void TableWriter::write_entity(const Changes::Entity &entity, format::ByteView body, const std::optional<Key> &origin,
-                               entry::Homes &homes) {
+bool TableWriter::write_entity(const Merged &merged, const Changes &changes, entry::Homes &homes) {
+    const Changes::Entity &entity = *merged.last;
+    const format::ByteView body = merged.body;
     require(body.size() <= OWS_MAX_SAVED_BYTES, "An entity is too large to save.");
     auto home = std::ranges::lower_bound(homes, entity.id, {}, &EntityHome::id);
     const bool was_known = home != homes.end() && home->id == entity.id;
     const bool can_override = !entities::is_spawned(entity.id);
     const bool is_put = entity.action == Action::put;
     const bool stays_known = is_put || (entity.action == Action::tombstone && can_override);
-    if (!was_known) home = homes.insert(home, {entity.id, true, {}, can_override ? origin : std::nullopt});
+    if (!was_known) home = homes.insert(home, {entity.id, true});
 
     const EntityHome old = *home;
     const bool keeps_cell = is_put && !old.is_destroyed && old.cell == entity.cell;
@@ -234,16 +242,46 @@ void TableWriter::write_entity(const Changes::Entity &entity, format::ByteView b
     if (is_put && !body.empty()) tables_.put_body(entity.id, body);
 
     home->is_destroyed = !is_put;
-    home->destroyed_s = entity.written_s;
+    home->destroyed_s = is_put ? 0 : entity.written_s;
     if (entity.cell) home->cell = entity.cell;
     if (!body.empty()) home->body_bytes = static_cast<std::uint32_t>(body.size());
     if (is_put && entity.cell)
         place(*entity.cell, entity, true, std::int64_t{home->body_bytes} - (keeps_cell ? old.body_bytes : 0));
+    if (can_override && stays_known) write_base(merged, changes, *home);
+    if (old.has_base() && (!stays_known || merged.renews_base || merged.origin || home->is_data_only()))
+        tables_.index.erase(entry::key(Kind::entity_over_changed, entity.id));
+    const bool has_changed = was_known != stays_known || (stays_known && *home != old);
     if (!stays_known) homes.erase(home);
     if ((was_known && old.is_destroyed) != (stays_known && !is_put)) head_.summary.destroyed_stamp = stamp_;
     const int added = (stays_known ? 1 : 0) - (was_known ? 1 : 0);
     head_.summary.entities += static_cast<std::uint64_t>(added);
     if (can_override) head_.summary.overrides += static_cast<std::uint64_t>(added);
+    return has_changed;
+}
+
+// A move changes nothing here, so only an entity's first change reads the packs.
+void TableWriter::write_base(const Merged &merged, const Changes &changes, EntityHome &home) {
+    if (!home.is_destroyed && entities::is_data_only(merged.body)) {
+        home.origin = home.cell;
+        home.base = data_only_base;
+        return;
+    }
+    if (merged.origin) home.origin = merged.origin;
+    const bool becomes_whole = home.base == data_only_base && (home.is_destroyed || !merged.body.empty());
+    if (!home.origin || !(merged.renews_base || merged.origin || becomes_whole)) return;
+    home.base = changes.entity_base_of ? changes.entity_base_of(*home.origin, home.id) : merged.last->base;
+}
+
+void TableWriter::replace_bases(const EntityBases &bases) {
+    for (auto next = bases.begin(); next != bases.end();) {
+        const std::uint64_t bucket = entry::bucket_of(next->first);
+        entry::Homes homes = tables_.homes(bucket);
+        for (; next != bases.end() && entry::bucket_of(next->first) == bucket; ++next) {
+            const auto home = std::ranges::find(homes, next->first, &EntityHome::id);
+            if (home != homes.end() && home->origin && !home->is_data_only()) home->base = next->second;
+        }
+        if (!homes.empty()) set(entry::key(Kind::homes, bucket), entry::encode(homes));
+    }
 }
 
 void TableWriter::place(const Key &cell, const Changes::Entity &entity, bool stays, std::int64_t added_bytes) {

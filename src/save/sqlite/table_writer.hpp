@@ -30,17 +30,27 @@ private:
         std::int64_t written_s;
     };
 
-    void write_names(const SavedNames &names);
+    // What several changes to one entity come to.
+    struct Merged {
+        const Changes::Entity *last = nullptr;
+        format::ByteView body{};
+        std::optional<Key> origin{};
+        bool renews_base = false;
+    };
+
+    void write_names(const SavedNames &names, const std::bitset<256> &regridded);
     void write_chunks(const Changes &changes);
     void write_chunk(const Changes::Chunk &chunk, const Changes &changes);
     void write_bytes(const Blob &blob, const Changes::Chunk &chunk);
-    void write_entities(std::span<const Changes::Entity> entities);
-    void write_entity(const Changes::Entity &entity, format::ByteView body, const std::optional<Key> &origin,
-                      entry::Homes &homes);
+    void write_entities(const Changes &changes);
+    // False if the homes are as they were.
+    [[nodiscard]] bool write_entity(const Merged &merged, const Changes &changes, entry::Homes &homes);
+    void write_base(const Merged &merged, const Changes &changes, EntityHome &home);
+    void replace_bases(const EntityBases &bases);
     void place(const Key &cell, const Changes::Entity &entity, bool stays, std::int64_t added_bytes);
     void write_group(std::span<const Placement> placements);
     void write_record(const Changes::Record &record);
-    void write_over_changed(std::span<const Key> keys);
+    void write_over_changed(const OverChanged &found);
 
     [[nodiscard]] BrickShape shape_of(const Key &key) const;
     [[nodiscard]] SavedBrick &brick_of(const Key &cell);
