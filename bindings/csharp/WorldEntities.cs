@@ -92,6 +92,20 @@ namespace Owstream
             }
         }
 
+        /// <summary>Saves only an active entity's bytes. All else of it goes on following the packs.</summary>
+        public void PutData(ulong id, ReadOnlySpan<byte> data)
+        {
+            fixed (byte* bytes = &MemoryMarshal.GetReference(data))
+            {
+                var write = new ows_entity_write { kind = Ows.OWS_ENTITY_PUT_DATA };
+                write.entity.id = id;
+                write.entity.data = bytes;
+                write.entity.size = (uint)data.Length;
+                ows_error error;
+                Check.Ok(Ows.ows_entity_apply(world.Handle, &write, 1, &error), &error);
+            }
+        }
+
         /// <summary>Destroys an entity, loaded or not. An id that no entity has is no error.</summary>
         public void Erase(ulong id) => Erase(new ReadOnlySpan<ulong>(&id, 1));
 

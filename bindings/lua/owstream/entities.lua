@@ -92,6 +92,13 @@ function World:put_entities(layer, entities)
     apply(self, C.OWS_ENTITY_PUT, list, describe(self, list, self:find_layer(layer)))
 end
 
+-- Saves only the bytes of an active entity. All else of it goes on following the packs. Takes an entity or an id.
+function World:put_entity_data(entity, data)
+    local raw = ffi.new("ows_entity[1]")
+    raw[0].data, raw[0].size = native.data(data)
+    apply(self, C.OWS_ENTITY_PUT_DATA, { entity }, raw)
+end
+
 -- Destroys entities, loaded or not. Takes entities or ids.
 function World:erase_entities(entities) apply(self, C.OWS_ENTITY_DESTROY, as_list(entities)) end
 

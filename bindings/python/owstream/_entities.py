@@ -8,7 +8,7 @@ from ._catalog import CatalogMethods
 from ._entity import Entity, c_entities, from_c_entities, from_c_entity
 from ._errors import AbsentError, ArgumentError
 from ._ffi import ffi, lib
-from ._values import KeyLike, c_key, c_string, fill, new_struct, vector
+from ._values import BytesLike, KeyLike, c_bytes, c_key, c_string, fill, new_struct, vector
 
 _BATCH = 256
 
@@ -48,6 +48,12 @@ class Entities:
         structs, _kept = c_entities(entities, self._world._layer_number(layer))
         writes = ffi.new("ows_entity_write[]", [{"kind": lib.OWS_ENTITY_PUT, "entity": struct} for struct in structs])
         self._connection.call(lib.ows_entity_apply, writes, len(writes))
+
+    def put_data(self, id: int, data: BytesLike) -> None:
+        """Saves only the bytes of an active entity. Until it is moved or edited, all else follows the packs."""
+        kept = c_bytes(data)
+        write = {"kind": lib.OWS_ENTITY_PUT_DATA, "entity": {"id": c_ids([id])[0], "data": kept, "size": len(kept)}}
+        self._connection.call(lib.ows_entity_apply, ffi.new("ows_entity_write *", write), 1)
 
     def erase(self, ids: Iterable[int]) -> None:
         """Destroys entities, loaded or not. An id that no entity has is no error."""

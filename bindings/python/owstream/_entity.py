@@ -29,6 +29,7 @@ class Entity:
     distance: float = 0.0
     # Set by the library in a disappearance: a mount or a restore has changed it. If it remains, it appears again.
     replaced: bool = False
+    missing_assets: bool = False  # Set by the library: it names an asset that the world lacks.
 
 
 def from_c_entity(entity: Any) -> Entity:
@@ -47,6 +48,7 @@ def from_c_entity(entity: Any) -> Entity:
         bool(entity.flags & lib.OWS_ENTITY_OFF_MAP),
         entity.distance,
         bool(entity.flags & lib.OWS_ENTITY_REPLACED),
+        bool(entity.flags & lib.OWS_ENTITY_MISSING_ASSETS),
     )
 
 

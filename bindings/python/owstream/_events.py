@@ -38,6 +38,7 @@ class EventKind(OpenEnum):
     SWITCHED = lib.OWS_EVENT_SWITCHED
     ENTITIES_APPEAR = lib.OWS_EVENT_ENTITIES_APPEAR
     ENTITIES_DISAPPEAR = lib.OWS_EVENT_ENTITIES_DISAPPEAR
+    ENTITY_SAVED_OVER_CHANGED = lib.OWS_EVENT_ENTITY_SAVED_OVER_CHANGED
 
 
 _OF_ASSETS = {EventKind.ASSET_LOAD, EventKind.ASSET_CHANGE, EventKind.ASSET_EVICT}
@@ -61,7 +62,7 @@ class Event(NamedTuple):
     error: Error | None  # Why it failed.
     name: str = ""  # Of the asset that loads, changes or leaves.
     # For SAVED, the ticket, or 0 for the background commits. For LATE_WARNING, the observer's. For SAVE_DAMAGED, the
-    # entity's id, or 0. For MOUNTED, RESTORED and SWITCHED, the ticket.
+    # entity's id, or 0. For ENTITY_SAVED_OVER_CHANGED, its id. For MOUNTED, RESTORED and SWITCHED, the ticket.
     handle: int = 0
     entities: tuple[Entity, ...] = ()
     shift: Vector = (0.0, 0.0, 0.0)  # For ORIGIN_SHIFT: subtract it from every local position.
