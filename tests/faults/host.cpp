@@ -128,7 +128,8 @@ void Host::take(const ows_event &event) {
         break;
     default: break;
     }
-    if (event.status != OWS_OK) {
+    // Close cancels a restore that the failures have kept waiting.
+    if (event.status != OWS_OK && !(event.status == OWS_ERROR_CANCELLED && has_failed())) {
         ows_error error{event.status, {}};
         std::string(event.text).copy(error.message, sizeof(error.message) - 1);
         judge("an event", event.status, error);

@@ -29,10 +29,12 @@ constexpr std::array stories{
     Story{"pack", pack_a_file},
     Story{"slices", pack_slices},
     Story{"inspect", inspect},
+    Story{"trim", trim_a_save},
     Story{"plain", walk_plain_chunks},
     Story{"callbacks", play_called_back},
     Story{"polling", play_polled, false},
     Story{"threads", play_on_threads, false},
+    Story{"live", change_live},
 #ifdef OWS_HAS_HTTP
     Story{"url", stream_from_url},
 #endif

@@ -5,6 +5,7 @@ if host_machine.system() == 'linux' and not meson.is_cross_build()
     'edits.cpp',
     'host.cpp',
     'injector.cpp',
+    'live_story.cpp',
     'main.cpp',
     'plain_story.cpp',
     'play.cpp',

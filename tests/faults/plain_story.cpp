@@ -1,4 +1,4 @@
-// A world of plain chunks alone, which takes the short cuts that any other feature turns off.
+// A world of plain chunks alone, under a short budget.
 
 #include "faults/host.hpp"
 

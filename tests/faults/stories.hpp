@@ -20,14 +20,17 @@ constexpr double cell_side = 8;
 // Write the files that the stories start from, in the current folder.
 void write_fixtures();
 void write_first_save();
+void write_live_patch();
 
 std::uint64_t pack_a_file(const Plan &plan);
 std::uint64_t pack_slices(const Plan &plan);
 std::uint64_t inspect(const Plan &plan);
+std::uint64_t trim_a_save(const Plan &plan);
 std::uint64_t walk_plain_chunks(const Plan &plan);
 std::uint64_t play_called_back(const Plan &plan);
 std::uint64_t play_polled(const Plan &plan);
 std::uint64_t play_on_threads(const Plan &plan);
+std::uint64_t change_live(const Plan &plan);
 std::uint64_t stream_from_url(const Plan &plan);
 
 // What is saved, as text by name.

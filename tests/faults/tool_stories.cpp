@@ -2,6 +2,8 @@
 
 #include "faults/stories.hpp"
 
+#include <owstream/saves.h>
+
 #include <array>
 #include <filesystem>
 #include <fstream>
@@ -235,6 +237,7 @@ void write_fixtures() {
     write_world("new slices", 1, 2);
     write_plain_row();
     write_first_save();
+    write_live_patch();
 }
 
 State read_state(const char *path) {
@@ -261,6 +264,33 @@ std::uint64_t inspect(const Plan &plan) {
     if (files_at("played.save") != source) complain("the snapshot was changed");
     found = read_state("slot.save");
     if (found != played && (whole || found != older)) complain("the slot holds neither save");
+    return calls;
+}
+
+// Rolls a played save back to an older one, and compacts it.
+std::uint64_t trim_a_save(const Plan &plan) {
+    static const State played = read_state("played.save");
+    const auto run = [](std::uint32_t kind) {
+        auto task = sized<ows_save_task>();
+        task.kind = kind;
+        task.save = "slot.save";
+        task.backup = kind == OWS_SAVE_TASK_RESTORE ? "first.save" : nullptr;
+        auto report = sized<ows_save_report>();
+        return OWS_DOES(ows_save_run, &task, &report);
+    };
+    const auto reset = [] {
+        for (const char *file : {"slot.save", "slot.save-wal", "slot.save-journal"}) std::filesystem::remove(file);
+        std::filesystem::copy("played.save", "slot.save");
+    };
+    static const State rolled_back = (reset(), run(OWS_SAVE_TASK_RESTORE), read_state("slot.save"));
+    if (rolled_back == played) complain("the rollback changes nothing");
+    reset();
+    arm(plan);
+    const bool is_done = run(OWS_SAVE_TASK_RESTORE);
+    run(OWS_SAVE_TASK_COMPACT);
+    const std::uint64_t calls = disarm();
+    const State found = read_state("slot.save");
+    if (found != rolled_back && (is_done || found != played)) complain("a task has changed a part of the save");
     return calls;
 }
 

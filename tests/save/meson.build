@@ -11,6 +11,7 @@ saves_tests = executable(
   '../features/entities/entity_data_test.cpp',
   '../features/entities/entity_model_test.cpp',
   '../features/entities/entity_patches_test.cpp',
+  '../features/live/live_threads_test.cpp',
   'beside_test.cpp',
   'budget_test.cpp',
   'crash_test.cpp',
