@@ -94,6 +94,8 @@ struct alignas(64) BrickState {
     [[nodiscard]] Mask admitted() const noexcept {
         return loaded - loading - unprepared - (rare().costly - rare().charged) - rare().pools.unpaid();
     }
+    // Those that need no read: the library has their newest bytes, or the host has.
+    [[nodiscard]] Mask in_hand() const noexcept { return loaded | (resident - rare().outdated); }
     [[nodiscard]] Mask usable() const noexcept { return resident - rare().unusable; }
     [[nodiscard]] Mask to_evict() const noexcept { return leaving - rare().held; }
     // Those that take memory.

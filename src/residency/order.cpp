@@ -9,10 +9,10 @@ Mask Order::cells_to_start(BrickId id, Device device) const noexcept {
     const RareState &rare = state.rare();
     const Mask cells = state.to_start - state.promised;
     switch (device) {
-    case Device::memory: return cells & state.loaded;
-    case Device::packs: return cells - state.loaded - rare.sourced - rare.saved;
-    case Device::save: return (cells & rare.saved) - state.loaded - rare.sourced;
-    default: return (cells & rare.sourced) - state.loaded;
+    case Device::memory: return cells & state.in_hand();
+    case Device::packs: return cells - state.in_hand() - rare.sourced - rare.saved;
+    case Device::save: return (cells & rare.saved) - state.in_hand() - rare.sourced;
+    default: return (cells & rare.sourced) - state.in_hand();
     }
 }
 

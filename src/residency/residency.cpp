@@ -167,9 +167,10 @@ void Residency::settle(BrickId id) {
     const Mask owed = state.owed(brick);
     const bool could_start = state.to_start.any();
     const bool could_deliver = state.to_deliver.any();
+    // A cost that was refused is paid in its chunk's turn, with no read.
+    const Mask in_debt = (rare.pools.unpaid() & brick.due() & state.resident) - rare.outdated - state.leaving;
     state.to_start = ((state.missing() & (owed | (brick.foreseen - state.resident))) |
-                      ((state.loaded - state.loading - admitted) &
-                       (owed | ((rare.pools.unpaid() & brick.wanted) - state.leaving)))) -
+                      ((state.loaded - state.loading - admitted) & owed) | in_debt) -
                      rare.oversized;
     state.to_deliver =
         (owed - rare.withheld) & ((admitted - (rare.gated - rare.opened)) | (rare.failed - rare.failure_told));
@@ -256,8 +257,9 @@ Weight Residency::weight_to_start(BrickId id, const Mask &cells) const noexcept 
         bytes += size;
         ++count;
     };
-    (cells - state.loaded - rare.sourced).for_each([&](std::uint32_t slot) { add((*state.cells)[slot].size); });
-    ((cells - state.loaded) & rare.sourced).for_each([&](std::uint32_t slot) { add(bytes_to_load(id, slot)); });
+    const Mask to_read = cells - state.in_hand();
+    (to_read - rare.sourced).for_each([&](std::uint32_t slot) { add((*state.cells)[slot].size); });
+    (to_read & rare.sourced).for_each([&](std::uint32_t slot) { add(bytes_to_load(id, slot)); });
     return weigh(id, bytes, count) + costs_of(id, (cells & rare.costly & bricks_[id].due()) - rare.charged) +
            rare.pools.owed(cells & bricks_[id].due());
 }

@@ -116,7 +116,7 @@ void kept(Residency &residency, ChunkId id) {
 
 Mask start(Residency &residency, BrickId id, const Mask &cells) {
     BrickState &state = residency.edit(id);
-    const Mask missing = cells - state.loaded;
+    const Mask missing = cells - state.in_hand();
     Cells &table = *state.cells;
     (missing & state.rare().sourced).for_each([&](std::uint32_t slot) {
         table[slot].size = residency.bytes_to_load(id, slot);
@@ -130,7 +130,7 @@ Mask start(Residency &residency, BrickId id, const Mask &cells) {
     residency.set_charged(id, cells & state.rare().costly & residency.bricks()[id].due(), true);
     if (state.rare_state != nullptr)
         state.rare_state->pools.pay(cells & residency.bricks()[id].due(), residency.budget());
-    const Mask started = missing | (cells & state.unprepared);
+    const Mask started = missing | (cells & state.unprepared & state.owed(residency.bricks()[id]));
     residency.set_loading(id, started, true);
     state.jobless |= started;
     residency.settle(id);
