@@ -52,6 +52,7 @@ struct RareState {
     // A gate keeps a chunk from being delivered. Once its keeper has examined it, it may open it.
     Mask gated, examined, opened;
     Mask unusable;  // Resident, and behind a second gate: it does not count as there yet.
+    Mask uploading; // Those of them that wait only for the host, and not for room in a pool.
     Mask withheld;  // What the host has, or knows to be absent, stays so for now, whatever the newest is.
     Mask prolonged; // Its hysteresis does not end, though a short budget may still take it.
 

@@ -72,9 +72,16 @@ void Residency::set_charged(BrickId id, const Mask &cells, bool is_charged) {
 }
 
 void Residency::set_usable(ChunkId id, bool is_usable) {
-    Mask &unusable = edit_rare(brick_of(id)).unusable;
-    unusable_count_ += (is_usable ? 0 : 1) - (unusable.has(slot_of(id)) ? std::uint64_t{1} : 0);
-    unusable.set(slot_of(id), !is_usable);
+    RareState &rare = edit_rare(brick_of(id));
+    rare.unusable.set(slot_of(id), !is_usable);
+    count_uploads(rare);
+}
+
+void Residency::count_uploads(RareState &rare) noexcept {
+    const Mask uploading = rare.unusable - rare.pools.unpaid();
+    if (uploading == rare.uploading) return;
+    upload_count_ = upload_count_ + uploading.count() - rare.uploading.count();
+    rare.uploading = uploading;
 }
 
 void Residency::drop(BrickId id, const Mask &cells) {
@@ -137,6 +144,7 @@ void Residency::settle_rare(BrickId id, const Brick &brick, BrickState &state) {
     const Mask in_play = state.resident | (brick.due() & (state.loading | state.loaded));
     set_charged(id, rare.charged - in_play, false);
     if (const Mask spare = rare.pools.holding() - in_play; spare.any()) rare.pools.release(spare, budget_);
+    count_uploads(rare);
     with_outdated_.set(id, rare.outdated.any());
     with_oversized_.set(id, rare.oversized.any());
     with_locks_.set(id, rare.locked.any());

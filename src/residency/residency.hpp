@@ -84,9 +84,9 @@ public:
     [[nodiscard]] bool take_promotions() noexcept { return std::exchange(has_promotions_, false); }
 
     [[nodiscard]] std::uint64_t loading_count() const noexcept { return loading_count_; }
-    [[nodiscard]] std::uint64_t unusable_count() const noexcept { return unusable_count_; }
+    [[nodiscard]] std::uint64_t upload_count() const noexcept { return upload_count_; }
     // True if a load or an upload is under way, which may open a gate.
-    [[nodiscard]] bool is_busy() const noexcept { return loading_count_ + unusable_count_ > 0; }
+    [[nodiscard]] bool is_busy() const noexcept { return loading_count_ + upload_count_ > 0; }
     [[nodiscard]] std::uint64_t sources_in_flight() const noexcept { return sources_in_flight_; }
     [[nodiscard]] std::uint64_t host_bytes() const noexcept { return host_bytes_; }
     [[nodiscard]] std::size_t bytes() const noexcept;
@@ -111,6 +111,7 @@ private:
     BrickState &add(BrickId id);
     void settle_hysteresis(BrickId id, const interest::Brick &brick, BrickState &state);
     void settle_rare(BrickId id, const interest::Brick &brick, BrickState &state);
+    void count_uploads(RareState &rare) noexcept;
     [[nodiscard]] Weight weigh(BrickId id, std::uint64_t bytes, std::uint32_t count) const noexcept;
     [[nodiscard]] Weight costs_of(BrickId id, const Mask &cells) const noexcept;
 
@@ -134,7 +135,7 @@ private:
     LruList cache_, with_outdated_, with_oversized_, with_locks_;
     bool has_promotions_ = false;
     std::uint64_t loading_count_ = 0, sources_in_flight_ = 0, host_bytes_ = 0;
-    std::uint64_t unusable_count_ = 0;
+    std::uint64_t upload_count_ = 0;
     std::size_t pool_table_bytes_ = 0;
     mutable Visits visits_;
 };
