@@ -230,6 +230,11 @@ void set_cost(Residency &residency, ChunkId id, std::uint32_t bytes, bool drops)
 }
 
 bool set_pool_cost(Residency &residency, ChunkId id, std::size_t pool, std::uint32_t bytes) {
+    // A host asks again in every frame, which must not void the scheduler's verdict.
+    const PoolCosts &known = residency[brick_of(id)].rare().pools;
+    const std::int64_t owed = known.owed(Mask::of(slot_of(id))).pool_bytes[pool];
+    if (known.cost(pool, slot_of(id)) == bytes && owed > 0 && owed > residency.budget().left().pool_bytes[pool])
+        return false;
     bool fits = false;
     residency.edit_pools(brick_of(id),
                          [&](PoolCosts &pools) { fits = pools.declare(slot_of(id), pool, bytes, residency.budget()); });
