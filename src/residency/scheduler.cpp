@@ -135,7 +135,7 @@ void Scheduler::serve_ranked(Device device) {
     if (batch.cells.count() > 1) {
         goes_singly_ = true;
     } else if (const PoolSet pools = room_.short_pools(lack); pools != 0 && conditions_.may_give_up) {
-        close_pools(batch, pools);
+        close_pools(batch, weight, pools);
     } else {
         stall(batch);
     }
@@ -204,8 +204,9 @@ void Scheduler::stall(const Batch &batch) {
     is_over_ = true;
 }
 
-// The rest of the pass goes on without these pools.
-void Scheduler::close_pools(const Batch &batch, PoolSet pools) {
+// The rest of the pass goes on without these pools. In the others the batch keeps its room, which it may have made.
+void Scheduler::close_pools(const Batch &batch, const Weight &weight, PoolSet pools) {
+    promised_ += weight - weight.without_pools();
     waits_for_room_ = waits_for_room_ || batch.urgency <= last_of_windows;
     closed_pools_ |= pools;
     closed_at_ = std::min(closed_at_, batch.urgency);

@@ -78,7 +78,7 @@ private:
     [[nodiscard]] Outlook find_room(const Batch &batch, const Weight &lack);
     void admit(const Batch &batch, Device device, const Weight &weight);
     void stall(const Batch &batch);
-    void close_pools(const Batch &batch, PoolSet pools);
+    void close_pools(const Batch &batch, const Weight &weight, PoolSet pools);
     [[nodiscard]] Mask shut_out(BrickId id) const noexcept;
     [[nodiscard]] bool has_oversized(bool demanded) const noexcept;
 
