@@ -160,8 +160,8 @@ Scheduler::Outlook Scheduler::find_room(const Batch &batch, const Weight &lack) 
     // A cell that is about to be required takes the room of optional ones, as it would a moment later.
     if ((batch.cells & residency_.bricks()[batch.brick].wanted).none())
         return room_.make(lack, last_of_measure(batch.urgency));
-    // The layer's requests in flight may yet hand back some of what they have reserved.
-    if (residency_.layer_of(batch.brick).sources_in_flight > 0) return Outlook::none;
+    // The layer's requests in flight may yet hand back some of what they have reserved, though not in a pool.
+    if (residency_.layer_of(batch.brick).sources_in_flight > 0 && room_.short_pools(lack) == 0) return Outlook::none;
     const Outlook outlook = room_.make(lack, batch.urgency);
     // The write that was refused may be a lock's own, which stays until there is room. So required chunks go first.
     const bool spares_locks = budget_.demand() > 0 && !is_required;
