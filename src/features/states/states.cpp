@@ -98,6 +98,7 @@ bool States::has_more_to_load() {
         const BrickId id = chunks_.bricks().find(brick.first);
         const residency::BrickState &state = chunks_.state(id);
         brick.second &= id != no_id ? chunks_.bricks()[id].wanted : Mask{};
+        if (brick.second.none()) return true;
         return (brick.second - state.usable() - state.absent() - state.rare().corrupt -
                 chunks_.scheduler().cannot_fit(id))
             .none();
