@@ -29,6 +29,7 @@ void Shows::add_proxy(const Proxies::Link &link) {
 void Shows::hide_layer(std::uint8_t layer, bool is_hidden) {
     enable(layer);
     curtains_.draw_over_layer(layer, is_hidden);
+    is_switching_ = true;
 }
 
 std::optional<Key> Shows::coarser_of(const Key &key) const noexcept {
@@ -93,7 +94,8 @@ void Shows::take_absences() {
 bool Shows::has_event() {
     take_absences();
     curtains_.take_changes(fresh_);
-    const bool is_swap = !fresh_.empty() && !fresh_.front().shows && fresh_.back().shows;
+    const bool is_swap =
+        std::exchange(is_switching_, false) || (!fresh_.empty() && !fresh_.front().shows && fresh_.back().shows);
     for (const Curtains::Change &change : fresh_)
         origins_.has_rows(change.key) ? on_cell_(change.key, is_swap) : swaps_.push_back(change);
     fresh_.clear();

@@ -64,6 +64,7 @@ private:
     Proxies proxies_{chunks_, curtains_};
     std::vector<Curtains::Change> fresh_, swaps_;
     std::size_t next_ = 0;
+    bool is_switching_ = false;         // The next changes have those of a layer's state.
     FlatMap<Key, bool, KeyHash> drawn_; // Between their show and their hide.
 };
 
