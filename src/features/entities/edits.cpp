@@ -170,7 +170,7 @@ void Entities::move_checked(const double *positions) {
         if (position == record.position) continue;
         const bool is_prompt = !unsaved_.is_seldom(record);
         if (is_prompt) journal_.note_change();
-        if (well_inside(position, record.cell, cell_size_of(record.cell))) {
+        if (record.cell.lod == 0 && well_inside(position, record.cell, cell_size_of(record.cell))) {
             record.position = position;
         } else {
             // So that bytes which it takes along count as unsaved.

@@ -26,6 +26,8 @@ CellBox Entities::map_of(const Key &grid) const {
 }
 
 Key Entities::cell_at(Key grid, const Vec3 &position, bool &on_map) const {
+    // A coarse cell may reach past the map's edge.
+    const std::uint8_t lod = std::exchange(grid.lod, 0);
     const CellBox map = map_of(grid);
     std::array<std::int32_t, 3> cell{};
     on_map = true;
@@ -35,9 +37,9 @@ Key Entities::cell_at(Key grid, const Vec3 &position, bool &on_map) const {
         const double nearest =
             std::clamp(exact, static_cast<double>(map.min[axis]), static_cast<double>(map.max[axis]));
         on_map = on_map && nearest == exact;
-        cell[axis] = static_cast<std::int32_t>(nearest);
+        cell[axis] = static_cast<std::int32_t>(nearest) >> lod;
     }
-    return {cell[0], cell[1], cell[2], grid.space, grid.layer, grid.lod};
+    return {cell[0], cell[1], cell[2], grid.space, grid.layer, lod};
 }
 
 } // namespace ows::entities

@@ -15,7 +15,7 @@ ows_entity Entities::to_host(const Record &record) const noexcept {
     entity.data = record.data;
     entity.size = record.size;
     entity.distance = record.distance;
-    bool on_map = well_inside(record.position, record.cell, cell_size_of(record.cell));
+    bool on_map = record.cell.lod == 0 && well_inside(record.position, record.cell, cell_size_of(record.cell));
     if (!on_map) static_cast<void>(cell_at(record.cell, record.position, on_map));
     entity.flags = (record.destroyed ? uint32_t{OWS_ENTITY_DESTROYED} : 0U) |
                    (on_map ? 0U : uint32_t{OWS_ENTITY_OFF_MAP}) |
