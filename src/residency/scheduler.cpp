@@ -42,7 +42,12 @@ bool Scheduler::step() {
 
 // Comes back within the limits, and frees what is kept for writes, or as much of that as is of any use.
 Scheduler::Outlook Scheduler::shed() {
-    const auto lack_for = [this](std::uint64_t kept_free) { return Weight::of(kept_free) - budget_.left(); };
+    const auto lack_for = [this](std::uint64_t kept_free) {
+        Weight lack = Weight::of(kept_free) - budget_.left();
+        for (std::size_t pool = 0; pool < most_pools; ++pool)
+            lack.pool_bytes[pool] *= (closed_pools_ >> pool & 1U) != 0 ? 0 : 1;
+        return lack;
+    };
     Weight lack = lack_for(budget_.kept_free());
     if (!lack.is_positive()) return Outlook::coming;
     const Outlook outlook = room_.make(lack, conditions_.may_give_up ? last_of_windows : least_urgent);
@@ -57,8 +62,18 @@ Scheduler::Outlook Scheduler::shed() {
     }
     const Outlook of_windows = room_.make(lack, 0);
     const Outlook of_all = of_windows == Outlook::none ? room_.make_from_locks(lack, 0) : of_windows;
-    if (of_all == Outlook::none) excess_ = std::max(excess_, lack_for(0).worst());
-    return of_all;
+    if (of_all != Outlook::none) return of_all;
+    const PoolSet pools = room_.short_pools(lack);
+    if (pools == 0) {
+        excess_ = std::max(excess_, lack_for(0).worst());
+        return Outlook::none;
+    }
+    // The first of these pools stays over its limit, so what was given up for it must not come back.
+    const auto pool = static_cast<std::size_t>(std::countr_zero(pools));
+    excess_ = std::max(excess_, static_cast<std::uint64_t>(lack.pool_bytes[pool]));
+    closed_pools_ |= static_cast<PoolSet>(1U << pool);
+    closed_at_ = 0;
+    return Outlook::ask_again;
 }
 
 std::optional<Device> Scheduler::choose_device() {
