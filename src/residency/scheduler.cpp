@@ -37,7 +37,8 @@ bool Scheduler::step() {
         return true;
     }
     is_over_ = true;
-    return has_oversized(true) && !residency_.is_busy() && room_.give_up_outdated(false, true);
+    const bool blocks_gates = has_oversized(true) || (closed_pools_ != 0 && !has_promised_);
+    return blocks_gates && !residency_.is_busy() && room_.give_up_outdated(false, true);
 }
 
 // Comes back within the limits, and frees what is kept for writes, or as much of that as is of any use.
