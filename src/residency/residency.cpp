@@ -269,7 +269,7 @@ Weight Residency::weight_to_start(BrickId id, const Mask &cells) const noexcept 
     (to_read - rare.sourced).for_each([&](std::uint32_t slot) { add((*state.cells)[slot].size); });
     (to_read & rare.sourced).for_each([&](std::uint32_t slot) { add(bytes_to_load(id, slot)); });
     return weigh(id, bytes, count) + costs_of(id, (cells & rare.costly & bricks_[id].due()) - rare.charged) +
-           rare.pools.owed(cells & bricks_[id].due());
+           rare.pools.owed(cells & (bricks_[id].due() | state.resident));
 }
 
 std::size_t Residency::bytes() const noexcept {

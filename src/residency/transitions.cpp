@@ -129,7 +129,7 @@ Mask start(Residency &residency, BrickId id, const Mask &cells) {
     residency.budget().take(bytes);
     residency.set_charged(id, cells & state.rare().costly & residency.bricks()[id].due(), true);
     if (state.rare_state != nullptr)
-        state.rare_state->pools.pay(cells & residency.bricks()[id].due(), residency.budget());
+        state.rare_state->pools.pay(cells & (residency.bricks()[id].due() | state.resident), residency.budget());
     const Mask started = missing | (cells & state.unprepared & state.owed(residency.bricks()[id]));
     residency.set_loading(id, started, true);
     state.jobless |= started;
