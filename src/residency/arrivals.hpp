@@ -39,6 +39,8 @@ public:
     void end_round();
 
     [[nodiscard]] bool has_event();
+    // What the last evict has given back to the pools.
+    [[nodiscard]] const Weight &last_freed() const noexcept { return last_freed_; }
     // While the windows are half merged, a chunk that seems unwanted may not be.
     void pause_evicts(bool is_paused) noexcept { evicts_are_paused_ = is_paused; }
     [[nodiscard]] std::size_t bytes() const noexcept { return waiting_.bytes() + leaving_.bytes() + ranks_.bytes(); }
@@ -72,6 +74,7 @@ private:
     }
 
     [[nodiscard]] Event evict(std::uint32_t slot) {
+        last_freed_ = {};
         state_->resident.remove(slot);
         state_->leaving.remove(slot);
         state_->expired.remove(slot);
@@ -81,7 +84,10 @@ private:
             for (Mask *mask : {&rare->outdated, &rare->displaced, &rare->given_up, &rare->withheld, &rare->prolonged})
                 mask->remove(slot);
             if (rare->unusable.has(slot)) residency_.set_usable(chunk_id(brick_, slot), true);
-            if (rare->pools.holding().has(slot)) rare->pools.release(Mask::of(slot), residency_.budget());
+            if (rare->pools.holding().has(slot)) {
+                last_freed_ = rare->pools.held(Mask::of(slot));
+                rare->pools.release(Mask::of(slot), residency_.budget());
+            }
             if (rare->charged.has(slot)) residency_.set_charged(brick_, Mask::of(slot), false);
             if (drops) residency_.drop(brick_, Mask::of(slot));
         }
@@ -95,6 +101,7 @@ private:
     Ring<BrickId> leaving_; // May be stale, or doubled.
     RankCache ranks_{16};
     bool evicts_are_paused_ = false;
+    Weight last_freed_;
     // Of the turn.
     BrickId brick_ = no_id;
     BrickState *state_ = nullptr;

@@ -35,6 +35,14 @@ void Chunks::set_parting(ChunkId id) {
     if (const ChunkId before = std::exchange(parting_, id); before != no_id) bricks_.release(brick_of(before));
 }
 
+bool Chunks::set_pool_cost(ChunkId id, std::size_t pool, std::uint32_t bytes) {
+    // The host has the parting chunk until its evict, though the pool has its room back.
+    const std::int64_t parting = parting_ != no_id ? arrivals_.last_freed().pool_bytes[pool] : 0;
+    const std::int64_t more = bytes - state(brick_of(id)).rare().pools.held(Mask::of(slot_of(id))).pool_bytes[pool];
+    if (parting > 0 && more >= 0 && parting + more > residency_.budget().left().pool_bytes[pool]) return false;
+    return residency::set_pool_cost(residency_, id, pool, bytes);
+}
+
 void Chunks::invalidate(BrickId id, const Mask &cells) {
     slots_.outdate(id, cells);
     residency::invalidate(residency_, id, cells);

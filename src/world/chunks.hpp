@@ -90,9 +90,7 @@ public:
     // ---- Memory.
     void set_cost(ChunkId id, std::uint32_t bytes, bool drops_bytes);
     // False if it does not fit.
-    bool set_pool_cost(ChunkId id, std::size_t pool, std::uint32_t bytes) {
-        return residency::set_pool_cost(residency_, id, pool, bytes);
-    }
+    bool set_pool_cost(ChunkId id, std::size_t pool, std::uint32_t bytes);
     void set_resident_size(ChunkId id, std::uint32_t size) { residency::set_resident_size(residency_, id, size); }
     // Drops cached chunks until a write of this weight fits. False if it still does not.
     bool make_room_for_write(const residency::Weight &weight);
