@@ -58,6 +58,12 @@ save::SavedBrick ChangedCells::directory(const Key &brick_key) const {
 }
 
 void ChangedCells::for_each(const Key &min, const Key &max, const std::optional<Key> &after, const Visit &visit) {
+    // An entity whose position is saved seldom moves with no new revision.
+    if (!after && origins_.rows() != nullptr) {
+        std::vector<Key> keys;
+        origins_.rows()->list_cells(keys);
+        if (decltype(unsaved_rows_)(keys.begin(), keys.end()) != unsaved_rows_) listed_as_of_.reset();
+    }
     list_bricks();
     const Order start = after ? place_of(*after) : Order{};
     for (auto brick = std::ranges::lower_bound(bricks_, start.brick(), {}, &std::pair<Order, Key>::first);
