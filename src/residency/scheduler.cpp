@@ -145,7 +145,9 @@ void Scheduler::serve_ranked(Device device) {
         return;
     const Weight weight = residency_.weight_to_start(batch.brick, batch.cells);
     const Weight lack = budget_.lack_for_load(weight, promised_);
-    const Outlook outlook = find_room(batch, lack);
+    // One of the cells may close a pool and so shut out the others, which would leave their room to be taken again.
+    const bool splits = batch.cells.count() > 1 && room_.short_pools(lack) != 0;
+    const Outlook outlook = splits ? Outlook::none : find_room(batch, lack);
     if (outlook == Outlook::coming) admit(batch, device, weight);
     if (outlook != Outlook::none) return;
     if (batch.cells.count() > 1) {
