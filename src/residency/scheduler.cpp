@@ -30,6 +30,8 @@ bool Scheduler::step() {
     if (!has_shed_) {
         if (shed() == Outlook::ask_again) return true;
         has_shed_ = true;
+        // A chunk that started now could save the assets that are leaving a pool, and so undo its cut.
+        has_promised_ = ((Weight{} - budget_.left()).pools() & ~closed_pools_) != 0;
     }
     const std::optional<Device> device = is_over_ ? std::nullopt : choose_device();
     if (device) {
@@ -103,7 +105,7 @@ std::int64_t Scheduler::transfer_of(const Batch &batch, Device device) const noe
 // While there is room for all, and a brick takes the device no time to speak of, the order within it is of no account.
 bool Scheduler::serve_whole(Device device) {
     const Allowance &allowance = conditions_.devices[static_cast<std::size_t>(device)];
-    if (is_tight_ || allowance.whole_batch == 0) return false;
+    if (is_tight_ || closed_pools_ != 0 || allowance.whole_batch == 0) return false;
     const Batch batch = order_.first_brick(device);
     if (transfer_of(batch, device) > allowance.whole_batch) return false;
     const Weight weight = residency_.weight_to_start(batch.brick, batch.cells);
