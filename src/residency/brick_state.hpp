@@ -44,7 +44,7 @@ struct RareState {
     Mask outdated; // Resident, and the host's bytes are not the newest.
     Mask failed, corrupt, failure_told;
     Mask given_up;  // Its hysteresis was cut short. Being wanted again saves it.
-    Mask displaced; // It makes room for a more urgent chunk. Nothing saves it.
+    Mask displaced; // It makes room for a more urgent chunk. Only a firm demand saves it.
     Mask oversized; // It is larger than the budget.
 
     // A hold keeps a chunk from leaving. Of the held, some are locked, and some are frozen as the host has them.

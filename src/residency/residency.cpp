@@ -141,6 +141,8 @@ void Residency::set_hysteresis_enabled(bool is_enabled) {
 void Residency::settle_rare(BrickId id, const Brick &brick, BrickState &state) {
     RareState &rare = *state.rare_state;
     rare.given_up &= state.resident - brick.due();
+    // What was only wished for when it was displaced is saved by a firm demand, since that has users.
+    rare.displaced -= brick.firm() - rare.outdated;
     const Mask in_play = state.resident | (brick.due() & (state.loading | state.loaded));
     set_charged(id, rare.charged - in_play, false);
     if (const Mask spare = rare.pools.holding() - in_play; spare.any()) rare.pools.release(spare, budget_);

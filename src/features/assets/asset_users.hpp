@@ -50,11 +50,8 @@ public:
     [[nodiscard]] bool is_resident(std::uint32_t asset) const noexcept {
         return state_of(asset).resident.has(asset % brick_cells);
     }
-    // Uploaded, and not on its way out.
     [[nodiscard]] bool is_usable(std::uint32_t asset) const noexcept {
-        const residency::RareState &rare = state_of(asset).rare();
-        return is_resident(asset) && !rare.unusable.has(asset % brick_cells) &&
-               !rare.displaced.has(asset % brick_cells);
+        return is_resident(asset) && !state_of(asset).rare().unusable.has(asset % brick_cells);
     }
 
     // The chunks that wait for an asset to arrive. They may be stale.
