@@ -115,6 +115,12 @@ void States::jump(const ByLayer &states) {
     tickets_.clear();
 }
 
+// With the observers gone, there is nothing to wait for.
+void States::wind_down() {
+    unmerged_.clear();
+    awaited_.emplace();
+}
+
 void States::begin_update(double /*played_s*/) {
     if (!tickets_.empty() && !has_more_to_load()) jump(ByLayer(asked_));
 }

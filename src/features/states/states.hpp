@@ -50,6 +50,7 @@ public:
     void jump(const ByLayer &states);
 
     void begin_update(double played_s) override;
+    void wind_down() override;
     [[nodiscard]] bool holds_up_waits() const noexcept override;
 
 private:
