@@ -66,8 +66,10 @@ Batch Order::first_batch(Device device) {
     BrickHeap &line = lines_[static_cast<std::size_t>(device)];
     line.set({batch.urgency, batch.brick});
     bool is_first = line.top().id == batch.brick;
+    // A tie goes back to the choice of device, so that it falls the same way in every step.
     if (batch.urgency > whole.urgency)
-        for_each_line([&](Device, Urgency bound) { is_first = is_first && bound >= batch.urgency; });
+        for_each_line(
+            [&](Device other, Urgency bound) { is_first = is_first && (other == device || bound > batch.urgency); });
     if (!is_first) batch.cells = {};
     return batch;
 }
