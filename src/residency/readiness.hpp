@@ -17,9 +17,8 @@ struct Readiness {
 class ReadinessCheck {
 public:
     struct Options {
-        ChunkId delivering = no_id;    // A chunk whose callback has not returned.
-        bool lacks_index_room = false; // No further brick can be located.
-        bool is_state_only = false;    // Counting may stop once it is pending.
+        ChunkId delivering = no_id; // A chunk whose callback has not returned.
+        bool is_state_only = false; // Counting may stop once it is pending.
     };
 
     ReadinessCheck(const Residency &residency, const Scheduler &scheduler, const Options &options) noexcept
@@ -59,8 +58,7 @@ public:
             result_.failure = chunk_id(id, (missing & rare.failed).first());
         corrupt_ += (missing & rare.corrupt & rare.failure_told).count();
         if (!is_merged || id == no_id) return;
-        const Mask unlocated = options_.lacks_index_room ? Mask::all() - state.located : Mask{};
-        without_room_ += (missing & (scheduler_.cannot_fit(id) | unlocated)).count();
+        without_room_ += (missing & scheduler_.cannot_fit(id)).count();
     }
 
     [[nodiscard]] Readiness result() const noexcept {

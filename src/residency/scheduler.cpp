@@ -284,6 +284,9 @@ Mask Scheduler::cannot_fit(BrickId id) const noexcept {
     const RareState &rare = state.rare();
     const bool is_current = is_over_ && visits_then_ == residency_.visits().bricks && budget_then_ == budget_;
     Mask cells = largest_load_ == budget_.largest_load() ? rare.oversized : Mask{};
+    if (const Urgency at = conditions_.index_stalled_at; at <= last_of_windows)
+        cells |=
+            Mask::all() - state.located - (need_of(at) == Need::required ? Mask{} : residency_.bricks()[id].required);
     if (is_current && stalled_at_ != least_urgent) cells |= state.to_start;
     const Mask at_gate = rare.examined - rare.opened;
     const Mask of_pools = is_current && closed_pools_ != 0 && !has_promised_ ? shut_out(id) : Mask{};

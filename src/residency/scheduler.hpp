@@ -44,6 +44,7 @@ public:
         std::span<Allowance> devices;
         bool may_read_ahead = true;
         bool may_give_up = true; // False while memory is being freed that the budget does not know to be coming.
+        Urgency index_stalled_at = least_urgent; // The first brick that there is no room to locate.
     };
     // A pass is `begin`, `step` until that gives false or time is short, and `end`. After each step the discards and
     // the starts are to be carried out.

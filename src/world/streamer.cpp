@@ -123,15 +123,15 @@ bool Streamer::has_room_for_index(Urgency urgency) {
         residency_.settle(id);
         break;
     }
-    lacks_index_room_ = tables() >= budget_.total_limit() / 2;
-    return !lacks_index_room_;
+    return tables() < budget_.total_limit() / 2;
 }
 
 bool Streamer::locate_next() {
     if (locator_.resume_next()) return true;
-    lacks_index_room_ = false;
     const residency::BrickHeap::Entry first = locating_.first();
-    if (first.id == no_id || !has_room_for_index(first.key)) return false;
+    const bool is_stalled = first.id != no_id && !has_room_for_index(first.key);
+    index_stalled_at_ = is_stalled ? first.key : least_urgent;
+    if (first.id == no_id || is_stalled) return false;
     locator_.locate(first);
     return true;
 }
@@ -160,7 +160,7 @@ bool Streamer::schedule(exec::TimeSlice &slice, bool is_caught_up) {
     };
 
     const std::uint64_t visits = residency_.visits().bricks;
-    scheduler_.begin({devices_.allowances(), !locating_.holds_up_windows(), is_caught_up});
+    scheduler_.begin({devices_.allowances(), !locating_.holds_up_windows(), is_caught_up, index_stalled_at_});
     while (scheduler_.step()) {
         const bool are_many = slice.is_limited() && (residency_.loading_count() >= with_jobs + most_gathered_cells ||
                                                      budget_.used() >= bytes_with_jobs + most_gathered_bytes);
@@ -227,7 +227,7 @@ void Streamer::favour(std::uint64_t observer, bool is_first) {
 }
 
 residency::Readiness Streamer::readiness(std::uint64_t observer, ChunkId delivering, bool is_state_only) const {
-    residency::ReadinessCheck check(residency_, scheduler_, {delivering, lacks_index_room_, is_state_only});
+    residency::ReadinessCheck check(residency_, scheduler_, {delivering, is_state_only});
     check.count_windows(observers_.get(observer), scratch_);
     for (const std::unique_ptr<Feature> &feature : features_) {
         for (const ChunkId id : feature->required_chunks()) check.count(brick_of(id), Mask::of(slot_of(id)), true);

@@ -116,7 +116,7 @@ private:
     std::uint32_t fruitless_passes_ = 0;
     double unmerged_window_bytes_ = 0;
     BrickId next_to_unlocate_ = 0;
-    bool lacks_index_room_ = false;
+    Urgency index_stalled_at_ = least_urgent;
     bool has_new_jobs_ = false;
     mutable std::array<Spans, 2> scratch_;
 };
