@@ -139,7 +139,7 @@ bool Scheduler::trim(Batch &batch, Device device) {
 void Scheduler::serve_ranked(Device device) {
     if (closed_pools_ != 0) {
         Batch waiting = order_.first_brick(device);
-        waiting.cells &= shut_out(waiting.brick) - residency_[waiting.brick].resident;
+        waiting.cells &= shut_out(waiting.brick) - residency_[waiting.brick].rare().outdated;
         if (waiting.cells.any()) return order_.promise(waiting);
     }
     Batch batch = order_.first_batch(device);
