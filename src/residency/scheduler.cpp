@@ -136,12 +136,18 @@ bool Scheduler::trim(Batch &batch, Device device) {
     return taken.any();
 }
 
+// False if the first brick has no cell that is shut out.
+bool Scheduler::pass_over_shut_out(Device device) {
+    Batch waiting = order_.first_brick(device);
+    // A chunk that waits for its device may be the one that closed a pool in the last pass, and would again.
+    const Mask behind = held_up_ <= waiting.urgency ? bearing_on(waiting.brick, were_closed_) : Mask{};
+    waiting.cells &= (shut_out(waiting.brick) | behind) - residency_[waiting.brick].rare().outdated;
+    if (waiting.cells.any()) order_.promise(waiting);
+    return waiting.cells.any();
+}
+
 void Scheduler::serve_ranked(Device device) {
-    if (closed_pools_ != 0) {
-        Batch waiting = order_.first_brick(device);
-        waiting.cells &= shut_out(waiting.brick) - residency_[waiting.brick].rare().outdated;
-        if (waiting.cells.any()) return order_.promise(waiting);
-    }
+    if ((closed_pools_ | were_closed_) != 0 && pass_over_shut_out(device)) return;
     Batch batch = order_.first_batch(device);
     if (batch.cells.none() || (batch.urgency > last_of_windows && !conditions_.may_read_ahead) || !trim(batch, device))
         return;
@@ -238,12 +244,16 @@ void Scheduler::close_pools(const Batch &batch, const Weight &weight, PoolSet po
     if (outdated.any()) displace(residency_, batch.brick, outdated);
 }
 
-// The cells that bear on a pool in which a more urgent chunk has found no room. Reading ahead takes none of it.
-Mask Scheduler::shut_out(BrickId id) const noexcept {
+// Reading ahead takes nothing of a pool.
+Mask Scheduler::bearing_on(BrickId id, PoolSet pools) const noexcept {
     const PoolCosts &costs = residency_[id].rare().pools;
-    const interest::Brick &brick = residency_.bricks()[id];
-    const Mask cells = (costs.costly(closed_pools_) & brick.wanted) | costs.indirect(closed_pools_);
-    return need_of(closed_at_) == Need::required ? cells : cells - brick.required;
+    return (costs.costly(pools) & residency_.bricks()[id].due()) | costs.indirect(pools);
+}
+
+// The cells that bear on a pool in which a more urgent chunk has found no room.
+Mask Scheduler::shut_out(BrickId id) const noexcept {
+    const Mask cells = bearing_on(id, closed_pools_);
+    return need_of(closed_at_) == Need::required ? cells : cells - residency_.bricks()[id].required;
 }
 
 // Whether a cell that is wanted, or else one that a feature demands firmly, is larger than the budget.
@@ -258,6 +268,8 @@ bool Scheduler::has_oversized(bool demanded) const noexcept {
 
 void Scheduler::end() {
     order_.end_pass();
+    were_closed_ =
+        is_over_ && held_up_ == least_urgent ? closed_pools_ : static_cast<PoolSet>(were_closed_ | closed_pools_);
     const bool was_short = shortfall_ > 0;
     if (is_over_) {
         // The room that was made for a chunk must not go to a whole brick that only seems more urgent.

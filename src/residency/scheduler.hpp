@@ -74,12 +74,14 @@ private:
     [[nodiscard]] std::optional<Device> choose_device();
     [[nodiscard]] std::int64_t transfer_of(const Batch &batch, Device device) const noexcept;
     [[nodiscard]] bool serve_whole(Device device);
+    [[nodiscard]] bool pass_over_shut_out(Device device);
     void serve_ranked(Device device);
     [[nodiscard]] bool trim(Batch &batch, Device device);
     [[nodiscard]] Outlook find_room(const Batch &batch, const Weight &lack);
     void admit(const Batch &batch, Device device, const Weight &weight);
     void stall(const Batch &batch);
     void close_pools(const Batch &batch, const Weight &weight, PoolSet pools);
+    [[nodiscard]] Mask bearing_on(BrickId id, PoolSet pools) const noexcept;
     [[nodiscard]] Mask shut_out(BrickId id) const noexcept;
     [[nodiscard]] bool has_oversized(bool demanded) const noexcept;
 
@@ -91,6 +93,7 @@ private:
     Weight largest_load_;
     PoolSet exceeded_pools_ = 0; // A single chunk is larger than each of these.
     bool is_tight_ = false;      // A pass has needed more than the cache gave, and that room has not been taken yet.
+    PoolSet were_closed_ = 0;    // Since the last pass that came to every chunk.
 
     // Of the pass.
     Conditions conditions_;
