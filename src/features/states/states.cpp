@@ -109,6 +109,8 @@ void States::jump(const ByLayer &states) {
     for (const auto &[layer, state] : states) {
         if (std::exchange(now_[layer], state) != state) shows_.hide_layer(layer, state != OWS_LAYER_ON);
     }
+    // So that readiness waits for the entities that are to appear.
+    static_cast<void>(shows_.has_event());
     asked_.clear();
     restream();
     for (const std::uint64_t ticket : tickets_) notices_.push_back({.kind = OWS_EVENT_SWITCHED, .handle = ticket});
