@@ -10,7 +10,8 @@ using Kind = world::Transition::Kind;
 
 // Ahead of every chunk, but not underfoot, so that many of them still take turns on the device.
 constexpr Urgency host_urgency = measured(urgency_of(Need::required), Measure::time, 0);
-// What a resident entity has come to need has no chunk waiting for it.
+// What a resident entity has come to need has no chunk waiting for it. It is no more urgent than this, or than the
+// entity's cell, which it would otherwise displace.
 constexpr Urgency unasked_urgency = urgency_of(Need::wanted, 0);
 // One step follows about this many links. An asset that comes to be demanded, or ceases to be, counts as several.
 constexpr std::size_t links_per_step = 256;
@@ -142,7 +143,14 @@ void Assets::set_needs(ChunkId id, std::span<const std::uint32_t> assets) {
     tell_pools(id, brick.needs[slot_of(id)]);
     chunks_.follow(brick_of(id));
     users_.apply();
-    for (; list != no_id; list = lists_[list].next) users_.hurry(lists_[list].number, unasked_urgency);
+    for (Urgency urgency = 0; list != no_id; list = lists_[list].next) {
+        if (users_.is_usable(lists_[list].number)) continue;
+        if (urgency == 0) {
+            interest::rank(chunks_.bricks()[brick_of(id)], Mask::of(slot_of(id)), {}, ranks_);
+            urgency = std::clamp(ranks_[slot_of(id)], unasked_urgency, last_of(Need::wanted));
+        }
+        users_.hurry(lists_[list].number, urgency);
+    }
 }
 
 // A short pool takes its room from the chunks whose assets fill it.
