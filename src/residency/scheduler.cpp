@@ -33,7 +33,9 @@ bool Scheduler::step() {
         // A chunk that started now could save the assets that are leaving a pool, and so undo its cut.
         has_promised_ = ((Weight{} - budget_.left()).pools() & ~closed_pools_) != 0;
     }
-    const std::optional<Device> device = is_over_ ? std::nullopt : choose_device();
+    std::optional<Device> device = is_over_ ? std::nullopt : choose_device();
+    // Every pass meets these anew, so they must not use up its steps.
+    while (device && (closed_pools_ | were_closed_) != 0 && pass_over_shut_out(*device)) device = choose_device();
     if (device) {
         if (!serve_whole(*device)) serve_ranked(*device);
         return true;
@@ -147,7 +149,6 @@ bool Scheduler::pass_over_shut_out(Device device) {
 }
 
 void Scheduler::serve_ranked(Device device) {
-    if ((closed_pools_ | were_closed_) != 0 && pass_over_shut_out(device)) return;
     Batch batch = order_.first_batch(device);
     if (batch.cells.none() || (batch.urgency > last_of_windows && !conditions_.may_read_ahead) || !trim(batch, device))
         return;
