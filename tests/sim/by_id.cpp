@@ -32,6 +32,14 @@ void Game::note_revert(Name name) {
     if (!Land::is_spawned(name)) ledger_.reverted.insert(name);
 }
 
+void Game::hear_patched(std::uint64_t id) const {
+    const Name name = id >> 62U == OWS_ENTITY_AUTHORED ? id : ledger_.name_of.at(id);
+    const Id born = Land::birthplace(name);
+    trace.note("event: entity saved over changed", name);
+    expect(!Land::is_spawned(name) && plan_.land->origin(born, true) != plan_.land->origin(born, false),
+           "no patch has changed entity", name);
+}
+
 void Game::write_by_id() {
     std::vector<ThingWrite> writes;
     for (int left = random_.pick({1, 1, 2, 5}); left > 0; --left) {
@@ -97,7 +105,7 @@ void Game::revert_cell() {
     const Name name = any_name();
     const std::optional<Thing> thing = model_.thing(name);
     Id cell = thing ? thing->cell : near(things);
-    if (!Land::is_spawned(name) && random_.chance(0.5)) cell = Land::birthplace(name);
+    if (!Land::is_spawned(name) && random_.chance(0.5)) cell = plan_.land->home_of(name);
     if (!may_edit(cell)) return;
     const std::set<Name> names = model_.names_in_respawn(cell);
     const ows_key key = cell.key();

@@ -44,53 +44,10 @@ bool Game::check_tiles(const Id &cell) {
     return true;
 }
 
-// The host has the newest of a chunk. An entity that has come to need an asset may still be waiting for it.
-void Game::check_delivered(const Id &id, bool with_all_assets) {
-    if (id.layer == things) {
-        for (const Thing &thing : model_.things_in(id)) {
-            const bool waits = !with_all_assets && !ledger_.has_assets(thing.data.assets);
-            expect(waits || ledger_.active.contains(thing.name), thing, "should be active");
-        }
-        return;
-    }
-    if (ledger_.marked.contains(id)) return;
-    const auto found = ledger_.resident.find(id);
-    const MaybeContent has = found != ledger_.resident.end() ? MaybeContent(found->second.content) : std::nullopt;
-    expect(has == model_.chunk(id), "the host has", id, "as", or_nothing(has), "and not", or_nothing(model_.chunk(id)));
-}
-
-std::uint32_t Game::check_readiness(const Observer &observer) {
-    auto info = sized<ows_observer_info>();
-    ok(ows_observer_get_info(world_, observer.handle, &info, nullptr));
-    trace.note(std::array{"pending", "ready", "readiness failed", "cannot fit"}.at(info.readiness), info.missing_cells);
-    expect(info.readiness != OWS_READINESS_FAILED || devices_.corruptions > 0,
-           "an observer has failed with no corrupt read");
-    for (int layer = 0; info.readiness == OWS_READINESS_READY && layer < layer_count; ++layer) {
-        for (const Id &id : observer.window(layer, observer.reach[layer].required)) {
-            if (layer == things || !may_have_left(id) || model_.chunk(id)) check_delivered(id, false);
-        }
-    }
-    return info.readiness;
-}
-
-// The library's reasons for the required chunks and the assets that the host lacks.
-std::string Game::explain(const Observer &observer) const {
-    Ids ids;
-    for (int layer = 0; layer < layer_count; ++layer) ids.merge(observer.window(layer, observer.reach[layer].required));
-    for (int asset = 0; plan_.land->style.has_assets && asset < 4; ++asset) ids.insert({asset, 0, 0, OWS_ASSET_LAYER});
-    std::string text;
-    for (const Id &id : ids) {
-        auto info = sized<ows_chunk_info>();
-        const ows_key key = id.key();
-        ok(ows_chunk_get_info(world_, &key, &info, nullptr));
-        if (info.state != OWS_CHUNK_RESIDENT && info.state != OWS_CHUNK_ABSENT) text += words("\n ", id, info.reason);
-    }
-    return text;
-}
-
 void Game::check_rest() {
     const ows_stats now = stats();
     expect(tickets_.empty(), "a flush or a snapshot never ends");
+    if (switches_.is_under_way()) expect(false, "a switch never ends:", explain());
     if (ledger_.marked.empty()) {
         expect(now.unsaved_bytes == 0 && now.unsaved_entities == 0 && commits_ == OWS_OK, "commits have stopped, with",
                now.unsaved_bytes, "bytes unsaved");
@@ -105,7 +62,7 @@ void Game::check_rest() {
                "marked chunks that could fit are never written");
         expect(commits_ != OWS_OK, "the host was not told that commits have stopped");
     }
-    ledger_.check_levels();
+    swaps_.check(true);
     for (const auto &[id, chunk] : ledger_.resident) {
         ledger_.check_bytes(id, chunk);
         if (id.layer == OWS_ASSET_LAYER) continue;
@@ -121,51 +78,13 @@ void Game::check_rest() {
     expect(plan_.total_limit_bytes == 0 || now.total_bytes <= plan_.total_limit_bytes, now.total_bytes,
            "bytes stay under a total limit of", plan_.total_limit_bytes);
 
-    for (const Observer &observer : observers_) {
-        const std::uint32_t readiness = check_readiness(observer);
-        if (readiness == OWS_READINESS_PENDING) expect(false, "an observer is pending for ever:", explain(observer));
-        if (readiness != OWS_READINESS_CANNOT_FIT || !ledger_.marked.empty()) continue;
-        expect(most_required_bytes() > sure_room_bytes(), "an observer cannot fit, though", most_required_bytes(),
-               "bytes would do");
-        if (plan_.total_limit_bytes > 0 && budget_bytes_ == ample_bytes &&
-            now.used_bytes + now.shortfall_bytes < budget_bytes_)
-            trace.note("cannot fit the total limit");
-    }
-    if (sure_room_bytes() == ample_bytes && devices_.corruptions == 0) check_windows();
+    pools_.check_rest();
+    check_observers();
+    if (has_room_for_all()) check_windows();
 }
 
-// With room for everything, the host has the windows, and nothing beyond their hysteresis.
-void Game::check_windows() {
-    trace.note("whole windows");
-    Ids allowed;
-    for (const Observer &observer : observers_) {
-        for (int layer = 0; layer < layer_count; ++layer) {
-            const Reach &reach = observer.reach[layer];
-            for (int lod = 0; reach.radius >= 0 && lod < reach.levels; ++lod) {
-                for (const Id &id : observer.window(layer, reach.radius, lod)) check_delivered(id, true);
-                allowed.merge(observer.window(layer, reach.radius + (hysteresis_cells_ * cell_size_of(layer)[0]), lod));
-            }
-        }
-    }
-    std::uint64_t bytes = 0;
-    for (const auto &[id, chunk] : ledger_.resident) {
-        expect(id.layer == OWS_ASSET_LAYER || ledger_.shows_levels[id.layer] || allowed.contains(id), "the chunk", id,
-               "is never evicted");
-        bytes += chunk.cost;
-    }
-    for (const auto &[name, thing] : ledger_.active) expect(allowed.contains(thing.cell), thing, "never disappears");
-    for (const auto &[asset, handle] : ledger_.acquired)
-        expect(ledger_.has_assets(1U << asset), "an acquired asset never loads");
-    const ows_stats now = stats();
-    // A cell that has lost all its entities has no load, but its old cost is still reserved.
-    std::uint64_t remembered = 0;
-    for (const Id &id : allowed) remembered += id.layer == things && !ledger_.resident.contains(id) ? cost_of(id) : 0;
-    expect(now.host_bytes >= bytes && now.host_bytes <= bytes + remembered, "costs of", now.host_bytes,
-           "are counted, and not", bytes);
-    // An entity that has moved may hold the bytes of a cell that has left.
-    const std::uint64_t explained = now.resident_bytes + now.cached_bytes + now.retained_bytes + now.host_bytes;
-    expect(!ledger_.active.empty() || now.used_bytes <= explained, now.used_bytes - explained,
-           "bytes of the budget are lost");
+bool Game::has_room_for_all() const {
+    return sure_room_bytes() == ample_bytes && pools_.are_ample() && devices_.corruptions == 0;
 }
 
 // After a refusal, updates make room for a write that the budget can hold.

@@ -8,8 +8,8 @@ constexpr std::array<const char *, 2> thing_types{"hare", "fox"};
 } // namespace
 
 Point cell_size_of(int layer, int lod) {
-    const double size = std::ldexp(cell_units, lod);
-    return layer == sky ? Point{2 * size, 2 * size, 2 * size} : Point{size, size, 0};
+    const double size = cell_units * (1 << (lod + layer_doublings[layer]));
+    return {size, size, layer == sky ? size : 0};
 }
 
 Id cell_at(const Point &position, int layer, int space, int lod) {
@@ -18,6 +18,16 @@ Id cell_at(const Point &position, int layer, int space, int lod) {
         return size[axis] > 0 ? static_cast<std::int32_t>(std::floor(position[axis] / size[axis])) : 0;
     };
     return {on(0), on(1), on(2), layer, space, lod};
+}
+
+std::vector<Id> cells_under(const Id &coarse, int layer, int lod) {
+    const int across = 1 << (coarse.lod + layer_doublings[coarse.layer] - lod - layer_doublings[layer]);
+    std::vector<Id> cells;
+    for (int at = 0; at < across * across * (layer == sky ? across : 1); ++at) {
+        cells.push_back({(coarse.x * across) + (at % across), (coarse.y * across) + (at / across % across),
+                         (coarse.z * across) + (at / across / across), layer, coarse.space, lod});
+    }
+    return cells;
 }
 
 std::vector<const char *> names_of(unsigned assets) {
@@ -32,6 +42,13 @@ unsigned asset_named(std::string_view name) {
     const auto *const found = std::ranges::find(asset_names, name);
     expect(found != asset_names.end(), "there is no asset", name);
     return static_cast<unsigned>(found - asset_names.begin());
+}
+
+// An asset needs only those before it.
+unsigned with_needs(unsigned assets) {
+    for (std::size_t asset = asset_names.size(); asset-- > 0;)
+        assets |= ((assets >> asset) & 1U) != 0 ? asset_needs[asset] : 0;
+    return assets;
 }
 
 Content Content::of(const void *data, std::uint64_t size) {
@@ -82,16 +99,38 @@ ows_tile_box tile_box(const Id &cell) {
             {}};
 }
 
+double margin_at(int lod) { return lod == 0 ? cell_units / 2 : cell_size_of(things, lod)[0]; }
+
+Extent Extent::any(std::uint64_t hash) {
+    constexpr std::array<float, 12> lengths{0, 0, 0, 0, 0, 1, 1, 4, 4, 6, 17, 33};
+    constexpr std::array<float, 16> distances{0.5, 12, 45, 600};
+    return {lengths[hash % lengths.size()], distances[(hash >> 16U) % distances.size()]};
+}
+
+int Extent::level() const {
+    int lod = 0;
+    while (lod + 1 < by_bounds_levels && margin_at(lod) < std::hypot(length, length / 2) + distance) ++lod;
+    return lod;
+}
+
 Thing Thing::of(const ows_entity &entity) {
-    Thing thing{static_cast<Name>(entity.position[2]), entity.position[0], entity.position[1], Id::of(entity.cell),
-                Content::of(entity.data, entity.size)};
+    Thing thing{static_cast<Name>(entity.position[2]),
+                entity.position[0],
+                entity.position[1],
+                Id::of(entity.cell),
+                Content::of(entity.data, entity.size),
+                {entity.bounds_max[0], entity.distance}};
+    const auto [min, max] = thing.extent.bounds();
+    expect(std::to_array(entity.bounds_min) == min && std::to_array(entity.bounds_max) == max,
+           "the bounds are wrong in", thing);
     for (std::uint32_t at = 0; at < entity.asset_count; ++at) thing.data.assets |= 1U << asset_named(entity.assets[at]);
     expect(std::strcmp(entity.type, thing_types[thing.data.tag % 2]) == 0, "the type is wrong in", thing);
     return thing;
 }
 
 std::ostream &operator<<(std::ostream &out, const Thing &thing) {
-    return out << "entity " << thing.name << " at " << thing.x << ',' << thing.y << " in " << thing.cell << thing.data;
+    return out << "entity " << thing.name << " at " << thing.x << ',' << thing.y << " in " << thing.cell << thing.data
+               << " length " << thing.extent.length << " distance " << thing.extent.distance;
 }
 
 Things things_of(const ows_entity *entities, std::uint32_t count) {
@@ -108,6 +147,9 @@ void GivenThings::add(const Thing &thing, std::uint64_t id) {
     std::ranges::copy(Point{thing.x, thing.y, static_cast<double>(thing.name)}, entity.position);
     entity.type = thing_types[thing.data.tag % 2];
     entity.size = thing.data.size;
+    std::ranges::copy(thing.extent.bounds()[0], entity.bounds_min);
+    std::ranges::copy(thing.extent.bounds()[1], entity.bounds_max);
+    entity.distance = thing.extent.distance;
     parts_.emplace_back(thing.data.bytes(), names_of(thing.data.assets));
 }
 

@@ -5,27 +5,41 @@
 #include "sim/trace.hpp"
 
 #include <owstream/scope.h>
+#include <owstream/streaming.h>
 
 #include <optional>
 #include <span>
 
 namespace ows::test::sim {
 
-// The first three are in the packs, and in the regions. Trees are generated from the ground, and the sky has a source.
-enum : int { ground, things, tiles, trees, sky, layer_count };
-constexpr std::array<const char *, layer_count> layer_names{"ground", "things", "tiles", "trees", "sky"};
-constexpr std::array<int, layer_count> layer_levels{3, 1, 1, 1, 2};
+// The first three are in the regions, and all before the trees are in the packs. Trees are generated from the ground,
+// and the sky has a source. The skyline and the horizon have larger cells, so that they can be proxies.
+enum : int { ground, things, tiles, ruins, skyline, horizon, trees, sky, layer_count };
+constexpr std::array<const char *, layer_count> layer_names{"ground",  "things",  "tiles", "ruins",
+                                                            "skyline", "horizon", "trees", "sky"};
+constexpr std::array<int, layer_count> layer_levels{3, 1, 1, 1, 1, 1, 1, 2};
+// How many times a layer's cells have been doubled.
+constexpr std::array<int, layer_count> layer_doublings{0, 0, 0, 0, 1, 2, 0, 1};
+using LayerStates = std::array<std::uint32_t, layer_count>;
 constexpr double cell_units = 10;
 constexpr int tiles_across = 4;
 
 Point cell_size_of(int layer, int lod = 0);
 Id cell_at(const Point &position, int layer, int space, int lod = 0);
+// The cells of a layer and a level that lie under a coarser one.
+std::vector<Id> cells_under(const Id &coarse, int layer, int lod);
 
-// A set of assets is a mask. The last is the patch's, and is resident.
-constexpr std::array<const char *, 5> asset_names{"bark", "oak", "wood", "owl", "banner"};
+constexpr std::array<const char *, 2> pool_names{"video", "sound"};
+constexpr std::uint64_t most_pool_cost_bytes = 200;
+using PoolBytes = std::array<std::uint64_t, pool_names.size()>;
+
+// A set of assets is a mask. A pack numbers them by name. The last is the patch's, and is resident.
+constexpr std::array<const char *, 5> asset_names{"bark", "oak", "oakwood", "owl", "banner"};
 constexpr std::array<unsigned, 5> asset_needs{0, 1, 2, 0, 0};
 std::vector<const char *> names_of(unsigned assets);
 unsigned asset_named(std::string_view name);
+unsigned with_needs(unsigned assets);
+inline Id asset_id(unsigned asset) { return {static_cast<int>(asset), 0, 0, OWS_ASSET_LAYER}; }
 
 // Bytes that repeat a tag. In a tile layer the tag has four bits for each position: 0 for empty, or else the id plus 1.
 struct Content {
@@ -54,6 +68,22 @@ TileIds tile_ids(std::uint64_t tag);
 std::uint64_t tile_tag(const TileIds &ids);
 ows_tile_box tile_box(const Id &cell);
 
+// Of a layer by bounds, as docs/pack-format.md has them.
+constexpr int by_bounds_levels = 10;
+double margin_at(int lod);
+
+// An entity's bounds, which are lopsided and follow from one length, and its distance.
+struct Extent {
+    float length = 0, distance = 0;
+
+    static Extent any(std::uint64_t hash);
+    [[nodiscard]] std::array<std::array<float, 3>, 2> bounds() const {
+        return {{{-length / 2, 0, 0}, {length, length / 2, 100 * length}}};
+    }
+    [[nodiscard]] int level() const;
+    friend bool operator==(const Extent &, const Extent &) = default;
+};
+
 // The model knows an entity by a name, which it carries on the unsliced axis of its position.
 using Name = std::uint64_t;
 struct Thing {
@@ -61,6 +91,7 @@ struct Thing {
     double x = 0, y = 0;
     Id cell;
     Content data;
+    Extent extent{};
 
     static Thing of(const ows_entity &entity);
     friend bool operator==(const Thing &, const Thing &) = default;

@@ -55,8 +55,13 @@ void Devices::add_bare_layers(ows_world *world) {
 void Devices::add_layers(ows_world *world, double position_interval_s) {
     ows_error error{};
     if (position_interval_s > 0) {
-        const ows_entity_layer_desc desc{
-            sizeof(desc), 0, layer_names[things], {cell_units, cell_units, 0}, position_interval_s, 0, 0};
+        const ows_entity_layer_desc desc{sizeof(desc),
+                                         0,
+                                         layer_names[things],
+                                         {cell_units, cell_units, 0},
+                                         position_interval_s,
+                                         plan_.is_by_bounds(things) ? unsigned{OWS_LAYER_BY_BOUNDS} : 0U,
+                                         0};
         expect(ows_entity_layer_add(world, &desc, nullptr, &error) == OWS_OK, error.message);
     }
     for (const int layer : {trees, sky}) {

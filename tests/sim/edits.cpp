@@ -14,13 +14,6 @@ bool Game::may_edit(const Id &id) const {
            (id.space == 0 && std::max({std::abs(id.x), std::abs(id.y), std::abs(id.z)}) <= home_cells);
 }
 
-int Game::any_layer() {
-    for (;;) {
-        const int layer = random_.between(0, layer_count - 1);
-        if (plan_.streamed[layer] || random_.chance(0.05)) return layer;
-    }
-}
-
 Id Game::near(int layer) {
     const int lod = plan_.has_levels && random_.chance(0.3) ? random_.between(0, layer_levels[layer] - 1) : 0;
     Point at{};
@@ -52,11 +45,7 @@ bool Game::accepted(ows_status status, std::uint64_t bytes, bool locked) const {
         expect(locked, "an edit was refused with no lock:", error_.message);
     } else if (status == OWS_ERROR_BUDGET) {
         trace.note("refusal: budget");
-        // An eighth of a total limit is set aside for free places.
-        const bool fills_total =
-            plan_.total_limit_bytes > 0 && stats().total_bytes + bytes > plan_.total_limit_bytes / 8 * 7;
-        expect(fills_total || stats().used_bytes + bytes > sure_room_bytes(),
-               "an edit that fits was refused:", error_.message);
+        expect(may_not_fit(bytes), "an edit that fits was refused:", error_.message);
     } else {
         trace.note("refusal: no memory");
         expect(status == OWS_ERROR_NO_MEMORY && devices_.failures > 0, "an edit was refused:", error_.message);
@@ -133,15 +122,21 @@ void Game::write_record() {
     model_.write_record(number, deletes ? std::nullopt : MaybeContent(content));
 }
 
+void Game::switch_layers() {
+    if (!plan_.switches || closing_) return;
+    switches_.start(observers_, has_room_for_all());
+}
+
 // The edit is the world's from here on, though the library gets its bytes only when it asks.
 void Game::mark() {
     for (int left = random_.between(1, 3); left > 0 && !ledger_.resident.empty(); --left) {
         const Id id = random_.among(ledger_.resident)->first;
         const bool in_regions = plan_.region_cells > 0 && id.layer == ground && id.lod == 0;
-        if ((id.layer != ground && id.layer != trees && id.layer != sky) || in_regions || !may_edit(id)) continue;
+        if (id.layer == things || id.layer == tiles || id.layer == OWS_ASSET_LAYER || in_regions || !may_edit(id))
+            continue;
         const ows_key key = id.key();
         const ows_status status = ows_chunk_mark(world_, &key, &error_);
-        if (status == OWS_ERROR_ABSENT && may_have_left(id)) continue;
+        if (status == OWS_ERROR_ABSENT && ledger_.may_have_left(id)) continue;
         ok(status);
         const Content content = any_content();
         trace.note("mark", id, content);

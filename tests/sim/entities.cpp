@@ -17,11 +17,12 @@ bool Game::may_edit(const Thing &thing) const {
 // Positions are multiples of a power of two, so that they are saved exactly.
 Thing Game::altered(Thing thing) {
     const auto within = [&](int cell) { return (cell * cell_units) + (random_.below(10 * 1024) / 1024.0); };
-    const Id to = random_.chance(0.3) ? thing.cell : near(things);
+    const Id to = random_.chance(0.3) && thing.cell.lod == 0 ? thing.cell : near(things);
     thing.x = within(to.x);
     thing.y = within(to.y);
     thing.cell.space = to.space;
     if (random_.chance(0.7)) thing.data = any_content(true);
+    if (plan_.is_by_bounds(things) && random_.chance(0.5)) thing.extent = Extent::any(random_.next());
     return thing;
 }
 
@@ -36,6 +37,9 @@ bool Game::may_spawn() const {
 void Game::note_put(const Thing &thing, bool only_moves) {
     trace.note(model_.is_on_map(thing) ? "put entity" : "put entity off the map", thing);
     const auto active = ledger_.active.find(thing.name);
+    if (active != ledger_.active.end() && thing.cell.lod != active->second.cell.lod)
+        trace.note(thing.cell.lod > active->second.cell.lod ? "entity that grows" : "entity that shrinks");
+    if (only_moves && thing.cell.lod > 0) trace.note("move a large entity");
     if (only_moves && position_interval_s_ > 0 && active != ledger_.active.end())
         model_.drift(thing);
     else
@@ -117,7 +121,7 @@ void Game::change_things(const std::vector<Name> &names, bool must_be_known, Edi
         must_be_known = must_be_known && !ledger_.reverted.contains(name);
         locked = locked || (before && is_locked(before->cell));
         Thing thing = altered(before.value_or(Thing{name, 0, 0, {0, 0, 0, things}, {}}));
-        if (kind == moves && before) thing = {name, thing.x, thing.y, before->cell, before->data};
+        if (kind == moves && before) thing = {name, thing.x, thing.y, before->cell, before->data, before->extent};
         if (kind == destroys)
             batch.destroyed.push_back(name);
         else

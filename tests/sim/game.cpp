@@ -58,6 +58,8 @@ const std::vector<Game::Move> &Game::all_moves() {
         {&Game::look_at_snapshot, 0.5, false, false},
         {&Game::wander, 3, false, false},
         {&Game::snapshot_beside_commits, 0.3, false, false},
+        {&Game::request, 2, true, true},
+        {&Game::change_pool, 2, true, false},
     };
     return moves;
 }
@@ -73,6 +75,7 @@ Game::Game(const Plan &plan, Random &random, std::string folder)
         if (!plan.is_soak && random.chance(0.15)) move.weight *= 4;
         moves_.push_back(move);
     }
+    if (plan.switches) moves_.push_back({&Game::switch_layers, 3 * plan.breadth, true, false});
     model_.patched = random.chance(0.5);
     save_.add(model_.frozen());
     set_calm(false);
@@ -89,7 +92,8 @@ ows_stats Game::stats() const {
 }
 
 std::size_t Game::open_handles() const {
-    return observers_.size() + retained_.size() + ledger_.acquired.size() + portals_.size() + locks_.size();
+    return observers_.size() + retained_.size() + ledger_.acquired.size() + ledger_.requested.size() + portals_.size() +
+           locks_.size();
 }
 
 void Game::make_move(bool in_callback) {
@@ -101,7 +105,8 @@ void Game::make_move(bool in_callback) {
         if (left >= 0) continue;
         if (in_callback && !move.in_callbacks) return;
         if (in_callback) trace.note("step in a callback");
-        return (this->*move.make)();
+        (this->*move.make)();
+        return switches_.keep_to(observers_);
     }
 }
 
@@ -122,6 +127,7 @@ void Game::any_frame() { frame(random_.pick({0.0, 1.0 / 60, 1.0 / 60, 1.0 / 60, 
 
 void Game::frame(double step_s) {
     walk(step_s);
+    uploads_.finish_some(plan_.uploads_in_frame);
     update(step_s);
     if (random_.chance(0.8))
         poll_all();
@@ -141,9 +147,15 @@ void Game::update(double step_s) {
     trace.note("update", time_s_);
     end_frame();
     ok(ows_world_update(world_, time_s_, &error_));
+    follow_switches();
     if (plan_.is_soak) return;
-    if (!polls_) ledger_.check_levels();
+    if (!polls_) swaps_.check(false);
     check_budget();
+}
+
+void Game::follow_switches() {
+    if (devices_.corruptions > 0) switches_.excuse_all();
+    switches_.follow();
 }
 
 void Game::run_jobs() {
@@ -166,10 +178,12 @@ void Game::poll() {
 
 void Game::poll_all() {
     for (std::uint64_t before = events_ - 1; polls_ && std::exchange(before, events_) != events_;) poll();
+    if (polls_) swaps_.check(false);
 }
 
 void Game::hear(const ows_event &event) {
     ++events_;
+    follow_switches();
     const Id id = Id::of(event.key);
     switch (event.kind) {
     case OWS_EVENT_FAIL:
@@ -180,10 +194,12 @@ void Game::hear(const ows_event &event) {
     case OWS_EVENT_OVER_BUDGET:
         trace.note("event: over budget", event.size);
         return expect(event.size > 0, "the world is over its budget by nothing");
+    case OWS_EVENT_SWITCHED: return switches_.hear(event);
     case OWS_EVENT_SAVED: return hear_saved(event);
     case OWS_EVENT_SAVED_OVER_CHANGED:
         trace.note("event: saved over changed", id);
         return expect(plan_.land->origin(id, true) != plan_.land->origin(id, false), "no patch has changed", id);
+    case OWS_EVENT_ENTITY_SAVED_OVER_CHANGED: return hear_patched(event.handle);
     case OWS_EVENT_ORIGIN_SHIFT: return trace.note("event: origin shift", *static_cast<const double *>(event.data));
     case OWS_EVENT_LATE_WARNING: return trace.note("event: late warning", *static_cast<const double *>(event.data));
     case OWS_EVENT_ENTITIES_DISAPPEAR:
@@ -201,6 +217,7 @@ void Game::react(const ows_event &event) {
     if (arrives && id.layer == tiles)
         expect(check_tiles(id) || polls_, "the tiles of", id, "cannot be read in their load");
     if (arrives || event.kind == OWS_EVENT_ASSET_LOAD) declare_cost(id);
+    if (event.kind == OWS_EVENT_LOAD || event.kind == OWS_EVENT_ASSET_LOAD) uploads_.start(id);
     if (calm_ || !random_.chance(plan_.reacts)) return;
     if (event.kind == OWS_EVENT_ENTITIES_DISAPPEAR && random_.chance(0.7)) {
         const Name name = Thing::of(static_cast<const ows_entity *>(event.data)[random_.below(event.count)]).name;
@@ -219,7 +236,8 @@ void Game::set_calm(bool calm) {
 void Game::come_to_rest() {
     const auto activity = [this] {
         const ows_stats now = stats();
-        return std::array{events_, now.reads, now.generated_chunks, now.commits, now.pending_jobs};
+        return std::array{events_,     uploads_.finished_count(), now.reads, now.generated_chunks,
+                          now.commits, now.pending_jobs};
     };
     // Positions that are saved seldom take two steps more: to come due, and to join a frame.
     const int quiet_frames = slow_machine_ ? 40 : (position_interval_s_ > 0 ? 5 : 3);
@@ -227,10 +245,14 @@ void Game::come_to_rest() {
         for (int frames = 0, quiet = 0; quiet < quiet_frames; ++frames) {
             expect(frames < 5000, "the world never comes to rest");
             const auto before = activity();
+            uploads_.finish_some(1);
             update(step_s);
             poll_all();
             ok(ows_world_run_jobs(world_, 0, nullptr, nullptr));
-            quiet = activity() == before && before.back() == 0 ? quiet + 1 : 0;
+            // A slow machine may spend many updates on cells that have no events.
+            const bool is_busy = before.back() > 0 || (slow_machine_ && quiet + 1 == quiet_frames &&
+                                                       step_s == restful_step_s && is_pending());
+            quiet = activity() == before && !is_busy ? quiet + 1 : 0;
         }
     }
 }
@@ -267,6 +289,11 @@ void Game::finish() {
     settle();
     if (budget_bytes_ != ample_bytes && (!ledger_.marked.empty() || random_.chance(0.5))) {
         set_budget(ample_bytes);
+        if (random_.chance(0.5)) pools_.set_ample();
+        settle();
+    }
+    if (!pools_.are_ample() && random_.chance(0.5)) {
+        pools_.set_ample();
         settle();
     }
     set_calm(true);

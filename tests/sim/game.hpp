@@ -2,8 +2,9 @@
 
 #include "save/faulty_disk.hpp"
 #include "sim/devices.hpp"
-#include "sim/ledger.hpp"
 #include "sim/slow_machine.hpp"
+#include "sim/swaps.hpp"
+#include "sim/uploads.hpp"
 
 #include <owstream/regions.h>
 #include <owstream/saves.h>
@@ -33,7 +34,7 @@ public:
 
     [[nodiscard]] ows_stats stats() const;
 
-    // Observers, retained bytes, acquired assets, portals and locks.
+    // Observers, retained bytes, acquired and requested assets, portals and locks.
     [[nodiscard]] std::size_t open_handles() const;
 
 private:
@@ -42,19 +43,6 @@ private:
         double weight;
         bool in_callbacks;
         bool in_soak;
-    };
-    struct Reach {
-        double radius = -1, required = -1; // Negative for none.
-        int levels = 1;
-    };
-    struct Observer {
-        ows_observer handle = 0;
-        Point position{}, velocity{};
-        int space = 0;
-        bool is_box = false;
-        std::array<Reach, layer_count> reach{};
-
-        [[nodiscard]] Ids window(int layer, double radius, int lod = 0) const;
     };
     struct Retained {
         std::uint64_t handle;
@@ -101,6 +89,7 @@ private:
     void run_jobs();
     void poll();
     void poll_all();
+    void follow_switches();
     void hear(const ows_event &event);
     void react(const ows_event &event);
     void set_calm(bool calm);
@@ -168,22 +157,24 @@ private:
     // ---- memory.cpp
     void retain();
     void acquire();
+    void request();
     void release();
     void declare_cost(const Id &id);
     [[nodiscard]] std::uint64_t cost_of(const Id &id) const;
-    [[nodiscard]] bool may_have_left(const Id &id) const;
     void change_budget();
+    void change_pool();
     void set_budget(std::uint64_t bytes);
     void invalidate();
     void check_budget();
     [[nodiscard]] std::uint64_t sure_room_bytes() const;
+    [[nodiscard]] bool may_not_fit(std::uint64_t bytes) const;
     [[nodiscard]] std::uint64_t pinned_bytes() const;
     [[nodiscard]] std::uint64_t evictable_bytes() const;
-    [[nodiscard]] std::uint64_t most_required_bytes() const;
+    [[nodiscard]] std::uint64_t most_bytes_for(const Ids &required) const;
 
     // ---- edits.cpp
     Id near(int layer);
-    int any_layer();
+    int any_layer() { return plan_.any_layer(random_); }
     Content any_content(bool small = false);
     [[nodiscard]] bool may_edit(const Id &id) const;
     bool accepted(ows_status status, std::uint64_t bytes, bool locked) const;
@@ -191,6 +182,7 @@ private:
     void stamp();
     void write();
     void write_record();
+    void switch_layers();
     void mark();
     void write_marked(const ows_key *keys, std::uint32_t count);
     void edit_tiles();
@@ -212,6 +204,7 @@ private:
     Name any_name();
     [[nodiscard]] bool is_guarded(Name name, ows_status status) const;
     void note_revert(Name name);
+    void hear_patched(std::uint64_t id) const;
     void write_by_id();
     void write_by_id(const std::vector<ThingWrite> &writes);
     void put_ahead_of(std::uint64_t last_id);
@@ -235,12 +228,25 @@ private:
     void check_step();
     void check_active();
     bool check_tiles(const Id &cell);
-    void check_delivered(const Id &id, bool with_all_assets);
-    std::uint32_t check_readiness(const Observer &observer);
-    [[nodiscard]] std::string explain(const Observer &observer) const;
     void check_rest();
-    void check_windows();
+    [[nodiscard]] bool has_room_for_all() const;
     void check_room_is_made();
+
+    // ---- windows.cpp
+    void check_appeared(const Thing &thing, bool has_settled) const;
+    void check_delivered(const Id &id, bool has_settled) const;
+    void check_reaching_things(const Observer &observer, double radius, bool has_settled) const;
+    std::uint32_t check_readiness(const Observer &observer);
+    [[nodiscard]] std::string explain() const;
+    [[nodiscard]] ows_chunk_info info_of(const Id &id) const;
+    [[nodiscard]] ows_observer_info info_of(const Observer &observer) const;
+    [[nodiscard]] Ids most_required() const;
+    [[nodiscard]] bool is_pending() const;
+    void check_observers();
+    void check_priorities(const Observer &observer) const;
+    [[nodiscard]] Ids check_window(const Observer &observer, int layer) const;
+    [[nodiscard]] bool may_be_early(const Id &id) const;
+    void check_windows();
 
     // ---- reads.cpp
     void check_queries();
@@ -258,7 +264,11 @@ private:
     std::vector<Move> moves_;
     Model model_{plan_};
     Devices devices_{plan_, model_, random_};
-    Ledger ledger_{model_};
+    Ledger ledger_{plan_, model_};
+    Pools pools_{plan_, model_, ledger_, random_};
+    Uploads uploads_{plan_, ledger_, pools_, random_};
+    Switches switches_{plan_, model_, ledger_, random_};
+    Swaps swaps_{plan_, model_, ledger_, switches_};
     double time_s_ = 0;
     std::optional<SlowMachine> slow_machine_;
     std::uint64_t spawned_count_ = 0;

@@ -5,8 +5,6 @@ namespace {
 
 bool holds_pattern(const Id &id) { return id.layer != things && id.layer != tiles; }
 
-Id parent_of(const Id &id) { return {id.x >> 1, id.y >> 1, id.z >> 1, id.layer, id.space, id.lod + 1}; }
-
 } // namespace
 
 void *Ledger::prepare(const Id &id, const void *data, std::uint64_t size) {
@@ -33,7 +31,15 @@ void Ledger::check_bytes(const Id &id, const Resident &chunk) const {
 }
 
 void Ledger::arrive(const Id &id, const ows_event &event) {
-    Resident now{{}, event.data, event.size, event.prepared};
+    Resident now{{},
+                 event.data,
+                 event.size,
+                 event.prepared,
+                 0,
+                 model_.is_changed(id) ? PoolBytes{} : model_.stated_costs(id),
+                 !plan_.has_uploads(id.layer)};
+    if (now.pool_bytes != PoolBytes{})
+        trace.note(id.layer == OWS_ASSET_LAYER ? "asset with a stated cost" : "chunk with a stated cost");
     if (id.layer != things) {
         const MaybeContent newest =
             id.layer == OWS_ASSET_LAYER ? Content::of_asset(asset_named(event.text)) : model_.chunk(id);
@@ -41,7 +47,7 @@ void Ledger::arrive(const Id &id, const ows_event &event) {
         now.content = *newest;
         const Content got = holds_pattern(id) ? Content::of(event.data, event.size) : *newest;
         expect(got.same_bytes(*newest), "the chunk", id, "came as", got, "and its newest write is", *newest);
-        expect(has_assets(newest->assets), "the chunk", id, "came before its assets");
+        expect(has_assets(newest->assets), "the chunk", id, "came before its assets were usable");
         expect(reinterpret_cast<std::uintptr_t>(event.data) % 16 == 0, "the chunk", id, "is not aligned");
         const auto made = prepared_.find(event.prepared);
         expect(prepares ? made != prepared_.end() &&
@@ -56,6 +62,8 @@ void Ledger::arrive(const Id &id, const ows_event &event) {
     expect(!marked.contains(id), "the marked chunk", id, "was changed");
     check_bytes(id, place->second);
     now.cost = place->second.cost;
+    now.pool_bytes = place->second.pool_bytes;
+    now.is_usable = place->second.is_usable;
     place->second = now;
 }
 
@@ -78,6 +86,7 @@ void Ledger::asset_leaves(unsigned asset) {
     assets &= ~bit;
     const char *name = asset_names[asset];
     expect(!acquired.contains(asset), "the acquired asset", name, "was evicted");
+    if (requested.contains(asset)) trace.note("requested asset taken back");
     for (const auto &[id, chunk] : resident)
         expect((chunk.content.assets & bit) == 0, "the asset", name, "left before", id);
     for (const auto &entry : active)
@@ -100,7 +109,7 @@ void Ledger::appear(const ows_entity &entity) {
     const Thing thing = check(entity);
     trace.note("event: appear", thing);
     expect(active.emplace(thing.name, thing).second, thing, "appeared twice");
-    expect(has_assets(thing.data.assets), thing, "appeared before its assets");
+    expect(has_assets(thing.data.assets), thing, "appeared before its assets were usable");
     if (reverted.erase(thing.name) > 0) trace.note("event: appear after a revert");
 }
 
@@ -125,8 +134,9 @@ void Ledger::take(const ows_event &event) {
     case OWS_EVENT_EVICT: trace.note("event: evict", id); return leave(id, event);
     case OWS_EVENT_ASSET_LOAD:
         trace.note("event: asset load", asset_named(event.text));
+        expect(id == asset_id(asset_named(event.text)), "the asset", event.text, "has the key", id);
         arrive(id, event);
-        assets |= 1U << asset_named(event.text);
+        if (is_usable(id)) set_usable(id);
         return;
     case OWS_EVENT_ASSET_EVICT:
         trace.note("event: asset evict", asset_named(event.text));
@@ -134,8 +144,8 @@ void Ledger::take(const ows_event &event) {
         return asset_leaves(asset_named(event.text));
     case OWS_EVENT_SHOW:
         trace.note("event: show", id);
-        return expect(resident.contains(id) && drawn.insert(id).second, "the chunk", id,
-                      "was shown twice, or with no load");
+        return expect(is_usable(id) && has_shows[id.layer] && drawn.insert(id).second, "the chunk", id,
+                      "was shown twice, before it was usable, or in a layer with no shows");
     case OWS_EVENT_HIDE:
         trace.note("event: hide", id);
         return expect(drawn.erase(id) == 1, "the chunk", id, "was hidden and not shown");
@@ -149,20 +159,9 @@ void Ledger::take(const ows_event &event) {
     }
 }
 
-void Ledger::check_levels() const {
-    Ids split; // Those that have something drawn under them.
-    for (const Id &id : drawn) {
-        for (Id above = parent_of(id); above.lod < layer_levels[id.layer]; above = parent_of(above)) {
-            expect(!drawn.contains(above), "the chunks", id, "and", above, "are both shown");
-            split.insert(above);
-        }
-    }
-    for (const auto &[id, chunk] : resident) {
-        if (id.layer == OWS_ASSET_LAYER || !shows_levels[id.layer] || split.contains(id)) continue;
-        Id cover = id;
-        while (cover.lod < layer_levels[id.layer] && !drawn.contains(cover)) cover = parent_of(cover);
-        expect(drawn.contains(cover), "nothing is shown where", id, "is resident");
-    }
+void Ledger::set_usable(const Id &id) {
+    resident.at(id).is_usable = true;
+    if (id.layer == OWS_ASSET_LAYER) assets |= 1U << id.x;
 }
 
 void Ledger::end_session(bool closed) {
@@ -175,8 +174,9 @@ void Ledger::end_session(bool closed) {
     drawn.clear();
     marked.clear();
     acquired.clear();
+    requested.clear();
     assets = 0;
-    shows_levels = {};
+    has_shows = {};
     abandoned = false;
 }
 

@@ -13,9 +13,11 @@ public:
         std::uint64_t size = 0;
         void *prepared = nullptr;
         std::uint64_t cost = 0;
+        PoolBytes pool_bytes{}; // Stated by the packs, or declared and accepted.
+        bool is_usable = true;
     };
 
-    explicit Ledger(const Model &model) : model_(model) {}
+    Ledger(const Plan &plan, const Model &model) : plan_(plan), model_(model) {}
 
     void take(const ows_event &event);
     void *prepare(const Id &id, const void *data, std::uint64_t size);
@@ -23,8 +25,7 @@ public:
     // Fails unless the entity is as the model has it, with an id that no other has had.
     Thing check(const ows_entity &entity);
     void check_bytes(const Id &id, const Resident &chunk) const;
-    // With every event delivered: nothing is drawn twice, and nothing resident is left undrawn.
-    void check_levels() const;
+    void set_usable(const Id &id);
     // After close, all must have been taken back. After abandon, only what was prepared.
     void end_session(bool closed);
 
@@ -38,16 +39,24 @@ public:
     [[nodiscard]] bool is_live(Name name) const {
         return active.contains(name) && !reverted.contains(name) && model_.thing(name);
     }
+    [[nodiscard]] bool is_usable(const Id &id) const {
+        const auto found = resident.find(id);
+        return found != resident.end() && found->second.is_usable;
+    }
+    // An evict that comes behind hides or disappearances has been decided before them.
+    [[nodiscard]] bool may_have_left(const Id &id) const {
+        return id.layer == things || (id.layer != OWS_ASSET_LAYER && has_shows[id.layer]);
+    }
     [[nodiscard]] bool has_assets(unsigned needed) const { return (needed & ~assets) == 0; }
 
     std::map<Id, Resident> resident; // With assets.
-    unsigned assets = 0;
-    std::map<Name, Thing> active; // As each was last edited.
-    std::set<Name> reverted;      // And neither put nor seen to appear since.
+    unsigned assets = 0;             // The usable ones.
+    std::map<Name, Thing> active;    // As each was last edited.
+    std::set<Name> reverted;         // And neither put nor seen to appear since.
     Ids drawn;
     Ids marked;
-    std::multimap<unsigned, std::uint64_t> acquired; // Assets and their handles.
-    std::array<bool, layer_count> shows_levels{};
+    std::multimap<unsigned, std::uint64_t> acquired, requested; // Assets and their handles.
+    std::array<bool, layer_count> has_shows{};
     bool prepares = false;
     bool abandoned = false;
 
@@ -67,6 +76,7 @@ private:
     void appear(const ows_entity &entity);
     void disappear(const ows_entity &entity);
 
+    const Plan &plan_;
     const Model &model_;
     std::unordered_map<void *, std::unique_ptr<Prepared>> prepared_;
 };

@@ -12,11 +12,6 @@ constexpr std::uint64_t most_needs_bytes = 16;
 
 } // namespace
 
-// An evict that comes behind hides or disappearances has been decided before them.
-bool Game::may_have_left(const Id &id) const {
-    return id.layer == things || (id.layer != OWS_ASSET_LAYER && ledger_.shows_levels[id.layer]);
-}
-
 void Game::retain() {
     if (ledger_.resident.empty() || retained_.size() >= 4) return;
     const auto [id, chunk] = *random_.among(ledger_.resident);
@@ -34,9 +29,17 @@ void Game::acquire() {
     ok(ows_asset_acquire(world_, asset_names[asset], &ledger_.acquired.emplace(asset, 0)->second, &error_));
 }
 
+void Game::request() {
+    if (!plan_.land->style.has_assets || closing_ || ledger_.requested.size() >= 3) return;
+    const unsigned asset = random_.below(asset_names.size() - 1);
+    const int priority = random_.pick({-100, 0, 0, 100});
+    trace.note("request", asset, priority);
+    ok(ows_asset_request(world_, asset_names[asset], priority, &ledger_.requested.emplace(asset, 0)->second, &error_));
+}
+
 void Game::release() {
     std::uint64_t handle = 0;
-    const std::uint32_t kind = random_.below(3);
+    const std::uint32_t kind = random_.below(4);
     if (kind == 0 && !retained_.empty()) {
         const auto chosen = random_.among(retained_);
         ledger_.check_bytes(chosen->id, chosen->chunk);
@@ -47,6 +50,8 @@ void Game::release() {
     } else if (kind == 2 && !portals_.empty()) {
         handle = portals_.back();
         portals_.pop_back();
+    } else if (kind == 3 && !ledger_.requested.empty()) {
+        handle = ledger_.requested.extract(random_.among(ledger_.requested)).mapped();
     } else {
         return;
     }
@@ -70,7 +75,7 @@ void Game::declare_cost(const Id &id) {
     const ows_key key = id.key();
     const ows_status status = ows_chunk_set_cost(world_, &key, cost, drops ? OWS_COST_DROP_BYTES : 0, &error_);
     trace.note(drops ? "drop bytes" : "declare cost", id, cost, status);
-    if (status == OWS_ERROR_ABSENT && polls_ && may_have_left(id)) return;
+    if (status == OWS_ERROR_ABSENT && polls_ && ledger_.may_have_left(id)) return;
     ok(status);
     chunk->second.cost = cost;
     if (drops) chunk->second.data = nullptr;
@@ -83,7 +88,13 @@ void Game::change_budget() {
     set_budget(random_.pick<std::uint64_t>({usual / 4, usual / 2, usual, usual, usual * 2, ample_bytes}));
 }
 
+void Game::change_pool() {
+    pools_.change_budget();
+    switches_.excuse_all();
+}
+
 void Game::set_budget(std::uint64_t bytes) {
+    switches_.excuse_all();
     trace.note("set budget", bytes);
     ok(ows_world_set_budget(world_, budget_bytes_ = bytes, nullptr));
     most_used_bytes_ = std::max(most_used_bytes_, bytes);
@@ -106,6 +117,8 @@ void Game::invalidate() {
 
 // Over the budget, only declared costs may add to what is used.
 void Game::check_budget() {
+    pools_.check();
+    pools_.lower_ceilings();
     const ows_stats now = stats();
     trace.note("used", now.used_bytes, now.unsaved_bytes, now.cached_bytes, now.pending_jobs);
     most_peak_bytes_ = std::max(most_peak_bytes_, most_used_bytes_);
@@ -118,7 +131,7 @@ void Game::check_budget() {
     std::uint64_t costs = 0;
     for (const auto &[id, chunk] : ledger_.resident) {
         // Its bytes last until its evict, but its cost ends when that is decided.
-        if (!may_have_left(id)) costs += chunk.cost;
+        if (!ledger_.may_have_left(id)) costs += chunk.cost;
         if (chunk.data != nullptr) held += chunk.size;
     }
     for (auto kept = retained_.begin(); kept != retained_.end(); ++kept) {
@@ -137,9 +150,21 @@ void Game::check_budget() {
            now.used_bytes, "in the budget and the", beside, "beside it");
 }
 
-// What `used_bytes` may surely grow to. All else that so small a world holds is less than half of a total limit.
+// What `used_bytes` may surely grow to. All else that so small a world holds is less than half of a total limit, but
+// for the tables of the ten levels of a layer by bounds.
 std::uint64_t Game::sure_room_bytes() const {
-    return plan_.total_limit_bytes > 0 ? std::min(budget_bytes_, plan_.total_limit_bytes / 2) : budget_bytes_;
+    const std::uint64_t limit = plan_.total_limit_bytes;
+    if (limit == 0) return budget_bytes_;
+    const ows_stats now = stats();
+    const std::uint64_t tables = plan_.is_by_bounds(things) ? now.window_bytes : 0;
+    return std::min(budget_bytes_, (limit / 2) - std::min(limit / 2, tables));
+}
+
+bool Game::may_not_fit(std::uint64_t bytes) const {
+    // An eighth of a total limit is set aside for free places.
+    const bool fills_total =
+        plan_.total_limit_bytes > 0 && stats().total_bytes + bytes > plan_.total_limit_bytes / 8 * 7;
+    return fills_total || stats().used_bytes + bytes > sure_room_bytes();
 }
 
 // No less than what the library cannot give up, with all saved and nothing marked.
@@ -165,20 +190,14 @@ std::uint64_t Game::evictable_bytes() const {
 }
 
 // A budget of this size must make every observer ready.
-std::uint64_t Game::most_required_bytes() const {
-    Ids required;
-    for (const Observer &observer : observers_) {
-        for (int layer = 0; layer < layer_count; ++layer) {
-            const Reach &reach = observer.reach[layer];
-            for (int lod = 0; lod < reach.levels; ++lod) required.merge(observer.window(layer, reach.required, lod));
-        }
-    }
+std::uint64_t Game::most_bytes_for(const Ids &required) const {
     std::uint64_t bytes = pinned_bytes() + (headroom_bytes_ != 0 ? headroom_bytes_ : budget_bytes_ / 8);
     for (const Id &id : required) {
+        if (id.lod > 0 && id.layer == things && !model_.may_exist(id)) continue;
         bytes += cost_of(id);
         if (id.layer == things) {
             // What has left the cell is still in its chunk.
-            bytes += 3 * most_thing_overhead_bytes;
+            bytes += std::max<std::size_t>(3, model_.pristine_things(id).size()) * most_thing_overhead_bytes;
             for (const Thing &thing : model_.things_in(id)) bytes += 2 * thing.data.size + most_thing_overhead_bytes;
         } else if (const MaybeContent content = model_.chunk(id)) {
             bytes += (id.layer == tiles ? most_tiles_bytes : content->size) + most_needs_bytes;

@@ -14,9 +14,11 @@ sim_tests = executable(
   'memory.cpp',
   'model.cpp',
   'model_readings.cpp',
+  'observer.cpp',
   'observers.cpp',
   'onlookers.cpp',
   'plan.cpp',
+  'pools.cpp',
   'reads.cpp',
   'saving.cpp',
   'scopes.cpp',
@@ -24,10 +26,14 @@ sim_tests = executable(
   'sim_test.cpp',
   'slow_machine.cpp',
   'soak_test.cpp',
+  'swaps.cpp',
+  'switches.cpp',
   'trace.cpp',
   'upkeep.cpp',
+  'uploads.cpp',
+  'windows.cpp',
   dependencies: [owstream_dep, test_dep, sqlite_dep],
-  override_options: ['unity=on', 'unity_size=32'],
+  override_options: ['unity=on', 'unity_size=48'],
 )
 sim_env = get_option('b_sanitize') == 'none' ? {} : {'OWSTREAM_SIM_COUNT': '40'}
 test('sim', sim_tests, args: '--test-suite-exclude=soak', env: sim_env, timeout: 600)

@@ -38,6 +38,10 @@ MaybeContent Model::record(const State &state, std::size_t number) const {
 }
 
 Things Model::pristine_things(const Id &cell) const {
+    if (land_.style.is_by_bounds) {
+        const auto found = land_.packed_things(patched).find(cell);
+        return found != land_.packed_things(patched).end() ? found->second : Things{};
+    }
     const Origin origin = land_.origin(cell, patched);
     return land_.things_in(cell, origin == Origin::gap && plan_.filled[things] ? Origin::generator : origin);
 }
@@ -45,7 +49,7 @@ Things Model::pristine_things(const Id &cell) const {
 std::optional<Thing> Model::thing(Name name) const {
     if (const auto changed = state_.things.find(name); changed != state_.things.end()) return changed->second;
     if (Land::is_spawned(name)) return std::nullopt;
-    const Things born = pristine_things(Land::birthplace(name));
+    const Things born = pristine_things(land_.home_of(name));
     const auto found = std::ranges::find(born, name, &Thing::name);
     return found != born.end() ? std::optional(*found) : std::nullopt;
 }
@@ -60,6 +64,47 @@ Things Model::things_in(const State &state, const Id &cell) const {
     return all;
 }
 
+Things Model::all_things() const {
+    Things all;
+    for (const auto &[cell, some] : land_.packed_things(patched)) {
+        std::ranges::copy_if(some, std::back_inserter(all),
+                             [&](const Thing &thing) { return !state_.things.contains(thing.name); });
+    }
+    for (const auto &[name, thing] : state_.things) {
+        if (thing) all.push_back(*thing);
+    }
+    return all;
+}
+
+LayerStates Model::layer_states(const State &state) const {
+    LayerStates states = land_.first_states();
+    for (const auto &[layer, asked] : state.layer_states) states[layer] = asked;
+    return states;
+}
+
+PoolBytes Model::stated_costs(const Id &id) const {
+    return land_.costs(id, id.layer == OWS_ASSET_LAYER ? Origin::pack : land_.origin(id, patched));
+}
+
+bool Model::may_exist(const Id &id) const {
+    if (id.layer != things) return chunk(id).has_value();
+    return touched_.contains(id) || plan_.filled[things] || land_.origin(id, patched) != Origin::gap ||
+           !pristine_things(id).empty();
+}
+
+bool Model::has_always_existed(const Id &id) const {
+    return !touched_.contains(id) && !source_versions_.contains(id) && pristine(id);
+}
+
+unsigned Model::most_assets_of(const Id &id) const {
+    if (id.layer != things) return chunk(id).value_or(Content{}).assets;
+    unsigned assets = 0;
+    for (const Things &some : {pristine_things(id), things_in(id)}) {
+        for (const Thing &thing : some) assets |= thing.data.assets;
+    }
+    return assets;
+}
+
 bool Model::is_on_map(const Thing &thing) const {
     const double edge = land_.style.half_cells * cell_units;
     return std::ranges::count(plan_.filled, true) > 0 ||
@@ -67,18 +112,19 @@ bool Model::is_on_map(const Thing &thing) const {
 }
 
 Thing Model::placed_anew(Thing thing) const {
-    thing.cell = cell_at({thing.x, thing.y, 0}, things, thing.cell.space);
+    thing.cell = cell_at({thing.x, thing.y, 0}, things, thing.cell.space, thing.extent.level());
     if (is_on_map(thing)) return thing;
     const int half = land_.style.half_cells;
-    thing.cell.x = std::clamp(thing.cell.x, -half, half - 1);
-    thing.cell.y = std::clamp(thing.cell.y, -half, half - 1);
+    thing.cell.x = std::clamp(thing.cell.x, -half >> thing.cell.lod, (half - 1) >> thing.cell.lod);
+    thing.cell.y = std::clamp(thing.cell.y, -half >> thing.cell.lod, (half - 1) >> thing.cell.lod);
     return thing;
 }
 
 Thing Model::placed(const Thing &given) const {
     const std::optional<Thing> before = thing(given.name);
     Thing after = placed_anew(given);
-    if (!is_on_map(after) && before && before->cell.space == after.cell.space) after.cell = before->cell;
+    if (!is_on_map(after) && before && before->cell.space == after.cell.space && before->cell.lod == after.cell.lod)
+        after.cell = before->cell;
     return after;
 }
 
@@ -111,12 +157,17 @@ void Model::write_record(std::size_t number, const MaybeContent &content) {
     state_.records[number] = content;
 }
 
+void Model::set_layer_state(int layer, std::uint32_t state) {
+    frozen_.reset();
+    state_.layer_states[layer] = state;
+}
+
 void Model::put(const Thing &thing) {
     frozen_.reset();
     state_.things[thing.name] = thing;
     state_.trails.erase(thing.name);
     touched_.insert(thing.cell);
-    if (!Land::is_spawned(thing.name)) touched_.insert(Land::birthplace(thing.name));
+    if (!Land::is_spawned(thing.name)) touched_.insert(land_.home_of(thing.name));
 }
 
 void Model::drift(const Thing &thing) {
@@ -143,7 +194,7 @@ void Model::revert(Name name) {
     frozen_.reset();
     state_.things.erase(name);
     state_.trails.erase(name);
-    if (!Land::is_spawned(name)) touched_.insert(Land::birthplace(name));
+    if (!Land::is_spawned(name)) touched_.insert(land_.home_of(name));
 }
 
 void Model::keep(const Id &id) {

@@ -11,6 +11,7 @@ struct State {
     std::map<Id, MaybeContent> chunks;
     std::map<Name, std::optional<Thing>> things;
     std::map<std::size_t, MaybeContent> records;
+    std::map<int, std::uint32_t> layer_states;
     Ids kept; // Generated chunks that are sure to be in the save.
     // What a file may hold in place of an entity that has only moved since it was saved. Empty: no change at all.
     std::map<Name, std::vector<std::optional<Thing>>> trails;
@@ -37,6 +38,7 @@ struct Reading {
     std::map<Id, MaybeContent> chunks;
     std::map<Id, Things> cells;
     std::map<std::size_t, MaybeContent> records;
+    std::optional<LayerStates> layer_states; // Of a world that has just opened.
 };
 
 // Says what the world holds, by the documented rules alone. It knows nothing of memory, reads or commits.
@@ -50,6 +52,20 @@ public:
     [[nodiscard]] MaybeContent record(std::size_t number) const { return record(state_, number); }
     [[nodiscard]] std::optional<Thing> thing(Name name) const;
     [[nodiscard]] Things things_in(const Id &cell) const { return things_in(state_, cell); }
+    // Of a layer by bounds.
+    [[nodiscard]] Things all_things() const;
+    // As they were last asked for.
+    [[nodiscard]] LayerStates layer_states() const { return layer_states(state_); }
+    // What the packs say of a chunk or an asset.
+    [[nodiscard]] PoolBytes stated_costs(const Id &id) const;
+    [[nodiscard]] bool is_changed(const Id &id) const { return state_.chunks.contains(id); }
+    // False only if the cell has nothing to load.
+    [[nodiscard]] bool may_exist(const Id &id) const;
+    // True for a chunk that has been there all through the session.
+    [[nodiscard]] bool has_always_existed(const Id &id) const;
+    // No fewer than the cell needs directly.
+    [[nodiscard]] unsigned most_assets_of(const Id &id) const;
+    [[nodiscard]] Things pristine_things(const Id &cell) const;
     [[nodiscard]] bool is_on_map(const Thing &thing) const;
     // Works out the cell of one that has been given its position and space.
     [[nodiscard]] Thing placed(const Thing &given) const;
@@ -62,6 +78,7 @@ public:
     void write(const Id &id, const MaybeContent &content);
     void revert(const Id &id);
     void write_record(std::size_t number, const MaybeContent &content);
+    void set_layer_state(int layer, std::uint32_t state);
     void put(const Thing &thing);
     // A move that need not be saved with its frame.
     void drift(const Thing &thing);
@@ -89,7 +106,7 @@ public:
     bool patched = false;
 
 private:
-    [[nodiscard]] Things pristine_things(const Id &cell) const;
+    [[nodiscard]] LayerStates layer_states(const State &state) const;
     [[nodiscard]] Things things_in(const State &state, const Id &cell) const;
     [[nodiscard]] MaybeContent record(const State &state, std::size_t number) const;
     [[nodiscard]] bool may_read_as(const State &state, const Id &id, const MaybeContent &read) const;

@@ -31,6 +31,7 @@ bool Model::may_read_as(const State &state, const Id &id, const MaybeContent &re
 }
 
 std::string Model::difference(const State &state, const Reading &reading) const {
+    if (reading.layer_states && *reading.layer_states != layer_states(state)) return "the layers have other states";
     for (const auto &[number, read] : reading.records) {
         if (!same_bytes(read, record(state, number)))
             return words("the record", record_names[number], "is", or_nothing(read));

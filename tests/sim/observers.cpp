@@ -10,72 +10,25 @@ constexpr std::size_t steady_observers = 2;
 
 } // namespace
 
-Ids Game::Observer::window(int layer, double radius, int lod) const {
-    if (radius < 0) return {};
-    Ids cells = brute_window(position, std::ldexp(radius, lod), cell_size_of(layer, lod), is_box, layer, space);
-    if (lod == 0) return cells;
-    Ids coarse;
-    for (const Id &id : cells) coarse.insert({id.x, id.y, id.z, layer, space, lod});
-    return coarse;
-}
-
 Point Game::any_place() {
     const double edge = (plan_.land->style.half_cells * cell_units) + 5;
     const double range = random_.pick({15.0, 15.0, edge, edge, edge, 600.0});
     return {random_.real(-range, range), random_.real(-range, range), random_.real(-15, 15)};
 }
 
-Game::Observer *Game::any_observer() {
+Observer *Game::any_observer() {
     const std::size_t first = plan_.is_soak ? steady_observers : 0;
     return observers_.size() > first ? &observers_[first + random_.below(observers_.size() - first)] : nullptr;
 }
 
-// Gives it new radii, and adds it if it has no handle.
 void Game::describe(Observer &observer) {
-    const auto any_reach = [&] {
-        const double radius = plan_.most_radius * random_.real(0.4, 1);
-        return Reach{radius, random_.pick({radius, radius, radius / 2, radius / 2, -1.0}),
-                     plan_.has_levels ? random_.between(1, 3) : 1};
-    };
-    const Reach general = any_reach();
-    std::vector<ows_layer_radius> layers;
-    for (int layer = 0; layer < layer_count; ++layer) {
-        Reach &reach = observer.reach[layer] = general;
-        if (plan_.streamed[layer] && random_.chance(0.8)) continue;
-        reach = plan_.streamed[layer] ? any_reach() : Reach{};
-        layers.push_back({static_cast<std::uint32_t>(layer),
-                          plan_.streamed[layer] ? 0U : unsigned{OWS_LAYER_SKIP},
-                          reach.radius,
-                          reach.required,
-                          static_cast<std::uint32_t>(reach.levels),
-                          0,
-                          {}});
-    }
-    for (int layer = 0; layer < layer_count; ++layer) {
-        int &levels = observer.reach[layer].levels;
-        if (levels > 1 && layer != things) ledger_.shows_levels[layer] = true;
-        levels = std::min(levels, layer_levels[layer]);
-    }
-    observer.is_box = random_.chance(0.3);
-    auto desc = sized<ows_observer_desc>();
-    desc.space = static_cast<std::uint32_t>(observer.space);
-    std::ranges::copy(observer.position, desc.position);
-    desc.radius = general.radius;
-    desc.required_radius = general.required;
-    desc.lod_count = static_cast<std::uint32_t>(general.levels);
-    desc.shape = observer.is_box ? OWS_SHAPE_BOX : OWS_SHAPE_SPHERE;
-    desc.priority = random_.pick({0, 0, -5, 100});
-    desc.layers = layers.data();
-    desc.layer_count = static_cast<std::uint32_t>(layers.size());
-    trace.note(observer.handle == 0 ? "add observer" : "set observer", observer.position[0], observer.position[1],
-               observer.space, general.radius, general.required, general.levels);
-    ok(observer.handle == 0 ? ows_observer_add(world_, &desc, &observer.handle, &error_)
-                            : ows_observer_set(world_, observer.handle, &desc, &error_));
+    ok(observer.describe(random_, world_, error_));
+    for (int layer = 0; layer < layer_count; ++layer) ledger_.has_shows[layer] |= observer.asks_for_levels[layer];
 }
 
 void Game::add_observer() {
     if (closing_ || observers_.size() >= plan_.most_observers) return;
-    Observer observer;
+    Observer observer(plan_);
     if (plan_.is_soak && observers_.size() < steady_observers) {
         observer.position = {1.5, 2.5, 3.5};
         if (observers_.empty()) observer.velocity = {9, 4, 0};
@@ -132,6 +85,7 @@ void Game::walk(double step_s) {
         trace.note("move", &observer - observers_.data(), x, y, z);
         ok(ows_observer_move(world_, observer.handle, x, y, z, &error_));
     }
+    switches_.keep_to(observers_);
 }
 
 // None of this may change what is delivered in the end, whether it is true or not.
@@ -188,15 +142,18 @@ void Game::wait() {
     if (observers_.empty()) return;
     const ows_observer handle = random_.among(observers_)->handle;
     ows_status status = OWS_OK;
-    do {
+    for (int calls = 0; calls == 0 || (calm_ && (status == OWS_POLL_FIRST || status == OWS_UPLOAD_FIRST)); ++calls) {
+        expect(calls < 5000, "a wait never ends");
         end_frame();
         status = ows_observer_wait(world_, handle, calm_ && !plan_.keeps ? patience_s : 0, &error_);
-        trace.note("wait", status);
+        trace.note(status == OWS_UPLOAD_FIRST ? "refusal: upload first" : "wait", status);
+        follow_switches();
         if (status == OWS_POLL_FIRST) poll();
-    } while (calm_ && status == OWS_POLL_FIRST);
+        if (status == OWS_UPLOAD_FIRST) uploads_.finish_some(1);
+    }
     const auto observer = std::ranges::find(observers_, handle, &Observer::handle);
     if (status == OWS_OK) return expect(check_readiness(*observer) == OWS_READINESS_READY, "a wait ended too soon");
-    const bool explained = status == OWS_POLL_FIRST || status == OWS_ERROR_BUDGET ||
+    const bool explained = status == OWS_POLL_FIRST || status == OWS_UPLOAD_FIRST || status == OWS_ERROR_BUDGET ||
                            (status == OWS_ERROR_CORRUPT && devices_.corruptions > 0) ||
                            (status == OWS_ERROR_TIMEOUT && (!calm_ || plan_.keeps)) || observer == observers_.end();
     expect(explained, "a wait failed:", error_.message);

@@ -25,6 +25,7 @@ ows_world *Game::open_to_look(const std::string &path) {
 // Empty if the disk has failed it.
 std::optional<Reading> Game::look_through(ows_world *world) {
     Reading reading;
+    reading.layer_states = Switches::read(world);
     read_records(world, reading);
     for (const Id &id : model_.touched()) {
         const ows_status status = read_into(world, reading, id);
@@ -41,7 +42,9 @@ void Game::close_to_look(ows_world *world) {
         ows_event event{};
         std::uint32_t count = 0;
         ok(ows_world_poll(world, &event, 1, &count, &error_));
-        expect(count == 0 || event.kind == OWS_EVENT_SAVED_OVER_CHANGED, "an onlooker heard", event.kind);
+        expect(count == 0 || event.kind == OWS_EVENT_SAVED_OVER_CHANGED ||
+                   event.kind == OWS_EVENT_ENTITY_SAVED_OVER_CHANGED,
+               "an onlooker heard", event.kind);
     }
     ok(status);
 }

@@ -24,6 +24,19 @@ struct Plan {
     // Puts it under the least total limit, with a budget above that, and with declared costs that can fill it.
     void limit_total(Random &random);
 
+    // Mostly one that is streamed.
+    int any_layer(Random &random) const;
+    [[nodiscard]] bool is_by_bounds(int layer) const { return layer == things && land->style.is_by_bounds; }
+    [[nodiscard]] bool has_uploads(int layer) const {
+        return layer == OWS_ASSET_LAYER ? uploads_assets : uploads[layer];
+    }
+    [[nodiscard]] bool is_proxy(int layer) const { return std::ranges::count(proxy_of, layer) > 0; }
+    // The last of the proxies over a layer, or the layer itself.
+    [[nodiscard]] int top_of(int layer) const { return proxy_of[layer] ? top_of(*proxy_of[layer]) : layer; }
+    [[nodiscard]] int levels_to_proxy(int layer) const {
+        return layer_doublings[proxy_of[layer].value_or(layer)] - layer_doublings[layer];
+    }
+
     const Land *land = nullptr;
     int steps = 0;
     double breadth = 1; // The share of the kinds of step that it takes.
@@ -46,6 +59,16 @@ struct Plan {
     std::uint32_t most_heavy_cost_bytes = 0;
     bool is_on_slow_machine = false;
     double reacts = 0; // The chance of a step inside a callback.
+
+    std::array<bool, layer_count> uploads{};
+    bool uploads_assets = false;
+    double uploads_at_once = 0;         // The chance that an upload ends in the callback of its load...
+    double uploads_in_frame = 1;        // ...and otherwise in any one frame.
+    std::uint64_t usual_pool_bytes = 0; // 0 for no pools.
+    bool declares_pool_costs = false;
+    std::array<std::optional<int>, layer_count> proxy_of{};
+    bool has_shapes = false;
+    bool switches = false;
 
     Faults faults;
     double answers = 1;   // The chance that an open request is answered in a frame.

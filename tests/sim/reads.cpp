@@ -106,7 +106,7 @@ Game::Match Game::identify(const States &possible, const Reading &reading, const
 // All that is resident or active in a space lies in an endless box.
 void Game::check_queries() {
     poll_all();
-    const std::array<std::uint32_t, 4> layers{ground, tiles, trees, sky};
+    const std::array<std::uint32_t, 7> layers{ground, tiles, ruins, skyline, horizon, trees, sky};
     auto query = sized<ows_query_desc>();
     query.volume = OWS_VOLUME_BOX;
     std::ranges::fill(query.min, -INFINITY);

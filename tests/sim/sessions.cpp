@@ -110,6 +110,9 @@ void Game::open() {
     position_interval_s_ = plan_.saves_positions_seldom ? random_.pick({0.0, 0.2, 2.0, 10.0, 10.0}) : 0;
     devices_.add_layers(world_, position_interval_s_);
     recover(possible);
+    pools_.begin_session(world_);
+    uploads_.begin_session(world_);
+    switches_.begin_session(world_);
     for (int left = 3; left > 0; --left) locate();
     if (plan_.region_cells > 0) {
         const std::array<std::uint32_t, 3> layers{ground, things, tiles};
@@ -125,6 +128,7 @@ void Game::open() {
 
 void Game::recover(const States &possible) {
     Reading reading;
+    reading.layer_states = Switches::read(world_);
     read_records(world_, reading);
     for (const Id &id : model_.touched()) ok(read_into(world_, reading, id));
     const auto [state, frames_back] = identify(possible, reading, "the save");
@@ -139,19 +143,23 @@ void Game::recover(const States &possible) {
 ows_status Game::try_close(double timeout_s) {
     discard_locks();
     observers_.clear();
+    switches_.excuse_all();
     ledger_.acquired.clear();
+    ledger_.requested.clear();
     ows_status status = OWS_POLL_FIRST;
     while (status == OWS_POLL_FIRST) {
         end_frame();
         closing_ = true;
         status = ows_world_close(world_, timeout_s, &error_);
         end_frame();
+        if (status != OWS_OK) follow_switches();
         if (status == OWS_POLL_FIRST) poll();
         closing_ = false;
     }
     trace.note(status == OWS_OK ? "close" : "failed close", status);
     if (status != OWS_OK) return status;
     expect(tickets_.empty(), "a flush or a snapshot never ended");
+    expect(!switches_.is_under_way(), "a switch never ended");
     model_.fix_positions();
     save_.confirm(save_.add(model_.frozen()));
     end_session(true);

@@ -28,7 +28,12 @@ Plan soak_plan(const Land &land) {
     Plan plan;
     plan.land = &land;
     plan.is_soak = plan.has_levels = true;
-    plan.streamed = plan.filled = {true, true, true, true, true};
+    plan.streamed = plan.filled = {true, true, true, false, false, false, true, true};
+    plan.streamed[skyline] = plan.uploads[ground] = plan.uploads[skyline] = plan.uploads_assets = true;
+    plan.proxy_of[things] = plan.proxy_of[trees] = skyline;
+    plan.uploads_in_frame = 0.5;
+    plan.usual_pool_bytes = ample_bytes;
+    plan.declares_pool_costs = true;
     plan.region_cells = 1;
     plan.most_observers = 5;
     plan.most_radius = 16;

@@ -114,7 +114,7 @@ void Game::fill() {
     const ows_status status = ows_generator_fill(world_, &low, &high, Progress::note, &progress, &error_);
     trace.note(status == OWS_OK ? "fill" : "failed fill", min, max, status);
     if (is_failed_read(status, failures) || (status == OWS_ERROR_CANCELLED && progress.cancels)) return;
-    if (status == OWS_ERROR_BUDGET && stats().used_bytes + most_made_things_bytes > sure_room_bytes()) return;
+    if (status == OWS_ERROR_BUDGET && may_not_fit(most_made_things_bytes)) return;
     if (status != OWS_OK) return check_save_failure(status, error_.message);
 
     expect(!progress.cancels && progress.total > 0 && progress.done == progress.total, "a fill ended at", progress.done,
