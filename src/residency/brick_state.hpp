@@ -44,7 +44,7 @@ struct RareState {
     Mask outdated; // Resident, and the host's bytes are not the newest.
     Mask failed, corrupt, failure_told;
     Mask given_up;  // Its hysteresis was cut short. Being wanted again saves it.
-    Mask displaced; // It makes room for a more urgent chunk. Nothing saves it.
+    Mask displaced; // It makes room for a more urgent chunk. Only a firm demand saves it.
     Mask oversized; // It is larger than the budget.
 
     // A hold keeps a chunk from leaving. Of the held, some are locked, and some are frozen as the host has them.
@@ -52,6 +52,7 @@ struct RareState {
     // A gate keeps a chunk from being delivered. Once its keeper has examined it, it may open it.
     Mask gated, examined, opened;
     Mask unusable;  // Resident, and behind a second gate: it does not count as there yet.
+    Mask uploading; // Those of them that wait only for the host, and not for room in a pool.
     Mask withheld;  // What the host has, or knows to be absent, stays so for now, whatever the newest is.
     Mask prolonged; // Its hysteresis does not end, though a short budget may still take it.
 
@@ -94,6 +95,8 @@ struct alignas(64) BrickState {
     [[nodiscard]] Mask admitted() const noexcept {
         return loaded - loading - unprepared - (rare().costly - rare().charged) - rare().pools.unpaid();
     }
+    // Those that need no read: the library has their newest bytes, or the host has.
+    [[nodiscard]] Mask in_hand() const noexcept { return loaded | (resident - rare().outdated); }
     [[nodiscard]] Mask usable() const noexcept { return resident - rare().unusable; }
     [[nodiscard]] Mask to_evict() const noexcept { return leaving - rare().held; }
     // Those that take memory.

@@ -9,10 +9,10 @@ Mask Order::cells_to_start(BrickId id, Device device) const noexcept {
     const RareState &rare = state.rare();
     const Mask cells = state.to_start - state.promised;
     switch (device) {
-    case Device::memory: return cells & state.loaded;
-    case Device::packs: return cells - state.loaded - rare.sourced - rare.saved;
-    case Device::save: return (cells & rare.saved) - state.loaded - rare.sourced;
-    default: return (cells & rare.sourced) - state.loaded;
+    case Device::memory: return cells & state.in_hand();
+    case Device::packs: return cells - state.in_hand() - rare.sourced - rare.saved;
+    case Device::save: return (cells & rare.saved) - state.in_hand() - rare.sourced;
+    default: return (cells & rare.sourced) - state.in_hand();
     }
 }
 
@@ -66,8 +66,10 @@ Batch Order::first_batch(Device device) {
     BrickHeap &line = lines_[static_cast<std::size_t>(device)];
     line.set({batch.urgency, batch.brick});
     bool is_first = line.top().id == batch.brick;
+    // A tie goes back to the choice of device, so that it falls the same way in every step.
     if (batch.urgency > whole.urgency)
-        for_each_line([&](Device, Urgency bound) { is_first = is_first && bound >= batch.urgency; });
+        for_each_line(
+            [&](Device other, Urgency bound) { is_first = is_first && (other == device || bound > batch.urgency); });
     if (!is_first) batch.cells = {};
     return batch;
 }

@@ -72,9 +72,16 @@ void Residency::set_charged(BrickId id, const Mask &cells, bool is_charged) {
 }
 
 void Residency::set_usable(ChunkId id, bool is_usable) {
-    Mask &unusable = edit_rare(brick_of(id)).unusable;
-    unusable_count_ += (is_usable ? 0 : 1) - (unusable.has(slot_of(id)) ? std::uint64_t{1} : 0);
-    unusable.set(slot_of(id), !is_usable);
+    RareState &rare = edit_rare(brick_of(id));
+    rare.unusable.set(slot_of(id), !is_usable);
+    count_uploads(rare);
+}
+
+void Residency::count_uploads(RareState &rare) noexcept {
+    const Mask uploading = rare.unusable - rare.pools.unpaid();
+    if (uploading == rare.uploading) return;
+    upload_count_ = upload_count_ + uploading.count() - rare.uploading.count();
+    rare.uploading = uploading;
 }
 
 void Residency::drop(BrickId id, const Mask &cells) {
@@ -134,9 +141,12 @@ void Residency::set_hysteresis_enabled(bool is_enabled) {
 void Residency::settle_rare(BrickId id, const Brick &brick, BrickState &state) {
     RareState &rare = *state.rare_state;
     rare.given_up &= state.resident - brick.due();
+    // What was only wished for when it was displaced is saved by a firm demand, since that has users.
+    rare.displaced -= brick.firm() - rare.outdated;
     const Mask in_play = state.resident | (brick.due() & (state.loading | state.loaded));
     set_charged(id, rare.charged - in_play, false);
     if (const Mask spare = rare.pools.holding() - in_play; spare.any()) rare.pools.release(spare, budget_);
+    count_uploads(rare);
     with_outdated_.set(id, rare.outdated.any());
     with_oversized_.set(id, rare.oversized.any());
     with_locks_.set(id, rare.locked.any());
@@ -167,9 +177,10 @@ void Residency::settle(BrickId id) {
     const Mask owed = state.owed(brick);
     const bool could_start = state.to_start.any();
     const bool could_deliver = state.to_deliver.any();
+    // A cost that was refused is paid in its chunk's turn, with no read.
+    const Mask in_debt = (rare.pools.unpaid() & brick.due() & state.resident) - rare.outdated - state.leaving;
     state.to_start = ((state.missing() & (owed | (brick.foreseen - state.resident))) |
-                      ((state.loaded - state.loading - admitted) &
-                       (owed | ((rare.pools.unpaid() & brick.wanted) - state.leaving)))) -
+                      ((state.loaded - state.loading - admitted) & owed) | in_debt) -
                      rare.oversized;
     state.to_deliver =
         (owed - rare.withheld) & ((admitted - (rare.gated - rare.opened)) | (rare.failed - rare.failure_told));
@@ -256,10 +267,11 @@ Weight Residency::weight_to_start(BrickId id, const Mask &cells) const noexcept 
         bytes += size;
         ++count;
     };
-    (cells - state.loaded - rare.sourced).for_each([&](std::uint32_t slot) { add((*state.cells)[slot].size); });
-    ((cells - state.loaded) & rare.sourced).for_each([&](std::uint32_t slot) { add(bytes_to_load(id, slot)); });
+    const Mask to_read = cells - state.in_hand();
+    (to_read - rare.sourced).for_each([&](std::uint32_t slot) { add((*state.cells)[slot].size); });
+    (to_read & rare.sourced).for_each([&](std::uint32_t slot) { add(bytes_to_load(id, slot)); });
     return weigh(id, bytes, count) + costs_of(id, (cells & rare.costly & bricks_[id].due()) - rare.charged) +
-           rare.pools.owed(cells & bricks_[id].due());
+           rare.pools.owed(cells & (bricks_[id].due() | state.resident));
 }
 
 std::size_t Residency::bytes() const noexcept {

@@ -30,19 +30,29 @@ bool Scheduler::step() {
     if (!has_shed_) {
         if (shed() == Outlook::ask_again) return true;
         has_shed_ = true;
+        // A chunk that started now could save the assets that are leaving a pool, and so undo its cut.
+        has_promised_ = ((Weight{} - budget_.left()).pools() & ~closed_pools_) != 0;
     }
-    const std::optional<Device> device = is_over_ ? std::nullopt : choose_device();
+    std::optional<Device> device = is_over_ ? std::nullopt : choose_device();
+    // Every pass meets these anew, so they must not use up its steps.
+    while (device && (closed_pools_ | were_closed_) != 0 && pass_over_shut_out(*device)) device = choose_device();
     if (device) {
         if (!serve_whole(*device)) serve_ranked(*device);
         return true;
     }
     is_over_ = true;
-    return has_oversized(true) && !residency_.is_busy() && room_.give_up_outdated(false, true);
+    const bool blocks_gates = has_oversized(true) || (closed_pools_ != 0 && !has_promised_);
+    return blocks_gates && !residency_.is_busy() && room_.give_up_outdated(false, true);
 }
 
 // Comes back within the limits, and frees what is kept for writes, or as much of that as is of any use.
 Scheduler::Outlook Scheduler::shed() {
-    const auto lack_for = [this](std::uint64_t kept_free) { return Weight::of(kept_free) - budget_.left(); };
+    const auto lack_for = [this](std::uint64_t kept_free) {
+        Weight lack = Weight::of(kept_free) - budget_.left();
+        for (std::size_t pool = 0; pool < most_pools; ++pool)
+            lack.pool_bytes[pool] *= (closed_pools_ >> pool & 1U) != 0 ? 0 : 1;
+        return lack;
+    };
     Weight lack = lack_for(budget_.kept_free());
     if (!lack.is_positive()) return Outlook::coming;
     const Outlook outlook = room_.make(lack, conditions_.may_give_up ? last_of_windows : least_urgent);
@@ -57,8 +67,18 @@ Scheduler::Outlook Scheduler::shed() {
     }
     const Outlook of_windows = room_.make(lack, 0);
     const Outlook of_all = of_windows == Outlook::none ? room_.make_from_locks(lack, 0) : of_windows;
-    if (of_all == Outlook::none) excess_ = std::max(excess_, lack_for(0).worst());
-    return of_all;
+    if (of_all != Outlook::none) return of_all;
+    const PoolSet pools = room_.short_pools(lack);
+    if (pools == 0) {
+        excess_ = std::max(excess_, lack_for(0).worst());
+        return Outlook::none;
+    }
+    // The first of these pools stays over its limit, so what was given up for it must not come back.
+    const auto pool = static_cast<std::size_t>(std::countr_zero(pools));
+    excess_ = std::max(excess_, static_cast<std::uint64_t>(lack.pool_bytes[pool]));
+    closed_pools_ |= static_cast<PoolSet>(1U << pool);
+    closed_at_ = 0;
+    return Outlook::ask_again;
 }
 
 std::optional<Device> Scheduler::choose_device() {
@@ -87,7 +107,7 @@ std::int64_t Scheduler::transfer_of(const Batch &batch, Device device) const noe
 // While there is room for all, and a brick takes the device no time to speak of, the order within it is of no account.
 bool Scheduler::serve_whole(Device device) {
     const Allowance &allowance = conditions_.devices[static_cast<std::size_t>(device)];
-    if (is_tight_ || allowance.whole_batch == 0) return false;
+    if (is_tight_ || closed_pools_ != 0 || allowance.whole_batch == 0) return false;
     const Batch batch = order_.first_brick(device);
     if (transfer_of(batch, device) > allowance.whole_batch) return false;
     const Weight weight = residency_.weight_to_start(batch.brick, batch.cells);
@@ -118,24 +138,31 @@ bool Scheduler::trim(Batch &batch, Device device) {
     return taken.any();
 }
 
+// False if the first brick has no cell that is shut out.
+bool Scheduler::pass_over_shut_out(Device device) {
+    Batch waiting = order_.first_brick(device);
+    // A chunk that waits for its device may be the one that closed a pool in the last pass, and would again.
+    const Mask behind = held_up_ <= waiting.urgency ? bearing_on(waiting.brick, were_closed_) : Mask{};
+    waiting.cells &= (shut_out(waiting.brick) | behind) - residency_[waiting.brick].rare().outdated;
+    if (waiting.cells.any()) order_.promise(waiting);
+    return waiting.cells.any();
+}
+
 void Scheduler::serve_ranked(Device device) {
-    if (closed_pools_ != 0) {
-        Batch waiting = order_.first_brick(device);
-        waiting.cells &= shut_out(waiting.brick) - residency_[waiting.brick].resident;
-        if (waiting.cells.any()) return order_.promise(waiting);
-    }
     Batch batch = order_.first_batch(device);
     if (batch.cells.none() || (batch.urgency > last_of_windows && !conditions_.may_read_ahead) || !trim(batch, device))
         return;
     const Weight weight = residency_.weight_to_start(batch.brick, batch.cells);
     const Weight lack = budget_.lack_for_load(weight, promised_);
-    const Outlook outlook = find_room(batch, lack);
+    // One of the cells may close a pool and so shut out the others, which would leave their room to be taken again.
+    const bool splits = batch.cells.count() > 1 && room_.short_pools(lack) != 0;
+    const Outlook outlook = splits ? Outlook::none : find_room(batch, lack);
     if (outlook == Outlook::coming) admit(batch, device, weight);
     if (outlook != Outlook::none) return;
     if (batch.cells.count() > 1) {
         goes_singly_ = true;
     } else if (const PoolSet pools = room_.short_pools(lack); pools != 0 && conditions_.may_give_up) {
-        close_pools(batch, pools);
+        close_pools(batch, weight, pools);
     } else {
         stall(batch);
     }
@@ -160,8 +187,8 @@ Scheduler::Outlook Scheduler::find_room(const Batch &batch, const Weight &lack) 
     // A cell that is about to be required takes the room of optional ones, as it would a moment later.
     if ((batch.cells & residency_.bricks()[batch.brick].wanted).none())
         return room_.make(lack, last_of_measure(batch.urgency));
-    // The layer's requests in flight may yet hand back some of what they have reserved.
-    if (residency_.layer_of(batch.brick).sources_in_flight > 0) return Outlook::none;
+    // The layer's requests in flight may yet hand back some of what they have reserved, though not in a pool.
+    if (residency_.layer_of(batch.brick).sources_in_flight > 0 && room_.short_pools(lack) == 0) return Outlook::none;
     const Outlook outlook = room_.make(lack, batch.urgency);
     // The write that was refused may be a lock's own, which stays until there is room. So required chunks go first.
     const bool spares_locks = budget_.demand() > 0 && !is_required;
@@ -204,8 +231,9 @@ void Scheduler::stall(const Batch &batch) {
     is_over_ = true;
 }
 
-// The rest of the pass goes on without these pools.
-void Scheduler::close_pools(const Batch &batch, PoolSet pools) {
+// The rest of the pass goes on without these pools. In the others the batch keeps its room, which it may have made.
+void Scheduler::close_pools(const Batch &batch, const Weight &weight, PoolSet pools) {
+    promised_ += weight - weight.without_pools();
     waits_for_room_ = waits_for_room_ || batch.urgency <= last_of_windows;
     closed_pools_ |= pools;
     closed_at_ = std::min(closed_at_, batch.urgency);
@@ -217,12 +245,16 @@ void Scheduler::close_pools(const Batch &batch, PoolSet pools) {
     if (outdated.any()) displace(residency_, batch.brick, outdated);
 }
 
-// The cells that bear on a pool in which a more urgent chunk has found no room. Reading ahead takes none of it.
-Mask Scheduler::shut_out(BrickId id) const noexcept {
+// Reading ahead takes nothing of a pool.
+Mask Scheduler::bearing_on(BrickId id, PoolSet pools) const noexcept {
     const PoolCosts &costs = residency_[id].rare().pools;
-    const interest::Brick &brick = residency_.bricks()[id];
-    const Mask cells = (costs.costly(closed_pools_) & brick.wanted) | costs.indirect(closed_pools_);
-    return need_of(closed_at_) == Need::required ? cells : cells - brick.required;
+    return (costs.costly(pools) & residency_.bricks()[id].due()) | costs.indirect(pools);
+}
+
+// The cells that bear on a pool in which a more urgent chunk has found no room.
+Mask Scheduler::shut_out(BrickId id) const noexcept {
+    const Mask cells = bearing_on(id, closed_pools_);
+    return need_of(closed_at_) == Need::required ? cells : cells - residency_.bricks()[id].required;
 }
 
 // Whether a cell that is wanted, or else one that a feature demands firmly, is larger than the budget.
@@ -237,6 +269,8 @@ bool Scheduler::has_oversized(bool demanded) const noexcept {
 
 void Scheduler::end() {
     order_.end_pass();
+    were_closed_ =
+        is_over_ && held_up_ == least_urgent ? closed_pools_ : static_cast<PoolSet>(were_closed_ | closed_pools_);
     const bool was_short = shortfall_ > 0;
     if (is_over_) {
         // The room that was made for a chunk must not go to a whole brick that only seems more urgent.
@@ -263,6 +297,9 @@ Mask Scheduler::cannot_fit(BrickId id) const noexcept {
     const RareState &rare = state.rare();
     const bool is_current = is_over_ && visits_then_ == residency_.visits().bricks && budget_then_ == budget_;
     Mask cells = largest_load_ == budget_.largest_load() ? rare.oversized : Mask{};
+    if (const Urgency at = conditions_.index_stalled_at; at <= last_of_windows)
+        cells |=
+            Mask::all() - state.located - (need_of(at) == Need::required ? Mask{} : residency_.bricks()[id].required);
     if (is_current && stalled_at_ != least_urgent) cells |= state.to_start;
     const Mask at_gate = rare.examined - rare.opened;
     const Mask of_pools = is_current && closed_pools_ != 0 && !has_promised_ ? shut_out(id) : Mask{};

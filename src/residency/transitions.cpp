@@ -116,7 +116,7 @@ void kept(Residency &residency, ChunkId id) {
 
 Mask start(Residency &residency, BrickId id, const Mask &cells) {
     BrickState &state = residency.edit(id);
-    const Mask missing = cells - state.loaded;
+    const Mask missing = cells - state.in_hand();
     Cells &table = *state.cells;
     (missing & state.rare().sourced).for_each([&](std::uint32_t slot) {
         table[slot].size = residency.bytes_to_load(id, slot);
@@ -129,8 +129,8 @@ Mask start(Residency &residency, BrickId id, const Mask &cells) {
     residency.budget().take(bytes);
     residency.set_charged(id, cells & state.rare().costly & residency.bricks()[id].due(), true);
     if (state.rare_state != nullptr)
-        state.rare_state->pools.pay(cells & residency.bricks()[id].due(), residency.budget());
-    const Mask started = missing | (cells & state.unprepared);
+        state.rare_state->pools.pay(cells & (residency.bricks()[id].due() | state.resident), residency.budget());
+    const Mask started = missing | (cells & state.unprepared & state.owed(residency.bricks()[id]));
     residency.set_loading(id, started, true);
     state.jobless |= started;
     residency.settle(id);
@@ -230,6 +230,11 @@ void set_cost(Residency &residency, ChunkId id, std::uint32_t bytes, bool drops)
 }
 
 bool set_pool_cost(Residency &residency, ChunkId id, std::size_t pool, std::uint32_t bytes) {
+    // A host asks again in every frame, which must not void the scheduler's verdict.
+    const PoolCosts &known = residency[brick_of(id)].rare().pools;
+    const std::int64_t owed = known.owed(Mask::of(slot_of(id))).pool_bytes[pool];
+    if (known.cost(pool, slot_of(id)) == bytes && owed > 0 && owed > residency.budget().left().pool_bytes[pool])
+        return false;
     bool fits = false;
     residency.edit_pools(brick_of(id),
                          [&](PoolCosts &pools) { fits = pools.declare(slot_of(id), pool, bytes, residency.budget()); });

@@ -98,6 +98,7 @@ bool States::has_more_to_load() {
         const BrickId id = chunks_.bricks().find(brick.first);
         const residency::BrickState &state = chunks_.state(id);
         brick.second &= id != no_id ? chunks_.bricks()[id].wanted : Mask{};
+        if (brick.second.none()) return true;
         return (brick.second - state.usable() - state.absent() - state.rare().corrupt -
                 chunks_.scheduler().cannot_fit(id))
             .none();
@@ -108,10 +109,18 @@ void States::jump(const ByLayer &states) {
     for (const auto &[layer, state] : states) {
         if (std::exchange(now_[layer], state) != state) shows_.hide_layer(layer, state != OWS_LAYER_ON);
     }
+    // So that readiness waits for the entities that are to appear.
+    static_cast<void>(shows_.has_event());
     asked_.clear();
     restream();
     for (const std::uint64_t ticket : tickets_) notices_.push_back({.kind = OWS_EVENT_SWITCHED, .handle = ticket});
     tickets_.clear();
+}
+
+// With the observers gone, there is nothing to wait for.
+void States::wind_down() {
+    unmerged_.clear();
+    awaited_.emplace();
 }
 
 void States::begin_update(double /*played_s*/) {
