@@ -335,6 +335,7 @@ void Entities::expire() {
     batches_.resize(std::min(batches_.size(), kept_batches));
     for (const Slot slot : leaving_) {
         table_[slot].leaving = false;
+        if (table_[slot].is_adrift) unsaved_.note(slot, What::position);
         if (table_[slot].is_unsaved()) part_from_cell(table_[slot]);
         release_if_done(slot);
     }
