@@ -46,6 +46,7 @@ struct RareState {
     Mask given_up;  // Its hysteresis was cut short. Being wanted again saves it.
     Mask displaced; // It makes room for a more urgent chunk. Only a firm demand saves it.
     Mask oversized; // It is larger than the budget.
+    Mask unpriced;  // Loaded before the index has told its costs in the pools.
 
     // A hold keeps a chunk from leaving. Of the held, some are locked, and some are frozen as the host has them.
     Mask held, locked, frozen;
@@ -93,7 +94,8 @@ struct alignas(64) BrickState {
     [[nodiscard]] Mask missing() const noexcept { return exists - loaded - loading - rare().failed; }
     // Loaded, prepared, and with its costs in the budget and the pools.
     [[nodiscard]] Mask admitted() const noexcept {
-        return loaded - loading - unprepared - (rare().costly - rare().charged) - rare().pools.unpaid();
+        return loaded - loading - unprepared - (rare().costly - rare().charged) - rare().pools.unpaid() -
+               rare().unpriced;
     }
     // Those that need no read: the library has their newest bytes, or the host has.
     [[nodiscard]] Mask in_hand() const noexcept { return loaded | (resident - rare().outdated); }

@@ -70,6 +70,9 @@ public:
         friend bool operator==(const Pool &, const Pool &) = default;
     };
     [[nodiscard]] const Pool &pool(std::size_t number) const noexcept { return pools_[number]; }
+    [[nodiscard]] bool limits_a_pool() const noexcept {
+        return std::ranges::any_of(pools_, [](const Pool &pool) { return pool.limit != Pool{}.limit; });
+    }
     void set_pool_limit(std::size_t number, std::uint64_t bytes) noexcept {
         pools_[number].limit = static_cast<std::int64_t>(std::min(bytes, no_limit));
     }

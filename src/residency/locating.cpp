@@ -22,7 +22,14 @@ void Locating::retry_due(double time_s) {
     std::erase_if(retrying_, [this](BrickId id) {
         if (records_[id].retry_at_s > now_s_) return false;
         records_[id].retry_at_s = 0;
-        invalidate(residency_, id, residency_[id].rare().failed - residency_[id].rare().corrupt);
+        const Mask failed = residency_[id].rare().failed - residency_[id].rare().corrupt;
+        // Where only the index has failed, the host may be reading the bytes.
+        const Mask sound = failed & (residency_[id].in_hand() | residency_[id].loading);
+        if (sound.any()) {
+            residency_.edit_rare(id).failed -= sound;
+            relocate(residency_, id, sound);
+        }
+        invalidate(residency_, id, failed - sound);
         return true;
     });
 }

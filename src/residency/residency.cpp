@@ -97,7 +97,8 @@ void Residency::drop(BrickId id, const Mask &cells) {
     state.loaded -= dropped;
     state.unprepared -= dropped;
     if (state.rare_state == nullptr) return;
-    for (Mask *mask : {&state.rare_state->written, &state.rare_state->gated, &state.rare_state->examined})
+    for (Mask *mask : {&state.rare_state->written, &state.rare_state->unpriced, &state.rare_state->gated,
+                       &state.rare_state->examined})
         *mask -= dropped;
 }
 
@@ -181,7 +182,7 @@ void Residency::settle(BrickId id) {
     const Mask in_debt = (rare.pools.unpaid() & brick.due() & state.resident) - rare.outdated - state.leaving;
     state.to_start = ((state.missing() & (owed | (brick.foreseen - state.resident))) |
                       ((state.loaded - state.loading - admitted) & owed) | in_debt) -
-                     rare.oversized;
+                     rare.oversized - rare.unpriced;
     state.to_deliver =
         (owed - rare.withheld) & ((admitted - (rare.gated - rare.opened)) | (rare.failed - rare.failure_told));
 

@@ -25,6 +25,7 @@ void note_origins(Residency &residency, BrickId id, const Mask &fresh, const Fin
     rare.sourced = (rare.sourced - fresh) | (findings.sourced & fresh);
     rare.saved = (rare.saved - fresh) | (findings.saved & fresh);
     rare.failure_told -= fresh - findings.exists;
+    rare.unpriced -= fresh;
     (findings.sourced & fresh).for_each([&](std::uint32_t slot) {
         if (rare.beside_source == nullptr && findings.sizes[slot] > 0) rare.beside_source = std::make_unique<Sizes>();
         if (rare.beside_source != nullptr) (*rare.beside_source)[slot] = findings.sizes[slot];
@@ -193,6 +194,7 @@ void offered(Residency &residency, ChunkId id, std::uint32_t size, bool is_gated
     const BrickId brick = brick_of(id);
     residency.edit_cells(brick)[slot_of(id)].size = size;
     residency.edit(brick).loaded.add(slot_of(id));
+    if (residency.budget().limits_a_pool()) residency.edit_rare(brick).unpriced.add(slot_of(id));
     if (is_gated) close_gates(residency, brick, Mask::of(slot_of(id)));
     residency.settle(brick);
 }

@@ -50,11 +50,12 @@ void Entities::apply_copied(const ById &writes) {
 }
 
 void Entities::put(const Given &entity, io::Payload *copy) {
-    const auto &[view, space, layer] = entity;
+    const auto &[view, space, layer, last_cell] = entity;
     journal_.note_change();
     if (is_spawned(view.id)) journal_.use_id(view.id - first_spawned_id);
     bool on_map = false;
-    const Key cell = cell_at(grid_for(space, layer, view.bounds, view.distance), view.position, on_map);
+    const Key nearest = cell_at(grid_for(space, layer, view.bounds, view.distance), view.position, on_map);
+    const Key cell = on_map ? nearest : last_cell.value_or(nearest);
     const Slot known = table_.find(view.id);
     const Slot slot = known != no_slot ? known : table_.add(view.id, cell);
     Record &record = table_[slot];
@@ -85,7 +86,7 @@ void Entities::put_data(const View &view, io::Payload *copy) {
 
 // For a restore. It is a revert, but for the bytes.
 void Entities::put_data_unseen(const Given &entity, io::Payload *copy) {
-    const auto &[view, space, layer] = entity;
+    const auto &[view, space, layer, last_cell] = entity;
     journal_.note_change();
     bool on_map = false;
     const Key cell = cell_at(grid_for(space, layer, view.bounds, view.distance), view.position, on_map);

@@ -120,7 +120,7 @@ void Entities::spawn_copied(std::span<const Given> entities, std::span<io::Paylo
     journal_.note_change();
     const std::uint64_t first_id = first_spawned_id | journal_.take_ids(entities.size());
     for (std::size_t i = 0; i < entities.size(); ++i) {
-        const auto &[view, space, layer] = entities[i];
+        const auto &[view, space, layer, last_cell] = entities[i];
         bool on_map = false;
         const Slot slot = table_.add(
             first_id + i, cell_at(grid_for(space, layer, view.bounds, view.distance), view.position, on_map));

@@ -15,6 +15,7 @@ struct Given {
     View view;
     std::uint16_t space = 0;
     std::uint8_t layer = 0;
+    std::optional<Key> last_cell{}; // The one that it stays with if it is off the map. Default: the nearest.
 };
 
 // The host's changes by id. Only a put reads all of the entity.

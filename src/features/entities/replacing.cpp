@@ -120,8 +120,7 @@ void Entities::replace(const ById &writes) {
         if (record != nullptr && record->is_pristine() && follows_as_written(*record, writes.kinds[i], entity.view))
             continue;
         const bool is_unchanged = record != nullptr && writes.kinds[i] == OWS_ENTITY_PUT && !entity.view.is_data_only &&
-                                  is_same(*record, entity.view) && record->cell.space == entity.space &&
-                                  record->cell.layer == entity.layer;
+                                  is_same(*record, entity.view) && record->cell == entity.last_cell;
         if (is_unchanged && record->has_row) continue;
         kinds.push_back(writes.kinds[i]);
         entities.push_back(entity);

@@ -73,7 +73,7 @@ std::optional<std::span<const ows_entity>> GeneratorScope::read_entities(const K
 }
 
 void GeneratorScope::spawn(std::span<const entities::Given> entities) {
-    for (const auto &[view, space, layer] : entities) {
+    for (const auto &[view, space, layer, last_cell] : entities) {
         require(space == key_.space && layer == key_.layer && key_.lod == 0 &&
                     entities::lies_in(view.position, key_, cell_size_of(key_)),
                 "A generator's entities must lie in its own cell, space and layer.");

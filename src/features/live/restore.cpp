@@ -23,9 +23,11 @@ constexpr std::uint64_t restored_change_bytes = 320;
 bool Restore::advance() {
     if (rollback_ == nullptr) {
         world_.journal.set_watch(&watch_);
-        return send([this, name = schema_.name, layers = world_.journal.numbering().table()->names.layers,
+        // A temporary save goes by the name of the snapshot that it began as.
+        const std::string own = world_.journal.is_durable() ? world_.journal.path() : "";
+        return send([this, own, name = schema_.name, layers = world_.journal.numbering().table()->names.layers,
                      most_bytes = world_.budget.capacity()] {
-            require(!platform::same_file(path_, world_.backend.path()), "A save cannot be restored from itself.");
+            require(own.empty() || !platform::same_file(path_, own), "A save cannot be restored from itself.");
             rollback_ = std::make_unique<save::Rollback>(path_, name, layers, most_bytes);
             rollback_->compare_with(*world_.backend.store().read());
         });
@@ -36,18 +38,9 @@ bool Restore::advance() {
     const bool has_errand = !errand.chunks.empty() || !errand.entities.empty() || !errand.to_stage.empty();
     const bool is_locked = world_.edits.guard() != nullptr && world_.edits.guard()->holds_anything();
     if (!load_needs() || is_locked) return false;
-    if (has_errand && ++rounds_ <= most_restore_rounds) {
-        std::map<std::uint16_t, std::string> spaces;
-        for (const auto &[key, in_world] : errand.to_stage)
-            spaces.emplace(in_world.space, schema_.spaces[in_world.space].name);
-        return send([this, errand, spaces] {
-            look_up(errand);
-            for (const auto &[key, in_world] : errand.to_stage)
-                staged_.stage(in_world, spaces.at(in_world.space), rollback_->chunks().at(key));
-        });
-    }
-    look_up(errand);
-    if (!admit()) return false;
+    if (has_errand && ++rounds_ <= most_restore_rounds) return send([this, errand] { run(errand); });
+    run(errand);
+    if ((has_errand && !load_needs()) || !admit()) return false;
     write_entities();
     write_chunks();
     write_records();
@@ -93,7 +86,7 @@ Restore::Errand Restore::list_errand() {
     Errand errand;
     const auto stage_if_due = [&](const Key &key, const std::optional<Key> &in_world) {
         if (in_world && is_in_play(*in_world) && !staged_.versions().contains(*in_world))
-            errand.to_stage.emplace_back(key, *in_world);
+            errand.to_stage.push_back({key, *in_world, schema_.spaces[in_world->space].name});
     };
     const save::Numbering::Table &numbering = *world_.journal.numbering().table();
     const save::Renumbering to_own = rollback_->numbering_from(numbering.names);
@@ -111,9 +104,11 @@ Restore::Errand Restore::list_errand() {
     return errand;
 }
 
-void Restore::look_up(const Errand &errand) {
+void Restore::run(const Errand &errand) {
     for (const Key &key : errand.chunks) rollback_->add(key);
     for (const std::uint64_t id : errand.entities) rollback_->add(id);
+    for (const auto &[key, in_world, space] : errand.to_stage)
+        staged_.stage(in_world, space, rollback_->chunks().at(key));
 }
 
 states::States::ByLayer Restore::layer_states() const {
@@ -188,7 +183,7 @@ void Restore::write_entities() {
         if (then.action == Action::put && (!cell || !world_.content.origins.has_rows(*cell))) continue;
         kinds.push_back(cell ? OWS_ENTITY_PUT : then.action == Action::remove ? OWS_ENTITY_REVERT : OWS_ENTITY_DESTROY);
         entities::Given &entity = given.emplace_back();
-        if (cell) entity = {entities::decode_body(then.body, names.emplace_back()), cell->space, cell->layer};
+        if (cell) entity = {entities::decode_body(then.body, names.emplace_back()), cell->space, cell->layer, cell};
         entity.view.id = id;
         entity.view.position = then.position;
     }
@@ -234,8 +229,11 @@ void Restore::write_records() {
 bool Restore::is_delivered() const {
     return std::ranges::all_of(written_, [this](const Key &key) {
         const ChunkId id = world_.chunks.find(key);
+        if (id == no_id) return true;
         const residency::BrickState &state = world_.chunks.state(brick_of(id));
-        return !(state.to_deliver | state.to_evict()).has(slot_of(id));
+        const Mask unpaid = ((state.loaded - state.admitted()) & state.owed(world_.chunks.bricks()[brick_of(id)])) -
+                            state.rare().failed - world_.chunks.scheduler().cannot_fit(brick_of(id));
+        return !(state.to_deliver | state.to_evict() | unpaid).has(slot_of(id));
     });
 }
 

@@ -42,16 +42,20 @@ public:
 private:
     // What a round has to read.
     struct Errand {
+        struct ToStage {
+            Key key, in_world;
+            std::string space;
+        };
         std::vector<Key> chunks; // In the rollback's numbering.
         std::vector<std::uint64_t> entities;
-        std::vector<std::pair<Key, Key>> to_stage; // That, and the world's.
+        std::vector<ToStage> to_stage;
     };
 
     void check_provenance() const;
     [[nodiscard]] std::optional<Key> to_world(const Key &key) const;
     [[nodiscard]] bool is_in_play(const Key &key) const noexcept;
     [[nodiscard]] Errand list_errand();
-    void look_up(const Errand &errand);
+    void run(const Errand &errand);
     [[nodiscard]] states::States::ByLayer layer_states() const;
     // True once all that the changes will need is usable.
     [[nodiscard]] bool load_needs();

@@ -107,7 +107,7 @@ Key LockedScope::cell_to_change(std::uint64_t id) const {
 
 void LockedScope::spawn(std::span<const entities::Given> entities) {
     std::vector<EntityCopy> batch;
-    for (const auto &[view, space, layer] : entities) {
+    for (const auto &[view, space, layer, last_cell] : entities) {
         const Key grid{0, 0, 0, space, layer, 0};
         require((grid_.bit_of(grid) & lock_.masks().writes) != 0, "The lock's writes have no bit for that layer.");
         batch.emplace_back(view, grid);
