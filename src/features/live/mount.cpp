@@ -155,7 +155,8 @@ bool Mount::has_loaded(const Key &brick, const Mask &cells) const {
 }
 
 bool Mount::is_delivered() const {
-    return world_.notices.empty() && std::ranges::all_of(withheld_, [this](const auto &entry) {
+    return world_.notices.empty() && world_.chunks.parting() == no_id &&
+           std::ranges::all_of(withheld_, [this](const auto &entry) {
                const residency::BrickState &state = world_.chunks.state(world_.chunks.bricks().find(entry.first));
                return (entry.second & (state.to_deliver | state.to_evict())).none();
            });

@@ -227,14 +227,15 @@ void Restore::write_records() {
 }
 
 bool Restore::is_delivered() const {
-    return std::ranges::all_of(written_, [this](const Key &key) {
-        const ChunkId id = world_.chunks.find(key);
-        if (id == no_id) return true;
-        const residency::BrickState &state = world_.chunks.state(brick_of(id));
-        const Mask unpaid = ((state.loaded - state.admitted()) & state.owed(world_.chunks.bricks()[brick_of(id)])) -
-                            state.rare().failed - world_.chunks.scheduler().cannot_fit(brick_of(id));
-        return !(state.to_deliver | state.to_evict() | unpaid).has(slot_of(id));
-    });
+    return world_.chunks.parting() == no_id && std::ranges::all_of(written_, [this](const Key &key) {
+               const ChunkId id = world_.chunks.find(key);
+               if (id == no_id) return true;
+               const residency::BrickState &state = world_.chunks.state(brick_of(id));
+               const Mask unpaid =
+                   ((state.loaded - state.admitted()) & state.owed(world_.chunks.bricks()[brick_of(id)])) -
+                   state.rare().failed - world_.chunks.scheduler().cannot_fit(brick_of(id));
+               return !(state.to_deliver | state.to_evict() | unpaid).has(slot_of(id));
+           });
 }
 
 void Restore::end() {
