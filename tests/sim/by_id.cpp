@@ -88,6 +88,22 @@ void Game::write_by_id(const std::vector<ThingWrite> &writes) {
     if (leaves_no_trace) stamp();
 }
 
+void Game::put_data() {
+    if (ledger_.active.empty() || ledger_.unpatched) return;
+    const Thing thing = random_.among(ledger_.active)->second;
+    if (!ledger_.is_live(thing.name) || !may_edit(thing)) return;
+    Thing after = thing;
+    after.data = {random_.next(), random_.pick({8U, 20U, 90U}), thing.data.assets};
+    GivenThings given;
+    given.add(after, ledger_.id_of.at(thing.name));
+    const ows_entity_write write{OWS_ENTITY_PUT_DATA, 0, *given.data()};
+    if (!accepted(ows_entity_apply(world_, &write, 1, &error_), after.data.size, is_locked(thing.cell))) return;
+    trace.note(model_.state().things.contains(thing.name) ? "put data of a saved entity" : "put data alone", after);
+    model_.put_data(thing.name, after.data);
+    ledger_.active[thing.name] = after;
+    stamp();
+}
+
 // Takes an id just past the last that was given out, which no later spawn may then be given.
 void Game::put_ahead_of(std::uint64_t last_id) {
     const Thing thing = new_thing();

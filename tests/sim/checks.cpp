@@ -6,6 +6,7 @@ namespace ows::test::sim {
 
 void Game::check_step() {
     check_budget();
+    if (ledger_.unpatched) return;
     check_active();
     if (!observers_.empty() && random_.chance(0.15)) check_readiness(*random_.among(observers_));
 }

@@ -5,6 +5,8 @@ namespace {
 
 constexpr std::array<const char *, 2> thing_types{"hare", "fox"};
 
+const char *type_of(const Thing &thing) { return thing_types[(thing.name + thing.data.assets) % 2]; }
+
 } // namespace
 
 Point cell_size_of(int layer, int lod) {
@@ -124,7 +126,7 @@ Thing Thing::of(const ows_entity &entity) {
     expect(std::to_array(entity.bounds_min) == min && std::to_array(entity.bounds_max) == max,
            "the bounds are wrong in", thing);
     for (std::uint32_t at = 0; at < entity.asset_count; ++at) thing.data.assets |= 1U << asset_named(entity.assets[at]);
-    expect(std::strcmp(entity.type, thing_types[thing.data.tag % 2]) == 0, "the type is wrong in", thing);
+    expect(std::strcmp(entity.type, type_of(thing)) == 0, "the type is wrong in", thing);
     return thing;
 }
 
@@ -145,7 +147,7 @@ void GivenThings::add(const Thing &thing, std::uint64_t id) {
     entity.id = id;
     entity.cell = thing.cell.key();
     std::ranges::copy(Point{thing.x, thing.y, static_cast<double>(thing.name)}, entity.position);
-    entity.type = thing_types[thing.data.tag % 2];
+    entity.type = type_of(thing);
     entity.size = thing.data.size;
     std::ranges::copy(thing.extent.bounds()[0], entity.bounds_min);
     std::ranges::copy(thing.extent.bounds()[1], entity.bounds_max);

@@ -147,6 +147,7 @@ void Game::mark() {
 }
 
 void Game::write_marked(const ows_key *keys, std::uint32_t count) {
+    follow_changes();
     Ids asked;
     for (std::uint32_t at = 0; at < count; ++at) asked.insert(Id::of(keys[at]));
     expect(asked == ledger_.marked, "on_marked asked for", count, "chunks, which are not those that are marked");

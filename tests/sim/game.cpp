@@ -60,6 +60,10 @@ const std::vector<Game::Move> &Game::all_moves() {
         {&Game::snapshot_beside_commits, 0.3, false, false},
         {&Game::request, 2, true, true},
         {&Game::change_pool, 2, true, false},
+        {&Game::put_data, 3, true, true},
+        {&Game::mount, 1.5, true, false},
+        {&Game::restore, 3, true, false},
+        {&Game::snapshot, 0.7, false, false},
     };
     return moves;
 }
@@ -103,7 +107,7 @@ void Game::make_move(bool in_callback) {
     for (const Move &move : moves_) {
         left -= move.weight;
         if (left >= 0) continue;
-        if (in_callback && !move.in_callbacks) return;
+        if ((in_callback && !move.in_callbacks) || !suits_a_mount(move.make)) return;
         if (in_callback) trace.note("step in a callback");
         (this->*move.make)();
         return switches_.keep_to(observers_);
@@ -147,13 +151,15 @@ void Game::update(double step_s) {
     trace.note("update", time_s_);
     end_frame();
     ok(ows_world_update(world_, time_s_, &error_));
-    follow_switches();
+    follow_changes();
     if (plan_.is_soak) return;
     if (!polls_) swaps_.check(false);
     check_budget();
 }
 
-void Game::follow_switches() {
+void Game::follow_changes() {
+    if (live_ && (!has_room_for_all() || devices_.failures > 0 || disk_has_failed_)) live_->has_had_room = false;
+    follow_live_change();
     if (devices_.corruptions > 0) switches_.excuse_all();
     switches_.follow();
 }
@@ -183,7 +189,7 @@ void Game::poll_all() {
 
 void Game::hear(const ows_event &event) {
     ++events_;
-    follow_switches();
+    follow_changes();
     const Id id = Id::of(event.key);
     switch (event.kind) {
     case OWS_EVENT_FAIL:
@@ -195,6 +201,8 @@ void Game::hear(const ows_event &event) {
         trace.note("event: over budget", event.size);
         return expect(event.size > 0, "the world is over its budget by nothing");
     case OWS_EVENT_SWITCHED: return switches_.hear(event);
+    case OWS_EVENT_MOUNTED:
+    case OWS_EVENT_RESTORED: return hear_live_change(event);
     case OWS_EVENT_SAVED: return hear_saved(event);
     case OWS_EVENT_SAVED_OVER_CHANGED:
         trace.note("event: saved over changed", id);
@@ -219,10 +227,11 @@ void Game::react(const ows_event &event) {
     if (arrives || event.kind == OWS_EVENT_ASSET_LOAD) declare_cost(id);
     if (event.kind == OWS_EVENT_LOAD || event.kind == OWS_EVENT_ASSET_LOAD) uploads_.start(id);
     if (calm_ || !random_.chance(plan_.reacts)) return;
-    if (event.kind == OWS_EVENT_ENTITIES_DISAPPEAR && random_.chance(0.7)) {
-        const Name name = Thing::of(static_cast<const ows_entity *>(event.data)[random_.below(event.count)]).name;
+    if (event.kind == OWS_EVENT_ENTITIES_DISAPPEAR && !ledger_.unpatched && random_.chance(0.7)) {
+        const ows_entity &entity = static_cast<const ows_entity *>(event.data)[random_.below(event.count)];
+        const Name name = Thing::of(entity).name;
         trace.note("edit in a disappearance", name);
-        return change_things({name}, true);
+        return change_things({name}, (entity.flags & OWS_ENTITY_REPLACED) == 0);
     }
     make_move(true);
 }
@@ -250,8 +259,9 @@ void Game::come_to_rest() {
             poll_all();
             ok(ows_world_run_jobs(world_, 0, nullptr, nullptr));
             // A slow machine may spend many updates on cells that have no events.
-            const bool is_busy = before.back() > 0 || (slow_machine_ && quiet + 1 == quiet_frames &&
-                                                       step_s == restful_step_s && is_pending());
+            const bool is_busy =
+                before.back() > 0 || live_ ||
+                (slow_machine_ && quiet + 1 == quiet_frames && step_s == restful_step_s && is_pending());
             quiet = activity() == before && !is_busy ? quiet + 1 : 0;
         }
     }

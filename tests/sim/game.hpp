@@ -75,6 +75,15 @@ private:
         std::shared_ptr<const State> state;
         std::ptrdiff_t frames_back;
     };
+    // A mount or a restore that is under way.
+    struct LiveChange {
+        std::uint32_t kind;
+        std::uint64_t ticket;
+        std::size_t slot = 0;
+        bool has_begun = false;                 // The model has it.
+        bool has_had_room = true;               // Nothing has been short, or has failed.
+        std::map<Id, MaybeContent> differing{}; // The resident chunks that it changes.
+    };
     using SavedCells = std::map<Id, ows_saved_cell>;
     // What a loss of power has left.
     struct Wreck {
@@ -89,7 +98,7 @@ private:
     void run_jobs();
     void poll();
     void poll_all();
-    void follow_switches();
+    void follow_changes();
     void hear(const ows_event &event);
     void react(const ows_event &event);
     void set_calm(bool calm);
@@ -101,6 +110,7 @@ private:
     void open();
     void use_faulty_disk();
     void recover(const States &possible);
+    void forget_lost_ids();
     void close();
     ows_status try_close(double timeout_s);
     void abandon();
@@ -123,6 +133,15 @@ private:
     void await(ows_status status, std::uint64_t ticket, History &history);
     void hear_saved(const ows_event &event);
     void check_save_failure(ows_status status, const char *text) const;
+
+    // ---- live.cpp
+    void mount();
+    void restore();
+    void start_live_change(std::uint32_t kind, ows_status status, std::uint64_t ticket);
+    [[nodiscard]] bool suits_a_mount(void (Game::*make)()) const;
+    void follow_live_change();
+    void take_snapshot_state(const std::shared_ptr<const State> &state);
+    void hear_live_change(const ows_event &event);
 
     // ---- upkeep.cpp
     std::optional<SavedCells> saved_cells(const Id &min, const Id &max);
@@ -207,6 +226,7 @@ private:
     void hear_patched(std::uint64_t id) const;
     void write_by_id();
     void write_by_id(const std::vector<ThingWrite> &writes);
+    void put_data();
     void put_ahead_of(std::uint64_t last_id);
     void revert_cell();
     void locate();
@@ -291,6 +311,7 @@ private:
     ows_error error_{};
     bool polls_ = false;
     bool closing_ = false;
+    bool has_begun_to_close_ = false;
     bool close_timed_out_ = false;
     bool disk_has_failed_ = false;
     bool marks_were_refused_ = false;
@@ -307,6 +328,7 @@ private:
     std::vector<Lock> locks_;
     std::map<std::uint64_t, Ticket> tickets_;
     std::vector<Name> just_spawned_;
+    std::optional<LiveChange> live_;
 };
 
 } // namespace ows::test::sim

@@ -230,6 +230,8 @@ void Land::write(const std::string &path, bool is_patch) const {
     const std::string player = record(is_patch).bytes();
     const ows_pack_record_desc first_record{sizeof(first_record), 0, record_names[0], player.data(), player.size()};
     REQUIRE(ows_pack_add_record(packer.get(), &first_record, nullptr) == OWS_OK);
+    const ows_pack_record_desc sign{sizeof(sign), 0, patch_record_name, nullptr, 0};
+    if (is_patch) REQUIRE(ows_pack_add_record(packer.get(), &sign, nullptr) == OWS_OK);
 
     for (const Id &id : cells()) {
         const Origin from = origin(id, is_patch);

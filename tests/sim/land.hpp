@@ -10,6 +10,9 @@ constexpr std::uint32_t most_made_things_bytes = 1000;
 // The first is in the packs. The last tells apart the frames whose other changes leave nothing to read.
 constexpr std::array<const char *, 4> record_names{"player", "chest", "quest", "stamp"};
 
+// Only the patch has it.
+constexpr const char *patch_record_name = "patched";
+
 // A generated pack and its patch, with gaps, in two spaces. All content is a function of the key.
 class Land {
 public:

@@ -95,7 +95,8 @@ void Ledger::asset_leaves(unsigned asset) {
 
 Thing Ledger::check(const ows_entity &entity) {
     const Thing thing = Thing::of(entity);
-    const std::optional<Thing> newest = model_.thing(thing.name);
+    const bool is_old = unpatched && unpatched->thing(thing.name) == thing;
+    const std::optional<Thing> newest = is_old ? thing : model_.thing(thing.name);
     expect(newest.has_value(), thing, "was destroyed, or never existed");
     expect(thing == *newest, thing, "should be", *newest);
     expect(entity.flags == (model_.is_on_map(thing) ? 0U : unsigned{OWS_ENTITY_OFF_MAP}), thing, "has the flags",
@@ -117,7 +118,12 @@ void Ledger::disappear(const ows_entity &entity) {
     const Thing thing = Thing::of(entity);
     trace.note("event: disappear", thing);
     expect(active.erase(thing.name) == 1, thing, "disappeared with no appearance");
-    if (reverted.contains(thing.name))
+    const bool is_replaced = (entity.flags & OWS_ENTITY_REPLACED) != 0;
+    if (is_replaced) trace.note(unpatched ? "entity that a mount changes" : "restored entity", thing.name);
+    if (replaced.erase(thing.name) > 0) return;
+    if (is_replaced)
+        expect(model_.thing(thing.name) != thing || reverted.contains(thing.name), thing, "was replaced by the same");
+    else if (reverted.contains(thing.name))
         expect((entity.flags & OWS_ENTITY_DESTROYED) != 0, thing, "was reverted, and did not disappear as destroyed");
     else if ((entity.flags & OWS_ENTITY_DESTROYED) == 0)
         check(entity);
@@ -171,6 +177,8 @@ void Ledger::end_session(bool closed) {
     resident.clear();
     active.clear();
     reverted.clear();
+    replaced.clear();
+    unpatched.reset();
     drawn.clear();
     marked.clear();
     acquired.clear();

@@ -37,7 +37,7 @@ public:
 
     // Active, and not on its way out as destroyed or reverted.
     [[nodiscard]] bool is_live(Name name) const {
-        return active.contains(name) && !reverted.contains(name) && model_.thing(name);
+        return active.contains(name) && !reverted.contains(name) && !replaced.contains(name) && model_.thing(name);
     }
     [[nodiscard]] bool is_usable(const Id &id) const {
         const auto found = resident.find(id);
@@ -53,6 +53,8 @@ public:
     unsigned assets = 0;             // The usable ones.
     std::map<Name, Thing> active;    // As each was last edited.
     std::set<Name> reverted;         // And neither put nor seen to appear since.
+    std::set<Name> replaced;         // Active, and not as a restore has made them.
+    std::optional<Model> unpatched;  // While a mount has taken the packs, and the host may not have heard of it.
     Ids drawn;
     Ids marked;
     std::multimap<unsigned, std::uint64_t> acquired, requested; // Assets and their handles.

@@ -11,6 +11,7 @@ sim_tests = executable(
   'game.cpp',
   'land.cpp',
   'ledger.cpp',
+  'live.cpp',
   'memory.cpp',
   'model.cpp',
   'model_readings.cpp',

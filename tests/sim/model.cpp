@@ -46,17 +46,24 @@ Things Model::pristine_things(const Id &cell) const {
     return land_.things_in(cell, origin == Origin::gap && plan_.filled[things] ? Origin::generator : origin);
 }
 
+Thing Model::with_own_data(const State &state, Thing thing) {
+    if (const auto own = state.own_data.find(thing.name); own != state.own_data.end())
+        thing.data = {own->second.tag, own->second.size, thing.data.assets};
+    return thing;
+}
+
 std::optional<Thing> Model::thing(Name name) const {
     if (const auto changed = state_.things.find(name); changed != state_.things.end()) return changed->second;
     if (Land::is_spawned(name)) return std::nullopt;
     const Things born = pristine_things(land_.home_of(name));
     const auto found = std::ranges::find(born, name, &Thing::name);
-    return found != born.end() ? std::optional(*found) : std::nullopt;
+    return found != born.end() ? std::optional(with_own_data(state_, *found)) : std::nullopt;
 }
 
 Things Model::things_in(const State &state, const Id &cell) const {
     Things all = pristine_things(cell);
     std::erase_if(all, [&](const Thing &thing) { return state.things.contains(thing.name); });
+    for (Thing &thing : all) thing = with_own_data(state, thing);
     for (const auto &[name, thing] : state.things) {
         if (thing && thing->cell == cell) all.push_back(*thing);
     }
@@ -70,6 +77,7 @@ Things Model::all_things() const {
         std::ranges::copy_if(some, std::back_inserter(all),
                              [&](const Thing &thing) { return !state_.things.contains(thing.name); });
     }
+    for (Thing &thing : all) thing = with_own_data(state_, thing);
     for (const auto &[name, thing] : state_.things) {
         if (thing) all.push_back(*thing);
     }
@@ -93,7 +101,8 @@ bool Model::may_exist(const Id &id) const {
 }
 
 bool Model::has_always_existed(const Id &id) const {
-    return !touched_.contains(id) && !source_versions_.contains(id) && pristine(id);
+    return !touched_.contains(id) && !source_versions_.contains(id) && pristine(id) &&
+           land_.origin(id, false) == land_.origin(id, patched);
 }
 
 unsigned Model::most_assets_of(const Id &id) const {
@@ -170,6 +179,17 @@ void Model::put(const Thing &thing) {
     if (!Land::is_spawned(thing.name)) touched_.insert(land_.home_of(thing.name));
 }
 
+void Model::put_data(Name name, const Content &data) {
+    if (const auto whole = state_.things.find(name); whole != state_.things.end()) {
+        Thing thing = whole->second.value();
+        thing.data = {data.tag, data.size, thing.data.assets};
+        return put(thing);
+    }
+    frozen_.reset();
+    state_.own_data[name] = data;
+    touched_.insert(land_.home_of(name));
+}
+
 void Model::drift(const Thing &thing) {
     auto trail = std::move(state_.trails[thing.name]);
     trail.push_back(state_.things.contains(thing.name) ? state_.things[thing.name] : std::nullopt);
@@ -193,6 +213,7 @@ void Model::destroy(Name name) {
 void Model::revert(Name name) {
     frozen_.reset();
     state_.things.erase(name);
+    state_.own_data.erase(name);
     state_.trails.erase(name);
     if (!Land::is_spawned(name)) touched_.insert(land_.home_of(name));
 }

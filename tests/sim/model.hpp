@@ -10,6 +10,7 @@ namespace ows::test::sim {
 struct State {
     std::map<Id, MaybeContent> chunks;
     std::map<Name, std::optional<Thing>> things;
+    std::map<Name, Content> own_data; // Of entities that otherwise follow the packs, unless `things` has them.
     std::map<std::size_t, MaybeContent> records;
     std::map<int, std::uint32_t> layer_states;
     Ids kept; // Generated chunks that are sure to be in the save.
@@ -80,6 +81,7 @@ public:
     void write_record(std::size_t number, const MaybeContent &content);
     void set_layer_state(int layer, std::uint32_t state);
     void put(const Thing &thing);
+    void put_data(Name name, const Content &data);
     // A move that need not be saved with its frame.
     void drift(const Thing &thing);
     // This frame and all later ones have the entity's present position, or those of all entities.
@@ -107,6 +109,7 @@ public:
 
 private:
     [[nodiscard]] LayerStates layer_states(const State &state) const;
+    [[nodiscard]] static Thing with_own_data(const State &state, Thing thing);
     [[nodiscard]] Things things_in(const State &state, const Id &cell) const;
     [[nodiscard]] MaybeContent record(const State &state, std::size_t number) const;
     [[nodiscard]] bool may_read_as(const State &state, const Id &id, const MaybeContent &read) const;

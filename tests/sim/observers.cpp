@@ -147,7 +147,7 @@ void Game::wait() {
         end_frame();
         status = ows_observer_wait(world_, handle, calm_ && !plan_.keeps ? patience_s : 0, &error_);
         trace.note(status == OWS_UPLOAD_FIRST ? "refusal: upload first" : "wait", status);
-        follow_switches();
+        follow_changes();
         if (status == OWS_POLL_FIRST) poll();
         if (status == OWS_UPLOAD_FIRST) uploads_.finish_some(1);
     }

@@ -67,6 +67,7 @@ void Game::snapshot() { snapshot(random_.pick({0.0, patience_s})); }
 
 void Game::snapshot(double timeout_s) {
     const std::size_t slot = random_.below(slots_.size());
+    if (live_ && live_->kind == OWS_EVENT_RESTORED && live_->slot == slot) return;
     end_frame();
     slots_[slot].add(model_.frozen());
     std::uint64_t ticket = 0;

@@ -94,7 +94,7 @@ void Game::open() {
     if (from_slot) possible = slots_[slot].possible();
     for (std::size_t at = 0; from_slot && at < possible.size(); ++at) save_.add(possible[at]);
     devices_.failures = devices_.corruptions = 0;
-    disk_has_failed_ = marks_were_refused_ = close_timed_out_ = false;
+    disk_has_failed_ = marks_were_refused_ = has_begun_to_close_ = close_timed_out_ = false;
     commits_ = OWS_OK;
     if (!plan_.is_soak) use_faulty_disk();
     const bool was_calm = calm_;
@@ -135,13 +135,18 @@ void Game::recover(const States &possible) {
     trace.note(frames_back == 0 ? "recovered the last frame" : "recovered an earlier frame", frames_back);
     model_.restore(state);
     save_.confirm(save_.add(state));
+    forget_lost_ids();
+}
+
+// Without a save there is no history, so the ids of entities that were lost may come again.
+void Game::forget_lost_ids() {
     if (plan_.has_save) return;
-    // Without a save there is no history, so the ids of entities that were lost may come again.
     ledger_.forget_ids([this](Name name) { return Land::is_spawned(name) && !model_.thing(name); });
 }
 
 ows_status Game::try_close(double timeout_s) {
     discard_locks();
+    has_begun_to_close_ = true;
     observers_.clear();
     switches_.excuse_all();
     ledger_.acquired.clear();
@@ -152,14 +157,14 @@ ows_status Game::try_close(double timeout_s) {
         closing_ = true;
         status = ows_world_close(world_, timeout_s, &error_);
         end_frame();
-        if (status != OWS_OK) follow_switches();
+        if (status != OWS_OK) follow_changes();
         if (status == OWS_POLL_FIRST) poll();
         closing_ = false;
     }
     trace.note(status == OWS_OK ? "close" : "failed close", status);
     if (status != OWS_OK) return status;
     expect(tickets_.empty(), "a flush or a snapshot never ended");
-    expect(!switches_.is_under_way(), "a switch never ended");
+    expect(!switches_.is_under_way() && !live_, "a switch, a mount or a restore never ended");
     model_.fix_positions();
     save_.confirm(save_.add(model_.frozen()));
     end_session(true);
@@ -200,6 +205,7 @@ void Game::end_session(bool closed) {
     portals_.clear();
     tickets_.clear();
     just_spawned_.clear();
+    live_.reset();
 }
 
 void Game::lose_power() {

@@ -42,7 +42,7 @@ void Swaps::check_nothing_twice(bool is_at_rest) const {
 }
 
 void Swaps::check_things_are_whole(const Id &cell, const Id &hidden) const {
-    if (model_.touched().contains(cell)) return;
+    if (model_.touched().contains(cell) || ledger_.unpatched) return;
     for (const Thing &thing : model_.things_in(cell))
         expect(ledger_.active.contains(thing.name), "neither", hidden, "nor", thing, "is shown");
 }

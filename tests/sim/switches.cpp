@@ -98,6 +98,18 @@ void Switches::follow() {
     for (auto &[ticket, may_end] : tickets_) may_end = true;
 }
 
+void Switches::jump() {
+    const LayerStates states = model_.layer_states();
+    expect(read(world_) == states, "a restore has left the layers in other states");
+    for (int layer = 0; layer < layer_count; ++layer) {
+        if (states[layer] != now_[layer]) ledger_.has_shows[layer] = true;
+    }
+    if (states != now_) trace.note("restored states");
+    now_ = states;
+    awaited_.clear();
+    for (auto &[ticket, may_end] : tickets_) may_end = true;
+}
+
 void Switches::hear(const ows_event &event) {
     trace.note("event: switched", event.status);
     const auto ticket = tickets_.extract(event.handle);

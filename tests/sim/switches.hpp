@@ -17,6 +17,8 @@ public:
     void start(std::span<const Observer> observers, bool has_room);
     // Looks at the states, which are all as they were or all as they were last asked for.
     void follow();
+    // A restore has given the layers the states that the model now has, and has ended the switches.
+    void jump();
     void hear(const ows_event &event);
 
     // A switch need not wait for a cell that has left the windows, if only for a moment, or for one that may not fit.

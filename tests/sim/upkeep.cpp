@@ -81,6 +81,9 @@ void Game::list_saved() {
     for (const auto &[name, thing] : model_.state().things) {
         if (thing) ++entity_counts[thing->cell];
     }
+    for (const auto &[name, data] : model_.state().own_data) {
+        if (!model_.state().things.contains(name)) ++entity_counts[plan_.land->home_of(name)];
+    }
     for (const auto &[id, count] : entity_counts) expect_listed(id);
     for (const auto &[id, content] : model_.state().chunks) expect_listed(id);
     for (const Id &id : model_.state().kept) expect_listed(id);
