@@ -270,6 +270,7 @@ Weight Residency::weight_to_start(BrickId id, const Mask &cells) const noexcept 
     };
     const Mask to_read = cells - state.in_hand();
     (to_read - rare.sourced).for_each([&](std::uint32_t slot) { add((*state.cells)[slot].size); });
+    if (state.rare_state == nullptr) return weigh(id, bytes, count);
     (to_read & rare.sourced).for_each([&](std::uint32_t slot) { add(bytes_to_load(id, slot)); });
     return weigh(id, bytes, count) + costs_of(id, (cells & rare.costly & bricks_[id].due()) - rare.charged) +
            rare.pools.owed(cells & (bricks_[id].due() | state.resident));
