@@ -166,7 +166,9 @@ bool Restore::admit() {
     }
     for (const auto &[key, then] : rollback_->chunks()) {
         const std::optional<Key> in_world = then.action == Action::put ? to_world(key) : std::nullopt;
-        if (in_world && (payloads_[*in_world] = staged_.payload_of(then)) == nullptr)
+        if (!in_world) continue;
+        payloads_[*in_world] = staged_.payload_of(then);
+        if (payloads_[*in_world] == nullptr)
             throw Error(OWS_ERROR_NO_MEMORY,
                         "The allocator has no memory for the snapshot's chunks, so nothing was restored.");
     }

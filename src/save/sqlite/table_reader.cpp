@@ -183,7 +183,8 @@ void TableReader::for_each_record(const std::function<void(std::string_view, for
         record.bytes.resize(record.size);
         const char *damage = record.number != 0 ? tables_->read_blob({record, name}, record.bytes) : nullptr;
         // A world does not count damaged records against its limit, and the library's own may pass that a little.
-        if (damage == nullptr && (total_bytes += record.size) > OWS_MAX_SAVED_BYTES + (1U << 20U))
+        total_bytes += damage == nullptr ? record.size : 0;
+        if (total_bytes > OWS_MAX_SAVED_BYTES + (1U << 20U))
             throw tables_->database.damage("its records have more than 256 MiB");
         if (damage == nullptr) return visit(name, std::move(record.bytes));
         on_damage({.kind = OWS_DAMAGED_RECORD, .cause = damage, .record = name});

@@ -226,8 +226,7 @@ void TableWriter::write_entities(const Changes &changes) {
 
 bool TableWriter::write_entity(const Merged &merged, const Changes &changes, entry::Homes &homes) {
     const Changes::Entity &entity = *merged.last;
-    const format::ByteView body = merged.body;
-    require(body.size() <= OWS_MAX_SAVED_BYTES, "An entity is too large to save.");
+    require(merged.body.size() <= OWS_MAX_SAVED_BYTES, "An entity is too large to save.");
     auto home = std::ranges::lower_bound(homes, entity.id, {}, &EntityHome::id);
     const bool was_known = home != homes.end() && home->id == entity.id;
     const bool can_override = !entities::is_spawned(entity.id);
@@ -236,17 +235,7 @@ bool TableWriter::write_entity(const Merged &merged, const Changes &changes, ent
     if (!was_known) home = homes.insert(home, {entity.id, true});
 
     const EntityHome old = *home;
-    const bool keeps_cell = is_put && !old.is_destroyed && old.cell == entity.cell;
-    if (!old.is_destroyed && old.cell && !keeps_cell) place(*old.cell, entity, false, -std::int64_t{old.body_bytes});
-    if (!old.is_destroyed && !is_put) tables_.erase(Bulk::entities, entity.id, entity.id);
-    if (is_put && !body.empty()) tables_.put_body(entity.id, body);
-
-    home->is_destroyed = !is_put;
-    home->destroyed_s = is_put ? 0 : entity.written_s;
-    if (entity.cell) home->cell = entity.cell;
-    if (!body.empty()) home->body_bytes = static_cast<std::uint32_t>(body.size());
-    if (is_put && entity.cell)
-        place(*entity.cell, entity, true, std::int64_t{home->body_bytes} - (keeps_cell ? old.body_bytes : 0));
+    write_place_and_body(merged, *home);
     if (can_override && stays_known) write_base(merged, changes, *home);
     if (old.has_base() && (!stays_known || merged.renews_base || merged.origin || home->is_data_only()))
         tables_.index.erase(entry::key(Kind::entity_over_changed, entity.id));
@@ -257,6 +246,23 @@ bool TableWriter::write_entity(const Merged &merged, const Changes &changes, ent
     head_.summary.entities += static_cast<std::uint64_t>(added);
     if (can_override) head_.summary.overrides += static_cast<std::uint64_t>(added);
     return has_changed;
+}
+
+void TableWriter::write_place_and_body(const Merged &merged, EntityHome &home) {
+    const Changes::Entity &entity = *merged.last;
+    const EntityHome old = home;
+    const bool is_put = entity.action == Action::put;
+    const bool keeps_cell = is_put && !old.is_destroyed && old.cell == entity.cell;
+    if (!old.is_destroyed && old.cell && !keeps_cell) place(*old.cell, entity, false, -std::int64_t{old.body_bytes});
+    if (!old.is_destroyed && !is_put) tables_.erase(Bulk::entities, entity.id, entity.id);
+    if (is_put && !merged.body.empty()) tables_.put_body(entity.id, merged.body);
+
+    home.is_destroyed = !is_put;
+    home.destroyed_s = is_put ? 0 : entity.written_s;
+    if (entity.cell) home.cell = entity.cell;
+    if (!merged.body.empty()) home.body_bytes = static_cast<std::uint32_t>(merged.body.size());
+    if (is_put && entity.cell)
+        place(*entity.cell, entity, true, std::int64_t{home.body_bytes} - (keeps_cell ? old.body_bytes : 0));
 }
 
 // A move changes nothing here, so only an entity's first change reads the packs.

@@ -45,6 +45,7 @@ private:
     void write_entities(const Changes &changes);
     // False if the homes are as they were.
     [[nodiscard]] bool write_entity(const Merged &merged, const Changes &changes, entry::Homes &homes);
+    void write_place_and_body(const Merged &merged, EntityHome &home);
     void write_base(const Merged &merged, const Changes &changes, EntityHome &home);
     void replace_bases(const EntityBases &bases);
     void place(const Key &cell, const Changes::Entity &entity, bool stays, std::int64_t added_bytes);
