@@ -165,9 +165,10 @@ def test_refusals(tmp_path, save):
         for distance in (-1, math.nan, math.inf):
             with pytest.raises(owstream.ArgumentError, match="distance"):
                 world.entities.spawn("things", [Entity((0, 0), distance=distance)])
-        world.entities.spawn("things", [Entity((0, 0), distance=500)])
-    # Its large entities would be out of reach.
-    with World(save=save) as world, pytest.raises(owstream.MismatchError):
+        (id,) = world.entities.spawn("things", [Entity((0, 0), distance=500)])
+    # Left in their coarse cells, its large entities would be out of reach.
+    with World(save=save) as world:
         world.add_entity_layer("things", SIZE)
+        assert world.entities.locate(id).cell.lod == 0
     with PackWriter(tmp_path / "world.ows") as pack, pytest.raises(owstream.ArgumentError):
         pack.add_layer("ground", SIZE, by_bounds=True)

@@ -14,21 +14,7 @@ std::string string_of(const void *data, std::uint64_t size) {
 // Things as the C API takes them.
 struct EntityViews {
     explicit EntityViews(const std::vector<Thing> &things) : names(things.size()) {
-        for (const Thing &thing : things) {
-            std::vector<const char *> &assets = names[entities.size()];
-            for (const std::string &name : thing.assets) assets.push_back(name.c_str());
-            ows_entity &entity = entities.emplace_back();
-            entity.id = thing.id;
-            entity.cell = thing.cell.key();
-            std::ranges::copy(thing.position, entity.position);
-            std::copy_n(thing.bounds.data(), 3, entity.bounds_min);
-            std::copy_n(&thing.bounds[3], 3, entity.bounds_max);
-            entity.type = thing.type.c_str();
-            entity.assets = assets.data();
-            entity.asset_count = static_cast<std::uint32_t>(assets.size());
-            entity.data = thing.bytes.data();
-            entity.size = static_cast<std::uint32_t>(thing.bytes.size());
-        }
+        for (const Thing &thing : things) entities.push_back(entity_for(thing, names[entities.size()]));
     }
     [[nodiscard]] std::uint32_t count() const { return static_cast<std::uint32_t>(entities.size()); }
 
@@ -41,6 +27,22 @@ void add_once(Things &things, const ows_entity &entity) {
 }
 
 } // namespace
+
+ows_entity entity_for(const Thing &thing, std::vector<const char *> &names) {
+    for (const std::string &name : thing.assets) names.push_back(name.c_str());
+    ows_entity entity{};
+    entity.id = thing.id;
+    entity.cell = thing.cell.key();
+    std::ranges::copy(thing.position, entity.position);
+    std::copy_n(thing.bounds.data(), 3, entity.bounds_min);
+    std::copy_n(&thing.bounds[3], 3, entity.bounds_max);
+    entity.type = thing.type.c_str();
+    entity.assets = names.data();
+    entity.asset_count = static_cast<std::uint32_t>(names.size());
+    entity.data = thing.bytes.data();
+    entity.size = static_cast<std::uint32_t>(thing.bytes.size());
+    return entity;
+}
 
 Thing Thing::of(const ows_entity &entity) {
     if (reinterpret_cast<std::uintptr_t>(entity.data) % 8 != 0) FAIL("an entity's bytes are not aligned");

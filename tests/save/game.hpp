@@ -26,6 +26,9 @@ struct Thing {
 };
 using Things = std::map<std::uint64_t, Thing>;
 
+// It points into `thing` and `names`.
+ows_entity entity_for(const Thing &thing, std::vector<const char *> &names);
+
 // The cell of 10 by 10 units that holds a position.
 Id cell_at(const Point &position, int space = 0);
 

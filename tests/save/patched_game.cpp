@@ -1,26 +1,6 @@
 #include "save/patched_game.hpp"
 
 namespace ows::test {
-namespace {
-
-// It points into `thing` and `names`.
-ows_entity entity_for(const Thing &thing, std::vector<const char *> &names) {
-    for (const std::string &name : thing.assets) names.push_back(name.c_str());
-    ows_entity entity{};
-    entity.id = thing.id;
-    entity.cell = thing.cell.key();
-    std::ranges::copy(thing.position, entity.position);
-    std::copy_n(thing.bounds.data(), 3, entity.bounds_min);
-    std::copy_n(&thing.bounds[3], 3, entity.bounds_max);
-    entity.type = thing.type.c_str();
-    entity.assets = names.data();
-    entity.asset_count = static_cast<std::uint32_t>(names.size());
-    entity.data = thing.bytes.data();
-    entity.size = static_cast<std::uint32_t>(thing.bytes.size());
-    return entity;
-}
-
-} // namespace
 
 Id Build::cell_of(const Thing &thing) const {
     const Point size = thing.cell.layer == things_layer ? cell_size : Point{10, 10, 0};

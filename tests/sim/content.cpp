@@ -24,8 +24,10 @@ Id cell_at(const Point &position, int layer, int space, int lod) {
 
 std::vector<Id> cells_under(const Id &coarse, int layer, int lod) {
     const int across = 1 << (coarse.lod + layer_doublings[coarse.layer] - lod - layer_doublings[layer]);
+    const int count = across * across * (layer == sky ? across : 1);
     std::vector<Id> cells;
-    for (int at = 0; at < across * across * (layer == sky ? across : 1); ++at) {
+    cells.reserve(static_cast<std::size_t>(count));
+    for (int at = 0; at < count; ++at) {
         cells.push_back({(coarse.x * across) + (at % across), (coarse.y * across) + (at / across % across),
                          (coarse.z * across) + (at / across / across), layer, coarse.space, lod});
     }
