@@ -5,8 +5,9 @@
 namespace ows::residency {
 namespace {
 
-// What is more urgent than this is of a window.
+// What is more urgent than this is of a window, or is asked for after them.
 constexpr Urgency last_of_windows = last_of(Need::wanted);
+constexpr Urgency last_before_requests = after_windows(highest_priority) - 1;
 
 } // namespace
 
@@ -175,7 +176,9 @@ Scheduler::Outlook Scheduler::find_room(const Batch &batch, const Weight &lack) 
     if (!conditions_.may_give_up) return Outlook::none;
     // Forecasts waver, and a read that is swapped for a slightly better one is wasted.
     if (batch.urgency > last_of_windows) return room_.make(lack, clearly_less_urgent(batch.urgency));
-    if (const Outlook outlook = room_.make(lack, last_of_windows); outlook != Outlook::none) return outlook;
+    // Requests take room and give it up without changing the order of the windows.
+    if (batch.urgency > last_before_requests) return room_.make(lack, batch.urgency);
+    if (const Outlook outlook = room_.make(lack, last_before_requests); outlook != Outlook::none) return outlook;
 
     // Where the windows compete for room, distance alone decides, so that turning round evicts nothing required.
     const bool is_required = need_of(batch.urgency) == Need::required;
@@ -279,7 +282,7 @@ void Scheduler::end() {
         order_.for_each_line([&first](Device, Urgency bound) { first = std::min(first, bound); });
         const interest::RankRules rules = order_.rules();
         order_.set_rules({rules.required_by_view || need_of(first) > Need::required,
-                          rules.wanted_by_time || first > last_of_windows});
+                          rules.wanted_by_time || first > last_before_requests});
 
         const Urgency without_room = std::min(stalled_at_, has_promised_ ? least_urgent : closed_at_);
         const bool is_settled = without_room != least_urgent || !waits_for_room_;
