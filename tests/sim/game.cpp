@@ -273,6 +273,7 @@ void Game::settle() {
     mend_disk();
     discard_locks();
     come_to_rest();
+    ledger_.unpatched.reset();
     check_rest();
     if (std::exchange(devices_.corruptions, 0) > 0) {
         const ows_key min{INT32_MIN, INT32_MIN, INT32_MIN, 0, 0, 0};

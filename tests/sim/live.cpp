@@ -7,6 +7,7 @@ namespace ows::test::sim {
 void Game::start_live_change(std::uint32_t kind, ows_status status, std::uint64_t ticket) {
     expect(status == OWS_STARTED, "a change did not start:", error_.message);
     live_ = {kind, ticket};
+    live_->has_had_room = has_room_for_all();
 }
 
 // The model does not know which chunks have been kept, nor from which ground the trees in memory were made.
@@ -21,8 +22,8 @@ void Game::mount() {
 void Game::restore() {
     const std::size_t slot = random_.below(slots_.size());
     const auto is_of_slot = [&](const auto &entry) { return entry.second.history == &slots_[slot]; };
-    if (live_ || closing_ || !slots_[slot].any_confirmed() || slots_[slot].possible().size() != 1 ||
-        std::ranges::any_of(tickets_, is_of_slot))
+    if (live_ || closing_ || ledger_.unpatched || !slots_[slot].any_confirmed() ||
+        slots_[slot].possible().size() != 1 || std::ranges::any_of(tickets_, is_of_slot))
         return;
     trace.note("restore", slot);
     stamp();
@@ -38,7 +39,7 @@ bool Game::suits_a_mount(void (Game::*make)()) const {
         &Game::change_things, &Game::write_by_id, &Game::revert_cell, &Game::locate,     &Game::audit, &Game::lock,
         &Game::check_queries, &Game::run_kernel,  &Game::unlock,      &Game::edit_tiles, &Game::peek};
     constexpr std::array over_frames{&Game::wander, &Game::snapshot_beside_commits};
-    if (!live_ || live_->kind != OWS_EVENT_MOUNTED) return true;
+    if (!ledger_.unpatched && (!live_ || live_->kind != OWS_EVENT_MOUNTED)) return true;
     return std::ranges::count(over_frames, make) == 0 &&
            (!ledger_.unpatched || std::ranges::count(on_entities, make) == 0);
 }
@@ -71,6 +72,10 @@ void Game::follow_live_change() {
 }
 
 void Game::take_snapshot_state(const std::shared_ptr<const State> &state) {
+    // One that is on its way out leaves whatever the snapshot has.
+    for (const auto &[name, thing] : ledger_.active) {
+        if (!ledger_.is_live(name)) ledger_.replaced.insert(name);
+    }
     end_frame();
     model_.restore(state);
     end_frame();
@@ -90,7 +95,7 @@ void Game::hear_live_change(const ows_event &event) {
     expect(live_->has_begun == (event.status == OWS_OK), "a change's event does not tell whether it took effect");
     const bool is_explained = event.status == OWS_OK || devices_.failures + devices_.corruptions > 0 ||
                               disk_has_failed_ || (event.status == OWS_ERROR_CANCELLED && has_begun_to_close_) ||
-                              (event.status == OWS_ERROR_BUDGET && !has_room_for_all()) ||
+                              (event.status == OWS_ERROR_BUDGET && !live_->has_had_room) ||
                               (event.status == OWS_ERROR_MISMATCH && !is_mount && plan_.has_entity_keys);
     expect(is_explained, "a change failed with no fault:", event.text);
     expect(ledger_.replaced.empty(), "an entity that a restore has changed is still as it was");
@@ -102,7 +107,8 @@ void Game::hear_live_change(const ows_event &event) {
         expect(resident->second.content == content || may_wait, "the change has ended, and left", id,
                info_of(id).reason);
     }
-    ledger_.unpatched.reset();
+    // A cell that has failed, or has had no room, may stay as it was until the world is at rest.
+    if (live_->has_had_room) ledger_.unpatched.reset();
     live_.reset();
 }
 

@@ -148,7 +148,8 @@ bool Mount::has_loaded(const Key &brick, const Mask &cells) const {
     if (id == no_id) return true;
     const residency::BrickState &state = world_.chunks.state(id);
     const residency::RareState &rare = state.rare();
-    const Mask awaited = cells & rare.withheld & state.owed(world_.chunks.bricks()[id]);
+    // One that is leaving may yet be wanted again.
+    const Mask awaited = cells & rare.withheld & (state.owed(world_.chunks.bricks()[id]) | state.to_evict());
     return (awaited - (state.admitted() - (rare.gated - rare.opened)) - state.absent() - rare.failed -
             world_.chunks.scheduler().cannot_fit(id))
         .none();
