@@ -120,10 +120,10 @@ std::uint64_t Pools::most_bytes_for(Ids chunks, std::size_t pool) const {
     std::uint64_t bytes = 0;
     for (const Id &id : chunks) {
         if (!model_.may_exist(id)) continue;
-        bytes += cost_of(id, pool);
-        assets |= model_.most_assets_of(id);
-        if (const auto chunk = ledger_.resident.find(id); chunk != ledger_.resident.end())
-            assets |= chunk->second.content.assets;
+        const auto chunk = ledger_.resident.find(id);
+        const bool is_resident = chunk != ledger_.resident.end();
+        bytes += std::max(cost_of(id, pool), is_resident ? chunk->second.pool_bytes[pool] : 0);
+        assets |= model_.most_assets_of(id) | (is_resident ? chunk->second.content.assets : 0);
     }
     for (unsigned asset = 0; asset < asset_names.size(); ++asset)
         bytes += ((with_needs(assets) >> asset) & 1U) != 0 ? cost_of(asset_id(asset), pool) : 0;
