@@ -310,8 +310,8 @@ void Entities::release_if_done(Slot slot) {
     Record &record = table_[slot];
     if (record.id == 0 || record.is_in_events()) return;
     if (record.is_adrift) unsaved_.note(slot, What::position);
-    // The packs may change before its cell comes again, so only its bytes are of use.
-    if (record.is_data_only && !table_.is_shown(record.cell)) record.destroyed = record.is_reverted = true;
+    // The packs may change before its cell comes again, so only bytes that play has saved are of use.
+    if (record.is_pristine() && !table_.is_shown(record.cell)) record.destroyed = record.is_reverted = true;
     if (record.change != nullptr || record.waits > 0) return;
     if (!record.destroyed && table_.is_shown(record.cell)) return;
     // What is known or loaded of its cell may lack its row.
