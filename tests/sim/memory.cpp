@@ -151,13 +151,11 @@ void Game::check_budget() {
 }
 
 // What `used_bytes` may surely grow to. All else that so small a world holds is less than half of a total limit, but
-// for the tables of the ten levels of a layer by bounds.
+// for the windows' state, which grows with the layers and the levels.
 std::uint64_t Game::sure_room_bytes() const {
     const std::uint64_t limit = plan_.total_limit_bytes;
     if (limit == 0) return budget_bytes_;
-    const ows_stats now = stats();
-    const std::uint64_t tables = plan_.is_by_bounds(things) ? now.window_bytes : 0;
-    return std::min(budget_bytes_, (limit / 2) - std::min(limit / 2, tables));
+    return std::min(budget_bytes_, (limit / 2) - std::min(limit / 2, stats().window_bytes));
 }
 
 bool Game::may_not_fit(std::uint64_t bytes) const {
