@@ -5,7 +5,6 @@
 #include <owstream/streaming.h>
 
 #include <cmath>
-#include <filesystem>
 #include <utility>
 #include <vector>
 
@@ -136,7 +135,7 @@ void write_live_patch() {
 std::uint64_t change_live(const Plan &plan) {
     static const State first = read_state("first.save");
     static const State source = files_at("first.save");
-    for (const char *file : {"game.save", "game.save-wal", "game.save-journal"}) std::filesystem::remove(file);
+    remove_save("game.save");
     LiveGame game;
     arm(plan);
     const bool has_closed = game.play();

@@ -23,10 +23,6 @@ ows_status grow(void *, ows_scope *scope, const ows_key *key, std::uint64_t) {
     return OWS_CALL(ows_scope_write, scope, &write, 1U);
 }
 
-void remove_save(const std::string &path) {
-    for (const char *suffix : {"", "-wal", "-journal"}) std::filesystem::remove(path + suffix);
-}
-
 // The polled game continues a save, and the others make theirs.
 std::uint64_t run_game(const Plan &plan, Game::Style style) {
     static const State first = read_state("first.save");

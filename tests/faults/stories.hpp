@@ -49,6 +49,7 @@ std::string text_of(const ows_key &key);
 std::string packed_bytes(const ows_key &key);
 // Every file under `path` with its bytes, or the file that it is.
 State files_at(const std::string &path);
+void remove_save(const std::string &path);
 
 // Complains of a status that the failures so far do not explain, or that comes without a sentence.
 void judge(const char *call, ows_status status, const ows_error &error);

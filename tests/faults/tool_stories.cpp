@@ -228,6 +228,10 @@ State files_at(const std::string &path) {
     return files;
 }
 
+void remove_save(const std::string &path) {
+    for (const char *suffix : {"", "-wal", "-journal"}) std::filesystem::remove(path + suffix);
+}
+
 void write_fixtures() {
     write_world("world", 4, 6);
     write_world("patch.ows", 0, 0);
@@ -254,7 +258,7 @@ std::uint64_t inspect(const Plan &plan) {
     static const State older = read_state("first.save");
     static const State played = read_state("played.save");
     static const State source = files_at("played.save");
-    for (const char *log : {"slot.save", "slot.save-wal", "slot.save-journal"}) std::filesystem::remove(log);
+    remove_save("slot.save");
     std::filesystem::copy("first.save", "slot.save");
     State found;
     arm(plan);
@@ -279,7 +283,7 @@ std::uint64_t trim_a_save(const Plan &plan) {
         return OWS_DOES(ows_save_run, &task, &report);
     };
     const auto reset = [] {
-        for (const char *file : {"slot.save", "slot.save-wal", "slot.save-journal"}) std::filesystem::remove(file);
+        remove_save("slot.save");
         std::filesystem::copy("played.save", "slot.save");
     };
     static const State rolled_back = (reset(), run(OWS_SAVE_TASK_RESTORE), read_state("slot.save"));
