@@ -78,11 +78,13 @@ ows_world_desc Host::describe(bool polls, bool reads_files) {
         const Running running(Running::test);
         host_of(user).on_marked();
     };
-    desc.prepare = [](void *user, const ows_key *, const void *, std::uint64_t) {
+    desc.prepare = [](void *user, const ows_key *key, const void *, std::uint64_t) {
         const Running running(Running::test);
         Host &host = host_of(user);
         const std::scoped_lock lock(host.mutex_);
-        return *host.prepared_.insert(reinterpret_cast<void *>(++host.last_prepared_)).first; // NOLINT(*-int-to-ptr)
+        void *result = reinterpret_cast<void *>(++host.last_prepared_); // NOLINT(*-int-to-ptr)
+        host.prepared_.emplace(result, text_of(*key) + ", number " + std::to_string(host.last_prepared_));
+        return result;
     };
     desc.dispose = [](void *user, const ows_key *, void *prepared) {
         const Running running(Running::test);
@@ -146,7 +148,7 @@ void Host::drain(ows_world *world) {
 
 void Host::check_balance(bool abandoned) const {
     if (!abandoned && !held_.empty()) complain(*held_.begin() + " was never taken back");
-    if (!prepared_.empty()) complain("a prepared result was never disposed of");
+    for (const auto &[result, name] : prepared_) complain("what was prepared for " + name + " was never disposed of");
     if (allocated_bytes_ != 0) complain("the host's allocator did not get everything back");
     if (open_files_ != 0) complain("a file of the host's reader was left open");
 }

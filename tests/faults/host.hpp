@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <set>
 
@@ -39,7 +40,7 @@ private:
     std::set<std::string> held_;
     std::atomic<std::int64_t> allocated_bytes_ = 0, open_files_ = 0;
     std::mutex mutex_;
-    std::set<void *> prepared_;
+    std::map<void *, std::string> prepared_;
     std::uintptr_t last_prepared_ = 0;
 };
 
