@@ -202,11 +202,13 @@ void Residency::settle_interest() {
     bricks_.take_changed(expect, [this](BrickId id) {
         if (!bricks_.exists(id)) return;
         settle(id);
+        ++unsettled_;
         const BrickState &state = *states_[id];
         has_promotions_ = has_promotions_ || (state.loading & bricks_[id].wanted).any();
         feed_.note(id, ChangeFeed::bit(ChangeFeed::gate_ranks, state.has_keeper));
     });
     bricks_.take_reranked([this](BrickId id) {
+        ++unsettled_;
         const BrickState &state = (*this)[id];
         feed_.note(id, ChangeFeed::bit(ChangeFeed::victims) |
                            ChangeFeed::bit(ChangeFeed::starts, state.to_start.any()) |

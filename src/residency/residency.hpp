@@ -97,6 +97,8 @@ public:
     struct Visits {
         std::uint64_t bricks = 0, cells = 0;
     };
+    // How many bricks have been asked for differently, or changed in urgency, since the last call.
+    [[nodiscard]] std::uint64_t take_unsettled() noexcept { return std::exchange(unsettled_, 0); }
     [[nodiscard]] const Visits &visits() const noexcept { return visits_; }
     void count_cells(std::uint32_t cells) const noexcept { visits_.cells += cells; }
 
@@ -138,6 +140,7 @@ private:
     std::uint64_t upload_count_ = 0;
     std::size_t pool_table_bytes_ = 0;
     mutable Visits visits_;
+    std::uint64_t unsettled_ = 0;
 };
 
 } // namespace ows::residency

@@ -162,6 +162,13 @@ bool Streamer::schedule(exec::TimeSlice &slice, bool is_caught_up) {
     };
 
     const std::uint64_t visits = residency_.visits().bricks;
+    // A brick that the windows have unsettled takes a step at each end of the order to rank again, before anything can
+    // be decided. Those steps are part of what the moves cost: a crowd would otherwise use up every slice with them.
+    auto is_ranking = [this, seen = visits, left = 2 * residency_.take_unsettled()]() mutable {
+        if (std::exchange(seen, residency_.visits().bricks) != residency_.visits().bricks || left == 0) return false;
+        --left;
+        return true;
+    };
     scheduler_.begin({devices_.allowances(), !locating_.holds_up_windows(), is_caught_up, index_stalled_at_});
     while (scheduler_.step()) {
         const bool are_many = slice.is_limited() && (residency_.loading_count() >= with_jobs + most_gathered_cells ||
@@ -174,7 +181,7 @@ bool Streamer::schedule(exec::TimeSlice &slice, bool is_caught_up) {
             loader_.discard();
             trash_.free_some();
         }
-        if (slice.is_over()) break;
+        if (!is_ranking() && slice.is_over()) break;
     }
     scheduler_.end();
     const bool is_held_up = !scheduler_.has_finished() || (!is_caught_up && scheduler_.waits_for_room());

@@ -120,3 +120,37 @@ TEST_CASE("with no time to spare, a teleport and a hand-over are spread over upd
     CHECK(host.count(OWS_EVENT_EVICT) == 25);
     CHECK(host.resident().size() == 25);
 }
+
+TEST_CASE("with no time to spare, a crowd that moves under a short budget never stops the loading") {
+    constexpr int crowd = 400;
+    Host host;
+    host.polls = true;
+    host.desc.clock = nullptr;
+    host.desc.frame_budget_s = 1e-9;
+    host.desc.budget_bytes = host.chunk_bytes * crowd * 30;
+    host.open_source();
+    std::vector<ows_observer> walkers;
+    const auto place = [](int index, int frame) {
+        const int row = index / 20;
+        return Point{(320.0 * (index % 20)) + (index % 10) + frame, 320.0 * row, 0};
+    };
+    for (int index = 0; index < crowd; ++index) {
+        ows_observer_desc desc = Host::observer(place(index, 0), 40);
+        desc.required_radius = 5;
+        walkers.push_back(host.add(desc));
+    }
+    for (int frame = 0; host.stats().resident_chunks < crowd * 29; ++frame) {
+        REQUIRE(frame < 100'000);
+        host.frame();
+    }
+
+    int idle = 0, longest_idle = 0;
+    for (int frame = 1; frame <= 120; ++frame) {
+        const std::size_t asked = host.asked.size();
+        for (int index = 0; index < crowd; ++index) host.move(walkers[index], place(index, frame));
+        host.frame();
+        idle = host.asked.size() > asked ? 0 : idle + 1;
+        longest_idle = std::max(longest_idle, idle);
+    }
+    CHECK(longest_idle <= 10);
+}
