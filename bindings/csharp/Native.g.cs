@@ -310,6 +310,7 @@ namespace Owstream.Native
         public ows_window_shape* shapes;
         public uint shape_count;
         public uint flags;
+        public byte* name;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -375,6 +376,25 @@ namespace Owstream.Native
         public ulong size;
         public byte** assets;
         public fixed ulong reserved[2];
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct ows_cell_query
+    {
+        public uint struct_size;
+        public uint flags;
+        public ows_key min;
+        public ows_key max;
+        public ulong observer;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct ows_cell_entry
+    {
+        public ows_key key;
+        public uint state;
+        public uint size;
+        public ulong reserved;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -875,6 +895,8 @@ namespace Owstream.Native
         public const int OWS_WRITE_REVERT_CHUNK = 2;
         public const int OWS_WRITE_RECORD = 3;
         public const int OWS_WRITE_DELETE_RECORD = 4;
+        public const int OWS_CELLS_REQUIRED = 1;
+        public const int OWS_CELLS_MISSING = 2;
         public const int OWS_PACK_CHUNK_DELETED = 1;
         public const int OWS_PACK_ASSET_RESIDENT = 1;
         public const int OWS_PACK_ASSET_EXTERNAL = 2;
@@ -1050,6 +1072,8 @@ namespace Owstream.Native
         public static extern int ows_origin_to_local(WorldHandle world, double* positions, float* out_local, uint count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_origin_to_world(WorldHandle world, float* local, double* out_positions, uint count, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_cell_list(WorldHandle world, ows_cell_query* query, ows_cell_entry* entries, uint capacity, uint* out_count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_pack_create(ows_pack_desc* desc, ows_pack** out_pack, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]

@@ -691,6 +691,8 @@ typedef struct ows_observer_desc {
     const ows_window_shape *shapes;
     uint32_t shape_count;
     uint32_t flags;
+    /** For people: in reasons, lists, recordings and reports. It need not be unique, and may be null. */
+    const char *name;
 } ows_observer_desc;
 
 /**

@@ -5,6 +5,7 @@ library_sources += files(
   'entities.cpp',
   'generators.cpp',
   'http.cpp',
+  'inspect.cpp',
   'live.cpp',
   'observer.cpp',
   'origin.cpp',

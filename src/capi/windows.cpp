@@ -77,6 +77,7 @@ interest::ObserverSpec read_observer(const ows_world &world, const ows_observer_
             "layers must point to layer_count entries, at most 255.");
     require(desc.shape_count <= OWS_MAX_LAYERS, "shapes has at most 255 entries.");
     interest::ObserverSpec spec{read_space(world, desc.space), std::to_array(desc.position), {}};
+    if (desc.name != nullptr && *desc.name != '\0') spec.name = read_name(desc.name, "An observer's name");
     const Reach general = read_reach(desc.radius, desc.required_radius, desc.lod_count, read_priority(desc.priority));
     spec.reach.assign(world.schema().layers.size(), desc.flags == 0 ? general : Reach{});
     for (const ows_layer_radius &layer : std::span(desc.layers, desc.layer_count)) {

@@ -204,9 +204,7 @@ ows_status ows_world_invalidate(ows_world *world, const ows_key *min, const ows_
     return with_world(world, error, [&](ows_world &self) {
         const ows_key low = non_null(min, "min");
         const ows_key high = non_null(max, "max");
-        ows::require(low.x <= high.x && low.y <= high.y && low.z <= high.z && low.space <= high.space &&
-                         low.layer <= high.layer && low.lod <= high.lod,
-                     "min must not exceed max in any field.");
+        check_box(low, high);
         self.invalidate(low, high);
     });
 }

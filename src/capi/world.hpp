@@ -155,6 +155,12 @@ inline const Key &read_key(const world::World &world, const ows_key *key) {
     return *key;
 }
 
+inline void check_box(const Key &min, const Key &max) {
+    require(min.x <= max.x && min.y <= max.y && min.z <= max.z && min.space <= max.space && min.layer <= max.layer &&
+                min.lod <= max.lod,
+            "min must not exceed max in any field.");
+}
+
 inline std::uint16_t read_space(const world::World &world, std::uint32_t space) {
     require(space < world.space_count(), "That space is not one of this world's. Find it with ows_space_find.");
     return static_cast<std::uint16_t>(space);

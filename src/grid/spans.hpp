@@ -33,6 +33,14 @@ struct CellBox {
 // The cells of a box that lie in one brick.
 [[nodiscard]] Mask mask_of(const CellBox &cells, const Key &brick, const BrickShape &shape) noexcept;
 
+// The same for the keys from `min` to `max`, inclusive in each field.
+[[nodiscard]] inline Mask cells_between(const Key &brick, const BrickShape &shape, const Key &min,
+                                        const Key &max) noexcept {
+    const bool meets = brick.space >= min.space && brick.space <= max.space && brick.layer >= min.layer &&
+                       brick.layer <= max.layer && brick.lod >= min.lod && brick.lod <= max.lod;
+    return meets ? mask_of({{min.x, min.y, min.z}, {max.x, max.y, max.z}}, brick, shape) : Mask{};
+}
+
 // Calls visit(key) for each brick that meets `cells`, in key order. `grid` gives the space, layer and level.
 template <class Visit>
 void for_each_brick(const CellBox &cells, Key grid, const BrickShape &shape, Visit &&visit) {

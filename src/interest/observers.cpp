@@ -81,7 +81,7 @@ void Observers::set_layer_state(std::uint8_t layer, std::uint32_t state) {
         Observer &observer = at(each.handle);
         mark(observer);
         observer.news.jumped = true;
-        describe(observer, {observer.spec.space, observer.spec.position, asked_by(observer)});
+        describe(observer, {observer.spec.space, observer.spec.position, asked_by(observer), observer.spec.name});
     });
 }
 

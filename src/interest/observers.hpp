@@ -6,6 +6,7 @@
 
 #include <map>
 #include <span>
+#include <string>
 
 namespace ows::interest {
 
@@ -14,6 +15,7 @@ struct ObserverSpec {
     std::uint16_t space = 0;
     Vec3 position{};
     std::vector<Reach> reach; // One for each layer.
+    std::string name{};       // May be empty.
 };
 
 // What the host has done to an observer, beyond moving it.

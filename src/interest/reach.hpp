@@ -68,6 +68,11 @@ struct Reach {
     [[nodiscard]] double required_at(const Vec3 &position, std::uint32_t lod) const noexcept {
         return form == nullptr || required < 0 ? required : formed(required, 0, position, lod);
     }
+    // The required part, grown as the level's window is.
+    [[nodiscard]] double scaled_required_at(const Vec3 &position, std::uint32_t lod) const noexcept {
+        if (required < 0) return required;
+        return form == nullptr ? required * (1U << lod) : formed(required * form->scales[lod], 0, position, lod);
+    }
     // How many units of those radii one unit of a move can be.
     [[nodiscard]] double most_stretch() const noexcept { return form == nullptr ? 1 : std::ranges::max(form->stretch); }
     // The size of a level's cells in those units.

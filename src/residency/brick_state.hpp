@@ -100,6 +100,11 @@ struct alignas(64) BrickState {
     // Those that need no read: the library has their newest bytes, or the host has.
     [[nodiscard]] Mask in_hand() const noexcept { return loaded | (resident - rare().outdated); }
     [[nodiscard]] Mask usable() const noexcept { return resident - rare().unusable; }
+    // Those that the host need not wait for: it can use their newest bytes, or knows that there are none.
+    [[nodiscard]] Mask settled() const noexcept {
+        return ((absent() - resident) | rare().frozen | (resident - rare().outdated) | rare().withheld) -
+               (rare().displaced - rare().frozen) - rare().unusable;
+    }
     [[nodiscard]] Mask to_evict() const noexcept { return leaving - rare().held; }
     // Those that take memory.
     [[nodiscard]] Mask holding() const noexcept { return loading | loaded | resident; }

@@ -43,9 +43,7 @@ public:
     void count(BrickId id, const Mask &cells, bool is_merged) noexcept {
         const BrickState &state = residency_[id];
         const RareState &rare = state.rare();
-        Mask there =
-            ((state.absent() - state.resident) | rare.frozen | ((state.resident - rare.outdated) | rare.withheld)) -
-            (rare.displaced - rare.frozen) - rare.unusable;
+        Mask there = state.settled();
         if (options_.delivering != no_id && brick_of(options_.delivering) == id)
             there.remove(slot_of(options_.delivering));
         const Mask missing = cells - there;

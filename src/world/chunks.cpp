@@ -1,18 +1,8 @@
 #include "world/chunks.hpp"
 
 namespace ows::world {
-namespace {
 
 using residency::Weight;
-
-Mask cells_between(const interest::Brick &brick, const Key &min, const Key &max) noexcept {
-    const Key &first = brick.key;
-    const bool meets = first.space >= min.space && first.space <= max.space && first.layer >= min.layer &&
-                       first.layer <= max.layer && first.lod >= min.lod && first.lod <= max.lod;
-    return meets ? mask_of({{min.x, min.y, min.z}, {max.x, max.y, max.z}}, first, brick.shape) : Mask{};
-}
-
-} // namespace
 
 ChunkId Chunks::find(const Key &key) const noexcept {
     const BrickShape shape(residency_.layer(key.layer).cell_size);
@@ -54,7 +44,8 @@ void Chunks::invalidate(const Key &min, const Key &max) {
         if (!bricks_.exists(id)) continue;
         // An asset never changes, but one that was corrupt would fail at once the chunks that are tried again.
         const bool of_assets = bricks_[id].key.layer == asset_layer;
-        const Mask cells = of_assets ? residency_[id].rare().corrupt : cells_between(bricks_[id], min, max);
+        const Mask cells =
+            of_assets ? residency_[id].rare().corrupt : cells_between(bricks_[id].key, bricks_[id].shape, min, max);
         if (cells.any()) invalidate(id, cells);
     }
 }

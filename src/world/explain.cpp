@@ -60,7 +60,15 @@ Explanation explain_undelivered(const Chunks &chunks, ChunkId id) {
     return {OWS_CHUNK_QUEUED, "It waits behind more urgent loads."};
 }
 
+Explanation explain_state(const Chunks &chunks, ChunkId id) {
+    return chunks.is_resident(id)
+               ? explain_resident(chunks.bricks()[brick_of(id)], chunks.state(brick_of(id)), slot_of(id))
+               : explain_undelivered(chunks, id);
+}
+
 } // namespace
+
+std::uint32_t state_of(const Chunks &chunks, ChunkId id) { return explain_state(chunks, id).state; }
 
 ows_chunk_info explain(const Chunks &chunks, const Key &key) {
     ows_chunk_info info{};
@@ -82,7 +90,7 @@ ows_chunk_info explain(const Chunks &chunks, const Key &key) {
             info.required_by += claim.required.has(slot) ? 1 : 0;
         }
         info.host_bytes = state.rare().costly.has(slot) ? (*state.rare().costs)[slot] : 0;
-        explanation = state.resident.has(slot) ? explain_resident(brick, state, slot) : explain_undelivered(chunks, id);
+        explanation = explain_state(chunks, id);
         if (state.resident.has(slot)) {
             const content::Version &version = chunks.slots().shown(id);
             info.prepared = version.prepared;

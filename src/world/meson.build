@@ -1,4 +1,5 @@
 library_sources += files(
+  'cell_listing.cpp',
   'chunk_access.cpp',
   'chunks.cpp',
   'driver.cpp',

@@ -1,5 +1,7 @@
 #include "world/streamer.hpp"
 
+#include "world/cell_listing.hpp"
+
 namespace ows::world {
 namespace {
 
@@ -244,6 +246,19 @@ residency::Readiness Streamer::readiness(std::uint64_t observer, ChunkId deliver
     residency::Readiness readiness = check.result();
     if (features_.any(&Feature::holds_up_readiness)) readiness.state = residency::Readiness::State::pending;
     return readiness;
+}
+
+std::uint64_t Streamer::list_cells(const ows_cell_query &query, std::span<ows_cell_entry> entries) const {
+    CellListing listing(chunks_, query.min, query.max, query.flags, entries);
+    if (query.observer == 0) {
+        listing.add_all();
+        return listing.count();
+    }
+    listing.add_windows(observers_.get(query.observer));
+    for (const std::unique_ptr<Feature> &feature : features_) {
+        for (const ChunkId id : feature->required_chunks()) listing.add(id);
+    }
+    return listing.count();
 }
 
 void Streamer::admit_windows(const interest::ObserverSpec &spec, bool is_new) {

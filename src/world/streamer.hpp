@@ -9,6 +9,8 @@
 #include "world/feature.hpp"
 #include "world/settings.hpp"
 
+#include <owstream/inspect.h>
+
 namespace ows::world {
 
 // The engine of one world. It owns the pure parts and the loaders, and moves work from each to the next.
@@ -47,6 +49,8 @@ public:
     [[nodiscard]] residency::Readiness readiness(std::uint64_t observer, ChunkId delivering, bool is_state_only) const;
 
     // ---- For the host's calls.
+    // Returns how many there are in all.
+    [[nodiscard]] std::uint64_t list_cells(const ows_cell_query &query, std::span<ows_cell_entry> entries) const;
     // Throws unless the total limit has room for the windows of a new observer, or of one that is described anew.
     void admit_windows(const interest::ObserverSpec &spec, bool is_new);
     [[nodiscard]] residency::Device add_source_device() { return devices_.add_source(); }

@@ -328,6 +328,7 @@ typedef struct ows_observer_desc {
   const ows_window_shape *shapes;
   uint32_t shape_count;
   uint32_t flags;
+  const char *name;
 } ows_observer_desc;
 ows_status ows_observer_add(ows_world *world, const ows_observer_desc *desc, ows_observer *out_observer, ows_error *error);
 ows_status ows_observer_set(ows_world *world, ows_observer observer, const ows_observer_desc *desc, ows_error *error);
@@ -445,6 +446,24 @@ ows_status ows_world_snapshot(ows_world *world, const char *path, double timeout
 ows_status ows_origin_follow(ows_world *world, ows_observer observer, uint32_t layer, double distance, ows_error *error);
 ows_status ows_origin_to_local(const ows_world *world, const double *positions, float *out_local, uint32_t count, ows_error *error);
 ows_status ows_origin_to_world(const ows_world *world, const float *local, double *out_positions, uint32_t count, ows_error *error);
+enum {
+  OWS_CELLS_REQUIRED = 1,
+  OWS_CELLS_MISSING = 2
+};
+typedef struct ows_cell_query {
+  uint32_t struct_size;
+  uint32_t flags;
+  ows_key min;
+  ows_key max;
+  ows_observer observer;
+} ows_cell_query;
+typedef struct ows_cell_entry {
+  ows_key key;
+  uint32_t state;
+  uint32_t size;
+  uint64_t reserved;
+} ows_cell_entry;
+ows_status ows_cell_list(const ows_world *world, const ows_cell_query *query, ows_cell_entry *entries, uint32_t capacity, uint32_t *out_count, ows_error *error);
 typedef int32_t (*ows_progress_fn)(void *user, uint64_t done, uint64_t total);
 typedef struct ows_pack ows_pack;
 typedef struct ows_pack_desc {
