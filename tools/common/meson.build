@@ -9,8 +9,8 @@ xml_dep = dependency('pugixml', include_type: 'system')
 
 owstream_tools_dep = declare_dependency(
   link_with: static_library(
-    'owstream_tools', 'credentials.cpp', 'file.cpp', 'save_task.cpp', 'source_text.cpp', 'text.cpp', 'units.cpp',
-    'world.cpp', 'xml.cpp',
+    'owstream_tools', 'credentials.cpp', 'file.cpp', 'save_task.cpp', 'source_text.cpp', 'strict_json.cpp',
+    'text.cpp', 'units.cpp', 'world.cpp', 'xml.cpp',
     'table/decimal_survey.cpp', 'table/json_table.cpp', 'table/json_text.cpp', 'table/layout.cpp', 'table/lines.cpp',
     'table/names.cpp', 'table/table_text.cpp', 'table/values.cpp',
     dependencies: [tools_headers_dep, json_dep, xml_dep],

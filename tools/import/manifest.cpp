@@ -2,8 +2,8 @@
 
 #include "common/failure.hpp"
 #include "common/file.hpp"
+#include "common/strict_json.hpp"
 #include "common/text.hpp"
-#include "import/strict_json.hpp"
 
 #include <system_error>
 

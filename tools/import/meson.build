@@ -21,7 +21,6 @@ import_sources = files(
   'owman/values.cpp',
   'pack_file.cpp',
   'pack_writer.cpp',
-  'strict_json.cpp',
   'tiled/document.cpp',
   'tiled/grid.cpp',
   'tiled/map.cpp',

@@ -1,8 +1,8 @@
 #include "import/project/project_file.hpp"
 
 #include "common/file.hpp"
+#include "common/strict_json.hpp"
 #include "common/text.hpp"
-#include "import/strict_json.hpp"
 
 #include <set>
 

@@ -1,11 +1,11 @@
 #include "import/project/project_input.hpp"
 
 #include "common/file.hpp"
+#include "common/strict_json.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
 #include "import/project/fingerprint.hpp"
 #include "import/project/project_file.hpp"
-#include "import/strict_json.hpp"
 
 namespace ows::tools::project {
 namespace {

@@ -1,4 +1,4 @@
-#include "import/strict_json.hpp"
+#include "common/strict_json.hpp"
 
 #include "common/failure.hpp"
 #include "common/file.hpp"
