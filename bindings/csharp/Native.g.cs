@@ -1075,6 +1075,8 @@ namespace Owstream.Native
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_cell_list(WorldHandle world, ows_cell_query* query, ows_cell_entry* entries, uint capacity, uint* out_count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_world_set_trace(WorldHandle world, byte* path, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_pack_create(ows_pack_desc* desc, ows_pack** out_pack, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_pack_add_space(ows_pack* pack, byte* name, uint* out_space, ows_error* error);

@@ -50,6 +50,16 @@ typedef struct ows_cell_entry {
 OWS_API ows_status ows_cell_list(const ows_world *world, const ows_cell_query *query, ows_cell_entry *entries,
                                  uint32_t capacity, uint32_t *out_count, ows_error *error);
 
+/* ---- Traces -------------------------------------------------------------------------------- */
+
+/**
+ * Writes what happens from now on to a text file that `owstream report` makes a page of; a null `path` stops it.
+ *
+ * A trace is a recording, as of ows_world_set_recording, that also tells how each frame ended. For that, each update
+ * checks every observer's readiness. Threads: one caller per world. Blocks: while it makes the file.
+ */
+OWS_API ows_status ows_world_set_trace(ows_world *world, const char *path, ows_error *error);
+
 #ifdef __cplusplus
 }
 #endif

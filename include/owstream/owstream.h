@@ -143,7 +143,7 @@ enum {
     OWS_EVENT_HIDE = 12,
     /** If the observer `handle` keeps going, a required chunk will be late. `data` is a double: the seconds left. */
     OWS_EVENT_LATE_WARNING = 13,
-    /** The recording could not be written, and has stopped: see `text`. */
+    /** The recording or the trace could not be written, and has stopped: see `text`. */
     OWS_EVENT_RECORDING_FAILED = 14,
     /**
      * A part of the save is damaged, and the world goes on without it: `text` names it. For an entity, `handle` is its
@@ -467,10 +467,11 @@ typedef struct ows_portal {
 OWS_API ows_status ows_portal_add(ows_world *world, const ows_portal *portal, uint64_t *out_handle, ows_error *error);
 
 /**
- * Records every observer's moves from now on to a text file that `owstream replay` takes; a null `path` stops it.
+ * Records the game from now on to a text file that `owstream replay` plays again; a null `path` stops it.
  *
- * It replaces the file, and adds to it in the background twice a second, so a crash loses little.
- * Threads: one caller per world. Blocks: while it makes the file.
+ * It has the observers' moves, the set-up and its changes, and what each chunk cost. It replaces the file, and adds to
+ * it in the background twice a second, so a crash loses little. Threads: one caller per world. Blocks: while it makes
+ * the file.
  */
 OWS_API ows_status ows_world_set_recording(ows_world *world, const char *path, ows_error *error);
 

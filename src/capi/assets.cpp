@@ -1,7 +1,7 @@
 #include "features/assets/assets.hpp"
 #include "features/entities/entities.hpp"
 
-#include "capi/world.hpp"
+#include "capi/recording.hpp"
 
 using namespace ows::capi;
 
@@ -46,5 +46,6 @@ ows_status ows_asset_acquire(ows_world *world, const char *name, uint64_t *out_h
         const uint32_t asset = asset_number(self, view_name(name, "An asset's name"));
         self.driver().refuse_while_closing("loads no more assets");
         *out_handle = self.assets->acquire(asset);
+        record_request(self, *out_handle, asset, std::nullopt);
     });
 }

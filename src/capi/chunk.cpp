@@ -1,4 +1,4 @@
-#include "capi/world.hpp"
+#include "capi/recording.hpp"
 #include "features/assets/assets.hpp"
 #include "world/explain.hpp"
 
@@ -23,8 +23,10 @@ ows_status ows_chunk_retain(ows_world *world, const ows_key *key, uint64_t *out_
 
 ows_status ows_handle_release(ows_world *world, uint64_t handle, ows_error *error) {
     return with_world(world, error, [&](ows_world &self) {
-        if (self.retains().release(handle) || (self.assets != nullptr && self.assets->release(handle))) return;
-        if (self.streamer().forecaster().remove_portal(handle)) return;
+        if (self.retains().release(handle)) return;
+        if ((self.assets != nullptr && self.assets->release(handle)) ||
+            self.streamer().forecaster().remove_portal(handle))
+            return record_line(self, "#[\"release\",@]\n", handle);
         throw ows::Error(OWS_ERROR_STALE_HANDLE, "That handle is stale.");
     });
 }
@@ -37,5 +39,6 @@ ows_status ows_chunk_set_cost(ows_world *world, const ows_key *key, uint64_t hos
         const ows::ChunkId id = self.resident_chunk(read_key(self, key));
         ows::require(flags == 0 || !self.origins().has_rows(*key), "A cell of this layer has no bytes to drop.");
         self.chunks().set_cost(id, static_cast<uint32_t>(host_bytes), flags != 0);
+        record_for_chunk(self, "#[\"cost\",^,@,@,@]\n", *key, host_bytes, flags);
     });
 }

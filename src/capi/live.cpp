@@ -1,4 +1,4 @@
-#include "capi/world.hpp"
+#include "capi/recording.hpp"
 #include "features/live/mount.hpp"
 #include "features/live/restore.hpp"
 #include "platform/file.hpp"
@@ -35,6 +35,7 @@ ows_status ows_world_mount(ows_world *world, const char *path, uint64_t *out_tic
             self.pack_paths(), self.journal(), self.backend(), self.notices(), adopt};
         live_changes_of(self).add(std::make_unique<ows::live::Mount>(self.executor(), parts, prepared),
                                   OWS_EVENT_MOUNTED, ticket);
+        record_line(self, "#[\"mount\"]\n");
     });
 }
 
@@ -57,5 +58,6 @@ ows_status ows_world_restore(ows_world *world, const char *path, uint64_t *out_t
                                                self.settings().user}};
         live_changes_of(self).add(std::make_unique<ows::live::Restore>(self.executor(), parts, absolute),
                                   OWS_EVENT_RESTORED, ticket);
+        record_line(self, "#[\"restore\"]\n");
     });
 }

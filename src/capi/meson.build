@@ -12,6 +12,7 @@ library_sources += files(
   'pack_entities.cpp',
   'pack_writer.cpp',
   'prediction.cpp',
+  'recording.cpp',
   'regions.cpp',
   'save_tasks.cpp',
   'saves.cpp',

@@ -1,5 +1,5 @@
+#include "capi/recording.hpp"
 #include "capi/windows.hpp"
-#include "capi/world.hpp"
 #include "features/shows/shows.hpp"
 
 using namespace ows::capi;
@@ -31,6 +31,7 @@ ows_status ows_observer_add(ows_world *world, const ows_observer_desc *desc, ows
         attach_states(self);
         *out_observer = self.add_observer(read_observer(self, desc, with_levels));
         show_levels(self, with_levels);
+        record_observer(self, *out_observer);
     });
 }
 
@@ -39,6 +40,7 @@ ows_status ows_observer_set(ows_world *world, ows_observer observer, const ows_o
         std::bitset<256> with_levels;
         self.set_observer(observer, read_observer(self, desc, with_levels));
         show_levels(self, with_levels);
+        record_observer(self, observer);
     });
 }
 
@@ -72,9 +74,13 @@ ows_status ows_observer_get_info(const ows_world *world, ows_observer observer, 
         std::ranges::copy(self.streamer().forecaster().velocity_of(observer), info.velocity);
         info.space = whose.spec.space;
         write_struct(out_info, info, "ows_observer_info");
+        if (info.readiness == OWS_READINESS_READY) record(self, [&](auto &recorder) { recorder.note_ready(observer); });
     });
 }
 
 ows_status ows_observer_wait(ows_world *world, ows_observer observer, double timeout_s, ows_error *error) {
-    return with_world(world, error, [&](ows_world &self) { self.driver().wait(observer, read_timeout(timeout_s)); });
+    return with_world(world, error, [&](ows_world &self) {
+        self.driver().wait(observer, read_timeout(timeout_s));
+        record(self, [&](auto &recorder) { recorder.note_wait(observer); });
+    });
 }

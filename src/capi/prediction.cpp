@@ -1,9 +1,9 @@
-// What a host can tell of the way ahead, and recording the way that was taken.
+// What a host can tell of the way ahead.
 
-#include "capi/world.hpp"
-#include "features/recording/recorder.hpp"
+#include "capi/recording.hpp"
 
 using namespace ows::capi;
+using ows::recording::Recorder;
 
 namespace {
 
@@ -39,6 +39,7 @@ ows_status ows_observer_set_velocity(ows_world *world, ows_observer observer, co
         if (velocity != nullptr) given = {velocity[0], velocity[1], velocity[2]};
         ows::require(!given || ows::length(*given) <= fastest_speed, "A velocity must be finite, and at most 1e15.");
         self.streamer().forecaster().give_velocity(observer, given);
+        record(self, [&](Recorder &recorder) { note_velocity(recorder.tape(), recorder.number_of(observer), given); });
     });
 }
 
@@ -47,6 +48,10 @@ ows_status ows_observer_set_route(ows_world *world, ows_observer observer, const
     return with_world_or_refuse(world, error, [&](ows_world &self) {
         ows::require(count <= most_waypoints, "A route has at most 16,777,216 waypoints.");
         self.streamer().forecaster().set_route(observer, read_route(self, read_array(waypoints, count, "waypoints")));
+        const ows::predict::Route &route = self.streamer().forecaster().given_for(observer).route;
+        self.latch().guard([&] {
+            record(self, [&](Recorder &recorder) { note_route(recorder.tape(), recorder.number_of(observer), route); });
+        });
     });
 }
 
@@ -54,8 +59,9 @@ ows_status ows_observer_set_view(ows_world *world, ows_observer observer, const 
     return with_world(world, error, [&](ows_world &self) {
         const auto finite = [](double value) { return std::isfinite(value); };
         ows::require(planes == nullptr || std::all_of(planes, planes + 24, finite), "A view's planes must be finite.");
-        self.streamer().observers().set_view(observer,
-                                             planes != nullptr ? std::optional(ows::Frustum(planes)) : std::nullopt);
+        const auto view = planes != nullptr ? std::optional(ows::Frustum(planes)) : std::nullopt;
+        self.streamer().observers().set_view(observer, view);
+        record(self, [&](Recorder &recorder) { note_view(recorder.tape(), recorder.number_of(observer), view); });
     });
 }
 
@@ -65,22 +71,6 @@ ows_status ows_portal_add(ows_world *world, const ows_portal *portal, uint64_t *
         check_reserved(non_null(portal, "portal"), "ows_portal");
         ows::check_portal(*portal, self.schema().spaces.size());
         *out_handle = self.streamer().forecaster().add_portal(*portal);
-    });
-}
-
-ows_status ows_world_set_recording(ows_world *world, const char *path, ows_error *error) {
-    return with_world(world, error, [&](ows_world &self) {
-        ows::require(path == nullptr || *path != '\0', "path must be a path, or null.");
-        const auto is_it = [path](const std::string &own) {
-            return path != nullptr && ows::platform::same_file(own, path);
-        };
-        ows::require(std::ranges::none_of(self.own_files, is_it),
-                     "The recording would replace one of the world's own files.");
-        if (self.recorder == nullptr) {
-            self.recorder = &self.features().add(std::make_unique<ows::recording::Recorder>(
-                self.streamer().observers(), self.schema(), self.executor(), self.notices()));
-        }
-        self.recorder->start(path != nullptr ? path : "");
-        self.executor().submit(ows::exec::WakePolicy::lazy);
+        record(self, [&](Recorder &recorder) { note_portal(recorder.tape(), *out_handle, *portal); });
     });
 }

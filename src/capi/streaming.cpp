@@ -1,5 +1,5 @@
 #include "base/messages.hpp"
-#include "capi/world.hpp"
+#include "capi/recording.hpp"
 #include "features/assets/assets.hpp"
 #include "features/entities/entities.hpp"
 #include "features/shows/shows.hpp"
@@ -119,7 +119,10 @@ ows_status ows_layer_set_rules(ows_world *world, uint32_t layer, const ows_layer
 }
 
 ows_status ows_chunk_set_usable(ows_world *world, const ows_key *key, ows_error *error) {
-    return with_world(world, error, [&](ows_world &self) { self.set_usable(read_key(self, key)); });
+    return with_world(world, error, [&](ows_world &self) {
+        self.set_usable(read_key(self, key));
+        record_for_chunk(self, "#[\"usable\",^,@]\n", *key);
+    });
 }
 
 ows_status ows_pool_set(ows_world *world, const char *name, uint64_t budget_bytes, uint32_t *out_pool,
@@ -128,6 +131,7 @@ ows_status ows_pool_set(ows_world *world, const char *name, uint64_t budget_byte
         ows::require(budget_bytes > 0, "The budget must not be 0.");
         const uint32_t pool = self.catalog().schema().add_pool(read_name(name, "A pool's name"));
         self.budget().set_pool_limit(pool, budget_bytes);
+        record_pool(self, pool);
         if (out_pool != nullptr) *out_pool = pool;
     });
 }
@@ -151,6 +155,7 @@ ows_status ows_chunk_set_pool_cost(ows_world *world, const ows_key *key, uint32_
         const ows::ChunkId id = self.resident_chunk(read_key(self, key));
         const bool fits = self.chunks().set_pool_cost(id, read_pool(self, pool), static_cast<uint32_t>(bytes));
         if (key->layer == ows::asset_layer) self.assets->note_cost(static_cast<uint32_t>(key->x), pool);
+        record_for_chunk(self, "#[\"pool cost\",^,@,@,@,@]\n", *key, pool, bytes, fits);
         if (fits) return;
         throw ows::Error(OWS_ERROR_BUDGET, "The pool " + ows::in_quotes(self.schema().pools[pool].name) +
                                                " has no room for " + std::to_string(bytes) +
@@ -165,6 +170,7 @@ ows_status ows_asset_request(ows_world *world, const char *name, int32_t priorit
         const uint32_t asset = asset_number(self, view_name(name, "An asset's name"));
         self.driver().refuse_while_closing("loads no more assets");
         *out_handle = self.assets->requests().add(asset, read_priority(priority));
+        record_request(self, *out_handle, asset, priority);
     });
 }
 
@@ -179,5 +185,6 @@ ows_status ows_layer_switch(ows_world *world, const ows_layer_state *states, uin
             asked[static_cast<uint8_t>(each.layer)] = each.state;
         }
         states_of(self).start(asked, ticket);
+        for (const auto &[layer, state] : asked) record_line(self, "#[\"switch\",@,@]\n", layer, state);
     });
 }

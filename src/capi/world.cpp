@@ -2,6 +2,8 @@
 
 #include "capi/world.hpp"
 
+#include "capi/recording.hpp"
+
 #include "platform/file.hpp"
 
 namespace ows::capi {
@@ -144,7 +146,7 @@ ows_status ows_world_open(const ows_world_desc *desc, ows_world **out_world, ows
 }
 
 ows_status ows_world_update(ows_world *world, double time_s, ows_error *error) {
-    return with_world(world, error, [&](ows_world &self) { self.driver().update(time_s); });
+    return with_world(world, error, [&](ows_world &self) { update_on_record(self, time_s); });
 }
 
 ows_status ows_world_poll(ows_world *world, ows_event *events, uint32_t capacity, uint32_t *out_count,
@@ -152,6 +154,7 @@ ows_status ows_world_poll(ows_world *world, ows_event *events, uint32_t capacity
     return with_any_world(world, error, [&](ows_world &self) {
         non_null(out_count, "out_count") = 0;
         *out_count = self.driver().poll({&non_null(events, "events"), capacity});
+        if (*out_count < capacity) trace_polled(self);
     });
 }
 
@@ -197,6 +200,7 @@ ows_status ows_world_set_budget(ows_world *world, uint64_t budget_bytes, ows_err
     return with_world(world, error, [&](ows_world &self) {
         ows::require(budget_bytes > 0, "The budget must not be 0.");
         self.set_budget(budget_bytes);
+        record_line(self, "#[\"budget\",@]\n", budget_bytes);
     });
 }
 

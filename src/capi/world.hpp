@@ -21,7 +21,8 @@ class Origin;
 }
 namespace ows::recording {
 class Recorder;
-}
+class Tracer;
+} // namespace ows::recording
 namespace ows::regions {
 class Regions;
 }
@@ -51,7 +52,8 @@ struct ows_world final : ows::world::World {
     ows::entities::Entities *entities = nullptr;
     ows::live::LiveChanges *live = nullptr;
     ows::origin::Origin *origin = nullptr;
-    ows::recording::Recorder *recorder = nullptr;
+    std::array<ows::recording::Recorder *, 2> recorders{}; // Of the recording, and of the trace.
+    ows::recording::Tracer *tracer = nullptr;
     ows::regions::Regions *regions = nullptr;
     ows::scopes::Generators *generators = nullptr;
     ows::states::States *states = nullptr;
@@ -61,6 +63,7 @@ struct ows_world final : ows::world::World {
     std::bitset<256> has_rules;
     std::uint64_t last_ticket = 0;      // Of mounts, restores and switches.
     std::vector<std::string> own_files; // Its packs and its save, by paths that a change of folder leaves true.
+    std::array<std::string, 2> recorded_paths;
 
     std::vector<ows::save::Write> write_scratch; // So that writing every frame allocates nothing.
     std::vector<ows_tile_edit> listed_tiles;     // The result of ows_tile_read_cell.

@@ -87,6 +87,7 @@ bool Fetcher::fetch(exec::Executor &executor, LoadJob &job) {
         request.world = options_.world;
         request.key = job.key_of(job.items()[0]);
         request.size = job.read.size;
+        job.making_s = options_.clock.now_s();
         executor.ask(job, [&](std::uint64_t id) {
             request.id = id;
             layer.source(layer.user, &request);
@@ -120,6 +121,7 @@ void Fetcher::take_answer(LoadJob &job, ows_status result, const void *data, std
     if (job.origin == Origin::pack) return PackIo::take_answer(job, job.read, result, data, size);
     Item &item = job.items()[0];
     job.status = result;
+    job.making_s = options_.clock.now_s() - job.making_s;
     if (result != OWS_OK) {
         try {
             if (const std::string reason = io::failure_reason({}, data, size); !reason.empty())
@@ -192,8 +194,10 @@ void Fetcher::decode(LoadJob &job) {
 
 void Fetcher::generate(LoadJob &job) const {
     Item &item = job.items()[0];
+    const double start_s = options_.clock.now_s();
     const std::shared_ptr<const LooseChunk> made =
         origins_.generator()->make(job.key_of(item), {*job.space, item.is_cancelled});
+    job.making_s = options_.clock.now_s() - start_s;
     const bool has_rows = origins_.has_rows(job.brick_key);
     item.version.payload = has_rows ? StoredCell::of_generated(payloads_, made->bytes) : made->to_payload(payloads_);
     if (item.version.payload == nullptr)

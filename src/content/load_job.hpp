@@ -58,6 +58,7 @@ public:
     std::optional<Key> saved_key;       // The brick's in the save, if that may have a part of these chunks.
     const std::string *space = nullptr; // Its name, for a generator.
     double prepare_s = 0;
+    double making_s = 0; // What its generator or its source took. Until a source answers, when it was asked.
 
     // For the update thread alone.
     BrickId brick = no_id;

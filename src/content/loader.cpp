@@ -118,6 +118,7 @@ void Loader::collect(LoadJob &job) {
     // Some of its cells may have been dropped a moment ago.
     discard();
     measure(job);
+    if (watcher_) watcher_(job);
     if (job.cells.any()) unlink(job);
     const bool has_rows = origins_.has_rows(job.brick_key);
     Mask loaded, gated, failed, outgrown;

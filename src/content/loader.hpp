@@ -3,6 +3,8 @@
 #include "content/job_maker.hpp"
 #include "residency/locating.hpp"
 
+#include <functional>
+
 namespace ows::content {
 
 // Sees to the loads in flight on the update thread: it takes in their results, cancels them, and keeps the budget
@@ -31,6 +33,7 @@ public:
     void cancel_all() noexcept;
     // Fails a chunk that is in memory or in flight.
     void fail(ChunkId id, residency::Failure failure, std::string message);
+    void watch(std::function<void(LoadJob &)> watcher) { watcher_ = std::move(watcher); }
 
     // ---- For jobs, and their maker.
     void collect(LoadJob &job);
@@ -81,6 +84,7 @@ private:
     Devices &devices_;
     exec::Executor &executor_;
 
+    std::function<void(LoadJob &)> watcher_;
     std::vector<Leftover> leftovers_;
     interest::Ranks ranks_{};
     io::Payload *empty_ = nullptr; // Shared by the cells that have nothing stored.

@@ -2,7 +2,6 @@ subdir('entities')
 library_sources += files(
   'assets/asset_users.cpp',
   'assets/assets.cpp',
-  
   'generators/generator_scope.cpp',
   'generators/generators.cpp',
   'generators/pristine_cache.cpp',
@@ -12,6 +11,10 @@ library_sources += files(
   'live/restore.cpp',
   'live/staged_chunks.cpp',
   'recording/recorder.cpp',
+  'recording/setup_notes.cpp',
+  'recording/tape.cpp',
+  'recording/tape_file.cpp',
+  'recording/tracer.cpp',
   'regions/lock_table.cpp',
   'regions/parallel_for.cpp',
   'regions/region_grid.cpp',

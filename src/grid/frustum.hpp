@@ -9,6 +9,11 @@ namespace ows {
 // Six planes with unit normals that point inwards. A plane with no normal, as an infinite depth gives, cuts nothing.
 class Frustum {
 public:
+    struct Plane {
+        Vec3 normal{};
+        double distance = 0;
+    };
+
     explicit Frustum(const double *planes) noexcept {
         for (auto &[normal, distance] : planes_) {
             const double length = std::hypot(planes[0], planes[1], planes[2]);
@@ -19,6 +24,8 @@ public:
             planes += 4;
         }
     }
+
+    [[nodiscard]] const std::array<Plane, 6> &planes() const noexcept { return planes_; }
 
     // False only for a box that lies wholly behind one plane.
     [[nodiscard]] bool meets(const Vec3 &min, const Vec3 &max) const noexcept {
@@ -41,10 +48,6 @@ public:
     }
 
 private:
-    struct Plane {
-        Vec3 normal{};
-        double distance = 0;
-    };
     std::array<Plane, 6> planes_{};
 };
 

@@ -24,10 +24,6 @@ void check_position(std::span<const Reach> reach, const Vec3 &position) {
     }
 }
 
-const std::vector<Reach> &asked_by(const Observer &observer) noexcept {
-    return observer.asked.empty() ? observer.spec.reach : observer.asked;
-}
-
 // About how many bricks one level's window holds. Throws if it is too large.
 double check_window(const Reach &reach, std::size_t layer, std::uint32_t lod, double margin) {
     const Vec3 size = reach.stretched_size(lod);
@@ -77,11 +73,11 @@ void Observers::set_layer_state(std::uint8_t layer, std::uint32_t state) {
         layer_states_[layer] = state;
     }
     for_each([&](const Observer &each) {
-        if (asked_by(each)[layer].radius < 0) return;
+        if (each.asked_reach()[layer].radius < 0) return;
         Observer &observer = at(each.handle);
         mark(observer);
         observer.news.jumped = true;
-        describe(observer, {observer.spec.space, observer.spec.position, asked_by(observer), observer.spec.name});
+        describe(observer, {observer.spec.space, observer.spec.position, observer.asked_reach(), observer.spec.name});
     });
 }
 
@@ -138,14 +134,14 @@ void Observers::move(std::uint64_t handle, const Vec3 &position) {
     // Most positions are so far from the grid's end that no layer need be asked.
     const double inside = observer.shortest_side * 1e9;
     if (!std::ranges::all_of(position, [inside](double at) { return std::abs(at) < inside; }))
-        check_position(asked_by(observer), position);
+        check_position(observer.asked_reach(), position);
     mark(observer);
     observer.spec.position = position;
 }
 
 void Observers::teleport(std::uint64_t handle, std::uint16_t space, const Vec3 &position) {
     Observer &observer = at(handle);
-    check_position(asked_by(observer), position);
+    check_position(observer.asked_reach(), position);
     mark(observer);
     observer.spec.space = space;
     observer.spec.position = position;

@@ -57,6 +57,7 @@ struct Observer {
     };
     std::unique_ptr<Views> views;
 
+    [[nodiscard]] const std::vector<Reach> &asked_reach() const noexcept { return asked.empty() ? spec.reach : asked; }
     // True if its windows are those of its spec.
     [[nodiscard]] bool is_merged() const noexcept { return !is_dirty && !is_in_burst; }
 };

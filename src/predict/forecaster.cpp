@@ -39,6 +39,11 @@ Vec3 Forecaster::velocity_of(std::uint64_t observer) const {
     return tracks_[SlotMap<Observer>::index_of(observers_.get(observer).handle)].motion.velocity();
 }
 
+Forecaster::Given Forecaster::given_for(std::uint64_t observer) {
+    const Track &track = track_of(observers_.get(observer));
+    return {track.motion.given_velocity(), track.route};
+}
+
 std::uint64_t Forecaster::add_portal(const ows_portal &portal) {
     all_are_due_ = true;
     return portals_.add(portal);

@@ -17,6 +17,12 @@ public:
     void give_velocity(std::uint64_t observer, const std::optional<Vec3> &velocity);
     void set_route(std::uint64_t observer, Route route);
     [[nodiscard]] Vec3 velocity_of(std::uint64_t observer) const;
+    struct Given {
+        const std::optional<Vec3> &velocity;
+        const Route &route;
+    };
+    [[nodiscard]] Given given_for(std::uint64_t observer);
+    [[nodiscard]] Portals &portals() noexcept { return portals_; }
     std::uint64_t add_portal(const ows_portal &portal);
     // False for a stale handle.
     bool remove_portal(std::uint64_t handle);

@@ -17,6 +17,7 @@ public:
     // A step longer than `jump_distance` that its speed does not explain is taken as a teleport, and gives false.
     bool observe(const Vec3 &position, double time_s, double frame_s, double jump_distance, double cell_side) noexcept;
     void give_velocity(const std::optional<Vec3> &velocity) noexcept { given_ = velocity; }
+    [[nodiscard]] const std::optional<Vec3> &given_velocity() const noexcept { return given_; }
 
     // Where it is without its tremble, given its latest position.
     [[nodiscard]] Vec3 centre(const Vec3 &position) const noexcept {

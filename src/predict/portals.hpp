@@ -33,6 +33,12 @@ public:
         return places_.bytes() + (places_.size() * (sizeof(Row::value_type) + (6 * sizeof(void *))));
     }
 
+    // Calls visit(handle, portal).
+    template <class Visit>
+    void for_each(Visit &&visit) {
+        places_.for_each([&](std::uint64_t handle, const Place &place) { visit(handle, place.entry->second); });
+    }
+
     // Calls visit(portal) for at least those whose own radius, or else `radius`, comes within `reach` of x.
     template <class Visit>
     void for_each_near(std::uint32_t space, double x, double radius, double reach, Visit &&visit) const {

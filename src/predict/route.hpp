@@ -22,6 +22,8 @@ public:
     Route(std::vector<Waypoint> waypoints, bool timed);
 
     [[nodiscard]] bool empty() const noexcept { return waypoints_.empty(); }
+    [[nodiscard]] const std::vector<Waypoint> &waypoints() const noexcept { return waypoints_; }
+    [[nodiscard]] bool is_timed() const noexcept { return timed_; }
     [[nodiscard]] std::size_t bytes() const noexcept { return waypoints_.capacity() * sizeof(Waypoint); }
 
     // Finds where the observer is on it. False if that is further than `tolerance` over the sliced axes, or past its

@@ -36,6 +36,9 @@ public:
     // Whoever reads them clears the list.
     [[nodiscard]] std::vector<std::pair<Key, Mask>> &absences() noexcept { return residency_.absences(); }
 
+    // It is called for each job that has come back, before its results are taken. There is one watcher at a time.
+    void watch_jobs(std::function<void(content::LoadJob &)> watcher) { loader_.watch(std::move(watcher)); }
+
     // ---- Holds.
     void hold(ChunkId id, residency::Hold kind) { holds_.add(id, kind); }
     void release(ChunkId id, residency::Hold kind) { holds_.release(id, kind); }

@@ -102,7 +102,6 @@ bool Driver::step(WakePolicy policy, double frame_budget_s) {
 }
 
 void Driver::update(double host_time_s) {
-    require(std::isfinite(host_time_s), "The time must be finite, and this one is NaN or infinite.");
     const Call call(*this, "ows_world_update");
     // The cap keeps small steps from vanishing in the sum after an absurd one.
     step_s_ = std::clamp(host_time_s - host_time_s_.value_or(host_time_s), 0.0, 1e6);

@@ -19,6 +19,7 @@ public:
           journal_(journal), executor_(executor), files_(files), budget_(budget), heap_(heap), features_(features),
           lock_(lock), latch_(latch) {}
 
+    // The time must be finite.
     void update(double host_time_s);
     std::uint32_t poll(std::span<ows_event> events);
     // These throw unless they succeed. After `close`, the world may be destroyed.
@@ -35,6 +36,8 @@ public:
     };
     void block(const char *name, const std::function<void(const Blocking &)> &body);
 
+    // Seen from one of the host's calls, true if that has come from a callback.
+    [[nodiscard]] bool is_in_call() const noexcept { return is_in_call_; }
     void refuse_in_callback(const char *call) const;
     void refuse_while_closing(const char *what) const;
     [[nodiscard]] residency::Readiness readiness(std::uint64_t observer, bool is_state_only = false) const {

@@ -163,9 +163,13 @@ inline void EventQueue::tell(const ows_event &event) {
     latch_.check();
 }
 
+inline void EventQueue::tell_listeners(const ows_event &event, double took_s) {
+    for (Feature *listener : features_.listeners()) listener->on_event(event, took_s);
+}
+
 bool EventQueue::call_back(double budget_s) {
-    const bool is_timed = budget_s < std::numeric_limits<double>::infinity();
-    double until_s = 0;
+    const bool is_timed = budget_s < std::numeric_limits<double>::infinity() || !features_.listeners().empty();
+    double until_s = 0, now_s = 0;
     bool has_begun = false;
     has_news_ = true;
     // The features may be given new work in every update, which must not keep the events waiting for ever.
@@ -175,8 +179,10 @@ bool EventQueue::call_back(double budget_s) {
         if (step != Step::work) owed_steps = eventless_updates_ = 0;
         if (step == Step::none) break;
         // One step is always taken, so that the world moves on however small the frame budget is.
-        if (!std::exchange(has_begun, true) && is_timed) until_s = settings_.clock.now_s() + budget_s;
+        if (!std::exchange(has_begun, true) && is_timed) until_s = (now_s = settings_.clock.now_s()) + budget_s;
         if (step == Step::event) tell(event);
+        const double before_s = std::exchange(now_s, is_timed ? settings_.clock.now_s() : 0);
+        if (step == Step::event) tell_listeners(event, now_s - before_s);
         // The last is that of the held evict, if there is one.
         for (; outgoing_.size() > (held_evict_ ? 1U : 0U); outgoing_.erase(outgoing_.begin()))
             trash_.destroy(outgoing_.front().key, outgoing_.front().version);
@@ -184,7 +190,7 @@ bool EventQueue::call_back(double budget_s) {
         if (has_news_) end_events();
         if (owed_steps > 0) {
             --owed_steps;
-        } else if (is_timed && settings_.clock.now_s() >= until_s && !must_go_on()) {
+        } else if (is_timed && now_s >= until_s && !must_go_on()) {
             break;
         }
     }
@@ -199,7 +205,9 @@ std::uint32_t EventQueue::poll(std::span<ows_event> events) {
         for (ows_event event; count < events.size();) {
             const Step step = next(event);
             if (step == Step::none) break;
-            if (step == Step::event) events[count++] = event;
+            if (step != Step::event) continue;
+            events[count++] = event;
+            tell_listeners(event, 0);
         }
     } catch (const std::bad_alloc &) {
         // Those in the array count as delivered, so the next call reports this.

@@ -59,6 +59,7 @@ private:
     void describe(Transition &transition, ows_event &event);
     void describe_failure(ChunkId id, ows_event &event);
     void tell(const ows_event &event);
+    void tell_listeners(const ows_event &event, double took_s);
     [[nodiscard]] ows_event plain_evict() const noexcept;
     void count(const ows_event &event) noexcept;
     [[nodiscard]] bool must_go_on();

@@ -56,6 +56,10 @@ public:
     virtual bool next_event(ows_event & /*event*/) { return false; }
     // True if its next event must come in this update, whatever the frame budget.
     [[nodiscard]] virtual bool is_mid_swap() { return false; }
+    // One that gives true here is told of each event that the host has had, and of the time that this took of the
+    // frame.
+    [[nodiscard]] virtual bool hears_events() const noexcept { return false; }
+    virtual void on_event(const ows_event & /*event*/, double /*took_s*/) {}
     // The events so far are over.
     virtual void expire() {}
 
@@ -87,14 +91,18 @@ public:
     Kind &add(std::unique_ptr<Kind> feature, Turn turn = Turn::usual) {
         Kind &added = *feature;
         turns_.reserve(turns_.size() + 1);
+        listeners_.reserve(listeners_.size() + 1);
         const auto place = std::ranges::upper_bound(turns_, turn);
         all_.insert(all_.begin() + (place - turns_.begin()), std::move(feature));
         turns_.insert(place, turn);
+        if (added.hears_events()) listeners_.push_back(&added);
         return added;
     }
 
     [[nodiscard]] auto begin() const noexcept { return all_.begin(); }
     [[nodiscard]] auto end() const noexcept { return all_.end(); }
+
+    [[nodiscard]] std::span<Feature *const> listeners() const noexcept { return listeners_; }
 
     // Calls the hook on each, until one gives true.
     template <class Hook, class... Arguments>
@@ -112,6 +120,7 @@ public:
 private:
     std::vector<std::unique_ptr<Feature>> all_;
     std::vector<Turn> turns_;
+    std::vector<Feature *> listeners_;
 };
 
 // An event with nothing in it.

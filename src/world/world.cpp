@@ -75,6 +75,7 @@ void World::sync_packs() {
     for (const std::uint64_t handle : std::exchange(portal_handles_, {})) streamer_.forecaster().remove_portal(handle);
     for (const ows_portal &portal : schema().portals)
         portal_handles_.push_back(streamer_.forecaster().add_portal(portal));
+    std::ranges::sort(portal_handles_);
 }
 
 void World::adopt_packs(pack::NextStack &next, const std::string &path) {

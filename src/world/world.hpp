@@ -82,6 +82,8 @@ public:
     [[nodiscard]] content::Trash &trash() noexcept { return trash_; }
     // By place, as paths that a change of folder leaves true.
     [[nodiscard]] const std::vector<std::string> &pack_paths() const noexcept { return pack_paths_; }
+    // The handles of the packs' portals, in order.
+    [[nodiscard]] const std::vector<std::uint64_t> &pack_portals() const noexcept { return portal_handles_; }
     [[nodiscard]] save::Journal &journal() noexcept { return journal_; }
     [[nodiscard]] const save::Journal &journal() const noexcept { return journal_; }
     [[nodiscard]] content::Origins &origins() noexcept { return origins_; }

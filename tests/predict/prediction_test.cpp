@@ -240,9 +240,10 @@ TEST_CASE("what the camera sees comes first, and turning round evicts nothing th
 TEST_CASE("a recording holds each observer's moves, and is on the disk long before close") {
     const TempDir dir;
     const auto recorded = [&] {
-        std::ostringstream text;
-        text << std::ifstream(dir.path("walk.csv"), std::ios::binary).rdbuf();
-        return text.str();
+        std::ifstream file(dir.path("walk.csv"), std::ios::binary);
+        std::string samples;
+        for (std::string line; std::getline(file, line);) samples += line.starts_with("#[") ? "" : line + "\n";
+        return samples;
     };
     Host host;
     host.open_source();

@@ -464,6 +464,7 @@ typedef struct ows_cell_entry {
   uint64_t reserved;
 } ows_cell_entry;
 ows_status ows_cell_list(const ows_world *world, const ows_cell_query *query, ows_cell_entry *entries, uint32_t capacity, uint32_t *out_count, ows_error *error);
+ows_status ows_world_set_trace(ows_world *world, const char *path, ows_error *error);
 typedef int32_t (*ows_progress_fn)(void *user, uint64_t done, uint64_t total);
 typedef struct ows_pack ows_pack;
 typedef struct ows_pack_desc {

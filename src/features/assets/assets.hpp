@@ -21,6 +21,12 @@ public:
     // False for a stale handle.
     bool release(std::uint64_t handle);
     [[nodiscard]] Requests &requests() noexcept { return requests_; }
+    // Calls visit(handle, asset, priority). One that is acquired has no priority.
+    template <class Visit>
+    void for_each_request(Visit &&visit) {
+        acquired_.for_each([&](std::uint64_t handle, std::uint32_t asset) { visit(handle, asset, std::nullopt); });
+        requests_.for_each(visit);
+    }
     // The host has declared a cost for it.
     void note_cost(std::uint32_t asset, std::size_t pool) {
         pools_are_stale_ = pools_.add(asset, pool) || pools_are_stale_;

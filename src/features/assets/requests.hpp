@@ -15,7 +15,7 @@ public:
     Requests(AssetUsers &users, std::uint64_t handle_salt) noexcept : users_(users), handles_(handle_salt) {}
 
     std::uint64_t add(std::uint32_t asset, int priority) {
-        const Request request{asset, after_windows(priority)};
+        const Request request{asset, -priority};
         sorted_.insert(request);
         renew(asset);
         return handles_.insert(request);
@@ -34,15 +34,21 @@ public:
     void release_all() {
         handles_.for_each([this](std::uint64_t handle, const Request &) { release(handle); });
     }
+    // Calls visit(handle, asset, priority).
+    template <class Visit>
+    void for_each(Visit &&visit) {
+        handles_.for_each([&](std::uint64_t handle, const Request &one) { visit(handle, one.first, -one.second); });
+    }
 
     [[nodiscard]] std::size_t bytes() const noexcept { return handles_.bytes() + (48 * sorted_.size()); }
 
 private:
-    using Request = std::pair<std::uint32_t, Urgency>;
+    using Request = std::pair<std::uint32_t, int>; // An asset, and the negative of a priority.
 
     void renew(std::uint32_t asset) {
-        const auto first = sorted_.lower_bound({asset, 0});
-        users_.wish(asset, first != sorted_.end() && first->first == asset ? first->second : least_urgent);
+        const auto first = sorted_.lower_bound({asset, -highest_priority});
+        users_.wish(asset,
+                    first != sorted_.end() && first->first == asset ? after_windows(-first->second) : least_urgent);
     }
 
     AssetUsers &users_;

@@ -1,127 +1,150 @@
 #include "features/recording/recorder.hpp"
 
-#include <charconv>
-
 namespace ows::recording {
 namespace {
 
 constexpr std::string_view recording_header = "# owstream recording 1\ntime,observer,space,x,y,z,teleport\n";
 constexpr double recording_period_s = 0.5;
-
-// The shortest text that reads back as the same number, whatever the locale.
-template <class Number>
-void append_number(std::string &line, Number value) {
-    std::array<char, 32> text{};
-    line.append(text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr);
-    line += ',';
-}
+// Moves that the host's clock does not part are still given times of their own, so that a replay keeps their order.
+constexpr double least_step_s = 1e-6;
+// A callback that is quicker than this is not worth a line.
+constexpr double least_callback_s = 1e-6;
 
 } // namespace
 
-class Recorder::Append final : public exec::Job {
-public:
-    Append(Recorder &recorder, Text &&given) noexcept : text(std::move(given)), recorder_(recorder) {
-        lane = exec::Lane::save;
-    }
-
-    bool run(exec::Executor &, bool) override {
-        text.file->write(text.offset, std::as_bytes(std::span(text.lines)));
-        return true;
-    }
-    void finish() override { recorder_.collect(*this); }
-
-    Text text;
-
-private:
-    Recorder &recorder_;
-};
-
 void Recorder::start(const std::string &path) {
-    std::shared_ptr<platform::File> file;
-    if (!path.empty()) {
-        if (platform::kind_of(path) == platform::PathKind::file) platform::try_remove(path);
-        file = std::make_shared<platform::File>(path, platform::File::Mode::create, path);
-        file->write(0, std::as_bytes(std::span(recording_header)));
-    }
+    const auto output = path.empty() ? nullptr : TapeFile::create(path, recording_header);
     wind_down();
-    file_ = std::move(file);
-    file_bytes_ = recording_header.size();
+    file_.switch_to(output);
     tracks_ = {};
-    observers_seen_ = 0;
-    failed_ = false;
-    start_s_.reset();
-    last_frame_s_ = sealed_at_s_ = 0;
+    observers_seen_ = named_spaces_ = 0;
+    named_assets_.clear();
+    start_s_ = host_time_s_ = std::nullopt;
+    now_s_ = sealed_at_s_ = 0;
+    has_samples_ = has_headroom_ = false;
 }
 
-void Recorder::add_line(const Track &track, bool teleport) {
-    append_number(lines_, track.time_s);
-    append_number(lines_, track.number);
-    lines_ += '"';
-    for (const char letter : schema_.spaces[track.space].name) lines_.append(letter == '"' ? 2 : 1, letter);
-    lines_ += "\",";
-    for (const double coordinate : track.position) append_number(lines_, coordinate);
-    lines_ += teleport ? "1\n" : "0\n";
+Tape &Recorder::tape() {
+    for (; named_spaces_ < schema_.spaces.size(); ++named_spaces_)
+        file_.tape().add("#[\"space\",@,$]\n", named_spaces_, schema_.spaces[named_spaces_].name);
+    return file_.tape();
+}
+
+Tape &Recorder::tape_for(const Key &key) {
+    if (key.layer != asset_layer) return tape();
+    const auto asset = static_cast<std::size_t>(key.x);
+    if (asset >= named_assets_.size()) named_assets_.resize(schema_.assets.size());
+    if (!named_assets_[asset]) tape().add("#[\"asset\",@,$]\n", asset, schema_.assets[asset].name);
+    named_assets_[asset] = true;
+    return tape();
+}
+
+// ---- Observers.
+
+Recorder::Track &Recorder::track_of(std::uint64_t observer) {
+    Track &track = tracks_[observer];
+    if (track.number == 0) track = {.number = ++observers_seen_, .is_starting = !has_samples_};
+    return track;
+}
+
+void Recorder::add_sample(const Track &track, bool teleport) {
+    file_.tape().add("%,@,&,%,%,%,@\n", track.time_s, track.number, schema_.spaces[track.space].name, track.position[0],
+                     track.position[1], track.position[2], teleport);
 }
 
 // A path is read by interpolation, so a pause needs a sample at its end.
 void Recorder::hold_until(Track &track, double time_s) {
-    if (std::exchange(track.time_s, time_s) < time_s) add_line(track, false);
+    if (track.has_sample && std::exchange(track.time_s, time_s) < time_s) add_sample(track, false);
 }
 
 void Recorder::sample(const interest::Observer &observer, double now_s) {
-    Track *known = tracks_.find(observer.handle);
     const interest::ObserverSpec &spec = observer.spec;
     if (observer.is_removed) {
-        if (known != nullptr) hold_until(*known, now_s);
-        tracks_.erase(observer.handle);
-    } else if (known == nullptr) {
-        add_line(tracks_[observer.handle] = {++observers_seen_, spec.space, spec.position, now_s}, false);
-    } else if (known->space != spec.space || known->position != spec.position) {
-        hold_until(*known, last_frame_s_);
-        add_line(*known = {known->number, spec.space, spec.position, now_s}, observer.news.teleported);
+        if (Track *known = tracks_.find(observer.handle)) {
+            hold_until(*known, now_s);
+            tape().add("#[\"remove\",@]\n", known->number);
+        }
+        return tracks_.erase(observer.handle);
     }
+    Track &track = track_of(observer.handle);
+    const bool is_new = !track.has_sample;
+    if (!is_new && track.space == spec.space && track.position == spec.position) return;
+    hold_until(track, now_s_);
+    track = {track.number, true, track.is_starting && is_new, spec.space, spec.position, now_s};
+    add_sample(track, !is_new && observer.news.teleported);
+    has_samples_ = true;
 }
+
+void Recorder::note_ready(std::uint64_t observer) {
+    Track *track = tracks_.find(observer);
+    if (track == nullptr || !track->is_starting || !observers_.get(observer).is_merged()) return;
+    tape().add("#[\"ready\",@]\n", track->number);
+    track->is_starting = false;
+}
+
+void Recorder::note_wait(std::uint64_t observer) {
+    tape().add("#[\"wait\",@,%]\n", number_of(observer), now_s_);
+    track_of(observer).is_starting = false;
+}
+
+// ---- Updates.
 
 void Recorder::begin_update(double played_s) {
-    if (file_ != nullptr && !start_s_) {
-        start_s_ = played_s;
-        observers_.for_each([this](const interest::Observer &observer) { sample(observer, 0); });
-    }
-    if (file_ != nullptr) {
-        const double now_s = played_s - *start_s_;
+    if (is_on()) {
+        const bool is_first = !start_s_;
+        if (is_first) start_s_ = played_s;
+        const double step_s = !is_first && !observers_.dirty().empty() ? least_step_s : 0;
+        const double now_s = played_s - *start_s_ > now_s_ ? played_s - *start_s_ : now_s_ + step_s;
+        if (is_first) observers_.for_each([&](const interest::Observer &observer) { sample(observer, 0); });
         for (const interest::Observer *observer : observers_.dirty()) sample(*observer, now_s);
-        last_frame_s_ = now_s;
+        now_s_ = now_s;
+        if (host_time_s_) note_frame();
     }
-    if (last_frame_s_ - sealed_at_s_ >= recording_period_s || !sealed_.empty()) seal();
+    if (now_s_ - sealed_at_s_ < recording_period_s && !file_.is_stuck()) return;
+    sealed_at_s_ = now_s_;
+    file_.seal();
 }
 
-void Recorder::seal() {
-    sealed_at_s_ = last_frame_s_;
-    if (!lines_.empty()) sealed_.push_back({file_, std::exchange(file_bytes_, file_bytes_ + lines_.size()), lines_});
-    lines_.clear();
-    for (; !sealed_.empty(); sealed_.erase(sealed_.begin())) {
-        auto *job = executor_.make<Append>(0, *this, std::move(sealed_.front()));
-        if (job == nullptr) return;
-        executor_.add(*job, false);
+void Recorder::note_frame() {
+    if (budget_.headroom() > 0 && !std::exchange(has_headroom_, true)) tape().add("#[\"writes\"]\n");
+    tape().add("#[\"frame\",%,%,%]\n", now_s_, *std::exchange(host_time_s_, std::nullopt), clock_.now_s());
+}
+
+void Recorder::on_event(const ows_event &event, double took_s) {
+    if (!is_on()) return;
+    switch (event.kind) {
+    case OWS_EVENT_LOAD:
+    case OWS_EVENT_ASSET_LOAD: return tape_for(event.key).add("#[\"load\",^,@,~]\n", event.key, event.size, took_s);
+    case OWS_EVENT_EVICT:
+    case OWS_EVENT_ASSET_EVICT: return tape_for(event.key).add("#[\"evict\",^,@,~]\n", event.key, event.size, took_s);
+    case OWS_EVENT_FAIL: return tape_for(event.key).add("#[\"fail\",^,@,$]\n", event.key, event.status, event.text);
+    default:
+        if (took_s >= least_callback_s || event.kind == OWS_EVENT_LATE_WARNING)
+            tape_for(event.key).add("#[\"event\",^,@,~]\n", event.key, event.kind, took_s);
+    }
+}
+
+void Recorder::note_job(content::LoadJob &job) {
+    using Origin = content::LoadJob::Origin;
+    if (job.prepare_s > 0)
+        tape().add("#[\"prepared\",@,@,~]\n", job.brick_key.layer, job.items().size(), job.prepare_s);
+    if (job.origin != Origin::source && job.origin != Origin::generator) return;
+    const content::Item &item = job.items()[0];
+    if (job.status == OWS_ERROR_ABSENT || item.status == OWS_ERROR_ABSENT) {
+        tape().add("#[\"made\",^,null,%]\n", job.key_of(item), job.making_s);
+    } else if (job.status == OWS_OK && (item.version.payload != nullptr || job.read.was_made)) {
+        const std::uint64_t size = job.read.was_made ? job.read.read_bytes : item.version.payload->size;
+        tape().add("#[\"made\",^,@,%]\n", job.key_of(item), size, job.making_s);
     }
 }
 
 void Recorder::wind_down() {
-    if (file_ == nullptr) return;
+    if (!is_on()) return;
     observers_.for_each([this](const interest::Observer &observer) {
-        if (Track *known = tracks_.find(observer.handle)) hold_until(*known, last_frame_s_);
+        if (Track *known = tracks_.find(observer.handle)) hold_until(*known, now_s_);
     });
-    seal();
-}
-
-void Recorder::collect(const Append &job) {
-    const bool is_current = job.text.file == file_;
-    if (job.status == OWS_OK || (!is_current && failed_)) return;
-    failed_ = true;
-    notices_.push_back({.kind = OWS_EVENT_RECORDING_FAILED, .status = job.status, .text = job.failure});
-    if (!is_current) return;
-    file_.reset();
-    lines_.clear();
+    sealed_at_s_ = now_s_;
+    file_.seal();
 }
 
 } // namespace ows::recording

@@ -1,62 +1,77 @@
 #pragma once
 
-#include "exec/executor.hpp"
+#include "features/recording/tape_file.hpp"
 #include "interest/observers.hpp"
 #include "pack/schema.hpp"
-#include "platform/file.hpp"
-#include "world/feature.hpp"
+#include "world/chunks.hpp"
 
 namespace ows::recording {
 
-// Writes the observers' moves as delimited text. Lines are only ever appended, so a crash costs at most the last.
+// Writes down what a host does, so that a replay can do it again: its observers' moves as delimited text, and between
+// those, as comments, its updates, its other calls, and what became of each chunk. docs/recordings.md has the format.
 class Recorder final : public world::Feature {
 public:
-    Recorder(interest::Observers &observers, const pack::Schema &schema, exec::Executor &executor,
-             world::Notices &notices) noexcept
-        : observers_(observers), schema_(schema), executor_(executor), notices_(notices) {}
+    Recorder(interest::Observers &observers, const pack::Schema &schema, const residency::Budget &budget,
+             platform::Clock clock, exec::Executor &executor, world::Notices &notices) noexcept
+        : observers_(observers), schema_(schema), budget_(budget), clock_(clock), file_(executor, notices) {}
 
     // Blocks while it makes the file. An empty path only ends the recording.
     void start(const std::string &path);
+    [[nodiscard]] bool is_on() const noexcept { return file_.is_open(); }
+    // For a line that needs nothing but the names of the spaces, which are on it by then.
+    [[nodiscard]] Tape &tape();
+    // The same, with the name of the key's asset if it has one.
+    [[nodiscard]] Tape &tape_for(const Key &key);
+
+    // Observers are numbered from 1, as they are first mentioned.
+    [[nodiscard]] std::uint64_t number_of(std::uint64_t observer) { return track_of(observer).number; }
+    [[nodiscard]] bool has_observers() const noexcept { return observers_seen_ > 0; }
+    // The next `begin_update` is that of the host's update, and not of a wait.
+    void expect_update(double host_time_s) noexcept { host_time_s_ = host_time_s; }
+    // The host has learnt that an observer is ready, by asking or by a wait. Either may be the end of a loading screen.
+    void note_ready(std::uint64_t observer);
+    void note_wait(std::uint64_t observer);
+    void note_job(content::LoadJob &job);
 
     void begin_update(double played_s) override;
+    [[nodiscard]] bool hears_events() const noexcept override { return true; }
+    void on_event(const ows_event &event, double took_s) override;
     // Has the lines so far written.
     void wind_down() override;
-    [[nodiscard]] world::MemoryUse memory() const noexcept override { return {tracks_.bytes() + lines_.capacity()}; }
+    [[nodiscard]] world::MemoryUse memory() const noexcept override {
+        return {tracks_.bytes() + file_.bytes() + (named_assets_.capacity() / 8)};
+    }
 
 private:
-    class Append;
     struct Track {
         std::uint64_t number = 0;
+        bool has_sample = false;
+        bool is_starting = false; // It is one of the first, has not moved, and the host has not seen it ready.
         std::uint16_t space = 0;
         Vec3 position{};
         double time_s = 0;
     };
 
-    struct Text {
-        std::shared_ptr<platform::File> file;
-        std::uint64_t offset = 0;
-        std::string lines;
-    };
-
+    [[nodiscard]] Track &track_of(std::uint64_t observer);
     void sample(const interest::Observer &observer, double now_s);
-    void collect(const Append &job);
-    void add_line(const Track &track, bool teleport);
+    void add_sample(const Track &track, bool teleport);
     void hold_until(Track &track, double time_s);
-    void seal();
+    void note_frame();
 
     interest::Observers &observers_;
     const pack::Schema &schema_;
-    exec::Executor &executor_;
-    world::Notices &notices_;
-    std::shared_ptr<platform::File> file_;
-    std::uint64_t file_bytes_ = 0;
-    std::string lines_;
-    std::vector<Text> sealed_; // Still without a job.
+    const residency::Budget &budget_;
+    const platform::Clock clock_;
+    TapeFile file_;
+
     FlatMap<std::uint64_t, Track, NumberHash> tracks_;
     std::uint64_t observers_seen_ = 0;
-    std::optional<double> start_s_;
-    double last_frame_s_ = 0, sealed_at_s_ = 0;
-    bool failed_ = false;
+    std::optional<double> start_s_, host_time_s_;
+    bool has_samples_ = false;
+    double now_s_ = 0, sealed_at_s_ = 0;
+    bool has_headroom_ = false;
+    std::size_t named_spaces_ = 0;
+    std::vector<bool> named_assets_;
 };
 
 } // namespace ows::recording
