@@ -1,6 +1,7 @@
-// A recording, which is read and then replayed. The first byte chooses the options.
+// A recording, which is read and then replayed, and played back as a trace. The first byte chooses the options.
 
 #include "fuzz/tools.hpp"
+#include "replay/playback.hpp"
 #include "replay/replay.hpp"
 
 void ows::fuzz::run(std::string_view input) {
@@ -13,14 +14,15 @@ void ows::fuzz::run(std::string_view input) {
         write_file("world.ows", sample_world());
         tools::ReplayOptions options;
         options.files.path = "world.ows";
-        const tools::World world(options.files);
-        const tools::PlacedTracks placed =
-            tools::place_paths(std::move(paths), world, {{}, {}, (bits & 1U) != 0}, feedback);
+        tools::World world(options.files);
+        const tools::Play play = tools::cast_paths(std::move(paths), "", world, {{}, {}, (bits & 1U) != 0}, feedback);
         options.device = tools::parse_device("nvme");
-        options.radius = options.required_radius = 3;
+        options.radius = 3;
         options.route = (bits & 2U) != 0;
-        // A few frames, from the first sample to the last.
-        options.speed = std::max(1.0, placed.duration_s * options.fps / 8);
-        tools::replay({world, feedback}, placed, options, {}, feedback);
+        // A few frames: its own, or from the first sample to the last.
+        options.last_frame = 8;
+        if ((bits & 4U) != 0) options.speed = std::max(1.0, play.placed.duration_s * 60 / 8);
+        tools::Replayer(world, play, options).replay(options, feedback);
     });
+    unless_refused([&] { static_cast<void>(tools::Playback("recording", feedback).play({}, feedback)); });
 }

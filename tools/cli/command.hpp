@@ -28,6 +28,7 @@ Command dump_command();
 Command path_command();
 Command replay_command();
 Command tune_command();
+Command report_command();
 
 Command save_info_command();
 Command save_verify_command();

@@ -55,7 +55,7 @@ std::vector<Command> all_commands() {
                        {save_info_command(), save_verify_command(), save_repair_command(), save_compact_command(),
                         save_revert_command(), save_restore_command(), save_export_command()}};
     return {generate_command(), pack_command(), diff_command(), info_command(),   verify_command(), cat_command(),
-            dump_command(),     save,           path_command(), replay_command(), tune_command()};
+            dump_command(),     save,           path_command(), replay_command(), tune_command(),   report_command()};
 }
 
 void add_command(CLI::App &parent, const Command &command, std::vector<std::pair<CLI::App *, const Command *>> &added) {

@@ -1,3 +1,4 @@
+#include "cli/gates.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/verdict.hpp"
 #include "common/file.hpp"
@@ -6,6 +7,7 @@
 #include "replay/event_log.hpp"
 #include "replay/report.hpp"
 #include "replay/trace.hpp"
+#include "replay/trials.hpp"
 
 #include <system_error>
 
@@ -18,7 +20,7 @@ void check_outputs(const Arguments &arguments) {
         if (!arguments.has(option)) continue;
         const std::string output = arguments.text(option);
         if (output.empty()) refuse("{} needs a file's name.", option);
-        for (const char *inputs : {"WORLD", "--patch", "PATH"})
+        for (const char *inputs : {"WORLD", "--patch", "PATH", "--observers"})
             for (const std::string &input : arguments.all(inputs)) protect_input(input, output);
         std::error_code unresolved; // As a pipe is.
         const auto path = std::filesystem::weakly_canonical(std::filesystem::absolute(to_path(output)), unresolved);
@@ -38,54 +40,78 @@ void read_save_options(const Arguments &arguments, ReplaySetup &setup) {
         refuse("--churn moves entities, and {} has no layer of them.", setup.world.path());
 }
 
-// A save may have made and deleted chunks.
-LatenessJudge judge_for(const ReplaySetup &setup, Console &console) {
-    WorldFiles files = setup.options.files;
-    files.save = setup.options.save;
-    std::error_code absent;
-    if (files.save.empty() || std::filesystem::file_size(to_path(files.save), absent) == 0 || absent)
-        return {setup.world, console};
-    return {World(files), console};
-}
+// The files that follow a replay.
+class Outputs {
+public:
+    Outputs(const Arguments &arguments, const Scene &scene, Console &console)
+        : arguments_(arguments), scene_(scene), console_(console) {
+        if (arguments.has("--events")) log_.emplace(arguments.text("--events"), scene);
+        if (arguments.has("--trace")) trace_.emplace(arguments.text("--trace"), scene);
+        if (arguments.has("--report")) report_.emplace(arguments.text("--report"), scene, console);
+    }
 
-ReplayResult replay_with_outputs(const Arguments &arguments, const ReplaySetup &setup, Console &console) {
-    LatenessJudge judge = judge_for(setup, console);
-    std::optional<EventLog> log;
-    std::optional<TraceWriter> trace;
-    std::optional<Report> report;
-    std::vector<ReplayListener *> listeners;
-    if (arguments.has("--events")) listeners.push_back(&log.emplace(arguments.text("--events"), setup.world));
-    if (arguments.has("--trace")) listeners.push_back(&trace.emplace(arguments.text("--trace"), setup.options));
-    if (arguments.has("--report"))
-        listeners.push_back(&report.emplace(arguments.text("--report"), setup.world, setup.placed, setup.options,
-                                            setup.device_name, console));
-    return replay(std::move(judge), setup.placed, setup.options, listeners, console);
+    [[nodiscard]] std::vector<ReplayListener *> all() {
+        std::vector<ReplayListener *> listeners;
+        if (log_) listeners.push_back(&*log_);
+        if (trace_) listeners.push_back(&*trace_);
+        if (report_) listeners.push_back(&*report_);
+        return listeners;
+    }
+
+    // Begins again those that tell causes. What has gone into a pipe cannot be taken back.
+    [[nodiscard]] std::vector<ReplayListener *> anew() {
+        std::vector<ReplayListener *> listeners;
+        if (std::error_code unknown; trace_ && is_regular_file(to_path(arguments_.text("--trace")), unknown))
+            listeners.push_back(&trace_.emplace(arguments_.text("--trace"), scene_));
+        if (report_) listeners.push_back(&report_.emplace(arguments_.text("--report"), scene_, console_));
+        return listeners;
+    }
+
+private:
+    const Arguments &arguments_;
+    const Scene &scene_;
+    Console &console_;
+    std::optional<EventLog> log_;
+    std::optional<TraceWriter> trace_;
+    std::optional<Report> report_;
+};
+
+Conclusion conclude(const Verdict &verdict, const Gates &gates) {
+    const ReplayResult &result = verdict.replayed.result;
+    Conclusion conclusion{verdict.headline(), {}, {}, {}};
+    conclusion.failure = !result.first_failure.empty() ? result.first_failure
+                         : result.save_failures > 0    ? result.first_save_failure
+                                                       : gates.failure(verdict.replayed);
+    if (const std::string doubt = verdict.doubt(); !doubt.empty()) conclusion.warnings.push_back(doubt);
+    for (const Advice &advice : verdict.advice) conclusion.advice.push_back(advice.sentence());
+    return conclusion;
 }
 
 int run_replay(const Arguments &arguments, Console &console) {
-    const bool gated = arguments.has("--max-late");
-    const auto max_late =
-        static_cast<uint64_t>(parse_integer("--max-late", arguments.text("--max-late", "0"), 0, INT64_MAX));
     ReplaySetup setup(arguments, console);
+    const Gates gates(arguments.all("--max-late"), setup.world);
+    setup.options.last_judged_lod = gates.last_lod();
     read_save_options(arguments, setup);
     check_outputs(arguments);
 
-    const ReplayResult result = replay_with_outputs(arguments, setup, console);
-    const Verdict verdict{setup, result};
-    if (arguments.has("--json"))
-        verdict.print_json(console);
-    else
-        verdict.print_text(console);
-    console.flush();
+    const ReplayOptions &options = setup.options;
+    Replayer replayer(setup.world, setup.play, options);
+    Scene scene = replayer.scene(options);
+    scene.device_name = setup.device_name;
+    Outputs outputs(arguments, scene, console);
+    Replayed replayed = replayer.replay(options, console, outputs.all());
+    const bool tries = can_be_tried(options) && !arguments.has("--no-trials");
+    if (const auto causes = tries ? try_causes(replayer, options, replayed, console) : replayed.late;
+        causes != replayed.late)
+        replayed = replayer.replay(options, console, outputs.anew(), causes);
+    const Verdict verdict{setup, replayer, scene, replayed, advise(replayer, options, replayed, tries, console)};
+    const Conclusion conclusion = conclude(verdict, gates);
+    for (ReplayListener *listener : outputs.all()) listener->on_end(replayed.result, conclusion);
 
-    if (const std::string doubt = verdict.doubt(); !doubt.empty()) console.warn(doubt);
-    if (!result.first_failure.empty()) throw Failure(exit_failed, result.first_failure);
-    if (result.save_failures > 0) throw Failure(exit_failed, result.first_save_failure);
-    if (gated && result.late_frames > max_late)
-        throw Failure(exit_failed, fmt::format("{}, and --max-late allows {}.",
-                                               counted(result.late_frames, "late frame"), max_late));
-    if (gated && result.stats.loads == 0)
-        throw Failure(exit_failed, "No chunk was loaded, so --max-late has checked nothing.");
+    arguments.has("--json") ? verdict.print_json(console) : verdict.print_text(console);
+    console.flush();
+    for (const std::string &warning : conclusion.warnings) console.warn(warning);
+    if (!conclusion.failure.empty()) throw Failure(exit_failed, conclusion.failure);
     return 0;
 }
 
@@ -93,7 +119,11 @@ int run_replay(const Arguments &arguments, Console &console) {
 
 Command replay_command() {
     const Parameters own{
-        {"--max-late", "N", "Exit with status 1 if more frames than this are late"},
+        {"--max-late", "[LAYER=]N",
+         "Exit with status 1 if more frames than this are late. Repeat it for several layers.\n"
+         "LAYER@2=N also counts levels of detail 1 and 2",
+         Parameter::repeated},
+        {"--no-trials", "", "Replay once: guess the causes, and give advice without trying it", Parameter::flag},
         {"--save", "FILE", "The save to play on. It is made if it is not there"},
         {"--churn", "SHARE", "Each second, move this share of the loaded entities by up to a cell"},
         {"--report", "FILE.html", "Write a page with a map, a time slider, plots and the worst places"},
@@ -103,6 +133,7 @@ Command replay_command() {
     };
     return {"replay", "Stream a world along recorded paths, and count the late frames",
             replay_parameters() + own + path_parameters(),
+            "  owstream replay world.ows recording.csv --device hdd --max-late 0\n"
             "  owstream replay world.ows walk.csv --fit --report report.html\n"
             "  owstream replay world.ows walk.csv --radius 400 --required 250 --device hdd --budget 64MiB --max-late 0",
             run_replay};

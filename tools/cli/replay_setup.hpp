@@ -13,9 +13,9 @@ struct ReplaySetup {
     ReplaySetup(const Arguments &arguments, Console &console);
 
     Placement placement;
-    World world; // Opened plainly.
     ReplayOptions options;
-    PlacedTracks placed;
+    World world; // Opened plainly.
+    Play play;
     std::string device_name;
 };
 

@@ -33,6 +33,16 @@ template <class... Args>
     throw Failure(exit_unusable, fmt::format(format, std::forward<Args>(args)...));
 }
 
+// Runs `work`, and puts a place in a file before what that refuses.
+template <class Work>
+auto in_place(const std::string &place, Work &&work) {
+    try {
+        return work();
+    } catch (const Failure &failure) {
+        refuse("{}: {}", place, failure.what());
+    }
+}
+
 // Turns the library's error into a Failure.
 inline void check(ows_status status, const ows_error &error) {
     if (status == OWS_OK) return;

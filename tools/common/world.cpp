@@ -77,7 +77,7 @@ void World::open(const WorldFiles &files, ows_world_desc desc) {
     if (!files.http.ca_file.empty()) http.ca_file = files.http.ca_file.c_str();
     http.timeout_s = files.http.timeout_s;
     desc.http = &http;
-    if (!is_save_alone) desc.path = files.path.c_str();
+    if (!files.path.empty()) desc.path = files.path.c_str();
     if (files.may_lack_base) desc.pack_flags = OWS_OPEN_WITHOUT_BASE;
     desc.patches = patches.data();
     desc.patch_count = static_cast<uint32_t>(patches.size());
@@ -89,7 +89,13 @@ void World::open(const WorldFiles &files, ows_world_desc desc) {
 World::~World() { close(); }
 
 void World::close() noexcept {
-    if (ows_world_close(world_, 30, nullptr) != OWS_OK) ows_world_abandon(world_, nullptr, nullptr, nullptr);
+    ows_status status = ows_world_close(world_, 30, nullptr);
+    for (std::array<ows_event, 64> events{}; status == OWS_POLL_FIRST; status = ows_world_close(world_, 30, nullptr)) {
+        for (uint32_t count = 1;
+             count > 0 && ows_world_poll(world_, events.data(), events.size(), &count, nullptr) == OWS_OK;) {
+        }
+    }
+    if (status != OWS_OK) ows_world_abandon(world_, nullptr, nullptr, nullptr);
 }
 
 void World::describe() {
@@ -138,6 +144,27 @@ uint32_t World::state_of(const ows_key &key) const {
 }
 
 bool World::holds_entities(size_t layer) const { return std::string_view(layers_[layer].format) == entities_format; }
+
+uint8_t World::add_layer(const std::string &name, const Vec3 &cell_size, uint32_t lod_count) {
+    auto desc = sized<ows_layer_desc>();
+    desc.name = name.c_str();
+    std::ranges::copy(cell_size, desc.cell_size);
+    desc.lod_count = lod_count;
+    uint32_t layer = 0;
+    ows_error error{};
+    check(ows_layer_add(world_, &desc, &layer, &error), error);
+    describe();
+    return static_cast<uint8_t>(layer);
+}
+
+uint16_t World::add_space(const std::string &name) {
+    uint32_t space = 0;
+    ows_error error{};
+    check(ows_space_add(world_, name.c_str(), &space, &error), error);
+    if (space == spaces_.size())
+        check(ows_space_get_info(world_, space, &spaces_.emplace_back(sized<ows_space_info>()), nullptr));
+    return static_cast<uint16_t>(space);
+}
 
 uint8_t World::find_layer(const std::string &name) const {
     return static_cast<uint8_t>(find_named(layers_, name, "layer", path_));

@@ -32,7 +32,7 @@ struct HttpOptions {
 
 // A pack or a folder of slices, and the patches over it. Each may be a URL.
 struct WorldFiles {
-    std::string path{}; // Empty for a save alone.
+    std::string path{}; // Empty for a save alone, or a world whose layers are all added.
     std::vector<std::string> patches{};
     std::string save{}; // A save to lay over them, which is only read, in place.
     HttpOptions http{};
@@ -76,6 +76,12 @@ public:
     [[nodiscard]] bool holds_entities(size_t layer) const;
     [[nodiscard]] bool holds_tiles(size_t layer) const;
 
+    // Asks for the layers and spaces again, after calls that have added to them.
+    void describe();
+    // These find the one of that name, if the world has it already. A layer is added with no content.
+    uint8_t add_layer(const std::string &name, const Vec3 &cell_size, uint32_t lod_count);
+    uint16_t add_space(const std::string &name);
+
     [[nodiscard]] uint8_t find_layer(const std::string &name) const;
     [[nodiscard]] uint16_t find_space(const std::string &name) const;
 
@@ -107,7 +113,6 @@ private:
     void open(const WorldFiles &files, ows_world_desc desc);
     void open_whole(const WorldFiles &files, uint32_t save_flags);
     void close() noexcept;
-    void describe();
 
     std::optional<Relay> relay_;
     mutable std::vector<std::string> damage_;

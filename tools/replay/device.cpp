@@ -7,6 +7,7 @@
 
 #include <array>
 #include <chrono>
+#include <cmath>
 #include <deque>
 #include <map>
 #include <system_error>
@@ -17,6 +18,8 @@ namespace {
 
 constexpr double mib = 1024.0 * 1024;
 constexpr uint32_t library_max_requests = 64;
+constexpr double busy_memory_s = 1;
+constexpr double saturated_share = 0.7;
 
 constexpr std::array<std::pair<std::string_view, DeviceModel>, 5> device_presets{{
     {"nvme", {100e-6, 2000 * mib, 64}},
@@ -41,11 +44,15 @@ public:
     }
 
     [[nodiscard]] bool is_short_of_bandwidth(const ows_stats &stats) const override {
-        if (stats.bytes_per_s == 0 || stats.reads == 0) return false;
-        const double waiting_bytes = static_cast<double>(stats.read_bytes) / static_cast<double>(stats.reads) *
-                                     static_cast<double>(stats.pending_jobs);
-        return waiting_bytes / stats.bytes_per_s > stats.latency_s;
+        return seems_short_of_bandwidth(stats);
     }
+
+    void after(double delay_s, std::function<void()> work) override {
+        spend(delay_s);
+        work();
+    }
+
+    [[nodiscard]] bool is_saturated() const override { return false; }
 
     std::vector<DeviceRead> take_reads() override { return {}; }
 
@@ -77,7 +84,7 @@ public:
         desc.http = &http_;
         desc.workers = OWS_NONE;
         desc.clock = clock;
-        if (model_.depth > library_max_requests) desc.max_requests = model_.depth;
+        if (model_.depth > library_max_requests) desc.max_requests = std::max(desc.max_requests, model_.depth);
     }
 
     [[nodiscard]] double now_s() const override { return now_s_; }
@@ -85,9 +92,9 @@ public:
     // The world learns the device from when reads finish, and starts others then, so time stops at each.
     void run_until(ows_world *world, double time_s) override {
         check(ows_world_run_jobs(world, 0, nullptr, nullptr));
-        while (!pending_.empty() && pending_.front().done_s <= time_s) {
-            now_s_ = std::max(now_s_, pending_.front().done_s);
-            complete_first();
+        while (next_end_s() <= time_s) {
+            now_s_ = std::max(now_s_, next_end_s());
+            end_next();
             check(ows_world_run_jobs(world, 0, nullptr, nullptr));
         }
         now_s_ = std::max(now_s_, time_s);
@@ -95,13 +102,20 @@ public:
 
     void spend(double seconds) override { now_s_ += seconds; }
 
+    void after(double delay_s, std::function<void()> work) override {
+        if (draining_ || delay_s <= 0) return work();
+        timers_.emplace(now_s_ + delay_s, std::move(work));
+    }
+
+    [[nodiscard]] bool is_saturated() const override { return busy_share() > saturated_share; }
+
     [[nodiscard]] bool is_short_of_bandwidth(const ows_stats &) const override { return short_of_bandwidth_; }
 
     std::vector<DeviceRead> take_reads() override { return std::exchange(reads_, {}); }
 
     void drain() noexcept override {
         draining_ = true;
-        while (!pending_.empty()) complete_first();
+        while (!pending_.empty() || !timers_.empty()) end_next();
     }
 
 private:
@@ -133,12 +147,24 @@ private:
         slots_free_s_.push_back(done_s);
         pending_.push_back({request, done_s});
         pending_bytes_ += request.size;
+        busy_share_ = busy_share() + (done_s - start_s) / model_.depth / busy_memory_s;
+        busy_at_s_ = now_s_;
         short_of_bandwidth_ = 2 * static_cast<double>(pending_bytes_) / model_.bytes_per_s > done_s - now_s_;
         reads_.push_back({now_s_, start_s, done_s, request.size, next_slot_});
         next_slot_ = (next_slot_ + 1) % model_.depth;
     }
 
-    void complete_first() noexcept {
+    // It fades, so that it is the share of the slots' time that has been taken of late.
+    [[nodiscard]] double busy_share() const { return busy_share_ * std::exp((busy_at_s_ - now_s_) / busy_memory_s); }
+
+    [[nodiscard]] double next_end_s() const {
+        return std::min(pending_.empty() ? INFINITY : pending_.front().done_s,
+                        timers_.empty() ? INFINITY : timers_.begin()->first);
+    }
+
+    void end_next() noexcept {
+        if (!timers_.empty() && timers_.begin()->first == next_end_s())
+            return timers_.extract(timers_.begin()).mapped()();
         const ows_request request = pending_.front().request;
         pending_.pop_front();
         pending_bytes_ -= request.size;
@@ -166,6 +192,8 @@ private:
     uint64_t opened_ = 0;
     std::deque<double> slots_free_s_;
     std::deque<PendingRead> pending_;
+    std::multimap<double, std::function<void()>> timers_;
+    double busy_share_ = 0, busy_at_s_ = 0;
     uint64_t pending_bytes_ = 0;
     bool short_of_bandwidth_ = false;
     std::vector<DeviceRead> reads_;
@@ -205,6 +233,13 @@ std::optional<DeviceModel> parse_device(std::string_view text) {
     DeviceModel model = device_presets[0].second;
     for (const std::string_view setting : split(settings, ',')) apply_device_setting(model, trim(setting));
     return model;
+}
+
+bool seems_short_of_bandwidth(const ows_stats &stats) {
+    if (stats.bytes_per_s == 0 || stats.reads == 0) return false;
+    const double waiting_bytes = static_cast<double>(stats.read_bytes) / static_cast<double>(stats.reads) *
+                                 static_cast<double>(stats.pending_jobs);
+    return waiting_bytes / stats.bytes_per_s > stats.latency_s;
 }
 
 std::unique_ptr<Device> make_device(const std::optional<DeviceModel> &model) {

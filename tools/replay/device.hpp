@@ -2,6 +2,7 @@
 
 #include <owstream/owstream.h>
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -46,6 +47,12 @@ public:
     // Keeps the calling thread busy, as a callback's work would.
     virtual void spend(double seconds) = 0;
 
+    // Has `work` done after a delay, as a source would. On the real device, the calling thread waits for that.
+    virtual void after(double delay_s, std::function<void()> work) = 0;
+
+    // Whether its slots have been taken for most of the last seconds. Only a simulated device knows.
+    [[nodiscard]] virtual bool is_saturated() const = 0;
+
     // Whether the latest reads waited longer for their bytes to pass than for the latency.
     [[nodiscard]] virtual bool is_short_of_bandwidth(const ows_stats &stats) const = 0;
 
@@ -55,6 +62,9 @@ public:
     // Finishes every read, so that the world can close.
     virtual void drain() noexcept = 0;
 };
+
+// What the statistics of a real device say of that.
+bool seems_short_of_bandwidth(const ows_stats &stats);
 
 // Without a model: the machine's own disk, threads and clock.
 std::unique_ptr<Device> make_device(const std::optional<DeviceModel> &model);

@@ -4,9 +4,9 @@
 
 namespace ows::tools {
 
-EventLog::EventLog(std::string file, const World &world) : file_(std::move(file)) {
-    for (const ows_layer_info &layer : world.layers()) layers_.push_back(json_string(layer.name));
-    for (const ows_space_info &space : world.spaces()) spaces_.push_back(json_string(space.name));
+EventLog::EventLog(std::string file, const Scene &scene) : file_(std::move(file)) {
+    for (const Scene::Layer &layer : scene.layers) layers_.push_back(json_string(layer.name));
+    for (const std::string &space : scene.spaces) spaces_.push_back(json_string(space));
 }
 
 void EventLog::on_frame(const ReplayFrame &frame) {

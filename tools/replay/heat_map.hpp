@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/replay.hpp"
+#include "replay/frame.hpp"
 
 namespace ows::tools {
 

@@ -1,97 +1,92 @@
 #include "replay/judge.hpp"
 
-#include <algorithm>
-#include <bit>
-#include <cmath>
+#include "common/file.hpp"
+
+#include <system_error>
 
 namespace ows::tools {
+namespace {
 
-// An observer's required part in one layer.
-struct LatenessJudge::Reach {
-    const ows_layer_info &layer;
-    const Vec3 &position;
-    double radius;
-    bool is_box;
+constexpr size_t max_missing_listed = 4096;
 
-    // The cells of the layer that may be within reach along an axis, with one to spare for rounding.
-    [[nodiscard]] std::array<int64_t, 2> range(size_t axis) const {
-        const double size = layer.cell_size[axis];
-        if (size == 0) return {0, 0};
-        const auto cell = [&](double at, double spare) {
-            return static_cast<int64_t>(std::clamp(std::floor(at / size) + spare, -1e10, 1e10));
-        };
-        return {std::max<int64_t>(cell(position[axis] - radius, -1), layer.min_cell[axis]),
-                std::min<int64_t>(cell(position[axis] + radius, 1), layer.max_cell[axis])};
+} // namespace
+
+std::vector<ows_cell_entry> list_cells(const World &world, ows_observer observer, uint32_t flags, uint8_t first_layer) {
+    const ows_cell_query query{sizeof query,
+                               flags,
+                               {INT32_MIN, INT32_MIN, INT32_MIN, 0, first_layer, 0},
+                               {INT32_MAX, INT32_MAX, INT32_MAX, OWS_MAX_SPACES, OWS_ASSET_LAYER, OWS_MAX_LODS},
+                               observer};
+    std::vector<ows_cell_entry> cells;
+    for (uint32_t count = 32; cells.size() != count;) {
+        const bool is_short = count > cells.size();
+        cells.resize(count);
+        if (is_short) check(ows_cell_list(world.get(), &query, cells.data(), count, &count, nullptr));
     }
-
-    // Adds one axis to a cell's distance: the squared distance for a sphere, the largest gap for a box.
-    [[nodiscard]] double with_gap(double so_far, size_t axis, int64_t cell) const {
-        const double size = layer.cell_size[axis];
-        if (size == 0) return so_far;
-        const double gap = std::max({static_cast<double>(cell) * size - position[axis],
-                                     position[axis] - static_cast<double>(cell + 1) * size, 0.0});
-        return is_box ? std::max(so_far, gap) : so_far + gap * gap;
-    }
-
-    [[nodiscard]] bool covers(double distance) const { return distance <= (is_box ? radius : radius * radius); }
-};
-
-size_t LatenessJudge::RunHash::operator()(const Run &run) const noexcept {
-    uint64_t hash = run.space_and_layer;
-    for (const int32_t part : {run.x, run.y, run.z}) hash = (hash ^ static_cast<uint32_t>(part)) * 0x9E3779B97F4A7C15U;
-    return static_cast<size_t>(hash ^ hash >> 32);
+    return cells;
 }
 
-LatenessJudge::LatenessJudge(const World &catalogue, Feedback &feedback) : layers_(catalogue.layers()) {
-    uint64_t count = 0;
-    catalogue.for_each_chunk([&](const ows_chunk_entry &entry) {
-        feedback.progress("Listing", count++, 0);
-        set_missing(entry.key, true);
-    });
+Presence::Presence(const World &catalogue, const WorldFiles &files, const std::string &save) : catalogue_(catalogue) {
+    std::error_code absent;
+    if (save.empty() || std::filesystem::file_size(to_path(save), absent) == 0 || absent) return;
+    saved_files_.emplace(files).save = save;
 }
 
-void LatenessJudge::note(const ows_event &event) {
-    if (event.kind == OWS_EVENT_LOAD || event.kind == OWS_EVENT_EVICT)
-        set_missing(event.key, event.kind == OWS_EVENT_EVICT);
+bool Presence::has(const ows_key &key) {
+    const auto [known, is_new] = known_.try_emplace(key, false);
+    if (!is_new) return known->second;
+    if (saved_files_ && !saved_) saved_.emplace(*saved_files_);
+    const void *data = nullptr;
+    uint64_t size = 0;
+    return known->second = ows_chunk_read(saved_ ? saved_->get() : catalogue_.get(), &key, &data, &size, nullptr) !=
+                           OWS_ERROR_ABSENT;
 }
 
-void LatenessJudge::set_missing(const ows_key &key, bool missing) {
-    if (key.lod != 0) return;
-    uint64_t &bits = missing_[{key.x >> 6, key.y, key.z, uint32_t{key.space} << 8 | key.layer}];
-    const uint64_t bit = uint64_t{1} << (key.x & 63);
-    bits = missing ? bits | bit : bits & ~bit;
+bool LatenessJudge::is_excused(const ows_cell_entry &cell) const {
+    if (presence_ == nullptr) return false;
+    if (cell.state == OWS_CHUNK_EVICTING || cell.state == OWS_CHUNK_RESIDENT) return true;
+    return (cell.state == OWS_CHUNK_LOCATING || cell.state == OWS_CHUNK_UNWANTED) && !presence_->has(cell.key);
 }
 
-void LatenessJudge::find_missing(const Sample &observer, double radius, uint32_t shape, size_t most,
-                                 std::vector<ows_key> &found) const {
-    for (uint32_t layer = 0; layer < layers_.size(); ++layer) {
-        const Reach reach{layers_[layer], observer.position, radius, shape == OWS_SHAPE_BOX};
-        const auto [first_y, last_y] = reach.range(1);
-        const auto [first_z, last_z] = reach.range(2);
-        for (int64_t z = first_z; z <= last_z; ++z)
-            for (int64_t y = first_y; y <= last_y; ++y) {
-                const double row_gap = reach.with_gap(reach.with_gap(0, 2, z), 1, y);
-                const Run run{0, static_cast<int32_t>(y), static_cast<int32_t>(z),
-                              uint32_t{observer.space} << 8 | layer};
-                if (found.size() >= most) return;
-                if (reach.covers(row_gap)) find_in_row(reach, run, row_gap, found);
-            }
-    }
+// The levels of a layer by bounds hold different things, and all are required.
+uint32_t LatenessJudge::level_of(const ows_key &key) const {
+    return key.layer != OWS_ASSET_LAYER && (world_.layers()[key.layer].flags & OWS_LAYER_BY_BOUNDS) != 0 ? 0 : key.lod;
 }
 
-void LatenessJudge::find_in_row(const Reach &reach, Run run, double row_gap, std::vector<ows_key> &found) const {
-    const auto [first, last] = reach.range(0);
-    for (int64_t block = first >> 6; block <= last >> 6; ++block) {
-        run.x = static_cast<int32_t>(block);
-        const auto cells = missing_.find(run);
-        if (cells == missing_.end()) continue;
-        for (uint64_t bits = cells->second; bits != 0; bits &= bits - 1) {
-            const int64_t x = block * 64 + std::countr_zero(bits);
-            if (x >= first && x <= last && reach.covers(reach.with_gap(row_gap, 0, x)))
-                found.push_back({static_cast<int32_t>(x), run.y, run.z, static_cast<uint16_t>(run.space_and_layer >> 8),
-                                 static_cast<uint8_t>(run.space_and_layer), 0});
+Lateness LatenessJudge::judge() {
+    Lateness lateness;
+    KeySet distinct;
+    std::optional<std::vector<ows_cell_entry>> assets;
+    const auto add = [&](const ows_cell_entry &cell, uint32_t observer) {
+        distinct.insert(cell.key);
+        if (lateness.missing.size() < max_missing_listed) lateness.missing.push_back({cell, observer});
+    };
+    bool any_is_late = false;
+    for (uint32_t observer = 0; observer < cast_.observers().size(); ++observer) {
+        const bool is_unready = cast_.may_be_late(observer);
+        const bool judges_coarse = last_lod_ > 0 && cast_.has_moved(observer) && cast_.handle(observer) != 0;
+        bool &is_late = cast_.observers()[observer].late = is_unready && presence_ == nullptr;
+        if (!is_unready && !judges_coarse) continue;
+        bool needs_assets = false;
+        for (const ows_cell_entry &cell :
+             list_cells(world_, cast_.handle(observer), OWS_CELLS_REQUIRED | OWS_CELLS_MISSING)) {
+            const uint32_t lod = level_of(cell.key);
+            if ((lod == 0 ? !is_unready : !judges_coarse || lod > last_lod_) || is_excused(cell)) continue;
+            uint32_t &finest = lateness.finest_lod.try_emplace(cell.key.layer, lod).first->second;
+            finest = std::min(finest, lod);
+            if (lod > 0) continue;
+            is_late = true;
+            needs_assets = needs_assets || cell.state == OWS_CHUNK_NEEDS_ASSETS;
+            add(cell, observer);
         }
+        any_is_late = any_is_late || is_late;
+        if (!needs_assets) continue;
+        if (!assets) assets = list_cells(world_, 0, OWS_CELLS_REQUIRED | OWS_CELLS_MISSING, OWS_ASSET_LAYER);
+        for (const ows_cell_entry &asset : *assets) add(asset, observer);
     }
+    // Entities that are still to be told keep an observer waiting with no cell missing.
+    lateness.count = std::max<uint64_t>(distinct.size(), any_is_late ? 1 : 0);
+    return lateness;
 }
 
 } // namespace ows::tools

@@ -1,41 +1,58 @@
 #pragma once
 
-#include "replay/path.hpp"
-
-#include <unordered_map>
+#include "replay/cast.hpp"
+#include "replay/key_map.hpp"
 
 namespace ows::tools {
 
-// Decides whether a frame is late, from the world's list of chunks and the events alone.
-class LatenessJudge {
+// The cells of a whole world, or of one observer, as ows_cell_list gives them.
+std::vector<ows_cell_entry> list_cells(const World &world, ows_observer observer, uint32_t flags,
+                                       uint8_t first_layer = 0);
+
+// Tells which chunks a world has, by asking for just those. It reads apart from the streamed world, whose reads and
+// caches must not see this.
+class Presence {
 public:
-    // `catalogue` is opened apart from the streamed world, whose reads and caches must not see the listing.
-    LatenessJudge(const World &catalogue, Feedback &feedback);
+    // A `save` that exists may have made and deleted chunks.
+    Presence(const World &catalogue, const WorldFiles &files, const std::string &save);
 
-    void note(const ows_event &event);
-
-    // Adds the level 0 chunks that exist within the radius and have not been delivered, until `found` has `most`.
-    void find_missing(const Sample &observer, double radius, uint32_t shape, size_t most,
-                      std::vector<ows_key> &found) const;
+    [[nodiscard]] bool has(const ows_key &key);
 
 private:
-    // 64 cells in a row along x.
-    struct Run {
-        int32_t x, y, z;
-        uint32_t space_and_layer;
+    const World &catalogue_;
+    std::optional<WorldFiles> saved_files_;
+    std::optional<World> saved_;
+    KeyMap<bool> known_;
+};
 
-        bool operator==(const Run &) const = default;
-    };
-    struct RunHash {
-        size_t operator()(const Run &run) const noexcept;
-    };
-    struct Reach;
+// What a frame lacks.
+struct Lateness {
+    std::vector<Missing> missing;
+    uint64_t count = 0;
+    // The finest level that each late layer lacks a cell of, coarse ones too as far as they are judged.
+    std::map<uint8_t, uint32_t> finest_lod;
+};
 
-    void set_missing(const ows_key &key, bool missing);
-    void find_in_row(const Reach &reach, Run run, double row_gap, std::vector<ows_key> &found) const;
+// Decides whether a frame is late, and marks the observers that are.
+//
+// For a recorded game that is what the game saw: an observer that is not ready. For a plain path, one that only waits
+// to learn that a cell is empty is not late.
+class LatenessJudge {
+public:
+    // `presence` is null for a recorded game.
+    LatenessJudge(const World &world, Cast &cast, Presence *presence, uint32_t last_lod)
+        : world_(world), cast_(cast), presence_(presence), last_lod_(last_lod) {}
 
-    std::vector<ows_layer_info> layers_;                 // Their pointers are not used.
-    std::unordered_map<Run, uint64_t, RunHash> missing_; // A bit for each chunk that exists and is not delivered.
+    [[nodiscard]] Lateness judge();
+
+private:
+    [[nodiscard]] bool is_excused(const ows_cell_entry &cell) const;
+    [[nodiscard]] uint32_t level_of(const ows_key &key) const;
+
+    const World &world_;
+    Cast &cast_;
+    Presence *const presence_;
+    const uint32_t last_lod_;
 };
 
 } // namespace ows::tools

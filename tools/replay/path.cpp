@@ -7,12 +7,13 @@
 namespace ows::tools {
 namespace {
 
-PathTable read_table(const std::string &file, const PathOptions &options, Feedback &feedback) {
-    std::string text = read_table_text(file);
+// It may take the text.
+PathTable read_table(const std::string &file, std::string &text, const PathOptions &options, Feedback &feedback) {
     if (text.starts_with("PK\3\4")) refuse("{} is a workbook or a zip archive. Save the path as CSV.", file);
     if (looks_binary(text)) refuse("{} is not text. A path is delimited text, JSON or GPX.", file);
 
     if (is_recording(file, text)) return read_recording(file, text, options, feedback);
+    drop_mangled_notes(file, text, feedback);
     if (looks_like_json(text)) return read_json(file, std::move(text), options, feedback);
     if (!options.array.empty()) refuse("{} is not JSON, so --array does not apply.", file);
     if (trim(text).starts_with('<')) return read_gpx(file, text, options, feedback);
@@ -22,7 +23,12 @@ PathTable read_table(const std::string &file, const PathOptions &options, Feedba
 } // namespace
 
 Path read_path(const std::string &file, const PathOptions &options, Feedback &feedback) {
-    return build_path(read_table(file, options, feedback), options, feedback);
+    std::string text = read_table_text(file);
+    Path path = build_path(read_table(file, text, options, feedback), options, feedback);
+    const bool keeps_times =
+        !options.pace && !options.time_unit_s && options.columns.empty() && options.observer_column.empty();
+    if (path.recorded && keeps_times && text.find("\n#[\"setup\"") != std::string::npos) path.notes = std::move(text);
+    return path;
 }
 
 } // namespace ows::tools

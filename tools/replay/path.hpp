@@ -56,10 +56,13 @@ struct Path {
     uint64_t samples = 0;
     uint64_t untimed = 0;
     uint64_t teleports = 0;
+    double first_time_s = 0; // As the file has it.
     double duration_s = 0;
     double length = 0;
     // If not empty: why the samples have no usable times, and the remedy.
     std::string unplayable;
+    // The text of a recording that has its game's set-up. Empty for any other path, and if its times were replaced.
+    std::string notes;
 };
 
 // Reads a recording, delimited text, JSON, JSON Lines or GPX, told apart by their content.

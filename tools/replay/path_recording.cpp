@@ -25,6 +25,18 @@ bool is_recording(const std::string &file, std::string_view text) {
     return lines.size() > 1 && lines[1] == recording_header;
 }
 
+void drop_mangled_notes(const std::string &file, std::string &text, Feedback &feedback) {
+    if (text.substr(0, recording_mark.size() + 1).find(recording_mark) == std::string::npos) return;
+    std::string kept;
+    for (const std::string_view line : split(text, '\n'))
+        kept.append(line.starts_with("#[") || line.starts_with("\"#[") ? "" : line).append("\n");
+    if (kept.size() > text.size()) return;
+    text = std::move(kept);
+    feedback.warn(fmt::format("{} has been saved by another program, so only its positions are read, and not its "
+                              "game's set-up. Use the file as the game wrote it.",
+                              file));
+}
+
 PathTable read_recording(const std::string &file, std::string_view text, const PathOptions &options,
                          Feedback &feedback) {
     const auto header = split(recording_header, ',');

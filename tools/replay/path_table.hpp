@@ -91,6 +91,8 @@ PathTable read_recording(const std::string &file, std::string_view text, const P
 
 // Refuses a recording of a version that is not known.
 bool is_recording(const std::string &file, std::string_view text);
+// Takes the set-up out of a recording that another program has saved in its own way, and warns of that.
+void drop_mangled_notes(const std::string &file, std::string &text, Feedback &feedback);
 
 Path build_path(const PathTable &table, const PathOptions &options, Feedback &feedback);
 

@@ -128,6 +128,7 @@ void set_times(Path &path, const Origins &origins, const PathTable &table, Decim
     path.untimed = static_cast<uint64_t>(
         std::count_if(times.seconds.begin(), times.seconds.end(), [](double time) { return std::isnan(time); }));
     path.duration_s = std::max(times.latest - times.earliest, 0.0);
+    path.first_time_s = times.earliest;
     bool all_timed = true;
     for (size_t track = 0; track < path.tracks.size(); ++track) {
         std::vector<Sample> &samples = path.tracks[track].samples;

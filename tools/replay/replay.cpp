@@ -1,190 +1,139 @@
 #include "replay/replay.hpp"
 
 #include "replay/churn.hpp"
-#include "replay/stage.hpp"
-
-#include <chrono>
-#include <cmath>
-#include <map>
+#include "replay/director.hpp"
+#include "replay/tally.hpp"
 
 namespace ows::tools {
 namespace {
 
-constexpr double max_replay_frames = 1e8;
-constexpr size_t max_worst_places = 10;
-constexpr size_t max_missing_listed = 4096;
-
-// Durations to three digits, so that a long replay takes no more memory than a short one.
-class DurationHistogram {
+class LiveCells final : public CellView {
 public:
-    void add(std::chrono::nanoseconds duration) {
-        int64_t unit = 1;
-        while (duration.count() / unit >= 1000) unit *= 10;
-        ++counts_[duration.count() / unit * unit];
-        ++total_;
-    }
+    explicit LiveCells(const World &world) : world_(world) {}
 
-    [[nodiscard]] double quantile_us(double share) const {
-        double seen = 0;
-        for (const auto &[ns, count] : counts_) {
-            seen += static_cast<double>(count);
-            if (seen >= share * static_cast<double>(total_)) return static_cast<double>(ns) / 1000;
-        }
-        return 0;
+    [[nodiscard]] std::vector<ows_cell_entry> in_play() const override { return list_cells(world_, 0, 0); }
+    [[nodiscard]] std::string reason(const ows_key &key) const override {
+        auto info = sized<ows_chunk_info>();
+        return ows_chunk_get_info(world_.get(), &key, &info, nullptr) == OWS_OK ? info.reason : "";
     }
 
 private:
-    std::map<int64_t, uint64_t> counts_;
-    uint64_t total_ = 0;
+    const World &world_;
 };
 
-template <class Count>
-Cause commonest(const std::array<Count, cause_count> &counts) {
-    return static_cast<Cause>(std::max_element(counts.begin(), counts.end()) - counts.begin());
+Cause guess_cause(Stage &stage, const Lateness &lateness, const ows_stats &stats) {
+    const Device &device = stage.device();
+    const Cause of_device = device.is_short_of_bandwidth(stats) ? cause_bandwidth
+                            : device.is_saturated()             ? cause_saturation
+                                                                : cause_latency;
+    return guess_cause(lateness.missing,
+                       {stats, of_device, [&](uint8_t layer) { return stage.stand_ins().fills(layer); }});
 }
 
-// Adds up the frames.
-class Tally {
-public:
-    explicit Tally(ReplayResult &result) : result_(result) {}
-
-    void add(const ReplayFrame &frame) {
-        ++result_.frames;
-        const auto outside = [&](const ReplayObserver &one) { return one.present && !is_inside(frame.world, one.at); };
-        if (std::any_of(frame.observers.begin(), frame.observers.end(), outside)) ++result_.outside_frames;
-        if (!frame.late()) return end_stretch();
-        ++result_.late_frames;
-        ++result_.late_by_cause[frame.cause];
-        result_.shortfall_bytes = std::max(result_.shortfall_bytes, frame.stats.shortfall_bytes);
-        ++stretch_.frames_by_cause[frame.cause];
-        if (stretch_.frames++ > 0) return;
-        stretch_.first_frame = frame.number;
-        stretch_.place =
-            std::find_if(frame.observers.begin(), frame.observers.end(), std::mem_fn(&ReplayObserver::late))->at;
+void count_by_layer(const Lateness &lateness, const Script &script, Replayed &replayed) {
+    std::map<uint8_t, uint32_t> finest;
+    uint32_t finest_of_all = lateness.count > 0 ? 0 : OWS_MAX_LODS;
+    for (const auto &[layer, lod] : lateness.finest_lod) {
+        const uint8_t named = layer < script.layers.size() ? script.layers[layer].shadow_of.value_or(layer) : layer;
+        uint32_t &known = finest.try_emplace(named, lod).first->second;
+        known = std::min(known, lod);
+        finest_of_all = std::min(finest_of_all, lod);
     }
-
-    void end_stretch() {
-        if (stretch_.frames == 0) return;
-        std::vector<LateStretch> &worst = result_.worst;
-        const auto shorter = [&](const LateStretch &other) { return other.frames < stretch_.frames; };
-        worst.insert(std::find_if(worst.begin(), worst.end(), shorter), stretch_);
-        if (worst.size() > max_worst_places) worst.pop_back();
-        stretch_ = {};
-    }
-
-private:
-    ReplayResult &result_;
-    LateStretch stretch_;
-};
-
-// Also marks the observers that are late.
-std::vector<ows_key> find_missing(Stage &stage, const LatenessJudge &judge, const ReplayOptions &options) {
-    const World &world = stage.world();
-    // A cell that its last entity has left has no load to come.
-    const auto is_emptied = [&](const ows_key &key) {
-        if (!world.holds_entities(key.layer)) return false;
-        const uint32_t state = world.state_of(key);
-        return state == OWS_CHUNK_ABSENT || state == OWS_CHUNK_RESIDENT;
-    };
-    std::vector<ows_key> missing;
-    for (size_t i = 0; i < stage.observers().size(); ++i) {
-        ReplayObserver &observer = stage.observers()[i];
-        std::vector<ows_key> own;
-        // An observer that is not ready may only be waiting to learn that a cell is empty.
-        if (stage.may_be_late(i))
-            judge.find_missing(observer.at, options.required_radius, options.shape, max_missing_listed, own);
-        std::erase_if(own, is_emptied);
-        observer.late = !own.empty();
-        if (missing.size() < max_missing_listed) missing.insert(missing.end(), own.begin(), own.end());
-    }
-    return missing;
+    for (uint32_t lod = finest_of_all; lod < OWS_MAX_LODS; ++lod) ++replayed.late_by_level[lod];
+    for (const auto &[layer, first] : finest)
+        for (uint32_t lod = first; lod < OWS_MAX_LODS; ++lod) ++replayed.late_by_layer[layer][lod];
 }
 
-// What most of the missing chunks wait for, judged from a few.
-Cause diagnose(Stage &stage, std::span<const ows_key> missing, const ows_stats &stats) {
-    constexpr size_t samples = 8;
-    // What is delivered may also leave no room to read ahead.
-    const bool is_full = stats.shortfall_bytes > 0 || stats.resident_bytes > stats.budget_bytes / 20 * 19;
-    const Cause of_reads = is_full                                       ? cause_budget
-                           : stage.device().is_short_of_bandwidth(stats) ? cause_bandwidth
-                                                                         : cause_latency;
-    std::array<size_t, cause_count> votes{};
-    for (size_t i = 0; i < missing.size(); i += missing.size() / samples + 1) {
-        switch (stage.world().state_of(missing[i])) {
-        case OWS_CHUNK_NO_ROOM: ++votes[cause_budget]; break;
-        case OWS_CHUNK_UNDELIVERED:
-        case OWS_CHUNK_CACHED: ++votes[cause_callbacks]; break;
-        case OWS_CHUNK_RETRYING:
-        case OWS_CHUNK_CORRUPT: ++votes[cause_damage]; break;
-        default: ++votes[of_reads]; break;
-        }
-    }
-    return commonest(votes);
+std::vector<Replayed::Pool> pools_of(const World &world) {
+    std::vector<Replayed::Pool> pools;
+    for (auto info = sized<ows_pool_info>();
+         ows_pool_get_info(world.get(), static_cast<uint32_t>(pools.size()), &info, nullptr) == OWS_OK;)
+        pools.push_back({info.name, info.budget_bytes < endless_bytes ? info.budget_bytes : 0, info.peak_bytes});
+    return pools;
 }
 
 } // namespace
 
-Cause LateStretch::cause() const { return commonest(frames_by_cause); }
-
-uint64_t count_frames(const PlacedTracks &placed, const ReplayOptions &options) {
-    const double played_s = std::min(placed.duration_s / options.speed, options.duration_s.value_or(1e300));
-    const double last = std::floor(played_s * options.fps + 1e-6);
-    if (last >= max_replay_frames)
-        refuse("The replay would have {:.3g} frames, and the limit is 100 million. Shorten it with --speed or "
-               "--duration, or check the path's --time-unit.",
-               last);
-    return static_cast<uint64_t>(last) + 1;
+std::pair<double, double> Replayer::radius_and_required(const ReplayOptions &options) const {
+    std::pair<double, double> largest;
+    for (const Step &step : play_.script.steps) {
+        const auto *described = std::get_if<step::Describe>(&step.action);
+        if (described == nullptr) continue;
+        const ObserverSetup setup = options.overridden(described->setup);
+        largest = {std::max(largest.first, setup.radius()), std::max(largest.second, setup.required_radius())};
+    }
+    return largest;
 }
 
-ReplayResult replay(LatenessJudge judge, const PlacedTracks &placed, const ReplayOptions &options,
-                    std::span<ReplayListener *const> listeners, Feedback &feedback) {
-    const uint64_t frames = count_frames(placed, options);
-    ReplayResult result;
-    Stage stage(placed, options, result);
-    Device &device = stage.device();
-    stage.load_first_window(feedback);
-    result.first_window_s = device.now_s();
-    stage.finish_reading_ahead();
+Scene Replayer::scene(const ReplayOptions &options) const {
+    const Schedule schedule(play_, options);
+    Scene scene = Scene::of(catalogue_);
+    for (const Script::Role &role : play_.script.cast) scene.observers.push_back(role.name);
+    scene.visited = extents_by_space(play_.placed.tracks);
+    scene.reach = radius_and_required(options).first;
+    scene.frames = schedule.frames();
+    scene.fps = schedule.fps();
+    scene.speed = options.speed;
+    scene.device = options.device;
+    scene.packs = &catalogue_;
+    return scene;
+}
 
-    Tally tally(result);
-    DurationHistogram updates;
+Replayed Replayer::replay(const ReplayOptions &options, Feedback &feedback, std::span<ReplayListener *const> listeners,
+                          std::span<const LateFrame> causes) {
+    Replayed replayed;
+    ReplayResult &result = replayed.result;
+    Stage stage(catalogue_, play_.script, options, result);
+    Device &device = stage.device();
+    Cast cast(play_, options, stage.world().get());
+    Director director(play_, options, stage, cast, feedback, result);
+    LatenessJudge judge(stage.world(), cast, play_.script.is_recorded ? nullptr : &presence_, options.last_judged_lod);
+    Tally tally(result, play_.script.is_endless() ? nullptr : &catalogue_);
+    const LiveCells cells(stage.world());
     Churn churn(options.churn);
-    double next_churn_s = 1;
-    double start_s = device.now_s();
+
+    director.begin();
+    result.first_window_s = director.loading_s();
+    const Schedule &schedule = director.schedule();
+    const uint64_t frames = std::min(schedule.frames() - 1, options.last_frame.value_or(UINT64_MAX)) + 1;
+    bool is_loading = !play_.script.world.is_warm;
+    double next_churn_s = schedule.at(0).clock_s + 1;
     for (uint64_t number = 0; number < frames && !(options.until_late && result.late_frames > 0); ++number) {
         feedback.progress("Replaying", number, frames);
-        const double played_s = static_cast<double>(number) / options.fps;
-        // After a stall, frames go on at their pace: a rush to catch up would make them late.
-        if (device.now_s() > start_s + played_s + 1 / options.fps) start_s = device.now_s() - played_s;
-        device.run_until(stage.world().get(), start_s + played_s);
-        stage.move_to(played_s * options.speed);
-        if (options.route) stage.give_routes(start_s);
-        for (; options.churn > 0 && next_churn_s <= played_s; next_churn_s += 1)
+        director.prepare(number);
+        for (; options.churn > 0 && next_churn_s <= schedule.at(number).clock_s; next_churn_s += 1)
             result.entity_moves += churn.stir(stage.world());
 
         const double time_s = device.now_s();
-        const std::chrono::nanoseconds taken = stage.update();
-        updates.add(taken);
+        const std::chrono::nanoseconds taken = director.update(number);
         const double update_s = std::max(device.now_s() - time_s, std::chrono::duration<double>(taken).count());
-        for (const ows_event &event : stage.events()) judge.note(event);
         result.stats = stage.world().stats();
-        const std::vector<ows_key> missing = find_missing(stage, judge, options);
+        const Lateness lateness = judge.judge();
+        if (is_loading) result.first_window_s = time_s - director.first_time_s();
+        is_loading = is_loading && (cast.any_is_arriving() || result.stats.observers == 0);
+        count_by_layer(lateness, play_.script, replayed);
+        Cause cause = cause_latency;
+        if (lateness.count > 0) {
+            cause = replayed.late.size() < causes.size() ? causes[replayed.late.size()].cause
+                                                         : guess_cause(stage, lateness, result.stats);
+            replayed.late.push_back({static_cast<uint32_t>(number), static_cast<uint32_t>(lateness.count), cause});
+        }
         const std::vector<DeviceRead> reads = device.take_reads();
-        const ReplayFrame frame{
-            number,         time_s, update_s,     stage.observers(), missing, diagnose(stage, missing, result.stats),
-            stage.events(), reads,  result.stats, stage.world(),     judge};
-        tally.add(frame);
+        const ReplayFrame frame{number,           time_s,
+                                update_s,         schedule.at(number).path_s,
+                                cast.observers(), lateness.missing,
+                                lateness.count,   cause,
+                                stage.events(),   reads,
+                                result.stats,     cells};
+        tally.add(frame, taken);
         for (ReplayListener *listener : listeners) listener->on_frame(frame);
         stage.events().clear();
     }
-    tally.end_stretch();
+    tally.end();
     if (!options.save.empty()) stage.flush();
     result.stats.commits = stage.world().stats().commits;
-    result.update_p50_us = updates.quantile_us(0.5);
-    result.update_p99_us = updates.quantile_us(0.99);
-    result.update_max_us = updates.quantile_us(1);
-    for (ReplayListener *listener : listeners) listener->on_end(result);
-    return result;
+    replayed.pools = pools_of(stage.world());
+    return replayed;
 }
 
 } // namespace ows::tools

@@ -14,7 +14,6 @@ constexpr uint64_t report_steps = 500;
 constexpr uint64_t report_trail_points = 20000;
 constexpr size_t report_observers = 256;
 constexpr size_t report_runs = 1000; // Of cells in a row, for each state in one step.
-constexpr size_t report_nearby_chunks = 20000;
 constexpr double report_bins_across = 512;
 
 enum TrailFlag : uint32_t { trail_late = 1, trail_jump = 2 };
@@ -41,13 +40,11 @@ bool is_on_its_way(uint32_t state) {
 
 } // namespace
 
-Report::Report(std::string file, const World &catalogue, const PlacedTracks &placed, const ReplayOptions &options,
-               std::string device_text, Feedback &feedback)
-    : file_(std::move(file)), catalogue_(catalogue), placed_(placed), options_(options),
-      device_text_(std::move(device_text)), feedback_(feedback), axes_(catalogue.ground_axes()),
-      frames_(count_frames(placed, options)), step_frames_((frames_ - 1) / report_steps + 1),
-      trail_frames_(frames_ * std::min(placed.tracks.size(), report_observers) / report_trail_points + 1),
-      trails_(std::min(placed.tracks.size(), report_observers)) {}
+Report::Report(std::string file, const Scene &scene, Feedback &feedback)
+    : file_(std::move(file)), scene_(scene), feedback_(feedback), axes_(scene.ground_axes()), frames_(scene.frames),
+      step_frames_((frames_ - 1) / report_steps + 1),
+      trail_frames_(frames_ * std::min(scene.observers.size(), report_observers) / report_trail_points + 1),
+      trails_(std::min(scene.observers.size(), report_observers)) {}
 
 Report::Column Report::column_of(const ows_key &key) const {
     const std::array cell{key.x, key.y, key.z};
@@ -55,7 +52,7 @@ Report::Column Report::column_of(const ows_key &key) const {
 }
 
 std::string Report::place_json(const Sample &at) const {
-    const double cell = catalogue_.finest_cell();
+    const double cell = scene_.finest_cell();
     const int decimals = cell > 0 ? static_cast<int>(std::clamp(std::ceil(2 - std::log10(cell)), 0.0, 12.0)) : 2;
     return fmt::format("{:.{}f},{:.{}f},{}", at.position[axes_[0]], decimals, at.position[axes_[1]], decimals,
                        at.space);
@@ -63,22 +60,20 @@ std::string Report::place_json(const Sample &at) const {
 
 std::string Report::picture_of(const ReplayFrame &frame) const {
     std::vector<std::string> observers;
-    std::vector<ows_key> nearby;
     for (const ReplayObserver &observer : frame.observers.first(trails_.size())) {
         if (!observer.present) continue;
         observers.push_back(fmt::format("[{},{}]", place_json(observer.at), observer.late));
-        frame.judge.find_missing(observer.at, 3 * options_.radius + 4 * catalogue_.finest_cell(), OWS_SHAPE_BOX,
-                                 report_nearby_chunks, nearby);
     }
     std::set<Column> loading;
     std::set<Column> cached;
     std::set<Column> missing;
-    for (const ows_key &key : nearby) {
-        const uint32_t state = frame.world.state_of(key);
+    for (const auto &[key, state, size, reserved] : frame.cells.in_play()) {
+        if (key.layer == OWS_ASSET_LAYER || key.lod != 0) continue;
         if (is_on_its_way(state)) loading.insert(column_of(key));
         if (state == OWS_CHUNK_CACHED) cached.insert(column_of(key));
     }
-    for (const ows_key &key : frame.missing) missing.insert(column_of(key));
+    for (const Missing &one : frame.missing)
+        if (one.cell.key.layer != OWS_ASSET_LAYER) missing.insert(column_of(one.cell.key));
     return fmt::format(R"("observers":{},"resident":{},"loading":{},"cached":{},"missing":{},"cause":"{}",)"
                        R"("counts":{{"resident":{},"loading":{},"cached":{},"missing":{}}})",
                        json_array(observers, std::identity{}), runs_json(resident_), runs_json(loading),
@@ -115,6 +110,7 @@ void Report::on_frame(const ReplayFrame &frame) {
         step.picture = picture_of(frame);
     }
     if (frame.number == 0) before_ = frame.stats;
+    if (!first_.present) first_ = frame.observers[0];
     step.late_frames += frame.late() ? 1 : 0;
     step.used_bytes = std::max(step.used_bytes, frame.stats.used_bytes);
     step.resident_bytes = std::max(step.resident_bytes, frame.stats.resident_bytes);
@@ -124,13 +120,14 @@ void Report::on_frame(const ReplayFrame &frame) {
 }
 
 std::string Report::maps_json() const {
-    const auto visited = extents_by_space(placed_.tracks);
+    if (scene_.packs == nullptr) return "[]";
+    const auto &visited = scene_.visited;
     const double across = std::max(report_bins_across / std::sqrt(static_cast<double>(visited.size())), 4.0);
     std::map<uint16_t, HeatMap> maps;
     for (const auto &[space, extent] : visited)
-        maps.try_emplace(space, catalogue_, space, extent, 2 * options_.radius, static_cast<size_t>(across));
+        maps.try_emplace(space, *scene_.packs, space, extent, 2 * scene_.reach, static_cast<size_t>(across));
     uint64_t count = 0;
-    catalogue_.for_each_chunk([&](const ows_chunk_entry &entry) {
+    scene_.packs->for_each_chunk([&](const ows_chunk_entry &entry) {
         feedback_.progress("Drawing the map", count++, 0);
         if (const auto found = maps.find(entry.key.space); found != maps.end() && entry.key.lod == 0)
             found->second.add(entry);
@@ -148,7 +145,7 @@ std::string Report::data_json(const ReplayResult &result) const {
         return fmt::format(R"({{"frame":{},"frames":{},"place":[{}],"cause":"{}"}})", stretch.first_frame,
                            stretch.frames, place_json(stretch.place), cause_names[stretch.cause()]);
     };
-    const auto layer_json = [&](const ows_layer_info &layer) {
+    const auto layer_json = [&](const Scene::Layer &layer) {
         return json_numbers(std::array{layer.cell_size[axes_[0]], layer.cell_size[axes_[1]]});
     };
     const ows_stats &stats = result.stats;
@@ -156,17 +153,16 @@ std::string Report::data_json(const ReplayResult &result) const {
         R"({{"world":{},"device":{},"axes":"{}{}","fps":{},"speed":{},"radius":{},"required":{},"box":{},"prefetch":{},)"
         R"("route":{},"frames":{},"lateFrames":{},"outsideFrames":{},"loads":{},"reads":{},"readBytes":{},"peakBytes":{},)"
         R"("budgetBytes":{},"firstWindow":{},"stepFrames":{},"spaces":{},"cellSizes":{},"worst":{},"maps":{},"trails":{},"steps":{}}})",
-        json_string(catalogue_.name()), json_string(device_text_), "xyz"[axes_[0]], "xyz"[axes_[1]], options_.fps,
-        options_.speed, options_.radius, options_.required_radius, options_.shape == OWS_SHAPE_BOX, options_.prefetch,
-        options_.route, result.frames, result.late_frames, result.outside_frames, stats.loads, stats.reads,
-        stats.read_bytes, stats.peak_bytes, stats.budget_bytes, result.first_window_s, step_frames_,
-        json_array(catalogue_.spaces(), [](const ows_space_info &space) { return json_string(space.name); }),
-        json_array(catalogue_.layers(), layer_json), json_array(result.worst, stretch_json), maps_json(),
+        json_string(scene_.world_name), json_string(scene_.device_name), "xyz"[axes_[0]], "xyz"[axes_[1]], scene_.fps,
+        scene_.speed, first_.radius, first_.required_radius, first_.shape == OWS_SHAPE_BOX, true, false, result.frames,
+        result.late_frames, result.outside_frames, stats.loads, stats.reads, stats.read_bytes, stats.peak_bytes,
+        stats.budget_bytes, result.first_window_s, step_frames_, json_array(scene_.spaces, json_string),
+        json_array(scene_.layers, layer_json), json_array(result.worst, stretch_json), maps_json(),
         json_array(trails_, [](const Trail &trail) { return "[" + trail.points + "]"; }),
         json_array(steps_, step_json));
 }
 
-void Report::on_end(const ReplayResult &result) {
+void Report::on_end(const ReplayResult &result, const Conclusion &) {
     // Without "<", no name can end the script that holds the data.
     const std::string data = replace_all(data_json(result), "<", "\\u003c");
     file_.write(fmt::format("{}<style>\n{}</style>\n<script id=\"data\" type=\"application/json\">{}</script>\n"

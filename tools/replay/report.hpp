@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common/file.hpp"
-#include "replay/replay.hpp"
+#include "replay/frame.hpp"
 
 #include <set>
 
@@ -11,11 +11,10 @@ namespace ows::tools {
 // steps, each of which keeps its worst frame.
 class Report final : public ReplayListener {
 public:
-    Report(std::string file, const World &catalogue, const PlacedTracks &placed, const ReplayOptions &options,
-           std::string device_text, Feedback &feedback);
+    Report(std::string file, const Scene &scene, Feedback &feedback);
 
     void on_frame(const ReplayFrame &frame) override;
-    void on_end(const ReplayResult &result) override;
+    void on_end(const ReplayResult &result, const Conclusion &conclusion) override;
 
 private:
     // Space, layer, level of detail, then the cell as it is seen from above: row, column and height.
@@ -45,10 +44,8 @@ private:
     [[nodiscard]] std::string data_json(const ReplayResult &result) const;
 
     OutputFile file_;
-    const World &catalogue_;
-    const PlacedTracks &placed_;
-    const ReplayOptions &options_;
-    std::string device_text_;
+    const Scene &scene_;
+    ReplayObserver first_;
     Feedback &feedback_;
     std::array<size_t, 3> axes_;
     uint64_t frames_;

@@ -1,40 +1,25 @@
 #include "replay/stage.hpp"
 
-#include <limits>
-
 namespace ows::tools {
-namespace {
 
-constexpr double max_first_window_s = 3600;
-constexpr double real_loading_step_s = 200e-6;
-constexpr double route_reach_s = 120;
-constexpr double route_renewal_s = 10;
-
-// Where an observer is, and then its samples for the next while, no closer than a frame unless one is a teleport.
-std::vector<ows_waypoint> route_from(Sample here, std::span<const Sample> ahead, double start_s,
-                                     const ReplayOptions &options) {
-    std::vector<ows_waypoint> route;
-    const auto clock_s = [&](const Sample &sample) { return start_s + sample.time_s / options.speed; };
-    const auto add = [&](const Sample &sample) {
-        const auto [x, y, z] = sample.position;
-        route.push_back(
-            {{x, y, z}, clock_s(sample), sample.space, sample.teleport ? uint32_t{OWS_WAYPOINT_TELEPORT} : 0, {}});
-    };
-    here.teleport = false;
-    add(here);
-    for (size_t i = 0; i < ahead.size() && route.back().time_s < route.front().time_s + route_reach_s; ++i) {
-        const bool needed = ahead[i].teleport || i + 1 == ahead.size() || ahead[i + 1].teleport;
-        if (needed || clock_s(ahead[i + 1]) - route.back().time_s > 1 / options.fps) add(ahead[i]);
+Stage::Stage(const World &catalogue, const Script &script, const ReplayOptions &options, ReplayResult &result)
+    : script_(script), options_(options), result_(result), device_(make_device(options.device)),
+      reactions_(script, options, *device_), stand_ins_(script, options, *device_),
+      world_(options.files, world_desc()) {
+    stand_ins_.add_layers(world_.get(), catalogue);
+    for (const ows_space_info &space : catalogue.spaces()) world_.add_space(space.name);
+    world_.describe();
+    std::vector<uint32_t> pools;
+    const std::vector<std::string> packed = world_.pool_names();
+    for (const std::string &name : script.pools) {
+        const auto known = std::ranges::find(packed, name);
+        pools.push_back(known != packed.end() ? static_cast<uint32_t>(known - packed.begin())
+                                              : set_pool(name, endless_bytes));
     }
-    return route;
-}
-
-} // namespace
-
-Stage::Stage(const PlacedTracks &placed, const ReplayOptions &options, ReplayResult &result)
-    : placed_(placed), options_(options), result_(result), observers_(placed.tracks.size()),
-      device_(make_device(options.device)), world_(options.files, world_desc()) {
-    for (const Track &track : placed.tracks) actors_.push_back({TrackCursor(track)});
+    for (const auto &[name, bytes] : options.pool_bytes) set_pool(name, bytes);
+    reactions_.attach(world_.get(), std::move(pools));
+    set_rules();
+    set_states(catalogue);
 }
 
 Stage::~Stage() {
@@ -43,149 +28,129 @@ Stage::~Stage() {
 }
 
 ows_world_desc Stage::world_desc() {
-    auto desc = sized<ows_world_desc>();
-    desc.budget_bytes = options_.budget_bytes;
-    if (!options_.prefetch) desc.lookahead_s = OWS_NONE;
+    ows_world_desc desc = script_.world.desc;
+    desc.budget_bytes = options_.budget_bytes.value_or(0);
+    for (auto step = script_.steps.begin(); desc.budget_bytes == 0 && step != script_.steps.end(); ++step)
+        if (const auto *first = std::get_if<step::Budget>(&step->action)) desc.budget_bytes = first->bytes;
+    if (desc.budget_bytes != 0 && desc.write_headroom_bytes >= desc.budget_bytes) desc.write_headroom_bytes = 0;
+    if (options_.lifts_total_limit) desc.total_limit_bytes = 0;
+    if (options_.prefetch) desc.lookahead_s = *options_.prefetch ? 0 : OWS_NONE;
     if (!options_.save.empty()) desc.save = options_.save.c_str();
     desc.user = this;
-    desc.on_event = [](void *user, ows_world *, const ows_event *event) {
-        static_cast<Stage *>(user)->on_event(*event);
-    };
+    if (!script_.world.polls) {
+        desc.on_event = [](void *user, ows_world *, const ows_event *event) {
+            static_cast<Stage *>(user)->on_event(*event);
+        };
+    }
+    if (script_.world.prepares) {
+        desc.prepare = [](void *user, const ows_key *key, const void *, uint64_t) -> void * {
+            static_cast<Stage *>(user)->stand_ins_.prepare(key->layer);
+            return nullptr;
+        };
+    }
     device_->attach(desc, [](void *user) { return static_cast<Stage *>(user)->device_->now_s(); });
     return desc;
+}
+
+void Stage::set_rules() {
+    const auto give = [&](uint32_t layer, bool uploads, std::span<const uint32_t> stands_for) {
+        auto rules = sized<ows_layer_rules>();
+        rules.flags = uploads ? uint32_t{OWS_RULES_UPLOADS} : 0;
+        rules.stands_for = stands_for.data();
+        rules.stands_for_count = stands_for.size();
+        if (uploads || !stands_for.empty()) check(ows_layer_set_rules(world_.get(), layer, &rules, &error_), error_);
+    };
+    for (uint32_t layer = 0; layer < script_.layers.size(); ++layer) {
+        std::vector<uint32_t> finer;
+        for (uint32_t fine = 0; fine < script_.layers.size(); ++fine)
+            if (script_.layers[fine].proxy == layer) finer.push_back(fine);
+        give(layer, script_.layers[layer].uploads, finer);
+    }
+    give(OWS_ASSET_LAYER, script_.world.asset_uploads, {});
+}
+
+void Stage::set_states(const World &catalogue) {
+    step::Switch first;
+    for (uint32_t layer = 0; layer < script_.layers.size(); ++layer) {
+        const std::optional<uint32_t> &state = script_.layers[layer].state;
+        if (state && *state != catalogue.layers()[layer].state) first.states.push_back({layer, *state});
+    }
+    if (!first.states.empty()) play(first);
+}
+
+uint32_t Stage::set_pool(const std::string &name, uint64_t bytes) {
+    uint32_t pool = 0;
+    check(ows_pool_set(world_.get(), name.c_str(), bytes, &pool, &error_), error_);
+    return pool;
+}
+
+void Stage::play(const step::Budget &step) {
+    if (!options_.budget_bytes) check(ows_world_set_budget(world_.get(), step.bytes, &error_), error_);
+}
+
+void Stage::play(const step::Pool &step) {
+    if (step.bytes > 0 && !options_.pool_bytes.contains(step.name)) set_pool(step.name, step.bytes);
+}
+
+void Stage::play(const step::Portal &step) {
+    check(ows_portal_add(world_.get(), &step.portal, &handles_[step.handle], &error_), error_);
+}
+
+// A later build of the packs may lack the asset.
+void Stage::play(const step::Request &step) {
+    uint64_t &handle = handles_[step.handle];
+    const char *name = step.asset.c_str();
+    const ows_status status = step.priority ? ows_asset_request(world_.get(), name, *step.priority, &handle, &error_)
+                                            : ows_asset_acquire(world_.get(), name, &handle, &error_);
+    if (status != OWS_ERROR_ABSENT) check(status, error_);
+}
+
+void Stage::play(const step::Release &step) {
+    if (const auto held = handles_.extract(step.handle); held && held.mapped() != 0)
+        check(ows_handle_release(world_.get(), held.mapped(), &error_), error_);
+}
+
+void Stage::play(const step::Switch &step) {
+    std::vector<ows_layer_state> states = step.states;
+    for (const auto &[layer, state] : step.states)
+        if (const std::optional<uint8_t> &shadow = script_.layers[layer].shadow) states.push_back({*shadow, state});
+    const ows_status status =
+        ows_layer_switch(world_.get(), states.data(), static_cast<uint32_t>(states.size()), nullptr, &error_);
+    if (status != OWS_STARTED) check(status, error_);
+}
+
+// The first write is what sets the room aside.
+void Stage::play(const step::Writes &) {
+    const ows_write write{OWS_WRITE_DELETE_RECORD, 0, {}, "owstream replay", nullptr, 0, nullptr, {}};
+    if (options_.save.empty()) ows_world_write(world_.get(), &write, 1, nullptr);
 }
 
 void Stage::on_event(const ows_event &event) {
     if (closing_) return;
     events_.push_back(event);
-    switch (event.kind) {
-    case OWS_EVENT_LOAD:
-    case OWS_EVENT_ASSET_LOAD: device_->spend(options_.callback_cost_s); break;
-    case OWS_EVENT_FAIL:
-        if (result_.first_failure.empty()) result_.first_failure = event.text;
-        break;
-    case OWS_EVENT_SAVED:
-        if (event.status != OWS_OK) note_save_failure(event.text);
-        break;
-    case OWS_EVENT_LATE_WARNING: ++result_.late_warnings; break;
-    default: break;
-    }
+    reactions_.on_event(event);
+    if (event.kind == OWS_EVENT_FAIL && result_.first_failure.empty()) result_.first_failure = event.text;
+    if (event.kind == OWS_EVENT_SAVED && event.status != OWS_OK) note_save_failure(event.text);
 }
 
 void Stage::note_save_failure(const char *text) {
     if (result_.save_failures++ == 0) result_.first_save_failure = text;
 }
 
-ows_observer_desc Stage::observer_desc(const Sample &at, double required_radius) const {
-    auto desc = sized<ows_observer_desc>();
-    desc.space = at.space;
-    std::copy(at.position.begin(), at.position.end(), desc.position);
-    desc.radius = options_.radius;
-    // To the library, a required radius of 0 means the whole window.
-    if (required_radius < options_.radius)
-        desc.required_radius = std::max(required_radius, std::numeric_limits<double>::min());
-    desc.shape = options_.shape;
-    desc.lod_count = options_.lod_count;
-    return desc;
-}
-
-void Stage::add_observer(size_t index, double required_radius) {
-    const ows_observer_desc desc = observer_desc(observers_[index].at, required_radius);
-    check(ows_observer_add(world_.get(), &desc, &actors_[index].handle, &error_), error_);
-    observers_[index].present = true;
-    routes_start_s_.reset();
-}
-
-void Stage::load_first_window(Feedback &feedback) {
-    for (size_t i = 0; i < actors_.size(); ++i) {
-        observers_[i].at = actors_[i].cursor.at(0);
-        if (placed_.tracks[i].is_present(0)) add_observer(i, options_.radius);
-    }
-    update_while_pending(feedback);
-    if (options_.required_radius == options_.radius) return;
-    for (size_t i = 0; i < actors_.size(); ++i) {
-        const ows_observer_desc desc = observer_desc(observers_[i].at, options_.required_radius);
-        if (observers_[i].present) check(ows_observer_set(world_.get(), actors_[i].handle, &desc, &error_), error_);
-    }
-    update_while_pending(feedback);
-}
-
-void Stage::finish_reading_ahead() {
-    for (const double end_s = 2 * device_->now_s(); world_.stats().loading_chunks > 0 && device_->now_s() < end_s;
-         update())
-        device_->run_until(world_.get(), device_->now_s() + loading_step_s());
-}
-
-double Stage::loading_step_s() const { return options_.device ? 1 / options_.fps : real_loading_step_s; }
-
-void Stage::update_while_pending(Feedback &feedback) {
-    const auto is_pending = [&](const Actor &actor) { return readiness(actor) == OWS_READINESS_PENDING; };
-    for (update(); std::any_of(actors_.begin(), actors_.end(), is_pending); update()) {
-        feedback.progress("Loading the first window", events_.size(), 0);
-        if (device_->now_s() > max_first_window_s)
-            throw Failure(exit_failed,
-                          "The first window has not loaded after an hour. " +
-                              (result_.first_failure.empty() ? "Try a smaller --radius or a faster --device."
-                                                             : result_.first_failure));
-        device_->run_until(world_.get(), device_->now_s() + loading_step_s());
+void Stage::poll() {
+    std::array<ows_event, 256> batch{};
+    for (uint32_t count = 1; count > 0;) {
+        check(ows_world_poll(world_.get(), batch.data(), batch.size(), &count, &error_), error_);
+        for (const ows_event &event : std::span(batch).first(count)) on_event(event);
     }
 }
 
-void Stage::move_to(double path_s) {
-    for (size_t i = 0; i < actors_.size(); ++i) {
-        Actor &actor = actors_[i];
-        const Sample before = std::exchange(observers_[i].at, actor.cursor.at(path_s));
-        const Sample &to = observers_[i].at;
-        const auto [x, y, z] = to.position;
-        if (!placed_.tracks[i].is_present(path_s)) {
-            if (std::exchange(observers_[i].present, false))
-                check(ows_observer_remove(world_.get(), std::exchange(actor.handle, 0), nullptr));
-        } else if (!observers_[i].present) {
-            add_observer(i, options_.required_radius);
-            actor.arriving = true;
-        } else {
-            if (to.position != before.position || to.teleport) actor.arriving = false;
-            check(to.teleport ? ows_observer_teleport(world_.get(), actor.handle, to.space, x, y, z, &error_)
-                              : ows_observer_move(world_.get(), actor.handle, x, y, z, &error_),
-                  error_);
-        }
-    }
-}
-
-void Stage::give_routes(double start_s) {
-    if (routes_start_s_ == start_s && device_->now_s() < routes_given_s_ + route_renewal_s) return;
-    routes_start_s_ = start_s;
-    routes_given_s_ = device_->now_s();
-    for (size_t i = 0; i < actors_.size(); ++i) {
-        if (!observers_[i].present) continue;
-        const auto route = route_from(observers_[i].at, actors_[i].cursor.ahead(), start_s, options_);
-        check(ows_observer_set_route(world_.get(), actors_[i].handle, route.data(), static_cast<uint32_t>(route.size()),
-                                     &error_),
-              error_);
-    }
-}
-
-std::chrono::nanoseconds Stage::update() {
-    const double time_s = device_->now_s();
+std::chrono::nanoseconds Stage::update(double time_s) {
+    reactions_.catch_up();
     const auto start = std::chrono::steady_clock::now();
-    const ows_status status = ows_world_update(world_.get(), time_s, &error_);
-    const auto taken = std::chrono::steady_clock::now() - start;
-    check(status, error_);
-    return taken;
-}
-
-uint32_t Stage::readiness(const Actor &actor) const {
-    if (actor.handle == 0) return OWS_READINESS_READY;
-    auto info = sized<ows_observer_info>();
-    check(ows_observer_get_info(world_.get(), actor.handle, &info, nullptr));
-    return info.readiness;
-}
-
-bool Stage::may_be_late(size_t observer) {
-    Actor &actor = actors_[observer];
-    const uint32_t state = readiness(actor);
-    if (state != OWS_READINESS_PENDING) actor.arriving = false;
-    return state != OWS_READINESS_READY && !actor.arriving;
+    check(ows_world_update(world_.get(), time_s, &error_), error_);
+    if (script_.world.polls) poll();
+    return std::chrono::steady_clock::now() - start;
 }
 
 void Stage::flush() {

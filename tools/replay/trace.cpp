@@ -14,8 +14,8 @@ int64_t trace_us(double seconds) { return static_cast<int64_t>(std::llround(seco
 
 } // namespace
 
-TraceWriter::TraceWriter(std::string file, const ReplayOptions &options)
-    : file_(std::move(file)), frame_s_(1 / options.fps) {
+TraceWriter::TraceWriter(std::string file, const Scene &scene)
+    : file_(std::move(file)), scene_(scene), frame_s_(1 / scene.fps) {
     file_.write(R"({"displayTimeUnit":"ms","traceEvents":[)"
                 "\n"
                 R"({"ph":"M","pid":1,"name":"process_name","args":{"name":"owstream replay"}})");
@@ -55,11 +55,12 @@ void TraceWriter::on_frame(const ReplayFrame &frame) {
              fmt::format(R"("frame":{},"update_us":{},"events":{})", frame.number, trace_us(frame.update_s),
                          frame.events.size()));
     if (frame.late()) {
-        const ows_key &key = frame.missing[0];
+        const ows_key key = frame.missing.empty() ? ows_key{} : frame.missing[0].cell.key;
         add(track_late, 'i', "late", frame.time_s,
             fmt::format(R"("s":"t","args":{{"frame":{},"cause":"{}","missing":{},"layer":{},"cell":[{},{},{}]}})",
-                        frame.number, cause_names[frame.cause], frame.missing.size(),
-                        json_string(frame.world.layers()[key.layer].name), key.x, key.y, key.z));
+                        frame.number, cause_names[frame.cause], frame.missing_count,
+                        json_string(key.layer == OWS_ASSET_LAYER ? "" : scene_.layers[key.layer].name), key.x, key.y,
+                        key.z));
     }
     for (const ows_event &event : frame.events)
         if (event.kind == OWS_EVENT_LATE_WARNING) add(track_late, 'i', "warning", frame.time_s, R"("s":"t")");
@@ -70,12 +71,12 @@ void TraceWriter::on_frame(const ReplayFrame &frame) {
                       stats.budget_bytes));
     count(last_counts_[1], "chunks", frame.time_s,
           fmt::format(R"("resident":{},"cached":{},"loading":{},"missing":{})", stats.resident_chunks,
-                      stats.cached_chunks, stats.loading_chunks, frame.missing.size()));
+                      stats.cached_chunks, stats.loading_chunks, frame.missing_count));
     count(last_counts_[2], "reads", frame.time_s,
           fmt::format(R"("bytes":{},"wasted":{})", stats.read_bytes, stats.wasted_bytes));
 }
 
-void TraceWriter::on_end(const ReplayResult &) {
+void TraceWriter::on_end(const ReplayResult &, const Conclusion &) {
     file_.write("\n]}\n");
     file_.close();
 }

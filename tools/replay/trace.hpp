@@ -1,17 +1,17 @@
 #pragma once
 
 #include "common/file.hpp"
-#include "replay/replay.hpp"
+#include "replay/frame.hpp"
 
 namespace ows::tools {
 
 // Writes a replay as Chrome trace events, on the device's clock.
 class TraceWriter final : public ReplayListener {
 public:
-    TraceWriter(std::string file, const ReplayOptions &options);
+    TraceWriter(std::string file, const Scene &scene);
 
     void on_frame(const ReplayFrame &frame) override;
-    void on_end(const ReplayResult &result) override;
+    void on_end(const ReplayResult &result, const Conclusion &conclusion) override;
 
 private:
     void add(uint32_t track, char phase, std::string_view name, double time_s, std::string_view fields);
@@ -20,6 +20,7 @@ private:
     void count(std::string &last, std::string_view name, double time_s, std::string values);
 
     OutputFile file_;
+    const Scene &scene_;
     double frame_s_;
     uint32_t slots_named_ = 0;
     std::array<std::string, 3> last_counts_;

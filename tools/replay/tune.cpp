@@ -1,6 +1,7 @@
 #include "replay/tune.hpp"
 
 #include "common/text.hpp"
+#include "replay/trials.hpp"
 
 #include <cmath>
 
@@ -12,40 +13,43 @@ constexpr double tune_fastest_factor = 1024;
 constexpr double tune_most_budget_bytes = 64.0 * (1 << 30);
 constexpr double tune_fewest_frames = 10;
 
-class Tuner final : public Feedback {
+class Tuner {
 public:
-    Tuner(const LatenessJudge &judge, const PlacedTracks &placed, const ReplayOptions &options, Feedback &feedback)
-        : judge_(judge), placed_(placed), options_(options), feedback_(feedback) {}
+    Tuner(Replayer &replayer, const ReplayOptions &options, Feedback &feedback)
+        : replayer_(replayer), options_(options), feedback_(feedback, "Replay") {}
 
     Tuning run() {
-        tuning_.given = play(options_);
-        tuning_.worst = tuning_.given.worst;
+        tuning_.given = replayer_.replay(options_, feedback_.next());
         tuning_.worst_speed = options_.speed;
-        if (!tuning_.given.first_failure.empty() || (tuning_.given.stats.loads == 0 && tuning_.given.late_frames == 0))
-            return tuning_;
-        find_budget();
-        find_speed();
+        if (given().first_failure.empty() && (given().stats.loads > 0 || given().late_frames > 0)) {
+            tuning_.min_budget_bytes =
+                find_least(given().stats.budget_bytes,
+                           [](ReplayOptions &options, uint64_t bytes) { options.budget_bytes = bytes; });
+            for (const Replayed::Pool &pool : tuning_.given.pools) {
+                if (pool.budget_bytes == 0) continue;
+                tuning_.min_pool_bytes[pool.name] =
+                    find_least(pool.budget_bytes,
+                               [&](ReplayOptions &options, uint64_t bytes) { options.pool_bytes[pool.name] = bytes; });
+            }
+            find_speed();
+        }
+        if (given().late_frames > 0) tuning_.given = with_tried_causes(options_, std::move(tuning_.given));
+        if (given().late_frames > 0) tuning_.worst = given().worst;
+        tuning_.replays = feedback_.count();
         return tuning_;
     }
 
-    void warn(const std::string &message) override { feedback_.warn(message); }
-    void progress(std::string_view, uint64_t done, uint64_t total) override { feedback_.progress(stage_, done, total); }
-
 private:
-    ReplayResult play(const ReplayOptions &options) {
-        stage_ = fmt::format("Replay {}", ++tuning_.replays);
-        return replay(judge_, placed_, options, {}, *this);
+    [[nodiscard]] const ReplayResult &given() const { return tuning_.given.result; }
+
+    Replayed with_tried_causes(const ReplayOptions &options, Replayed guessed) {
+        const std::vector<LateFrame> causes = try_causes(replayer_, options, guessed, feedback_);
+        return causes == guessed.late ? std::move(guessed) : replayer_.replay(options, feedback_.next(), {}, causes);
     }
 
     bool is_on_time(ReplayOptions options) {
         options.until_late = true;
-        return play(options).late_frames == 0;
-    }
-
-    bool budget_serves(double bytes) {
-        ReplayOptions options = options_;
-        options.budget_bytes = static_cast<uint64_t>(bytes);
-        return is_on_time(options);
+        return replayer_.replay(options, feedback_.next()).result.late_frames == 0;
     }
 
     // The same part of the path, whatever the speed.
@@ -66,26 +70,32 @@ private:
         }
     }
 
-    void find_budget() {
-        const ows_stats &stats = tuning_.given.stats;
-        auto good = static_cast<double>(stats.budget_bytes);
+    // The smallest size that `set` can give the options with no late frame.
+    template <class Set>
+    std::optional<uint64_t> find_least(uint64_t given_bytes, Set set) {
+        const auto serves = [&](double bytes) {
+            ReplayOptions options = options_;
+            set(options, static_cast<uint64_t>(bytes));
+            return is_on_time(options);
+        };
+        auto good = static_cast<double>(given_bytes);
         double bad = 1;
-        if (tuning_.given.late_frames > 0) {
-            if (good >= tune_most_budget_bytes || !budget_serves(tune_most_budget_bytes)) return;
+        if (given().late_frames > 0) {
+            if (good >= tune_most_budget_bytes || !serves(tune_most_budget_bytes)) return std::nullopt;
             bad = std::exchange(good, tune_most_budget_bytes);
         }
         const auto whole = [](double bytes) {
             return bytes < 100 * 1024 ? std::ceil(bytes) : std::ceil(bytes / 1024) * 1024;
         };
-        bisect(good, bad, whole, [&](double bytes) { return budget_serves(bytes); });
-        tuning_.min_budget_bytes = static_cast<uint64_t>(good);
+        bisect(good, bad, whole, serves);
+        return static_cast<uint64_t>(good);
     }
 
     void find_speed() {
         const auto serves = [&](double speed) { return is_on_time(at_speed(speed)); };
         double good = options_.speed;
         double bad = options_.speed;
-        if (tuning_.given.late_frames > 0) {
+        if (given().late_frames > 0) {
             for (good /= 2; !serves(good); good /= 2) {
                 if (good <= options_.speed * tune_slowest_share) return;
                 bad = good;
@@ -93,30 +103,29 @@ private:
         } else {
             // A path that is over in a few frames shows nothing.
             const double factor =
-                std::min(tune_fastest_factor, static_cast<double>(tuning_.given.frames) / tune_fewest_frames);
+                std::min(tune_fastest_factor, static_cast<double>(given().frames) / tune_fewest_frames);
             for (bad *= 2; bad <= options_.speed * factor && serves(bad); bad *= 2) good = bad;
             tuning_.speed_unbounded = bad > options_.speed * factor;
         }
         const auto three_digits = [](double speed) { return to_number(fmt::format("{:.3g}", speed)).value_or(speed); };
         if (!tuning_.speed_unbounded) bisect(good, bad, three_digits, serves);
         tuning_.max_speed = good;
-        if (tuning_.speed_unbounded || tuning_.given.late_frames > 0) return;
-        tuning_.worst = play(at_speed(bad)).worst;
+        if (tuning_.speed_unbounded || given().late_frames > 0) return;
+        tuning_.worst =
+            with_tried_causes(at_speed(bad), replayer_.replay(at_speed(bad), feedback_.next())).result.worst;
         tuning_.worst_speed = bad;
     }
 
-    const LatenessJudge &judge_;
-    const PlacedTracks &placed_;
+    Replayer &replayer_;
     const ReplayOptions &options_;
-    Feedback &feedback_;
-    std::string stage_;
+    NumberedFeedback feedback_;
     Tuning tuning_;
 };
 
 } // namespace
 
-Tuning tune(const LatenessJudge &judge, const PlacedTracks &placed, const ReplayOptions &options, Feedback &feedback) {
-    return Tuner(judge, placed, options, feedback).run();
+Tuning tune(Replayer &replayer, const ReplayOptions &options, Feedback &feedback) {
+    return Tuner(replayer, options, feedback).run();
 }
 
 } // namespace ows::tools

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "replay/path.hpp"
+#include "replay/script/script.hpp"
+
+namespace ows::tools {
+
+// Adds to `script` what a recording says beyond its samples, and to `world` the layers and spaces that its game added.
+// Its tracks are to be those from `first_track` on. Of several recordings, the first one sets up the world.
+void read_recorded_setup(const Path &path, size_t first_track, World &world, Script &script, Feedback &feedback);
+
+} // namespace ows::tools
