@@ -90,8 +90,11 @@ Recorder &recorder_of(ows_world &world, Kind kind) {
         observers, world.schema(), world.budget(), world.settings().clock, world.executor(), world.notices()));
     if (kind == traced)
         world.tracer = &world.features().add(std::make_unique<recording::Tracer>(recorder, observers, view_of(world)));
-    world.chunks().watch_jobs(
-        [&world](content::LoadJob &job) { record(world, [&job](Recorder &each) { each.note_job(job); }); });
+    world.chunks().watch(
+        [&world](content::LoadJob &job) { record(world, [&job](Recorder &each) { each.note_job(job); }); },
+        [&world](const Key &key) {
+            record(world, [&key](Recorder &each) { each.tape_for(key).add("#[\"outdated\",^]\n", key); });
+        });
     return *(world.recorders[kind] = &recorder);
 }
 

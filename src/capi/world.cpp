@@ -210,6 +210,7 @@ ows_status ows_world_invalidate(ows_world *world, const ows_key *min, const ows_
         const ows_key high = non_null(max, "max");
         check_box(low, high);
         self.invalidate(low, high);
+        record_line(self, "#[\"invalidate\",^,^]\n", low, high);
     });
 }
 

@@ -24,6 +24,8 @@ void check_position(std::span<const Reach> reach, const Vec3 &position) {
     }
 }
 
+std::uint64_t slot_index(const Observer *observer) noexcept { return SlotMap<Observer>::index_of(observer->handle); }
+
 // About how many bricks one level's window holds. Throws if it is too large.
 double check_window(const Reach &reach, std::size_t layer, std::uint32_t lod, double margin) {
     const Vec3 size = reach.stretched_size(lod);
@@ -103,8 +105,14 @@ const Observer &Observers::get(std::uint64_t handle) const {
 }
 
 void Observers::mark(Observer &observer) {
-    if (!observer.is_dirty) dirty_.push_back(&observer);
+    if (observer.is_dirty) return;
+    is_in_order_ = is_in_order_ && (dirty_.empty() || slot_index(dirty_.back()) < slot_index(&observer));
+    dirty_.push_back(&observer);
     observer.is_dirty = true;
+}
+
+void Observers::sort_dirty() {
+    if (!std::exchange(is_in_order_, true)) std::ranges::sort(dirty_, {}, slot_index);
 }
 
 std::uint64_t Observers::add(ObserverSpec spec) {

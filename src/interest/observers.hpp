@@ -105,6 +105,9 @@ public:
     // Those that have changed since the last update, removed ones too.
     [[nodiscard]] std::span<Observer *const> dirty() const noexcept { return dirty_; }
 
+    // Puts them in an order that the order of the host's calls has no part in, so that a replay gives the same result.
+    void sort_dirty();
+
     // ---- For Merger.
     void clear_dirty() noexcept { dirty_.clear(); }
     // Removed ones too.
@@ -119,6 +122,7 @@ private:
     const double hysteresis_cells_;
     SlotMap<Observer> all_;
     std::vector<Observer *> dirty_;
+    bool is_in_order_ = true;
     std::size_t count_ = 0;
     std::map<std::uint8_t, std::uint32_t> layer_states_; // Of those that are not on.
 };

@@ -33,6 +33,11 @@ bool Chunks::set_pool_cost(ChunkId id, std::size_t pool, std::uint32_t bytes) {
     return residency::set_pool_cost(residency_, id, pool, bytes);
 }
 
+void Chunks::invalidate(ChunkId id) {
+    if (on_invalidate_) on_invalidate_(bricks_.key_of(id));
+    invalidate(brick_of(id), Mask::of(slot_of(id)));
+}
+
 void Chunks::invalidate(BrickId id, const Mask &cells) {
     slots_.outdate(id, cells);
     residency::invalidate(residency_, id, cells);
@@ -68,14 +73,14 @@ void Chunks::offer(ChunkId id, const content::Version &version) {
         return relocate(brick_of(id), Mask::of(slot_of(id)));
     }
     slots_.open(brick_of(id));
-    invalidate(id);
+    invalidate(brick_of(id), Mask::of(slot_of(id)));
     slots_.put(id, version);
     residency::offered(residency_, id, payload.size, payload.asset_count > 0);
 }
 
 void Chunks::write(ChunkId id, io::Payload *payload) {
     slots_.open(brick_of(id));
-    invalidate(id);
+    invalidate(brick_of(id), Mask::of(slot_of(id)));
     slots_.put(id, {io::Payloads::share(payload), nullptr});
     residency::written(residency_, id, payload != nullptr ? std::optional(payload->size) : std::nullopt,
                        payload != nullptr && payload->asset_count > 0);

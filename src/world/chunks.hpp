@@ -36,8 +36,12 @@ public:
     // Whoever reads them clears the list.
     [[nodiscard]] std::vector<std::pair<Key, Mask>> &absences() noexcept { return residency_.absences(); }
 
-    // It is called for each job that has come back, before its results are taken. There is one watcher at a time.
-    void watch_jobs(std::function<void(content::LoadJob &)> watcher) { loader_.watch(std::move(watcher)); }
+    // The first is called for each job that has come back, before its results are taken. The second is called for each
+    // single chunk that is invalidated. There is one pair at a time.
+    void watch(std::function<void(content::LoadJob &)> on_job, std::function<void(const Key &)> on_invalidate) {
+        loader_.watch(std::move(on_job));
+        on_invalidate_ = std::move(on_invalidate);
+    }
 
     // ---- Holds.
     void hold(ChunkId id, residency::Hold kind) { holds_.add(id, kind); }
@@ -76,7 +80,7 @@ public:
     void carry_out_discards() { loader_.discard(); }
 
     // ---- Changes of content.
-    void invalidate(ChunkId id) { invalidate(brick_of(id), Mask::of(slot_of(id))); }
+    void invalidate(ChunkId id);
     void invalidate(BrickId id, const Mask &cells);
     void invalidate(const Key &min, const Key &max);
     // Invalidates cells that are resident or absent, but for the host they stay as they are until `reveal`.
@@ -115,6 +119,7 @@ private:
     content::Loader &loader_;
     residency::Holds holds_;
     ChunkId parting_ = no_id;
+    std::function<void(const Key &)> on_invalidate_;
 };
 
 } // namespace ows::world

@@ -48,6 +48,7 @@ void Streamer::merge(double time_s, predict::Moment moment, exec::TimeSlice &sli
     moment.is_full = scheduler_.waits_for_room();
     moment.has_optional_demands = bricks_.has_optional_demands();
     residency_.set_time(time_s);
+    observers_.sort_dirty();
     forecaster_.observe(moment, devices_.timings(settings_.lookahead_s));
     merger_.merge_moves(time_s);
     if (!merger_.has_burst()) chunks_.settle();

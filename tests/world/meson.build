@@ -36,6 +36,8 @@ if have_saves and is_variable('owstream_replay_dep') and host_machine.system() =
     'open_world/game.cpp',
     'open_world/land.cpp',
     'open_world/open_world_test.cpp',
+    '../features/recording/games.cpp',
+    '../features/recording/replayed_games_test.cpp',
     dependencies: [owstream_dep, owstream_replay_dep, test_dep],
   )
   test('open-world', open_world_test, suite: 'long', timeout: 600)

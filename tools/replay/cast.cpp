@@ -57,10 +57,13 @@ bool Cast::may_be_late(size_t observer) {
 
 void Cast::move_to(double path_s) {
     if (path_s_ && path_s <= *path_s_) return;
-    path_s_ = path_s;
+    const double step_s = path_s - std::exchange(path_s_, path_s).value_or(path_s);
     for (size_t i = 0; i < actors_.size(); ++i) {
         Actor &actor = actors_[i];
-        const Sample before = std::exchange(observers_[i].at, actor.cursor.at(path_s));
+        actor.is_held = actor.is_held && readiness(i) == OWS_READINESS_PENDING;
+        actor.lag_s += actor.is_held ? step_s : 0;
+        if (actor.is_held) continue;
+        const Sample before = std::exchange(observers_[i].at, actor.cursor.at(path_s - actor.lag_s));
         const Sample &to = observers_[i].at;
         if (actor.handle == 0 || (to.position == before.position && !to.teleport)) continue;
         actor.is_arriving = false;

@@ -26,6 +26,7 @@ public:
     void move_to(double path_s);
     void play(const step::Describe &step);
     void play(const step::Remove &step);
+    void play(const step::Arrive &step) { actors_[step.observer].is_held = true; }
     void play(const step::Velocity &step);
     void play(const step::View &step);
     // `update_time_s` is what the next update will be given.
@@ -42,6 +43,8 @@ private:
         ows_observer handle = 0;
         bool is_arriving = false;
         bool has_moved = false;
+        bool is_held = false; // By its own loading screen...
+        double lag_s = 0;     // ...which has put it this far behind its track.
     };
 
     void describe(size_t observer, const ObserverSetup &setup);

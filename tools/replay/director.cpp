@@ -145,6 +145,13 @@ void Director::prepare(uint64_t frame) {
     if (options_.route) cast_.give_routes(clock_shift_s_, device_.now_s(), schedule_.fps());
 }
 
-std::chrono::nanoseconds Director::update(uint64_t frame) { return stage_.update(update_time_s(last_frame_ = frame)); }
+std::chrono::nanoseconds Director::update(uint64_t frame) {
+    std::chrono::nanoseconds taken = stage_.update(update_time_s(last_frame_ = frame));
+    for (uint32_t again = 1; again < schedule_.at(frame).updates; ++again) {
+        device_.run_until(stage_.world().get(), device_.now_s());
+        taken += stage_.update(update_time_s(frame));
+    }
+    return taken;
+}
 
 } // namespace ows::tools

@@ -1,9 +1,5 @@
 #include "replay/judge.hpp"
 
-#include "common/file.hpp"
-
-#include <system_error>
-
 namespace ows::tools {
 namespace {
 
@@ -26,26 +22,14 @@ std::vector<ows_cell_entry> list_cells(const World &world, ows_observer observer
     return cells;
 }
 
-Presence::Presence(const World &catalogue, const WorldFiles &files, const std::string &save) : catalogue_(catalogue) {
-    std::error_code absent;
-    if (save.empty() || std::filesystem::file_size(to_path(save), absent) == 0 || absent) return;
-    saved_files_.emplace(files).save = save;
-}
-
-bool Presence::has(const ows_key &key) {
-    const auto [known, is_new] = known_.try_emplace(key, false);
-    if (!is_new) return known->second;
-    if (saved_files_ && !saved_) saved_.emplace(*saved_files_);
-    const void *data = nullptr;
-    uint64_t size = 0;
-    return known->second = ows_chunk_read(saved_ ? saved_->get() : catalogue_.get(), &key, &data, &size, nullptr) !=
-                           OWS_ERROR_ABSENT;
-}
-
 bool LatenessJudge::is_excused(const ows_cell_entry &cell) const {
     if (presence_ == nullptr) return false;
     if (cell.state == OWS_CHUNK_EVICTING || cell.state == OWS_CHUNK_RESIDENT) return true;
-    return (cell.state == OWS_CHUNK_LOCATING || cell.state == OWS_CHUNK_UNWANTED) && !presence_->has(cell.key);
+    // In a layer of entities an empty cell is loaded too, with no event.
+    const bool may_be_empty =
+        cell.state == OWS_CHUNK_LOCATING || cell.state == OWS_CHUNK_UNWANTED ||
+        (cell.key.layer != OWS_ASSET_LAYER && cell.size == 0 && world_.holds_entities(cell.key.layer));
+    return may_be_empty && !presence_->has(cell.key);
 }
 
 // The levels of a layer by bounds hold different things, and all are required.

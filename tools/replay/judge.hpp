@@ -1,29 +1,13 @@
 #pragma once
 
 #include "replay/cast.hpp"
-#include "replay/key_map.hpp"
+#include "replay/presence.hpp"
 
 namespace ows::tools {
 
 // The cells of a whole world, or of one observer, as ows_cell_list gives them.
 std::vector<ows_cell_entry> list_cells(const World &world, ows_observer observer, uint32_t flags,
                                        uint8_t first_layer = 0);
-
-// Tells which chunks a world has, by asking for just those. It reads apart from the streamed world, whose reads and
-// caches must not see this.
-class Presence {
-public:
-    // A `save` that exists may have made and deleted chunks.
-    Presence(const World &catalogue, const WorldFiles &files, const std::string &save);
-
-    [[nodiscard]] bool has(const ows_key &key);
-
-private:
-    const World &catalogue_;
-    std::optional<WorldFiles> saved_files_;
-    std::optional<World> saved_;
-    KeyMap<bool> known_;
-};
 
 // What a frame lacks.
 struct Lateness {

@@ -32,6 +32,7 @@ owstream_replay_dep = declare_dependency(
     'path_times.cpp',
     'placement.cpp',
     'playback.cpp',
+    'presence.cpp',
     'replay.cpp',
     'report.cpp',
     'scene.cpp',

@@ -83,7 +83,7 @@ Replayed Replayer::replay(const ReplayOptions &options, Feedback &feedback, std:
                           std::span<const LateFrame> causes) {
     Replayed replayed;
     ReplayResult &result = replayed.result;
-    Stage stage(catalogue_, play_.script, options, result);
+    Stage stage(catalogue_, presence_, play_.script, options, result);
     Device &device = stage.device();
     Cast cast(play_, options, stage.world().get());
     Director director(play_, options, stage, cast, feedback, result);

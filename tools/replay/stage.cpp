@@ -2,8 +2,9 @@
 
 namespace ows::tools {
 
-Stage::Stage(const World &catalogue, const Script &script, const ReplayOptions &options, ReplayResult &result)
-    : script_(script), options_(options), result_(result), device_(make_device(options.device)),
+Stage::Stage(const World &catalogue, Presence &presence, const Script &script, const ReplayOptions &options,
+             ReplayResult &result)
+    : presence_(presence), script_(script), options_(options), result_(result), device_(make_device(options.device)),
       reactions_(script, options, *device_), stand_ins_(script, options, *device_),
       world_(options.files, world_desc()) {
     stand_ins_.add_layers(world_.get(), catalogue);
@@ -117,6 +118,33 @@ void Stage::play(const step::Switch &step) {
     const ows_status status =
         ows_layer_switch(world_.get(), states.data(), static_cast<uint32_t>(states.size()), nullptr, &error_);
     if (status != OWS_STARTED) check(status, error_);
+}
+
+// A chunk that this replay has been given is one that the game would have kept as well.
+void Stage::play(const step::Outdated &step) {
+    auto info = sized<ows_chunk_info>();
+    if (ows_chunk_get_info(world_.get(), &step.key, &info, nullptr) != OWS_OK) return;
+    if (info.size == 0 && script_.habits.has_stays(step.key)) populate(step.key);
+    constexpr std::array undelivered{OWS_CHUNK_LOADING, OWS_CHUNK_CACHED, OWS_CHUNK_UNDELIVERED,
+                                     OWS_CHUNK_NEEDS_ASSETS};
+    if (std::ranges::count(undelivered, info.state) > 0) play(step::Invalidate{step.key, step.key});
+}
+
+// The game's entities have wandered into an empty cell, which is loaded from then on. One stands in for them.
+void Stage::populate(const ows_key &cell) {
+    const bool is_of_entities = cell.layer != OWS_ASSET_LAYER && cell.lod == 0 && world_.holds_entities(cell.layer);
+    if (!is_of_entities || !options_.save.empty() || presence_.has(cell) || !populated_.insert(cell).second) return;
+    const std::array along{cell.x, cell.y, cell.z};
+    ows_entity entity{};
+    entity.cell = cell;
+    for (size_t axis = 0; axis < 3; ++axis)
+        entity.position[axis] = (along[axis] + 0.5) * world_.layers()[cell.layer].cell_size[axis];
+    uint64_t id = 0;
+    ows_entity_spawn(world_.get(), &entity, 1, &id, nullptr);
+}
+
+void Stage::play(const step::Invalidate &step) {
+    check(ows_world_invalidate(world_.get(), &step.min, &step.max, &error_), error_);
 }
 
 // The first write is what sets the room aside.

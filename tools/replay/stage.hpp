@@ -1,6 +1,7 @@
 #pragma once
 
 #include "replay/frame.hpp"
+#include "replay/presence.hpp"
 #include "replay/script/reactions.hpp"
 #include "replay/script/stand_ins.hpp"
 
@@ -15,7 +16,8 @@ constexpr uint64_t endless_bytes = uint64_t{1} << 56;
 class Stage {
 public:
     // `catalogue` has the layers and spaces that the script knows.
-    Stage(const World &catalogue, const Script &script, const ReplayOptions &options, ReplayResult &result);
+    Stage(const World &catalogue, Presence &presence, const Script &script, const ReplayOptions &options,
+          ReplayResult &result);
     ~Stage();
     Stage(const Stage &) = delete;
     Stage &operator=(const Stage &) = delete;
@@ -31,6 +33,8 @@ public:
     void play(const step::Request &step);
     void play(const step::Release &step);
     void play(const step::Switch &step);
+    void play(const step::Outdated &step);
+    void play(const step::Invalidate &step);
     void play(const step::Writes &step);
 
     // Returns the real time that it took.
@@ -44,15 +48,18 @@ private:
     void set_rules();
     void set_states(const World &catalogue);
     uint32_t set_pool(const std::string &name, uint64_t bytes);
+    void populate(const ows_key &cell);
     void on_event(const ows_event &event);
     void poll();
     void note_save_failure(const char *text);
 
+    Presence &presence_;
     const Script &script_;
     const ReplayOptions &options_;
     ReplayResult &result_;
     std::vector<ows_event> events_;
     std::map<uint64_t, uint64_t> handles_; // By the recording's.
+    KeySet populated_;
     bool closing_ = false;
     ows_error error_{};
     std::unique_ptr<Device> device_;

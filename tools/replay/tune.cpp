@@ -16,10 +16,16 @@ constexpr double tune_fewest_frames = 10;
 class Tuner {
 public:
     Tuner(Replayer &replayer, const ReplayOptions &options, Feedback &feedback)
-        : replayer_(replayer), options_(options), feedback_(feedback, "Replay") {}
+        : replayer_(replayer), options_(options), feedback_(feedback, "Replay") {
+        tuning_.given = replayer_.replay(options_, feedback_.next());
+    }
+
+    std::optional<uint64_t> find_budget() {
+        return find_least(given().stats.budget_bytes,
+                          [](ReplayOptions &options, uint64_t bytes) { options.budget_bytes = bytes; });
+    }
 
     Tuning run() {
-        tuning_.given = replayer_.replay(options_, feedback_.next());
         tuning_.worst_speed = options_.speed;
         if (given().first_failure.empty() && (given().stats.loads > 0 || given().late_frames > 0)) {
             tuning_.min_budget_bytes =
@@ -123,6 +129,10 @@ private:
 };
 
 } // namespace
+
+std::optional<uint64_t> least_budget(Replayer &replayer, const ReplayOptions &options, Feedback &feedback) {
+    return Tuner(replayer, options, feedback).find_budget();
+}
 
 Tuning tune(Replayer &replayer, const ReplayOptions &options, Feedback &feedback) {
     return Tuner(replayer, options, feedback).run();

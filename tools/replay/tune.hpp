@@ -18,6 +18,9 @@ struct Tuning {
     uint64_t replays = 0;
 };
 
+// The first of the searches below, by itself.
+std::optional<uint64_t> least_budget(Replayer &replayer, const ReplayOptions &options, Feedback &feedback);
+
 // Searches the budget, each pool's budget and the speed, each with the others as they are given.
 Tuning tune(Replayer &replayer, const ReplayOptions &options, Feedback &feedback);
 

@@ -7,6 +7,8 @@ constexpr std::string_view recording_header = "# owstream recording 1\ntime,obse
 constexpr double recording_period_s = 0.5;
 // Moves that the host's clock does not part are still given times of their own, so that a replay keeps their order.
 constexpr double least_step_s = 1e-6;
+// A host may update several times in one frame.
+constexpr double shortest_frame_s = 1e-3;
 // A callback that is quicker than this is not worth a line.
 constexpr double least_callback_s = 1e-6;
 
@@ -20,8 +22,9 @@ void Recorder::start(const std::string &path) {
     observers_seen_ = named_spaces_ = 0;
     named_assets_.clear();
     start_s_ = host_time_s_ = std::nullopt;
+    last_frame_.reset();
     now_s_ = sealed_at_s_ = 0;
-    has_samples_ = has_headroom_ = false;
+    has_headroom_ = false;
 }
 
 Tape &Recorder::tape() {
@@ -43,7 +46,7 @@ Tape &Recorder::tape_for(const Key &key) {
 
 Recorder::Track &Recorder::track_of(std::uint64_t observer) {
     Track &track = tracks_[observer];
-    if (track.number == 0) track = {.number = ++observers_seen_, .is_starting = !has_samples_};
+    if (track.number == 0) track = {.number = ++observers_seen_, .is_arriving = true};
     return track;
 }
 
@@ -70,21 +73,20 @@ void Recorder::sample(const interest::Observer &observer, double now_s) {
     const bool is_new = !track.has_sample;
     if (!is_new && track.space == spec.space && track.position == spec.position) return;
     hold_until(track, now_s_);
-    track = {track.number, true, track.is_starting && is_new, spec.space, spec.position, now_s};
+    track = {track.number, true, track.is_arriving && is_new, spec.space, spec.position, now_s};
     add_sample(track, !is_new && observer.news.teleported);
-    has_samples_ = true;
 }
 
 void Recorder::note_ready(std::uint64_t observer) {
     Track *track = tracks_.find(observer);
-    if (track == nullptr || !track->is_starting || !observers_.get(observer).is_merged()) return;
+    if (track == nullptr || !track->is_arriving || !observers_.get(observer).is_merged()) return;
     tape().add("#[\"ready\",@]\n", track->number);
-    track->is_starting = false;
+    track->is_arriving = false;
 }
 
 void Recorder::note_wait(std::uint64_t observer) {
     tape().add("#[\"wait\",@,%]\n", number_of(observer), now_s_);
-    track_of(observer).is_starting = false;
+    track_of(observer).is_arriving = false;
 }
 
 // ---- Updates.
@@ -107,7 +109,12 @@ void Recorder::begin_update(double played_s) {
 
 void Recorder::note_frame() {
     if (budget_.headroom() > 0 && !std::exchange(has_headroom_, true)) tape().add("#[\"writes\"]\n");
-    tape().add("#[\"frame\",%,%,%]\n", now_s_, *std::exchange(host_time_s_, std::nullopt), clock_.now_s());
+    const Frame frame{now_s_, *std::exchange(host_time_s_, std::nullopt), clock_.now_s()};
+    const bool is_same = last_frame_ && last_frame_->path_s == frame.path_s && last_frame_->host_s == frame.host_s &&
+                         frame.clock_s - last_frame_->clock_s < shortest_frame_s;
+    if (is_same) return tape().add("#[\"again\"]\n");
+    tape().add("#[\"frame\",%,%,%]\n", frame.path_s, frame.host_s, frame.clock_s);
+    last_frame_ = frame;
 }
 
 void Recorder::on_event(const ows_event &event, double took_s) {

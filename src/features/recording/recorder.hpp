@@ -46,10 +46,14 @@ private:
     struct Track {
         std::uint64_t number = 0;
         bool has_sample = false;
-        bool is_starting = false; // It is one of the first, has not moved, and the host has not seen it ready.
+        bool is_arriving = false; // It has not moved yet, and the host has not seen it ready.
         std::uint16_t space = 0;
         Vec3 position{};
         double time_s = 0;
+    };
+
+    struct Frame {
+        double path_s, host_s, clock_s;
     };
 
     [[nodiscard]] Track &track_of(std::uint64_t observer);
@@ -67,7 +71,7 @@ private:
     FlatMap<std::uint64_t, Track, NumberHash> tracks_;
     std::uint64_t observers_seen_ = 0;
     std::optional<double> start_s_, host_time_s_;
-    bool has_samples_ = false;
+    std::optional<Frame> last_frame_;
     double now_s_ = 0, sealed_at_s_ = 0;
     bool has_headroom_ = false;
     std::size_t named_spaces_ = 0;

@@ -34,7 +34,8 @@ Point place_of_other(int other, double side, double time_s) {
 
 } // namespace
 
-Game::Game(const Land &land, const std::string &save, const Point &start)
+Game::Game(const Land &land, const std::string &save, const Point &start, std::uint64_t budget_bytes,
+           const std::string &recording)
     : land_(land), device_(tools::make_device(tools::parse_device("hdd"))), at_(start), is_active_(land.all.size()) {
     for (std::size_t i = 0; i < land.all.size(); ++i) {
         if (land.all[i].is_large()) large_.push_back(i);
@@ -43,13 +44,14 @@ Game::Game(const Land &land, const std::string &save, const Point &start)
     auto desc = sized<ows_world_desc>();
     desc.path = land.path.c_str();
     desc.save = save.c_str();
-    desc.budget_bytes = 512 << 20;
+    desc.budget_bytes = budget_bytes;
     desc.user = this;
     desc.on_event = [](void *user, ows_world *, const ows_event *event) {
         static_cast<Game *>(user)->on_event(*event);
     };
     device_->attach(desc, [](void *user) { return static_cast<Game *>(user)->device_->now_s(); });
     REQUIRE(ows_world_open(&desc, &world_, nullptr) == OWS_OK);
+    if (!recording.empty()) REQUIRE(ows_world_set_recording(world_, recording.c_str(), nullptr) == OWS_OK);
     REQUIRE(ows_pool_set(world_, "video", pool_budgets(land)[0], pools_.data(), nullptr) == OWS_OK);
     REQUIRE(ows_pool_set(world_, "physics", pool_budgets(land)[1], &pools_[1], nullptr) == OWS_OK);
 
@@ -160,11 +162,18 @@ void Game::frame(const Point &camera) {
     upload();
     bool has_moved = ows_observer_move(world_, camera_, at_[0], at_[1], at_[2], nullptr) == OWS_OK;
     for (int other = 0; other < other_count; ++other) {
-        const auto [x, y, z] = place_of_other(other, land_.side_m, time_s_);
+        const auto [x, y, z] = place_of_other(other, land_.side_m, time_s_ - loading_s_);
         has_moved = has_moved && ows_observer_move(world_, others_[other], x, y, z, nullptr) == OWS_OK;
     }
     REQUIRE(has_moved);
     REQUIRE(ows_world_update(world_, time_s_, nullptr) == OWS_OK);
+}
+
+void Game::load() {
+    for (int ready = 0; ready < 120 && time_s_ < 30; ready += is_late() ? 0 : 1) {
+        loading_s_ = time_s_ + frame_s;
+        frame(at_);
+    }
 }
 
 void Game::settle() {

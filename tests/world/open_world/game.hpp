@@ -12,11 +12,15 @@ namespace ows::test::open_world {
 // collision alone, an upload queue of 1 MiB a frame, two pools, and 200 optional assets that fill the first.
 class Game {
 public:
-    Game(const Land &land, const std::string &save, const Point &start);
+    // With a `recording`, it records itself from the start.
+    Game(const Land &land, const std::string &save, const Point &start, std::uint64_t budget_bytes = 512 << 20,
+         const std::string &recording = "");
     Game(const Game &) = delete;
     Game &operator=(const Game &) = delete;
     ~Game();
 
+    // A loading screen, behind which nobody moves. It stays up for two seconds after all are ready.
+    void load();
     // Plays frames until the camera has been given nothing for three seconds.
     void settle();
     void frame(const Point &camera);
@@ -47,7 +51,7 @@ private:
     ows_observer camera_ = 0;
     std::vector<ows_observer> others_;
     Point at_;
-    double time_s_ = 0;
+    double time_s_ = 0, loading_s_ = 0;
     std::map<Id, std::uint64_t> uploads_; // The bytes that are left of each.
     Ids shown_;
     std::vector<bool> is_active_;

@@ -83,11 +83,12 @@ Play cast_paths(std::vector<Path> paths, const std::string &observers_file, Worl
     const bool is_one_recording = paths.size() == 1 && uncast.empty();
     play.placed = place_paths(std::move(paths), world, placement, feedback);
     if (placement.fit || !placement.scale.empty() || !placement.offset.empty())
-        drop_steps<step::Velocity, step::View, step::Route, step::Portal>(script);
+        drop_steps<step::Velocity, step::View, step::Route, step::Portal, step::Outdated, step::Invalidate>(script);
 
     std::vector<GivenObserver> given;
     if (!observers_file.empty()) {
-        drop_steps<step::Describe, step::Remove, step::Wait, step::Velocity, step::View, step::Route>(script);
+        drop_steps<step::Describe, step::Remove, step::Wait, step::Arrive, step::Velocity, step::View, step::Route>(
+            script);
         script.cast.clear();
         given = read_observers_file(observers_file, world, script);
     }

@@ -26,6 +26,13 @@ const Named &named(const std::map<int64_t, Named> &all, const nlohmann::json &nu
     return found->second;
 }
 
+template <class Named>
+std::vector<Named> named_between(const std::map<int64_t, Named> &all, int64_t first, int64_t last) {
+    std::vector<Named> found;
+    for (auto one = all.lower_bound(first); one != all.end() && one->first <= last; ++one) found.push_back(one->second);
+    return found;
+}
+
 } // namespace
 
 int64_t whole_in(const nlohmann::json &value, int64_t least, int64_t most) {
@@ -114,6 +121,13 @@ uint8_t Naming::layer(const nlohmann::json &number) const { return named(layers_
 uint16_t Naming::space(const nlohmann::json &number) const { return named(spaces_, number, "space"); }
 const std::string &Naming::asset_name(const nlohmann::json &number) const {
     return named(assets_, number, "asset").name;
+}
+
+std::vector<uint8_t> Naming::layers_between(int64_t first, int64_t last) const {
+    return named_between(layers_, first, last);
+}
+std::vector<uint16_t> Naming::spaces_between(int64_t first, int64_t last) const {
+    return named_between(spaces_, first, last);
 }
 
 std::optional<ows_key> Naming::key(const nlohmann::json &parts) const {

@@ -54,6 +54,8 @@ public:
 
     [[nodiscard]] uint8_t layer(const nlohmann::json &number) const;
     [[nodiscard]] uint16_t space(const nlohmann::json &number) const;
+    [[nodiscard]] std::vector<uint8_t> layers_between(int64_t first, int64_t last) const;
+    [[nodiscard]] std::vector<uint16_t> spaces_between(int64_t first, int64_t last) const;
     [[nodiscard]] const std::string &asset_name(const nlohmann::json &number) const;
     // Nothing for an asset that the world lacks.
     [[nodiscard]] std::optional<ows_key> key(const nlohmann::json &parts) const;

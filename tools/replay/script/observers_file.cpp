@@ -11,7 +11,7 @@ constexpr uint64_t max_observers_file_bytes = uint64_t{16} << 20;
 
 // A number, or a text with a unit.
 uint64_t size_of(const StrictValue &value) {
-    return value.json.is_string() ? parse_bytes(value.place, value.text()) : value.whole_number(1, INT64_MAX);
+    return value.json.is_string() ? parse_bytes(value.place, value.text()) : value.whole_number(1, uint64_t{1} << 52);
 }
 
 double time_of(const StrictValue &value) {

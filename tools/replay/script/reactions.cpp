@@ -41,15 +41,17 @@ bool Reactions::go_on(const ows_key &key, Held &held) {
         const Reaction &reaction = reactions[held.next];
         const bool is_at_once =
             reaction.is_at_once || (reaction.kind == Reaction::upload && std::isinf(options_.upload_speed));
-        const bool is_due = now_s_ > held.since_s && now_s_ - held.since_s >= delay_of(reaction) - rounding_s;
+        const bool is_due = update_ > held.update && now_s_ - held.since_s >= delay_of(reaction) - rounding_s;
         if (!(is_at_once || is_due) || !react(key, reaction)) return false;
         held.since_s = now_s_;
+        held.update = update_;
     }
     return true;
 }
 
 void Reactions::catch_up() {
-    now_s_ = std::max(device_.now_s(), std::nextafter(now_s_, INFINITY));
+    now_s_ = device_.now_s();
+    ++update_;
     // In the game's order, and otherwise in one that no hash table decides.
     std::vector<std::pair<uint64_t, ows_key>> order;
     order.reserve(unfinished_.size());
@@ -67,7 +69,7 @@ void Reactions::on_event(const ows_event &event) {
     const ows_key key = recorded_key(event.key);
     const std::optional<double> &cost_s = options_.callback_cost_s;
     if (event.kind == OWS_EVENT_LOAD || event.kind == OWS_EVENT_ASSET_LOAD) {
-        Held held{&habits.stay(key, habits.has_stays(key) ? loads_[key]++ : 0), 0, now_s_};
+        Held held{&habits.stay(key, habits.has_stays(key) ? loads_[key]++ : 0), 0, now_s_, update_};
         device_.spend(cost_s.value_or(held.stay->load_s));
         if (!go_on(event.key, held)) unfinished_[event.key] = held;
     } else if (event.kind == OWS_EVENT_EVICT || event.kind == OWS_EVENT_ASSET_EVICT) {

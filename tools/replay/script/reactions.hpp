@@ -20,8 +20,9 @@ public:
 private:
     struct Held {
         const Stay *stay = nullptr;
-        size_t next = 0; // Of its reactions.
-        double since_s = 0;
+        size_t next = 0;    // Of its reactions.
+        double since_s = 0; // Of its load, or of the last reaction.
+        uint64_t update = 0;
     };
 
     [[nodiscard]] ows_key recorded_key(ows_key key) const;
@@ -39,6 +40,7 @@ private:
     KeyMap<uint32_t> loads_;
     KeyMap<std::map<uint32_t, uint32_t>> other_events_;
     KeyMap<Held> unfinished_;
+    uint64_t update_ = 0;
     double now_s_ = 0; // As the update began.
 };
 

@@ -41,8 +41,8 @@ WorldSetup read_world_setup(const Note &note) {
 class SetupReader {
 public:
     SetupReader(const Path &path, size_t first_track, World &world, Script &script)
-        : path_(path), world_(world), script_(script), leads_(!script.is_recorded), naming_(world),
-          habits_(script, naming_) {
+        : path_(path), first_track_(first_track), world_(world), script_(script), leads_(!script.is_recorded),
+          naming_(world), habits_(script, naming_) {
         for (size_t i = 0; i < path.tracks.size(); ++i) tracks_[path.tracks[i].observer] = first_track + i;
     }
 
@@ -51,6 +51,7 @@ public:
         if (verb == "setup" && leads_) script_.world = read_world_setup(note);
         if (naming_.take(note) || habits_.take(note) || take_observer(note)) return;
         if (verb == "frame") take_frame(note);
+        if (verb == "again" && !frames_.empty()) ++frames_.back().updates;
         if (verb == "layer") take_layer(note);
         if (verb == "pool") take_pool(note);
         if (verb == "mount" || verb == "restore") unplayed_.insert(verb);
@@ -141,6 +142,9 @@ private:
         if (verb == "budget") add(step::Budget{note.whole(1)});
         if (verb == "writes") add(step::Writes{});
         if (verb == "asset uploads") script_.world.asset_uploads = true;
+        if (verb == "invalidate") take_invalidation(note);
+        if (const std::optional<ows_key> key = verb == "outdated" ? naming_.key(note[1]) : std::nullopt)
+            add(step::Outdated{*key});
         if (verb == "release") add(step::Release{note.whole(1)});
         if (verb == "switch")
             take_switch({naming_.layer(note[1]), static_cast<uint32_t>(note.whole(2, OWS_LAYER_OFF))});
@@ -154,6 +158,16 @@ private:
         std::ranges::copy(note[3].get<Vec3>(), portal.from);
         std::ranges::copy(note[5].get<Vec3>(), portal.to);
         add(step::Portal{note.whole(1), portal});
+    }
+
+    // The box may reach past the game's layers and spaces, and this world may number them in another order.
+    void take_invalidation(const Note &note) {
+        const auto low = note[1].get<std::array<int32_t, 6>>(), high = note[2].get<std::array<int32_t, 6>>();
+        const auto level = [](int32_t lod) { return static_cast<uint8_t>(std::clamp(lod, 0, 255)); };
+        for (const uint8_t layer : naming_.layers_between(low[0], high[0]))
+            for (const uint16_t space : naming_.spaces_between(low[1], high[1]))
+                add(step::Invalidate{{low[3], low[4], low[5], space, layer, level(low[2])},
+                                     {high[3], high[4], high[5], space, layer, level(high[2])}});
     }
 
     void take_switch(const ows_layer_state &state) {
@@ -182,7 +196,8 @@ private:
             add(step::View{observer, {planes.begin(), note[2].is_null() ? planes.begin() : planes.end()}});
         }
         if (verb != "ready" && verb != "wait") return true;
-        add(step::Wait{observer});
+        const bool has_joined_later = path_.tracks[tracks_.at(number) - first_track_].joins_s > 0;
+        verb == "ready" && has_joined_later ? add(step::Arrive{observer}) : add(step::Wait{observer});
         has_waited_ = has_waited_ || verb == "wait";
         advance_to(verb == "wait" ? note.number(2) : path_s_ + path_.first_time_s);
         return true;
@@ -209,6 +224,7 @@ private:
     }
 
     const Path &path_;
+    const size_t first_track_;
     World &world_;
     Script &script_;
     const bool leads_;

@@ -50,6 +50,10 @@ struct Remove {
 struct Wait {
     uint32_t observer;
 };
+// The loading screen of one that has joined later. It alone stands still until it is ready.
+struct Arrive {
+    uint32_t observer;
+};
 struct Velocity {
     uint32_t observer;
     std::optional<Vec3> velocity;
@@ -85,6 +89,13 @@ struct Release {
 struct Switch {
     std::vector<ows_layer_state> states;
 };
+// A commit or an edit has made what was read of a chunk useless.
+struct Outdated {
+    ows_key key;
+};
+struct Invalidate {
+    ows_key min, max;
+};
 // From here on, loads leave room for writes.
 struct Writes {};
 
@@ -93,16 +104,18 @@ struct Writes {};
 struct Step {
     uint64_t frame = 0; // The recorded one that follows it.
     double path_s = 0;
-    std::variant<step::Describe, step::Remove, step::Wait, step::Velocity, step::View, step::Route, step::Budget,
-                 step::Pool, step::Portal, step::Request, step::Release, step::Switch, step::Writes>
+    std::variant<step::Describe, step::Remove, step::Wait, step::Arrive, step::Velocity, step::View, step::Route,
+                 step::Budget, step::Pool, step::Portal, step::Request, step::Release, step::Switch, step::Outdated,
+                 step::Invalidate, step::Writes>
         action;
 };
 
-// One recorded update.
+// One recorded frame.
 struct ScriptFrame {
     double path_s = 0;
     double host_s = 0;  // What update was given.
     double clock_s = 0; // Without the time that the game was blocked in waits.
+    uint32_t updates = 1;
 };
 
 // All that a replay needs to play a game again, beside its tracks. Layers, spaces and assets have the world's numbers.
