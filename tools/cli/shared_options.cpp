@@ -1,6 +1,7 @@
 #include "cli/shared_options.hpp"
 
 #include "common/file.hpp"
+#include "common/table/decimal_survey.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
 
@@ -109,12 +110,7 @@ PathOptions path_options(const Arguments &arguments) {
         if (!options.time_unit_s) options.time_unit_s = parse_seconds("--time-unit", unit);
         if (options.time_unit_s == 0.0) refuse("--time-unit must be above 0.");
     }
-    if (arguments.has("--decimal")) {
-        const std::string mark = arguments.text("--decimal");
-        if (!is_one_of(mark, {"point", "comma", ".", ","}))
-            refuse("--decimal is point or comma, not {}.", excerpt(mark));
-        options.decimal = is_one_of(mark, {"point", "."}) ? DecimalMark::point : DecimalMark::comma;
-    }
+    options.decimal = decimal_option(arguments);
     options.observer_column = arguments.text("--observer-column");
     options.space_column = arguments.text("--space-column");
     options.teleport_column = arguments.text("--teleport-column");

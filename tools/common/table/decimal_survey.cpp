@@ -5,6 +5,13 @@
 
 namespace ows::tools {
 
+DecimalMark decimal_option(const Arguments &options) {
+    if (!options.has("--decimal")) return DecimalMark::unknown;
+    const std::string mark = options.text("--decimal");
+    if (!is_one_of(mark, {"point", "comma", ".", ","})) refuse("--decimal is point or comma, not {}.", excerpt(mark));
+    return is_one_of(mark, {"point", "."}) ? DecimalMark::point : DecimalMark::comma;
+}
+
 void DecimalSurvey::note(size_t row, size_t column, std::string_view field) {
     if (is_settled()) return;
     Column &seen = columns_[column];

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "common/arguments.hpp"
 #include "common/table/values.hpp"
 
 #include <functional>
@@ -7,6 +8,9 @@
 #include <string>
 
 namespace ows::tools {
+
+// The mark that --decimal gives. Without that option it is unknown.
+DecimalMark decimal_option(const Arguments &options);
 
 // Finds a table's decimal mark. One mark serves the whole file, and the first number that can be read in only one way
 // decides.

@@ -19,13 +19,6 @@ bool is_utf8(const std::string &text) {
     return json_string(replace_all(text, replacement_character, "?")).find(replacement_character) == std::string::npos;
 }
 
-DecimalMark decimal_option(const Arguments &options) {
-    if (!options.has("--decimal")) return DecimalMark::unknown;
-    const std::string mark = options.text("--decimal");
-    if (!is_one_of(mark, {"point", "comma", ".", ","})) refuse("--decimal is point or comma, not {}.", excerpt(mark));
-    return is_one_of(mark, {"point", "."}) ? DecimalMark::point : DecimalMark::comma;
-}
-
 class TableImporter {
 public:
     TableImporter(const ImportRequest &request, PackWriter &writer, Feedback &feedback)
