@@ -8,13 +8,8 @@ namespace {
 
 // What the patch at `path` holds, in words.
 std::string describe_patch(const std::string &path) {
-    auto desc = sized<ows_world_desc>();
-    desc.workers = OWS_NONE;
-    desc.pack_flags = OWS_OPEN_WITHOUT_BASE;
-    const World patch({path}, desc);
-    auto info = sized<ows_pack_info>();
-    ows_error error{};
-    check(ows_world_get_pack_info(patch.get(), 0, &info, &error), error);
+    const World patch({.path = path, .may_lack_base = true});
+    const ows_pack_info info = patch.packs().front();
 
     uint64_t chunks = 0, deltas = info.delta_assets;
     uint64_t deletions = uint64_t{info.deleted_assets} + info.deleted_records;
