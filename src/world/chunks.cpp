@@ -1,5 +1,7 @@
 #include "world/chunks.hpp"
 
+#include "format/bytes.hpp"
+
 namespace ows::world {
 namespace {
 
@@ -72,7 +74,7 @@ void Chunks::offer(ChunkId id, const content::Version &version) {
     io::Payload *shown = is_current ? slots_.shown(id).payload : nullptr;
     io::Payload &payload = *version.payload;
     if (shown != nullptr && shown->asset_count == payload.asset_count &&
-        std::ranges::equal(shown->bytes(), payload.bytes())) {
+        format::same_bytes(shown->bytes(), payload.bytes())) {
         trash_.destroy(bricks_.key_of(id), version);
         return relocate(brick_of(id), Mask::of(slot_of(id)));
     }

@@ -76,7 +76,7 @@ bool NextStack::holds_the_same(const Key &key) {
     try {
         if (!next || former_.scanner.locate(key).raw_bytes != next_->scanner.locate(key).raw_bytes) return false;
         const std::optional<Scanner::Content> former = former_.scanner.read(key);
-        return former && std::ranges::equal(former->bytes, next->bytes) &&
+        return former && format::same_bytes(former->bytes, next->bytes) &&
                std::ranges::equal(former->assets, next->assets);
     } catch (const Error &) {
         // Its file may have been overwritten.
