@@ -186,6 +186,13 @@ def test_other_files_are_named():
     assert pack("tiles").endswith("not a tile of terrain: all.png, old/.\n")
 
 
+@pytest.mark.parametrize("litter", ["h_0_0.png.bak", "h_0_0.png.meta", "__MACOSX/h_0_0.png", "#h_0_0.txt"])
+def test_litter_that_is_named_as_a_chunk_does_not_make_a_folder_of_chunks(litter):
+    rows = hills(17, 9)
+    write(cut(rows, 9, 1) | {f"tiles/{litter}": b"a"})
+    assert dumped("tiles") == rows
+
+
 def test_heightmaps_that_are_named_as_chunks_stay_bytes_until_they_are_joined():
     rows = hills(17, 9)
     files = cut(rows, 9, 1, lambda x, y: f"h_{x}_{y}.png")

@@ -1,101 +1,15 @@
-// Packs a folder of files named [prefix_]X_Y[_Z].ext as they are. Each subfolder is a layer.
+#include "import/chunk_folder.hpp"
 
 #include "common/file.hpp"
 #include "common/text.hpp"
 #include "common/world.hpp"
-#include "import/manifest.hpp"
 
-#include <limits>
-#include <map>
-#include <set>
-#include <system_error>
 #include <tuple>
 
 namespace ows::tools {
 namespace {
 
 constexpr double default_folder_cell_size = 64;
-constexpr size_t max_folder_depth = 16;
-
-struct ChunkFile {
-    std::string name;
-    std::array<int32_t, 3> numbers{};
-    uint8_t count = 0;
-    bool has_prefix = false;
-};
-
-struct FolderScan {
-    std::map<std::string, std::vector<ChunkFile>> folders; // By their path within the input; "" is the input itself.
-    std::vector<std::string> others;
-    std::vector<std::string> litter;
-    std::set<std::string> claimed; // The manifest and its assets.
-    uint64_t chunks = 0;
-};
-
-bool is_litter(const std::string &file_name) {
-    const std::string name = lower(file_name);
-    return name.starts_with('.') || name.starts_with('#') || name.starts_with("~$") || name.ends_with('~') ||
-           name.ends_with(":zone.identifier") || is_one_of(name, {"thumbs.db", "desktop.ini", "__macosx"}) ||
-           is_one_of(to_name(to_path(name).extension()), {".bak", ".swp", ".tmp", ".orig", ".meta", ".import"});
-}
-
-// The last two or three numbers of a stem.
-std::optional<ChunkFile> parse_stem(std::string_view stem, const std::string &shown) {
-    const auto parts = split(stem, '_');
-    const auto is_whole = [](std::string_view part) {
-        if (part.starts_with('-')) part.remove_prefix(1);
-        return !part.empty() && std::all_of(part.begin(), part.end(), is_digit);
-    };
-    ChunkFile file;
-    while (file.count < std::min<size_t>(parts.size(), 3) && is_whole(parts[parts.size() - 1 - file.count]))
-        ++file.count;
-    if (file.count < 2) return std::nullopt;
-    file.has_prefix = parts.size() > file.count;
-    for (size_t i = 0; i < file.count; ++i) {
-        const std::string_view part = parts[parts.size() - file.count + i];
-        const auto value = to_integer(part);
-        if (!value || *value < std::numeric_limits<int32_t>::min() || *value > std::numeric_limits<int32_t>::max())
-            refuse("{}: {} is beyond the range of a cell's coordinate, which has 32 bits.", shown, part);
-        file.numbers[i] = static_cast<int32_t>(*value);
-    }
-    return file;
-}
-
-// Both the prefix and the extension may hold dots.
-std::optional<ChunkFile> parse_chunk_name(const std::string &name, const std::string &shown) {
-    for (size_t dot = name.find('.');; dot = name.find('.', dot + 1)) {
-        auto file = parse_stem(std::string_view(name).substr(0, dot), shown);
-        if (file) file->name = name;
-        if (file || dot == std::string::npos) return file;
-    }
-}
-
-void scan_folder(const std::filesystem::path &root, const std::string &within, size_t depth, FolderScan &scan,
-                 Feedback &feedback) {
-    const std::filesystem::path folder = root / to_path(within);
-    if (depth > max_folder_depth)
-        refuse("{} lies more than {} folders deep. Is there a loop of links?", to_name(folder), max_folder_depth);
-    std::error_code error;
-    for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
-         entry.increment(error)) {
-        feedback.progress("Listing", scan.chunks, 0);
-        const std::string name = to_name(entry->path().filename());
-        const std::string relative = to_name(to_path(within) / entry->path().filename());
-        std::error_code ignored;
-        if (scan.claimed.contains(relative)) continue;
-        if (is_litter(name)) {
-            scan.litter.push_back(relative);
-        } else if (entry->is_directory(ignored)) {
-            scan_folder(root, relative, depth + 1, scan, feedback);
-        } else if (auto file = parse_chunk_name(name, to_name(entry->path()))) {
-            scan.folders[within].push_back(std::move(*file));
-            ++scan.chunks;
-        } else {
-            scan.others.push_back(relative);
-        }
-    }
-    if (error) refuse("{} cannot be listed: {}.", to_name(folder), error.message());
-}
 
 Vec3 folder_cell_size(const std::vector<double> &given, size_t numbers) {
     Vec3 size{};
@@ -150,7 +64,7 @@ Vec3 arrange_layer(std::vector<ChunkFile> &files, const std::vector<double> &giv
     return cell_size;
 }
 
-void report_left_out(FolderScan &scan, const std::string &input, Feedback &feedback) {
+void report_left_out(ChunkFolder &scan, const std::string &input, Feedback &feedback) {
     std::sort(scan.others.begin(), scan.others.end());
     std::sort(scan.litter.begin(), scan.litter.end());
     const bool has_assets = scan.claimed.size() > 1;
@@ -162,18 +76,6 @@ void report_left_out(FolderScan &scan, const std::string &input, Feedback &feedb
                                   counted(scan.others.size(), "file"), listed(scan.others, 20)));
     if (!scan.litter.empty())
         feedback.warn(fmt::format("{}: left out hidden, backup and editor files: {}.", input, listed(scan.litter, 3)));
-}
-
-std::set<std::string> claimed_files(const FolderManifest &manifest, const std::filesystem::path &root) {
-    if (manifest.file.empty()) return {};
-    const auto base = std::filesystem::canonical(root);
-    const auto within = [&](const std::filesystem::path &file) {
-        const auto folder = std::filesystem::weakly_canonical(std::filesystem::absolute(file).parent_path());
-        return to_name((folder / file.filename()).lexically_relative(base));
-    };
-    std::set<std::string> files{within(to_path(manifest.file))};
-    for (const auto &[name, asset] : manifest.assets) files.insert(within(asset.file));
-    return files;
 }
 
 // Packs each folder of chunks as a layer in a space.
@@ -250,19 +152,13 @@ private:
 
 } // namespace
 
-void import_chunk_folder(const ImportRequest &request, PackWriter &writer, Feedback &feedback) {
-    const FolderManifest manifest = read_manifest(request);
-    FolderScan scan;
-    scan.claimed = claimed_files(manifest, to_path(request.input));
-    for (const std::string &file : scan.claimed) protect_input(request.input + "/" + file, request.output);
-    scan_folder(to_path(request.input), "", 0, scan, feedback);
-    report_left_out(scan, request.input, feedback);
-
-    pack_manifest(manifest, writer, feedback);
-    FolderPacker packer(request, manifest, writer);
-    for (auto &[within, files] : scan.folders) packer.add(within, files, scan.chunks, feedback);
+void import_chunk_folder(const ImportRequest &request, ChunkFolder folder, PackWriter &writer, Feedback &feedback) {
+    report_left_out(folder, request.input, feedback);
+    pack_manifest(folder.manifest, writer, feedback);
+    FolderPacker packer(request, folder.manifest, writer);
+    for (auto &[within, files] : folder.folders) packer.add(within, files, folder.chunks, feedback);
     packer.check_needs_were_used();
-    if (request.cell_size.empty() && scan.chunks > 0)
+    if (request.cell_size.empty() && folder.chunks > 0)
         feedback.warn(fmt::format("{}: file names do not say how large a cell is, so it is {} units. Set it with "
                                   "--cell-size.",
                                   request.input, default_folder_cell_size));

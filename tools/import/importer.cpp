@@ -10,8 +10,6 @@
 namespace ows::tools {
 namespace {
 
-bool is_any_folder(const InputGlance &glance, const ImportRequest &) { return glance.is_folder; }
-
 bool is_ldtk(const InputGlance &glance, const ImportRequest &) {
     const std::string text = without_utf16(glance.start);
     const auto has = [&](const char *key) { return text.find(key) != std::string::npos; };
@@ -33,18 +31,10 @@ std::vector<Importer> list_importers() {
     table.push_back({"an OWMAN world", owman::recognises, owman::import_world, {}});
     for (const auto &family : {terrain_importers(), scene_importers()})
         table.insert(table.end(), family.begin(), family.end());
-    table.push_back({"a folder of chunk files", is_any_folder, import_chunk_folder, {"--manifest", "--as-is"}});
+    table.push_back(folder_importer());
     table.push_back({"an LDtk project", is_ldtk, import_ldtk, {}});
     table.push_back({"a Tiled map or world", is_tiled, import_tiled, {}});
     return table;
-}
-
-void refuse_other_options(const Importer &importer, const ImportRequest &request) {
-    for (const Parameter &parameter : format_parameters()) {
-        const std::string option = parameter.key();
-        if (request.options.has(option) && std::ranges::count(importer.options, option) == 0)
-            refuse("{} is {}, so {} does not apply.", request.input, importer.description, option);
-    }
 }
 
 InputGlance glance_at(const std::string &input) {
@@ -91,13 +81,22 @@ uint32_t lods_option(const Arguments &options) {
     return static_cast<uint32_t>(parse_integer("--lods", options.text("--lods"), 1, OWS_MAX_LODS));
 }
 
+void refuse_other_options(const ImportRequest &request, std::string_view description,
+                          std::span<const std::string_view> taken) {
+    for (const Parameter &parameter : format_parameters()) {
+        const std::string option = parameter.key();
+        if (request.options.has(option) && std::ranges::count(taken, option) == 0)
+            refuse("{} is {}, so {} does not apply.", request.input, description, option);
+    }
+}
+
 const Importer &find_importer(const ImportRequest &request) {
     static const std::vector<Importer> importers = list_importers();
     const InputGlance glance = glance_at(request.input);
     std::vector<std::string> known;
     for (const Importer &importer : importers) {
         if (importer.recognises(glance, request)) {
-            refuse_other_options(importer, request);
+            refuse_other_options(request, importer.description, importer.options);
             return importer;
         }
         known.emplace_back(importer.description);

@@ -45,12 +45,19 @@ struct Importer {
     std::vector<std::string_view> options;
     // For an input that says how its pack is written: options of `pack`, such as --name, with their values.
     std::map<std::string, std::string> (*output_defaults)(const ImportRequest &request) = nullptr;
+    // For an importer that takes --offset for only some inputs: whether this is one.
+    bool (*takes_offset)(const ImportRequest &request) = nullptr;
 };
 
 // The first importer that recognises the input. It refuses an option that this importer does not take.
 const Importer &find_importer(const ImportRequest &request);
 
-void import_chunk_folder(const ImportRequest &request, PackWriter &writer, Feedback &feedback);
+// Refuses any of `format_parameters` that was given and is not in `taken`. `description` says what the input is.
+void refuse_other_options(const ImportRequest &request, std::string_view description,
+                          std::span<const std::string_view> taken);
+
+// It takes any folder.
+Importer folder_importer();
 void import_ldtk(const ImportRequest &request, PackWriter &writer, Feedback &feedback);
 void import_tiled(const ImportRequest &request, PackWriter &writer, Feedback &feedback);
 

@@ -1,7 +1,10 @@
 import_sources = files(
   'chunk_folder.cpp',
+  'chunk_names.cpp',
   'entities.cpp',
   'entity_copy.cpp',
+  'folder.cpp',
+  'folder_listing.cpp',
   'generators.cpp',
   'importer.cpp',
   'ldtk/definitions.cpp',

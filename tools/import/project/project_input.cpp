@@ -108,6 +108,12 @@ std::vector<std::string> read_options(const StrictValue &item, const ImportReque
     return {typed};
 }
 
+bool takes_offset(const Input &input) {
+    const Importer &importer = *input.importer;
+    return std::ranges::count(importer.options, "--offset") > 0 &&
+           (importer.takes_offset == nullptr || importer.takes_offset(input.request));
+}
+
 } // namespace
 
 uint64_t Input::entity_id(uint64_t own) const {
@@ -142,8 +148,8 @@ Input read_input(const StrictValue &item, const ImportRequest &project) {
         if (input.importer->run == import_project)
             refuse("{} is a project too, and a project cannot hold another. List its inputs here.",
                    input.request.input);
+        if (!offset.empty() && takes_offset(input)) input.request.options.set("--offset", offset);
     });
-    if (std::ranges::count(input.importer->options, "--offset") > 0) input.request.options.set("--offset", offset);
     // One name then means one file, whichever input has reached it.
     if (std::ranges::count(input.importer->options, "--asset-root") > 0 && !input.request.options.has("--asset-root"))
         input.request.options.set("--asset-root", {beside(project.input, ".")});

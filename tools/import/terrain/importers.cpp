@@ -21,13 +21,10 @@ bool is_tiff(const InputGlance &glance, const ImportRequest &) {
     return is_one_of(glance.start.substr(0, 4), {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv});
 }
 
-bool is_ascii_grid(const InputGlance &glance, const ImportRequest &) {
-    return !glance.is_folder && (glance.name.ends_with(".asc") || starts_ascii_grid(glance.start));
-}
-
-// This is the family's last importer, so it also refuses the files of heights that none of the others reads.
-bool is_tile_folder(const InputGlance &glance, const ImportRequest &request) {
-    if (glance.is_folder) return holds_terrain_tiles(request);
+// This is the family's last importer, so it also refuses the files of heights that none of them reads.
+bool is_ascii_grid(const InputGlance &glance, const ImportRequest &request) {
+    if (glance.is_folder) return false;
+    if (glance.name.ends_with(".asc") || starts_ascii_grid(glance.start)) return true;
     if (unread_format(glance.name) != nullptr) refuse_unread(request.input);
     return false;
 }
@@ -90,10 +87,12 @@ std::vector<Importer> terrain_importers() {
         {"an SRTM .hgt heightmap", is_hgt, import_hgt, height_options_and({})},
         {"a TIFF heightmap", is_tiff, import_heightmap<open_tiff>, picture_options},
         {"an ESRI ASCII grid", is_ascii_grid, import_heightmap<open_ascii_grid>, height_options_and({})},
-        {"a folder of terrain tiles", is_tile_folder, import_tile_folder,
-         height_options_and({"--terrain-rgb", "--terrarium", "--raw-size", "--raw-type", "--byte-order", "--join",
-                             "--tile-overlap", "--tile-rows", "--tile-numbers"})},
     };
+}
+
+std::vector<std::string_view> tile_folder_options() {
+    return height_options_and({"--terrain-rgb", "--terrarium", "--raw-size", "--raw-type", "--byte-order", "--join",
+                               "--tile-overlap", "--tile-rows", "--tile-numbers"});
 }
 
 } // namespace ows::tools

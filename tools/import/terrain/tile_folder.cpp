@@ -59,16 +59,6 @@ std::string given_terrain_option(const Arguments &options) {
     return options.has("--offset") ? "--offset" : "";
 }
 
-void import_as_chunks(const ImportRequest &request, PackWriter &writer, Feedback &feedback) {
-    if (const std::string option = given_terrain_option(request.options); !option.empty())
-        refuse("{} is a folder of chunk files, so {} does not apply. Give --join to make one map of its heightmaps.",
-               request.input, option);
-    feedback.warn(fmt::format("{} has files that are named as chunks, so its heightmaps are not decoded. Give --join "
-                              "to make one map of them, or --as-is to pack bytes without this warning.",
-                              request.input));
-    import_chunk_folder(request, writer, feedback);
-}
-
 void refuse_unused(const ImportRequest &request, std::initializer_list<const char *> options, const char *cause) {
     for (const char *option : options)
         if (request.options.has(option)) refuse("{} {}, so {} does not apply.", request.input, cause, option);
@@ -130,21 +120,19 @@ void place_tiles(std::vector<TerrainTile> &tiles, const ImportRequest &request, 
 
 } // namespace
 
-bool holds_terrain_tiles(const ImportRequest &request) {
-    if (request.options.has("--as-is") || request.options.has("--manifest")) return false;
-    if (request.options.has("--join")) return true;
-    if (is_chunk_folder(request.input)) {
-        const auto tile = first_terrain_tile(request);
-        return tile && (!given_terrain_option(request.options).empty() || is_likely_terrain(*tile));
-    }
-    const TileListing listing = list_terrain_tiles(request);
-    return !listing.tiles.empty() || !listing.unread.empty();
+void doubt_chunk_folder(const ImportRequest &request, std::span<const FolderEntry> entries, Feedback &feedback) {
+    const std::optional<TerrainTile> tile = first_terrain_tile(request, entries);
+    if (!tile) return;
+    if (const std::string option = given_terrain_option(request.options); !option.empty())
+        refuse("{} is a folder of chunk files, so {} does not apply. Give --join to make one map of its heightmaps.",
+               request.input, option);
+    if (!is_likely_terrain(*tile)) return;
+    feedback.warn(fmt::format("{} has files that are named as chunks, so its heightmaps are not decoded. Give --join "
+                              "to make one map of them, or --as-is to pack bytes without this warning.",
+                              request.input));
 }
 
-void import_tile_folder(const ImportRequest &request, PackWriter &writer, Feedback &feedback) {
-    if (!request.options.has("--join") && is_chunk_folder(request.input))
-        return import_as_chunks(request, writer, feedback);
-    TileListing listing = list_terrain_tiles(request);
+void import_tile_folder(const ImportRequest &request, TileListing listing, PackWriter &writer, Feedback &feedback) {
     if (listing.tiles.empty() && !listing.unread.empty()) refuse_unread(listing.unread[0]);
     if (listing.tiles.size() > max_terrain_tiles)
         refuse("{} has {}, and the limit is {}.", request.input, counted(listing.tiles.size(), "tile"),

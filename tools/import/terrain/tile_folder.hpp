@@ -1,16 +1,11 @@
 #pragma once
 
+#include "import/folder_listing.hpp"
 #include "import/terrain/formats.hpp"
 
 namespace ows::tools {
 
-// Whether `import_tile_folder` takes this folder.
-bool holds_terrain_tiles(const ImportRequest &request);
-
-// Joins a folder's tiles into one layer of heights. Without --join, a folder that has chunk files is packed as those.
-void import_tile_folder(const ImportRequest &request, PackWriter &writer, Feedback &feedback);
-
-// One file of such a folder.
+// One file of a folder of terrain tiles.
 struct TerrainTile {
     std::string name; // With its folder.
     OpenHeights open = nullptr;
@@ -31,14 +26,20 @@ struct TileListing {
     std::vector<std::string> others; // But for hidden files, and those that programs keep beside a heightmap.
 };
 
-// The folder's own files, by their names alone.
-TileListing list_terrain_tiles(const ImportRequest &request);
+// Sorts the input's own entries, by their names alone.
+TileListing list_terrain_tiles(const ImportRequest &request, std::span<const FolderEntry> entries);
 
 // The first by name of its numbered tiles. This is quick even among a million chunk files.
-std::optional<TerrainTile> first_terrain_tile(const ImportRequest &request);
+std::optional<TerrainTile> first_terrain_tile(const ImportRequest &request, std::span<const FolderEntry> entries);
 
-// Whether the folder has a manifest, or at any depth a file that is named as a chunk.
-bool is_chunk_folder(const std::string &folder);
+// Joins the tiles into one layer of heights.
+void import_tile_folder(const ImportRequest &request, TileListing listing, PackWriter &writer, Feedback &feedback);
+// Those of `format_parameters` that it takes.
+std::vector<std::string_view> tile_folder_options();
+
+// For a folder that will be packed as chunk files. If they seem to be heightmaps, this points to --join: with a
+// refusal if an option of heightmaps was given, and otherwise with a warning.
+void doubt_chunk_folder(const ImportRequest &request, std::span<const FolderEntry> entries, Feedback &feedback);
 
 // How tiles that are numbered by their names fit together.
 struct TileArrangement {

@@ -1,6 +1,5 @@
 // Tells the tiles of a folder from its other files, and reads their numbers from their names.
 
-#include "common/failure.hpp"
 #include "common/file.hpp"
 #include "common/text.hpp"
 #include "import/terrain/tile_folder.hpp"
@@ -9,8 +8,6 @@
 
 namespace ows::tools {
 namespace {
-
-namespace fs = std::filesystem;
 
 // Null for a file that is not a heightmap.
 OpenHeights tile_reader(const std::string &name, const Arguments &options) {
@@ -48,74 +45,43 @@ void read_tile_numbers(const std::string &name, TerrainTile &tile) {
     }
 }
 
-void list_tile_file(const fs::directory_entry &entry, const Arguments &options, TileListing &listing) {
-    const fs::path &path = entry.path();
-    const std::string name = lower(to_name(path.filename()));
+void list_tile_file(const FolderEntry &entry, const ImportRequest &request, TileListing &listing) {
+    const std::string name = lower(entry.name);
     if (is_companion_file(name)) return;
-    if (std::error_code ignored; entry.is_directory(ignored))
-        return listing.others.push_back(to_name(path.filename()) + "/");
-    TerrainTile tile{to_name(path), tile_reader(name, options), std::nullopt};
+    if (entry.is_folder) return listing.others.push_back(entry.name + "/");
+    TerrainTile tile{to_name(to_path(request.input) / to_path(entry.name)), tile_reader(name, request.options),
+                     std::nullopt};
     const bool is_unread = tile.open == nullptr && unread_format(name) != nullptr;
     if (tile.open != nullptr || is_unread) read_tile_numbers(name, tile);
     const bool has_place = tile.numbers || srtm_corner(name) || tile.open == open_tiff || tile.open == open_ascii_grid;
     if (has_place && tile.open != nullptr) return listing.tiles.push_back(std::move(tile));
     if (has_place && is_unread) listing.unread.push_back(tile.name);
-    listing.others.push_back(to_name(path.filename()));
-}
-
-void for_each_listed(const std::string &folder, const std::function<void(const fs::directory_entry &)> &visit) {
-    std::error_code error;
-    for (fs::directory_iterator entry(to_path(folder), error), end; !error && entry != end; entry.increment(error))
-        visit(*entry);
-    if (error) refuse("{} cannot be listed: {}.", folder, error.message());
+    listing.others.push_back(entry.name);
 }
 
 } // namespace
 
-std::optional<TerrainTile> first_terrain_tile(const ImportRequest &request) {
+std::optional<TerrainTile> first_terrain_tile(const ImportRequest &request, std::span<const FolderEntry> entries) {
     std::optional<TerrainTile> first;
-    for_each_listed(request.input, [&](const fs::directory_entry &entry) {
-        const std::string name = to_name(entry.path());
-        if ((first && name > first->name) || tile_reader(lower(name), request.options) == nullptr) return;
+    std::string_view first_name;
+    for (const FolderEntry &entry : entries) {
+        if ((first && entry.name > first_name) || tile_reader(lower(entry.name), request.options) == nullptr) continue;
         TileListing listing;
-        list_tile_file(entry, request.options, listing);
-        if (!listing.tiles.empty() && listing.tiles[0].numbers) first = listing.tiles[0];
-    });
+        list_tile_file(entry, request, listing);
+        if (listing.tiles.empty() || !listing.tiles[0].numbers) continue;
+        first = listing.tiles[0];
+        first_name = entry.name;
+    }
     return first;
 }
 
-TileListing list_terrain_tiles(const ImportRequest &request) {
+TileListing list_terrain_tiles(const ImportRequest &request, std::span<const FolderEntry> entries) {
     TileListing listing;
-    for_each_listed(request.input,
-                    [&](const fs::directory_entry &entry) { list_tile_file(entry, request.options, listing); });
+    for (const FolderEntry &entry : entries) list_tile_file(entry, request, listing);
     std::ranges::sort(listing.tiles, {}, &TerrainTile::name);
     std::ranges::sort(listing.unread);
     std::ranges::sort(listing.others);
     return listing;
-}
-
-bool is_chunk_folder(const std::string &folder) {
-    constexpr int deepest = 16;
-    static const std::regex chunk_name(R"((?:^|_)-?\d+_-?\d+(?:\.|$))");
-    std::error_code error;
-    fs::path whole = fs::absolute(to_path(folder), error).lexically_normal();
-    if (!whole.has_filename()) whole = whole.parent_path();
-    const fs::path beside = fs::path(whole).concat(".manifest.json");
-    if (fs::exists(whole / "manifest.json", error) || fs::exists(beside, error)) return true;
-    for (fs::recursive_directory_iterator
-             entry(to_path(folder), fs::directory_options::follow_directory_symlink, error),
-         end;
-         !error && entry != end; entry.increment(error)) {
-        // The importer of chunk files refuses a folder that is deeper, and names the cause.
-        if (entry.depth() > deepest) return true;
-        const std::string name = to_name(entry->path().filename());
-        std::error_code ignored;
-        if (name.starts_with('.'))
-            entry.disable_recursion_pending();
-        else if (!entry->is_directory(ignored) && std::regex_search(name, chunk_name))
-            return true;
-    }
-    return false;
 }
 
 } // namespace ows::tools
