@@ -78,6 +78,13 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
     return result.append(text);
 }
 
+std::vector<const char *> c_strings(std::span<const std::string> texts) {
+    std::vector<const char *> pointers;
+    pointers.reserve(texts.size());
+    for (const std::string &text : texts) pointers.push_back(text.c_str());
+    return pointers;
+}
+
 std::optional<double> to_number(std::string_view text) {
     if (text.empty() || text.find_first_not_of("0123456789+-.eE") != std::string_view::npos) return std::nullopt;
     // Apple's standard library has no from_chars for doubles. The tools never leave the C locale.

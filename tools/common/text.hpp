@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,8 @@ std::string_view trim(std::string_view text);
 std::string lower(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+// The pointers last as long as the texts do.
+std::vector<const char *> c_strings(std::span<const std::string> texts);
 
 // The whole text as a finite decimal number, or as an integer.
 std::optional<double> to_number(std::string_view text);

@@ -9,13 +9,6 @@
 namespace ows::tools {
 namespace {
 
-std::vector<const char *> c_strings(const std::vector<std::string> &texts) {
-    std::vector<const char *> pointers;
-    pointers.reserve(texts.size());
-    for (const std::string &text : texts) pointers.push_back(text.c_str());
-    return pointers;
-}
-
 template <class Info>
 size_t find_named(const std::vector<Info> &infos, const std::string &name, const char *noun, const std::string &path) {
     std::vector<std::string> names;

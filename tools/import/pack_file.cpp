@@ -1,21 +1,12 @@
 #include "import/pack_file.hpp"
 
 #include "common/failure.hpp"
+#include "common/text.hpp"
 
 #include <algorithm>
 #include <vector>
 
 namespace ows::tools {
-namespace {
-
-std::vector<const char *> c_strings(std::span<const std::string> texts) {
-    std::vector<const char *> pointers;
-    pointers.reserve(texts.size());
-    for (const std::string &text : texts) pointers.push_back(text.c_str());
-    return pointers;
-}
-
-} // namespace
 
 PackFile::PackFile(PackOptions options, Feedback &feedback)
     : options_(std::move(options)), relay_(feedback, "Compressing") {

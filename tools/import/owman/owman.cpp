@@ -3,8 +3,8 @@
 #include "common/file.hpp"
 #include "common/text.hpp"
 #include "common/world.hpp"
+#include "import/entity_sorter.hpp"
 #include "import/owman/art.hpp"
-#include "import/owman/cell_sorter.hpp"
 #include "import/owman/ids.hpp"
 
 #include <cmath>
@@ -17,6 +17,15 @@ using Size = std::array<double, 2>;
 
 // What the engine's own worlds use.
 constexpr double usual_cell_size = 250;
+
+struct Entity {
+    uint64_t id = 0;
+    Cell cell{}; // The one that it lies in.
+    std::array<double, 2> position{};
+    std::array<float, 2> half_size{};
+    std::string type, json;
+    std::vector<std::string> assets;
+};
 
 struct Settings {
     std::optional<Size> cell_size;
@@ -197,6 +206,24 @@ uint8_t add_owman_layer(const ImportRequest &request, const Size &cell_size, Pac
     return writer.add_layer(desc);
 }
 
+void add_to_sorter(const Entity &read, uint8_t layer, EntitySorter &sorter) {
+    const std::vector<const char *> assets = c_strings(read.assets);
+    ows_entity entity{};
+    entity.id = read.id;
+    entity.cell = {read.cell[0], read.cell[1], 0, 0, layer, 0};
+    for (size_t axis = 0; axis < 2; ++axis) {
+        entity.position[axis] = read.position[axis];
+        entity.bounds_min[axis] = 0 - read.half_size[axis];
+        entity.bounds_max[axis] = read.half_size[axis];
+    }
+    entity.type = read.type.c_str();
+    entity.data = read.json.data();
+    entity.size = static_cast<uint32_t>(read.json.size());
+    entity.assets = assets.data();
+    entity.asset_count = static_cast<uint32_t>(assets.size());
+    sorter.add(entity);
+}
+
 } // namespace
 
 void import_world(const ImportRequest &request, PackWriter &writer, Feedback &feedback) {
@@ -210,10 +237,13 @@ void import_world(const ImportRequest &request, PackWriter &writer, Feedback &fe
 
     if (const std::string file = folder.find("main_character.xml"); folder.is_whole && !file.empty())
         writer.add_record("main_character", reader.read_main_character(file, writer.shift()));
-    CellSorter sorter(request.output);
+    EntitySorter sorter(request.output);
     for (size_t i = 0; i < folder.cells.size(); ++i) {
         feedback.progress("Reading", i, folder.cells.size());
-        sorter.add(folder.cells[i].cell, reader.read_cell(folder.cells[i]));
+        const CellFile &file = folder.cells[i];
+        // A file's own cell is written even if nothing lies in it, so that the map keeps its extent.
+        sorter.add_cell({file.cell[0], file.cell[1], 0, 0, layer, 0});
+        for (const Entity &entity : reader.read_cell(file)) add_to_sorter(entity, layer, sorter);
     }
     folder.cells = std::vector<CellFile>();
     if (folder.is_whole) art.add_other_sprites();
@@ -227,7 +257,7 @@ void import_world(const ImportRequest &request, PackWriter &writer, Feedback &fe
                         "Set it with --cell-size.",
                         request.input, usual_cell_size));
     art.write(writer);
-    sorter.write(layer, writer, feedback);
+    sorter.drain(feedback, [&](const EntitySorter::Cell &cell) { writer.add_entities(cell.key, cell.entities); });
 }
 
 } // namespace ows::tools::owman

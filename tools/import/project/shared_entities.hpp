@@ -1,6 +1,6 @@
 #pragma once
 
-#include "import/maps/spool.hpp"
+#include "import/entity_sorter.hpp"
 #include "import/project/shared_layers.hpp"
 
 #include <deque>
@@ -12,10 +12,10 @@ namespace ows::tools::project {
 // They wait in a temporary file beside the output. Memory holds 16 bytes for each.
 class SharedEntities {
 public:
-    explicit SharedEntities(const std::string &output) : spool_(output) {}
+    explicit SharedEntities(const std::string &output) : sorter_(output) {}
 
     // Makes the cell exist, even with no entity.
-    void add_cell(const ows_key &cell);
+    void add_cell(const ows_key &cell) { sorter_.add_cell(cell); }
     // Copies the entity, which has the id, the position and the cell of level 0 that it will have in the pack.
     void add(const Input &input, const ows_entity &entity);
 
@@ -25,7 +25,7 @@ public:
 private:
     void refuse_shared_ids();
 
-    maps::ChunkSpool spool_;
+    EntitySorter sorter_;
     std::deque<std::pair<uint64_t, const Input *>> ids_;
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "import/entity_sorter.hpp"
 #include "import/importer.hpp"
-#include "import/maps/spool.hpp"
 #include "import/scenes/object.hpp"
 
 #include <deque>
@@ -29,12 +29,10 @@ public:
     [[nodiscard]] const Box &extent() const { return extent_; }
 
 private:
-    struct Spooled;
-
     [[noreturn]] void fail(size_t place, const std::string &cause) const;
-    [[nodiscard]] maps::ChunkSpool::Key cell_of(const Vec3 &position, size_t place) const;
-    void set_reach(const Object &object, Spooled &spooled);
-    void write_cell(const ows_key &cell, std::string_view bytes, PackWriter &writer);
+    [[nodiscard]] ows_key cell_of(const Vec3 &position, size_t place) const;
+    void set_reach(const Object &object, ows_entity &entity);
+    void write_cell(EntitySorter::Cell &cell, PackWriter &writer);
     void refuse_repeated_ids();
 
     std::string file_;
@@ -44,7 +42,7 @@ private:
     double distance_ = 0;
     PlaceText place_text_;
     Feedback &feedback_;
-    maps::ChunkSpool spool_;
+    EntitySorter sorter_;
     std::deque<std::pair<uint64_t, size_t>> ids_; // With their places.
     Box extent_;
     uint64_t count_ = 0;
