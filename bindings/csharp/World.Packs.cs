@@ -1,3 +1,4 @@
+using System;
 using Owstream.Native;
 
 namespace Owstream
@@ -38,13 +39,34 @@ namespace Owstream
         }
 
         /// <summary>Writes the patch that makes this world's packs read as those of another. It blocks.</summary>
-        public void Diff(World newWorld, string path)
+        /// <param name="compression">The zstd level, from 1 to 22, or 0 for none. Default: 9.</param>
+        /// <param name="threads">Default: one for each core. The patch does not depend on it.</param>
+        /// <param name="onProgress">
+        /// Gets the work done and the total, on this thread, and must not call either world. If it throws, the work
+        /// stops, an old file stays, and Diff throws the same.
+        /// </param>
+        public void Diff(World newWorld, string path, int? compression = null, int? threads = null,
+            Action<long, long> onProgress = null)
         {
-            using (var scratch = Scratch.Begin())
+            if (compression < 0) throw new ArgumentOutOfRangeException(nameof(compression));
+            if (threads < 1) throw new ArgumentOutOfRangeException(nameof(threads));
+            // Not the thread's own Scratch, which a call from onProgress would free.
+            using (var scratch = new Scratch())
+            using (var progress = new ProgressRelay(onProgress))
             {
-                var desc = new ows_pack_desc { struct_size = (uint)sizeof(ows_pack_desc), path = scratch.Text(path) };
+                var desc = new ows_pack_desc
+                {
+                    struct_size = (uint)sizeof(ows_pack_desc),
+                    path = scratch.Text(path),
+                    compression = (int)Check.ZeroAsNone(compression),
+                    threads = (uint)(threads ?? 0),
+                    on_progress = progress.Callback,
+                    user = progress.User,
+                };
                 ows_error error;
-                Check.Ok(Ows.ows_pack_diff(&desc, Handle, newWorld.Handle, &error), &error);
+                int status = Ows.ows_pack_diff(&desc, Handle, newWorld.Handle, &error);
+                progress.Rethrow();
+                Check.Ok(status, &error);
             }
         }
     }

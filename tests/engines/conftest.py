@@ -6,7 +6,7 @@ from c_api import INCLUDE_DIR, read_api
 from servers import Mock
 from worlds import CELL, content, square
 
-from owstream import Entity, PackWriter
+from owstream import Entity, PackWriter, World
 
 # What headers to come may hold, and today's may not.
 NEW_HEADER = """#include <owstream/pack.h>
@@ -32,20 +32,29 @@ def future_api(tmp_path_factory):
     return read_api(folder)
 
 
-@pytest.fixture(scope="session")
-def island(tmp_path_factory):
-    """The generated world that the cases in Lua and C# play on."""
-    path = tmp_path_factory.mktemp("worlds") / "île.ows"
+def write_island(path, more_ground=()):
     with PackWriter(path, metadata=b"an island") as pack:
         pack.add_layer("ground", (CELL, CELL), format="noise", metadata=b"\0\1")
         for key in square(20):
             pack.add_chunk(key, content(key))
+        for key in more_ground:
+            pack.add_chunk(key, b"sand" * 25000)
         things = pack.add_entity_layer("things", (CELL, CELL))
         pack.add_asset("écorce", b"pixels")
         pack.add_asset("oak", b"triangles", assets=["écorce"])
         pack.add_asset("music", b"notes")
         pack.add_entities((0, 0, 0, things), [Entity((5, 6), "chêne", assets=["oak"], data=b"tall", id=2**62 - 1)])
         pack.add_portal((1, 2), (3, 4), to_space=pack.add_space("cellar"))
+    return path
+
+
+@pytest.fixture(scope="session")
+def island(tmp_path_factory):
+    """The generated world that the cases in Lua and C# play on. Its next version and their update lie beside it."""
+    folder = tmp_path_factory.mktemp("worlds")
+    path, grown = write_island(folder / "île.ows"), write_island(folder / "next.ows", [(99, 0)])
+    with World(path) as old, World(grown) as new:
+        old.diff(new, folder / "next-update.ows")
     return path
 
 
