@@ -1,4 +1,4 @@
--- A world's layers, spaces, portals, chunks, assets and floating origin.
+-- A world's packs, layers, spaces, portals, chunks, assets and floating origin.
 local ffi = require("ffi")
 local here = (...):match("^.*%.")
 local native, keys, World = require(here .. "native"), require(here .. "keys"), require(here .. "world")
@@ -45,7 +45,22 @@ function World:info()
         layer_count = raw.layer_count,
         space_count = raw.space_count,
         pool_count = raw.pool_count,
+        pack_count = raw.pack_count,
         portals = portals,
+    }
+end
+
+-- Pack 0 is the world's own. Its patches follow, and then what has been mounted.
+function World:pack(pack)
+    local raw = native.sized("ows_pack_info")
+    check(C.ows_world_get_pack_info(self:pointer(), native.count(pack), raw, failure))
+    local is_update = bit.band(raw.flags, C.OWS_PACK_IS_UPDATE) ~= 0
+    return {
+        path = native.text(raw.path),
+        version = bit.tohex(raw.version),
+        base_version = is_update and bit.tohex(raw.base_version) or nil,
+        base_name = is_update and native.text(raw.base_name) or nil,
+        bytes = tonumber(raw.file_bytes + raw.slice_bytes),
     }
 end
 

@@ -80,7 +80,7 @@ function cases.test_a_world_describes_itself(path)
     local world = owstream.open(path)
     local portal = { from = { 1, 2, 0 }, to = { 3, 4, 0 }, from_space = 0, to_space = 1, radius = 0 }
     local info = { name = "world", metadata = "an island", layer_count = 2, space_count = 2, portals = { portal } }
-    info.seed, info.pool_count = "0", 0
+    info.seed, info.pool_count, info.pack_count = "0", 0, 1
     same(world:info(), info)
     same(world:layer("ground"), {
         number = 0, name = "ground", format = "noise", metadata = "\0\1", cell_size = { 10, 10, 0 }, lod_count = 1,
@@ -373,6 +373,24 @@ function cases.test_a_wait_delivers_a_switch_whole(path)
         if event.kind == "switched" then ticket = event.handle end
     end)
     same({ hidden, ticket, world:layer("ground").state }, { 4, started, "preloaded" })
+    world:close()
+end
+
+function cases.test_an_update_names_the_version_of_its_base(path)
+    local folder = path:match("^.*/")
+    local update, newer = folder .. "next-update.ows", open(folder .. "next.ows")
+    local world = owstream.open({ path = path, patches = { update } })
+    local base, file = world:pack(0), assert(io.open(update, "rb"))
+    same({ world:info().pack_count, base.path, base.base_version, base.base_name }, { 2, path })
+    same(world:pack(1), {
+        path = update, bytes = file:seek("end"), version = newer:pack(0).version,
+        base_version = base.version, base_name = "île.ows",
+    })
+    same(#base.version, 16)
+    assert(refused("mismatch", owstream.open, { path = folder .. "next.ows", patches = { update } }):find(base.version))
+    refused("argument", world.pack, world, 2)
+    file:close()
+    newer:close()
     world:close()
 end
 
