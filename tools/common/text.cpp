@@ -142,6 +142,9 @@ std::string excerpt(std::string_view text) {
 }
 
 std::string json_string(std::string_view text) {
+    // Most text needs no escape, and setting up the library's writer costs many times as much as this.
+    const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+    if (std::ranges::all_of(text, is_plain)) return std::string(1, '"').append(text).append(1, '"');
     return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 

@@ -42,12 +42,16 @@ Node Node::of_stream(Stream stream) {
 }
 
 Node Node::of_object(std::vector<Node> members) {
+    Node node(Kind::object);
+    if (std::ranges::adjacent_find(members, std::greater_equal(), &Node::key_) == members.end()) {
+        node.children_ = std::move(members);
+        return node;
+    }
     std::vector<Node *> order;
     order.reserve(members.size());
     for (Node &member : members) order.push_back(&member);
     std::sort(order.begin(), order.end(),
               [](const Node *a, const Node *b) { return a->key_ != b->key_ ? a->key_ < b->key_ : a > b; });
-    Node node(Kind::object);
     node.children_.reserve(members.size());
     for (Node *member : order)
         if (node.children_.empty() || node.children_.back().key_ != member->key_) node.append(std::move(*member));
@@ -175,6 +179,7 @@ std::string Node::text_or(std::string_view key, std::string_view other) const {
 
 Node Node::filtered(std::initializer_list<std::string_view> keys, bool wanted) const {
     Node node = of_object().named(key_).at(origin_);
+    node.children_.reserve(wanted ? keys.size() : children_.size());
     for (const Node &member : members())
         if (is_one_of(member.key_, keys) == wanted && !member.is(Kind::null)) node.append(member);
     return node;
@@ -186,10 +191,18 @@ Node Node::without(std::initializer_list<std::string_view> keys) const { return 
 
 void Node::set(std::string_view key, Node value) {
     if (!is(Kind::object)) expected("an object");
-    auto found = std::lower_bound(children_.begin(), children_.end(), key, key_before);
-    if (found != children_.end() && found->key_ == key) found = children_.erase(found);
+    const auto found = std::lower_bound(children_.begin(), children_.end(), key, key_before);
+    const bool is_there = found != children_.end() && found->key_ == key;
+    if (value.is(Kind::null)) {
+        if (is_there) children_.erase(found);
+        return;
+    }
     if (!value.origin_.file) value.origin_ = origin_;
-    if (!value.is(Kind::null)) children_.insert(found, std::move(value).named(std::string(key)));
+    value.key_ = key;
+    if (is_there)
+        *found = std::move(value);
+    else
+        children_.insert(found, std::move(value));
 }
 
 void Node::overlay(const Node &other) {

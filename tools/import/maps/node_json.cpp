@@ -110,14 +110,14 @@ private:
 
     bool add_number(double value) { return skipping() || add(Node::of(value), here()); }
 
-    bool add(Node value, Origin origin) {
-        value = std::move(value).at(std::move(origin));
+    bool add(Node &&value, Origin origin) {
+        Node placed = std::move(value).at(std::move(origin));
         if (open_.empty())
-            root_ = std::move(value);
+            root_ = std::move(placed);
         else if (visit_ != nullptr && open_.size() == 1)
-            (*visit_)(value);
+            (*visit_)(placed);
         else
-            open_.back().children.push_back(std::move(value).named(open_.back().key));
+            open_.back().children.push_back(std::move(placed).named(open_.back().key));
         return true;
     }
 

@@ -67,6 +67,7 @@ Node with_plain_properties(const Node &node, const std::string &holder) {
         return Node::of_list(std::move(parts)).named(node.key()).at(node.origin());
     }
     if (!node.is(Node::Kind::object)) return node;
+    parts.reserve(node.members().size());
     for (const Node &member : node.members())
         if (!is_one_of(member.key(), {"properties", "propertytypes"}))
             parts.push_back(with_plain_properties(member, holder));

@@ -142,7 +142,8 @@ maps::MapEntity Objects::read(const Node &object, const ObjectSetting &setting) 
     data.set("visible", Node::of_flag(data.flag_or("visible", true)));
     if (data.number_or("opacity", 1) == 1) data.set("opacity", Node());
     if (!data.has("properties")) data.set("properties", Node::of_object());
-    entity.data = data.without({"x", "y", "type"});
+    for (const char *key : {"y", "x", "type"}) data.set(key, Node());
+    entity.data = std::move(data);
     return entity;
 }
 
