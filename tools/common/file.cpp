@@ -11,10 +11,13 @@
 namespace ows::tools {
 namespace {
 
-void open_input(std::ifstream &stream, const std::string &name) {
+void refuse_folder(const std::filesystem::path &path, const std::string &name) {
     std::error_code ignored;
-    if (std::filesystem::is_directory(to_path(name), ignored)) refuse("{} is a folder, not a file.", name);
-    stream.open(to_path(name), std::ios::binary);
+    if (std::filesystem::is_directory(path, ignored)) refuse("{} is a folder, not a file.", name);
+}
+
+void open_input(std::ifstream &stream, const std::filesystem::path &path, const std::string &name) {
+    stream.open(path, std::ios::binary);
     if (!stream) refuse("{} cannot be opened: {}.", name, std::generic_category().message(errno));
 }
 
@@ -49,11 +52,14 @@ uint64_t bytes_on_disk(const std::string &name) {
 }
 
 InputFile::InputFile(std::string name) : name_(std::move(name)) {
+    const std::filesystem::path path = to_path(name_);
     std::error_code error;
-    size_ = std::filesystem::file_size(to_path(name_), error);
+    size_ = std::filesystem::file_size(path, error);
     if (error) refuse("{} cannot be opened: {}.", name_, error.message());
+    // Some systems give a folder the size 0, and no error.
+    if (size_ == 0) refuse_folder(path, name_);
     stream_.rdbuf()->pubsetbuf(nullptr, 0); // Each read seeks, which would discard a buffer.
-    open_input(stream_, name_);
+    open_input(stream_, path, name_);
 }
 
 size_t InputFile::read_some(uint64_t offset, void *buffer, size_t size) {
@@ -100,9 +106,11 @@ std::string read_whole(const std::string &name, uint64_t most_bytes) {
     std::string bytes;
     std::ifstream file;
     if (name != "-") {
-        open_input(file, name);
+        const std::filesystem::path path = to_path(name);
+        refuse_folder(path, name);
+        open_input(file, path, name);
         std::error_code error;
-        if (const uint64_t size = std::filesystem::file_size(to_path(name), error); !error) {
+        if (const uint64_t size = std::filesystem::file_size(path, error); !error) {
             limit(size);
             bytes.reserve(static_cast<size_t>(size));
         }

@@ -89,9 +89,10 @@ public:
         const std::filesystem::path folder = within.empty() ? root : root / to_path(within);
         const auto [space, layer] = place_of(within, arrange_layer(files, request_.cell_size, to_name(folder)));
         const std::string output_name = to_name(to_path(request_.output).filename());
+        const std::string prefix = to_name(folder / "");
         for (const ChunkFile &file : files) {
             feedback.progress("Reading", writer_.totals().chunks, total);
-            InputFile input(to_name(folder / to_path(file.name)));
+            InputFile input(prefix + file.name);
             if (file.name == output_name) protect_input(input.name(), request_.output);
             if (input.size() > OWS_MAX_CHUNK_BYTES)
                 refuse("{} is larger than a chunk may be, which is {}.", input.name(), bytes_text(OWS_MAX_CHUNK_BYTES));
@@ -134,7 +135,7 @@ private:
 
     std::vector<std::string> needs_of(const std::string &within, const std::string &file) {
         std::set<std::string> needs;
-        for (const std::string &name : {within.empty() ? "." : within, to_name(to_path(within) / to_path(file))})
+        for (const std::string &name : {within.empty() ? "." : within, within.empty() ? file : within + "/" + file})
             if (const auto found = manifest_.chunk_needs.find(name); found != manifest_.chunk_needs.end()) {
                 needs.insert(found->second.begin(), found->second.end());
                 used_.insert(name);

@@ -14,9 +14,11 @@ constexpr size_t max_folder_depth = 16;
 
 bool is_litter(const std::string &file_name) {
     const std::string name = lower(file_name);
+    const size_t dot = name.rfind('.');
     return name.starts_with('.') || name.starts_with('#') || name.starts_with("~$") || name.ends_with('~') ||
            name.ends_with(":zone.identifier") || is_one_of(name, {"thumbs.db", "desktop.ini", "__macosx"}) ||
-           is_one_of(to_name(to_path(name).extension()), {".bak", ".swp", ".tmp", ".orig", ".meta", ".import"});
+           (dot != std::string::npos &&
+            is_one_of(std::string_view(name).substr(dot), {".bak", ".swp", ".tmp", ".orig", ".meta", ".import"}));
 }
 
 // The last two or three numbers of a stem.
