@@ -30,8 +30,18 @@ void HeightLevel::pick_samples(const unsigned char *samples, unsigned char *out)
     const int64_t first = sample_at(0, cells_[0].first, 0), last = layout_.samples[0] - 1, apart = int64_t{1} << lod_;
     // A copy of a known size is one instruction, where any other is a call.
     const auto pick = [&, end = out + stride_](auto bytes) {
-        for (int64_t column = first; out != end; out += bytes, column += apart)
-            std::memcpy(out, samples + (std::clamp<int64_t>(column, 0, last) * bytes), bytes);
+        int64_t column = first;
+        const auto pick_until = [&](int64_t stop) {
+            for (; out != end && column < stop; out += bytes, column += apart)
+                std::memcpy(out, samples + (std::clamp<int64_t>(column, 0, last) * bytes), bytes);
+        };
+        pick_until(0);
+        // At level 0, the samples that lie within the map are one run.
+        if (const int64_t run = std::min<int64_t>((end - out) / bytes, last + 1 - column); apart == 1 && run > 0) {
+            out = std::copy_n(samples + (column * bytes), run * bytes, out);
+            column += run;
+        }
+        pick_until(INT64_MAX);
     };
     if (layout_.type.bytes == 1) pick(std::integral_constant<int, 1>());
     if (layout_.type.bytes == 2) pick(std::integral_constant<int, 2>());
