@@ -33,6 +33,17 @@ def test_a_project_saved_in_another_way_gives_the_same_pack(way):
     assert Path("out.ows").read_bytes() == Path("clean.ows").read_bytes()
 
 
+@pytest.mark.parametrize("spell", [float, str])
+def test_whole_numbers_may_have_a_point_or_quotes(spell):
+    write("a.csv", "id,type,x,y\n7,oak,1,2\n")
+    for name, number in (("clean", int), ("out", spell)):
+        inputs = [{"path": "a.csv", "id-base": number(2**53 - 9)}]
+        project = {"inputs": inputs, "compression": number(3), "slice": number(4)}
+        owstream("pack", write(PROJECT, project), "-o", name)
+    assert json.loads(owstream("dump", "out").stdout.splitlines()[-1])["id"] == 2**53 - 2
+    assert Path("out/index.ows").read_bytes() == Path("clean/index.ows").read_bytes()
+
+
 def test_paths_start_at_the_project():
     folder("art/chunks", ["0_0"]), write("art/sky", "blue"), write("cook/list.json", {"assets": {"sky": "../art/sky"}})
     inputs = [{"path": "../art/chunks", "manifest": "list.json"}, str(Path(tiled("a.tmx", [[1]])).resolve())]
@@ -104,6 +115,9 @@ def test_a_wrong_project_is_refused(text, message):
         ({"cell-size": 8, "cell_size": 8}, "twice"),
         ({"as-is": "yes"}, "true or false"),
         ({"id-base": -1}, "a whole number"),
+        ({"id-base": 1.5}, "a whole number"),
+        ({"id-base": "many"}, "a whole number"),
+        ({"id-base": 2**53}, "a whole number"),
         ({"lods": 2}, "--lods does not apply"),
         ({"manifest": "loop.json"}, 'loop.json, "assets": "b" needs "a"'),
         ({"path": "bad.tmx", "name": "a"}, "bad.tmx, line 2"),

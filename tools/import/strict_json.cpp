@@ -4,6 +4,7 @@
 #include "common/file.hpp"
 #include "common/text.hpp"
 
+#include <cmath>
 #include <set>
 
 namespace ows::tools {
@@ -102,9 +103,13 @@ double StrictValue::number() const {
 }
 
 uint64_t StrictValue::whole_number(uint64_t least, uint64_t most) const {
-    expect(json.is_number_unsigned() && json.get<uint64_t>() >= least && json.get<uint64_t>() <= most,
+    std::optional<double> value;
+    if (json.is_number()) value = number();
+    if (json.is_string()) value = to_number(trim(json.get_ref<const std::string &>()));
+    expect(value && *value == std::floor(*value) && *value >= static_cast<double>(least) &&
+               *value <= static_cast<double>(most),
            fmt::format("a whole number from {} to {}", least, most));
-    return json.get<uint64_t>();
+    return static_cast<uint64_t>(value.value_or(0));
 }
 
 bool StrictValue::flag() const {

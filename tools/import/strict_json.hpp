@@ -44,6 +44,7 @@ struct StrictValue {
     // It is not empty.
     [[nodiscard]] std::string text() const;
     [[nodiscard]] double number() const;
+    // It may be written as 3, 3.0 or "3". `most` is below 2^53.
     [[nodiscard]] uint64_t whole_number(uint64_t least, uint64_t most) const;
     [[nodiscard]] bool flag() const;
 };
