@@ -141,6 +141,14 @@ def test_a_heightmap_moves_with_all_its_levels():
     assert cat("out.ows", (2, -1), "--lod", 2)[:4] == b"\0\0\4\0"
 
 
+def test_a_folder_of_tiles_takes_an_offset_as_it_does_by_itself():
+    heights("tiles/h_x0_y0.r16", 9)
+    world = cook({"path": "tiles", "raw-size": [9, 9], "cell-size": 4, "offset": [3, -1]})
+    alone = Packed("tiles", "--raw-size", "9x9", "--cell-size", 4, "--offset", "3,-1")
+    assert len(alone["height"]) == 81
+    assert world["height"] == alone["height"]
+
+
 @pytest.mark.parametrize(
     ("size", "offset", "nearest"),
     [(8, [13, -3], [16, 0, 0]), ([8, 0, 8], [8, 5, 8], [8, 0, 8]), (0.25, [0.7, 1], [0.75, 1, 0])],
