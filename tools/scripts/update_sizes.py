@@ -2,7 +2,7 @@
 
     update_sizes.py PATH_OF_OWSTREAM [WORLD...]
 
-It needs NumPy and the zstd command. Times are CPU times of the whole command, the least of three runs.
+It needs NumPy and the zstd command. Times are CPU times of the whole command, the least of nine runs.
 """
 
 import json
@@ -17,6 +17,7 @@ from pathlib import Path
 import numpy as np
 
 CHANGED_SHARE = 0.01
+RUNS = 9
 KINDS = ["oak", "pine", "rock", "barrel", "wolf", "lamp", "fence", "chest"]
 
 # Writes the input and gives the arguments of `pack`, and then does so again after an edit.
@@ -127,9 +128,9 @@ def measure(owstream: str, world: World, scratch: Path) -> list[str]:
     (scratch / "input").mkdir()
     versions = world(scratch / "input")
     arguments = next(versions)
-    first_s = min(cpu_s(owstream, "pack", *arguments, "-o", old) for _ in range(3))
+    first_s = min(cpu_s(owstream, "pack", *arguments, "-o", old) for _ in range(RUNS))
     arguments = next(versions)
-    again_s = min(cpu_s(owstream, "pack", *arguments, "-o", new, "--base", old) for _ in range(3))
+    again_s = min(cpu_s(owstream, "pack", *arguments, "-o", new, "--base", old) for _ in range(RUNS))
     cpu_s(owstream, "pack", *arguments, "-o", anew)
 
     def share(*command: str | Path) -> str:
