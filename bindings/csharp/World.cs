@@ -73,10 +73,22 @@ namespace Owstream
             Check.Ok(Ows.ows_world_set_budget(Handle, checked((ulong)bytes), &error), &error);
         }
 
-        /// <summary>Records the observers' moves for `owstream replay`.</summary>
+        /// <summary>Records the game for `owstream replay`.</summary>
         public void StartRecording(string path) => SetRecording(path ?? "");
 
         public void StopRecording() => SetRecording(null);
+
+        /// <summary>Writes down what happens, for `owstream report`.</summary>
+        public void StartTrace(string path) => SetTrace(path ?? "");
+
+        public void StopTrace() => SetTrace(null);
+
+        void SetTrace(string path)
+        {
+            ows_error error;
+            using (var scratch = Scratch.Begin())
+                Check.Ok(Ows.ows_world_set_trace(Handle, scratch.Text(path), &error), &error);
+        }
 
         void SetRecording(string path)
         {

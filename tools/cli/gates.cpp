@@ -19,7 +19,7 @@ Gates::Gates(const std::vector<std::string> &values, const World &world) {
                              : parse_integer("The level in --max-late", name.substr(at + 1), 0, OWS_MAX_LODS - 1);
         std::optional<uint8_t> layer;
         if (!name.empty() && at != 0)
-            layer = in_place("--max-late", [&] { return world.find_layer(name.substr(0, at)); });
+            layer = at_place("--max-late", [&] { return world.find_layer(name.substr(0, at)); });
         gates_[{layer, static_cast<uint32_t>(lod)}] = {name, most};
     }
 }

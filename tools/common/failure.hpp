@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -33,13 +34,17 @@ template <class... Args>
     throw Failure(exit_unusable, fmt::format(format, std::forward<Args>(args)...));
 }
 
-// Runs `work`, and puts a place in a file before what that refuses.
+// Runs `work`, and puts `place` before the message of its failure. A warning that --strict has made a failure has
+// its place already.
 template <class Work>
-auto in_place(const std::string &place, Work &&work) {
+auto at_place(const std::string &place, const Work &work) {
     try {
         return work();
     } catch (const Failure &failure) {
-        refuse("{}: {}", place, failure.what());
+        if (std::string_view(failure.what()).starts_with(place + ": ")) throw;
+        throw Failure(failure.status(), place + ": " + failure.what(), failure.cause());
+    } catch (const std::filesystem::filesystem_error &error) {
+        refuse("{}: {}", place, error.what());
     }
 }
 

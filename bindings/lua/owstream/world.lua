@@ -114,12 +114,17 @@ end
 
 function World:set_budget(bytes) check(C.ows_world_set_budget(self:pointer(), native.size(bytes), failure)) end
 
--- Records the observers' moves for `owstream replay`.
+-- Records the game for `owstream replay`.
 function World:start_recording(path)
     check(C.ows_world_set_recording(self:pointer(), native.name(path or ""), failure))
 end
 
 function World:stop_recording() check(C.ows_world_set_recording(self:pointer(), nil, failure)) end
+
+-- Writes down what happens, for `owstream report`.
+function World:start_trace(path) check(C.ows_world_set_trace(self:pointer(), native.name(path or ""), failure)) end
+
+function World:stop_trace() check(C.ows_world_set_trace(self:pointer(), nil, failure)) end
 
 -- The fields of ows_stats, as Lua numbers.
 function World:stats()

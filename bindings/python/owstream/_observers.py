@@ -214,8 +214,15 @@ class ObserverMethods(CatalogMethods):
         return Observer(self, self._connection.call_for_number(lib.ows_observer_add, desc), window)
 
     def start_recording(self, path: FilePath) -> None:
-        """Records every observer's moves to a text file that `replay` takes. It replaces the file."""
+        """Records the game to a text file that `replay` plays again. It replaces the file."""
         self._connection.call(lib.ows_world_set_recording, c_path(path))
 
     def stop_recording(self) -> None:
         self._connection.call(lib.ows_world_set_recording, ffi.NULL)
+
+    def start_trace(self, path: FilePath) -> None:
+        """Writes down what happens, in a text file that `owstream report` makes a page of. It replaces the file."""
+        self._connection.call(lib.ows_world_set_trace, c_path(path))
+
+    def stop_trace(self) -> None:
+        self._connection.call(lib.ows_world_set_trace, ffi.NULL)

@@ -15,7 +15,8 @@ from ._values import FilePath
 
 T = TypeVar("T")
 # True is a flag, and False or None leaves the option out. A sequence is X,Y,Z, or several of `patch` or `header`.
-Option = bool | float | FilePath | Sequence[float | FilePath] | None
+# A mapping is NAME=VALUE, once for each.
+Option = bool | float | FilePath | Sequence[float | FilePath] | Mapping[str, float | str] | None
 
 
 class UpdateTimes(NamedTuple):
@@ -29,7 +30,7 @@ class UpdateTimes(NamedTuple):
 @dataclass(frozen=True)
 class ReplayResult:
     frames: int
-    late_frames: int  # After their update, a chunk within the required radius had not been delivered.
+    late_frames: int  # After their update, an observer lacked a required chunk.
     loads: int
     evictions: int
     reads: int
@@ -51,9 +52,14 @@ class TuneResult:
     warnings: tuple[str, ...]
     json: Mapping[str, Any] = field(repr=False)  # All that the command printed, the worst places too.
 
+    @property
+    def min_pool_bytes(self) -> Mapping[str, int | None]:
+        """For each pool that has a budget."""
+        return dict(self.json["min_pool_bytes"])
+
 
 def replay(
-    world: FilePath,
+    world: FilePath | None,
     *paths: FilePath,
     radius: float | None = None,
     required: float | None = None,
@@ -61,19 +67,19 @@ def replay(
     budget: int | str | None = None,
     **options: Option,
 ) -> ReplayResult:
-    """Streams a world along recorded paths, one observer each, and counts the late frames.
+    """Plays a recorded game, or paths, on a world, and counts the late frames. A game with no pack has the world None.
 
     Each keyword is an option of `owstream replay`: `no_prefetch=True` is --no-prefetch. If the command fails, or with
     `max_late` finds too many late frames, this raises CommandError.
     """
     options.update(radius=radius, required=required, device=device, budget=budget)
-    printed, warnings = _run("replay", [world, *paths], options)
+    printed, warnings = _run("replay", [world or "none", *paths], options)
     times = UpdateTimes(*(printed["update_us"][name] for name in UpdateTimes._fields))
     return _result(ReplayResult, printed, warnings=warnings, update_us=times)
 
 
 def tune(
-    world: FilePath,
+    world: FilePath | None,
     *paths: FilePath,
     radius: float | None = None,
     required: float | None = None,
@@ -82,7 +88,7 @@ def tune(
 ) -> TuneResult:
     """Finds the smallest budget and the highest speed with no late frame. Keywords are options of `owstream tune`."""
     options.update(radius=radius, required=required, device=device)
-    printed, warnings = _run("tune", [world, *paths], options)
+    printed, warnings = _run("tune", [world or "none", *paths], options)
     return _result(TuneResult, printed, warnings=warnings)
 
 
@@ -113,6 +119,8 @@ def _arguments(name: str, value: Option) -> list[str]:
     option = "--" + name.replace("_", "-")
     if value is None or isinstance(value, bool):
         return [option] if value else []
+    if isinstance(value, Mapping):
+        return [f"{option}={key}={one}" for key, one in value.items()]
     values = value if isinstance(value, Sequence) and not isinstance(value, str) else [value]
     texts = [os.fspath(one) if isinstance(one, os.PathLike) else str(one) for one in values]
     return [f"{option}={text}" for text in (texts if name in ("patch", "header") else [",".join(texts)])]

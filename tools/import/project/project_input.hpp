@@ -36,18 +36,4 @@ Input read_input(const StrictValue &item, const ImportRequest &project);
 // The name of a world, a space, a layer or an input.
 std::string read_name(const StrictValue &value);
 
-// Runs `work`, and puts `place` before the message of its failure. A warning that --strict has made a failure has
-// its place already.
-template <class Work>
-void at_place(const std::string &place, const Work &work) {
-    try {
-        work();
-    } catch (const Failure &failure) {
-        if (std::string_view(failure.what()).starts_with(place + ": ")) throw;
-        throw Failure(failure.status(), place + ": " + failure.what(), failure.cause());
-    } catch (const std::filesystem::filesystem_error &error) {
-        refuse("{}: {}", place, error.what());
-    }
-}
-
 } // namespace ows::tools::project

@@ -85,7 +85,7 @@ ObserverSetup read_observer_setup(const StrictValue &value, const World &world, 
     if (!value.has("radius")) setup.layers.clear();
     for (const std::string &name : value.has("layers") ? value.at("layers").keys() : std::vector<std::string>{}) {
         const StrictValue own = value.at("layers").at(name);
-        const uint8_t layer = in_place(own.place, [&] { return world.find_layer(name); });
+        const uint8_t layer = at_place(own.place, [&] { return world.find_layer(name); });
         setup.layers.erase(layer);
         if (own.json.is_null()) continue;
         own.allow(window_keys);

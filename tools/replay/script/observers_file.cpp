@@ -51,7 +51,7 @@ void read_layer(const StrictValue &value, uint8_t layer, const World &world, Scr
     LayerSetup &setup = script.layers[layer];
     setup.uploads = read_costs(value, layer, script) || setup.uploads;
     if (value.has("proxy"))
-        setup.proxy = in_place(value.at("proxy").place, [&] { return world.find_layer(value.at("proxy").text()); });
+        setup.proxy = at_place(value.at("proxy").place, [&] { return world.find_layer(value.at("proxy").text()); });
     if (!value.has("state")) return;
     const std::string state = value.at("state").text();
     value.at("state").expect(is_one_of(state, {"on", "preloaded", "off"}), R"("on", "preloaded" or "off")");
@@ -84,7 +84,7 @@ std::vector<GivenObserver> read_observers_file(const std::string &file, const Wo
     read_limits(root, script);
     for (const std::string &name : root.has("layers") ? root.at("layers").keys() : std::vector<std::string>{}) {
         const StrictValue layer = root.at("layers").at(name);
-        read_layer(layer, in_place(layer.place, [&] { return world.find_layer(name); }), world, script);
+        read_layer(layer, at_place(layer.place, [&] { return world.find_layer(name); }), world, script);
     }
     if (root.has("assets")) {
         root.at("assets").allow({"callback_time", "upload_time", "cost", "pool_costs"});

@@ -61,7 +61,7 @@ public:
     void end(Feedback &feedback) {
         habits_.end();
         for (const auto &[fine, proxy] : proxies_)
-            script_.layers[fine].proxy = in_place(path_.file, [&, &number = proxy] { return naming_.layer(number); });
+            script_.layers[fine].proxy = at_place(path_.file, [&, &number = proxy] { return naming_.layer(number); });
         // The world was closing, or the recording was cut, before an update took these.
         script_.steps.erase(script_.steps.begin() + static_cast<std::ptrdiff_t>(untimed_), script_.steps.end());
         script_.frames = leads_ ? std::move(frames_) : std::vector<ScriptFrame>{};
