@@ -37,6 +37,12 @@ namespace Owstream.Native
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public unsafe delegate int ows_world_desc_on_progress_fn(void* user, ulong done, ulong total);
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public unsafe delegate void ows_world_desc_on_log_fn(void* user, uint level, byte* text);
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public unsafe delegate ulong ows_world_desc_on_zone_begin_fn(void* user, byte* name);
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public unsafe delegate void ows_world_desc_on_zone_end_fn(void* user, byte* name, ulong token);
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public unsafe delegate void ows_save_task_on_damage_fn(void* user, ows_save_damage* damage);
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public unsafe delegate void ows_world_abandon_on_released_fn(void* user);
@@ -164,6 +170,9 @@ namespace Owstream.Native
         public uint save_flags;
         public uint pack_flags;
         public IntPtr on_progress;
+        public IntPtr on_log;
+        public IntPtr on_zone_begin;
+        public IntPtr on_zone_end;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -230,6 +239,10 @@ namespace Owstream.Native
         public ulong generator_cache_bytes;
         public ulong total_bytes;
         public ulong unsaved_entities;
+        public ulong save_bytes;
+        public double commit_s;
+        public double since_commit_s;
+        public double unsaved_age_s;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -375,6 +388,38 @@ namespace Owstream.Native
         public ulong size;
         public byte** assets;
         public fixed ulong reserved[2];
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct ows_layer_stats
+    {
+        public uint struct_size;
+        public uint reserved;
+        public ulong resident_chunks;
+        public ulong resident_bytes;
+        public ulong cached_chunks;
+        public ulong cached_bytes;
+        public ulong loading_chunks;
+        public ulong uploading_chunks;
+        public fixed ulong pool_bytes[4];
+        public ulong loads;
+        public ulong evictions;
+        public ulong failures;
+        public double upload_s;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct ows_phase_times
+    {
+        public uint struct_size;
+        public uint reserved;
+        public double update_s;
+        public double collect_s;
+        public double chores_s;
+        public double save_s;
+        public double windows_s;
+        public double schedule_s;
+        public double events_s;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -526,6 +571,7 @@ namespace Owstream.Native
         public ulong budget_bytes;
         public ulong used_bytes;
         public ulong peak_bytes;
+        public ulong required_bytes;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -839,6 +885,9 @@ namespace Owstream.Native
         public const int OWS_SAVE_READ_ONLY = 1;
         public const int OWS_SAVE_SALVAGE = 2;
         public const int OWS_OPEN_WITHOUT_BASE = 1;
+        public const int OWS_LOG_INFO = 1;
+        public const int OWS_LOG_WARNING = 2;
+        public const int OWS_LOG_ERROR = 3;
         public const int OWS_LAYER_BY_BOUNDS = 1;
         public const int OWS_LAYER_ON = 0;
         public const int OWS_LAYER_PRELOADED = 1;
@@ -1051,6 +1100,10 @@ namespace Owstream.Native
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_origin_to_world(WorldHandle world, float* local, double* out_positions, uint count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_layer_get_stats(WorldHandle world, uint layer, ows_layer_stats* out_stats, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_world_get_phase_times(WorldHandle world, ows_phase_times* out_times, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_pack_create(ows_pack_desc* desc, ows_pack** out_pack, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_pack_add_space(ows_pack* pack, byte* name, uint* out_space, ows_error* error);
@@ -1174,6 +1227,8 @@ namespace Owstream.Native
         public static extern int ows_scope_edit_entities(ows_scope* scope, ows_entity* entities, uint count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_scope_destroy_entities(ows_scope* scope, ulong* ids, uint count, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_scope_fail(ows_scope* scope, int status, byte* text, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_scope_check(ows_scope* scope, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
@@ -1320,5 +1375,9 @@ namespace Owstream
         public long GeneratorCacheBytes => (long)Raw.generator_cache_bytes;
         public long TotalBytes => (long)Raw.total_bytes;
         public long UnsavedEntities => (long)Raw.unsaved_entities;
+        public long SaveBytes => (long)Raw.save_bytes;
+        public double CommitS => (double)Raw.commit_s;
+        public double SinceCommitS => (double)Raw.since_commit_s;
+        public double UnsavedAgeS => (double)Raw.unsaved_age_s;
     }
 }

@@ -17,7 +17,7 @@ extern "C" {
  * nothing, the chunk is absent. The result must depend only on the seed, the key and what it reads through the scope.
  *
  * It runs on workers, several at once, and may run again for the same key. Return OWS_OK; or OWS_ERROR_CORRUPT, which
- * fails the chunk for good; or any other status, after which it is tried again.
+ * fails the chunk for good; or any other status, after which it is tried again. ows_scope_fail adds a reason.
  */
 typedef ows_status (*ows_generate_fn)(void *user, ows_scope *scope, const ows_key *key, uint64_t seed);
 

@@ -280,6 +280,13 @@ enum {
     OWS_OPEN_WITHOUT_BASE = 1
 };
 
+/** The levels of ows_world_desc.on_log. */
+enum {
+    OWS_LOG_INFO = 1,    /**< Something has begun or ended as it should. */
+    OWS_LOG_WARNING = 2, /**< Something is wrong, and may come right by itself. */
+    OWS_LOG_ERROR = 3    /**< Something is lost, or has failed for good. */
+};
+
 typedef struct ows_world_desc {
     uint32_t struct_size;
     uint32_t patch_count;
@@ -371,6 +378,19 @@ typedef struct ows_world_desc {
      * another size, during open. Non-zero cancels it.
      */
     int32_t (*on_progress)(void *user, uint64_t done, uint64_t total);
+
+    /**
+     * Is given a sentence for a console when something notable happens, and not for each load. `text` is valid during
+     * the call. It runs on the thread that is calling the world, from open to close, and must not call the world.
+     */
+    void (*on_log)(void *user, uint32_t level, const char *text);
+    /**
+     * For a profiler; set both or neither. They run on the thread that calls the world and on every thread that runs
+     * jobs, several at once, and must not call the world. A zone ends on the thread where it began, and before the zone
+     * round it. `name` lasts as long as the library is loaded. `token` is what the zone's beginning returned.
+     */
+    uint64_t (*on_zone_begin)(void *user, const char *name);
+    void (*on_zone_end)(void *user, const char *name, uint64_t token);
 } ows_world_desc;
 
 /** Opens a world. Threads: any. Blocks: while it reads each pack's manifest, and the save's index. */
@@ -541,6 +561,13 @@ typedef struct ows_stats {
     uint64_t total_bytes;
     /** Those with a change that is not yet durable. A move adds nothing to `unsaved_bytes`. */
     uint64_t unsaved_entities;
+
+    /** The size of `save` and its log on the disk, as of its opening or its last commit. 0 without a save. */
+    uint64_t save_bytes;
+    /* These are seconds on ows_world_desc.clock, or else on the steady clock; 0 while there is no such thing. */
+    double commit_s;       /**< How long the last commit that reached the disk took, with its wait for a worker. */
+    double since_commit_s; /**< How long ago it ended. */
+    double unsaved_age_s;  /**< How long ago the oldest frame ended whose changes are not yet durable. */
 } ows_stats;
 
 /** Reports memory and work. Threads: one caller per world. Blocks: never. */

@@ -74,6 +74,14 @@ OWS_API ows_status ows_scope_edit_entities(ows_scope *scope, const ows_entity *e
 /** As ows_entity_destroy, for entities in the scope's cells. Threads: as above. Blocks: never. */
 OWS_API ows_status ows_scope_destroy_entities(ows_scope *scope, const uint64_t *ids, uint32_t count, ows_error *error);
 
+/**
+ * Says why a generator or a kernel fails, and returns `status`, which must be a failure, for that callback to return.
+ *
+ * The first 700 bytes of `text` then appear in OWS_EVENT_FAIL, or in the error of the call that ran the callback.
+ * Threads: as above. Blocks: never.
+ */
+OWS_API ows_status ows_scope_fail(ows_scope *scope, ows_status status, const char *text, ows_error *error);
+
 /** Returns OWS_ERROR_CANCELLED once the work is no longer wanted. Ask in long loops. Threads: any. Blocks: never. */
 OWS_API ows_status ows_scope_check(const ows_scope *scope, ows_error *error);
 

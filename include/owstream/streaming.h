@@ -67,6 +67,8 @@ typedef struct ows_pool_info {
     uint64_t budget_bytes; /**< 0 for no limit. */
     uint64_t used_bytes;   /**< By what is delivered, or on its way. */
     uint64_t peak_bytes;
+    /** What required chunks and needed assets cost in it, whether they fit or not, as far as their costs are known. */
+    uint64_t required_bytes;
 } ows_pool_info;
 
 /** Describes a pool by its number. Threads: one caller per world. Blocks: never. */

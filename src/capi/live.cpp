@@ -1,3 +1,4 @@
+#include "base/messages.hpp"
 #include "capi/world.hpp"
 #include "features/live/mount.hpp"
 #include "features/live/restore.hpp"
@@ -20,6 +21,13 @@ std::string read_path(const char *path) {
     return path;
 }
 
+void log_start(const ows_world &world, const char *what, uint64_t ticket, const char *path) noexcept {
+    world.log().write(OWS_LOG_INFO, [&] {
+        return std::string("The ") + what + " with ticket " + std::to_string(ticket) +
+               " has begun: " + ows::in_quotes(path) + ".";
+    });
+}
+
 } // namespace
 
 ows_status ows_world_mount(ows_world *world, const char *path, uint64_t *out_ticket, ows_error *error) {
@@ -35,6 +43,7 @@ ows_status ows_world_mount(ows_world *world, const char *path, uint64_t *out_tic
             self.pack_paths(), self.journal(), self.backend(), self.notices(), adopt};
         live_changes_of(self).add(std::make_unique<ows::live::Mount>(self.executor(), parts, prepared),
                                   OWS_EVENT_MOUNTED, ticket);
+        log_start(self, "mount", ticket, path);
     });
 }
 
@@ -57,5 +66,6 @@ ows_status ows_world_restore(ows_world *world, const char *path, uint64_t *out_t
                                                self.settings().user}};
         live_changes_of(self).add(std::make_unique<ows::live::Restore>(self.executor(), parts, absolute),
                                   OWS_EVENT_RESTORED, ticket);
+        log_start(self, "restore", ticket, path);
     });
 }

@@ -17,6 +17,7 @@ library_sources += files(
   'scan.cpp',
   'schema.cpp',
   'scope.cpp',
+  'statistics.cpp',
   'streaming.cpp',
   'tiles.cpp',
   'visibility.cpp',

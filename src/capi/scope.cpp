@@ -1,6 +1,7 @@
 #include "features/scopes/scope.hpp"
 #include "capi/given_entities.hpp"
 #include "capi/tiles.hpp"
+#include "io/host_files.hpp"
 
 using namespace ows::capi;
 
@@ -147,6 +148,14 @@ ows_status ows_scope_edit_entities(ows_scope *scope, const ows_entity *entities,
 
 ows_status ows_scope_destroy_entities(ows_scope *scope, const uint64_t *ids, uint32_t count, ows_error *error) {
     return with_scope(scope, error, [&](Scope &self) { self.destroy(read_array(ids, count, "ids")); });
+}
+
+ows_status ows_scope_fail(ows_scope *scope, ows_status status, const char *text, ows_error *error) {
+    return with_scope(scope, error, [&](Scope &) {
+        ows::require(status < 0, "status must be a failure.");
+        const std::string reason = ows::io::failure_reason({}, text, std::strlen(&non_null(text, "text")));
+        throw ows::Error(status, reason.empty() ? "It gave no reason." : reason);
+    });
 }
 
 ows_status ows_scope_check(const ows_scope *scope, ows_error *error) {

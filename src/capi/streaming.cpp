@@ -69,6 +69,16 @@ std::size_t read_pool(const ows_world &world, std::uint32_t pool) {
     return pool;
 }
 
+std::string describe_switch(const ows_world &world, const states::States::ByLayer &asked, std::uint64_t ticket) {
+    std::string text = "The switch with ticket " + std::to_string(ticket) + " has begun";
+    const char *separator = ": ";
+    for (const auto &[layer, state] : asked) {
+        text += std::exchange(separator, ", ") + in_quotes(world.schema().layers[layer].name);
+        text += state == OWS_LAYER_ON ? " on" : state == OWS_LAYER_OFF ? " off" : " preloaded";
+    }
+    return text + ".";
+}
+
 } // namespace
 
 shows::Shows &shows_of(ows_world &world) {
@@ -140,6 +150,7 @@ ows_status ows_pool_get_info(const ows_world *world, uint32_t pool, ows_pool_inf
         info.budget_bytes = static_cast<uint64_t>(limit) % ows::residency::Budget::no_limit;
         info.used_bytes = static_cast<uint64_t>(used);
         info.peak_bytes = static_cast<uint64_t>(peak);
+        info.required_bytes = static_cast<uint64_t>(self.required_weight().pool_bytes[pool]);
         write_struct(out_info, info, "ows_pool_info");
     });
 }
@@ -179,5 +190,6 @@ ows_status ows_layer_switch(ows_world *world, const ows_layer_state *states, uin
             asked[static_cast<uint8_t>(each.layer)] = each.state;
         }
         states_of(self).start(asked, ticket);
+        self.log().write(OWS_LOG_INFO, [&] { return describe_switch(self, asked, ticket); });
     });
 }

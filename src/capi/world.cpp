@@ -27,6 +27,10 @@ void read_host_parts(const ows_world_desc &desc, world::Settings &settings) {
     settings.on_jobs = desc.on_jobs;
     settings.on_marked = desc.on_marked;
     settings.on_progress = desc.on_progress;
+    settings.on_log = desc.on_log;
+    require((desc.on_zone_begin == nullptr) == (desc.on_zone_end == nullptr),
+            "on_zone_begin and on_zone_end must be set together.");
+    settings.profiler = {desc.on_zone_begin, desc.on_zone_end, desc.user};
     settings.clock = platform::Clock(desc.clock, desc.user);
 }
 
@@ -75,6 +79,20 @@ world::Settings read_settings(const ows_world_desc &desc) {
     read_http_settings(desc.http, settings);
     read_host_parts(desc, settings);
     return settings;
+}
+
+void open_world(ows_world &world) {
+    const platform::Zone zone(world.settings().profiler, "ows_world_open");
+    world.catalog().foresee(world.settings().packs, world.files());
+    world.open();
+    for (const std::string &path : world.settings().packs) world.own_files.push_back(platform::absolute_path(path));
+    for (const std::string &path : {world.settings().save, world.settings().snapshot}) {
+        if (!path.empty()) world.own_files.push_back(platform::absolute_path(path));
+    }
+    if (!world.schema().assets.empty()) attach_assets(world);
+    attach_entities(world);
+    attach_tiles(world);
+    world.log().note_opened();
 }
 
 } // namespace
@@ -129,16 +147,13 @@ ows_status ows_world_open(const ows_world_desc *desc, ows_world **out_world, ows
                      "pack_flags holds one that this library does not know.");
         auto world = std::make_unique<ows_world>(read_settings(given));
         world->catalog().schema().may_lack_base = given.pack_flags == OWS_OPEN_WITHOUT_BASE;
-        world->catalog().foresee(world->settings().packs, world->files());
-        world->open();
-        for (const std::string &path : world->settings().packs)
-            world->own_files.push_back(ows::platform::absolute_path(path));
-        for (const std::string &path : {world->settings().save, world->settings().snapshot}) {
-            if (!path.empty()) world->own_files.push_back(ows::platform::absolute_path(path));
+        try {
+            open_world(*world);
+        } catch (const ows::Error &failure) {
+            world->log().write(OWS_LOG_ERROR,
+                               [&] { return std::string("The world cannot be opened. ") + failure.what(); });
+            throw;
         }
-        if (!world->schema().assets.empty()) attach_assets(*world);
-        attach_entities(*world);
-        attach_tiles(*world);
         *out_world = world.release();
     });
 }

@@ -69,20 +69,22 @@ bool Fetcher::run(exec::Executor &executor, LoadJob &job, bool may_block) {
         if (job.stage == Stage::read_save) return pass_to(exec::Lane::save);
     }
     if (job.stage == Stage::read_save) {
+        const platform::Zone zone = executor.zone("owstream read save");
         read_save(job);
         job.stage = Stage::check;
         // The save waits for nobody's prepare.
         may_block = false;
     }
     if (!may_block && prepares(job.brick_key)) return pass_to(exec::Lane::prepare);
-    check(job);
+    check(executor, job);
     return true;
 }
 
 bool Fetcher::fetch(exec::Executor &executor, LoadJob &job) {
-    if (job.origin == Origin::generator) generate(job);
+    if (job.origin == Origin::generator) generate(executor, job);
     if (job.origin == Origin::source && !std::exchange(job.read.was_made, true)) {
         const LayerOrigin &layer = origins_.layer(job.brick_key.layer);
+        const platform::Zone zone = executor.zone("owstream source");
         ows_request request{};
         request.world = options_.world;
         request.key = job.key_of(job.items()[0]);
@@ -96,6 +98,7 @@ bool Fetcher::fetch(exec::Executor &executor, LoadJob &job) {
     if (job.origin != Origin::pack) return true;
     if (!io_.read(executor, job, job.read)) return false;
     if (job.status != OWS_OK) return true;
+    const platform::Zone zone = executor.zone("owstream decode");
     if (job.bases.is_reading_base()) return take_base(executor, job);
     decode(job);
     return true;
@@ -190,7 +193,8 @@ void Fetcher::decode(LoadJob &job) {
     }
 }
 
-void Fetcher::generate(LoadJob &job) const {
+void Fetcher::generate(const exec::Executor &executor, LoadJob &job) const {
+    const platform::Zone zone = executor.zone("owstream generate");
     Item &item = job.items()[0];
     const std::shared_ptr<const LooseChunk> made =
         origins_.generator()->make(job.key_of(item), {*job.space, item.is_cancelled});
@@ -230,7 +234,7 @@ void Fetcher::read_saved_chunks(LoadJob &job, BrickRead &saved) const {
     }
 }
 
-void Fetcher::check(LoadJob &job) const {
+void Fetcher::check(const exec::Executor &executor, LoadJob &job) const {
     const bool has_rows = origins_.has_rows(job.brick_key);
     const bool is_prepared = prepares(job.brick_key);
     const double start_s = is_prepared ? options_.clock.now_s() : 0;
@@ -245,6 +249,7 @@ void Fetcher::check(LoadJob &job) const {
         if (item.damage != nullptr) {
             item.status = OWS_ERROR_CORRUPT;
         } else if (is_prepared) {
+            const platform::Zone zone = executor.zone("owstream prepare");
             item.version.prepared = options_.prepare(options_.user, &key, payload.bytes().data(), payload.host_size());
         }
     }

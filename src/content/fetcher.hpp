@@ -44,10 +44,10 @@ private:
     [[nodiscard]] bool take_base(exec::Executor &executor, LoadJob &job);
     void allocate(LoadJob &job) const noexcept;
     void decode(LoadJob &job);
-    void generate(LoadJob &job) const;
+    void generate(const exec::Executor &executor, LoadJob &job) const;
     void read_save(LoadJob &job) const;
     void read_saved_chunks(LoadJob &job, BrickRead &saved) const;
-    void check(LoadJob &job) const;
+    void check(const exec::Executor &executor, LoadJob &job) const;
 
     const Options options_;
     const pack::Catalog &catalog_;

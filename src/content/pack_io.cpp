@@ -5,8 +5,10 @@ namespace ows::content {
 bool PackIo::read(exec::Executor &executor, exec::Job &job, PackRead &read) {
     try {
         if (!read.was_made) return begin(executor, job, read);
-        if (options_.pace != nullptr && read.file->is_remote() && job.status == OWS_OK)
+        if (options_.pace != nullptr && read.file->is_remote() && job.status == OWS_OK) {
+            const platform::Zone zone = executor.zone("owstream read");
             read.read_bytes = read.file->read(read.offset, {read.buffer, static_cast<std::size_t>(read.size)});
+        }
         return true;
     } catch (const Error &error) {
         // The index has promised these bytes, so whatever is wrong with the file may yet be put right.
@@ -15,6 +17,7 @@ bool PackIo::read(exec::Executor &executor, exec::Job &job, PackRead &read) {
 }
 
 bool PackIo::begin(exec::Executor &executor, exec::Job &job, PackRead &read) {
+    const platform::Zone zone = executor.zone("owstream read");
     read.file = slices_.file_of(*read.pack, read.slice);
     if (read.offset >= read.file->size()) return true;
     read.buffer = stage(read.size).data();

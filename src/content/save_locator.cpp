@@ -7,7 +7,8 @@ public:
     DirectoryJob(SaveLocator &locator, std::vector<Asked> &&bricks) noexcept
         : locator_(locator), bricks_(std::move(bricks)) {}
 
-    bool run(exec::Executor &, bool) override {
+    bool run(exec::Executor &executor, bool) override {
+        const platform::Zone zone = executor.zone("owstream read save");
         const std::unique_ptr<save::Reader> reader = locator_.backend_.store().read();
         for (Asked &brick : bricks_) {
             try {

@@ -67,7 +67,7 @@ void Slots::put(ChunkId id, const Version &version) {
 void Slots::drop_shown(ChunkId id) {
     io::Payload *&payload = slots_[brick_of(id)]->current[slot_of(id)].payload;
     if (payload == nullptr) return;
-    resident_bytes_ -= payload->size;
+    count_resident(*slots_[brick_of(id)], -std::int64_t{payload->size});
     trash_.destroy({}, {std::exchange(payload, nullptr), nullptr});
 }
 

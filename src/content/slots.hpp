@@ -71,7 +71,7 @@ public:
         const Version &version = brick.current[slot_of(id)];
         brick.told.add(slot_of(id));
         version.payload->read_bytes = 0;
-        resident_bytes_ += version.payload->size;
+        count_resident(brick, version.payload->size);
         return version;
     }
 
@@ -79,7 +79,7 @@ public:
         BrickSlots &brick = *slots_[brick_of(id)];
         const std::uint32_t slot = slot_of(id);
         const Version version = brick.current[slot];
-        if (version.payload != nullptr) resident_bytes_ -= version.payload->size;
+        if (version.payload != nullptr) count_resident(brick, -std::int64_t{version.payload->size});
         if (!brick.stale.has(slot)) {
             brick.current[slot] = {io::Payloads::share(version.payload), nullptr};
         } else {
@@ -112,12 +112,18 @@ public:
     [[nodiscard]] const std::string &failure(ChunkId id) const noexcept;
 
     [[nodiscard]] std::uint64_t resident_bytes() const noexcept { return resident_bytes_; }
+    [[nodiscard]] std::uint64_t resident_bytes(std::uint8_t layer) const noexcept { return layer_bytes_[layer]; }
     [[nodiscard]] std::size_t open_count() const noexcept { return open_count_; }
     [[nodiscard]] std::size_t bytes() const noexcept;
     // Gets memory ready for the bricks to come, a little at each call.
     void stock() { recycler_.stock(); }
 
 private:
+    void count_resident(const BrickSlots &brick, std::int64_t bytes) noexcept {
+        resident_bytes_ += static_cast<std::uint64_t>(bytes);
+        layer_bytes_[brick.key.layer] += static_cast<std::uint64_t>(bytes);
+    }
+
     const interest::Bricks &bricks_;
     Trash &trash_;
     std::vector<std::unique_ptr<BrickSlots>> slots_;
@@ -125,6 +131,7 @@ private:
     std::map<ChunkId, std::string> failures_;
     std::map<BrickId, std::string> index_failures_;
     std::uint64_t resident_bytes_ = 0;
+    std::array<std::uint64_t, 256> layer_bytes_{}; // Of those, by layer.
     std::size_t open_count_ = 0, next_count_ = 0, bases_bytes_ = 0;
 };
 

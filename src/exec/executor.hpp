@@ -3,6 +3,7 @@
 #include "base/block_pool.hpp"
 #include "exec/job_queue.hpp"
 #include "exec/pool.hpp"
+#include "platform/profiler.hpp"
 
 #include <functional>
 
@@ -18,12 +19,16 @@ public:
         void (*on_jobs)(void *user, ows_world *world) = nullptr;
         void *user = nullptr;
         ows_world *world = nullptr;
+        platform::Profiler profiler{};
     };
 
     Executor(const Options &options, BlockPool &pool, std::uint64_t handle_salt);
     Executor(const Executor &) = delete;
     Executor &operator=(const Executor &) = delete;
     ~Executor() { shut_down(); }
+
+    // For a job, on any thread. `name` is a literal.
+    [[nodiscard]] platform::Zone zone(const char *name) const noexcept { return {options_.profiler, name}; }
 
     // ---- The update thread.
     void open_lane(Lane lane) { queue_.open_lane(lane); }

@@ -106,6 +106,10 @@ const Observer &Observers::get(std::uint64_t handle) const {
     throw Error(OWS_ERROR_STALE_HANDLE, "That observer was removed, or belongs to another world.");
 }
 
+void Observers::append_label(std::string &text, std::uint64_t handle) const {
+    text.append(1, '#').append(std::to_string(SlotMap<Observer>::index_of(handle)));
+}
+
 void Observers::mark(Observer &observer) {
     if (!observer.is_dirty) dirty_.push_back(&observer);
     observer.is_dirty = true;

@@ -88,6 +88,8 @@ public:
         return observer != nullptr && !observer->is_removed ? observer : nullptr;
     }
     [[nodiscard]] const Observer &get(std::uint64_t handle) const;
+    // Appends what a sentence calls it: its name in quotes, or else "#" and the low bits of its handle.
+    void append_label(std::string &text, std::uint64_t handle) const;
     [[nodiscard]] std::size_t count() const noexcept { return count_; }
     [[nodiscard]] std::size_t bytes() const noexcept { return all_.bytes(); }
 

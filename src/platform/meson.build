@@ -1,3 +1,4 @@
+library_sources += files('profiler.cpp')
 system_sources += files(
   'file_lock_posix.cpp',
   'file_lock_windows.cpp',

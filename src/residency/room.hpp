@@ -36,6 +36,9 @@ public:
     // How far the required chunks exceed the limits.
     [[nodiscard]] std::uint64_t shortfall();
     [[nodiscard]] const Tally::Sum &cached() { return cached_.read(); }
+    [[nodiscard]] Tally::Sum cached(BrickId id) { return cached_.read(id); }
+    // What the required chunks hold, and what those of them that wait would take.
+    [[nodiscard]] Weight required() { return required_.read().weight + unstarted_.read().weight; }
     // The bookkeeping that the chunks on their way will bring.
     [[nodiscard]] std::uint64_t overhead_to_come();
     [[nodiscard]] std::size_t bytes() const noexcept;

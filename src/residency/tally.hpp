@@ -35,6 +35,12 @@ public:
         return total_;
     }
 
+    // One brick's part of it.
+    [[nodiscard]] Sum read(BrickId id) {
+        static_cast<void>(read());
+        return id < sums_.size() ? sums_[id] : Sum{};
+    }
+
     [[nodiscard]] std::size_t bytes() const noexcept { return sums_.capacity() * sizeof(Sum); }
 
 private:

@@ -12,6 +12,15 @@ void Backend::open(const OpenOptions &options) {
     path_ = options.path.empty() ? options.snapshot : options.path;
     store_ = open_store(options);
     is_open_ = true;
+    measure_disk();
+}
+
+void Backend::measure_disk() noexcept {
+    try {
+        const std::scoped_lock lock(measuring_);
+        disk_bytes_ = store_->disk_bytes();
+    } catch (...) { // NOLINT(bugprone-empty-catch): a commit stands without its statistic.
+    }
 }
 
 Store &Backend::store() {

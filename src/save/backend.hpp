@@ -33,6 +33,10 @@ public:
     [[nodiscard]] const std::string &path() const noexcept { return path_; }
     [[nodiscard]] std::uint64_t stack_id() const { return stack_.get()->id; }
     [[nodiscard]] std::size_t bytes() const noexcept { return is_open_ ? store_->memory_bytes() : 0; }
+    // Looks at the size of an open save's files. If it cannot, the last size stands.
+    void measure_disk() noexcept;
+    // What that has found. It never blocks.
+    [[nodiscard]] std::uint64_t disk_bytes() const noexcept { return disk_bytes_; }
 
     // A chunk that cannot be read by the deadline, if it must come from the network, gives unknown_base, so that it
     // never stops a commit.
@@ -47,9 +51,10 @@ private:
     io::HurriedFiles files_;
     std::string world_name_, path_ = "(temporary)";
     const pack::CurrentStack &stack_;
-    std::mutex opening_, reading_bases_;
+    std::mutex opening_, reading_bases_, measuring_;
     std::unique_ptr<Store> store_;
     std::atomic<bool> is_open_ = false;
+    std::atomic<std::uint64_t> disk_bytes_ = 0;
     pack::PackReader bases_;
 };
 

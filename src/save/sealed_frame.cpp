@@ -58,6 +58,7 @@ bool SealedFrame::write(Backend &backend, const pack::Schema &schema) {
         std::vector<SavedBrick> bricks = writer->apply(describe(backend, schema));
         outcome_ = writer->commit();
         outcome_.bricks = std::move(bricks);
+        backend.measure_disk();
         return true;
     }
     if (snapshot_ == nullptr) {

@@ -106,6 +106,8 @@ public:
     // Reads and checks all of it.
     virtual void verify(const OnDamage &on_damage, const OnProgress &on_progress) = 0;
 
+    // The size of its files, or 0 if it is temporary.
+    [[nodiscard]] virtual std::uint64_t disk_bytes() const = 0;
     // What it keeps in memory. This alone never blocks.
     [[nodiscard]] virtual std::size_t memory_bytes() const noexcept = 0;
 };

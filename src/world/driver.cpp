@@ -29,10 +29,10 @@ constexpr double part_share = 0.09;
 
 } // namespace
 
-// Marks the world as inside a call that runs callbacks, and refuses a second.
+// Marks the world as inside a call that runs callbacks, and refuses a second. `name` is a literal, and names its zone.
 class Driver::Call {
 public:
-    Call(Driver &driver, const char *name) : driver_(driver) {
+    Call(Driver &driver, const char *name) : driver_(driver), zone_(driver.settings_.profiler, name) {
         driver.refuse_in_callback(name);
         driver.is_in_call_ = true;
     }
@@ -42,6 +42,7 @@ public:
 
 private:
     Driver &driver_;
+    const platform::Zone zone_;
 };
 
 void Driver::refuse_in_callback(const char *call) const {
@@ -70,7 +71,13 @@ double Driver::do_chores(double most_s) {
     return most_s < never ? clock.now_s() - start_s : 0;
 }
 
-bool Driver::step(WakePolicy policy, double frame_budget_s) {
+bool Driver::step(WakePolicy policy) {
+    Phases phases(settings_, false);
+    return step(policy, never, phases);
+}
+
+bool Driver::step(WakePolicy policy, double frame_budget_s, Phases &phases) {
+    phases.enter(phase::collect);
     // On a simulated clock a run must repeat exactly, so nothing is spread. A large crowd's moves bring a large amount
     // of ordinary work with them, so the shares grow with what those cost.
     const bool is_spread = frame_budget_s < never && !settings_.clock.is_simulated();
@@ -81,18 +88,25 @@ bool Driver::step(WakePolicy policy, double frame_budget_s) {
     events_.expire();
     // Results first: a chunk that has arrived is worth keeping, where one in flight would be cancelled.
     streamer_.collect(slice.extend(share_s));
+    phases.enter(phase::chores);
+    log_.tick(time_s_);
     features_.each(&Feature::begin_update, played_s_);
     const double chores_s = do_chores(is_spread ? frame_budget_s / 2 : never);
     slice.extend(chores_s);
+    phases.enter(phase::save);
     if (!is_closing_) saver_.tick(time_s_, streamer_.chunks());
     saver_.make_jobs();
+    phases.enter(phase::windows);
     streamer_.merge(time_s_, {host_time_s_.value_or(0), played_s_, step_s_}, slice, share_s);
+    phases.enter(phase::schedule);
     streamer_.dispatch(policy, slice.extend(2 * share_s));
     if (settings_.on_event == nullptr) return false;
+    phases.enter(phase::events);
     // The callbacks make up for the chores and for a part that has overrun, but always keep some time.
     const double taken_s = is_spread ? std::min(chores_s + slice.overrun_s(), 0.75 * frame_budget_s) : 0;
     if (!events_.call_back(frame_budget_s - taken_s)) return false;
 
+    phases.enter(phase::schedule);
     if (is_spread) slice = exec::TimeSlice(settings_.clock.now_s() + share_s);
     // The index may have come meanwhile, and the workers should have their next jobs before the wait returns.
     if (policy == WakePolicy::waiting) streamer_.collect(slice);
@@ -110,9 +124,12 @@ void Driver::update(double host_time_s) {
     played_s_ += step_s_;
     host_time_s_ = host_time_s;
     streamer_.note_update(settings_.clock.now_s());
-    step(WakePolicy::lazy, settings_.frame_budget_s);
+    Phases phases(settings_, phase_times_.has_value());
+    step(WakePolicy::lazy, settings_.frame_budget_s, phases);
+    phases.enter(phase::chores);
     streamer_.stock();
     heap_.trim();
+    phases.finish(phase_times_);
     step_s_ = 0;
 }
 
@@ -144,7 +161,7 @@ void Driver::wait(std::uint64_t observer, double timeout_s) {
     const Call call(*this, "ows_observer_wait");
     const platform::Deadline deadline(timeout_s);
     for (bool is_first = true;; is_first = false) {
-        const bool delivered = step(WakePolicy::waiting, never);
+        const bool delivered = step(WakePolicy::waiting);
         const State state = features_.any(&Feature::holds_up_waits) ? State::pending : readiness(observer, true).state;
         if (state == State::ready) return;
         streamer_.favour(observer, is_first);
@@ -237,7 +254,7 @@ void Driver::wind_down(const platform::Deadline &deadline) {
     streamer_.set_hysteresis_enabled(false);
     for (;;) {
         // Marked chunks stay until they are written, and evicting the others may make the room for that.
-        const bool delivered = step(WakePolicy::at_once, never);
+        const bool delivered = step(WakePolicy::at_once);
         if (events_.has_event() && settings_.on_event == nullptr) ask_for_poll();
         if (delivered || events_.has_event()) {
             if (deadline.passed() && events_.has_event()) break;
@@ -284,6 +301,7 @@ void Driver::close(double timeout_s) {
         throw Error(OWS_ERROR_TIMEOUT,
                     "A callback on another thread has not returned. Close the world again, or abandon it.");
     if (latch_.is_set()) saver_.rescue();
+    log_.note_closed();
 }
 
 void Driver::abandon(std::function<void()> free_world) {

@@ -2,6 +2,7 @@
 
 #include "platform/page_heap.hpp"
 #include "world/event_queue.hpp"
+#include "world/phases.hpp"
 #include "world/saver.hpp"
 #include "world/streamer.hpp"
 
@@ -14,10 +15,10 @@ public:
     Driver(const Settings &settings, ows_world *handle, Streamer &streamer, EventQueue &events, Saver &saver,
            Edits &edits, save::Journal &journal, exec::Executor &executor, io::WorldFiles &files,
            const residency::Budget &budget, platform::PageHeap &heap, const Features &features, WorldLock &lock,
-           OutOfMemoryLatch &latch)
+           OutOfMemoryLatch &latch, Log &log)
         : settings_(settings), handle_(handle), streamer_(streamer), events_(events), saver_(saver), edits_(edits),
           journal_(journal), executor_(executor), files_(files), budget_(budget), heap_(heap), features_(features),
-          lock_(lock), latch_(latch) {}
+          lock_(lock), latch_(latch), log_(log) {}
 
     void update(double host_time_s);
     std::uint32_t poll(std::span<ows_event> events);
@@ -40,12 +41,18 @@ public:
     [[nodiscard]] residency::Readiness readiness(std::uint64_t observer, bool is_state_only = false) const {
         return streamer_.readiness(observer, events_.delivering(), is_state_only);
     }
+    // Of the last update. Updates are timed from the first call on.
+    [[nodiscard]] const ows_phase_times &phase_times() noexcept {
+        return phase_times_ ? *phase_times_ : phase_times_.emplace(ows_phase_times{});
+    }
 
 private:
     class Call;
 
     // One update. True if it delivered anything.
-    bool step(exec::WakePolicy policy, double frame_budget_s);
+    bool step(exec::WakePolicy policy, double frame_budget_s, Phases &phases);
+    // The same for a call that blocks, which has no frame budget.
+    bool step(exec::WakePolicy policy);
     [[nodiscard]] double do_chores(double most_s);
     void idle(const platform::Deadline &deadline);
     void wait_for_ticket(std::uint64_t ticket, const platform::Deadline &deadline);
@@ -69,11 +76,13 @@ private:
     const Features &features_;
     WorldLock &lock_;
     OutOfMemoryLatch &latch_;
+    Log &log_;
 
     double time_s_ = 0; // The engine's: the host's steps forward, and the time spent waiting.
     std::optional<double> host_time_s_;
     double played_s_ = 0; // The host's steps forward alone.
     double step_s_ = 0;
+    std::optional<ows_phase_times> phase_times_; // Empty until the host has asked for them.
     bool is_in_call_ = false;
     bool is_closing_ = false;
 };

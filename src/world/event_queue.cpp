@@ -97,9 +97,10 @@ inline EventQueue::Step EventQueue::take_transition(const residency::Event &news
 }
 
 void EventQueue::count(const ows_event &event) noexcept {
-    totals_.loads += event.kind == OWS_EVENT_LOAD ? 1 : 0;
-    totals_.evictions += event.kind == OWS_EVENT_EVICT ? 1 : 0;
-    totals_.failures += event.kind == OWS_EVENT_FAIL ? 1 : 0;
+    Totals &totals = totals_[event.key.layer];
+    totals.loads += event.kind == OWS_EVENT_LOAD || event.kind == OWS_EVENT_ASSET_LOAD ? 1 : 0;
+    totals.evictions += event.kind == OWS_EVENT_EVICT || event.kind == OWS_EVENT_ASSET_EVICT ? 1 : 0;
+    totals.failures += event.kind == OWS_EVENT_FAIL ? 1 : 0;
 }
 
 // All that goes ahead of the chunks' events.
@@ -153,8 +154,10 @@ bool EventQueue::must_go_on() {
 }
 
 inline void EventQueue::tell(const ows_event &event) {
+    log_.note_event(event);
     try {
         const WorldLock::Outside outside(lock_);
+        const platform::Zone zone(settings_.profiler, "owstream on_event");
         settings_.on_event(settings_.user, world_, &event);
     } catch (...) {
         delivering_ = no_id;
@@ -199,7 +202,7 @@ std::uint32_t EventQueue::poll(std::span<ows_event> events) {
         for (ows_event event; count < events.size();) {
             const Step step = next(event);
             if (step == Step::none) break;
-            if (step == Step::event) events[count++] = event;
+            if (step == Step::event) log_.note_event(events[count++] = event);
         }
     } catch (const std::bad_alloc &) {
         // Those in the array count as delivered, so the next call reports this.

@@ -2,6 +2,7 @@
 
 #include "world/chunks.hpp"
 #include "world/feature.hpp"
+#include "world/log.hpp"
 #include "world/out_of_memory_latch.hpp"
 #include "world/settings.hpp"
 #include "world/world_lock.hpp"
@@ -14,9 +15,9 @@ class EventQueue {
 public:
     EventQueue(const Settings &settings, ows_world *world, Chunks &chunks, residency::Arrivals &arrivals,
                content::Slots &slots, content::Trash &trash, const Features &features, Notices &notices,
-               WorldLock &lock, OutOfMemoryLatch &latch)
+               WorldLock &lock, OutOfMemoryLatch &latch, Log &log)
         : settings_(settings), world_(world), chunks_(chunks), arrivals_(arrivals), slots_(slots), trash_(trash),
-          features_(features), notices_(notices), lock_(lock), latch_(latch) {}
+          features_(features), notices_(notices), lock_(lock), latch_(latch), log_(log) {}
     EventQueue(const EventQueue &) = delete;
     EventQueue &operator=(const EventQueue &) = delete;
     ~EventQueue();
@@ -41,7 +42,7 @@ public:
     struct Totals {
         std::uint64_t loads = 0, evictions = 0, failures = 0;
     };
-    [[nodiscard]] const Totals &totals() const noexcept { return totals_; }
+    [[nodiscard]] const Totals &totals(std::size_t layer) const noexcept { return totals_[layer]; }
     [[nodiscard]] std::size_t bytes() const noexcept { return bytes_of(outgoing_); }
 
 private:
@@ -74,6 +75,7 @@ private:
     Notices &notices_;
     WorldLock &lock_;
     OutOfMemoryLatch &latch_;
+    Log &log_;
 
     std::vector<Outgoing> outgoing_;
     std::deque<std::string> texts_;
@@ -86,7 +88,7 @@ private:
     // False while nothing has happened since the last event but the steps of a turn, so that no feature need be asked.
     bool has_news_ = true;
     std::uint32_t eventless_updates_ = 0; // In a row, in which the time was up before any event was ready.
-    Totals totals_;
+    std::array<Totals, 256> totals_{};    // By layer.
     // Copying this is several times quicker than the string instruction that compilers zero a struct with.
     ows_event blank_ = blank_event;
 };

@@ -24,7 +24,8 @@ public:
         urgency = least_urgent;
     }
 
-    bool run(exec::Executor &, bool) override {
+    bool run(exec::Executor &executor, bool) override {
+        const platform::Zone zone = executor.zone("owstream generate");
         const std::atomic<bool> is_cancelled = false;
         made_ = generator_.make(key_, {space_, is_cancelled});
         return true;

@@ -6,6 +6,8 @@ library_sources += files(
   'event_queue.cpp',
   'explain.cpp',
   'filler.cpp',
+  'log.cpp',
+  'phases.cpp',
   'saver.cpp',
   'streamer.cpp',
   'world.cpp',

@@ -19,6 +19,7 @@ public:
     explicit FrameJob(Saver &saver) noexcept : saver_(saver) {}
 
     bool run(exec::Executor &executor, bool) override {
+        const platform::Zone zone = executor.zone(frame->is_snapshot() ? "owstream snapshot" : "owstream commit");
         if (frame->write(saver_.backend_, saver_.schema_)) return true;
         // The older of two snapshots ends first, since they may have the same path.
         urgency = static_cast<Urgency>(frame->ticket());
@@ -38,8 +39,10 @@ class Saver::UpkeepJob final : public exec::Job {
 public:
     explicit UpkeepJob(save::Backend &backend) noexcept : backend_(backend) { lane = exec::Lane::snapshot; }
 
-    bool run(exec::Executor &, bool) override {
+    bool run(exec::Executor &executor, bool) override {
+        const platform::Zone zone = executor.zone("owstream save upkeep");
         backend_.store().upkeep();
+        backend_.measure_disk();
         return true;
     }
     void finish() override {}
@@ -57,6 +60,7 @@ void Saver::ask_for_marks() {
     budget_.set_demand(0);
     {
         const WorldLock::Outside outside(lock_);
+        const platform::Zone zone(settings_.profiler, "owstream on_marked");
         settings_.on_marked(settings_.user, world_, keys.data(), static_cast<std::uint32_t>(keys.size()));
     }
     const bool refused = !edits_.marks().empty() && edits_.refusals() > refusals;
@@ -98,13 +102,16 @@ bool Saver::would_free_room(const Chunks &chunks) const {
 }
 
 void Saver::seal() {
+    times_.note_frame(journal_.revision(), settings_.clock.now_s());
+    times_.note_seal();
     sealed_ = seal_frame("");
     sealed_revision_ = journal_.revision();
     clean_at_s_ = now_s_;
 }
 
 void Saver::tick(double game_time_s, const Chunks &chunks) {
-    const double lag_s = settings_.clock.now_s() - game_time_s;
+    const double clock_s = settings_.clock.now_s();
+    const double lag_s = clock_s - game_time_s;
     paused_s_ += std::max(0.0, lag_s - std::exchange(lag_s_, lag_s));
     const double time_s = now_s_ = game_time_s + paused_s_;
     if (budget_.demand() == 0) demand_since_s_ = time_s;
@@ -114,6 +121,7 @@ void Saver::tick(double game_time_s, const Chunks &chunks) {
         clean_at_s_ = time_s;
         return;
     }
+    times_.note_frame(journal_.revision(), clock_s);
     const bool marks_have_room =
         budget_.marks_demand() > token_demand_bytes && budget_.fits_write(budget_.marks_demand());
     if (commits_in_flight_ > 0 || (time_s < retry_at_s_ && !marks_have_room)) return;
@@ -194,6 +202,7 @@ void Saver::rescue() {
 }
 
 void Saver::start(std::unique_ptr<SealedFrame> frame) {
+    if (!frame->is_snapshot()) times_.note_start();
     auto *job = executor_.make<FrameJob>(0, *this);
     if (job == nullptr) return conclude(*frame, Error(OWS_ERROR_NO_MEMORY, "The allocator has no memory for saving."));
     ++(frame->is_snapshot() ? snapshots_in_flight_ : commits_in_flight_);
@@ -217,6 +226,7 @@ void Saver::collect(const FrameJob &job) {
     for (const save::Damage &damage : job.frame->damage()) notices_.push_back(damage_notice(journal_, damage));
     if (auto *upkeep = job.frame->wants_upkeep() ? executor_.make<UpkeepJob>(0, backend_) : nullptr)
         executor_.add(*upkeep, false);
+    if (!job.frame->is_snapshot() && job.status == OWS_OK) times_.note_durable(job.started_s, job.finished_s);
     const bool explained = job.status == OWS_OK || !job.failure.empty();
     conclude(*job.frame, Error(job.status, explained ? job.failure : "There is not enough memory for saving."));
 }
@@ -248,6 +258,12 @@ void Saver::conclude(const SealedFrame &frame, const Error &outcome) {
         if (ends && !ticket.outcome) ticket.outcome = outcome;
     }
     announce();
+}
+
+void Saver::add_statistics(ows_stats &stats) const {
+    stats.commits = commits_;
+    stats.save_bytes = backend_.disk_bytes();
+    if (times_.has_times()) times_.add_statistics(stats, settings_.clock.now_s());
 }
 
 } // namespace ows::world

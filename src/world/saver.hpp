@@ -1,6 +1,7 @@
 #pragma once
 
 #include "save/sealed_frame.hpp"
+#include "world/commit_times.hpp"
 #include "world/edits.hpp"
 #include "world/feature.hpp"
 
@@ -50,7 +51,7 @@ public:
     bool tidy() { return journal_.tidy() || (origins_.rows() != nullptr && origins_.rows()->tidy()); }
     // Hands the sealed frames to the executor.
     void make_jobs();
-    [[nodiscard]] std::uint64_t commits() const noexcept { return commits_; }
+    void add_statistics(ows_stats &stats) const;
 
 private:
     class FrameJob;
@@ -90,6 +91,7 @@ private:
     std::unique_ptr<SealedFrame> sealed_;                // The next commit.
     std::deque<std::unique_ptr<SealedFrame>> snapshots_; // Those that have not begun.
     std::vector<Ticket> tickets_;
+    CommitTimes times_;
     std::uint64_t last_ticket_ = 0, commits_ = 0;
     std::uint64_t sealed_revision_ = 0;
     unsigned commits_in_flight_ = 0, snapshots_in_flight_ = 0;

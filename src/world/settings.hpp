@@ -2,6 +2,7 @@
 
 #include "io/remote.hpp"
 #include "platform/clock.hpp"
+#include "platform/profiler.hpp"
 
 #include <owstream/owstream.h>
 
@@ -36,6 +37,8 @@ struct Settings {
     decltype(ows_world_desc::dispose) dispose = nullptr;
     decltype(ows_world_desc::on_jobs) on_jobs = nullptr;
     decltype(ows_world_desc::on_marked) on_marked = nullptr;
+    decltype(ows_world_desc::on_log) on_log = nullptr;
+    platform::Profiler profiler;
     ows_allocator allocator{};
     std::optional<ows_file_reader> file_reader;
     io::HttpSettings http;

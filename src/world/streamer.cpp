@@ -278,6 +278,24 @@ void Streamer::add_statistics(ows_stats &stats) {
         stats.lookahead_s = std::max(stats.lookahead_s, timing.lookahead_s);
 }
 
+void Streamer::add_statistics(std::uint8_t layer, ows_layer_stats &stats) {
+    stats.resident_bytes = slots_.resident_bytes(layer);
+    stats.upload_s = residency_.layer(layer).upload_s;
+    for (BrickId id = 0; id < bricks_.id_limit(); ++id) {
+        if (!bricks_.exists(id) || bricks_[id].key.layer != layer) continue;
+        const residency::BrickState &state = residency_[id];
+        const residency::Tally::Sum cached = room_.cached(id);
+        stats.cached_chunks += static_cast<std::uint64_t>(cached.cells);
+        stats.cached_bytes += static_cast<std::uint64_t>(cached.weight.budget_bytes);
+        stats.loading_chunks += state.loading.count();
+        if (state.rare_state == nullptr) continue;
+        stats.uploading_chunks += state.rare().unusable.count();
+        const residency::Weight held = state.rare().pools.held(state.rare().pools.holding());
+        for (std::size_t pool = 0; pool < most_pools; ++pool)
+            stats.pool_bytes[pool] += static_cast<std::uint64_t>(held.pool_bytes[pool]);
+    }
+}
+
 std::uint64_t Streamer::bytes() const noexcept {
     const std::uint64_t of_bricks = bricks_.bytes() + residency_.bytes() + slots_.bytes();
     // A brick that waits for its index is counted with all its tables.

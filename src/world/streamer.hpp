@@ -9,6 +9,8 @@
 #include "world/feature.hpp"
 #include "world/settings.hpp"
 
+#include <owstream/inspect.h>
+
 namespace ows::world {
 
 // The engine of one world. It owns the pure parts and the loaders, and moves work from each to the next.
@@ -62,6 +64,9 @@ public:
 
     // Fills in what it knows. To `index_cache_bytes` and `wasted_bytes` it adds.
     void add_statistics(ows_stats &stats);
+    // Fills in all but the counts of events.
+    void add_statistics(std::uint8_t layer, ows_layer_stats &stats);
+    [[nodiscard]] residency::Weight required_weight() { return room_.required(); }
     [[nodiscard]] std::uint64_t host_bytes() const noexcept { return residency_.host_bytes(); }
     // All that it holds, but for the chunks' bytes.
     [[nodiscard]] std::uint64_t bytes() const noexcept;

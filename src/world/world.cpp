@@ -37,7 +37,8 @@ World::World(Settings settings, ows_world *handle)
       io_({settings_.file_reader, settings_.pace, settings_.pace_user, handle}, catalog_, files_, pool_),
       fetcher_({settings_.prepare, settings_.user, handle, settings_.clock}, catalog_, origins_, io_, backend_,
                payloads_, trash_),
-      executor_({settings_.workers, settings_.max_requests, settings_.clock, settings_.on_jobs, settings_.user, handle},
+      executor_({settings_.workers, settings_.max_requests, settings_.clock, settings_.on_jobs, settings_.user, handle,
+                 settings_.profiler},
                 pool_, next_salt()),
       streamer_(
           settings_, budget_, catalog_, origins_, journal_, backend_, io_, fetcher_, payloads_, trash_, executor_,
@@ -46,9 +47,9 @@ World::World(Settings settings, ows_world *handle)
       saver_(settings_, handle, catalog_.schema(), journal_, backend_, origins_, edits_, budget_, executor_, notices_,
              lock_, latch_),
       events_(settings_, handle, streamer_.chunks(), streamer_.arrivals(), streamer_.slots(), trash_, features_,
-              notices_, lock_, latch_),
+              notices_, lock_, latch_, log_),
       retains_(payloads_, next_salt()), driver_(settings_, handle, streamer_, events_, saver_, edits_, journal_,
-                                                executor_, files_, budget_, heap_, features_, lock_, latch_) {
+                                                executor_, files_, budget_, heap_, features_, lock_, latch_, log_) {
     heap_.set_ceiling(idle_ceiling(budget_));
 }
 
@@ -317,16 +318,29 @@ ows_stats World::gather_stats() {
         held - std::min(held, budget_.used() - streamer_.host_bytes() + stats.staging_bytes + stats.index_cache_bytes);
     stats.total_bytes = budget_.used() + memory().bytes;
     stats.pending_jobs = executor_.live_jobs();
-    stats.loads = events_.totals().loads;
-    stats.evictions = events_.totals().evictions;
-    stats.failures = events_.totals().failures;
+    stats.failures = events_.totals(asset_layer).failures;
+    for (std::size_t layer = 0; layer < schema().layers.size(); ++layer) {
+        stats.loads += events_.totals(layer).loads;
+        stats.evictions += events_.totals(layer).evictions;
+        stats.failures += events_.totals(layer).failures;
+    }
     stats.resident_chunks = stats.loads - stats.evictions;
     stats.reads = io_.reads();
     stats.read_bytes = io_.read_bytes();
     stats.wasted_bytes = payloads_.wasted_bytes();
-    stats.commits = saver_.commits();
+    saver_.add_statistics(stats);
     streamer_.add_statistics(stats);
     features_.each(&Feature::add_statistics, stats);
+    return stats;
+}
+
+ows_layer_stats World::layer_stats(std::uint8_t layer) const {
+    ows_layer_stats stats{};
+    stats.loads = events_.totals(layer).loads;
+    stats.evictions = events_.totals(layer).evictions;
+    stats.failures = events_.totals(layer).failures;
+    stats.resident_chunks = stats.loads - stats.evictions;
+    const_cast<Streamer &>(streamer_).add_statistics(layer, stats);
     return stats;
 }
 

@@ -60,8 +60,12 @@ public:
     // These throw unless the chunk is resident, and unless the world has the key's space and layer.
     [[nodiscard]] ChunkId resident_chunk(const Key &key) const;
     void check_key(const Key &key) const;
-    // It catches up with tallies, which no call can tell.
+    // These catch up with tallies, which no call can tell.
     [[nodiscard]] ows_stats stats() const { return const_cast<World &>(*this).gather_stats(); }
+    [[nodiscard]] ows_layer_stats layer_stats(std::uint8_t layer) const;
+    [[nodiscard]] residency::Weight required_weight() const {
+        return const_cast<Streamer &>(streamer_).required_weight();
+    }
 
     // ---- The parts, for the C API to call and to make features of.
     [[nodiscard]] const Settings &settings() const noexcept { return settings_; }
@@ -89,6 +93,7 @@ public:
     [[nodiscard]] exec::Executor &executor() noexcept { return executor_; }
     [[nodiscard]] Features &features() noexcept { return features_; }
     [[nodiscard]] Notices &notices() noexcept { return notices_; }
+    [[nodiscard]] const Log &log() const noexcept { return log_; }
     [[nodiscard]] Streamer &streamer() noexcept { return streamer_; }
     [[nodiscard]] const Streamer &streamer() const noexcept { return streamer_; }
     [[nodiscard]] Driver &driver() noexcept { return driver_; }
@@ -130,6 +135,7 @@ private:
     Features features_;
     Notices notices_;
     Streamer streamer_;
+    Log log_{settings_, catalog_.schema(), streamer_.observers(), streamer_.chunks().scheduler()};
     Edits edits_;
     Saver saver_;
     EventQueue events_;

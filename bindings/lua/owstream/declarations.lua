@@ -136,6 +136,11 @@ enum {
 enum {
   OWS_OPEN_WITHOUT_BASE = 1
 };
+enum {
+  OWS_LOG_INFO = 1,
+  OWS_LOG_WARNING = 2,
+  OWS_LOG_ERROR = 3
+};
 typedef struct ows_world_desc {
   uint32_t struct_size;
   uint32_t patch_count;
@@ -168,6 +173,9 @@ typedef struct ows_world_desc {
   uint32_t save_flags;
   uint32_t pack_flags;
   int32_t (*on_progress)(void *user, uint64_t done, uint64_t total);
+  void (*on_log)(void *user, uint32_t level, const char *text);
+  uint64_t (*on_zone_begin)(void *user, const char *name);
+  void (*on_zone_end)(void *user, const char *name, uint64_t token);
 } ows_world_desc;
 ows_status ows_world_open(const ows_world_desc *desc, ows_world **out_world, ows_error *error);
 ows_status ows_world_update(ows_world *world, double time_s, ows_error *error);
@@ -238,6 +246,10 @@ typedef struct ows_stats {
   uint64_t generator_cache_bytes;
   uint64_t total_bytes;
   uint64_t unsaved_entities;
+  uint64_t save_bytes;
+  double commit_s;
+  double since_commit_s;
+  double unsaved_age_s;
 } ows_stats;
 ows_status ows_world_get_stats(const ows_world *world, ows_stats *out_stats, ows_error *error);
 typedef struct ows_layer_desc {
@@ -445,6 +457,34 @@ ows_status ows_world_snapshot(ows_world *world, const char *path, double timeout
 ows_status ows_origin_follow(ows_world *world, ows_observer observer, uint32_t layer, double distance, ows_error *error);
 ows_status ows_origin_to_local(const ows_world *world, const double *positions, float *out_local, uint32_t count, ows_error *error);
 ows_status ows_origin_to_world(const ows_world *world, const float *local, double *out_positions, uint32_t count, ows_error *error);
+typedef struct ows_layer_stats {
+  uint32_t struct_size;
+  uint32_t reserved;
+  uint64_t resident_chunks;
+  uint64_t resident_bytes;
+  uint64_t cached_chunks;
+  uint64_t cached_bytes;
+  uint64_t loading_chunks;
+  uint64_t uploading_chunks;
+  uint64_t pool_bytes[4];
+  uint64_t loads;
+  uint64_t evictions;
+  uint64_t failures;
+  double upload_s;
+} ows_layer_stats;
+ows_status ows_layer_get_stats(const ows_world *world, uint32_t layer, ows_layer_stats *out_stats, ows_error *error);
+typedef struct ows_phase_times {
+  uint32_t struct_size;
+  uint32_t reserved;
+  double update_s;
+  double collect_s;
+  double chores_s;
+  double save_s;
+  double windows_s;
+  double schedule_s;
+  double events_s;
+} ows_phase_times;
+ows_status ows_world_get_phase_times(ows_world *world, ows_phase_times *out_times, ows_error *error);
 typedef int32_t (*ows_progress_fn)(void *user, uint64_t done, uint64_t total);
 typedef struct ows_pack ows_pack;
 typedef struct ows_pack_desc {
@@ -602,6 +642,7 @@ typedef struct ows_pool_info {
   uint64_t budget_bytes;
   uint64_t used_bytes;
   uint64_t peak_bytes;
+  uint64_t required_bytes;
 } ows_pool_info;
 ows_status ows_pool_get_info(const ows_world *world, uint32_t pool, ows_pool_info *out_info, ows_error *error);
 ows_status ows_chunk_set_pool_cost(ows_world *world, const ows_key *key, uint32_t pool, uint64_t bytes, ows_error *error);
@@ -884,6 +925,7 @@ ows_status ows_scope_read_entities(ows_scope *scope, const ows_key *cell, const 
 ows_status ows_scope_spawn_entities(ows_scope *scope, const ows_entity *entities, uint32_t count, ows_error *error);
 ows_status ows_scope_edit_entities(ows_scope *scope, const ows_entity *entities, uint32_t count, ows_error *error);
 ows_status ows_scope_destroy_entities(ows_scope *scope, const uint64_t *ids, uint32_t count, ows_error *error);
+ows_status ows_scope_fail(ows_scope *scope, ows_status status, const char *text, ows_error *error);
 ows_status ows_scope_check(const ows_scope *scope, ows_error *error);
 typedef ows_status (*ows_generate_fn)(void *user, ows_scope *scope, const ows_key *key, uint64_t seed);
 enum {

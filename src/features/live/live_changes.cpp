@@ -10,7 +10,8 @@ public:
         lane = exec::Lane::snapshot;
     }
 
-    bool run(exec::Executor &, bool) override {
+    bool run(exec::Executor &executor, bool) override {
+        const platform::Zone zone = executor.zone("owstream mount or restore");
         work_();
         return true;
     }

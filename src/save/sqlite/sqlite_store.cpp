@@ -131,6 +131,10 @@ std::unique_ptr<Store> SqliteStore::scratch_copy(const OnProgress &on_progress) 
     return copy;
 }
 
+std::uint64_t SqliteStore::disk_bytes() const {
+    return own_path_.empty() ? 0 : platform::size_of(own_path_) + platform::size_of(log_path(own_path_));
+}
+
 void SqliteStore::verify(const OnDamage &on_damage, const OnProgress &on_progress) {
     const std::shared_ptr<Tables> tables = connections()->read();
     bool has_damage = false;

@@ -21,6 +21,7 @@ public:
     std::unique_ptr<Snapshot> begin_snapshot(const std::string &path, OnDamage on_damage) override;
     std::unique_ptr<Store> scratch_copy(const OnProgress &on_progress) override;
     void verify(const OnDamage &on_damage, const OnProgress &on_progress) override;
+    [[nodiscard]] std::uint64_t disk_bytes() const override;
     [[nodiscard]] std::size_t memory_bytes() const noexcept override { return connections()->bytes(); }
 
 private:
