@@ -17,6 +17,8 @@ namespace Owstream
         /// <summary>It wants only the layers that Layers lists.</summary>
         public bool ListedOnly;
         public WindowShape[] Shapes;
+        /// <summary>What reasons, lists and the log call it. May be null.</summary>
+        public string Name;
     }
 
     public struct LayerRadius
@@ -92,6 +94,16 @@ namespace Owstream
         public ulong Id { get; }
         public Readiness Readiness => (Readiness)Info.readiness;
         public bool IsReady => Readiness == Readiness.Ready;
+
+        public string Name
+        {
+            get
+            {
+                string name = Utf8.Read(Info.name);
+                GC.KeepAlive(world);
+                return name;
+            }
+        }
 
         /// <summary>From 0 to 1, for a loading screen.</summary>
         public double Progress => Info.progress;
@@ -188,6 +200,7 @@ namespace Owstream
                 shapes = (ows_window_shape*)scratch.Allocate(checked(shapeCount * sizeof(ows_window_shape))),
                 shape_count = (uint)shapeCount,
                 flags = options.ListedOnly ? (uint)Ows.OWS_OBSERVER_LISTED_ONLY : 0,
+                name = scratch.Text(options.Name),
             };
             *(Double3*)desc.position = options.Position;
             for (int i = 0; i < count; ++i)

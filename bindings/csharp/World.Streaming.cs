@@ -27,6 +27,8 @@ namespace Owstream
         /// <summary>Null for no limit.</summary>
         public long? BudgetBytes;
         public long UsedBytes, PeakBytes;
+        /// <summary>What required chunks and needed assets cost, whether they fit or not.</summary>
+        public long RequiredBytes;
     }
 
     // Uploads, proxies, pools, optional assets, world states and live changes.
@@ -86,6 +88,7 @@ namespace Owstream
                 BudgetBytes = raw.budget_bytes == 0 ? (long?)null : (long)raw.budget_bytes,
                 UsedBytes = (long)raw.used_bytes,
                 PeakBytes = (long)raw.peak_bytes,
+                RequiredBytes = (long)raw.required_bytes,
             };
             GC.KeepAlive(this);
             return info;

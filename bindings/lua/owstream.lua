@@ -2,7 +2,7 @@
 local root = ...
 local native = require(root .. ".native")
 local World = require(root .. ".world")
-for _, part in ipairs({ "content", "saves", "entities", "observer", "tiles", "queries", "streaming" }) do
+for _, part in ipairs({ "content", "saves", "entities", "observer", "tiles", "queries", "streaming", "inspecting" }) do
     require(root .. "." .. part)
 end
 

@@ -55,6 +55,10 @@ public:
             if (slot.value) visit((slot.generation << index_bits) | index, *slot.value);
         }
     }
+    template <class Visit>
+    void for_each(Visit &&visit) const {
+        const_cast<SlotMap &>(*this).for_each([&](std::uint64_t handle, const T &value) { visit(handle, value); });
+    }
 
     [[nodiscard]] std::size_t size() const noexcept { return size_; }
     [[nodiscard]] std::size_t bytes() const noexcept { return slots_.bytes(); }

@@ -2,6 +2,7 @@ subdir('entities')
 library_sources += files(
   'assets/asset_users.cpp',
   'assets/assets.cpp',
+  'assets/reasons.cpp',
   
   'generators/generator_scope.cpp',
   'generators/generators.cpp',

@@ -7,10 +7,15 @@
 
 namespace ows {
 
+void append_cell_text(std::string &text, const Key &key) {
+    text.append("(").append(std::to_string(key.x)).append(", ").append(std::to_string(key.y)).append(", ");
+    text.append(std::to_string(key.z)).append(")");
+}
+
 std::string cell_text(const Key &key) {
-    std::string text = "(";
-    text.append(std::to_string(key.x)).append(", ").append(std::to_string(key.y)).append(", ");
-    return text.append(std::to_string(key.z)).append(")");
+    std::string text;
+    append_cell_text(text, key);
+    return text;
 }
 
 void check_cell_size(const Vec3 &cell_size) {

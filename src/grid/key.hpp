@@ -52,6 +52,7 @@ constexpr Key parent_of(const Key &key) noexcept {
 
 // "(3, -4, 0)", for messages.
 std::string cell_text(const Key &key);
+void append_cell_text(std::string &text, const Key &key);
 
 // Throws unless each size is 0 or a finite positive number.
 void check_cell_size(const Vec3 &cell_size);

@@ -25,6 +25,7 @@ struct Anchor {
     float apron = 0;
     std::optional<Frustum> view;
     Vec3 eye{};
+    std::uint64_t observer = 0; // Its handle, which may have gone stale.
 };
 
 enum class Part : std::uint8_t { required, wanted, kept };

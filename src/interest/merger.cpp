@@ -25,6 +25,7 @@ double cells_from_anchor(const Observer &observer) noexcept {
 
 Anchor anchor_for(const Observer &observer, const Reach &reach, std::uint32_t lod) {
     Anchor anchor;
+    anchor.observer = observer.handle;
     anchor.levels_up = reach.wanted_grain(lod);
     anchor.place = place_of(observer.spec.position, scaled(reach.cell_size, 1U << (lod + anchor.levels_up)));
     anchor.base = urgency_of(Need::required, reach.priority, lod);

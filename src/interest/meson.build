@@ -1,1 +1,1 @@
-library_sources += files('bricks.cpp', 'merger.cpp', 'observers.cpp', 'ranking.cpp', 'reach.cpp', 'window.cpp')
+library_sources += files('bricks.cpp', 'claimants.cpp', 'merger.cpp', 'observers.cpp', 'ranking.cpp', 'reach.cpp', 'window.cpp')

@@ -95,7 +95,7 @@ public:
 
     // Calls visit(observer) for each that has not been removed.
     template <class Visit>
-    void for_each(Visit &&visit) {
+    void for_each(Visit &&visit) const {
         all_.for_each([&](std::uint64_t, const Observer &observer) {
             if (!observer.is_removed) visit(observer);
         });

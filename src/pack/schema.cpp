@@ -39,8 +39,8 @@ std::uint32_t add_name(std::deque<Info> &infos, Numbers &numbers, const std::str
 }
 
 template <class Info>
-std::string name_or_number(const std::deque<Info> &infos, std::size_t number) {
-    return number < infos.size() ? in_quotes(infos[number].name) : std::to_string(number);
+void append_name(std::string &text, const std::deque<Info> &infos, std::size_t number) {
+    number < infos.size() ? text.append(1, '"').append(infos[number].name).append(1, '"') : text += std::to_string(number);
 }
 
 struct NeedStep {
@@ -198,14 +198,20 @@ void Schema::truncate_assets(std::size_t count) noexcept {
     for (; assets.size() > count; assets.pop_back()) asset_numbers_.erase(assets.back().name);
 }
 
-std::string Schema::describe(const Key &key) const {
+void Schema::append_description(std::string &text, const Key &key) const {
     if (key.layer == asset_layer) {
         const std::shared_lock lock(assets_mutex_);
-        return "asset " + name_or_number(assets, static_cast<std::uint32_t>(key.x));
+        return append_name(text += "asset ", assets, static_cast<std::uint32_t>(key.x));
     }
-    std::string text = "chunk " + cell_text(key) + " of layer " + name_or_number(layers, key.layer);
-    if (key.lod != 0) text += " at level " + std::to_string(key.lod);
-    if (key.space != 0) text += " in space " + name_or_number(spaces, key.space);
+    append_cell_text(text += "chunk ", key);
+    append_name(text += " of layer ", layers, key.layer);
+    if (key.lod != 0) text.append(" at level ").append(std::to_string(key.lod));
+    if (key.space != 0) append_name(text += " in space ", spaces, key.space);
+}
+
+std::string Schema::describe(const Key &key) const {
+    std::string text;
+    append_description(text, key);
     return text;
 }
 

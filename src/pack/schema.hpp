@@ -95,6 +95,7 @@ public:
 
     // `chunk (3, 4, 0) of layer "terrain"`, with its level and space unless they are 0; or `asset "name"`.
     [[nodiscard]] std::string describe(const Key &key) const;
+    void append_description(std::string &text, const Key &key) const;
 
     // What its layer's check finds wrong with a chunk's bytes, or null.
     [[nodiscard]] const char *find_fault(const Key &key, std::span<const std::byte> bytes) const noexcept {

@@ -37,7 +37,7 @@ local function describe_layers(world, layers, desc)
 end
 
 local function describe(world, options)
-    native.only(options, "x y z space radius required_radius shape priority lod_count layers listed_only")
+    native.only(options, "x y z space radius required_radius shape priority lod_count layers listed_only name")
     local desc = native.sized("ows_observer_desc")
     native.to_triple(desc.position, { options.x or 0, options.y or 0, options.z })
     desc.space = world:find_space(options.space)
@@ -46,6 +46,7 @@ local function describe(world, options)
     desc.shape = shapes[options.shape or "sphere"] or native.fail("argument", 'A shape is "sphere" or "box".')
     desc.priority, desc.lod_count = native.int(options.priority or 0), native.count(options.lod_count)
     desc.flags = options.listed_only and C.OWS_OBSERVER_LISTED_ONLY or 0
+    desc.name = native.name(options.name)
     if options.layers then describe_layers(world, options.layers, desc) end
     return desc
 end
@@ -97,6 +98,12 @@ function Observer:readiness()
     local raw = native.sized("ows_observer_info")
     check(C.ows_observer_get_info(self.world:pointer(), self._id, raw, failure))
     return readiness[raw.readiness], raw.progress
+end
+
+function Observer:name()
+    local raw = native.sized("ows_observer_info")
+    check(C.ows_observer_get_info(self.world:pointer(), self._id, raw, failure))
+    return native.text(raw.name)
 end
 
 function Observer:is_ready() return self:readiness() == "ready" end

@@ -43,6 +43,7 @@ function World:pool(pool)
         budget_bytes = raw.budget_bytes ~= 0 and tonumber(raw.budget_bytes) or nil,
         used_bytes = tonumber(raw.used_bytes),
         peak_bytes = tonumber(raw.peak_bytes),
+        required_bytes = tonumber(raw.required_bytes),
     }
 end
 

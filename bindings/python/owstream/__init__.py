@@ -31,6 +31,7 @@ from ._errors import (
 from ._events import Event, EventKind
 from ._ffi import VERSION
 from ._http import Http
+from ._inspecting import CellEntry, LayerStats, ObserverEntry, PhaseTimes
 from ._observers import Observer, ObserverInfo, Readiness, Waypoint
 from ._pack import PackWriter
 from ._pools import Pool
@@ -45,6 +46,7 @@ from ._tiles import TileLayer, Tiles
 from ._updates import PackInfo, PackLevel
 from ._values import Key
 from ._visibility import Box, Frustum, Order, Sphere
+from ._watchers import LogLevel
 from ._windows import LayerWindow, Shape
 from ._world import World
 
@@ -61,6 +63,7 @@ __all__ = [
     "Box",
     "BudgetError",
     "CancelledError",
+    "CellEntry",
     "ChunkEntry",
     "ChunkInfo",
     "ChunkState",
@@ -80,18 +83,22 @@ __all__ = [
     "Key",
     "Layer",
     "LayerState",
+    "LayerStats",
     "LayerWindow",
     "Lease",
     "LockedError",
+    "LogLevel",
     "MismatchError",
     "NoMemoryError",
     "NotLoadedError",
     "Observer",
+    "ObserverEntry",
     "ObserverInfo",
     "Order",
     "PackInfo",
     "PackLevel",
     "PackWriter",
+    "PhaseTimes",
     "Plane",
     "Pool",
     "Portal",

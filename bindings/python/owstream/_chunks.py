@@ -80,6 +80,10 @@ class Stats:
     generator_cache_bytes: int
     total_bytes: int
     unsaved_entities: int
+    save_bytes: int = 0
+    commit_s: float = 0.0
+    since_commit_s: float = 0.0
+    unsaved_age_s: float = 0.0
 
 
 class Lease:

@@ -12,6 +12,15 @@ from ._values import BytesLike, Key, KeyLike, c_key, fill, from_c_key, new_struc
 from ._visits import ScopeCell
 
 
+def _explain(scope: Scope, error: Exception) -> None:
+    """Gives the library an exception's text, under the status that the generator is about to return."""
+    is_answer = isinstance(error, CorruptError | UnavailableError)
+    status = lib.OWS_ERROR_CORRUPT if isinstance(error, CorruptError) else lib.OWS_ERROR_UNAVAILABLE
+    reason = str(error) if is_answer else f"{type(error).__name__}: {error}"
+    with scope._cell.lock:
+        lib.ows_scope_fail(scope._cell.pointer[0], status, reason.encode("utf-8", "backslashreplace"), ffi.NULL)
+
+
 class GeneratorMethods(CatalogMethods):
     """The part of World that generates."""
 
@@ -30,17 +39,21 @@ class GeneratorMethods(CatalogMethods):
         """Gives a layer a generator, before the first observer.
 
         `generate(scope, key, seed)` runs on workers. It returns the chunk's bytes, or fills tiles or spawns entities
-        through the scope; with neither, the chunk is absent. It may raise as a source does. `inputs` maps each layer
-        that it reads to how many cells beyond its own. With `keep`, what it makes is saved. A save of another `version`
+        through the scope; with neither, the chunk is absent. It may raise as a source does, and the FAIL event then has
+        the exception's text. `inputs` maps each layer that it reads to how many cells beyond its own. With `keep`, what it makes is saved. A save of another `version`
         raises MismatchError, unless `upgrade` takes it over. With `entity_keys`, the `id` of each entity that it spawns
         is a key, from 1 and unique in the cell, which gives the same id in every version.
         """
         names = {known.name: known.number for known in self.layers()}
 
         def make(scope: Scope, key: Key, seed: int) -> None:
-            data = generate(scope, key, seed)
-            if data is not None:
-                scope.write(key, data)
+            try:
+                data = generate(scope, key, seed)
+                if data is not None:
+                    scope.write(key, data)
+            except Exception as error:
+                _explain(scope, error)
+                raise
 
         def run(pointer: Any, key_pointer: Any, seed: int) -> int:
             key = from_c_key(key_pointer)

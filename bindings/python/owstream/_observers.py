@@ -9,7 +9,7 @@ from ._catalog import CatalogMethods
 from ._clock import SimulatedClock
 from ._errors import ArgumentError, TimedOutError
 from ._events import Event
-from ._ffi import ffi, lib
+from ._ffi import ffi, lib, text
 from ._frames import next_slice
 from ._values import FilePath, OpenEnum, Vector, c_path, fill, from_struct, new_struct, vector, zero_allowed
 from ._windows import LayerRadii, Shape, Windows
@@ -34,6 +34,7 @@ class ObserverInfo:
     position: Vector
     space: int
     velocity: Vector  # As given or estimated.
+    name: str = ""
 
 
 class Waypoint(NamedTuple):
@@ -71,6 +72,7 @@ class Observer:
         layers: LayerRadii | None = None,
         lod_count: int | None = None,
         listed_only: bool | None = None,
+        name: str | None = None,
     ) -> None:
         """Changes the settings that are given, and keeps the others."""
         given = {
@@ -80,8 +82,9 @@ class Observer:
             "priority": priority,
             "lod_count": lod_count,
             "listed_only": listed_only,
+            "name": name,
         }
-        changes = {name: value for name, value in given.items() if value is not None}
+        changes = {field: value for field, value in given.items() if value is not None}
         with self._connection.locked():
             window = replace(self._window, **changes, layers=dict(self._window.layers if layers is None else layers))
             info = self.info()
@@ -124,8 +127,9 @@ class Observer:
             self._connection.call(lib.ows_observer_get_info, self.handle, info)
             if info.readiness == Readiness.READY and self._connection.holds_back_required():
                 info.readiness = Readiness.PENDING
+            name = text(info.name)
         vectors = {"position": tuple(info.position), "velocity": tuple(info.velocity)}
-        return from_struct(ObserverInfo, info, readiness=Readiness(info.readiness), **vectors)
+        return from_struct(ObserverInfo, info, readiness=Readiness(info.readiness), name=name, **vectors)
 
     @property
     def ready(self) -> bool:
@@ -201,6 +205,7 @@ class ObserverMethods(CatalogMethods):
         layers: LayerRadii | None = None,
         lod_count: int | None = None,
         listed_only: bool = False,
+        name: str = "",
     ) -> Observer:
         """Adds an observer that wants each cell within `radius` of it, in world units.
 
@@ -208,8 +213,9 @@ class ObserverMethods(CatalogMethods):
         `priority` is from -100 to 100. `layers` gives other radii, or a LayerWindow, to the layers that it names.
         With `listed_only` it wants no others.
         `lod_count` is how many levels of detail to use, each twice as far as the last, with SHOW and HIDE events.
+        `name` is what reasons, lists and the log call it.
         """
-        window = Windows(radius, required_radius, shape, priority, dict(layers or {}), lod_count, listed_only)
+        window = Windows(radius, required_radius, shape, priority, dict(layers or {}), lod_count, listed_only, name)
         desc, _kept = window.describe(self, vector("position", position), self._space_number(space))
         return Observer(self, self._connection.call_for_number(lib.ows_observer_add, desc), window)
 

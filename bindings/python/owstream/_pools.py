@@ -15,6 +15,7 @@ class Pool:
     budget_bytes: int | None  # None for no limit.
     used_bytes: int  # By what is delivered, or on its way.
     peak_bytes: int
+    required_bytes: int = 0  # What required chunks and needed assets cost, whether they fit or not.
 
 
 class PoolMethods(CatalogMethods):

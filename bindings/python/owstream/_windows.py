@@ -8,7 +8,7 @@ from typing import Any
 from ._catalog import CatalogMethods
 from ._errors import ArgumentError
 from ._ffi import ffi, lib
-from ._values import Vector, fill, new_struct, positive, vector, zero_allowed
+from ._values import Vector, c_string, fill, new_struct, positive, vector, zero_allowed
 
 
 class Shape(IntEnum):
@@ -65,6 +65,7 @@ class Windows:
     layers: LayerRadii
     lod_count: int | None
     listed_only: bool
+    name: str
 
     def describe(self, world: CatalogMethods, position: Vector, space: int) -> tuple[Any, Any]:
         """Returns an `ows_observer_desc`, and the arrays that it points to."""
@@ -86,7 +87,9 @@ class Windows:
         fill(desc, flags=lib.OWS_OBSERVER_LISTED_ONLY if self.listed_only else 0)
         if desc.lod_count or any(entry.lod_count for entry in layers):
             world._connection.events.expect_swaps(of_entities=False)
-        return fill(desc, required_radius=zero_allowed("required_radius", self.required_radius)), (layers, shapes)
+        c_name = c_string(self.name)
+        fill(desc, required_radius=zero_allowed("required_radius", self.required_radius), name=c_name)
+        return desc, (layers, shapes, c_name)
 
     def _window_in(self, layer: str) -> LayerWindow | None:
         given = self.layers[layer]

@@ -15,6 +15,7 @@ from ._ffi import ffi, lib
 from ._files import FileReader, Opener, open_from_disk
 from ._generators import GeneratorMethods
 from ._http import Http, c_http
+from ._inspecting import InspectingMethods
 from ._layers import LayerMethods
 from ._live import LiveMethods
 from ._observers import ObserverMethods
@@ -28,6 +29,7 @@ from ._tiles import TileMethods
 from ._updates import UpdateMethods
 from ._values import FilePath, Key, c_path, fill, from_c_key, new_struct, not_a_string, positive, zero_allowed
 from ._visibility import VisibilityMethods
+from ._watchers import MakeZone, OnLog, watcher_callbacks
 
 
 class World(
@@ -45,6 +47,7 @@ class World(
     PoolMethods,
     LiveMethods,
     UpdateMethods,
+    InspectingMethods,
 ):
     """A pack or a folder of slices, by path or URL, or else only layers that you add. Use it in a `with` block.
 
@@ -57,6 +60,9 @@ class World(
     copying of `snapshot`; an exception in it stops the opening.
 
     With `without_base`, `path` may be a patch, to be described, listed or verified by itself.
+
+    `on_log(level, text)` is told what is notable. `zone(name)` gives a context manager for a profiler, which is entered
+    and left round each piece of the library's work, on the thread that does it. Neither may call the library.
     """
 
     def __init__(
@@ -89,6 +95,8 @@ class World(
         opener: Opener | None = None,
         http: Http | None = None,
         clock: SimulatedClock | None = None,
+        on_log: OnLog | None = None,
+        zone: MakeZone | None = None,
     ) -> None:
         if clock is not None and workers:
             raise ArgumentError("A world on a simulated clock has no workers.")
@@ -124,6 +132,7 @@ class World(
             max_requests=positive("max_requests", max_requests),
             index_cache_bytes=positive("index_cache_bytes", index_cache_bytes),
             **connection.prepared.callbacks(connection.hooks),
+            **watcher_callbacks(connection.hooks, on_log, zone),
         )
         if clock is not None:
             now_s = _reader_of(clock)

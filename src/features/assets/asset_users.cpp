@@ -34,8 +34,10 @@ void AssetUsers::apply_last() {
         asset.urgency = is_demanded ? last_of(Need::foreseen) : least_urgent;
         demand(number);
         while (asset.waiters != no_id) waiters_.pop(asset.waiters);
-        for (const std::uint32_t need : schema_.assets[number].needs)
+        for (const std::uint32_t need : schema_.assets[number].needs) {
             change(need, is_demanded ? 1 : -1, is_demanded ? 1 : -1);
+            if (is_demanded) note_user(need, cell_of(number));
+        }
     }
     const bool is_held = !is_demanded && asset.users > 0 && is_resident(number);
     if (std::exchange(asset.is_held, is_held) == is_held) return;

@@ -54,6 +54,18 @@ public:
         return is_resident(asset) && !state_of(asset).rare().unusable.has(asset % brick_cells);
     }
 
+    // The chunk or asset that began to use it last, or no_id. That may have stopped since, and its id may be another's.
+    void note_user(std::uint32_t asset, ChunkId user) noexcept { assets_[asset].last_user = user; }
+    [[nodiscard]] ChunkId last_user(std::uint32_t asset) const noexcept { return assets_[asset].last_user; }
+    // The host's handles count as users too, through `change`.
+    void count_handles(std::uint32_t asset, int handles) noexcept {
+        assets_[asset].handles += static_cast<std::uint32_t>(handles);
+    }
+    [[nodiscard]] std::uint32_t handles(std::uint32_t asset) const noexcept { return assets_[asset].handles; }
+    [[nodiscard]] std::uint32_t users(std::uint32_t asset) const noexcept { return assets_[asset].users; }
+    [[nodiscard]] bool is_demanded(std::uint32_t asset) const noexcept { return assets_[asset].urgency != least_urgent; }
+    [[nodiscard]] bool is_wished(std::uint32_t asset) const noexcept { return assets_[asset].wish != least_urgent; }
+
     // The chunks that wait for an asset to arrive. They may be stale.
     void add_waiter(std::uint32_t asset, ChunkId id) { waiters_.push(assets_[asset].waiters, id); }
     void take_waiters(std::uint32_t asset, std::vector<ChunkId> &ids) {
@@ -70,6 +82,8 @@ private:
         Urgency urgency = least_urgent; // Of its users' demand.
         Urgency wish = least_urgent;
         std::uint32_t waiters = no_id;
+        ChunkId last_user = no_id;
+        std::uint32_t handles = 0;
         bool is_held = false;
     };
 

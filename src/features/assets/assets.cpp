@@ -16,6 +16,7 @@ constexpr Urgency unasked_urgency = urgency_of(Need::wanted, 0);
 // One step follows about this many links. An asset that comes to be demanded, or ceases to be, counts as several.
 constexpr std::size_t links_per_step = 256;
 constexpr std::size_t links_per_change = 6;
+constexpr int most_links_for_a_reason = 2048;
 
 } // namespace
 
@@ -75,6 +76,7 @@ void Assets::use_for_host(std::uint32_t asset) {
 
 std::uint64_t Assets::acquire(std::uint32_t asset) {
     const std::uint64_t handle = acquired_.insert(asset);
+    users_.count_handles(asset, 1);
     use_for_host(asset);
     return handle;
 }
@@ -83,6 +85,7 @@ bool Assets::release(std::uint64_t handle) {
     const std::uint32_t *asset = acquired_.find(handle);
     if (asset == nullptr) return requests_.release(handle);
     users_.change(*asset, -1, -1);
+    users_.count_handles(*asset, -1);
     acquired_.erase(handle);
     users_.apply();
     return true;
@@ -114,9 +117,10 @@ inline bool Assets::is_step_over() const noexcept {
 }
 
 // A number that is no asset's is passed over.
-inline void Assets::add_need(std::uint32_t &list, std::uint32_t asset) {
+inline void Assets::add_need(ChunkId user, std::uint32_t &list, std::uint32_t asset) {
     if (asset >= users_.count()) return;
     lists_.push(list, asset);
+    users_.note_user(asset, user);
     users_.change(asset, 1, 1);
     ++links_seen_;
 }
@@ -135,7 +139,7 @@ inline void Assets::drop_shown(Followed &brick, std::uint32_t slot) {
 void Assets::set_needs(ChunkId id, std::span<const std::uint32_t> assets) {
     if (assets.empty() && find(brick_of(id)) == nullptr) return;
     std::uint32_t list = no_id;
-    for (const std::uint32_t asset : assets) add_need(list, asset);
+    for (const std::uint32_t asset : assets) add_need(id, list, asset);
     Followed &brick = followed(brick_of(id));
     drop_shown(brick, slot_of(id));
     brick.needs[slot_of(id)].shown = list;
@@ -184,13 +188,13 @@ std::uint32_t Assets::list_needs(ChunkId id) {
     std::uint32_t list = no_id;
     if (brick.key.layer == asset_layer) {
         for (const std::uint32_t need : schema_.assets[static_cast<std::size_t>(brick.key.x) + slot_of(id)].needs)
-            add_need(list, need);
+            add_need(id, list, need);
     } else if (origins_.has_rows(brick.key)) {
         numbers_.clear();
         origins_.rows()->list_needs(brick.cell_at(slot_of(id)), {payload, chunks_.slots().location(id)}, numbers_);
-        for (const std::uint32_t need : numbers_) add_need(list, need);
+        for (const std::uint32_t need : numbers_) add_need(id, list, need);
     }
-    for (std::size_t i = 0; i < payload.asset_count; ++i) add_need(list, payload.asset_at(i));
+    for (std::size_t i = 0; i < payload.asset_count; ++i) add_need(id, list, payload.asset_at(i));
     return list;
 }
 
@@ -314,6 +318,52 @@ void Assets::open_gates() {
         return advance(chunk_id(brick, slot), followed_[brick]->needs[slot]);
     });
     if (opened.any()) chunks_.examine(brick, {}, opened);
+}
+
+// ---- Reasons.
+
+std::uint32_t Assets::awaited_by(ChunkId id) const noexcept {
+    const Followed *brick = brick_of(id) < followed_.size() ? followed_[brick_of(id)].get() : nullptr;
+    std::uint32_t link = brick != nullptr && brick->coming.has(slot_of(id)) ? brick->needs[slot_of(id)].awaited : no_id;
+    for (int left = most_links_for_a_reason; link != no_id && left > 0; link = lists_[link].next, --left) {
+        const std::uint32_t asset = lists_[link].number;
+        if (!users_.is_usable(asset) && !schema_.assets[asset].is_gone) return asset;
+    }
+    return no_id;
+}
+
+bool Assets::uses(ChunkId id, std::uint32_t asset, int &links_left) const noexcept {
+    if (id == no_id || !chunks_.bricks().exists(brick_of(id))) return false;
+    if (const Key key = chunks_.bricks().key_of(id); key.layer == asset_layer) {
+        const auto number = static_cast<std::uint32_t>(key.x);
+        if (number < users_.count() && users_.is_demanded(number)) {
+            const std::vector<std::uint32_t> &needs = schema_.assets[number].needs;
+            const auto count = std::min(std::ssize(needs), std::ptrdiff_t{links_left});
+            links_left -= static_cast<int>(count);
+            return std::count(needs.begin(), needs.begin() + count, asset) > 0;
+        }
+    }
+    if (brick_of(id) >= followed_.size() || followed_[brick_of(id)] == nullptr) return false;
+    const Needs &needs = followed_[brick_of(id)]->needs[slot_of(id)];
+    for (std::uint32_t link : {needs.coming, needs.shown}) {
+        for (; link != no_id && links_left > 0; link = lists_[link].next, --links_left) {
+            if (lists_[link].number == asset) return true;
+        }
+    }
+    return false;
+}
+
+// Lists lead from chunks to assets and not back, so once the last user has gone there is only searching.
+ChunkId Assets::find_user(std::uint32_t asset) const noexcept {
+    int left = most_links_for_a_reason;
+    if (uses(users_.last_user(asset), asset, left)) return users_.last_user(asset);
+    for (BrickId id = 0; id < followed_.size() && left > 0; ++id, --left) {
+        Mask cells = followed_[id] != nullptr ? followed_[id]->coming | followed_[id]->shown : Mask{};
+        for (; cells.any() && left > 0; cells.remove(cells.first())) {
+            if (uses(chunk_id(id, cells.first()), asset, left)) return chunk_id(id, cells.first());
+        }
+    }
+    return no_id;
 }
 
 // ---- Events.

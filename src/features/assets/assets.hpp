@@ -36,6 +36,13 @@ public:
     // Replaces the assets that a resident chunk uses.
     void set_needs(ChunkId id, std::span<const std::uint32_t> assets);
 
+    // ---- For reasons. Neither follows more than a few thousand links.
+    [[nodiscard]] const AssetUsers &users() const noexcept { return users_; }
+    // The first asset that keeps a chunk at its gate, or no_id.
+    [[nodiscard]] std::uint32_t awaited_by(ChunkId id) const noexcept;
+    // A chunk or an asset that uses this asset, or no_id if none was found.
+    [[nodiscard]] ChunkId find_user(std::uint32_t asset) const noexcept;
+
     void begin_update(double played_s) override;
     void on_usable(ChunkId id) override;
     void on_mount(std::span<const pack::AssetChange> changes) override;
@@ -64,7 +71,8 @@ private:
     [[nodiscard]] Followed &followed(BrickId id);
     [[nodiscard]] Followed *find(BrickId id) noexcept { return id < followed_.size() ? followed_[id].get() : nullptr; }
     [[nodiscard]] bool is_step_over() const noexcept;
-    void add_need(std::uint32_t &list, std::uint32_t asset);
+    [[nodiscard]] bool uses(ChunkId id, std::uint32_t asset, int &links_left) const noexcept;
+    void add_need(ChunkId user, std::uint32_t &list, std::uint32_t asset);
     void free_list(std::uint32_t &list, bool is_leaving);
     void drop_shown(Followed &brick, std::uint32_t slot);
 
