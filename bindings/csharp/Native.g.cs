@@ -323,6 +323,7 @@ namespace Owstream.Native
         public ows_window_shape* shapes;
         public uint shape_count;
         public uint flags;
+        public byte* name;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -347,6 +348,7 @@ namespace Owstream.Native
         public uint space;
         public uint reserved;
         public fixed double velocity[3];
+        public byte* name;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -420,6 +422,42 @@ namespace Owstream.Native
         public double windows_s;
         public double schedule_s;
         public double events_s;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct ows_observer_entry
+    {
+        public ulong observer;
+        public byte* name;
+        public fixed double position[3];
+        public uint space;
+        public uint readiness;
+        public ulong required_cells;
+        public ulong missing_cells;
+        public ulong wanted_cells;
+        public ulong missing_wanted_cells;
+        public ulong usable_chunks;
+        public ulong usable_bytes;
+        public fixed ulong reserved[4];
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct ows_cell_query
+    {
+        public uint struct_size;
+        public uint flags;
+        public ows_key min;
+        public ows_key max;
+        public ulong observer;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct ows_cell_entry
+    {
+        public ows_key key;
+        public uint state;
+        public uint size;
+        public ulong reserved;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -924,6 +962,8 @@ namespace Owstream.Native
         public const int OWS_WRITE_REVERT_CHUNK = 2;
         public const int OWS_WRITE_RECORD = 3;
         public const int OWS_WRITE_DELETE_RECORD = 4;
+        public const int OWS_CELLS_REQUIRED = 1;
+        public const int OWS_CELLS_MISSING = 2;
         public const int OWS_PACK_CHUNK_DELETED = 1;
         public const int OWS_PACK_ASSET_RESIDENT = 1;
         public const int OWS_PACK_ASSET_EXTERNAL = 2;
@@ -1103,6 +1143,10 @@ namespace Owstream.Native
         public static extern int ows_layer_get_stats(WorldHandle world, uint layer, ows_layer_stats* out_stats, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_world_get_phase_times(WorldHandle world, ows_phase_times* out_times, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_observer_list(WorldHandle world, ows_observer_entry* entries, uint capacity, uint* out_count, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_cell_list(WorldHandle world, ows_cell_query* query, ows_cell_entry* entries, uint capacity, uint* out_count, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_pack_create(ows_pack_desc* desc, ows_pack** out_pack, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
@@ -1339,7 +1383,14 @@ namespace Owstream
         OffsetZ = Native.Ows.OWS_PLANE_OFFSET_Z,
     }
 
-    public struct WorldStats
+    public enum LogLevel
+    {
+        Info = Native.Ows.OWS_LOG_INFO,
+        Warning = Native.Ows.OWS_LOG_WARNING,
+        Error = Native.Ows.OWS_LOG_ERROR,
+    }
+
+    public partial struct WorldStats
     {
         internal Native.ows_stats Raw;
 
@@ -1379,5 +1430,34 @@ namespace Owstream
         public double CommitS => (double)Raw.commit_s;
         public double SinceCommitS => (double)Raw.since_commit_s;
         public double UnsavedAgeS => (double)Raw.unsaved_age_s;
+    }
+
+    public partial struct LayerStats
+    {
+        internal Native.ows_layer_stats Raw;
+
+        public long ResidentChunks => (long)Raw.resident_chunks;
+        public long ResidentBytes => (long)Raw.resident_bytes;
+        public long CachedChunks => (long)Raw.cached_chunks;
+        public long CachedBytes => (long)Raw.cached_bytes;
+        public long LoadingChunks => (long)Raw.loading_chunks;
+        public long UploadingChunks => (long)Raw.uploading_chunks;
+        public long Loads => (long)Raw.loads;
+        public long Evictions => (long)Raw.evictions;
+        public long Failures => (long)Raw.failures;
+        public double UploadS => (double)Raw.upload_s;
+    }
+
+    public partial struct PhaseTimes
+    {
+        internal Native.ows_phase_times Raw;
+
+        public double UpdateS => (double)Raw.update_s;
+        public double CollectS => (double)Raw.collect_s;
+        public double ChoresS => (double)Raw.chores_s;
+        public double SaveS => (double)Raw.save_s;
+        public double WindowsS => (double)Raw.windows_s;
+        public double ScheduleS => (double)Raw.schedule_s;
+        public double EventsS => (double)Raw.events_s;
     }
 }

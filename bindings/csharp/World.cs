@@ -5,11 +5,13 @@ using Owstream.Native;
 namespace Owstream
 {
     /// <summary>
-    /// An open world. One thread calls it at a time. Events are polled, so the library never calls into C#.
+    /// An open world. One thread calls it at a time. Events are polled, so the library calls into C# only for
+    /// the log and the zones of WorldOptions.
     /// </summary>
     public sealed unsafe partial class World : IDisposable
     {
         readonly bool runsJobs;
+        readonly Watchers watchers;
 
         // Count the calls that end the life of what the library has lent, so that a late use throws.
         internal long Updates, Drops;
@@ -21,7 +23,8 @@ namespace Owstream
         {
             runsJobs = options.Workers == 0;
             Entities = new WorldEntities(this);
-            Handle = options.Open();
+            watchers = new Watchers(options);
+            Handle = options.Open(watchers);
         }
 
         /// <summary>For the functions of Owstream.Native.Ows.</summary>

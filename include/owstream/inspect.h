@@ -65,6 +65,73 @@ typedef struct ows_phase_times {
  */
 OWS_API ows_status ows_world_get_phase_times(ows_world *world, ows_phase_times *out_times, ows_error *error);
 
+/* ---- Observers ----------------------------------------------------------------------------- */
+
+/** A field that ows_observer_info has too means the same here. */
+typedef struct ows_observer_entry {
+    ows_observer observer;
+    const char *name;
+    double position[3];
+    uint32_t space;
+    uint32_t readiness;
+    uint64_t required_cells;
+    uint64_t missing_cells;
+
+    /* These are over its whole windows, in every layer and level. Assets are in no window. */
+    uint64_t wanted_cells;
+    uint64_t missing_wanted_cells; /**< Neither usable nor known to be absent. */
+    uint64_t usable_chunks;        /**< In a layer of entities, an empty cell may count too. */
+    uint64_t usable_bytes; /**< What those take in the budget, with declared costs, even if others share them. */
+    uint64_t reserved[4];
+} ows_observer_entry;
+
+/**
+ * Lists up to `capacity` observers, each with what it holds and lacks at its latest position, in no particular order.
+ *
+ * `out_count` is how many there are in all. The cost follows the cells in the windows of those that are listed.
+ * Threads: one caller per world. Blocks: never.
+ */
+OWS_API ows_status ows_observer_list(const ows_world *world, ows_observer_entry *entries, uint32_t capacity,
+                                     uint32_t *out_count, ows_error *error);
+
+/* ---- Cells --------------------------------------------------------------------------------- */
+
+enum {
+    /**
+     * Only those in the observer's required part, and the assets that every observer waits for. At a coarser level of
+     * detail, which readiness does not count, that part is grown as the level's window is.
+     */
+    OWS_CELLS_REQUIRED = 1,
+    /** Only those that are wanted, and neither usable nor known to be absent. */
+    OWS_CELLS_MISSING = 2
+};
+
+typedef struct ows_cell_query {
+    uint32_t struct_size;
+    uint32_t flags;
+    /** The box, inclusive in each field. It takes in assets if `max.layer` is OWS_ASSET_LAYER. */
+    ows_key min;
+    ows_key max;
+    /** Only the cells in this observer's windows, at its latest position. Default: those of the whole world. */
+    ows_observer observer;
+} ows_cell_query;
+
+typedef struct ows_cell_entry {
+    ows_key key;
+    uint32_t state; /**< As in ows_chunk_info. */
+    uint32_t size;  /**< The bytes that it takes, or will take, in the budget. 0 while that is unknown. */
+    uint64_t reserved;
+} ows_cell_entry;
+
+/**
+ * Lists up to `capacity` cells of a box that are wanted or in memory, each with its state, in no particular order.
+ *
+ * `out_count` is how many there are in all. The cost follows what is in play, however large the box is.
+ * Threads: one caller per world. Blocks: never.
+ */
+OWS_API ows_status ows_cell_list(const ows_world *world, const ows_cell_query *query, ows_cell_entry *entries,
+                                 uint32_t capacity, uint32_t *out_count, ows_error *error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -718,6 +718,8 @@ typedef struct ows_observer_desc {
     const ows_window_shape *shapes;
     uint32_t shape_count;
     uint32_t flags;
+    /** For people: in reasons, lists, recordings and reports. It need not be unique, and may be null. */
+    const char *name;
 } ows_observer_desc;
 
 /**
@@ -798,6 +800,7 @@ typedef struct ows_observer_info {
     uint32_t space;
     uint32_t reserved;
     double velocity[3]; /**< As given or estimated. */
+    const char *name;   /**< Empty if it has none. Valid until the next call that may change the world. */
 } ows_observer_info;
 
 /** Tells how ready an observer is at its latest position. Threads: one caller per world. Blocks: never. */
@@ -843,7 +846,8 @@ typedef struct ows_chunk_info {
     uint64_t size;
     void *prepared;
     uint64_t host_bytes;
-    const char *reason;     /**< Why it is, or is not, in memory. Valid until the next call on this world. */
+    /** Why it is, or is not, in memory, and who wants it. Valid until the next call on this world. */
+    const char *reason;
     uint64_t urgency;       /**< As in ows_event, but as it is now. */
     uint64_t pool_bytes[4]; /**< Its cost in each pool, by number, as far as that is known. */
 } ows_chunk_info;

@@ -1,5 +1,5 @@
 #include "capi/world.hpp"
-#include "features/assets/assets.hpp"
+#include "features/assets/reasons.hpp"
 #include "world/explain.hpp"
 
 #include <limits>
@@ -8,7 +8,12 @@ using namespace ows::capi;
 
 ows_status ows_chunk_get_info(const ows_world *world, const ows_key *key, ows_chunk_info *out_info, ows_error *error) {
     return with_world(world, error, [&](const ows_world &self) {
-        ows_chunk_info info = ows::world::explain(self.streamer().chunks(), read_key(self, key));
+        const ows::world::Chunks &chunks = self.streamer().chunks();
+        ows_chunk_info info =
+            ows::world::explain(chunks, self.streamer().observers(), read_key(self, key), self.reason);
+        if (self.assets != nullptr)
+            ows::assets::add_to_reason(self.reason, *self.assets, chunks, self.schema(), *key, info.state);
+        info.reason = self.reason.c_str();
         if (self.origins().has_rows(*key)) info.data = nullptr;
         write_struct(out_info, info, "ows_chunk_info");
     });

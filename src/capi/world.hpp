@@ -64,6 +64,7 @@ struct ows_world final : ows::world::World {
 
     std::vector<ows::save::Write> write_scratch; // So that writing every frame allocates nothing.
     std::vector<ows_tile_edit> listed_tiles;     // The result of ows_tile_read_cell.
+    mutable std::string reason;                  // That of ows_chunk_get_info.
     void (*on_released)(void *) = nullptr;       // Kept here, so that abandoning takes no memory.
     void *released_user = nullptr;
 };
@@ -153,6 +154,12 @@ inline void refuse_damage(std::uint64_t count, const std::string &first) {
 inline const Key &read_key(const world::World &world, const ows_key *key) {
     world.check_key(non_null(key, "key"));
     return *key;
+}
+
+inline void check_box(const Key &min, const Key &max) {
+    require(min.x <= max.x && min.y <= max.y && min.z <= max.z && min.space <= max.space && min.layer <= max.layer &&
+                min.lod <= max.lod,
+            "min must not exceed max in any field.");
 }
 
 inline std::uint16_t read_space(const world::World &world, std::uint32_t space) {

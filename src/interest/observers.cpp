@@ -81,7 +81,7 @@ void Observers::set_layer_state(std::uint8_t layer, std::uint32_t state) {
         Observer &observer = at(each.handle);
         mark(observer);
         observer.news.jumped = true;
-        describe(observer, {observer.spec.space, observer.spec.position, asked_by(observer)});
+        describe(observer, {observer.spec.space, observer.spec.position, asked_by(observer), observer.spec.name});
     });
 }
 
@@ -107,7 +107,11 @@ const Observer &Observers::get(std::uint64_t handle) const {
 }
 
 void Observers::append_label(std::string &text, std::uint64_t handle) const {
-    text.append(1, '#').append(std::to_string(SlotMap<Observer>::index_of(handle)));
+    if (const Observer *observer = all_.find(handle); observer != nullptr && !observer->spec.name.empty()) {
+        text.append(1, '"').append(observer->spec.name).append(1, '"');
+    } else {
+        text.append(1, '#').append(std::to_string(SlotMap<Observer>::index_of(handle)));
+    }
 }
 
 void Observers::mark(Observer &observer) {

@@ -40,7 +40,8 @@ std::uint32_t add_name(std::deque<Info> &infos, Numbers &numbers, const std::str
 
 template <class Info>
 void append_name(std::string &text, const std::deque<Info> &infos, std::size_t number) {
-    number < infos.size() ? text.append(1, '"').append(infos[number].name).append(1, '"') : text += std::to_string(number);
+    number < infos.size() ? text.append(1, '"').append(infos[number].name).append(1, '"')
+                          : text += std::to_string(number);
 }
 
 struct NeedStep {

@@ -1,5 +1,6 @@
 #include "world/explain.hpp"
 
+#include "interest/claimants.hpp"
 #include "interest/ranking.hpp"
 
 namespace ows::world {
@@ -60,38 +61,44 @@ Explanation explain_undelivered(const Chunks &chunks, ChunkId id) {
     return {OWS_CHUNK_QUEUED, "It waits behind more urgent loads."};
 }
 
+Explanation explain_state(const Chunks &chunks, ChunkId id) {
+    return chunks.is_resident(id)
+               ? explain_resident(chunks.bricks()[brick_of(id)], chunks.state(brick_of(id)), slot_of(id))
+               : explain_undelivered(chunks, id);
+}
+
 } // namespace
 
-ows_chunk_info explain(const Chunks &chunks, const Key &key) {
+std::uint32_t state_of(const Chunks &chunks, ChunkId id) { return explain_state(chunks, id).state; }
+
+ows_chunk_info explain(const Chunks &chunks, const interest::Observers &observers, const Key &key,
+                       std::string &reason) {
     ows_chunk_info info{};
     info.urgency = least_urgent;
-    Explanation explanation = unwanted;
-    if (const ChunkId id = chunks.find(key); id != no_id) {
-        const interest::Brick &brick = chunks.bricks()[brick_of(id)];
-        const residency::BrickState &state = chunks.state(brick_of(id));
-        const std::uint32_t slot = slot_of(id);
-        info.wanted_by = brick.demand != nullptr && brick.demand->cells.has(slot) ? 1 : 0;
-        info.required_by = brick.firm().has(slot) ? 1 : 0;
-        interest::Ranks ranks;
-        interest::rank(brick, Mask::of(slot), {true, true}, ranks);
-        info.urgency = ranks[slot];
-        for (std::size_t pool = 0; pool < most_pools; ++pool)
-            info.pool_bytes[pool] = state.rare().pools.cost(pool, slot);
-        for (const interest::Claim &claim : brick.claims) {
-            info.wanted_by += claim.wanted.has(slot) ? 1 : 0;
-            info.required_by += claim.required.has(slot) ? 1 : 0;
-        }
-        info.host_bytes = state.rare().costly.has(slot) ? (*state.rare().costs)[slot] : 0;
-        explanation = state.resident.has(slot) ? explain_resident(brick, state, slot) : explain_undelivered(chunks, id);
-        if (state.resident.has(slot)) {
-            const content::Version &version = chunks.slots().shown(id);
-            info.prepared = version.prepared;
-            info.data = version.payload != nullptr ? version.payload->bytes().data() : nullptr;
-            info.size = version.payload != nullptr ? version.payload->host_size() : 0;
-        }
-    }
+    const ChunkId id = chunks.find(key);
+    const Explanation explanation = id != no_id ? explain_state(chunks, id) : unwanted;
     info.state = explanation.state;
-    info.reason = explanation.reason;
+    reason = explanation.reason;
+    if (id == no_id) return info;
+
+    const interest::Brick &brick = chunks.bricks()[brick_of(id)];
+    const residency::BrickState &state = chunks.state(brick_of(id));
+    const std::uint32_t slot = slot_of(id);
+    const interest::Claimants claimants(brick, slot);
+    claimants.describe(reason, observers);
+    info.wanted_by = claimants.wanting() + (brick.demand != nullptr && brick.demand->cells.has(slot) ? 1 : 0);
+    info.required_by = claimants.requiring() + (brick.firm().has(slot) ? 1 : 0);
+    interest::Ranks ranks;
+    interest::rank(brick, Mask::of(slot), {true, true}, ranks);
+    info.urgency = ranks[slot];
+    for (std::size_t pool = 0; pool < most_pools; ++pool) info.pool_bytes[pool] = state.rare().pools.cost(pool, slot);
+    info.host_bytes = state.rare().costly.has(slot) ? (*state.rare().costs)[slot] : 0;
+    if (state.resident.has(slot)) {
+        const content::Version &version = chunks.slots().shown(id);
+        info.prepared = version.prepared;
+        info.data = version.payload != nullptr ? version.payload->bytes().data() : nullptr;
+        info.size = version.payload != nullptr ? version.payload->host_size() : 0;
+    }
     return info;
 }
 

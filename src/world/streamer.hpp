@@ -4,6 +4,7 @@
 #include "exec/time_slice.hpp"
 #include "interest/merger.hpp"
 #include "predict/forecaster.hpp"
+#include "residency/holdings.hpp"
 #include "residency/readiness.hpp"
 #include "world/chunks.hpp"
 #include "world/feature.hpp"
@@ -49,6 +50,11 @@ public:
     [[nodiscard]] residency::Readiness readiness(std::uint64_t observer, ChunkId delivering, bool is_state_only) const;
 
     // ---- For the host's calls.
+    // Returns how many there are in all.
+    [[nodiscard]] std::uint64_t list_cells(const ows_cell_query &query, std::span<ows_cell_entry> entries) const;
+    [[nodiscard]] residency::Holdings holdings(const interest::Observer &observer) const {
+        return residency::holdings_of(residency_, observer.spec, scratch_);
+    }
     // Throws unless the total limit has room for the windows of a new observer, or of one that is described anew.
     void admit_windows(const interest::ObserverSpec &spec, bool is_new);
     [[nodiscard]] residency::Device add_source_device() { return devices_.add_source(); }

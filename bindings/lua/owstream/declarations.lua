@@ -340,6 +340,7 @@ typedef struct ows_observer_desc {
   const ows_window_shape *shapes;
   uint32_t shape_count;
   uint32_t flags;
+  const char *name;
 } ows_observer_desc;
 ows_status ows_observer_add(ows_world *world, const ows_observer_desc *desc, ows_observer *out_observer, ows_error *error);
 ows_status ows_observer_set(ows_world *world, ows_observer observer, const ows_observer_desc *desc, ows_error *error);
@@ -375,6 +376,7 @@ typedef struct ows_observer_info {
   uint32_t space;
   uint32_t reserved;
   double velocity[3];
+  const char *name;
 } ows_observer_info;
 ows_status ows_observer_get_info(const ows_world *world, ows_observer observer, ows_observer_info *out_info, ows_error *error);
 ows_status ows_observer_wait(ows_world *world, ows_observer observer, double timeout_s, ows_error *error);
@@ -485,6 +487,39 @@ typedef struct ows_phase_times {
   double events_s;
 } ows_phase_times;
 ows_status ows_world_get_phase_times(ows_world *world, ows_phase_times *out_times, ows_error *error);
+typedef struct ows_observer_entry {
+  ows_observer observer;
+  const char *name;
+  double position[3];
+  uint32_t space;
+  uint32_t readiness;
+  uint64_t required_cells;
+  uint64_t missing_cells;
+  uint64_t wanted_cells;
+  uint64_t missing_wanted_cells;
+  uint64_t usable_chunks;
+  uint64_t usable_bytes;
+  uint64_t reserved[4];
+} ows_observer_entry;
+ows_status ows_observer_list(const ows_world *world, ows_observer_entry *entries, uint32_t capacity, uint32_t *out_count, ows_error *error);
+enum {
+  OWS_CELLS_REQUIRED = 1,
+  OWS_CELLS_MISSING = 2
+};
+typedef struct ows_cell_query {
+  uint32_t struct_size;
+  uint32_t flags;
+  ows_key min;
+  ows_key max;
+  ows_observer observer;
+} ows_cell_query;
+typedef struct ows_cell_entry {
+  ows_key key;
+  uint32_t state;
+  uint32_t size;
+  uint64_t reserved;
+} ows_cell_entry;
+ows_status ows_cell_list(const ows_world *world, const ows_cell_query *query, ows_cell_entry *entries, uint32_t capacity, uint32_t *out_count, ows_error *error);
 typedef int32_t (*ows_progress_fn)(void *user, uint64_t done, uint64_t total);
 typedef struct ows_pack ows_pack;
 typedef struct ows_pack_desc {

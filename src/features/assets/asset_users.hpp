@@ -63,7 +63,9 @@ public:
     }
     [[nodiscard]] std::uint32_t handles(std::uint32_t asset) const noexcept { return assets_[asset].handles; }
     [[nodiscard]] std::uint32_t users(std::uint32_t asset) const noexcept { return assets_[asset].users; }
-    [[nodiscard]] bool is_demanded(std::uint32_t asset) const noexcept { return assets_[asset].urgency != least_urgent; }
+    [[nodiscard]] bool is_demanded(std::uint32_t asset) const noexcept {
+        return assets_[asset].urgency != least_urgent;
+    }
     [[nodiscard]] bool is_wished(std::uint32_t asset) const noexcept { return assets_[asset].wish != least_urgent; }
 
     // The chunks that wait for an asset to arrive. They may be stale.

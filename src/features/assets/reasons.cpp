@@ -25,7 +25,8 @@ void add_to_reason(std::string &reason, const Assets &assets, const world::Chunk
                    const Key &key, std::uint32_t state) {
     const std::uint32_t awaited = state == OWS_CHUNK_NEEDS_ASSETS ? assets.awaited_by(chunks.find(key)) : no_id;
     if (awaited != no_id) {
-        schema.append_description(reason += " The next is ", {static_cast<std::int32_t>(awaited), 0, 0, 0, asset_layer, 0});
+        schema.append_description(reason += " The next is ",
+                                  {static_cast<std::int32_t>(awaited), 0, 0, 0, asset_layer, 0});
         reason += '.';
     }
     const auto asset = static_cast<std::uint32_t>(key.x);
