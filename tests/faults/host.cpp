@@ -1,5 +1,7 @@
 #include "faults/host.hpp"
 
+#include <owstream/inspect.h>
+
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -18,6 +20,20 @@ void answer(const ows_request &request, bool fail, const void *data, std::uint64
     const Running running(Running::library);
     ows_request_complete(request.world, request.id, fail ? OWS_ERROR_UNAVAILABLE : OWS_OK, fail ? reason.data() : data,
                          fail ? reason.size() : size, nullptr);
+}
+
+thread_local std::uint64_t open_zones = 0;
+
+void watch(ows_world_desc &desc) {
+    desc.on_log = [](void *, std::uint32_t, const char *text) {
+        const Running running(Running::test);
+        if (!std::string_view(text).ends_with('.')) complain(std::string("the log has no sentence: ") + text);
+    };
+    desc.on_zone_begin = [](void *, const char *) { return ++open_zones; };
+    desc.on_zone_end = [](void *, const char *name, std::uint64_t depth) {
+        const Running running(Running::test);
+        if (open_zones-- != depth) complain(std::string("a zone ends out of turn: ") + name);
+    };
 }
 
 } // namespace
@@ -91,6 +107,7 @@ ows_world_desc Host::describe(bool polls, bool reads_files) {
         const std::scoped_lock lock(host_of(user).mutex_);
         if (host_of(user).prepared_.erase(prepared) == 0) complain("a prepared result was disposed of twice");
     };
+    watch(desc);
     return desc;
 }
 
@@ -147,10 +164,30 @@ void Host::drain(ows_world *world) {
 }
 
 void Host::check_balance(bool abandoned) const {
+    if (open_zones != 0) complain("a zone never ended");
     if (!abandoned && !held_.empty()) complain(*held_.begin() + " was never taken back");
     for (const auto &[result, name] : prepared_) complain("what was prepared for " + name + " was never disposed of");
     if (allocated_bytes_ != 0) complain("the host's allocator did not get everything back");
     if (open_files_ != 0) complain("a file of the host's reader was left open");
+}
+
+void look_inside(ows_world *world, ows_observer observer) {
+    auto stats = sized<ows_layer_stats>();
+    auto times = sized<ows_phase_times>();
+    auto info = sized<ows_chunk_info>();
+    OWS_CALL(ows_layer_get_stats, world, std::uint32_t{ground}, &stats);
+    OWS_CALL(ows_world_get_phase_times, world, &times);
+    for (const ows_key &key : {ows_key{1, 1, 0, 0, ground, 0}, ows_key{0, 0, 0, 0, OWS_ASSET_LAYER, 0}})
+        OWS_CALL(ows_chunk_get_info, world, &key, &info);
+    ows_observer_entry entry{};
+    std::uint32_t count = 0;
+    if (!OWS_DOES(ows_observer_list, world, &entry, 1U, &count)) return;
+    if (count != 1 || entry.observer != observer) complain("the observer is not listed");
+    const ows_key first{INT32_MIN, INT32_MIN, INT32_MIN, 0, 0, 0}, last{INT32_MAX, INT32_MAX, INT32_MAX, 9, 9, 9};
+    const ows_cell_query query{sizeof query, 0, first, last, observer};
+    std::array<ows_cell_entry, 4> cells{};
+    if (OWS_DOES(ows_cell_list, world, &query, cells.data(), 4U, &count) && count != entry.wanted_cells)
+        complain("the lists of observers and of cells disagree");
 }
 
 void abandon(ows_world *world) {

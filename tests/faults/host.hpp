@@ -44,6 +44,8 @@ private:
     std::uintptr_t last_prepared_ = 0;
 };
 
+// Makes each call of inspect.h that only looks, in a world with assets and this one observer.
+void look_inside(ows_world *world, ows_observer observer);
 // Returns once the world is gone.
 void abandon(ows_world *world);
 

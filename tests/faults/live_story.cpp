@@ -45,10 +45,10 @@ private:
         auto observer = sized<ows_observer_desc>();
         observer.position[0] = observer.position[1] = cell_side;
         observer.radius = cell_side / 2;
-        ows_observer handle = 0;
+        std::uint64_t handle = 0;
         return OWS_DOES(ows_pool_set, world_, "video", 1000U, nullptr) &&
                OWS_DOES(ows_layer_set_rules, world_, std::uint32_t{ground}, &rules) &&
-               OWS_DOES(ows_observer_add, world_, &observer, &handle) &&
+               OWS_DOES(ows_observer_add, world_, &observer, &observer_) &&
                OWS_DOES(ows_asset_request, world_, "bark", 1, &handle);
     }
 
@@ -82,6 +82,9 @@ private:
 
     void change() {
         for (int updates = 0; updates < 10; ++updates) update();
+        look_inside(world_, observer_);
+        auto pool = sized<ows_pool_info>();
+        OWS_CALL(ows_pool_get_info, world_, 0U, &pool);
         const ows_write write{OWS_WRITE_CHUNK, 0, written_cell, nullptr, "written", 7, nullptr, {}};
         has_edited = OWS_DOES(ows_world_write, world_, &write, 1U);
         ows_entity_write data{OWS_ENTITY_PUT_DATA, 0, {}};
@@ -103,6 +106,7 @@ private:
 
     Host host_;
     ows_world *world_ = nullptr;
+    ows_observer observer_ = 0;
     double time_s_ = 0;
     std::vector<ows_key> uploads_;
     std::uint64_t ticket_ = 0;

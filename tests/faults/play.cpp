@@ -17,7 +17,7 @@ ows_status grow(void *, ows_scope *scope, const ows_key *key, std::uint64_t) {
     std::uint64_t size = 0;
     if (key->x < 0 || key->x > 5 || key->y != 0 || key->space != 0) return OWS_OK;
     if (const ows_status status = OWS_CALL(ows_scope_read, scope, &under, &data, &size); status != OWS_OK)
-        return status;
+        return OWS_CALL(ows_scope_fail, scope, status, "The ground under it could not be read.");
     const std::string bytes = packed_bytes(*key);
     const ows_write write{OWS_WRITE_CHUNK, 0, *key, nullptr, bytes.data(), bytes.size(), nullptr, {}};
     return OWS_CALL(ows_scope_write, scope, &write, 1U);
@@ -127,6 +127,7 @@ bool Game::look_around() {
     observer.position[0] = observer.position[1] = cell_side;
     observer.radius = cell_side / 2;
     observer.lod_count = 2;
+    observer.name = "an observer with a long name";
     if (!OWS_DOES(ows_observer_add, world_, &observer, &observer_)) return false;
     std::uint64_t handle = 0;
     OWS_CALL(ows_asset_acquire, world_, "bark", &handle);
@@ -137,6 +138,7 @@ bool Game::look_around() {
     OWS_CALL(ows_chunk_retain, world_, &corner, &handle);
     auto info = sized<ows_chunk_info>();
     OWS_CALL(ows_chunk_get_info, world_, &corner, &info);
+    look_inside(world_, observer_);
     return true;
 }
 

@@ -6,6 +6,7 @@ namespace ows::test::sim {
 
 void Game::check_step() {
     check_budget();
+    check_inspection();
     if (ledger_.unpatched) return;
     check_active();
     if (!observers_.empty() && random_.chance(0.15)) check_readiness(*random_.among(observers_));
@@ -50,8 +51,8 @@ void Game::check_rest() {
     expect(tickets_.empty(), "a flush or a snapshot never ends");
     if (switches_.is_under_way()) expect(false, "a switch never ends:", explain());
     if (ledger_.marked.empty()) {
-        expect(now.unsaved_bytes == 0 && now.unsaved_entities == 0 && commits_ == OWS_OK, "commits have stopped, with",
-               now.unsaved_bytes, "bytes unsaved");
+        expect(now.unsaved_bytes == 0 && now.unsaved_entities == 0 && now.unsaved_age_s == 0 && commits_ == OWS_OK,
+               "commits have stopped, with", now.unsaved_bytes, "bytes unsaved");
         model_.fix_positions();
         if (!plan_.is_soak) save_.confirm(save_.add(model_.frozen()));
     } else {

@@ -189,6 +189,8 @@ void Game::poll_all() {
 
 void Game::hear(const ows_event &event) {
     ++events_;
+    ledger_.count(event);
+    watchers_.hear(event);
     follow_changes();
     const Id id = Id::of(event.key);
     switch (event.kind) {

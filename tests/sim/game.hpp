@@ -5,7 +5,9 @@
 #include "sim/slow_machine.hpp"
 #include "sim/swaps.hpp"
 #include "sim/uploads.hpp"
+#include "sim/watchers.hpp"
 
+#include <owstream/inspect.h>
 #include <owstream/regions.h>
 #include <owstream/saves.h>
 
@@ -85,6 +87,7 @@ private:
         std::map<Id, MaybeContent> differing{}; // The resident chunks that it changes.
     };
     using SavedCells = std::map<Id, ows_saved_cell>;
+    using CellStates = std::map<Id, std::uint32_t>;
     // What a loss of power has left.
     struct Wreck {
         FaultyDisk::Files files;
@@ -107,6 +110,7 @@ private:
 
     // ---- sessions.cpp
     ows_world_desc describe_world();
+    void plug_in_watchers(ows_world_desc &desc);
     void open();
     void use_faulty_disk();
     void recover(const States &possible);
@@ -268,6 +272,14 @@ private:
     [[nodiscard]] bool may_be_early(const Id &id) const;
     void check_windows();
 
+    // ---- inspection.cpp
+    void check_inspection();
+    ows_layer_stats check_layer_stats(int layer);
+    CellStates list_cells(std::uint32_t flags, ows_observer observer, int last_layer);
+    void check_cell_list();
+    void check_listed_windows(const Observer &observer, const CellStates &wanted);
+    void check_observer_entry(const Observer &observer, const ows_observer_entry &entry);
+
     // ---- reads.cpp
     void check_queries();
     [[nodiscard]] bool is_failed_read(ows_status status, std::uint64_t failures_before) const;
@@ -309,6 +321,7 @@ private:
     // The session.
     ows_world *world_ = nullptr;
     ows_error error_{};
+    Watchers watchers_;
     bool polls_ = false;
     bool closing_ = false;
     bool has_begun_to_close_ = false;

@@ -131,6 +131,12 @@ void Ledger::disappear(const ows_entity &entity) {
         expect(!model_.thing(thing.name), thing, "was not destroyed");
 }
 
+void Ledger::count(const ows_event &event) {
+    if (event.kind == OWS_EVENT_LOAD || event.kind == OWS_EVENT_ASSET_LOAD) ++totals[event.key.layer].loads;
+    if (event.kind == OWS_EVENT_EVICT || event.kind == OWS_EVENT_ASSET_EVICT) ++totals[event.key.layer].evictions;
+    if (event.kind == OWS_EVENT_FAIL) ++totals[event.key.layer].failures;
+}
+
 void Ledger::take(const ows_event &event) {
     const Id id = Id::of(event.key);
     const auto *entities = static_cast<const ows_entity *>(event.data);
@@ -180,6 +186,7 @@ void Ledger::end_session(bool closed) {
     replaced.clear();
     unpatched.reset();
     drawn.clear();
+    totals.clear();
     marked.clear();
     acquired.clear();
     requested.clear();

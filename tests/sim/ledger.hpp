@@ -16,9 +16,14 @@ public:
         PoolBytes pool_bytes{}; // Stated by the packs, or declared and accepted.
         bool is_usable = true;
     };
+    struct Totals {
+        std::uint64_t loads = 0, evictions = 0, failures = 0;
+    };
 
     Ledger(const Plan &plan, const Model &model) : plan_(plan), model_(model) {}
 
+    // The first is for every event, and the second for those of chunks, assets and entities.
+    void count(const ows_event &event);
     void take(const ows_event &event);
     void *prepare(const Id &id, const void *data, std::uint64_t size);
     void dispose(const Id &id, void *prepared);
@@ -56,6 +61,7 @@ public:
     std::set<Name> replaced;         // Active, and not as a restore has made them.
     std::optional<Model> unpatched;  // While a mount has taken the packs, and the host may not have heard of it.
     Ids drawn;
+    std::map<int, Totals> totals; // By layer.
     Ids marked;
     std::multimap<unsigned, std::uint64_t> acquired, requested; // Assets and their handles.
     std::array<bool, layer_count> has_shows{};

@@ -9,6 +9,7 @@ sim_tests = executable(
   'edits.cpp',
   'entities.cpp',
   'game.cpp',
+  'inspection.cpp',
   'land.cpp',
   'ledger.cpp',
   'live.cpp',

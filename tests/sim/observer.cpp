@@ -77,6 +77,8 @@ ows_status Observer::describe(Random &random, ows_world *world, ows_error &error
     desc.lod_count = static_cast<std::uint32_t>(general.levels);
     desc.shape = is_box_ ? OWS_SHAPE_BOX : OWS_SHAPE_SPHERE;
     desc.priority = general.priority;
+    name = general.priority != 0 ? "of priority " + std::to_string(general.priority) : "";
+    desc.name = name.c_str();
     desc.layers = layers.data();
     desc.layer_count = static_cast<std::uint32_t>(layers.size());
     desc.shapes = shapes.data();

@@ -32,6 +32,7 @@ public:
     [[nodiscard]] bool is_reached_by(const Thing &thing, double radius) const;
 
     ows_observer handle = 0;
+    std::string name;
     Point position{}, velocity{};
     int space = 0;
     std::array<Reach, layer_count> reach{};

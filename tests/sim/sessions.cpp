@@ -16,6 +16,17 @@ std::string Game::save_path() const { return folder_ + "/game.save"; }
 
 std::string Game::path_of(std::size_t slot) const { return folder_ + "/slot" + std::to_string(slot); }
 
+void Game::plug_in_watchers(ows_world_desc &desc) {
+    const bool is_watching = trace.step % 3 != 0;
+    watchers_ = Watchers(is_watching);
+    if (!is_watching) return;
+    desc.on_log = [](void *user, std::uint32_t level, const char *text) { game_of(user).watchers_.log(level, text); };
+    desc.on_zone_begin = [](void *user, const char *name) { return game_of(user).watchers_.begin_zone(name); };
+    desc.on_zone_end = [](void *user, const char *name, std::uint64_t token) {
+        game_of(user).watchers_.end_zone(name, token);
+    };
+}
+
 ows_world_desc Game::describe_world() {
     auto desc = sized<ows_world_desc>();
     desc.user = this;
@@ -23,6 +34,7 @@ ows_world_desc Game::describe_world() {
     desc.seed = world_seed;
     if (!slow_machine_) desc.clock = [](void *user) { return game_of(user).time_s_; };
     devices_.plug_into(desc);
+    plug_in_watchers(desc);
     desc.on_marked = [](void *user, ows_world *, const ows_key *keys, std::uint32_t count) {
         game_of(user).write_marked(keys, count);
     };
@@ -199,6 +211,7 @@ void Game::abandon() {
 void Game::end_session(bool closed) {
     world_ = nullptr;
     ledger_.end_session(closed);
+    watchers_.check();
     devices_.check_released();
     observers_.clear();
     retained_.clear();

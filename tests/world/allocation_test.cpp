@@ -4,6 +4,7 @@
 #include "support/temp_dir.hpp"
 
 #include <owstream/entities.h>
+#include <owstream/inspect.h>
 #include <owstream/visibility.h>
 
 #include <cstdlib>
@@ -129,5 +130,45 @@ TEST_CASE("queries in their steady state allocate nothing, and write no more tha
     CHECK(ows_query_entities(world, &query, ids.data(), 1, nullptr, nullptr) == OWS_ERROR_ARGUMENT);
     CHECK(ows_frustum_from_matrix(nullptr, 0, nullptr, query.planes, nullptr) == OWS_ERROR_ARGUMENT);
     CHECK(ows_frustum_from_matrix(matrix.data(), 0, nullptr, nullptr, nullptr) == OWS_ERROR_ARGUMENT);
+    CHECK(ows_world_close(world, 30, nullptr) == OWS_OK);
+}
+
+TEST_CASE("asking for reasons, statistics and the observers in every frame allocates nothing") {
+    const TempDir dir;
+    const std::string path = dir.path("w.ows");
+    Packer packer(path);
+    packer.layer("a layer with a long name", {10, 10, 0}).asset("an asset with a long name", "bytes");
+    packer.chunk({100000, 100000}, "bytes", {"an asset with a long name"}).finish();
+    auto desc = sized<ows_world_desc>();
+    desc.path = path.c_str();
+    desc.on_event = [](void *, ows_world *, const ows_event *) {};
+    desc.workers = OWS_NONE;
+    ows_world *world = nullptr;
+    REQUIRE(ows_world_open(&desc, &world, nullptr) == OWS_OK);
+    auto observer = sized<ows_observer_desc>();
+    observer.position[0] = observer.position[1] = 1e6;
+    observer.radius = 100;
+    observer.name = "an observer with a long name";
+    ows_observer last = 0;
+    for (int count = 0; count < 20; ++count) REQUIRE(ows_observer_add(world, &observer, &last, nullptr) == OWS_OK);
+    REQUIRE(ows_observer_wait(world, last, 30, nullptr) == OWS_OK);
+
+    auto info = sized<ows_chunk_info>();
+    auto stats = sized<ows_layer_stats>();
+    std::array<ows_observer_entry, 20> entries{};
+    std::uint32_t count = 0;
+    const std::array keys{Id{100000, 100000}.key(), Id{0, 0, 0, OWS_ASSET_LAYER}.key()};
+    const auto ask = [&] {
+        const std::size_t before = allocations;
+        const std::array statuses{ows_layer_get_stats(world, 0, &stats, nullptr),
+                                  ows_observer_list(world, entries.data(), 20, &count, nullptr),
+                                  ows_chunk_get_info(world, &keys[0], &info, nullptr),
+                                  ows_chunk_get_info(world, &keys[1], &info, nullptr)};
+        return statuses == std::array<ows_status, 4>{} ? allocations - before : SIZE_MAX;
+    };
+    REQUIRE(ask() < SIZE_MAX);
+    CHECK(ask() == 0);
+    CHECK(mentions(info.reason, "chunk (100000, 100000, 0) of layer \"a layer with a long name\""));
+    CHECK((count == 20 && entries[19].usable_chunks == 1 && stats.resident_chunks == 1));
     CHECK(ows_world_close(world, 30, nullptr) == OWS_OK);
 }

@@ -17,6 +17,9 @@ world_tests = executable(
   'failures_test.cpp',
   'total_limit_test.cpp',
   'visits_test.cpp',
+  'listing_test.cpp',
+  'statistics_test.cpp',
+  'watching_test.cpp',
   include_directories: private_include,
   dependencies: [owstream_dep, host_dep],
 )

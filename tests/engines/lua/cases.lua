@@ -334,7 +334,8 @@ function cases.test_pools_and_requests(path)
     local music = world:find_asset("music")
     settle(world)
     same({ world:set_pool_cost(music, "video", 60), world:pool_cost(music, video) }, { true, 60 })
-    same(world:pool("video"), { number = 0, name = "video", budget_bytes = 100, used_bytes = 60, peak_bytes = 60 })
+    same(world:pool("video"),
+        { number = 0, name = "video", budget_bytes = 100, used_bytes = 60, peak_bytes = 60, required_bytes = 0 })
     same(world:set_pool_cost(music, video, 101), false)
     refused("absent", world.pool, world, "audio")
     world:release(request)
@@ -373,6 +374,31 @@ function cases.test_a_wait_delivers_a_switch_whole(path)
         if event.kind == "switched" then ticket = event.handle end
     end)
     same({ hidden, ticket, world:layer("ground").state }, { 4, started, "preloaded" })
+    world:close()
+end
+
+function cases.test_looking_inside(path)
+    local world, held, chunks, bytes = open(path), {}, 0, 0
+    local options = { x = 5, y = 5, radius = 12, required_radius = 1, name = "héros", layers = { things = false } }
+    local player = world:add_observer(options)
+    same({ player:name(), world:phase_times().update_s }, { "héros", 0 })
+    same({ #world:cells({ observer = player, missing = true }), world:observers()[1].readiness }, { 9, "pending" })
+    settle(world, function(event)
+        if event.kind == "load" then held[event.key], chunks, bytes = event.size, chunks + 1, bytes + event.size end
+    end)
+    same(world:observers(), { {
+        id = player.id, name = "héros", x = 5, y = 5, z = 0, space = 0, readiness = "ready", required_cells = 1,
+        missing_cells = 0, wanted_cells = 9, missing_wanted_cells = 0, usable_chunks = chunks, usable_bytes = bytes,
+    } })
+    local stats = world:layer_stats("ground")
+    same({ stats.loads, stats.resident_bytes, stats.pool_bytes[0] }, { 9, bytes, 0 })
+    same(#world:cells(), 9)
+    for _, cell in ipairs(world:cells()) do same({ cell.state, cell.size }, { "resident", held[cell.key] }) end
+    same(world:cells({ required = true, observer = player.id })[1].key, owstream.key(0, 0))
+    same(#world:cells({ min = { x = 0, y = 0 }, max = { x = 5, y = 0 } }), 2)
+    same(select(2, world:explain({ x = 0, y = 0 })), 'It is in a window. It is required by "héros".')
+    same({ world:phase_times().update_s > 0, world:stats().unsaved_age_s }, { true, 0 })
+    refused("argument", world.cells, world, { misssing = true })
     world:close()
 end
 
