@@ -1,9 +1,11 @@
 /* What the manual's fragments of C take for granted: a game's own variables and functions. */
 #include <owstream/generators.h>
+#include <owstream/inspect.h>
 #include <owstream/regions.h>
 #include <owstream/streaming.h>
 #include <owstream/visibility.h>
 #include <stddef.h>
+#include <stdio.h>
 
 enum { TILE_BYTES = 1024 };
 
@@ -34,6 +36,8 @@ static int32_t hill_at(uint64_t seed, int32_t tile_x, int32_t tile_y) { return 0
 static const void *my_tiles(void *game, const ows_key *chunk) { return NULL; }
 static void next_generation(const int32_t *before, int32_t *after) {}
 static ows_status plant_trees(void *user, ows_scope *scope, const ows_key *chunk, uint64_t seed) { return OWS_OK; }
+static uint64_t profiler_begin(const char *name) { return 0; }
+static void profiler_end(uint64_t zone) {}
 static void queue_upload(void *game, const ows_event *load, uint64_t urgency) {}
 static void remove_object(void *game, uint64_t id) {}
 static void set_visible(void *mesh, int visible) {}

@@ -19,7 +19,7 @@ public:
     void end_zone(const char *name, std::uint64_t token) {
         expect(!zones_.empty() && zones_.back() == Zone(name, token), "the zone", name, "ends out of turn");
         zones_.pop_back();
-        if (zones_.size() >= 3) trace.note("zone within zones");
+        if (zones_.size() >= 2) trace.note("zone within zones");
     }
     void log(std::uint32_t level, std::string_view text) {
         expect(level >= OWS_LOG_INFO && level <= OWS_LOG_ERROR && text.ends_with('.'), "the log has", level, text);

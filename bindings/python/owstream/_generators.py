@@ -40,9 +40,10 @@ class GeneratorMethods(CatalogMethods):
 
         `generate(scope, key, seed)` runs on workers. It returns the chunk's bytes, or fills tiles or spawns entities
         through the scope; with neither, the chunk is absent. It may raise as a source does, and the FAIL event then has
-        the exception's text. `inputs` maps each layer that it reads to how many cells beyond its own. With `keep`, what it makes is saved. A save of another `version`
-        raises MismatchError, unless `upgrade` takes it over. With `entity_keys`, the `id` of each entity that it spawns
-        is a key, from 1 and unique in the cell, which gives the same id in every version.
+        the exception's text. `inputs` maps each layer that it reads to how many cells beyond its own. With `keep`, what
+        it makes is saved. A save of another `version` raises MismatchError, unless `upgrade` takes it over. With
+        `entity_keys`, the `id` of each entity that it spawns is a key, from 1 and unique in the cell, which gives the
+        same id in every version.
         """
         names = {known.name: known.number for known in self.layers()}
 

@@ -29,10 +29,12 @@ def watcher_callbacks(hooks: Hooks, on_log: OnLog | None, zone: MakeZone | None)
     """The fields of an `ows_world_desc`."""
     fields = {} if zone is None else _zone_callbacks(hooks, zone)
     if on_log is not None:
-        fields["on_log"] = hooks.wrap(
-            "void(void *, uint32_t, const char *)", lambda level, line: on_log(LogLevel(level), text(line))
-        )
+        fields["on_log"] = _log_callback(hooks, on_log)
     return fields
+
+
+def _log_callback(hooks: Hooks, on_log: OnLog) -> Any:
+    return hooks.wrap("void(void *, uint32_t, const char *)", lambda level, line: on_log(LogLevel(level), text(line)))
 
 
 def _zone_callbacks(hooks: Hooks, zone: MakeZone) -> dict[str, Any]:
