@@ -14,6 +14,7 @@ API = read_api()
 WITH_STATUS = [function.name for function in API.functions if function.type.target.name == "ows_status"]
 # Only the library fills these in.
 GIVEN_OUT = {"ows_event", "ows_request", "ows_chunk_entry", "ows_space_info", "ows_observer_info"}
+GIVEN_OUT |= {"ows_cell_entry", "ows_layer_stats", "ows_observer_entry", "ows_phase_times"}
 GIVEN_OUT |= {"ows_saved_cell", "ows_save_damage", "ows_asset_info", "ows_world_info", "ows_pool_info"}
 GIVEN_OUT |= {"ows_pack_info", "ows_pack_level"}
 

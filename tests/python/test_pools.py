@@ -62,7 +62,7 @@ def test_a_pack_names_pools_and_states_costs(city):
         assert (world.set_pool("physics", 1), world.info().pool_count) == (2, 3)
         observe(world, 1, "ground", "props")
         world.rest()
-        assert world.pool("video") == world.pool(video) == Pool(video, "video", 5000, 200, 200)
+        assert world.pool("video") == world.pool(video) == Pool(video, "video", 5000, 200, 200, 200)
         for key in (Key(0, 0), world.assets["texture 0 0"]):
             assert world.explain(key).pool_bytes[video] == sum(world.explain(key).pool_bytes) == 100
 

@@ -34,7 +34,10 @@ def watcher_callbacks(hooks: Hooks, on_log: OnLog | None, zone: MakeZone | None)
 
 
 def _log_callback(hooks: Hooks, on_log: OnLog) -> Any:
-    return hooks.wrap("void(void *, uint32_t, const char *)", lambda level, line: on_log(LogLevel(level), text(line)))
+    def tell(level: int, line: Any) -> None:
+        on_log(LogLevel(level), text(line))
+
+    return hooks.wrap("void(void *, uint32_t, const char *)", tell)
 
 
 def _zone_callbacks(hooks: Hooks, zone: MakeZone) -> dict[str, Any]:
