@@ -96,11 +96,15 @@ inline EventQueue::Step EventQueue::take_transition(const residency::Event &news
     return Step::event;
 }
 
-void EventQueue::count(const ows_event &event) noexcept {
+inline void EventQueue::count(const ows_event &event) noexcept {
     Totals &totals = totals_[event.key.layer];
-    totals.loads += event.kind == OWS_EVENT_LOAD || event.kind == OWS_EVENT_ASSET_LOAD ? 1 : 0;
-    totals.evictions += event.kind == OWS_EVENT_EVICT || event.kind == OWS_EVENT_ASSET_EVICT ? 1 : 0;
-    totals.failures += event.kind == OWS_EVENT_FAIL ? 1 : 0;
+    if (event.kind == OWS_EVENT_LOAD || event.kind == OWS_EVENT_ASSET_LOAD) {
+        ++totals.loads;
+    } else if (event.kind == OWS_EVENT_EVICT || event.kind == OWS_EVENT_ASSET_EVICT) {
+        ++totals.evictions;
+    } else if (event.kind == OWS_EVENT_FAIL) {
+        ++totals.failures;
+    }
 }
 
 // All that goes ahead of the chunks' events.
