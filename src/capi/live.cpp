@@ -1,5 +1,5 @@
 #include "base/messages.hpp"
-#include "capi/world.hpp"
+#include "capi/recording.hpp"
 #include "features/live/mount.hpp"
 #include "features/live/restore.hpp"
 #include "platform/file.hpp"
@@ -44,6 +44,7 @@ ows_status ows_world_mount(ows_world *world, const char *path, uint64_t *out_tic
         live_changes_of(self).add(std::make_unique<ows::live::Mount>(self.executor(), parts, prepared),
                                   OWS_EVENT_MOUNTED, ticket);
         log_start(self, "mount", ticket, path);
+        record_line(self, "#[\"mount\"]\n");
     });
 }
 
@@ -67,5 +68,6 @@ ows_status ows_world_restore(ows_world *world, const char *path, uint64_t *out_t
         live_changes_of(self).add(std::make_unique<ows::live::Restore>(self.executor(), parts, absolute),
                                   OWS_EVENT_RESTORED, ticket);
         log_start(self, "restore", ticket, path);
+        record_line(self, "#[\"restore\"]\n");
     });
 }

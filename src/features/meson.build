@@ -3,7 +3,6 @@ library_sources += files(
   'assets/asset_users.cpp',
   'assets/assets.cpp',
   'assets/reasons.cpp',
-  
   'generators/generator_scope.cpp',
   'generators/generators.cpp',
   'generators/pristine_cache.cpp',
@@ -13,6 +12,10 @@ library_sources += files(
   'live/restore.cpp',
   'live/staged_chunks.cpp',
   'recording/recorder.cpp',
+  'recording/setup_notes.cpp',
+  'recording/tape.cpp',
+  'recording/tape_file.cpp',
+  'recording/tracer.cpp',
   'regions/lock_table.cpp',
   'regions/parallel_for.cpp',
   'regions/region_grid.cpp',
