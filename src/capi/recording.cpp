@@ -80,7 +80,7 @@ recording::Tracer::View view_of(ows_world &world) {
             [&world](const ows_cell_query &query, std::span<ows_cell_entry> entries) {
                 return world.streamer().list_cells(query, entries);
             },
-            [&world](const Key &key) { return world::explain(world.chunks(), key).reason; }};
+            [&world](const Key &key) { return world::plain_reason(world.chunks(), key); }};
 }
 
 Recorder &recorder_of(ows_world &world, Kind kind) {

@@ -71,6 +71,11 @@ Explanation explain_state(const Chunks &chunks, ChunkId id) {
 
 std::uint32_t state_of(const Chunks &chunks, ChunkId id) { return explain_state(chunks, id).state; }
 
+const char *plain_reason(const Chunks &chunks, const Key &key) {
+    const ChunkId id = chunks.find(key);
+    return (id != no_id ? explain_state(chunks, id) : unwanted).reason;
+}
+
 ows_chunk_info explain(const Chunks &chunks, const interest::Observers &observers, const Key &key,
                        std::string &reason) {
     ows_chunk_info info{};
