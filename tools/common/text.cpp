@@ -78,6 +78,13 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
     return result.append(text);
 }
 
+std::vector<const char *> c_strings(std::span<const std::string> texts) {
+    std::vector<const char *> pointers;
+    pointers.reserve(texts.size());
+    for (const std::string &text : texts) pointers.push_back(text.c_str());
+    return pointers;
+}
+
 std::optional<double> to_number(std::string_view text) {
     if (text.empty() || text.find_first_not_of("0123456789+-.eE") != std::string_view::npos) return std::nullopt;
     // Apple's standard library has no from_chars for doubles. The tools never leave the C locale.
@@ -135,6 +142,9 @@ std::string excerpt(std::string_view text) {
 }
 
 std::string json_string(std::string_view text) {
+    // Most text needs no escape, and setting up the library's writer costs many times as much as this.
+    const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+    if (std::ranges::all_of(text, is_plain)) return std::string(1, '"').append(text).append(1, '"');
     return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
