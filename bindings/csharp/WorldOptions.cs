@@ -1,3 +1,4 @@
+using System;
 using Owstream.Native;
 
 namespace Owstream
@@ -27,7 +28,12 @@ namespace Owstream
         public long? HttpCacheBytes;
         public double? HttpTimeoutS;
 
-        internal unsafe WorldHandle Open()
+        /// <summary>Is told what is notable, on the thread that calls the world. It must not call the world.</summary>
+        public Action<LogLevel, string> OnLog;
+        /// <summary>For a profiler; set both or neither. They run on workers too, and must not call the world.</summary>
+        public Action<string> OnZoneBegin, OnZoneEnd;
+
+        internal unsafe WorldHandle Open(Watchers watchers)
         {
             using (var scratch = Scratch.Begin())
             {
@@ -61,6 +67,7 @@ namespace Owstream
                     http = &http,
                 };
                 desc.patches = scratch.Texts(Patches, out desc.patch_count);
+                watchers.PlugInto(&desc);
                 ows_error error;
                 Check.Ok(Ows.ows_world_open(&desc, out WorldHandle handle, &error), &error);
                 return handle;

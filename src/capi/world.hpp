@@ -67,6 +67,7 @@ struct ows_world final : ows::world::World {
 
     std::vector<ows::save::Write> write_scratch; // So that writing every frame allocates nothing.
     std::vector<ows_tile_edit> listed_tiles;     // The result of ows_tile_read_cell.
+    mutable std::string reason;                  // That of ows_chunk_get_info.
     void (*on_released)(void *) = nullptr;       // Kept here, so that abandoning takes no memory.
     void *released_user = nullptr;
 };

@@ -104,6 +104,14 @@ const Observer &Observers::get(std::uint64_t handle) const {
     throw Error(OWS_ERROR_STALE_HANDLE, "That observer was removed, or belongs to another world.");
 }
 
+void Observers::append_label(std::string &text, std::uint64_t handle) const {
+    if (const Observer *observer = all_.find(handle); observer != nullptr && !observer->spec.name.empty()) {
+        text.append(1, '"').append(observer->spec.name).append(1, '"');
+    } else {
+        text.append(1, '#').append(std::to_string(SlotMap<Observer>::index_of(handle)));
+    }
+}
+
 void Observers::mark(Observer &observer) {
     if (observer.is_dirty) return;
     is_in_order_ = is_in_order_ && (dirty_.empty() || slot_index(dirty_.back()) < slot_index(&observer));

@@ -91,12 +91,14 @@ public:
         return observer != nullptr && !observer->is_removed ? observer : nullptr;
     }
     [[nodiscard]] const Observer &get(std::uint64_t handle) const;
+    // Appends what a sentence calls it: its name in quotes, or else "#" and the low bits of its handle.
+    void append_label(std::string &text, std::uint64_t handle) const;
     [[nodiscard]] std::size_t count() const noexcept { return count_; }
     [[nodiscard]] std::size_t bytes() const noexcept { return all_.bytes(); }
 
     // Calls visit(observer) for each that has not been removed.
     template <class Visit>
-    void for_each(Visit &&visit) {
+    void for_each(Visit &&visit) const {
         all_.for_each([&](std::uint64_t, const Observer &observer) {
             if (!observer.is_removed) visit(observer);
         });

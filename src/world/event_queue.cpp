@@ -96,10 +96,15 @@ inline EventQueue::Step EventQueue::take_transition(const residency::Event &news
     return Step::event;
 }
 
-void EventQueue::count(const ows_event &event) noexcept {
-    totals_.loads += event.kind == OWS_EVENT_LOAD ? 1 : 0;
-    totals_.evictions += event.kind == OWS_EVENT_EVICT ? 1 : 0;
-    totals_.failures += event.kind == OWS_EVENT_FAIL ? 1 : 0;
+inline void EventQueue::count(const ows_event &event) noexcept {
+    Totals &totals = totals_[event.key.layer];
+    if (event.kind == OWS_EVENT_LOAD || event.kind == OWS_EVENT_ASSET_LOAD) {
+        ++totals.loads;
+    } else if (event.kind == OWS_EVENT_EVICT || event.kind == OWS_EVENT_ASSET_EVICT) {
+        ++totals.evictions;
+    } else if (event.kind == OWS_EVENT_FAIL) {
+        ++totals.failures;
+    }
 }
 
 // All that goes ahead of the chunks' events.
@@ -153,8 +158,10 @@ bool EventQueue::must_go_on() {
 }
 
 inline void EventQueue::tell(const ows_event &event) {
+    log_.note_event(event);
     try {
         const WorldLock::Outside outside(lock_);
+        const platform::Zone zone(settings_.profiler, "owstream on_event");
         settings_.on_event(settings_.user, world_, &event);
     } catch (...) {
         delivering_ = no_id;
@@ -207,6 +214,7 @@ std::uint32_t EventQueue::poll(std::span<ows_event> events) {
             if (step == Step::none) break;
             if (step != Step::event) continue;
             events[count++] = event;
+            log_.note_event(event);
             tell_listeners(event, 0);
         }
     } catch (const std::bad_alloc &) {
