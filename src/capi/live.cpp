@@ -23,8 +23,9 @@ std::string read_path(const char *path) {
 
 void log_start(const ows_world &world, const char *what, uint64_t ticket, const char *path) noexcept {
     world.log().write(OWS_LOG_INFO, [&] {
-        return std::string("The ") + what + " with ticket " + std::to_string(ticket) +
-               " has begun: " + ows::in_quotes(path) + ".";
+        // A URL may hold a password.
+        const std::string shown = std::strstr(path, "://") != nullptr ? "a URL" : ows::in_quotes(path);
+        return std::string("The ") + what + " with ticket " + std::to_string(ticket) + " has begun: " + shown + ".";
     });
 }
 

@@ -94,7 +94,7 @@ void open_world(ows_world &world) {
     if (!world.schema().assets.empty()) attach_assets(world);
     attach_entities(world);
     attach_tiles(world);
-    world.log().note_opened();
+    world.log().note_opened(world.catalog());
 }
 
 } // namespace

@@ -14,12 +14,13 @@ constexpr std::uint64_t most_lines_a_second = 8;
 
 } // namespace
 
-void Log::note_opened() const noexcept {
-    write(OWS_LOG_INFO, [this] {
+// The catalog has each URL without its credentials.
+void Log::note_opened(const pack::Catalog &catalog) const noexcept {
+    write(OWS_LOG_INFO, [&] {
         std::string text =
-            "Opened " + (settings_.packs.empty() ? "a world with no pack" : in_quotes(settings_.packs[0]));
+            "Opened " + (settings_.packs.empty() ? "a world with no pack" : in_quotes(catalog.pack(0).path()));
         for (std::size_t patch = 1; patch < settings_.packs.size(); ++patch)
-            text += ", patched by " + in_quotes(settings_.packs[patch]);
+            text += ", patched by " + in_quotes(catalog.pack(patch).path());
         text += settings_.save.empty() ? ", with no save" : ", with the save " + in_quotes(settings_.save);
         if (!settings_.snapshot.empty()) text += ", from the snapshot " + in_quotes(settings_.snapshot);
         return text + ". Budget: " + std::to_string(settings_.budget_bytes) +

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "interest/observers.hpp"
-#include "pack/schema.hpp"
+#include "pack/read/catalog.hpp"
 #include "residency/scheduler.hpp"
 #include "world/settings.hpp"
 
@@ -27,7 +27,7 @@ public:
         }
     }
 
-    void note_opened() const noexcept;
+    void note_opened(const pack::Catalog &catalog) const noexcept;
     void note_event(const ows_event &event) noexcept {
         if (settings_.on_log != nullptr) [[unlikely]]
             follow(event);

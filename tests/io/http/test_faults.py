@@ -261,3 +261,12 @@ def test_without_libcurl_only_urls_are_refused(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         url = f"http://127.0.0.1:{silent.getsockname()[1]}/world.ows"
         assert "needs libcurl.so.4" in command_line("info", url, env=without, status=2).stderr
+
+
+def test_the_log_does_not_show_the_signature(server):
+    lines = []
+    with owstream.World(f"{server.url}?sig=SECRET", on_log=lambda _, text: lines.append(text)) as world:
+        world.mount(f"{server.url}?other=SECRET")
+    assert server.url in lines[0]
+    assert any("mount" in line for line in lines)
+    assert [line for line in lines if "SECRET" in line] == []
