@@ -132,6 +132,7 @@ bool Game::look_around() {
     std::uint64_t handle = 0;
     OWS_CALL(ows_asset_acquire, world_, "bark", &handle);
     OWS_CALL(ows_world_set_recording, world_, "path.txt");
+    if (style_.polls) OWS_CALL(ows_world_set_trace, world_, "trace.txt");
     OWS_CALL(ows_origin_follow, world_, observer_, std::uint32_t{ground}, 0.0);
     settle();
     const ows_key corner{1, 1, 0, 0, ground, 0};

@@ -28,14 +28,20 @@ FEATURE_USES = {
     "visibility": ["entities", "shows"],
 }
 # All that a feature sees of the world.
-FEATURE_VIEW = ("world/feature.hpp", "world/chunks.hpp", "world/chunk_access.hpp", "world/edits.hpp")
+FEATURE_VIEW = (
+    "world/feature.hpp",
+    "world/chunks.hpp",
+    "world/chunk_access.hpp",
+    "world/edits.hpp",
+    "world/settings.hpp",
+)
 INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]', re.MULTILINE)
 
 
 def feature_fault(feature, included):
     folder, _, rest = included.partition("/")
     if folder == "world" and included not in FEATURE_VIEW:
-        return "a feature sees only the hooks, the chunks and the edits"
+        return "a feature sees only the hooks, the chunks, the edits and the settings"
     if folder == "features" and rest.partition("/")[0] not in (feature, *FEATURE_USES.get(feature, ())):
         return "it does not build on that feature"
     return None

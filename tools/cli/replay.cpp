@@ -133,7 +133,7 @@ Command replay_command() {
     };
     return {"replay", "Stream a world along recorded paths, and count the late frames",
             replay_parameters() + own + path_parameters(),
-            "  owstream replay world.ows recording.csv --device hdd --max-late 0\n"
+            "  owstream replay world.ows walk.csv --device hdd --max-late 0\n"
             "  owstream replay world.ows walk.csv --fit --report report.html\n"
             "  owstream replay world.ows walk.csv --radius 400 --required 250 --device hdd --budget 64MiB --max-late 0",
             run_replay};

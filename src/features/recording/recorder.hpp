@@ -41,6 +41,8 @@ public:
     [[nodiscard]] world::MemoryUse memory() const noexcept override {
         return {tracks_.bytes() + file_.bytes() + (named_assets_.capacity() / 8)};
     }
+    // It writes in every half second, and a host may wait for the world to have no job.
+    void add_statistics(ows_stats &stats) const noexcept override { stats.pending_jobs -= file_.is_writing() ? 1 : 0; }
 
 private:
     struct Track {

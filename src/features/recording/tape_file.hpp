@@ -26,6 +26,7 @@ public:
     [[nodiscard]] Tape &tape() noexcept { return tape_; }
     // Has the tape written, and begins another.
     void seal();
+    [[nodiscard]] bool is_writing() const noexcept { return is_writing_; }
     // True if a sealed tape lacks a job, for want of memory.
     [[nodiscard]] bool is_stuck() const noexcept { return !sealed_.empty() && !is_writing_; }
     [[nodiscard]] std::size_t bytes() const noexcept { return tape_.bytes() + spare_.bytes() + sealed_bytes_; }
