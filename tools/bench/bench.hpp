@@ -41,6 +41,7 @@ void bench_full_world(Results &results);
 void bench_large_chunks(Results &results);
 void bench_crossing(Results &results);
 void bench_walk(Results &results);
+void bench_recording(Results &results);
 void bench_crowd(Results &results);
 void bench_large_crowd(Results &results);
 void bench_short_budget(Results &results);

@@ -26,6 +26,7 @@ std::vector<Benchmark> all_benchmarks() {
         {{"large", "large_vs_zstd"}, bench_large_chunks},
         {{"crossing", "crossing_vs_rescan"}, bench_crossing},
         {{"walk"}, bench_walk},
+        {{"recording"}, bench_recording},
         {{"crowd"}, bench_crowd},
         {{"large_crowd"}, bench_large_crowd},
         {{"short_budget"}, bench_short_budget},

@@ -3,6 +3,7 @@
 #include "crowd.hpp"
 #include "worlds.hpp"
 
+#include <array>
 #include <cmath>
 #include <unordered_set>
 
@@ -153,6 +154,24 @@ void bench_walk(Results &results) {
     }
     results.add("walk_update_p50_us", p50);
     results.add("walk_update_p99_us", p99);
+}
+
+// The two sides take turns, each first in every other round.
+void bench_recording(Results &results) {
+    std::vector<double> shares, added_us;
+    for (int round = 0; round < 10; ++round) {
+        std::array<double, 2> mean_us{};
+        for (const bool records : {round % 2 == 0, round % 2 != 0}) {
+            World world(small_pack(results));
+            if (records) ok(ows_world_set_recording(world.get(), results.path("walk.csv").c_str(), last_error()));
+            mean_us[records ? 1 : 0] = mean(walk(world, round / 2, [](int, int) {}));
+        }
+        expect(std::filesystem::file_size(results.path("walk.csv")) > 100'000, "the walk is recorded");
+        shares.push_back(100 * (mean_us[1] / mean_us[0] - 1));
+        added_us.push_back(mean_us[1] - mean_us[0]);
+    }
+    results.add("recording_adds_percent", shares);
+    results.add("recording_adds_us", added_us);
 }
 
 void bench_crowd(Results &results) { measure_crowd(results, "crowd", 1000, 8, 5, 240); }
