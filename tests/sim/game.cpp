@@ -58,6 +58,7 @@ const std::vector<Game::Move> &Game::all_moves() {
         {&Game::look_at_snapshot, 0.5, false, false},
         {&Game::wander, 3, false, false},
         {&Game::snapshot_beside_commits, 0.3, false, false},
+        {&Game::record, 0.4, false, false},
         {&Game::request, 2, true, true},
         {&Game::change_pool, 2, true, false},
         {&Game::put_data, 3, true, true},

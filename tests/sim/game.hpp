@@ -273,6 +273,9 @@ private:
     void check_windows();
 
     // ---- inspection.cpp
+    void record();
+    void check_recordings(bool closed);
+    [[nodiscard]] std::uint64_t count_loads() const;
     void check_inspection();
     ows_layer_stats check_layer_stats(int layer);
     CellStates list_cells(std::uint32_t flags, ows_observer observer, int last_layer);
@@ -322,6 +325,13 @@ private:
     ows_world *world_ = nullptr;
     ows_error error_{};
     Watchers watchers_;
+    struct Recording {
+        std::string path;
+        std::uint64_t loads = 0;    // Before it began; or once it has ended, in its time.
+        std::uint64_t failures = 0; // Of the devices, before it began.
+    };
+    std::array<std::optional<Recording>, 2> recordings_; // The second is the trace.
+    std::vector<Recording> ended_recordings_;
     bool polls_ = false;
     bool closing_ = false;
     bool has_begun_to_close_ = false;

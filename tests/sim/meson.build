@@ -22,6 +22,7 @@ sim_tests = executable(
   'plan.cpp',
   'pools.cpp',
   'reads.cpp',
+  'recording.cpp',
   'saving.cpp',
   'scopes.cpp',
   'sessions.cpp',

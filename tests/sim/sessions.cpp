@@ -210,6 +210,7 @@ void Game::abandon() {
 
 void Game::end_session(bool closed) {
     world_ = nullptr;
+    check_recordings(closed);
     ledger_.end_session(closed);
     watchers_.check();
     devices_.check_released();
