@@ -1,14 +1,14 @@
 """Every platform writes the same worlds, and carries on the others' saves."""
 
 import json
+import math
 import random
 import re
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
-from project import REAL_DATA, ROOT, run
+from project import REAL_DATA
 from servers import Mock
 
 WORLD = "wörld 世界.ows"
@@ -65,7 +65,9 @@ def test_real_files_are_packed_to_the_same_bytes(native, foreign, pattern):
 
 def test_a_replay_gives_the_same_events(native, foreign):
     native.owstream("generate", "terrain", "-o", WORLD, "--cells", "24x24")
-    path = run(sys.executable, ROOT / "tools/scripts/demo_path.py").stdout.encode()
+    angles = [math.tau * step / 480 for step in range(481)]
+    rows = [f"{step / 4},{1000 * math.sin(a):.3f},{600 * math.sin(2 * a):.3f}" for step, a in enumerate(angles)]
+    path = "\n".join(["time,x,y", *rows]).encode()
     for build in (native, foreign):
         options = ["--fit", "--radius", 96, "--device", "hdd", "--events", f"{build.name} ☂.jsonl"]
         build.owstream("replay", WORLD, "-", *options, input=path)

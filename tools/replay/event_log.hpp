@@ -5,7 +5,7 @@
 
 namespace ows::tools {
 
-// Writes a replay's loads, evicts and failures as JSON Lines.
+// Writes the loads, evicts and failures of a run's chunks and assets as JSON Lines. The scene must outlive it.
 class EventLog final : public ReplayListener {
 public:
     EventLog(std::string file, const Scene &scene);
@@ -14,7 +14,10 @@ public:
     void on_end(const ReplayResult &, const Conclusion &) override { file_.close(); }
 
 private:
+    [[nodiscard]] std::string key_fields(const ows_key &key) const;
+
     OutputFile file_;
+    const Scene &scene_;
     std::vector<std::string> layers_; // As JSON strings.
     std::vector<std::string> spaces_;
 };

@@ -1,12 +1,16 @@
 fs = import('fs')
+# In the order in which they run.
+report_scripts = []
+foreach name : ['text', 'run', 'choices', 'camera', 'heat', 'map', 'tip', 'plots', 'summary', 'lists', 'main']
+  report_scripts += 'R"page(' + fs.read('page' / name + '.js') + ')page"'
+endforeach
 report_page = configure_file(
   input: 'page/report_page.hpp.in',
   output: 'report_page.hpp',
   configuration: {
     'MARKUP': fs.read('page/report.html'),
     'STYLE': fs.read('page/report.css'),
-    'MAP_SCRIPT': fs.read('page/map.js'),
-    'SCRIPT': fs.read('page/report.js'),
+    'SCRIPTS': ',\n'.join(report_scripts),
   },
 )
 
@@ -18,10 +22,11 @@ owstream_replay_dep = declare_dependency(
     'cast.cpp',
     'churn.cpp',
     'device.cpp',
+    'device_meter.cpp',
     'director.cpp',
     'event_log.cpp',
-    'heat_map.cpp',
     'judge.cpp',
+    'page_tables.cpp',
     'path.cpp',
     'path_build.cpp',
     'path_columns.cpp',
@@ -44,11 +49,13 @@ owstream_replay_dep = declare_dependency(
     'script/reactions.cpp',
     'script/recorded.cpp',
     'script/stand_ins.cpp',
+    'snapshot.cpp',
     'stage.cpp',
     'tally.cpp',
     'trace.cpp',
     'trials.cpp',
     'tune.cpp',
+    'worst_snapshots.cpp',
     dependencies: [owstream_tools_dep, json_dep, dependency('pugixml', include_type: 'system')],
   ),
   dependencies: owstream_tools_dep,

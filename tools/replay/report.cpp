@@ -1,173 +1,163 @@
 #include "replay/report.hpp"
 
 #include "common/text.hpp"
-#include "replay/heat_map.hpp"
 #include "report_page.hpp"
 
-#include <cmath>
-#include <map>
+#include <fmt/ranges.h>
 
 namespace ows::tools {
 namespace {
 
 constexpr uint64_t report_steps = 500;
 constexpr uint64_t report_trail_points = 20000;
-constexpr size_t report_observers = 256;
-constexpr size_t report_runs = 1000; // Of cells in a row, for each state in one step.
-constexpr double report_bins_across = 512;
+
+// The steps' cells have an allowance, in bytes of the page: some at the start, and the rest as the run goes on. Looking
+// at cells is paid from it too, so it limits time as well as size.
+constexpr double report_first_allowance = 1e6;
+constexpr double report_later_allowance = 7e6;
+constexpr uint64_t cells_kept_per_byte = 2;
+constexpr uint64_t cells_omitted_per_byte = 32;
 
 enum TrailFlag : uint32_t { trail_late = 1, trail_jump = 2 };
 
-// Space, layer, level, row, first column and length of each run of cells; or null if there are too many.
-std::string runs_json(const std::set<std::array<int32_t, 6>> &columns) {
-    std::vector<std::array<int32_t, 6>> runs;
-    for (const auto &column : columns) {
-        const bool same_row = !runs.empty() && std::equal(column.begin(), column.begin() + 4, runs.back().begin());
-        if (same_row && int64_t{column[4]} - runs.back()[4] <= runs.back()[5])
-            runs.back()[5] = column[4] - runs.back()[4] + 1;
-        else if (runs.size() == report_runs)
-            return "null";
-        else
-            runs.push_back({column[0], column[1], column[2], column[3], column[4], 1});
-    }
-    return json_array(runs, [](const auto &run) { return json_numbers(run); });
+std::string report_device_json(const Scene &scene) {
+    const std::string limits =
+        scene.device ? fmt::format(R"(,"bytesPerS":{},"depth":{})", scene.device->bytes_per_s, scene.device->depth) : "";
+    return fmt::format(R"({{"name":{}{}}})", json_string(scene.device_name), limits);
 }
 
-bool is_on_its_way(uint32_t state) {
-    return state == OWS_CHUNK_QUEUED || state == OWS_CHUNK_LOADING || state == OWS_CHUNK_UNDELIVERED ||
-           state == OWS_CHUNK_NEEDS_ASSETS;
+std::string report_space_json(const Scene &scene, uint16_t space, const Extent &visited) {
+    std::string bounds;
+    if (scene.packs != nullptr && space < scene.packs->spaces().size()) {
+        const ows_space_info &info = scene.packs->spaces()[space];
+        if (!std::equal(std::begin(info.min), std::end(info.min), std::begin(info.max)))
+            bounds = fmt::format(R"(,"bounds":[{},{}])", json_numbers(info.min), json_numbers(info.max));
+    }
+    return fmt::format(R"({{"name":{},"visited":[{},{}]{}}})", json_string(scene.spaces[space]),
+                       json_numbers(visited.min), json_numbers(visited.max), bounds);
+}
+
+std::string report_scene_fields(const Scene &scene) {
+    const auto layer_json = [](const Scene::Layer &layer) {
+        return fmt::format(R"({{"name":{},"cellSize":{}}})", json_string(layer.name), json_numbers(layer.cell_size));
+    };
+    const auto space_member = [&](const auto &item) {
+        return fmt::format(R"("{}":{})", item.first, report_space_json(scene, item.first, item.second));
+    };
+    return fmt::format(R"("world":{},"device":{},"fps":{},"speed":{},"reach":{},"observerCount":{},"layers":{},"spaces":{})",
+                       json_string(scene.world_name), report_device_json(scene), scene.fps, scene.speed,
+                       std::min(scene.reach, 1e18), scene.observers.size(), json_array(scene.layers, layer_json),
+                       json_object(scene.visited, space_member));
+}
+
+std::string report_result_fields(const ReplayResult &result, const Conclusion &conclusion) {
+    size_t cause = 0;
+    const auto cause_member = [&](uint64_t frames) { return fmt::format(R"("{}":{})", cause_names[cause++], frames); };
+    const ows_stats &stats = result.stats;
+    return fmt::format(R"("headline":{},"failure":{},"warnings":{},"advice":{},"lateFrames":{},"lateByCause":{},)"
+                       R"("loads":{},"assetLoads":{},"failures":{},"readBytes":{},"peakBytes":{},"firstWindow":{})",
+                       json_string(conclusion.headline), json_string(conclusion.failure),
+                       json_array(conclusion.warnings, json_string), json_array(conclusion.advice, json_string),
+                       result.late_frames, json_object(result.late_by_cause, cause_member), stats.loads,
+                       result.asset_loads, stats.failures, stats.read_bytes, stats.peak_bytes, result.first_window_s);
 }
 
 } // namespace
 
 Report::Report(std::string file, const Scene &scene, Feedback &feedback)
-    : file_(std::move(file)), scene_(scene), feedback_(feedback), axes_(scene.ground_axes()), frames_(scene.frames),
-      step_frames_((frames_ - 1) / report_steps + 1),
-      trail_frames_(frames_ * std::min(scene.observers.size(), report_observers) / report_trail_points + 1),
+    : file_(std::move(file)), scene_(scene), feedback_(feedback), step_frames_((std::max<uint64_t>(scene.frames, 1) - 1) / report_steps + 1),
+      trail_frames_(scene.frames * std::min(scene.observers.size(), report_observers) / report_trail_points + 1),
+      taker_(scene), worst_(taker_), meter_(scene.device), tables_(scene),
       trails_(std::min(scene.observers.size(), report_observers)) {}
 
-Report::Column Report::column_of(const ows_key &key) const {
-    const std::array cell{key.x, key.y, key.z};
-    return {key.space, key.layer, key.lod, cell[axes_[1]], cell[axes_[0]], cell[axes_[2]]};
+void Report::on_frame(const ReplayFrame &frame) {
+    taker_.follow(frame);
+    worst_.on_frame(frame);
+    extend_trails(frame);
+    add_to_step(frame);
+    if (step_.frames == step_frames_) end_step();
+    end_path_s_ = frame.path_s;
 }
 
-std::string Report::place_json(const Sample &at) const {
-    const double cell = scene_.finest_cell();
-    const int decimals = cell > 0 ? static_cast<int>(std::clamp(std::ceil(2 - std::log10(cell)), 0.0, 12.0)) : 2;
-    return fmt::format("{:.{}f},{:.{}f},{}", at.position[axes_[0]], decimals, at.position[axes_[1]], decimals,
-                       at.space);
+bool Report::may_take_cells() const {
+    const double progress =
+        static_cast<double>(steps_.size() * step_frames_) / static_cast<double>(std::max<uint64_t>(scene_.frames, 1));
+    return static_cast<double>(tables_.bytes() + looking_cost_) <
+           report_first_allowance + report_later_allowance * progress;
 }
 
-std::string Report::picture_of(const ReplayFrame &frame) const {
-    std::vector<std::string> observers;
-    for (const ReplayObserver &observer : frame.observers.first(trails_.size())) {
-        if (!observer.present) continue;
-        observers.push_back(fmt::format("[{},{}]", place_json(observer.at), observer.late));
+void Report::add_to_step(const ReplayFrame &frame) {
+    if (step_.frames++ == 0) step_.first_frame = frame.number;
+    if (step_.frames == 1 || is_much_worse(frame, step_.snapshot)) {
+        // A step that has cells keeps them, or what was paid for the first look would be lost.
+        const bool with_cells = step_.snapshot.has_cells_in_play || may_take_cells();
+        step_.snapshot = with_cells ? taker_.take(frame) : SnapshotTaker::take_brief(frame);
+        looking_cost_ += step_.snapshot.cells.size() / cells_kept_per_byte +
+                         step_.snapshot.omitted_cells / cells_omitted_per_byte;
     }
-    std::set<Column> loading;
-    std::set<Column> cached;
-    std::set<Column> missing;
-    for (const auto &[key, state, size, reserved] : frame.cells.in_play()) {
-        if (key.layer == OWS_ASSET_LAYER || key.lod != 0) continue;
-        if (is_on_its_way(state)) loading.insert(column_of(key));
-        if (state == OWS_CHUNK_CACHED) cached.insert(column_of(key));
-    }
-    for (const Missing &one : frame.missing)
-        if (one.cell.key.layer != OWS_ASSET_LAYER) missing.insert(column_of(one.cell.key));
-    return fmt::format(R"("observers":{},"resident":{},"loading":{},"cached":{},"missing":{},"cause":"{}",)"
-                       R"("counts":{{"resident":{},"loading":{},"cached":{},"missing":{}}})",
-                       json_array(observers, std::identity{}), runs_json(resident_), runs_json(loading),
-                       runs_json(cached), runs_json(missing), frame.late() ? cause_names[frame.cause] : "",
-                       frame.stats.resident_chunks, std::max<uint64_t>(frame.stats.loading_chunks, loading.size()),
-                       frame.stats.cached_chunks, missing.size());
+    step_.late_frames += frame.late() ? 1 : 0;
+    for (size_t i = 0; i < trails_.size(); ++i)
+        if (frame.observers[i].late) step_.late_observers.insert(i);
+    step_.used_bytes = std::max(step_.used_bytes, frame.stats.used_bytes);
+    step_.resident_bytes = std::max(step_.resident_bytes, frame.stats.resident_bytes);
+    step_.budget_bytes = std::max(step_.budget_bytes, frame.stats.budget_bytes);
+    step_.latency_s = frame.stats.latency_s;
+    meter_.measure(frame, step_.device);
+}
+
+void Report::end_step() {
+    const Step step = std::exchange(step_, {});
+    steps_.push_back(fmt::format(
+        R"({{"first":{},"frames":{},"late":{},"lateObservers":{},"used":{},"resident":{},"budget":{},"latency":{:.3g},)"
+        R"("seconds":{:.9g},"bytes":{:.9g},"slotSeconds":{:.9g},"reads":{},"moment":{}}})",
+        step.first_frame, step.frames, step.late_frames, json_numbers(step.late_observers), step.used_bytes,
+        step.resident_bytes, step.budget_bytes, step.latency_s, step.device.seconds, step.device.bytes,
+        step.device.slot_seconds, step.device.reads, tables_.next_moment_json(step.snapshot)));
 }
 
 void Report::extend_trails(const ReplayFrame &frame) {
     for (size_t i = 0; i < trails_.size(); ++i) {
         const ReplayObserver &observer = frame.observers[i];
         Trail &trail = trails_[i];
+        if (!observer.present || observer.at.teleport) trail.flags |= trail_jump;
         if (!observer.present) continue;
         if (observer.late) trail.flags |= trail_late;
-        if (observer.at.teleport) trail.flags |= trail_jump;
-        if (frame.number % trail_frames_ == 0 || frame.number + 1 == frames_)
-            trail.points += fmt::format("{}{},{}", trail.points.empty() ? "" : ",", place_json(observer.at),
+        if (frame.number % trail_frames_ == 0 || frame.number + 1 == scene_.frames)
+            trail.points += fmt::format("{}{},{},{}", trail.points.empty() ? "" : ",",
+                                        tables_.position_json(observer.at.position), observer.at.space,
                                         std::exchange(trail.flags, 0));
     }
 }
 
-void Report::on_frame(const ReplayFrame &frame) {
-    for (const ows_event &event : frame.events) {
-        if (event.kind == OWS_EVENT_LOAD) resident_.insert(column_of(event.key));
-        if (event.kind == OWS_EVENT_EVICT) resident_.erase(column_of(event.key));
-    }
-    extend_trails(frame);
-    if (frame.number % step_frames_ == 0) steps_.emplace_back();
-    Step &step = steps_.back();
-    // Only a frame that is twice as bad is drawn again, so a step takes few pictures.
-    if (step.picture.empty() || frame.missing.size() > 2 * step.missing) {
-        step.frame = frame.number;
-        step.missing = frame.missing.size();
-        step.picture = picture_of(frame);
-    }
-    if (frame.number == 0) before_ = frame.stats;
-    if (!first_.present) first_ = frame.observers[0];
-    step.late_frames += frame.late() ? 1 : 0;
-    step.used_bytes = std::max(step.used_bytes, frame.stats.used_bytes);
-    step.resident_bytes = std::max(step.resident_bytes, frame.stats.resident_bytes);
-    step.read_bytes += frame.stats.read_bytes - before_.read_bytes;
-    step.reads += frame.stats.reads - before_.reads;
-    before_ = frame.stats;
+std::string Report::worst_json(const ReplayResult &result) {
+    worst_.end_stretch();
+    std::vector<std::string> places;
+    for (const LateStretch &stretch : result.worst)
+        if (const Snapshot *snapshot = worst_.find(stretch))
+            places.push_back(fmt::format(
+                R"({{"frame":{},"frames":{},"time":{:.3f},"position":[{}],"space":{},"cause":"{}","moment":{}}})",
+                stretch.first_frame, stretch.frames, stretch.place.time_s,
+                tables_.position_json(stretch.place.position), stretch.place.space, cause_names[stretch.cause()],
+                tables_.lone_moment_json(*snapshot)));
+    return json_array(places, std::identity{});
 }
 
-std::string Report::maps_json() const {
-    if (scene_.packs == nullptr) return "[]";
-    const auto &visited = scene_.visited;
-    const double across = std::max(report_bins_across / std::sqrt(static_cast<double>(visited.size())), 4.0);
-    std::map<uint16_t, HeatMap> maps;
-    for (const auto &[space, extent] : visited)
-        maps.try_emplace(space, *scene_.packs, space, extent, 2 * scene_.reach, static_cast<size_t>(across));
-    uint64_t count = 0;
-    scene_.packs->for_each_chunk([&](const ows_chunk_entry &entry) {
-        feedback_.progress("Drawing the map", count++, 0);
-        if (const auto found = maps.find(entry.key.space); found != maps.end() && entry.key.lod == 0)
-            found->second.add(entry);
-    });
-    return json_array(maps, [](const auto &item) { return item.second.to_json(); });
-}
-
-std::string Report::data_json(const ReplayResult &result) const {
-    const auto step_json = [](const Step &step) {
-        return fmt::format(R"({{"frame":{},"late":{},"used":{},"held":{},"bytes":{},"reads":{},{}}})", step.frame,
-                           step.late_frames, step.used_bytes, step.resident_bytes, step.read_bytes, step.reads,
-                           step.picture);
-    };
-    const auto stretch_json = [&](const LateStretch &stretch) {
-        return fmt::format(R"({{"frame":{},"frames":{},"place":[{}],"cause":"{}"}})", stretch.first_frame,
-                           stretch.frames, place_json(stretch.place), cause_names[stretch.cause()]);
-    };
-    const auto layer_json = [&](const Scene::Layer &layer) {
-        return json_numbers(std::array{layer.cell_size[axes_[0]], layer.cell_size[axes_[1]]});
-    };
-    const ows_stats &stats = result.stats;
-    return fmt::format(
-        R"({{"world":{},"device":{},"axes":"{}{}","fps":{},"speed":{},"radius":{},"required":{},"box":{},"prefetch":{},)"
-        R"("route":{},"frames":{},"lateFrames":{},"outsideFrames":{},"loads":{},"reads":{},"readBytes":{},"peakBytes":{},)"
-        R"("budgetBytes":{},"firstWindow":{},"stepFrames":{},"spaces":{},"cellSizes":{},"worst":{},"maps":{},"trails":{},"steps":{}}})",
-        json_string(scene_.world_name), json_string(scene_.device_name), "xyz"[axes_[0]], "xyz"[axes_[1]], scene_.fps,
-        scene_.speed, first_.radius, first_.required_radius, first_.shape == OWS_SHAPE_BOX, true, false, result.frames,
-        result.late_frames, result.outside_frames, stats.loads, stats.reads, stats.read_bytes, stats.peak_bytes,
-        stats.budget_bytes, result.first_window_s, step_frames_, json_array(scene_.spaces, json_string),
-        json_array(scene_.layers, layer_json), json_array(result.worst, stretch_json), maps_json(),
-        json_array(trails_, [](const Trail &trail) { return "[" + trail.points + "]"; }),
-        json_array(steps_, step_json));
-}
-
-void Report::on_end(const ReplayResult &result, const Conclusion &) {
+void Report::on_end(const ReplayResult &result, const Conclusion &conclusion) {
+    if (step_.frames > 0 || steps_.empty()) end_step();
+    feedback_.progress("Writing the report", 0, 0);
+    const std::string worst = worst_json(result);
+    const bool has_all_chunks = tables_.add_small_world();
+    const std::string data =
+        fmt::format(R"({{{},{},{},"hasAllChunks":{},"endTime":{:.3f},"worst":{},"trails":{},"steps":{}}})",
+                    report_scene_fields(scene_), report_result_fields(result, conclusion), tables_.fields_json(),
+                    has_all_chunks, end_path_s_, worst,
+                    json_array(trails_, [](const Trail &trail) { return "[" + trail.points + "]"; }),
+                    json_array(steps_, std::identity{}));
     // Without "<", no name can end the script that holds the data.
-    const std::string data = replace_all(data_json(result), "<", "\\u003c");
     file_.write(fmt::format("{}<style>\n{}</style>\n<script id=\"data\" type=\"application/json\">{}</script>\n"
-                            "<script>\n{}{}</script>\n",
-                            report_markup, report_style, data, report_map_script, report_script));
+                            "<script>\n\"use strict\";\n{}</script>\n",
+                            report_markup, report_style, replace_all(data, "<", "\\u003c"),
+                            fmt::join(report_scripts, "\n")));
     file_.close();
 }
 

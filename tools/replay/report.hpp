@@ -1,14 +1,14 @@
 #pragma once
 
 #include "common/file.hpp"
-#include "replay/frame.hpp"
-
-#include <set>
+#include "replay/device_meter.hpp"
+#include "replay/page_tables.hpp"
+#include "replay/worst_snapshots.hpp"
 
 namespace ows::tools {
 
-// Writes a replay as one page. Its size does not grow with the path or the world: time is cut into a fixed number of
-// steps, each of which keeps its worst frame.
+// Writes a run as one page, whose size has a limit whatever the path and the world. Time is cut into a fixed number of
+// steps, each of which shows one of its worst frames. The scene must outlive it.
 class Report final : public ReplayListener {
 public:
     Report(std::string file, const Scene &scene, Feedback &feedback);
@@ -17,44 +17,44 @@ public:
     void on_end(const ReplayResult &result, const Conclusion &conclusion) override;
 
 private:
-    // Space, layer, level of detail, then the cell as it is seen from above: row, column and height.
-    using Column = std::array<int32_t, 6>;
-
     struct Step {
-        uint64_t frame = 0; // The one that is shown.
-        size_t missing = 0;
-        std::string picture; // JSON fields.
+        uint64_t first_frame = 0;
+        uint64_t frames = 0;
         uint64_t late_frames = 0;
+        std::set<size_t> late_observers;
         uint64_t used_bytes = 0;
         uint64_t resident_bytes = 0;
-        uint64_t read_bytes = 0;
-        uint64_t reads = 0;
+        uint64_t budget_bytes = 0;
+        double latency_s = 0;
+        DeviceWork device;
+        Snapshot snapshot;
     };
 
     struct Trail {
-        std::string points; // JSON numbers: x, y, space and flags for each.
+        std::string points; // JSON numbers: x, y, z, space and flags for each.
         uint32_t flags = 0; // Of the frames since the last point.
     };
 
-    [[nodiscard]] Column column_of(const ows_key &key) const;
-    [[nodiscard]] std::string place_json(const Sample &at) const;
-    [[nodiscard]] std::string picture_of(const ReplayFrame &frame) const;
+    [[nodiscard]] bool may_take_cells() const;
+    void add_to_step(const ReplayFrame &frame);
+    void end_step();
     void extend_trails(const ReplayFrame &frame);
-    [[nodiscard]] std::string maps_json() const;
-    [[nodiscard]] std::string data_json(const ReplayResult &result) const;
+    [[nodiscard]] std::string worst_json(const ReplayResult &result);
 
     OutputFile file_;
     const Scene &scene_;
-    ReplayObserver first_;
     Feedback &feedback_;
-    std::array<size_t, 3> axes_;
-    uint64_t frames_;
     uint64_t step_frames_;
     uint64_t trail_frames_;
-    std::set<Column> resident_;
-    std::vector<Step> steps_;
+    SnapshotTaker taker_;
+    WorstSnapshots worst_;
+    DeviceMeter meter_;
+    PageTables tables_;
+    Step step_;
+    std::vector<std::string> steps_; // As JSON.
     std::vector<Trail> trails_;
-    ows_stats before_{};
+    uint64_t looking_cost_ = 0;
+    double end_path_s_ = 0;
 };
 
 } // namespace ows::tools

@@ -5,7 +5,7 @@
 
 namespace ows::tools {
 
-// Writes a replay as Chrome trace events, on the device's clock.
+// Writes a run as Chrome trace events, on the device's clock. The scene must outlive it.
 class TraceWriter final : public ReplayListener {
 public:
     TraceWriter(std::string file, const Scene &scene);
@@ -18,12 +18,14 @@ private:
     void add_span(uint32_t track, std::string_view name, double from_s, double to_s, std::string_view args);
     void name_track(uint32_t track, std::string_view name);
     void count(std::string &last, std::string_view name, double time_s, std::string values);
+    void mark_late(const ReplayFrame &frame);
+    void mark_assets(const ReplayFrame &frame);
 
     OutputFile file_;
     const Scene &scene_;
-    double frame_s_;
     uint32_t slots_named_ = 0;
-    std::array<std::string, 3> last_counts_;
+    std::array<std::string, 4> last_counts_;
+    int64_t resident_assets_ = 0;
 };
 
 } // namespace ows::tools

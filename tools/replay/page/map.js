@@ -1,171 +1,171 @@
-"use strict";
+// Draws the chosen space from above, with its first row at the top.
 
-const data = JSON.parse(document.getElementById("data").textContent);
-const byId = (id) => document.getElementById(id);
-const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue("--" + name).trim();
-const STATES = ["resident", "cached", "loading", "missing"];
+const OPACITY = { cached: 0.3, resident: 0.55, loading: 0.85, blocked: 0.85, missing: 1 };
+const MOST_NAMED_OBSERVERS = 8;
 
-// Clears a canvas, and returns a pen that measures in CSS pixels, with the width and the height.
-function penFor(canvas) {
-  const { width, height } = canvas.getBoundingClientRect();
-  canvas.width = width * devicePixelRatio;
-  canvas.height = height * devicePixelRatio;
-  const pen = canvas.getContext("2d");
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  pen.font = "11px system-ui, sans-serif";
-  return [pen, width, height];
-}
-
-// A picture with one pixel for each bin of a map.
-function heatPicture(map) {
-  const shades = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
-  const stops = ["cold", "warm", "hot"].map((name) => colour(name).match(/\w\w/g).map((hex) => parseInt(hex, 16)));
-  const palette = {};
-  [...shades].forEach((shade, i) => {
-    const at = (2 * i) / shades.length;
-    const [from, to] = stops.slice(Math.floor(at));
-    palette[shade] = [...from.map((part, k) => part + (to[k] - part) * (at % 1)), 255];
-  });
-  const canvas = document.createElement("canvas");
-  [canvas.width, canvas.height] = map.counts;
-  const pixels = new ImageData(...map.counts);
-  for (let i = 0; i < map.heat.length; i++) if (map.heat[i] !== " ") pixels.data.set(palette[map.heat[i]], 4 * i);
-  canvas.getContext("2d").putImageData(pixels, 0, 0);
-  return canvas;
-}
-
-// Calls back with the x, y, space, lateness and jump of each point of each observer's path.
-function eachTrailPoint(visit) {
-  for (const trail of data.trails)
-    for (let i = 0; i < trail.length; i += 4)
-      visit(trail[i], trail[i + 1], trail[i + 2], trail[i + 3] & 1, i === 0 || trail[i + 3] & 2);
-}
-
-// One space from above, with its first row at the top.
-class MapView {
-  constructor(canvas) {
-    this.canvas = canvas;
-    this.showSpace(data.maps[0].space);
+class MapPainter {
+  constructor(camera) {
+    this.camera = camera;
   }
 
-  showSpace(space) {
-    this.map = data.maps.find((map) => map.space === space);
-    this.map.picture ??= heatPicture(this.map);
-    this.extent = this.map.counts.map((count, i) => count * this.map.bin[i]);
-    const least = [...this.map.origin];
-    const most = least.map((at, i) => at + this.extent[i]);
-    eachTrailPoint((x, y, itsSpace) => {
-      if (itsSpace !== space) return;
-      [x, y].forEach((at, i) => ([least[i], most[i]] = [Math.min(least[i], at), Math.max(most[i], at)]));
-    });
-    this.centre = least.map((at, i) => (at + most[i]) / 2);
-    this.span = least.map((at, i) => (most[i] - at) * 1.03);
+  // `chunks` are those to show, with their notes, and `marked` is one to outline.
+  paint({ moment, chunks, heat, marked }) {
+    [this.pen] = penFor(this.camera.canvas);
+    this.camera.measure();
+    this.axes = groundAxes();
+    this.paintGround(heat);
+    this.paintChunks(chunks.filter(({ note }) => note.group !== "missing"));
+    this.paintTrails();
+    this.paintChunks(chunks.filter(({ note }) => note.group === "missing"));
+    if (marked?.space === choice.space) this.outline(this.boxOf(marked), "path", 2);
+    this.paintPlaces();
+    this.paintObservers(moment.observers.filter(({ space }) => space === choice.space));
+    this.paintRuler();
   }
 
-  closeIn() {
-    const span = 6 * data.radius + 4 * Math.min(...data.cellSizes.flat().filter(Boolean), this.map.bin[0]);
-    this.span = [span, span];
+  place(position) {
+    return this.camera.toPixels(onGround(position));
   }
 
-  // Keeps the point that is `offset` pixels from the middle where it is.
-  zoom(factor, offset) {
-    this.centre = this.centre.map((at, i) => at + (offset[i] / this.scale) * (1 - factor));
-    this.span = this.span.map((span) => span * factor);
-  }
-
-  pan(pixels) {
-    this.centre = this.centre.map((at, i) => at - pixels[i] / this.scale);
-  }
-
-  draw(step) {
-    const [pen, width, height] = penFor(this.canvas);
-    this.scale = Math.min(width / this.span[0], height / this.span[1]);
-    this.place = (x, y) => [width / 2 + (x - this.centre[0]) * this.scale, height / 2 + (y - this.centre[1]) * this.scale];
-    pen.imageSmoothingEnabled = false;
-    pen.drawImage(this.map.picture, ...this.place(...this.map.origin), ...this.extent.map((size) => size * this.scale));
-    this.drawTrails(pen);
-    for (const state of STATES) this.drawCells(pen, step[state] ?? [], state);
-    for (const [x, y, space, late] of step.observers) if (space === this.map.space) this.drawObserver(pen, x, y, late);
-    this.drawPlaces(pen);
-    this.drawRuler(pen, height);
-  }
-
-  drawCells(pen, runs, state) {
-    pen.fillStyle = colour(state);
-    for (const [space, layer, lod, row, column, count] of runs) {
-      if (space !== this.map.space) continue;
-      const sizes = data.cellSizes[layer].map((size) => size * 2 ** lod);
-      const [x, y] = this.place(...[column, row].map((cell, i) => (sizes[i] ? cell * sizes[i] : this.map.origin[i])));
-      const [width, height] = sizes.map((size, i) => (size || this.extent[i]) * this.scale);
-      pen.globalAlpha = lod > 0 ? 0.12 : { resident: 0.65, cached: 0.45 }[state] ?? 1;
-      if (width < 5) pen.fillRect(x, y, Math.max(width * count, 1), Math.max(height, 1));
-      else for (let i = 0; i < count; i++) pen.fillRect(x + i * width + 0.5, y + 0.5, width - 1, height - 1);
+  // The left, top, width and height of a chunk in whole pixels, or null if it is out of sight.
+  boxOf(cell) {
+    const box = [0, 0, 0, 0];
+    for (let i = 0; i < 2; i++) {
+      const [side, at, size] = [sideOf(cell, this.axes[i]), cell.at[this.axes[i]], this.camera.size[i]];
+      const from = side ? Math.round(this.camera.toPixel(at * side, i)) : -4;
+      const to = side ? Math.round(this.camera.toPixel((at + 1) * side, i)) : size + 4;
+      if (to < 0 || from > size) return null;
+      box[i] = Math.max(from, -4);
+      box[i + 2] = Math.max(Math.min(to, size + 4) - box[i], 1);
     }
-    pen.globalAlpha = 1;
+    return box;
   }
 
-  drawTrails(pen) {
-    const [whole, lateParts] = [new Path2D(), new Path2D()];
-    let before;
-    eachTrailPoint((x, y, space, late, jump) => {
-      if (space !== this.map.space) return;
-      const here = this.place(x, y);
-      if (jump) whole.moveTo(...(before = here));
-      whole.lineTo(...here);
-      if (late) {
-        lateParts.moveTo(...before);
-        lateParts.lineTo(here[0] + 0.01, here[1]);
+  // Cells that are large enough keep a gap between them. What several cover is painted once.
+  fill(chunks, style, gap) {
+    const seen = new Set();
+    this.pen.fillStyle = style;
+    for (const cell of chunks) {
+      const box = this.boxOf(cell);
+      if (!box) continue;
+      const [x, y, width, height] = box;
+      const key = ((x * 8192 + y) * 8192 + width) * 8192 + height;
+      if (seen.has(key)) continue;
+      seen.add(key);
+      const inset = width >= 6 && height >= 6 ? gap : 0;
+      this.pen.fillRect(x, y, width - inset, height - inset);
+    }
+  }
+
+  outline(box, name, width) {
+    if (!box) return;
+    this.pen.strokeStyle = colour(name);
+    this.pen.lineWidth = width;
+    this.pen.strokeRect(...box);
+  }
+
+  paintGround(heat) {
+    heat.shades.forEach((chunks, shade) => this.fill(chunks, heatPalette[shade], 0));
+    const bounds = data.spaces[choice.space]?.bounds;
+    if (!bounds) return;
+    const [from, to] = bounds.map((corner) => this.place(corner).map((pixel) => clamp(pixel, -4, 8000)));
+    this.outline([...from, to[0] - from[0], to[1] - from[1]], "rule", 1);
+  }
+
+  // Levels coarser than the finest on show lie underneath, and are faint.
+  paintChunks(chunks) {
+    const levels = [...new Set(chunks.map(({ cell }) => cell.level))].sort((a, b) => b - a);
+    for (const level of levels)
+      for (const group of GROUPS) {
+        const isFaint = level > levels.at(-1);
+        this.pen.globalAlpha = OPACITY[group] * (isFaint ? (group === "missing" ? 0.5 : 0.14) : 1);
+        const alike = chunks.filter(({ cell, note }) => cell.level === level && note.group === group);
+        this.fill(alike.map(({ cell }) => cell), colour(group), 1);
       }
-      before = here;
+    this.pen.globalAlpha = 1;
+  }
+
+  paintTrails() {
+    const [others, chosen, late] = [new Path2D(), new Path2D(), new Path2D()];
+    trails.forEach((trail, id) => {
+      const path = isChosenObserver(id) ? chosen : others;
+      let before = null;
+      for (const point of trail) {
+        const here = point.space === choice.space ? this.place(point.position) : null;
+        if (here && (point.jump || !before)) path.moveTo(...(before = here));
+        if (here) path.lineTo(...here);
+        if (here && point.late && path === chosen) {
+          late.moveTo(...before);
+          late.lineTo(here[0] + 0.01, here[1]);
+        }
+        before = here;
+      }
     });
-    pen.lineCap = pen.lineJoin = "round";
-    for (const [path, name, width] of [[whole, "path", 1.2], [lateParts, "missing", 4]]) {
-      pen.strokeStyle = colour(name);
-      pen.lineWidth = width;
-      pen.stroke(path);
+    this.pen.lineCap = this.pen.lineJoin = "round";
+    for (const [path, style, width] of [[others, colour("path") + "30", 1], [chosen, colour("path") + "b0", 1], [late, colour("missing"), 3]]) {
+      this.pen.strokeStyle = style;
+      this.pen.lineWidth = width;
+      this.pen.stroke(path);
     }
   }
 
-  drawObserver(pen, x, y, late) {
-    const [left, top] = this.place(x, y);
-    pen.strokeStyle = colour("path");
-    pen.lineWidth = 1;
-    for (const [units, dashes] of [[data.radius, [3, 4]], [data.required, []]]) {
-      const radius = units * this.scale;
-      pen.setLineDash(dashes);
-      pen.beginPath();
-      if (data.box) pen.rect(left - radius, top - radius, 2 * radius, 2 * radius);
-      else pen.arc(left, top, radius, 0, 2 * Math.PI);
-      pen.stroke();
-    }
-    this.drawDot(pen, left, top, 4, late ? "missing" : "path");
-  }
-
-  drawDot(pen, x, y, radius, name) {
-    pen.fillStyle = colour(name);
-    pen.strokeStyle = colour("back");
-    pen.beginPath();
-    pen.arc(x, y, radius, 0, 2 * Math.PI);
-    pen.fill();
-    pen.stroke();
-  }
-
-  drawPlaces(pen) {
-    pen.textAlign = "center";
-    for (const [i, { place }] of [...data.worst.entries()].reverse()) {
-      if (place[2] !== this.map.space) continue;
-      const [x, y] = this.place(...place);
-      this.drawDot(pen, x, y - 14, 9, "missing");
-      pen.fillStyle = colour("back");
-      pen.fillText(i + 1, x, y - 10);
+  paintObservers(observers) {
+    const chosen = observers.filter(({ id }) => isChosenObserver(id));
+    for (const observer of chosen) this.paintWindow(observer);
+    for (const { id, position, late } of observers) this.dot(this.place(position), 4, late ? "missing" : isChosenObserver(id) ? "path" : "dim");
+    if (Object.keys(data.observers).length < 2 || chosen.length > MOST_NAMED_OBSERVERS) return;
+    for (const { id, position } of chosen) {
+      const [x, y] = this.place(position);
+      this.label(observerName(id), x + 8, y + 14);
     }
   }
 
-  drawRuler(pen, height) {
-    const units = Number((100 / this.scale).toPrecision(1));
-    pen.fillStyle = colour("text");
-    pen.textAlign = "left";
-    pen.fillRect(10, height - 10, units * this.scale, 2);
-    pen.fillText(`${units.toLocaleString("en")} units; ${data.axes[0]} right, ${data.axes[1]} down`, 10, height - 16);
+  paintWindow({ position, radius, required, box }) {
+    const [x, y] = this.place(position);
+    this.pen.strokeStyle = colour("path");
+    this.pen.lineWidth = 1;
+    for (const [units, dashes] of [[required, []], [radius, [3, 4]]]) {
+      const pixels = units * this.camera.scale * 2 ** (choice.level ?? 0);
+      if (pixels > 20000) continue; // Its dashes would take seconds to draw.
+      this.pen.setLineDash(dashes);
+      this.pen.beginPath();
+      if (box) this.pen.rect(x - pixels, y - pixels, 2 * pixels, 2 * pixels);
+      else this.pen.arc(x, y, pixels, 0, 2 * Math.PI);
+      this.pen.stroke();
+    }
+    this.pen.setLineDash([]);
+  }
+
+  paintPlaces() {
+    for (const [i, { position, space }] of [...data.worst.entries()].reverse()) {
+      if (space !== choice.space) continue;
+      const [x, y] = this.place(position);
+      this.dot([x, y - 14], 8, "missing");
+      this.pen.fillStyle = colour("back");
+      this.pen.textAlign = "center";
+      this.pen.fillText(i + 1, x, y - 10);
+    }
+  }
+
+  paintRuler() {
+    const { scale, size } = this.camera;
+    const units = Number((100 / scale).toPrecision(1));
+    const [right, down] = this.axes.map((axis) => "xyz"[axis]);
+    this.label(`${number(units)} units; ${right} right, ${down} down`, 10, size[1] - 16);
+    this.pen.fillRect(10, size[1] - 10, units * scale, 2);
+  }
+
+  dot([x, y], radius, name) {
+    Object.assign(this.pen, { fillStyle: colour(name), strokeStyle: colour("back"), lineWidth: 1.5 });
+    this.pen.beginPath();
+    this.pen.arc(x, y, radius, 0, 2 * Math.PI);
+    this.pen.fill();
+    this.pen.stroke();
+  }
+
+  label(text, x, y) {
+    Object.assign(this.pen, { fillStyle: colour("text"), strokeStyle: colour("back"), lineWidth: 3, textAlign: "left" });
+    this.pen.strokeText(text, x, y);
+    this.pen.fillText(text, x, y);
   }
 }
