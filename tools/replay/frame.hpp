@@ -114,6 +114,8 @@ struct LateStretch {
     [[nodiscard]] Cause cause() const;
 };
 
+constexpr size_t max_worst_places = 10;
+
 struct ReplayResult {
     uint64_t frames = 0;
     uint64_t late_frames = 0;

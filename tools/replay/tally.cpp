@@ -3,8 +3,6 @@
 namespace ows::tools {
 namespace {
 
-constexpr size_t max_worst_places = 10;
-
 template <class Count>
 Cause commonest(const std::array<Count, cause_count> &counts) {
     return static_cast<Cause>(std::max_element(counts.begin(), counts.end()) - counts.begin());
