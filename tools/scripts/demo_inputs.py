@@ -1,4 +1,4 @@
-"""Generates the demo's inputs in a folder: a project for a layered 3D island, and three observers' paths over it.
+"""Generates the demo's inputs in a folder: a project for a layered 3D island, and three observers with their paths.
 
 The chunks of buildings and of collision, and the assets, are random bytes of likely sizes. Y is up.
 """
@@ -127,6 +127,21 @@ def write_paths(folder: Path) -> None:
     write(folder / "paths.csv", "\n".join([*lines, ""]).encode())
 
 
+def write_observers(folder: Path) -> None:
+    """The player sees everything. The others are simulated out of sight, and need only the ground under them."""
+    sight = {
+        "terrain": {"radius": 256, "required": 192, "lods": 3},
+        "buildings": {"radius": 256, "required": 192},
+        "collision": {"radius": 80, "required": 40},
+    }
+    observers = [
+        {"name": "player", "follows": "player", "layers": sight},
+        {"name": "convoy", "follows": "convoy", "layers": {"collision": {"radius": 96, "required": 64}}},
+        {"name": "patrol", "follows": "patrol", "layers": {"collision": {"radius": 48, "required": 32}}},
+    ]
+    write(folder / "observers.json", json.dumps({"budget": "10MiB", "observers": observers}, indent=2).encode())
+
+
 def main() -> None:
     folder = Path(sys.argv[1])
     generator = random.Random(1)
@@ -134,6 +149,7 @@ def main() -> None:
     write_buildings(folder, generator)
     write_collision(folder, generator)
     write_paths(folder)
+    write_observers(folder)
 
 
 if __name__ == "__main__":
