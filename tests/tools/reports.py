@@ -11,13 +11,12 @@ from replays import write_path
 
 REPORT = ["--report", "report.html"]
 ASSET_BYTES = {"bark": 3000, "oak": 5000, "statue": 60 * 1024}
-PROP_BYTES = 700
 
 
 def pack_layered(folder):
     """160 units square: terrain with two levels, and props with assets. Only the props in cell 6,2 need the statue."""
     generator = random.Random(2)
-    files = {f"props/{x}_{y}": generator.randbytes(PROP_BYTES) for x, y in itertools.product(range(8), repeat=2)}
+    files = {f"props/{x}_{y}": generator.randbytes(700) for x, y in itertools.product(range(8), repeat=2)}
     files |= {f"art/{name}": generator.randbytes(size) for name, size in ASSET_BYTES.items()}
     assets = {name: {"file": f"art/{name}", "needs": ["bark"] * (name == "oak")} for name in ASSET_BYTES}
     terrain = {"path": "land.r16", "layer": "terrain", "raw-size": [161, 161], "cell-size": 10, "lods": 2}

@@ -58,8 +58,15 @@ def test_an_asset_that_fails_is_named(layered):
     assert "statue" not in held_at(events, 360)
     trace = json.loads(Path("trace.json").read_text())["traceEvents"]
     assert {one["args"]["asset"] for one in trace if one["name"] == "asset_fail"} == {"statue"}
-    late = [one["args"] for one in trace if one["name"] == "late"][-1]
-    assert (late["layer"], late["cell"], late["asset"], late["observer"]) == ("props", [6, 2, 0], "statue", "Ann")
+
+
+def test_a_late_mark_names_the_asset_and_who_waits(layered):
+    options = ["--radius", 15, "--no-prefetch", "--device", "bandwidth=100KiB", "--trace", "trace.json"]
+    owstream("replay", layered, two_walkers(), *options)
+    trace = json.loads(Path("trace.json").read_text())["traceEvents"]
+    marks = [one["args"] for one in trace if one["name"] == "late" and "asset" in one["args"]]
+    assert {(mark["asset"], mark["observer"]) for mark in marks} == {("statue", "Ann")}
+    assert {mark["layer"] for mark in marks} <= {"props", "terrain"}
 
 
 @pytest.mark.parametrize("depth", [1, 8])

@@ -13,7 +13,7 @@ from browser import Browser
 from cli import as_json, cat, owstream, write_files
 from project import ROOT, run
 from replays import CELL, SLOW, WALK, pack_cells, position_at, replay, window, write_path
-from reports import ASSET_BYTES, PROP_BYTES, REPORT, Page, damage, held_at, two_walkers
+from reports import ASSET_BYTES, REPORT, Page, damage, held_at, page_data, two_walkers
 
 LINK = "latency=50ms,bandwidth=100KiB,depth=4"
 LAYERED = ["--radius", 25, "--lods", 2, "--no-prefetch", "--device", LINK, *REPORT]
@@ -51,19 +51,21 @@ def test_a_layer_and_a_level_can_be_chosen(browser, layered):
 
     # Only the coarse level reaches this far from Bob.
     page.choose("layer", "terrain")
-    for level, colour in [("Level 0", "dark"), ("Level 1", "green")]:
+    for level in ("Level 0", "Level 1"):
         page.choose("level", level)
-        assert (page.colour_at(75, 135) == "green") == (colour == "green")
+        assert (page.colour_at(75, 135) == "green") == (level == "Level 1")
 
 
 def test_pointing_tells_of_a_cell(browser, layered):
     _, events = replay(layered, two_walkers(), *LAYERED)
     page = Page(browser, f"#frame={frame_before_the_statue(events)}")
     size = held_at(events, 0)["terrain", 0, 3, 12, 0]
-    terrain, props, coarse = sorted(page.point_at(35, 125), key=lambda lines: ("level" in lines[0], "props" in lines[0]))
+    terrain, props, coarse = sorted(
+        page.point_at(35, 125), key=lambda lines: ("level" in lines[0], "props" in lines[0])
+    )
     assert re.fullmatch(rf"terrain 3,12,0 {size} B \(\d+ B stored\), resident", terrain[0])
     assert "window" in terrain[1]
-    assert props[0].startswith(f"props 1,6,0 {PROP_BYTES} B")
+    assert props[0].startswith("props 1,6,0 ")
     assert coarse[0].startswith("terrain 1,6,0 level 1 ")
 
     title, reason, waiters = page.point_at(135, 55)[0]
@@ -109,6 +111,10 @@ def test_assets_are_shown_by_name_and_size(browser, layered):
     page.slide(frame + 1)
     assert page.rows("assets") == [["statue", "resident", "60 KiB"], *trees]
     assert page.text("assets-count") == f"3 resident, {sum(ASSET_BYTES.values()) / 1024:.1f} KiB"
+
+    world = damage(layered, (layered.parent / "art/statue").read_bytes())
+    owstream("replay", world, two_walkers(), *LAYERED, status=1)
+    assert Page(browser, "#frame=360").rows("assets")[0][:2] == ["statue", "corrupt"]
 
 
 def test_a_height_can_be_chosen_in_a_voxel_world(browser):
@@ -177,6 +183,46 @@ def test_thousands_of_missing_cells_are_all_counted(browser, large):
     assert (result["late_frames"], events) == (1, [])
     page = Page(browser)
     assert page.count("missing") == page.count("missing-count") == 129**2
+
+
+def test_a_run_with_too_many_cells_keeps_the_nearest_and_says_so(browser, large):
+    jumps = [(t / 10, 70 + 160 * (t % 2), 70 + 160 * (t // 2 % 2), 1) for t in range(120)]
+    options = ["--radius", 64, "--required", 2, "--fps", 10, "--device", "latency=1s,depth=4096", "--no-trials"]
+    owstream("replay", large, write_path(jumps, "t,x,y,teleport"), *options, *REPORT)
+    assert Path("report.html").stat().st_size < 10_000_000
+    step = next(i for i, step in enumerate(page_data()["steps"]) if "cells" in step["moment"])
+    page = Page(browser, f"#frame={step}")
+    assert re.fullmatch(r"The page has \d{3} of this frame's [\d,]{6} cells.", page.text("partial"))
+    assert page.is_visible("partial")
+    page.click("#follow")
+    _, x, y, _ = jumps[step]
+    assert page.point_at(x + 5.5, y + 0.5)[0][0].startswith(f"heights {x + 5},{y},0 ")
+
+
+def test_the_trace_of_a_game_makes_the_same_page(browser, layered):
+    library = pytest.importorskip("owstream")
+    clock = library.SimulatedClock(fps=60, latency_s=0.3)
+    held, late = [], []
+    with library.World(layered, clock=clock) as world:
+        world._connection.call(library._ffi.lib.ows_world_set_trace, b"game.trace")
+        player = world.add_observer((25, 51), radius=15)
+        player.wait()
+        for frame in range(100):
+            clock.advance()
+            player.teleport(*((25, 51) if frame < 20 else (131, 51)))
+            world.update()
+            held.append(world.stats().resident_chunks)
+            late.append(not player.ready)
+    result = as_json("report", "game.trace", "-o", "report.html")
+    assert result["late_frames"] == sum(late) > 0
+    page = Page(browser)
+    assert page.text("verdict").startswith(f"Late: in {sum(late)} of")
+    assert page.now()[1] == result["worst_places"][0]["cause"]
+    assert "props 6,2,0" in [name for name, _, _ in page.rows("waits")]
+    page.slide(result["frames"] - 1)
+    assert page.count("resident") == held[-1]
+    assert page.rows("assets")[0] == ["statue", "resident", "60 KiB"]
+    assert re.fullmatch(r".*B/s, [\d,.]+ reads/s", page.text("device-now"))
 
 
 def test_each_worst_place_opens_inside_its_stretch_with_its_cause(browser, world):

@@ -98,7 +98,6 @@ std::string PageTables::moment_json(const Snapshot &snapshot, std::string_view c
 
 std::string PageTables::next_moment_json(const Snapshot &snapshot) {
     NotesByCell cells = number_cells(snapshot);
-    if (!snapshot.has_cells_in_play) return moment_json(snapshot, "someMissing", cells);
     NotesByCell changes;
     auto old = last_.begin();
     for (const auto &cell : cells) {

@@ -35,7 +35,7 @@ private:
         uint32_t flags = 0; // Of the frames since the last point.
     };
 
-    [[nodiscard]] bool may_take_cells() const;
+    [[nodiscard]] bool has_allowance() const;
     void add_to_step(const ReplayFrame &frame);
     void end_step();
     void extend_trails(const ReplayFrame &frame);

@@ -6,11 +6,15 @@
 namespace ows::tools {
 namespace {
 
-constexpr size_t snapshot_waits = 20000; // Pairs of a missing cell and an observer.
-constexpr size_t brief_snapshot_waits = 32;
-constexpr size_t snapshot_chunks = 20000; // Neither missing nor cached.
-constexpr size_t snapshot_cached_chunks = 5000;
-constexpr size_t snapshot_assets = 5000;
+struct SnapshotLimits {
+    size_t waits;  // Pairs of a missing cell and an observer.
+    size_t chunks; // Neither missing nor cached.
+    size_t cached_chunks;
+    size_t assets;
+};
+constexpr SnapshotLimits full_snapshot{4096, 20000, 5000, 5000};
+constexpr SnapshotLimits brief_snapshot{64, 256, 0, 32};
+
 constexpr size_t snapshot_extra_observers = 16; // Late ones, beyond `report_observers`.
 constexpr size_t snapshot_ranking_observers = 16;
 
@@ -24,6 +28,8 @@ public:
         snapshot.cause = frame.cause;
         add_observers();
         add_missing(frame.missing.first(std::min(frame.missing.size(), most_waits)));
+        for (const Missing &wait : frame.missing)
+            snapshot.omitted_cells += missing_.try_emplace(wait.cell.key).second ? 1 : 0;
     }
 
     [[nodiscard]] bool is_missing(const ows_key &key) const { return missing_.contains(key); }
@@ -35,12 +41,13 @@ public:
             for (const ows_cell_entry &cell : cells) add(cell, {});
             return;
         }
+        snapshot.omitted_cells += cells.size() - most;
+        if (most == 0) return;
         std::vector<std::pair<double, size_t>> ranked;
         ranked.reserve(cells.size());
         for (const ows_cell_entry &cell : cells) ranked.emplace_back(rank_of(cell), ranked.size());
         std::nth_element(ranked.begin(), ranked.begin() + static_cast<ptrdiff_t>(most), ranked.end());
         for (size_t i = 0; i < most; ++i) add(cells[ranked[i].second], {});
-        snapshot.omitted_cells += cells.size() - most;
     }
 
     Snapshot snapshot;
@@ -90,8 +97,11 @@ bool CellNote::operator<(const CellNote &other) const {
 }
 
 void SnapshotTaker::follow(const ReplayFrame &frame) {
-    if (scene_.packs != nullptr) return;
     for (const ows_event &event : frame.events) {
+        if (event.kind == OWS_EVENT_FAIL && event.status == OWS_ERROR_CORRUPT && event.key.layer == OWS_ASSET_LAYER)
+            corrupt_assets_.insert(event.key);
+        if (event.kind == OWS_EVENT_ASSET_LOAD) corrupt_assets_.erase(event.key);
+        if (scene_.packs != nullptr) continue;
         switch (event.kind) {
         case OWS_EVENT_LOAD:
         case OWS_EVENT_ASSET_LOAD: delivered_sizes_[event.key] = static_cast<uint32_t>(event.size); break;
@@ -106,11 +116,14 @@ void SnapshotTaker::follow(const ReplayFrame &frame) {
 std::vector<ows_cell_entry> SnapshotTaker::list_in_play(const ReplayFrame &frame) const {
     std::vector<ows_cell_entry> cells = frame.cells.in_play();
     KeyMap<uint32_t> resident = delivered_sizes_;
+    KeySet corrupt = corrupt_assets_;
     std::erase_if(cells, [&](const ows_cell_entry &cell) {
+        if (cell.key.layer == OWS_ASSET_LAYER) corrupt.erase(cell.key);
         if (cell.state == OWS_CHUNK_UPLOADING) resident.erase(cell.key);
         return cell.state == OWS_CHUNK_ABSENT || cell.state == OWS_CHUNK_UNWANTED || resident.contains(cell.key);
     });
     for (const auto &[key, size] : resident) cells.push_back({key, OWS_CHUNK_RESIDENT, size, 0});
+    for (const ows_key &key : corrupt) cells.push_back({key, OWS_CHUNK_CORRUPT, 0, 0});
     return cells;
 }
 
@@ -133,8 +146,9 @@ double SnapshotTaker::cells_from_observers(const ows_key &key, const Snapshot &s
     return nearest;
 }
 
-Snapshot SnapshotTaker::take(const ReplayFrame &frame) const {
-    SnapshotBuilder builder(frame, snapshot_waits);
+Snapshot SnapshotTaker::take(const ReplayFrame &frame, Snapshot::Detail detail) const {
+    const SnapshotLimits &limits = detail == Snapshot::Detail::full ? full_snapshot : brief_snapshot;
+    SnapshotBuilder builder(frame, limits.waits);
     std::vector<ows_cell_entry> assets;
     std::vector<ows_cell_entry> cached;
     std::vector<ows_cell_entry> others;
@@ -143,15 +157,11 @@ Snapshot SnapshotTaker::take(const ReplayFrame &frame) const {
         (cell.key.layer == OWS_ASSET_LAYER ? assets : cell.state == OWS_CHUNK_CACHED ? cached : others).push_back(cell);
     }
     const auto distance = [&](const ows_cell_entry &cell) { return cells_from_observers(cell.key, builder.snapshot); };
-    builder.add_foremost(assets, snapshot_assets, asset_rank);
-    builder.add_foremost(others, snapshot_chunks, distance);
-    builder.add_foremost(cached, snapshot_cached_chunks, distance);
-    builder.snapshot.has_cells_in_play = true;
+    builder.add_foremost(assets, limits.assets, asset_rank);
+    builder.add_foremost(others, limits.chunks, distance);
+    builder.add_foremost(cached, limits.cached_chunks, distance);
+    builder.snapshot.detail = detail;
     return std::move(builder.snapshot);
-}
-
-Snapshot SnapshotTaker::take_brief(const ReplayFrame &frame) {
-    return SnapshotBuilder(frame, brief_snapshot_waits).snapshot;
 }
 
 } // namespace ows::tools

@@ -20,6 +20,8 @@ struct CellNote {
 
 // A bounded copy of one frame, for the report.
 struct Snapshot {
+    enum class Detail : uint8_t { full, brief }; // Tens of thousands of cells, or a few hundred.
+
     struct Cell {
         ows_key key;
         uint32_t size;
@@ -31,7 +33,7 @@ struct Snapshot {
     uint64_t missing_count = 0;
     Cause cause = cause_latency;
     std::vector<std::pair<uint32_t, ReplayObserver>> observers; // With their numbers.
-    bool has_cells_in_play = false;                             // If not, `cells` are only a few missing ones.
+    Detail detail = Detail::brief;
     std::vector<Cell> cells;
     std::vector<CellNote> notes;
     uint64_t omitted_cells = 0;
@@ -50,9 +52,7 @@ public:
     // For every frame, before any snapshot of it.
     void follow(const ReplayFrame &frame);
 
-    [[nodiscard]] Snapshot take(const ReplayFrame &frame) const;
-    // Its cost does not depend on how many cells are in play.
-    [[nodiscard]] static Snapshot take_brief(const ReplayFrame &frame);
+    [[nodiscard]] Snapshot take(const ReplayFrame &frame, Snapshot::Detail detail) const;
 
 private:
     [[nodiscard]] std::vector<ows_cell_entry> list_in_play(const ReplayFrame &frame) const;
@@ -60,6 +60,7 @@ private:
 
     const Scene &scene_;
     KeyMap<uint32_t> delivered_sizes_; // Only for a trace, whose frames do not list what is resident.
+    KeySet corrupt_assets_;            // The world stops wanting them, but the reader needs to see them.
 };
 
 } // namespace ows::tools

@@ -10,7 +10,7 @@ void WorstSnapshots::on_frame(const ReplayFrame &frame) {
     // A cause with fewer frames than this cannot be the commonest in a stretch that is long enough.
     if (++open_.frames_by_cause[frame.cause] * cause_count <= frames_to_beat()) return;
     std::optional<Snapshot> &snapshot = open_snapshots_[frame.cause];
-    if (!snapshot || is_much_worse(frame, *snapshot)) snapshot = taker_.take(frame);
+    if (!snapshot || is_much_worse(frame, *snapshot)) snapshot = taker_.take(frame, Snapshot::Detail::full);
 }
 
 void WorstSnapshots::end_stretch() {

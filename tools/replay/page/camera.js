@@ -12,9 +12,8 @@ class Camera {
 
   // Takes in the canvas's size and the span, for the conversions below.
   measure() {
-    const { width, height } = this.canvas.getBoundingClientRect();
-    this.size = [width, height];
-    this.scale = Math.min(width / this.span[0], height / this.span[1]);
+    this.size = [this.canvas.clientWidth, this.canvas.clientHeight];
+    this.scale = Math.min(...this.size.map((pixels, i) => pixels / this.span[i]));
   }
 
   toPixel(units, i) {

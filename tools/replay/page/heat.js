@@ -22,7 +22,7 @@ function heatAt(height) {
   const [least, most] = sorted.length ? [sorted[0], sorted.at(-1)].map(heatBytes) : [0, 0];
   const shades = heatPalette.map(() => []);
   for (const cell of sorted) {
-    const share = most > least ? (heatBytes(cell) - least) / (most - least) : 0.3;
+    const share = most > least ? Math.sqrt((heatBytes(cell) - least) / (most - least)) : 0.3;
     shades[Math.round(share * (HEAT_SHADES - 1))].push(cell);
   }
   return (lastHeat = { key, least, most, shades });

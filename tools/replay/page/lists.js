@@ -15,19 +15,15 @@ function appendCellRow(body, entry, texts) {
   return row;
 }
 
-function showCounts({ moment, chunks, missing, heat, entries, cellsFrame }) {
+function showCounts({ moment, chunks, missing, heat, entries }) {
   for (const group of GROUPS) byId(group).textContent = number(inGroup(chunks, group).length);
   byId("missing").textContent = number(isNarrowed() ? missing.length : moment.missing);
   byId("scale").style.visibility = heat.most > 0 ? "" : "hidden";
   byId("least").textContent = `${data.hasAllChunks ? "stored size of each chunk:" : "size of each chunk that was seen:"} ${bytesText(heat.least)}`;
   byId("most").textContent = bytesText(heat.most);
   byId("now").textContent = `${clockText(moment.time)}, frame ${number(moment.frame)}\n${moment.cause ? "late: " + moment.cause : "on time"}`;
-
-  const isOld = cellsFrame !== moment.frame;
-  byId("partial").hidden = !isOld && !moment.omitted;
-  byId("partial").textContent = isOld
-    ? `The cells are as in frame ${number(cellsFrame)}, but for the missing ones.`
-    : `The page has ${number(entries.length)} of the ${number(entries.length + moment.omitted)} cells in play.`;
+  byId("partial").hidden = !moment.omitted;
+  byId("partial").textContent = `The page has ${number(entries.length)} of this frame's ${number(entries.length + moment.omitted)} cells.`;
 }
 
 // Assets come first, since chunks wait for them.
@@ -60,7 +56,7 @@ function listAssets({ assets }) {
   const order = (a, b) => pressingFirst(a, b) || b.cell.size - a.cell.size || a.cell.at[0] - b.cell.at[0];
   byId("assets").replaceChildren();
   for (const entry of assets.toSorted(order).slice(0, MOST_ROWS))
-    appendCellRow(byId("assets"), entry, [entry.note.group === "missing" ? "missing" : entry.note.state, bytesText(entry.cell.size)]);
+    appendCellRow(byId("assets"), entry, [entry.note.group === "missing" ? "missing" : entry.note.state, entry.cell.size > 0 ? bytesText(entry.cell.size) : ""]);
   const resident = inGroup(assets, "resident");
   byId("assets-count").textContent = `${number(resident.length)} resident, ${bytesText(sum(resident, ({ cell }) => cell.size))}`;
   byId("assets-note").textContent = !assets.length ? "None is in play." : assets.length > MOST_ROWS ? `And ${number(assets.length - MOST_ROWS)} more.` : "";

@@ -16,12 +16,12 @@ function drawMap() {
 }
 
 function draw() {
-  const { entries, frame: cellsFrame } = cellsOf(moment);
+  const entries = entriesOf(moment);
   const height = chosenHeight(moment);
   const chosen = entries.filter(({ cell }) => cell.isAsset || isChosen(cell, height)).map(asChosenObserverSees);
   const chunks = chosen.filter(({ cell }) => !cell.isAsset && cell.space === choice.space);
   const assets = chosen.filter(({ cell }) => cell.isAsset);
-  shown = { moment, entries, cellsFrame, chunks, assets, missing: inGroup(chosen, "missing"), heat: heatAt(height) };
+  shown = { moment, entries, chunks, assets, missing: inGroup(chosen, "missing"), heat: heatAt(height) };
   hideTip();
   showCounts(shown);
   listMissing(shown, mark);

@@ -1,7 +1,7 @@
 // Draws the chosen space from above, with its first row at the top.
 
-const OPACITY = { cached: 0.3, resident: 0.55, loading: 0.85, blocked: 0.85, missing: 1 };
-const MOST_NAMED_OBSERVERS = 8;
+const OPACITY = { cached: 0.26, resident: 0.55, loading: 0.85, blocked: 0.85, missing: 1 };
+const FEW_OBSERVERS = 8; // More than these are a crowd, which has no names and faint paths.
 
 class MapPainter {
   constructor(camera) {
@@ -14,12 +14,12 @@ class MapPainter {
     this.camera.measure();
     this.axes = groundAxes();
     this.paintGround(heat);
-    this.paintChunks(chunks.filter(({ note }) => note.group !== "missing"));
+    this.paintChunks(chunks, GROUPS.slice(0, -1));
     this.paintTrails();
-    this.paintChunks(chunks.filter(({ note }) => note.group === "missing"));
+    this.paintChunks(chunks, ["missing"]);
     if (marked?.space === choice.space) this.outline(this.boxOf(marked), "path", 2);
-    this.paintPlaces();
     this.paintObservers(moment.observers.filter(({ space }) => space === choice.space));
+    this.paintPlaces();
     this.paintRuler();
   }
 
@@ -57,11 +57,11 @@ class MapPainter {
     }
   }
 
-  outline(box, name, width) {
+  outline(box, name, width, inset = 0) {
     if (!box) return;
     this.pen.strokeStyle = colour(name);
     this.pen.lineWidth = width;
-    this.pen.strokeRect(...box);
+    this.pen.strokeRect(box[0] + inset, box[1] + inset, box[2] - 2 * inset, box[3] - 2 * inset);
   }
 
   paintGround(heat) {
@@ -72,15 +72,15 @@ class MapPainter {
     this.outline([...from, to[0] - from[0], to[1] - from[1]], "rule", 1);
   }
 
-  // Levels coarser than the finest on show lie underneath, and are faint.
-  paintChunks(chunks) {
-    const levels = [...new Set(chunks.map(({ cell }) => cell.level))].sort((a, b) => b - a);
-    for (const level of levels)
-      for (const group of GROUPS) {
-        const isFaint = level > levels.at(-1);
-        this.pen.globalAlpha = OPACITY[group] * (isFaint ? (group === "missing" ? 0.5 : 0.14) : 1);
-        const alike = chunks.filter(({ cell, note }) => cell.level === level && note.group === group);
-        this.fill(alike.map(({ cell }) => cell), colour(group), 1);
+  // Levels coarser than the finest on show would hide the ground, so they are outlines.
+  paintChunks(chunks, groups) {
+    const finest = chunks.reduce((level, { cell }) => Math.min(level, cell.level), Infinity);
+    for (const isCoarse of [true, false])
+      for (const group of groups) {
+        const alike = chunks.filter(({ cell, note }) => note.group === group && cell.level > finest === isCoarse).map(({ cell }) => cell);
+        this.pen.globalAlpha = OPACITY[group] * (isCoarse && group !== "missing" ? 0.4 : 1);
+        if (!isCoarse) this.fill(alike, colour(group), 1);
+        else for (const cell of alike) this.outline(this.boxOf(cell), group, 1, 1.5);
       }
     this.pen.globalAlpha = 1;
   }
@@ -102,18 +102,20 @@ class MapPainter {
       }
     });
     this.pen.lineCap = this.pen.lineJoin = "round";
-    for (const [path, style, width] of [[others, colour("path") + "30", 1], [chosen, colour("path") + "b0", 1], [late, colour("missing"), 3]]) {
-      this.pen.strokeStyle = style;
-      this.pen.lineWidth = width;
+    const isCrowd = trails.length > FEW_OBSERVERS && choice.observer === null;
+    const styles = [[others, "path", 0.15, 1], [chosen, "path", isCrowd ? 0.15 : 0.7, 1], [late, "missing", isCrowd ? 0.3 : 1, isCrowd ? 1 : 3]];
+    for (const [path, name, globalAlpha, lineWidth] of styles) {
+      Object.assign(this.pen, { strokeStyle: colour(name), globalAlpha, lineWidth });
       this.pen.stroke(path);
     }
+    this.pen.globalAlpha = 1;
   }
 
   paintObservers(observers) {
     const chosen = observers.filter(({ id }) => isChosenObserver(id));
     for (const observer of chosen) this.paintWindow(observer);
     for (const { id, position, late } of observers) this.dot(this.place(position), 4, late ? "missing" : isChosenObserver(id) ? "path" : "dim");
-    if (Object.keys(data.observers).length < 2 || chosen.length > MOST_NAMED_OBSERVERS) return;
+    if (Object.keys(data.observers).length < 2 || chosen.length > FEW_OBSERVERS) return;
     for (const { id, position } of chosen) {
       const [x, y] = this.place(position);
       this.label(observerName(id), x + 8, y + 14);

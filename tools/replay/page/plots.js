@@ -6,15 +6,22 @@ const slotShare = (step) => perSecond(step, step.slotSeconds) / data.device.dept
 const peakOf = (valueOf) => Math.max(...data.steps.map(valueOf));
 const isLateStep = (step) => (choice.observer === null || choice.observer >= trails.length ? step.late > 0 : step.lateObservers.includes(choice.observer));
 
-// A plot whose values are shares of its height.
+// A plot whose values are shares of the height of a lane. At first it is all one lane.
 class Plot {
   constructor(id) {
     [this.pen, this.width, this.height] = penFor(byId(id));
     [this.ceiling, this.floor] = [17, this.height - 14];
+    this.useLane(0, 1);
     this.pen.fillStyle = colour("missing") + "30";
     data.steps.forEach((step, i) => {
       if (isLateStep(step)) this.pen.fillRect(this.edge(i), this.ceiling, Math.max(this.edge(1), 1), this.floor - this.ceiling);
     });
+  }
+
+  useLane(index, count) {
+    const gap = 5;
+    this.laneHeight = (this.floor - this.ceiling + gap) / count - gap;
+    this.laneFloor = this.ceiling + index * (this.laneHeight + gap) + this.laneHeight;
   }
 
   edge(step) {
@@ -24,7 +31,7 @@ class Plot {
   trace(shareOf) {
     this.pen.beginPath();
     data.steps.forEach((step, i) => {
-      const y = this.floor - (this.floor - this.ceiling) * (shareOf(step) || 0);
+      const y = this.laneFloor - this.laneHeight * (shareOf(step) || 0);
       this.pen.lineTo(this.edge(i), y);
       this.pen.lineTo(this.edge(i + 1), y);
     });
@@ -32,16 +39,16 @@ class Plot {
 
   area(name, shareOf) {
     this.trace(shareOf);
-    this.pen.lineTo(this.width, this.floor);
-    this.pen.lineTo(0, this.floor);
+    this.pen.lineTo(this.width, this.laneFloor);
+    this.pen.lineTo(0, this.laneFloor);
     this.pen.fillStyle = colour(name) + "c0";
     this.pen.fill();
   }
 
-  line(name, shareOf, dashes = []) {
+  limit(shareOf) {
     this.trace(shareOf);
-    this.pen.strokeStyle = colour(name);
-    this.pen.setLineDash(dashes);
+    this.pen.strokeStyle = colour("dim");
+    this.pen.setLineDash([3, 4]);
     this.pen.stroke();
   }
 
@@ -53,7 +60,7 @@ class Plot {
     pen.fillStyle = colour("dim");
     pen.fillText(label, 0, this.ceiling - 6, width);
     pen.canvas.setAttribute("aria-description", label);
-    pen.fillText(clockText(data.steps[0].moment.time), 0, height - 2);
+    pen.fillText(clockText(0), 0, height - 2);
     pen.textAlign = "right";
     pen.fillText(clockText(data.endTime), width, height - 2);
     pen.textAlign = "left";
@@ -70,15 +77,15 @@ class Plot {
 
 function drawMemory(index) {
   const plot = new Plot("memory");
-  const [budget, used] = [peakOf((step) => step.budget), peakOf((step) => step.used)];
+  const [budget, used] = [peakOf((step) => step.budget), data.peakBytes];
   // Against a budget that is far away, the memory would be a flat line.
   const isRoomy = used * 8 < budget;
   const top = isRoomy ? used : Math.max(budget, used);
   plot.area("cached", (step) => step.used / top);
   plot.area("resident", (step) => step.resident / top);
-  if (!isRoomy) plot.line("dim", (step) => step.budget / top, [3, 4]);
+  if (!isRoomy) plot.limit((step) => step.budget / top);
   const step = data.steps[index];
-  const label = `${isRoomy ? `peak ${bytesText(used)}: ${percent(used / budget)} of the ` : ""}budget ${bytesText(step.budget)}`;
+  const label = `${isRoomy ? `peak ${bytesText(used)}: ${percent(used / budget)} of the ` : ""}budget of ${bytesText(step.budget)}`;
   plot.finish(label, [["resident", "resident"], ["cached", "other"]], index);
   byId("memory-now").textContent = `${bytesText(step.used)} used, ${bytesText(step.resident)} resident`;
 }
@@ -88,13 +95,16 @@ function drawDevice(index) {
   const step = data.steps[index];
   const { bytesPerS, depth } = data.device;
   const [peak, rate] = [peakOf(byteRate), `${bytesText(byteRate(step))}/s`];
-  plot.area("loading", (one) => byteRate(one) / (bytesPerS ?? peak));
   if (bytesPerS) {
-    plot.line("cached", slotShare);
-    plot.line("dim", () => 1, [3, 4]);
+    [["loading", (one) => byteRate(one) / bytesPerS], ["cached", slotShare]].forEach(([name, shareOf], lane) => {
+      plot.useLane(lane, 2);
+      plot.area(name, shareOf);
+      plot.limit(() => 1);
+    });
     plot.finish(`limit ${bytesText(bytesPerS)}/s, ${counted(depth, "slot")}; peak ${bytesText(peak)}/s`, [["loading", "bytes"], ["cached", "slots"]], index);
     byId("device-now").textContent = `${rate} (${percent(byteRate(step) / bytesPerS)}), slots ${percent(slotShare(step))} busy`;
   } else {
+    plot.area("loading", (one) => byteRate(one) / peak);
     const latency = step.latency > 0 ? `; latency now ${waitText(step.latency)}` : "";
     plot.finish(`peak ${bytesText(peak)}/s${latency}`, [["loading", "bytes"]], index);
     byId("device-now").textContent = `${rate}, ${brief(perSecond(step, step.reads))} reads/s`;

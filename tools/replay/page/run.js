@@ -70,28 +70,16 @@ function applyPairs(pairs, notesByCell) {
 }
 
 // The steps' changes, applied as far as the step that was last asked for.
-const played = { next: 0, frame: 0, notesByCell: new Map() };
+const played = { next: 0, notesByCell: new Map() };
 
 function playUntil(step) {
   if (step + 1 < played.next) Object.assign(played, { next: 0, notesByCell: new Map() });
-  for (; played.next <= step; played.next++) {
-    const { changes, frame } = data.steps[played.next].moment;
-    if (!changes) continue;
-    applyPairs(changes, played.notesByCell);
-    played.frame = frame;
-  }
+  for (; played.next <= step; played.next++) applyPairs(data.steps[played.next].moment.changes ?? [], played.notesByCell);
+  return played.notesByCell;
 }
 
-// Each cell of a moment with its note, and the frame that they are from. A moment that had room only for some missing
-// cells takes the others from the last step that has them.
-function cellsOf(moment) {
-  let [notesByCell, frame] = [new Map(), moment.frame];
-  if (!moment.cells) {
-    playUntil(stepAt(moment.frame));
-    ({ notesByCell, frame } = played);
-  }
-  if (moment.someMissing)
-    notesByCell = new Map([...notesByCell].map(([cell, note]) => [cell, { ...note, group: note.ownGroup, waiters: [] }]));
-  applyPairs(moment.cells ?? moment.someMissing ?? [], notesByCell);
-  return { frame, entries: Array.from(notesByCell, ([cell, note]) => ({ cell: cells[cell], note })) };
+// Each cell of a moment, with its note. A moment has either all its cells, or the changes since the last that had changes.
+function entriesOf(moment) {
+  const notesByCell = moment.cells ? applyPairs(moment.cells, new Map()) : playUntil(stepAt(moment.frame));
+  return Array.from(notesByCell, ([cell, note]) => ({ cell: cells[cell], note }));
 }

@@ -1,5 +1,11 @@
 // What is said of the whole run: the verdict, the figures, the worst places and the advice.
 
+// Options stand out, and no line breaks inside one.
+function appendAdvice(advice) {
+  const line = append(byId("advice"), "p");
+  advice.split(/(--[a-z-]+)/).forEach((part, i) => (i % 2 ? append(line, "span", part) : line.append(part)));
+}
+
 function showVerdict() {
   byId("verdict").textContent = data.headline;
   byId("verdict").className = data.failure || data.lateFrames ? "bad" : data.warnings.length ? "doubt" : "good";
@@ -11,7 +17,7 @@ function showVerdict() {
   };
   if (data.failure) notice("failure", "The run failed.", data.failure);
   for (const warning of data.warnings) notice("warning", "Warning.", warning);
-  for (const advice of data.advice) append(byId("advice"), "p", advice);
+  for (const advice of data.advice) appendAdvice(advice);
   if (!data.advice.length) append(byId("advice"), "p", "There is no advice for this run.", "dim");
 }
 

@@ -39,7 +39,7 @@ function append(parent, tag, text = "", className = "") {
 
 // Clears a canvas, and returns a pen that measures in CSS pixels, with the width and the height.
 function penFor(canvas) {
-  const { width, height } = canvas.getBoundingClientRect();
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight];
   canvas.width = width * devicePixelRatio;
   canvas.height = height * devicePixelRatio;
   const pen = canvas.getContext("2d");
