@@ -35,7 +35,7 @@ def two_walkers():
 
 
 def damage(world, content):
-    """Makes a copy of a pack with one wrong bit in the chunk or asset that has this content, which does not compress."""
+    """Copies a pack, with one wrong bit in the chunk or asset that has this content, which does not compress."""
     pack = bytearray(Path(world).read_bytes())
     pack[pack.index(content[:64]) + 20] ^= 1
     Path("damaged.ows").write_bytes(pack)

@@ -76,6 +76,15 @@ def test_a_url_may_hold_spaces_and_letters_outside_ascii(site, nginx, tmp_path):
     assert as_json("info", f"{nginx(tmp_path).url}/größe 1.ows#part")["chunks"] == 320
 
 
+def test_a_report_fetches_nothing(site, nginx):
+    server = nginx(site)
+    fetched = []
+    for options in ([], ["--report", "report.html"]):
+        owstream("replay", f"{server.url}/sliced/world.ows", write_path([(0, 5, 5)]), "--radius", 5, *options)
+        fetched.append({(request["uri"], request["range"]) for request in server.take_log()})
+    assert fetched[0] == fetched[1] != set()
+
+
 def test_reading_a_whole_world_takes_few_requests(site, nginx):
     server = nginx(site)
     owstream("verify", f"{server.url}/flat/world.ows")

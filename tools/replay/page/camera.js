@@ -30,11 +30,19 @@ class Camera {
 
   // Shows the paths in the chosen space, and all of the space if the page has all its chunks.
   showWhole() {
-    const { visited = [[0, 0, 0], [0, 0, 0]], bounds } = data.spaces[choice.space] ?? {};
+    const {
+      visited = [
+        [0, 0, 0],
+        [0, 0, 0],
+      ],
+      bounds,
+    } = data.spaces[choice.space] ?? {};
     const margin = Math.max(data.reach, FINEST_SIDE);
     const around = visited.map((corner, i) => corner.map((at) => at + (i ? margin : -margin)));
     const corners = (data.hasAllChunks && bounds ? [...visited, ...bounds] : around).map(onGround);
-    const [least, most] = [Math.min, Math.max].map((pick) => [0, 1].map((i) => pick(...corners.map((corner) => corner[i]))));
+    const [least, most] = [Math.min, Math.max].map((pick) =>
+      [0, 1].map((i) => pick(...corners.map((corner) => corner[i]))),
+    );
     this.centre = least.map((at, i) => (at + most[i]) / 2);
     this.span = least.map((at, i) => Math.max(most[i] - at, FINEST_SIDE) * 1.03);
   }

@@ -40,8 +40,11 @@ function chosenHeight(moment) {
 
 // Whether a chunk is of the chosen layer and level, and at this height.
 function isChosen(cell, height) {
-  return (choice.layer ?? cell.layer) === cell.layer && (choice.level ?? cell.level) === cell.level &&
-    (height === null || spans(cell, choice.up, height));
+  return (
+    (choice.layer ?? cell.layer) === cell.layer &&
+    (choice.level ?? cell.level) === cell.level &&
+    (height === null || spans(cell, choice.up, height))
+  );
 }
 
 // With an observer chosen, a cell that only others wait for is not missing.
@@ -69,7 +72,9 @@ function heightOptions() {
 
 function levelOptions() {
   const inLayer = cells.filter((cell) => !cell.isAsset && (choice.layer ?? cell.layer) === cell.layer);
-  return [...new Set(inLayer.map((cell) => cell.level))].sort((a, b) => a - b).map((level) => [level, `Level ${level}`]);
+  return [...new Set(inLayer.map((cell) => cell.level))]
+    .sort((a, b) => a - b)
+    .map((level) => [level, `Level ${level}`]);
 }
 
 // Fills the menu of one choice from pairs of a value and a name. A menu with nothing to choose between is hidden.
@@ -88,7 +93,11 @@ function fillMenu(name, options, nameOfAll) {
 function fillMenus() {
   const numbered = (object, nameOf) => Object.keys(object).map((key) => [Number(key), nameOf(key)]);
   fillMenu("space", numbered(data.spaces, spaceName));
-  fillMenu("layer", numbered(data.layers, (layer) => data.layers[layer].name), "All layers");
+  fillMenu(
+    "layer",
+    numbered(data.layers, (layer) => data.layers[layer].name),
+    "All layers",
+  );
   fillMenu("level", levelOptions(), "All levels");
   fillMenu("observer", numbered(data.observers, observerName), "All observers");
   fillMenu("up", data.layers.some(isSolid) ? [0, 1, 2].map((axis) => [axis, `Along ${"xyz"[axis]}`]) : []);

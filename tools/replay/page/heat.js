@@ -3,7 +3,11 @@
 const HEAT_SHADES = 32;
 
 const heatPalette = (() => {
-  const [cold, hot] = ["cold", "hot"].map((name) => colour(name).match(/\w\w/g).map((hex) => parseInt(hex, 16)));
+  const [cold, hot] = ["cold", "hot"].map((name) =>
+    colour(name)
+      .match(/\w\w/g)
+      .map((hex) => parseInt(hex, 16)),
+  );
   const mix = (share) => cold.map((part, i) => Math.round(part + (hot[i] - part) * share));
   return Array.from({ length: HEAT_SHADES }, (_, shade) => `rgb(${mix(shade / (HEAT_SHADES - 1))})`);
 })();
@@ -16,7 +20,9 @@ function heatAt(height) {
   const slab = height === null ? null : data.layers.map((layer) => Math.floor(height / layer.cellSize[choice.up]));
   const key = JSON.stringify([choice.space, choice.layer, choice.level, choice.up, slab]);
   if (key === lastHeat.key) return lastHeat;
-  const chosen = cells.filter((cell) => !cell.isAsset && cell.space === choice.space && heatBytes(cell) > 0 && isChosen(cell, height));
+  const chosen = cells.filter(
+    (cell) => !cell.isAsset && cell.space === choice.space && heatBytes(cell) > 0 && isChosen(cell, height),
+  );
   const level = chosen.reduce((finest, cell) => Math.min(finest, cell.level), Infinity);
   const sorted = chosen.filter((cell) => cell.level === level).sort((a, b) => heatBytes(a) - heatBytes(b));
   const [least, most] = sorted.length ? [sorted[0], sorted.at(-1)].map(heatBytes) : [0, 0];

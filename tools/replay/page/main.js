@@ -75,7 +75,9 @@ function mark(cell) {
   setFollowing(false);
   enterSpace(cell.space);
   camera.closeIn(leadOf(moment));
-  camera.centre = groundAxes().map((axis, i) => (sideOf(cell, axis) ? (cell.at[axis] + 0.5) * sideOf(cell, axis) : camera.centre[i]));
+  camera.centre = groundAxes().map((axis, i) =>
+    sideOf(cell, axis) ? (cell.at[axis] + 0.5) * sideOf(cell, axis) : camera.centre[i],
+  );
   marked = cell;
   draw();
 }
@@ -109,7 +111,8 @@ function goToStart() {
   goTo((place && placeAt(step.moment.frame) !== place ? place : step).moment);
 }
 
-// A wheel sends a few large turns and a trackpad many small ones, so the zoom follows the distance. A pinch has ctrlKey.
+// A wheel sends a few large turns and a trackpad many small ones, so the zoom follows the distance.
+// A pinch has ctrlKey.
 function zoomFactor({ deltaY, deltaMode, ctrlKey }) {
   const pixels = deltaY * [1, 32, 400][deltaMode] * (ctrlKey ? 5 : 1);
   return Math.exp(clamp(pixels, -200, 200) * 0.002);

@@ -6,6 +6,7 @@ const FEW_OBSERVERS = 8; // More than these are a crowd, which has no names and 
 class MapPainter {
   constructor(camera) {
     this.camera = camera;
+    this.heatCopy = { key: "", canvas: document.createElement("canvas") };
   }
 
   // `chunks` are those to show, with their notes, and `marked` is one to outline.
@@ -13,7 +14,9 @@ class MapPainter {
     [this.pen] = penFor(this.camera.canvas);
     this.camera.measure();
     this.axes = groundAxes();
-    this.paintGround(heat);
+    if (!this.camera.canvas.width || !this.camera.canvas.height) return;
+    this.paintHeat(heat);
+    this.paintBounds();
     this.paintChunks(chunks, GROUPS.slice(0, -1));
     this.paintTrails();
     this.paintChunks(chunks, ["missing"]);
@@ -64,8 +67,19 @@ class MapPainter {
     this.pen.strokeRect(box[0] + inset, box[1] + inset, box[2] - 2 * inset, box[3] - 2 * inset);
   }
 
-  paintGround(heat) {
+  // The heat may have a great many chunks, so a copy of it serves while the camera and the choices stay.
+  paintHeat(heat) {
+    const { canvas, centre, scale, size } = this.camera;
+    const key = JSON.stringify([heat.key, centre, scale, canvas.width, canvas.height]);
+    if (key === this.heatCopy.key) return this.pen.drawImage(this.heatCopy.canvas, 0, 0, ...size);
     heat.shades.forEach((chunks, shade) => this.fill(chunks, heatPalette[shade], 0));
+    Object.assign(this.heatCopy.canvas, { width: canvas.width, height: canvas.height })
+      .getContext("2d")
+      .drawImage(canvas, 0, 0);
+    this.heatCopy.key = key;
+  }
+
+  paintBounds() {
     const bounds = data.spaces[choice.space]?.bounds;
     if (!bounds) return;
     const [from, to] = bounds.map((corner) => this.place(corner).map((pixel) => clamp(pixel, -4, 8000)));
@@ -77,7 +91,9 @@ class MapPainter {
     const finest = chunks.reduce((level, { cell }) => Math.min(level, cell.level), Infinity);
     for (const isCoarse of [true, false])
       for (const group of groups) {
-        const alike = chunks.filter(({ cell, note }) => note.group === group && cell.level > finest === isCoarse).map(({ cell }) => cell);
+        const alike = chunks
+          .filter(({ cell, note }) => note.group === group && cell.level > finest === isCoarse)
+          .map(({ cell }) => cell);
         this.pen.globalAlpha = OPACITY[group] * (isCoarse && group !== "missing" ? 0.4 : 1);
         if (!isCoarse) this.fill(alike, colour(group), 1);
         else for (const cell of alike) this.outline(this.boxOf(cell), group, 1, 1.5);
@@ -103,7 +119,11 @@ class MapPainter {
     });
     this.pen.lineCap = this.pen.lineJoin = "round";
     const isCrowd = trails.length > FEW_OBSERVERS && choice.observer === null;
-    const styles = [[others, "path", 0.15, 1], [chosen, "path", isCrowd ? 0.15 : 0.7, 1], [late, "missing", isCrowd ? 0.3 : 1, isCrowd ? 1 : 3]];
+    const styles = [
+      [others, "path", 0.15, 1],
+      [chosen, "path", isCrowd ? 0.15 : 0.7, 1],
+      [late, "missing", isCrowd ? 0.3 : 1, isCrowd ? 1 : 3],
+    ];
     for (const [path, name, globalAlpha, lineWidth] of styles) {
       Object.assign(this.pen, { strokeStyle: colour(name), globalAlpha, lineWidth });
       this.pen.stroke(path);
@@ -114,7 +134,8 @@ class MapPainter {
   paintObservers(observers) {
     const chosen = observers.filter(({ id }) => isChosenObserver(id));
     for (const observer of chosen) this.paintWindow(observer);
-    for (const { id, position, late } of observers) this.dot(this.place(position), 4, late ? "missing" : isChosenObserver(id) ? "path" : "dim");
+    for (const { id, position, late } of observers)
+      this.dot(this.place(position), 4, late ? "missing" : isChosenObserver(id) ? "path" : "dim");
     if (Object.keys(data.observers).length < 2 || chosen.length > FEW_OBSERVERS) return;
     for (const { id, position } of chosen) {
       const [x, y] = this.place(position);
@@ -126,7 +147,10 @@ class MapPainter {
     const [x, y] = this.place(position);
     this.pen.strokeStyle = colour("path");
     this.pen.lineWidth = 1;
-    for (const [units, dashes] of [[required, []], [radius, [3, 4]]]) {
+    for (const [units, dashes] of [
+      [required, []],
+      [radius, [3, 4]],
+    ]) {
       const pixels = units * this.camera.scale * 2 ** (choice.level ?? 0);
       if (pixels > 20000) continue; // Its dashes would take seconds to draw.
       this.pen.setLineDash(dashes);
@@ -166,7 +190,12 @@ class MapPainter {
   }
 
   label(text, x, y) {
-    Object.assign(this.pen, { fillStyle: colour("text"), strokeStyle: colour("back"), lineWidth: 3, textAlign: "left" });
+    Object.assign(this.pen, {
+      fillStyle: colour("text"),
+      strokeStyle: colour("back"),
+      lineWidth: 3,
+      textAlign: "left",
+    });
     this.pen.strokeText(text, x, y);
     this.pen.fillText(text, x, y);
   }

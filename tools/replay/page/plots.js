@@ -4,7 +4,10 @@ const perSecond = (step, amount) => (step.seconds > 0 ? amount / step.seconds : 
 const byteRate = (step) => perSecond(step, step.bytes);
 const slotShare = (step) => perSecond(step, step.slotSeconds) / data.device.depth;
 const peakOf = (valueOf) => Math.max(...data.steps.map(valueOf));
-const isLateStep = (step) => (choice.observer === null || choice.observer >= trails.length ? step.late > 0 : step.lateObservers.includes(choice.observer));
+const isLateStep = (step) =>
+  choice.observer === null || choice.observer >= trails.length
+    ? step.late > 0
+    : step.lateObservers.includes(choice.observer);
 
 // A plot whose values are shares of the height of a lane. At first it is all one lane.
 class Plot {
@@ -14,7 +17,8 @@ class Plot {
     this.useLane(0, 1);
     this.pen.fillStyle = colour("missing") + "30";
     data.steps.forEach((step, i) => {
-      if (isLateStep(step)) this.pen.fillRect(this.edge(i), this.ceiling, Math.max(this.edge(1), 1), this.floor - this.ceiling);
+      if (isLateStep(step))
+        this.pen.fillRect(this.edge(i), this.ceiling, Math.max(this.edge(1), 1), this.floor - this.ceiling);
     });
   }
 
@@ -85,8 +89,16 @@ function drawMemory(index) {
   plot.area("resident", (step) => step.resident / top);
   if (!isRoomy) plot.limit((step) => step.budget / top);
   const step = data.steps[index];
-  const label = `${isRoomy ? `peak ${bytesText(used)}: ${percent(used / budget)} of the ` : ""}budget of ${bytesText(step.budget)}`;
-  plot.finish(label, [["resident", "resident"], ["cached", "other"]], index);
+  const share = isRoomy ? `peak ${bytesText(used)}: ${percent(used / budget)} of the ` : "";
+  const label = `${share}budget of ${bytesText(step.budget)}`;
+  plot.finish(
+    label,
+    [
+      ["resident", "resident"],
+      ["cached", "other"],
+    ],
+    index,
+  );
   byId("memory-now").textContent = `${bytesText(step.used)} used, ${bytesText(step.resident)} resident`;
 }
 
@@ -96,13 +108,24 @@ function drawDevice(index) {
   const { bytesPerS, depth } = data.device;
   const [peak, rate] = [peakOf(byteRate), `${bytesText(byteRate(step))}/s`];
   if (bytesPerS) {
-    [["loading", (one) => byteRate(one) / bytesPerS], ["cached", slotShare]].forEach(([name, shareOf], lane) => {
+    [
+      ["loading", (one) => byteRate(one) / bytesPerS],
+      ["cached", slotShare],
+    ].forEach(([name, shareOf], lane) => {
       plot.useLane(lane, 2);
       plot.area(name, shareOf);
       plot.limit(() => 1);
     });
-    plot.finish(`limit ${bytesText(bytesPerS)}/s, ${counted(depth, "slot")}; peak ${bytesText(peak)}/s`, [["loading", "bytes"], ["cached", "slots"]], index);
-    byId("device-now").textContent = `${rate} (${percent(byteRate(step) / bytesPerS)}), slots ${percent(slotShare(step))} busy`;
+    plot.finish(
+      `limit ${bytesText(bytesPerS)}/s, ${counted(depth, "slot")}; peak ${bytesText(peak)}/s`,
+      [
+        ["loading", "bytes"],
+        ["cached", "slots"],
+      ],
+      index,
+    );
+    byId("device-now").textContent =
+      `${rate} (${percent(byteRate(step) / bytesPerS)}), slots ${percent(slotShare(step))} busy`;
   } else {
     plot.area("loading", (one) => byteRate(one) / peak);
     const latency = step.latency > 0 ? `; latency now ${waitText(step.latency)}` : "";
@@ -116,6 +139,7 @@ function drawLateFrames() {
   const each = width / Math.max(data.steps.length - 1, 1);
   pen.fillStyle = colour("missing");
   data.steps.forEach((step, i) => {
-    if (isLateStep(step)) pen.fillRect((i - 0.5) * each, height, Math.max(each, 2), -4 - ((height - 4) * step.late) / step.frames);
+    if (isLateStep(step))
+      pen.fillRect((i - 0.5) * each, height, Math.max(each, 2), -4 - ((height - 4) * step.late) / step.frames);
   });
 }

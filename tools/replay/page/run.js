@@ -11,10 +11,21 @@ const GROUPS = ["cached", "resident", "loading", "blocked", "missing"];
 
 // The name and the group of each OWS_CHUNK_ state.
 const STATES = [
-  ["unwanted", "loading"], ["locating", "loading"], ["absent", "loading"], ["queued", "loading"], ["no room", "blocked"],
-  ["loading", "loading"], ["undelivered", "loading"], ["resident", "resident"], ["lingering", "resident"],
-  ["evicting", "resident"], ["cached", "cached"], ["retrying", "blocked"], ["corrupt", "blocked"],
-  ["needs assets", "loading"], ["uploading", "loading"],
+  ["unwanted", "loading"],
+  ["locating", "loading"],
+  ["absent", "loading"],
+  ["queued", "loading"],
+  ["no room", "blocked"],
+  ["loading", "loading"],
+  ["undelivered", "loading"],
+  ["resident", "resident"],
+  ["lingering", "resident"],
+  ["evicting", "resident"],
+  ["cached", "cached"],
+  ["retrying", "blocked"],
+  ["corrupt", "blocked"],
+  ["needs assets", "loading"],
+  ["uploading", "loading"],
 ];
 
 function inGroupsOf(size, numbers, make) {
@@ -22,7 +33,13 @@ function inGroupsOf(size, numbers, make) {
 }
 
 const cells = inGroupsOf(8, data.cells, ([space, layer, level, x, y, z, size, stored]) => ({
-  space, layer, level, at: [x, y, z], size, stored, isAsset: layer === ASSET_LAYER,
+  space,
+  layer,
+  level,
+  at: [x, y, z],
+  size,
+  stored,
+  isAsset: layer === ASSET_LAYER,
 }));
 
 const notes = data.notes.map(([state, reason, waiters]) => {
@@ -32,16 +49,32 @@ const notes = data.notes.map(([state, reason, waiters]) => {
 
 // Each observer's path. A point that is a jump is not joined to the one before it.
 const trails = data.trails.map((numbers) =>
-  inGroupsOf(5, numbers, ([x, y, z, space, flags]) => ({ position: [x, y, z], space, late: flags & 1, jump: flags & 2 })));
+  inGroupsOf(5, numbers, ([x, y, z, space, flags]) => ({
+    position: [x, y, z],
+    space,
+    late: flags & 1,
+    jump: flags & 2,
+  })),
+);
 
 for (const { moment } of [...data.steps, ...data.worst])
   moment.observers = moment.observers.map(([id, x, y, z, space, late, radius, required, box]) => ({
-    id, position: [x, y, z], space, late, radius, required, box,
+    id,
+    position: [x, y, z],
+    space,
+    late,
+    radius,
+    required,
+    box,
   }));
 
 const spaceName = (space) => data.spaces[space]?.name ?? `space ${space}`;
 const observerName = (id) => data.observers[id];
-const stepAt = (frame) => Math.max(data.steps.findLastIndex((step) => step.first <= frame), 0);
+const stepAt = (frame) =>
+  Math.max(
+    data.steps.findLastIndex((step) => step.first <= frame),
+    0,
+  );
 const pressingFirst = (a, b) => GROUPS.indexOf(b.note.group) - GROUPS.indexOf(a.note.group);
 
 // A chunk's length along an axis, which is 0 where its layer is not sliced.
@@ -74,11 +107,13 @@ const played = { next: 0, notesByCell: new Map() };
 
 function playUntil(step) {
   if (step + 1 < played.next) Object.assign(played, { next: 0, notesByCell: new Map() });
-  for (; played.next <= step; played.next++) applyPairs(data.steps[played.next].moment.changes ?? [], played.notesByCell);
+  for (; played.next <= step; played.next++)
+    applyPairs(data.steps[played.next].moment.changes ?? [], played.notesByCell);
   return played.notesByCell;
 }
 
-// Each cell of a moment, with its note. A moment has either all its cells, or the changes since the last that had changes.
+// Each cell of a moment, with its note. A moment lists either its cells, or what has changed since the last one that
+// listed changes.
 function entriesOf(moment) {
   const notesByCell = moment.cells ? applyPairs(moment.cells, new Map()) : playUntil(stepAt(moment.frame));
   return Array.from(notesByCell, ([cell, note]) => ({ cell: cells[cell], note }));

@@ -50,12 +50,17 @@ function listWorstPlaces(open) {
     append(append(row, "td"), "button", i + 1);
     const space = Object.keys(data.spaces).length > 1 ? ` in ${spaceName(place.space)}` : "";
     const position = slicedAxes.map((axis) => rounded(place.position[axis])).join(", ") + space;
-    for (const text of [clockText(place.time), waitText(place.frames / data.fps), position, place.cause]) append(row, "td", text);
+    for (const text of [clockText(place.time), waitText(place.frames / data.fps), position, place.cause])
+      append(row, "td", text);
     row.title = `${counted(place.frames, "frame")} from frame ${number(place.frame)}`;
     row.onclick = () => open(place);
   });
-  const causes = Object.entries(data.lateByCause).filter(([, frames]) => frames > 0).sort((a, b) => b[1] - a[1]);
-  byId("causes").textContent = byId("causes").title = causes.map(([cause, frames]) => `${cause} ${number(frames)}`).join(", ");
+  const causes = Object.entries(data.lateByCause)
+    .filter(([, frames]) => frames > 0)
+    .sort((a, b) => b[1] - a[1]);
+  byId("causes").textContent = byId("causes").title = causes
+    .map(([cause, frames]) => `${cause} ${number(frames)}`)
+    .join(", ");
   byId("worst").parentNode.hidden = !data.worst.length;
   if (!data.worst.length) byId("worst-note").textContent = "No frame was late.";
 }

@@ -8,7 +8,9 @@ function describeCell(parent, { cell, note }) {
   append(title, "i", "", note?.group ?? "idle");
   append(title, "b", cellName(cell));
   const size = cell.size > 0 ? bytesText(cell.size) : "size unknown";
-  title.append(` ${size}${cell.stored > 0 ? ` (${bytesText(cell.stored)} stored)` : ""}${note ? ", " + note.state : ""}`);
+  title.append(
+    ` ${size}${cell.stored > 0 ? ` (${bytesText(cell.stored)} stored)` : ""}${note ? ", " + note.state : ""}`,
+  );
   if (note?.reason) append(item, "p", note.reason, "dim");
   if (note?.waiters.length) append(item, "p", `Missing for ${listed(note.waiters.map(observerName), 8)}.`);
 }
@@ -17,7 +19,9 @@ function describeCell(parent, { cell, note }) {
 function chunksAt(point, { chunks, heat }) {
   const axes = groundAxes();
   const isHere = (cell) => spans(cell, axes[0], point[0]) && spans(cell, axes[1], point[1]);
-  const inPlay = chunks.filter(({ cell }) => isHere(cell)).sort((a, b) => pressingFirst(a, b) || a.cell.level - b.cell.level);
+  const inPlay = chunks
+    .filter(({ cell }) => isHere(cell))
+    .sort((a, b) => pressingFirst(a, b) || a.cell.level - b.cell.level);
   const idle = heat.shades.flat().filter((cell) => isHere(cell) && !inPlay.some((entry) => entry.cell === cell));
   return [...inPlay, ...idle.map((cell) => ({ cell }))];
 }
