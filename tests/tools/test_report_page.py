@@ -209,6 +209,7 @@ def test_the_trace_of_a_game_makes_the_same_page(browser, layered):
             player.teleport(*((25, 51) if frame < 20 else (131, 51)))
             world.update()
         held = world.stats().resident_chunks
+        world._connection.call(library._ffi.lib.ows_world_set_trace, library._ffi.ffi.NULL)
     result = as_json("report", "game.trace", "-o", "report.html")
     page = Page(browser)
     assert page.text("verdict").startswith(f"Late: in {result['late_frames']} of {result['frames']} ")

@@ -84,6 +84,11 @@ private:
     std::map<CellNote, uint32_t> notes_;
 };
 
+bool is_delivered_state(uint32_t state) {
+    return state == OWS_CHUNK_RESIDENT || state == OWS_CHUNK_LINGERING || state == OWS_CHUNK_EVICTING ||
+           state == OWS_CHUNK_UPLOADING;
+}
+
 // Assets that are on their way come first, then the resident ones, then the cached; and the larger before the smaller.
 double asset_rank(const ows_cell_entry &asset) {
     const double kind = asset.state == OWS_CHUNK_CACHED ? 2 : asset.state == OWS_CHUNK_RESIDENT ? 1 : 0;
@@ -112,18 +117,26 @@ void SnapshotTaker::follow(const ReplayFrame &frame) {
     }
 }
 
-// A trace's list is older than its events. So the events win, but for an upload, whose end has no event.
+// A trace's list is older than its events, so the events decide what has been delivered.
+void SnapshotTaker::bring_up_to_date(std::vector<ows_cell_entry> &cells) const {
+    std::erase_if(cells, [&](const ows_cell_entry &cell) {
+        return is_delivered_state(cell.state) != delivered_sizes_.contains(cell.key);
+    });
+    KeyMap<uint32_t> unlisted = delivered_sizes_;
+    for (const ows_cell_entry &cell : cells) unlisted.erase(cell.key);
+    for (const auto &[key, size] : unlisted) cells.push_back({key, OWS_CHUNK_RESIDENT, size, 0});
+}
+
 std::vector<ows_cell_entry> SnapshotTaker::list_in_play(const ReplayFrame &frame) const {
     std::vector<ows_cell_entry> cells = frame.cells.in_play();
-    KeyMap<uint32_t> resident = delivered_sizes_;
-    KeySet corrupt = corrupt_assets_;
-    std::erase_if(cells, [&](const ows_cell_entry &cell) {
-        if (cell.key.layer == OWS_ASSET_LAYER) corrupt.erase(cell.key);
-        if (cell.state == OWS_CHUNK_UPLOADING) resident.erase(cell.key);
-        return cell.state == OWS_CHUNK_ABSENT || cell.state == OWS_CHUNK_UNWANTED || resident.contains(cell.key);
+    std::erase_if(cells, [](const ows_cell_entry &cell) {
+        return cell.state == OWS_CHUNK_ABSENT || cell.state == OWS_CHUNK_UNWANTED;
     });
-    for (const auto &[key, size] : resident) cells.push_back({key, OWS_CHUNK_RESIDENT, size, 0});
-    for (const ows_key &key : corrupt) cells.push_back({key, OWS_CHUNK_CORRUPT, 0, 0});
+    if (scene_.packs == nullptr) bring_up_to_date(cells);
+    KeySet unlisted = corrupt_assets_;
+    for (const ows_cell_entry &cell : cells)
+        if (cell.key.layer == OWS_ASSET_LAYER) unlisted.erase(cell.key);
+    for (const ows_key &key : unlisted) cells.push_back({key, OWS_CHUNK_CORRUPT, 0, 0});
     return cells;
 }
 

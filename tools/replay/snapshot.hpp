@@ -55,6 +55,7 @@ public:
     [[nodiscard]] Snapshot take(const ReplayFrame &frame, Snapshot::Detail detail) const;
 
 private:
+    void bring_up_to_date(std::vector<ows_cell_entry> &cells) const;
     [[nodiscard]] std::vector<ows_cell_entry> list_in_play(const ReplayFrame &frame) const;
     [[nodiscard]] double cells_from_observers(const ows_key &key, const Snapshot &snapshot) const;
 

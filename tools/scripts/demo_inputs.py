@@ -74,8 +74,8 @@ def write_buildings(folder: Path, generator: random.Random) -> None:
     chunks = {".": ["pine.mesh", "rock.mesh"]}
     for i, k, middle in cells_on_land(BUILDINGS_CELL):
         town_here = town_at(middle)
-        size = generator.uniform(9, 14) if town_here else 1 + 5 * height_at(*middle) / HIGHEST
-        write(folder / "buildings" / f"{i}_{k}.bin", generator.randbytes(int(size * KIB)))
+        kib = generator.uniform(9, 14) if town_here else 1 + 5 * height_at(*middle) / HIGHEST
+        write(folder / "buildings" / f"{i}_{k}.bin", generator.randbytes(int(kib * KIB)))
         if town_here:
             chunks[f"{i}_{k}.bin"] = [f"{town_here}/{part}.mesh" for part in generator.sample(TOWN_PARTS, 2)]
     assets = {name: {"file": f"art/{name}", "needs": needs.get(name, [])} for name in sizes}
@@ -88,8 +88,8 @@ def write_collision(folder: Path, generator: random.Random) -> None:
     for i, k, (x, z) in cells_on_land(COLLISION_CELL):
         corners = [height_at(x + dx, z + dz) for dx in (-half, half) for dz in (-half, half)]
         for j in range(int(min(corners) // COLLISION_CELL), int(max(corners) // COLLISION_CELL) + 1):
-            size = generator.uniform(3, 5) if town_at((x, z)) else generator.uniform(1, 2)
-            write(folder / "collision" / f"{i}_{j}_{k}.bin", generator.randbytes(int(size * KIB)))
+            kib = generator.uniform(3, 5) if town_at((x, z)) else generator.uniform(1, 2)
+            write(folder / "collision" / f"{i}_{j}_{k}.bin", generator.randbytes(int(kib * KIB)))
 
 
 def write_project(folder: Path, samples: int) -> None:
