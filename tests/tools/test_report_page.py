@@ -128,6 +128,8 @@ def test_a_height_can_be_chosen_in_a_voxel_world(browser):
     page.choose("up", "Along x")
     page.choose("height", "x 0 to 32")
     assert page.count("resident") == sum(cell[0] == 0 for cell in held) > 0
+    assert page.point_at(40, 10)[0][0].split()[1] == "0,1,0"
+    assert page.on_screen(40, 10)[1] > page.on_screen(40, 70)[1]
 
 
 def test_the_device_is_shown_against_its_limit(browser, layered):
@@ -218,7 +220,7 @@ def test_the_trace_of_a_game_makes_the_same_page(browser, layered):
     page.slide(result["frames"] - 1)
     assert page.count("resident") == held
     assert page.rows("assets")[0] == ["statue", "resident", "60 KiB"]
-    assert re.fullmatch(r".*B/s, [\d,.]+ reads/s", page.text("device-now"))
+    assert re.match(r"peak [1-9]", page.value("byId('device').ariaDescription"))
 
 
 def test_each_worst_place_opens_inside_its_stretch_with_its_cause(browser, world):

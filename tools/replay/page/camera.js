@@ -14,10 +14,11 @@ class Camera {
   measure() {
     this.size = [this.canvas.clientWidth, this.canvas.clientHeight];
     this.scale = Math.min(...this.size.map((pixels, i) => pixels / this.span[i]));
+    this.pixelsPerUnit = [this.scale, isSideView() ? -this.scale : this.scale];
   }
 
   toPixel(units, i) {
-    return this.size[i] / 2 + (units - this.centre[i]) * this.scale;
+    return this.size[i] / 2 + (units - this.centre[i]) * this.pixelsPerUnit[i];
   }
 
   toPixels(point) {
@@ -25,7 +26,7 @@ class Camera {
   }
 
   toGround(pixels) {
-    return pixels.map((pixel, i) => this.centre[i] + (pixel - this.size[i] / 2) / this.scale);
+    return pixels.map((pixel, i) => this.centre[i] + (pixel - this.size[i] / 2) / this.pixelsPerUnit[i]);
   }
 
   // Shows the paths in the chosen space, and all of the space if the page has all its chunks.
@@ -37,7 +38,7 @@ class Camera {
       ],
       bounds,
     } = data.spaces[choice.space] ?? {};
-    const margin = Math.max(data.reach, FINEST_SIDE);
+    const margin = data.reach + 2 * FINEST_SIDE;
     const around = visited.map((corner, i) => corner.map((at) => at + (i ? margin : -margin)));
     const corners = (data.hasAllChunks && bounds ? [...visited, ...bounds] : around).map(onGround);
     const [least, most] = [Math.min, Math.max].map((pick) =>
@@ -63,6 +64,6 @@ class Camera {
   }
 
   pan(pixels) {
-    this.centre = this.centre.map((at, i) => at - pixels[i] / this.scale);
+    this.centre = this.centre.map((at, i) => at - pixels[i] / this.pixelsPerUnit[i]);
   }
 }

@@ -13,17 +13,21 @@ function guessUp() {
   return moved(1) < moved(2) ? 1 : 2;
 }
 
+const SKY_AXIS = guessUp();
+
 const choice = {
   space: Number(Object.keys(data.spaces)[0] ?? 0),
   layer: null,
   level: null,
   observer: null,
-  up: guessUp(),
+  up: SKY_AXIS, // The axis that the map looks along.
   height: null, // A coordinate along `up`, or OBSERVERS_HEIGHT.
 };
 
-// The world's axes that run right and down on the map.
-const groundAxes = () => [0, 1, 2].filter((axis) => axis !== choice.up);
+// The world's axes that run across the map and down it. Seen from the side, the second runs up, to the sky.
+const isSideView = () => choice.up !== SKY_AXIS;
+const groundAxes = () =>
+  isSideView() ? [3 - choice.up - SKY_AXIS, SKY_AXIS] : [0, 1, 2].filter((axis) => axis !== choice.up);
 const onGround = (position) => groundAxes().map((axis) => position[axis]);
 const isNarrowed = () => [choice.layer, choice.level, choice.observer, choice.height].some((one) => one !== null);
 const isChosenObserver = (id) => choice.observer === null || choice.observer === id;

@@ -1,4 +1,4 @@
-// Draws the chosen space from above, with its first row at the top.
+// Draws the chosen space. From above, its first row is at the top.
 
 const OPACITY = { cached: 0.26, resident: 0.55, loading: 0.85, blocked: 0.85, missing: 1 };
 const FEW_OBSERVERS = 8; // More than these are a crowd, which has no names and faint paths.
@@ -35,8 +35,9 @@ class MapPainter {
     const box = [0, 0, 0, 0];
     for (let i = 0; i < 2; i++) {
       const [side, at, size] = [sideOf(cell, this.axes[i]), cell.at[this.axes[i]], this.camera.size[i]];
-      const from = side ? Math.round(this.camera.toPixel(at * side, i)) : -4;
-      const to = side ? Math.round(this.camera.toPixel((at + 1) * side, i)) : size + 4;
+      const first = side ? Math.round(this.camera.toPixel(at * side, i)) : -4;
+      const second = side ? Math.round(this.camera.toPixel((at + 1) * side, i)) : size + 4;
+      const [from, to] = first < second ? [first, second] : [second, first];
       if (to < 0 || from > size) return null;
       box[i] = Math.max(from, -4);
       box[i + 2] = Math.max(Math.min(to, size + 4) - box[i], 1);
@@ -177,7 +178,7 @@ class MapPainter {
     const { scale, size } = this.camera;
     const units = Number((100 / scale).toPrecision(1));
     const [right, down] = this.axes.map((axis) => "xyz"[axis]);
-    this.label(`${number(units)} units; ${right} right, ${down} down`, 10, size[1] - 16);
+    this.label(`${number(units)} units; ${right} right, ${down} ${isSideView() ? "up" : "down"}`, 10, size[1] - 16);
     this.pen.fillRect(10, size[1] - 10, units * scale, 2);
   }
 

@@ -68,6 +68,12 @@ for (const { moment } of [...data.steps, ...data.worst])
     box,
   }));
 
+// A game may update twice at one time on its clock. Such a step has no rate, so its reads count in the next.
+data.steps.slice(1).forEach((step, i) => {
+  const before = data.steps[i];
+  if (before.seconds === 0) Object.assign(step, { bytes: step.bytes + before.bytes, reads: step.reads + before.reads });
+});
+
 const spaceName = (space) => data.spaces[space]?.name ?? `space ${space}`;
 const observerName = (id) => data.observers[id];
 const stepAt = (frame) =>

@@ -24,7 +24,7 @@ function showVerdict() {
 function showFigures() {
   document.title = `${data.world}: owstream report`;
   byId("world").textContent = data.world;
-  const settings = [`on ${data.device.name}`, counted(data.observerCount, "observer"), `${brief(data.fps)} fps`];
+  const settings = [`device: ${data.device.name}`, counted(data.observerCount, "observer"), `${brief(data.fps)} fps`];
   if (data.speed !== 1) settings.push(`speed ${number(data.speed)}`);
   byId("settings").textContent = settings.join(", ");
   const figures = [
