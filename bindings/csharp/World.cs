@@ -5,11 +5,13 @@ using Owstream.Native;
 namespace Owstream
 {
     /// <summary>
-    /// An open world. One thread calls it at a time. Events are polled, so the library never calls into C#.
+    /// An open world. One thread calls it at a time. Events are polled, so the library calls into C# only for
+    /// the log and the zones of WorldOptions.
     /// </summary>
     public sealed unsafe partial class World : IDisposable
     {
         readonly bool runsJobs;
+        readonly Watchers watchers;
 
         // Count the calls that end the life of what the library has lent, so that a late use throws.
         internal long Updates, Drops;
@@ -21,7 +23,8 @@ namespace Owstream
         {
             runsJobs = options.Workers == 0;
             Entities = new WorldEntities(this);
-            Handle = options.Open();
+            watchers = new Watchers(options);
+            Handle = options.Open(watchers);
         }
 
         /// <summary>For the functions of Owstream.Native.Ows.</summary>
@@ -73,10 +76,22 @@ namespace Owstream
             Check.Ok(Ows.ows_world_set_budget(Handle, checked((ulong)bytes), &error), &error);
         }
 
-        /// <summary>Records the observers' moves for `owstream replay`.</summary>
+        /// <summary>Records the game for `owstream replay`.</summary>
         public void StartRecording(string path) => SetRecording(path ?? "");
 
         public void StopRecording() => SetRecording(null);
+
+        /// <summary>Writes down what happens, for `owstream report`.</summary>
+        public void StartTrace(string path) => SetTrace(path ?? "");
+
+        public void StopTrace() => SetTrace(null);
+
+        void SetTrace(string path)
+        {
+            ows_error error;
+            using (var scratch = Scratch.Begin())
+                Check.Ok(Ows.ows_world_set_trace(Handle, scratch.Text(path), &error), &error);
+        }
 
         void SetRecording(string path)
         {

@@ -19,6 +19,7 @@ library_sources += files(
   'scan.cpp',
   'schema.cpp',
   'scope.cpp',
+  'statistics.cpp',
   'streaming.cpp',
   'tiles.cpp',
   'visibility.cpp',

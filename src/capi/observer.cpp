@@ -21,6 +21,24 @@ uint32_t readiness_code(ows::residency::Readiness::State state) noexcept {
     }
 }
 
+ows_observer_entry entry_of(const ows_world &world, const ows::interest::Observer &observer) {
+    const ows::residency::Readiness readiness = world.driver().readiness(observer.handle);
+    const ows::residency::Holdings holdings = world.streamer().holdings(observer);
+    ows_observer_entry entry{};
+    entry.observer = observer.handle;
+    entry.name = observer.spec.name.c_str();
+    std::ranges::copy(observer.spec.position, entry.position);
+    entry.space = observer.spec.space;
+    entry.readiness = readiness_code(readiness.state);
+    entry.required_cells = readiness.required_cells;
+    entry.missing_cells = readiness.missing_cells;
+    entry.wanted_cells = holdings.wanted_cells;
+    entry.missing_wanted_cells = holdings.missing_cells;
+    entry.usable_chunks = holdings.usable_chunks;
+    entry.usable_bytes = holdings.usable_bytes;
+    return entry;
+}
+
 } // namespace
 
 ows_status ows_observer_add(ows_world *world, const ows_observer_desc *desc, ows_observer *out_observer,
@@ -73,8 +91,23 @@ ows_status ows_observer_get_info(const ows_world *world, ows_observer observer, 
         std::ranges::copy(whose.spec.position, info.position);
         std::ranges::copy(self.streamer().forecaster().velocity_of(observer), info.velocity);
         info.space = whose.spec.space;
+        info.name = whose.spec.name.c_str();
         write_struct(out_info, info, "ows_observer_info");
         if (info.readiness == OWS_READINESS_READY) record(self, [&](auto &recorder) { recorder.note_ready(observer); });
+    });
+}
+
+ows_status ows_observer_list(const ows_world *world, ows_observer_entry *entries, uint32_t capacity,
+                             uint32_t *out_count, ows_error *error) {
+    return with_world(world, error, [&](const ows_world &self) {
+        non_null(out_count, "out_count") = 0;
+        const std::span room = read_array(entries, capacity, "entries");
+        uint32_t count = 0;
+        self.streamer().observers().for_each([&](const ows::interest::Observer &observer) {
+            if (count < room.size()) room[count] = entry_of(self, observer);
+            ++count;
+        });
+        *out_count = count;
     });
 }
 

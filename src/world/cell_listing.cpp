@@ -1,5 +1,6 @@
 #include "world/cell_listing.hpp"
 
+#include "interest/window_cells.hpp"
 #include "world/explain.hpp"
 
 namespace ows::world {
@@ -38,19 +39,13 @@ void CellListing::add_all() {
 void CellListing::add_windows(const interest::Observer &observer) {
     const interest::ObserverSpec &spec = observer.spec;
     const bool is_required = (flags_ & OWS_CELLS_REQUIRED) != 0;
-    Spans cells, scratch;
+    const auto add_brick = [this](const Key &brick, const BrickShape &shape, const Mask &cells) {
+        add(chunks_.bricks().find(brick), brick, shape, cells);
+    };
+    std::array<Spans, 2> scratch;
     for (std::size_t layer = min_.layer; layer <= max_.layer && layer < spec.reach.size(); ++layer) {
-        const interest::Reach &reach = spec.reach[layer];
-        const BrickShape shape(reach.cell_size);
-        for (std::uint32_t lod = min_.lod; lod <= max_.lod && lod < reach.levels; ++lod) {
-            reach.draw(
-                cells, scratch, spec.position, lod, is_required ? reach.required_grain(lod) : reach.wanted_grain(lod),
-                is_required ? reach.scaled_required_at(spec.position, lod) : reach.wanted_at(spec.position, lod));
-            const Key grid{0, 0, 0, spec.space, static_cast<std::uint8_t>(layer), static_cast<std::uint8_t>(lod)};
-            for_each_brick(cells.bounds(), grid, shape, [&](const Key &brick) {
-                add(chunks_.bricks().find(brick), brick, shape, cells.mask_in(brick, shape));
-            });
-        }
+        for (std::uint32_t lod = min_.lod; lod <= max_.lod && lod < spec.reach[layer].levels; ++lod)
+            interest::for_each_window_brick(spec, layer, lod, is_required, scratch, add_brick);
     }
 }
 

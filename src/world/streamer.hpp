@@ -4,6 +4,7 @@
 #include "exec/time_slice.hpp"
 #include "interest/merger.hpp"
 #include "predict/forecaster.hpp"
+#include "residency/holdings.hpp"
 #include "residency/readiness.hpp"
 #include "world/chunks.hpp"
 #include "world/feature.hpp"
@@ -51,6 +52,9 @@ public:
     // ---- For the host's calls.
     // Returns how many there are in all.
     [[nodiscard]] std::uint64_t list_cells(const ows_cell_query &query, std::span<ows_cell_entry> entries) const;
+    [[nodiscard]] residency::Holdings holdings(const interest::Observer &observer) const {
+        return residency::holdings_of(residency_, observer.spec, scratch_);
+    }
     // Throws unless the total limit has room for the windows of a new observer, or of one that is described anew.
     void admit_windows(const interest::ObserverSpec &spec, bool is_new);
     [[nodiscard]] residency::Device add_source_device() { return devices_.add_source(); }
@@ -66,6 +70,9 @@ public:
 
     // Fills in what it knows. To `index_cache_bytes` and `wasted_bytes` it adds.
     void add_statistics(ows_stats &stats);
+    // Fills in all but the counts of events.
+    void add_statistics(std::uint8_t layer, ows_layer_stats &stats);
+    [[nodiscard]] residency::Weight required_weight() { return room_.required(); }
     [[nodiscard]] std::uint64_t host_bytes() const noexcept { return residency_.host_bytes(); }
     // All that it holds, but for the chunks' bytes.
     [[nodiscard]] std::uint64_t bytes() const noexcept;

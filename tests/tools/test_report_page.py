@@ -203,7 +203,7 @@ def test_the_trace_of_a_game_makes_the_same_page(browser, layered):
     library = pytest.importorskip("owstream")
     clock = library.SimulatedClock(fps=60, latency_s=0.3)
     with library.World(layered, clock=clock) as world:
-        world._connection.call(library._ffi.lib.ows_world_set_trace, b"game.trace")
+        world.start_trace("game.trace")
         player = world.add_observer((25, 51), radius=15)
         player.wait()
         for frame in range(100):
@@ -211,7 +211,7 @@ def test_the_trace_of_a_game_makes_the_same_page(browser, layered):
             player.teleport(*((25, 51) if frame < 20 else (131, 51)))
             world.update()
         held = world.stats().resident_chunks
-        world._connection.call(library._ffi.lib.ows_world_set_trace, library._ffi.ffi.NULL)
+        world.stop_trace()
     result = as_json("report", "game.trace", "-o", "report.html")
     page = Page(browser)
     assert page.text("verdict").startswith(f"Late: in {result['late_frames']} of {result['frames']} ")
