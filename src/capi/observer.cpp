@@ -113,6 +113,7 @@ ows_status ows_observer_list(const ows_world *world, ows_observer_entry *entries
 
 ows_status ows_observer_wait(ows_world *world, ows_observer observer, double timeout_s, ows_error *error) {
     return with_world(world, error, [&](ows_world &self) {
+        record(self, [&](auto &recorder) { recorder.expect_wait(observer); });
         self.driver().wait(observer, read_timeout(timeout_s));
         record(self, [&](auto &recorder) { recorder.note_wait(observer); });
     });

@@ -152,6 +152,8 @@ class Observer:
                 needs_uploads = self._wait_once(deadline)
                 info = self.info()
                 is_over = info.readiness == Readiness.READY and not connection.events.awaits_outcome
+                if is_over and clock:
+                    connection.wait(self.handle, 0)  # Tells a recording that these frames were a loading screen.
                 events = connection.finish_call() if is_over or on_frame else []
             if on_frame:
                 on_frame(events)

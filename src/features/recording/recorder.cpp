@@ -20,6 +20,7 @@ void Recorder::start(const std::string &path) {
     file_.switch_to(output);
     tracks_ = {};
     observers_seen_ = named_spaces_ = 0;
+    awaited_ = 0;
     named_assets_.clear();
     start_s_ = host_time_s_ = std::nullopt;
     last_frame_.reset();
@@ -79,7 +80,9 @@ void Recorder::sample(const interest::Observer &observer, double now_s) {
 
 void Recorder::note_ready(std::uint64_t observer) {
     Track *track = tracks_.find(observer);
-    if (track == nullptr || !track->is_arriving || !observers_.get(observer).is_merged()) return;
+    if (track == nullptr || !observers_.get(observer).is_merged()) return;
+    if (awaited_ == observer) return note_wait(observer);
+    if (!track->is_arriving) return;
     tape().add("#[\"ready\",@]\n", track->number);
     track->is_arriving = false;
 }
@@ -87,6 +90,7 @@ void Recorder::note_ready(std::uint64_t observer) {
 void Recorder::note_wait(std::uint64_t observer) {
     tape().add("#[\"wait\",@,%]\n", number_of(observer), now_s_);
     track_of(observer).is_arriving = false;
+    awaited_ = 0;
 }
 
 // ---- Updates.

@@ -27,7 +27,12 @@ public:
     [[nodiscard]] std::uint64_t number_of(std::uint64_t observer) { return track_of(observer).number; }
     [[nodiscard]] bool has_observers() const noexcept { return observers_seen_ > 0; }
     // The next `begin_update` is that of the host's update, and not of a wait.
-    void expect_update(double host_time_s) noexcept { host_time_s_ = host_time_s; }
+    void expect_update(double host_time_s) noexcept {
+        host_time_s_ = host_time_s;
+        awaited_ = 0;
+    }
+    // A wait may break off for a poll or an upload, after which the host finds by asking that the observer is ready.
+    void expect_wait(std::uint64_t observer) noexcept { awaited_ = observer; }
     // The host has learnt that an observer is ready, by asking or by a wait. Either may be the end of a loading screen.
     void note_ready(std::uint64_t observer);
     void note_wait(std::uint64_t observer);
@@ -73,6 +78,7 @@ private:
     std::optional<double> start_s_, host_time_s_;
     std::optional<Frame> last_frame_;
     double now_s_ = 0, sealed_at_s_ = 0;
+    std::uint64_t awaited_ = 0; // The observer of a wait that has broken off since the last update, or 0.
     bool has_headroom_ = false;
     std::size_t named_spaces_ = 0;
     std::vector<bool> named_assets_;
