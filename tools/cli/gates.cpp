@@ -42,8 +42,11 @@ std::string Gates::failure(const Replayed &replayed) const {
         text += fmt::format("{}{}{}, and --max-late allows {}.", text.empty() ? "" : " ", counted(late, "late frame"),
                             gate.name.empty() ? "" : " in " + excerpt(gate.name), gate.most_frames);
     }
-    if (text.empty() && !gates_.empty() && replayed.result.stats.loads == 0)
-        return "No chunk was loaded, so --max-late has checked nothing.";
+    if (!text.empty() || gates_.empty()) return text;
+    if (replayed.result.stats.loads == 0) return "No chunk was loaded, so --max-late has checked nothing.";
+    for (const auto &[what, gate] : gates_)
+        if (what.first && !replayed.loaded_layers[*what.first])
+            return fmt::format("No chunk of {} was loaded, so its --max-late has checked nothing.", excerpt(gate.name));
     return text;
 }
 

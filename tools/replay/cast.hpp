@@ -27,6 +27,7 @@ public:
     void play(const step::Describe &step);
     void play(const step::Remove &step);
     void play(const step::Arrive &step) { actors_[step.observer].is_held = true; }
+    void play(const step::Curtain &step) { actors_[step.observer].is_arriving = handle(step.observer) != 0; }
     void play(const step::Velocity &step);
     void play(const step::View &step);
     // `update_time_s` is what the next update will be given.

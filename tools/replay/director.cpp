@@ -13,6 +13,15 @@ constexpr double real_loading_step_s = 200e-6;
 // A simulated game's clock is played as it was, so that its roundings are the same, unless it began later than this.
 constexpr double latest_own_start_s = 1e6;
 
+// What to name if the library refuses a step. Empty if the fault may be that of the options or the device.
+std::string place_of(const Step &step, const Script &script, const ReplayOptions &options) {
+    const bool is_resized = options.radius || options.required_radius || options.widening > 0 || options.lod_count;
+    if (std::holds_alternative<step::Wait>(step.action)) return {};
+    if (std::holds_alternative<step::Describe>(step.action) && is_resized) return {};
+    const std::string &source = script.sources[step.source];
+    return step.line > 0 ? fmt::format("{}, line {}", source, step.line) : source;
+}
+
 } // namespace
 
 Schedule::Schedule(const Play &play, const ReplayOptions &options) : speed_(options.speed) {
@@ -62,7 +71,8 @@ void Director::play(const Step &step, uint64_t frame) {
             } else if constexpr (std::is_same_v<Action, step::Route>) {
                 cast_.play(action, update_time_s(frame));
             } else if constexpr (requires { cast_.play(action); }) {
-                if (std::is_same_v<Action, step::Describe>) cast_.move_to(step.path_s);
+                if (std::is_same_v<Action, step::Describe> || std::is_same_v<Action, step::Curtain>)
+                    cast_.move_to(step.path_s);
                 cast_.play(action);
             } else {
                 stage_.play(action);
@@ -77,7 +87,8 @@ void Director::play_due_steps(uint64_t frame) {
     for (; next_step_ < script_.steps.size(); ++next_step_) {
         const Step &step = script_.steps[next_step_];
         if (schedule_.is_recorded() ? step.frame > frame : step.path_s > path_s) break;
-        play(step, frame);
+        const std::string place = place_of(step, script_, options_);
+        place.empty() ? play(step, frame) : at_place(place, [&] { play(step, frame); });
     }
     cast_.move_to(path_s);
 }

@@ -27,7 +27,13 @@ Path read_path(const std::string &file, const PathOptions &options, Feedback &fe
     Path path = build_path(read_table(file, text, options, feedback), options, feedback);
     const bool keeps_times =
         !options.pace && !options.time_unit_s && options.columns.empty() && options.observer_column.empty();
-    if (path.recorded && keeps_times && text.find("\n#[\"setup\"") != std::string::npos) path.notes = std::move(text);
+    if (!path.recorded || text.find("\n#[\"setup\"") == std::string::npos) return path;
+    if (keeps_times)
+        path.notes = std::move(text);
+    else
+        feedback.warn(fmt::format("With --columns, --observer-column, --time-unit or --pace, only the positions of {} "
+                                  "are read, and not its game's set-up.",
+                                  file));
     return path;
 }
 

@@ -18,6 +18,7 @@ bool is_recording(const std::string &file, std::string_view text) {
     const auto lines = split(text.substr(recording_mark.size(), 200), '\n');
     // A spreadsheet pads the line with delimiters.
     const std::string_view version = trim(lines[0].substr(0, lines[0].find_first_of(",;\t")));
+    if (version.empty()) refuse("{} is cut short, and has no samples.", file);
     if (version != "1")
         refuse("{} is a recording of version {}, and this owstream reads version 1. Use a newer owstream.", file,
                excerpt(version));
@@ -26,7 +27,8 @@ bool is_recording(const std::string &file, std::string_view text) {
 }
 
 void drop_mangled_notes(const std::string &file, std::string &text, Feedback &feedback) {
-    if (text.substr(0, recording_mark.size() + 1).find(recording_mark) == std::string::npos) return;
+    // The other program may have put lines of its own first.
+    if (text.substr(0, 4096).find(recording_mark) == std::string::npos) return;
     std::string kept;
     for (const std::string_view line : split(text, '\n'))
         kept.append(line.starts_with("#[") || line.starts_with("\"#[") ? "" : line).append("\n");

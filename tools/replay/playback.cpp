@@ -4,6 +4,7 @@
 #include "common/text.hpp"
 #include "replay/key_map.hpp"
 #include "replay/script/observer_setup.hpp"
+#include "replay/script/recorded.hpp"
 #include "replay/tally.hpp"
 
 #include <utility>
@@ -126,6 +127,7 @@ private:
             const ReplayObserver before = std::exchange(observers_[i], coming_[i]);
             const Sample &at = observers_[i].at = cursors_[i].at(path_s_);
             if (before.present && (at.teleport || at.position != before.at.position)) is_arriving_[i] = false;
+            if (trace_.curtains_.contains({path_s_, i}) && at.teleport) is_arriving_[i] = true;
         }
     }
 
@@ -185,7 +187,13 @@ Playback::Playback(const std::string &file, Feedback &feedback) : file_(file), i
     first_time_s_ = paths[0].first_time_s;
     std::map<std::string, size_t> tracks;
     for (const Track &track : paths[0].tracks) tracks.emplace(track.observer, tracks.size());
-    for_each_note(file, text_, feedback, [&](const Note &note) { survey(note, tracks); });
+    for_each_note(file, text_, feedback, [&](const Note &note) {
+        survey(note, tracks);
+        if (note.verb() != "wait" || !cast_.contains(note.whole(1))) return;
+        const Role &role = cast_.at(note.whole(1));
+        if (const auto since_s = standing_since_teleport(paths[0].tracks[role.track], note.number(2) - first_time_s_))
+            curtains_.emplace(*since_s, role.observer);
+    });
     if (!is_trace_)
         refuse(
             "{} is not a trace, which a game writes with ows_world_set_trace. For a page of a path or a recording, use "

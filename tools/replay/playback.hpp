@@ -3,6 +3,8 @@
 #include "replay/frame.hpp"
 #include "replay/script/notes.hpp"
 
+#include <set>
+
 namespace ows::tools {
 
 // Tells listeners the frames of a trace, as a replay tells its own. Nothing is streamed, so it needs no world.
@@ -25,7 +27,8 @@ private:
     Naming naming_{world_, &assets_};
     PlacedTracks placed_;
     double first_time_s_ = 0;
-    std::vector<bool> is_generated_; // By layer.
+    std::set<std::pair<double, size_t>> curtains_; // When an observer's loading screen went up after a teleport.
+    std::vector<bool> is_generated_;               // By layer.
     struct Role {
         uint32_t observer;
         size_t track;

@@ -30,12 +30,15 @@ Cause guess_cause(Stage &stage, const Lateness &lateness, const ows_stats &stats
                        {stats, of_device, [&](uint8_t layer) { return stage.stand_ins().fills(layer); }});
 }
 
+uint8_t named_layer(const Script &script, uint8_t layer) {
+    return layer < script.layers.size() ? script.layers[layer].shadow_of.value_or(layer) : layer;
+}
+
 void count_by_layer(const Lateness &lateness, const Script &script, Replayed &replayed) {
     std::map<uint8_t, uint32_t> finest;
     uint32_t finest_of_all = lateness.count > 0 ? 0 : OWS_MAX_LODS;
     for (const auto &[layer, lod] : lateness.finest_lod) {
-        const uint8_t named = layer < script.layers.size() ? script.layers[layer].shadow_of.value_or(layer) : layer;
-        uint32_t &known = finest.try_emplace(named, lod).first->second;
+        uint32_t &known = finest.try_emplace(named_layer(script, layer), lod).first->second;
         known = std::min(known, lod);
         finest_of_all = std::min(finest_of_all, lod);
     }
@@ -127,6 +130,8 @@ Replayed Replayer::replay(const ReplayOptions &options, Feedback &feedback, std:
                                 result.stats,     cells};
         tally.add(frame, taken);
         for (ReplayListener *listener : listeners) listener->on_frame(frame);
+        for (const ows_event &event : stage.events())
+            if (event.kind == OWS_EVENT_LOAD) replayed.loaded_layers.set(named_layer(play_.script, event.key.layer));
         stage.events().clear();
     }
     tally.end();

@@ -2,6 +2,8 @@
 
 #include "replay/judge.hpp"
 
+#include <bitset>
+
 namespace ows::tools {
 
 // A late frame, in brief.
@@ -27,6 +29,7 @@ struct Replayed {
     // those that a chunk waits for count for the chunk's layer.
     std::map<uint8_t, std::array<uint64_t, OWS_MAX_LODS>> late_by_layer;
     std::array<uint64_t, OWS_MAX_LODS> late_by_level{};
+    std::bitset<256> loaded_layers;
     std::vector<Pool> pools;
 };
 

@@ -10,17 +10,21 @@ Stage::Stage(const World &catalogue, Presence &presence, const Script &script, c
     stand_ins_.add_layers(world_.get(), catalogue);
     for (const ows_space_info &space : catalogue.spaces()) world_.add_space(space.name);
     world_.describe();
+    at_place(script.set_up_by, [&] { reactions_.attach(world_.get(), add_pools()); });
+    for (const auto &[name, bytes] : options.pool_bytes) set_pool(name, bytes);
+    at_place(script.set_up_by, [&] { set_rules(); });
+    set_states(catalogue);
+}
+
+std::vector<uint32_t> Stage::add_pools() {
     std::vector<uint32_t> pools;
     const std::vector<std::string> packed = world_.pool_names();
-    for (const std::string &name : script.pools) {
+    for (const std::string &name : script_.pools) {
         const auto known = std::ranges::find(packed, name);
         pools.push_back(known != packed.end() ? static_cast<uint32_t>(known - packed.begin())
                                               : set_pool(name, endless_bytes));
     }
-    for (const auto &[name, bytes] : options.pool_bytes) set_pool(name, bytes);
-    reactions_.attach(world_.get(), std::move(pools));
-    set_rules();
-    set_states(catalogue);
+    return pools;
 }
 
 Stage::~Stage() {

@@ -45,6 +45,8 @@ public:
 
 private:
     ows_world_desc world_desc();
+    // Returns the world's number for each of the script's pools.
+    std::vector<uint32_t> add_pools();
     void set_rules();
     void set_states(const World &catalogue);
     uint32_t set_pool(const std::string &name, uint64_t bytes);

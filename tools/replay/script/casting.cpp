@@ -21,13 +21,13 @@ struct Uncast {
     [[nodiscard]] bool is_called(const std::string &called) const { return called == name() || called == file; }
 };
 
-void add_role(Play &play, const Uncast &uncast, std::string name, const ObserverSetup &setup) {
+void add_role(Play &play, const Uncast &uncast, std::string name, const ObserverSetup &setup, uint32_t source = 0) {
     Script &script = play.script;
     const Track &track = play.placed.tracks[uncast.track];
     const auto observer = static_cast<uint32_t>(script.cast.size());
     if (observer == OWS_MAX_OBSERVERS) refuse("That makes more than {} observers.", grouped(OWS_MAX_OBSERVERS));
     script.cast.push_back({std::move(name), uncast.track});
-    script.steps.push_back({0, track.joins_s, step::Describe{observer, setup}});
+    script.steps.push_back({0, track.joins_s, step::Describe{observer, setup}, source});
     if (track.leaves_s) script.steps.push_back({0, std::nextafter(*track.leaves_s, INFINITY), step::Remove{observer}});
 }
 
@@ -51,7 +51,7 @@ void cast_given(Play &play, const std::vector<Uncast> &tracks, const std::vector
                      one.name.empty() ? track.name()
                      : is_unique      ? one.name
                                       : one.name + " " + track.name(),
-                     one.setup);
+                     one.setup, play.script.add_source(one.place));
         }
         if (play.script.cast.size() > before) continue;
         add_role(play, track, (to_integer(track.name()) ? "observer " : "") + track.name(), usual);
@@ -87,8 +87,8 @@ Play cast_paths(std::vector<Path> paths, const std::string &observers_file, Worl
 
     std::vector<GivenObserver> given;
     if (!observers_file.empty()) {
-        drop_steps<step::Describe, step::Remove, step::Wait, step::Arrive, step::Velocity, step::View, step::Route>(
-            script);
+        drop_steps<step::Describe, step::Remove, step::Wait, step::Arrive, step::Curtain, step::Velocity, step::View,
+                   step::Route>(script);
         script.cast.clear();
         given = read_observers_file(observers_file, world, script);
     }

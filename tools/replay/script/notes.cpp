@@ -76,7 +76,8 @@ void for_each_note(const std::string &file, std::string_view text, Feedback &fee
             refuse("{} is longer than the limit of {}.", note.place(), bytes_text(max_note_bytes));
         json = parse_note(line.substr(1), note);
         if (json.is_discarded() && end == text.size()) return;
-        if (json.is_discarded()) refuse("{} is damaged: it is not JSON.", note.place());
+        if (json.is_discarded())
+            refuse("{} is damaged: it is not JSON. Use the file as the game wrote it.", note.place());
         try {
             visit(note);
         } catch (const nlohmann::json::exception &) {

@@ -24,6 +24,7 @@ public:
     [[nodiscard]] double seconds(size_t index) const;
     [[nodiscard]] uint64_t whole(size_t index, uint64_t most = UINT64_MAX) const;
     [[nodiscard]] std::string place() const;
+    [[nodiscard]] size_t line() const { return line_; }
 
 private:
     const nlohmann::json &json_;

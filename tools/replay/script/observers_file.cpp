@@ -63,14 +63,27 @@ void read_limits(const StrictValue &root, Script &script) {
     if (root.has("hysteresis_time")) desc.hysteresis_s = none_for_0(time_of(root.at("hysteresis_time")));
     if (root.has("hysteresis_cells")) {
         const StrictValue cells = root.at("hysteresis_cells");
-        cells.expect(cells.number() >= 0, "a number that is not negative");
+        cells.expect(cells.number() >= 0 && cells.number() <= 1000, "a number from 0 to 1,000");
         desc.hysteresis_cells = none_for_0(cells.number());
     }
     if (root.has("frame_budget")) desc.frame_budget_s = time_of(root.at("frame_budget"));
-    if (root.has("budget")) script.steps.push_back({0, 0, step::Budget{size_of(root.at("budget"))}});
+}
+
+// Each holds for the whole replay, in place of all that a recording says of it.
+void read_budgets(const StrictValue &root, Script &script) {
+    if (root.has("budget")) {
+        const StrictValue budget = root.at("budget");
+        std::erase_if(script.steps, [](const Step &step) { return std::holds_alternative<step::Budget>(step.action); });
+        script.steps.insert(script.steps.begin(),
+                            {0, 0, step::Budget{size_of(budget)}, script.add_source(budget.place)});
+    }
     for (const std::string &pool : root.has("pools") ? root.at("pools").keys() : std::vector<std::string>{}) {
         pool_number(script, pool);
-        script.steps.push_back({0, 0, step::Pool{pool, size_of(root.at("pools").at(pool))}});
+        std::erase_if(script.steps, [&](const Step &step) {
+            const auto *recorded = std::get_if<step::Pool>(&step.action);
+            return recorded != nullptr && recorded->name == pool;
+        });
+        script.steps.insert(script.steps.begin(), {0, 0, step::Pool{pool, size_of(root.at("pools").at(pool))}});
     }
 }
 
@@ -81,7 +94,9 @@ std::vector<GivenObserver> read_observers_file(const std::string &file, const Wo
     const StrictValue root{json, file};
     root.allow(
         {"observers", "budget", "pools", "hysteresis_cells", "hysteresis_time", "frame_budget", "layers", "assets"});
+    script.set_up_by = file;
     read_limits(root, script);
+    read_budgets(root, script);
     for (const std::string &name : root.has("layers") ? root.at("layers").keys() : std::vector<std::string>{}) {
         const StrictValue layer = root.at("layers").at(name);
         read_layer(layer, at_place(layer.place, [&] { return world.find_layer(name); }), world, script);

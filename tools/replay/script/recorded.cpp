@@ -48,7 +48,9 @@ public:
 
     void take(const Note &note) {
         const std::string &verb = note.verb();
+        line_ = static_cast<uint32_t>(note.line());
         if (verb == "setup" && leads_) script_.world = read_world_setup(note);
+        if (verb == "setup" && !leads_) check_setup_version(note);
         if (naming_.take(note) || habits_.take(note) || take_observer(note)) return;
         if (verb == "frame") take_frame(note);
         if (verb == "again" && !frames_.empty()) ++frames_.back().updates;
@@ -64,6 +66,8 @@ public:
             script_.layers[fine].proxy = at_place(path_.file, [&, &number = proxy] { return naming_.layer(number); });
         // The world was closing, or the recording was cut, before an update took these.
         script_.steps.erase(script_.steps.begin() + static_cast<std::ptrdiff_t>(untimed_), script_.steps.end());
+        add_curtains();
+        if (leads_) script_.set_up_by = path_.file;
         script_.frames = leads_ ? std::move(frames_) : std::vector<ScriptFrame>{};
         script_.is_recorded = true;
         for (const std::string &verb : unplayed_)
@@ -71,7 +75,21 @@ public:
     }
 
 private:
-    void add(decltype(Step::action) action) { script_.steps.push_back({frames_.size(), path_s_, std::move(action)}); }
+    void add(decltype(Step::action) action) {
+        script_.steps.push_back({frames_.size(), path_s_, std::move(action), source_, line_});
+    }
+
+    // A wait is noted when it ends, so its curtain belongs among earlier steps.
+    void add_curtains() {
+        const auto own = static_cast<std::ptrdiff_t>(first_step_);
+        for (const auto &[time_s, observer] : curtains_) {
+            const auto frame = std::ranges::lower_bound(frames_, time_s, {}, &ScriptFrame::path_s);
+            if (frame == frames_.end() || frame->path_s > time_s) continue;
+            script_.steps.push_back({static_cast<uint64_t>(frame - frames_.begin()), time_s, step::Curtain{observer}});
+        }
+        std::stable_sort(script_.steps.begin() + own, script_.steps.end(),
+                         [](const Step &a, const Step &b) { return a.frame < b.frame; });
+    }
 
     // The steps since the last update or wait belong to this one.
     void advance_to(double recorded_s) {
@@ -196,10 +214,13 @@ private:
             add(step::View{observer, {planes.begin(), note[2].is_null() ? planes.begin() : planes.end()}});
         }
         if (verb != "ready" && verb != "wait") return true;
-        const bool has_joined_later = path_.tracks[tracks_.at(number) - first_track_].joins_s > 0;
-        verb == "ready" && has_joined_later ? add(step::Arrive{observer}) : add(step::Wait{observer});
+        const Track &track = path_.tracks[tracks_.at(number) - first_track_];
+        verb == "ready" && track.joins_s > 0 ? add(step::Arrive{observer}) : add(step::Wait{observer});
         has_waited_ = has_waited_ || verb == "wait";
         advance_to(verb == "wait" ? note.number(2) : path_s_ + path_.first_time_s);
+        if (const std::optional<double> since_s =
+                verb == "wait" ? standing_since_teleport(track, path_s_) : std::nullopt)
+            curtains_.emplace(*since_s, observer);
         return true;
     }
 
@@ -236,12 +257,27 @@ private:
     std::set<std::string> unplayed_;
     std::vector<ScriptFrame> frames_;
     std::vector<size_t> timed_routes_;
+    std::set<std::pair<double, uint32_t>> curtains_; // When each goes up, and for which observer.
+    const uint32_t source_ = script_.add_source(path_.file);
+    uint32_t line_ = 0;
+    const size_t first_step_ = script_.steps.size();
     size_t untimed_ = script_.steps.size(); // The first step that no update has followed yet.
     double path_s_ = 0, waited_s_ = 0;
     bool has_waited_ = false;
 };
 
 } // namespace
+
+std::optional<double> standing_since_teleport(const Track &track, double time_s) {
+    const auto end = std::ranges::upper_bound(track.samples, time_s, {}, &Sample::time_s);
+    if (end == track.samples.begin()) return std::nullopt;
+    // A pause has a sample at each end, and none between.
+    const auto last = std::prev(end);
+    if (last->teleport) return last->time_s;
+    if (last == track.samples.begin()) return std::nullopt;
+    const Sample &before = *std::prev(last);
+    return before.teleport && before.position == last->position ? std::optional(before.time_s) : std::nullopt;
+}
 
 void read_recorded_setup(const Path &path, size_t first_track, World &world, Script &script, Feedback &feedback) {
     SetupReader reader(path, first_track, world, script);

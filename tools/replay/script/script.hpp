@@ -54,6 +54,10 @@ struct Wait {
 struct Arrive {
     uint32_t observer;
 };
+// A loading screen goes up for an observer that has teleported. Frames go on behind it, and a Wait ends it.
+struct Curtain {
+    uint32_t observer;
+};
 struct Velocity {
     uint32_t observer;
     std::optional<Vec3> velocity;
@@ -104,10 +108,13 @@ struct Writes {};
 struct Step {
     uint64_t frame = 0; // The recorded one that follows it.
     double path_s = 0;
-    std::variant<step::Describe, step::Remove, step::Wait, step::Arrive, step::Velocity, step::View, step::Route,
-                 step::Budget, step::Pool, step::Portal, step::Request, step::Release, step::Switch, step::Outdated,
-                 step::Invalidate, step::Writes>
+    std::variant<step::Describe, step::Remove, step::Wait, step::Arrive, step::Curtain, step::Velocity, step::View,
+                 step::Route, step::Budget, step::Pool, step::Portal, step::Request, step::Release, step::Switch,
+                 step::Outdated, step::Invalidate, step::Writes>
         action;
+    // For messages: one of Script::sources, and a line in it or 0.
+    uint32_t source = 0;
+    uint32_t line = 0;
 };
 
 // One recorded frame.
@@ -134,6 +141,14 @@ struct Script {
     std::vector<Step> steps;         // In order.
     std::vector<ScriptFrame> frames; // Empty unless it is that of one recording.
     Habits habits;
+    // The files, or places in one, that steps come from. The first is empty, for the steps that options give.
+    std::vector<std::string> sources{""};
+    std::string set_up_by; // The file that gave the pools and the layers' rules last.
+
+    uint32_t add_source(std::string place) {
+        sources.push_back(std::move(place));
+        return static_cast<uint32_t>(sources.size() - 1);
+    }
 
     // Whether a source or a generator goes on beyond the packs.
     [[nodiscard]] bool is_endless() const {
