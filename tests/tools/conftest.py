@@ -19,3 +19,8 @@ def world(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def town(tmp_path_factory):
+    return pytest.importorskip("recorded_games").write_town(tmp_path_factory.mktemp("town") / "town.ows")

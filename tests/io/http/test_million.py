@@ -3,6 +3,7 @@
 import pytest
 from cli import as_json, command
 from project import run
+from replays import write_path
 from servers import age
 
 import owstream
@@ -38,3 +39,17 @@ def test_info_fetches_under_256_kib(million, nginx):
     total = sum(request["bytes"] + request["asked"] for request in server.take_log())
     print(f"\n{total / 1024:.1f} KiB both ways, for an index of {info['packs'][0]['index_bytes']:,} bytes.")
     assert total < 256 << 10
+
+
+def test_a_short_replay_fetches_under_256_kib_and_little_more_than_of_a_small_world(million, nginx):
+    run(*command("generate", "entities", "-o", million / "small.ows", "--cells", "40x40"))
+    server = nginx(age(million))
+    path = write_path([(0, 5000, 5000), (2, 5500, 5200)])
+
+    def fetched(name):
+        assert as_json("replay", f"{server.url}/{name}", path, "--radius", 750, "--required", 250)["loads"] > 40
+        return sum(request["bytes"] + request["asked"] for request in server.take_log())
+
+    small, large = fetched("small.ows"), fetched("world.ows")
+    print(f"\n{large / 1024:.1f} KiB both ways, and {small / 1024:.1f} KiB for 1,600 cells.")
+    assert large < min(256 << 10, 2 * small)
