@@ -23,6 +23,7 @@ BINARY_WORDS += [struct.pack("<d", real) for real in REALS] + [b"\xff\xff\x7f\x7
 BINARY_WORDS += [b"owstream." + name for name in (b"tiles", b"entities", b"seed", b"deleted/", b"generator ")]
 TEXT_WORDS = [str(number).encode() for edge in EDGES + REALS for number in (edge, -edge)]
 TEXT_WORDS += [b"\xef\xbb\xbf", b"\xc2\xa0", b"\r\n", b"\\u0000", b"\\ud800", b"&#0;", b"<![CDATA[", b"]]>", b"null"]
+RECORDING_WORDS = [b'"main"', b'"cave"', b'9,1,"main",0,0,0,0\n', b'#["wait",1,0]\n', b'#["remove",1]\n']
 
 
 def words_in(*patterns: str) -> Iterator[bytes]:
@@ -41,7 +42,7 @@ TARGETS = {
     "pack": (world_seeds.packs, [*BINARY_WORDS, b"\n>>>patch.ows\n"]),
     "chunk": (world_seeds.chunks, BINARY_WORDS),
     "save": (world_seeds.saves, BINARY_WORDS),
-    "recording": (text_seeds.recordings, [*TEXT_WORDS, b'"main"', b'"cave"', b'9,1,"main",0,0,0,0\n']),
+    "recording": (text_seeds.recordings, [*TEXT_WORDS, *RECORDING_WORDS, *words_in("replay/script/*.cpp")]),
     "paths": (text_seeds.paths, [*TEXT_WORDS, *words_in("replay/path*.cpp", "common/table/*.cpp")]),
     "importers": (text_seeds.imports, TEXT_WORDS + with_values(words_in("import/**/*.cpp"))),
     "terrain": (terrain_seeds.inputs, [*BINARY_WORDS, *TEXT_WORDS, *words_in("import/terrain/*.cpp")]),

@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from world_seeds import bundle
+from world_seeds import bundle, recorded_games
 
 PATHS = [
     "time,x,y\n0,0,0\n10,30,40\n",
@@ -107,8 +107,10 @@ def paths(_: Path) -> Iterator[bytes]:
     yield b"\0" + PATHS[0].encode("utf-16")
 
 
-def recordings(_: Path) -> Iterator[bytes]:
+def recordings(scratch: Path) -> Iterator[bytes]:
     yield from (bytes([options]) + RECORDING.encode() for options in (0, 3))
+    for text in recorded_games(scratch):
+        yield from (bytes([options]) + text.removeprefix(b"# owstream recording ") for options in (0, 6))
 
 
 def tmx(content: str, orientation: str = "orthogonal") -> str:

@@ -185,6 +185,41 @@ def write_sample_world(path: Path) -> None:
         pack.add_tiles("flat", [[1, 2, 3]])
 
 
+def play_briefly(world: owstream.World, clock: owstream.SimulatedClock) -> None:
+    """Has most of the verbs of a recording in its first few frames."""
+    world.set_pool("video", 1000)
+    world.request_asset("tree", priority=1)
+    player = world.add_observer((1, 1), 2, layers={"ground": 2, "hills": 1}, listed_only=True, name="a")
+    player.set_velocity((1, 0))
+    player.set_route([(1, 1), (9, 1)])
+    world.update()
+    world.set_usable((0, 0))
+    world.set_pool_cost((0, 0), "video", 10)
+    world.set_cost((0, 0), 100)
+    world.add_portal((2, 2), (5, 1), to_space="cave")
+    world.switch_layers({"flat": owstream.LayerState.OFF})
+    player.teleport(5, 1, space="cave")
+    clock.advance()
+    world.update()
+    world.set_usable(Key(1, 0, space=1))
+    player.wait()
+    player.remove()
+    world.update()
+
+
+def recorded_games(scratch: Path) -> Iterator[bytes]:
+    """A recording and a trace."""
+    write_sample_world(scratch / "world.ows")
+    for start in (owstream.World.start_recording, owstream.World.start_trace):
+        clock = owstream.SimulatedClock()
+        with owstream.World(scratch / "world.ows", clock=clock, on_event=lambda _: None) as world:
+            world.add_layer("hills", (16, 16), lambda _: b"hill", max_chunk_bytes=8)
+            world.set_rules("ground", uploads=True)
+            start(world, scratch / "game.csv")
+            play_briefly(world, clock)
+        yield (scratch / "game.csv").read_bytes()
+
+
 def edit_chunks(world: owstream.World) -> None:
     world.write((0, 0), b"sand", assets=["tree"])
     world.write(Key(0, 0, lod=1), b"far " * 100)
