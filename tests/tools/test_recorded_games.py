@@ -70,7 +70,8 @@ def test_a_teleport_is_late_unless_the_game_waited(town, waits):
         game.walk(60, 10)
     assert (game.late_frames == 0) == waits
     assert_same(replayed(town), game)
-    for options in (["--device", "latency=400ms"], ["--speed", 0.5], ["--fps", 30]):
+    Path("set.json").write_text(json.dumps({"observers": [{"radius": 35, "required": 10}] * 2}))
+    for options in (["--device", "latency=400ms"], ["--speed", 0.5], ["--fps", 30], ["--observers", "set.json"]):
         assert (as_json("replay", town, RECORDING, "--no-trials", *options)["late_frames"] == 0) == waits
 
 
@@ -167,6 +168,17 @@ def test_an_option_gives_the_game_that_was_played_with_it(town, recorded, option
     assert_same(replayed(town, RECORDING, *options), other)
 
 
+def test_a_route_is_read_ahead_though_the_game_had_no_prediction(town):
+    game = record_drive(town, lookahead_s=0)
+    assert replayed(town, RECORDING, "--route")["late_frames"] < game.late_frames / 2
+
+
+def test_prefetch_keeps_the_lookahead_that_the_game_chose(town):
+    game = record_drive(town, lookahead_s=0.05)
+    assert game.late_frames != record_drive(town, "other.csv").late_frames
+    assert_same(replayed(town, RECORDING, "--prefetch"), game)
+
+
 def test_options_outlast_what_the_game_changed_in_play(town):
     with Game(town) as game:
         game.world.set_pool("video", 5000)
@@ -238,3 +250,43 @@ def test_report_refuses_a_recording(town):
     record_drive(town)
     assert f"{RECORDING} is not a trace" in refusal("report", RECORDING)
     assert not Path("game.html").exists()
+
+
+class UploadingGame(Game):
+    """Each chunk is usable `delay` frames after its load."""
+
+    def __init__(self, town, delay):
+        super().__init__(town)
+        self.delay, self.uploads = delay, {}
+        self.world.set_rules("intact", uploads=True)
+
+    def on_event(self, event):
+        super().on_event(event)
+        if event.kind == library.EventKind.LOAD:
+            self.uploads[event.key] = self.delay
+        elif event.kind == library.EventKind.EVICT:
+            self.uploads.pop(event.key, None)
+
+    def frame(self, seconds=None):
+        self.clock.advance(seconds)
+        self.uploads = {key: frames - 1 for key, frames in self.uploads.items()}
+        for key in [key for key, frames in self.uploads.items() if frames == 0]:
+            self.world.set_usable(key)
+            del self.uploads[key]
+        super().frame(0)
+
+
+def test_faster_uploads_give_the_game_that_had_them(town):
+    games = {}
+    for delay in (6, 12):
+        with UploadingGame(town, delay) as games[delay]:
+            game = games[delay]
+            game.record()
+            player = game.world.add_observer((-100, 0), 0, layers={"intact": (24, 20)}, listed_only=True)
+            while not player.ready:
+                game.frame()
+            game.observers.append(player)
+            game.walk(60, 150)
+    assert games[12].late_frames > games[6].late_frames
+    assert_same(replayed(town), games[12])
+    assert_same(replayed(town, RECORDING, "--upload-speed", 2), games[6])

@@ -31,6 +31,7 @@ void read_window_options(const Arguments &arguments, ReplayOptions &options) {
     options.route = arguments.has("--route");
     if (options.route && options.prefetch == false)
         refuse("--route is for reading ahead, which --no-prefetch turns off. Leave out one.");
+    if (options.route) options.prefetch = true;
 }
 
 void read_cost_options(const Arguments &arguments, ReplayOptions &options) {

@@ -39,7 +39,7 @@ ows_world_desc Stage::world_desc() {
         if (const auto *first = std::get_if<step::Budget>(&step->action)) desc.budget_bytes = first->bytes;
     if (desc.budget_bytes != 0 && desc.write_headroom_bytes >= desc.budget_bytes) desc.write_headroom_bytes = 0;
     if (options_.lifts_total_limit) desc.total_limit_bytes = 0;
-    if (options_.prefetch) desc.lookahead_s = *options_.prefetch ? 0 : OWS_NONE;
+    if (options_.prefetch) desc.lookahead_s = *options_.prefetch ? std::max(desc.lookahead_s, 0.0) : double{OWS_NONE};
     if (!options_.save.empty()) desc.save = options_.save.c_str();
     desc.user = this;
     if (!script_.world.polls) {

@@ -6,6 +6,7 @@
 #include "replay/script/recorded.hpp"
 
 #include <cmath>
+#include <utility>
 
 namespace ows::tools {
 namespace {
@@ -64,6 +65,28 @@ void drop_steps(Script &script) {
     std::erase_if(script.steps, [](const Step &step) { return (std::holds_alternative<Actions>(step.action) || ...); });
 }
 
+// A recorded loading screen goes to each observer that now follows the same track.
+void recast_screens(Script &script, const std::vector<Script::Role> &recorded) {
+    std::multimap<size_t, uint32_t> followers;
+    for (uint32_t observer = 0; observer < script.cast.size(); ++observer)
+        followers.emplace(script.cast[observer].track, observer);
+    std::vector<Step> screens;
+    for (const Step &step : script.steps) {
+        std::visit(
+            [&]<class Action>(const Action &action) {
+                if constexpr (std::is_same_v<Action, step::Wait> || std::is_same_v<Action, step::Arrive> ||
+                              std::is_same_v<Action, step::Curtain>) {
+                    const auto [first, end] = followers.equal_range(recorded[action.observer].track);
+                    for (auto one = first; one != end; ++one)
+                        screens.push_back({step.frame, step.path_s, Action{one->second}});
+                }
+            },
+            step.action);
+    }
+    drop_steps<step::Wait, step::Arrive, step::Curtain>(script);
+    script.steps.insert(script.steps.end(), screens.begin(), screens.end());
+}
+
 } // namespace
 
 Play cast_paths(std::vector<Path> paths, const std::string &observers_file, World &world, const Placement &placement,
@@ -86,14 +109,15 @@ Play cast_paths(std::vector<Path> paths, const std::string &observers_file, Worl
         drop_steps<step::Velocity, step::View, step::Route, step::Portal, step::Outdated, step::Invalidate>(script);
 
     std::vector<GivenObserver> given;
+    std::vector<Script::Role> recorded;
     if (!observers_file.empty()) {
-        drop_steps<step::Describe, step::Remove, step::Wait, step::Arrive, step::Curtain, step::Velocity, step::View,
-                   step::Route>(script);
-        script.cast.clear();
+        drop_steps<step::Describe, step::Remove, step::Velocity, step::View, step::Route>(script);
+        recorded = std::exchange(script.cast, {});
         given = read_observers_file(observers_file, world, script);
     }
     const double radius = default_radius_cells * world.finest_cell();
     cast_given(play, uncast, given, uniform_setup(world, {radius, radius}, OWS_SHAPE_SPHERE));
+    if (!recorded.empty()) recast_screens(script, recorded);
     script.has_one_window = !script.is_recorded && given.empty();
     if (is_one_recording) return play;
     script.frames.clear();
