@@ -36,3 +36,8 @@ def large(tmp_path_factory):
     options = ["--raw-size", "301x301", "--cell-size", 1, "--lods", 1, "--compression", 0]
     owstream("pack", folder / "flat.r16", "-o", folder / "large.ows", *options)
     return folder / "large.ows"
+
+
+@pytest.fixture(scope="session")
+def town(tmp_path_factory):
+    return pytest.importorskip("recorded_games").write_town(tmp_path_factory.mktemp("town") / "town.ows")

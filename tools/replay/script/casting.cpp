@@ -6,6 +6,7 @@
 #include "replay/script/recorded.hpp"
 
 #include <cmath>
+#include <utility>
 
 namespace ows::tools {
 namespace {
@@ -21,13 +22,13 @@ struct Uncast {
     [[nodiscard]] bool is_called(const std::string &called) const { return called == name() || called == file; }
 };
 
-void add_role(Play &play, const Uncast &uncast, std::string name, const ObserverSetup &setup) {
+void add_role(Play &play, const Uncast &uncast, std::string name, const ObserverSetup &setup, uint32_t source = 0) {
     Script &script = play.script;
     const Track &track = play.placed.tracks[uncast.track];
     const auto observer = static_cast<uint32_t>(script.cast.size());
     if (observer == OWS_MAX_OBSERVERS) refuse("That makes more than {} observers.", grouped(OWS_MAX_OBSERVERS));
     script.cast.push_back({std::move(name), uncast.track});
-    script.steps.push_back({0, track.joins_s, step::Describe{observer, setup}});
+    script.steps.push_back({0, track.joins_s, step::Describe{observer, setup}, source});
     if (track.leaves_s) script.steps.push_back({0, std::nextafter(*track.leaves_s, INFINITY), step::Remove{observer}});
 }
 
@@ -51,7 +52,7 @@ void cast_given(Play &play, const std::vector<Uncast> &tracks, const std::vector
                      one.name.empty() ? track.name()
                      : is_unique      ? one.name
                                       : one.name + " " + track.name(),
-                     one.setup);
+                     one.setup, play.script.add_source(one.place));
         }
         if (play.script.cast.size() > before) continue;
         add_role(play, track, (to_integer(track.name()) ? "observer " : "") + track.name(), usual);
@@ -62,6 +63,28 @@ void cast_given(Play &play, const std::vector<Uncast> &tracks, const std::vector
 template <class... Actions>
 void drop_steps(Script &script) {
     std::erase_if(script.steps, [](const Step &step) { return (std::holds_alternative<Actions>(step.action) || ...); });
+}
+
+// A recorded loading screen goes to each observer that now follows the same track.
+void recast_screens(Script &script, const std::vector<Script::Role> &recorded) {
+    std::multimap<size_t, uint32_t> followers;
+    for (uint32_t observer = 0; observer < script.cast.size(); ++observer)
+        followers.emplace(script.cast[observer].track, observer);
+    std::vector<Step> screens;
+    for (const Step &step : script.steps) {
+        std::visit(
+            [&]<class Action>(const Action &action) {
+                if constexpr (std::is_same_v<Action, step::Wait> || std::is_same_v<Action, step::Arrive> ||
+                              std::is_same_v<Action, step::Curtain>) {
+                    const auto [first, end] = followers.equal_range(recorded[action.observer].track);
+                    for (auto one = first; one != end; ++one)
+                        screens.push_back({step.frame, step.path_s, Action{one->second}});
+                }
+            },
+            step.action);
+    }
+    drop_steps<step::Wait, step::Arrive, step::Curtain>(script);
+    script.steps.insert(script.steps.end(), screens.begin(), screens.end());
 }
 
 } // namespace
@@ -86,14 +109,15 @@ Play cast_paths(std::vector<Path> paths, const std::string &observers_file, Worl
         drop_steps<step::Velocity, step::View, step::Route, step::Portal, step::Outdated, step::Invalidate>(script);
 
     std::vector<GivenObserver> given;
+    std::vector<Script::Role> recorded;
     if (!observers_file.empty()) {
-        drop_steps<step::Describe, step::Remove, step::Wait, step::Arrive, step::Velocity, step::View, step::Route>(
-            script);
-        script.cast.clear();
+        drop_steps<step::Describe, step::Remove, step::Velocity, step::View, step::Route>(script);
+        recorded = std::exchange(script.cast, {});
         given = read_observers_file(observers_file, world, script);
     }
     const double radius = default_radius_cells * world.finest_cell();
     cast_given(play, uncast, given, uniform_setup(world, {radius, radius}, OWS_SHAPE_SPHERE));
+    if (!recorded.empty()) recast_screens(script, recorded);
     script.has_one_window = !script.is_recorded && given.empty();
     if (is_one_recording) return play;
     script.frames.clear();
