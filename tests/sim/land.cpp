@@ -91,7 +91,8 @@ Land::Origin Land::origin(const Id &id, bool patched) const {
     if (id.layer == ground && id.x == id.y) return Origin::pack;
     const std::uint64_t hash = digest(id);
     // Small chunks become deltas only in a layer with few changes.
-    if (patched && hash % (has_deltas() ? 11 : 7) == 0) return hash % 3 == 0 ? Origin::deleted : Origin::patch;
+    const std::uint64_t one_in = has_deltas() ? 11 : id.layer == things ? 2 : 7;
+    if (patched && hash % one_in == 0) return hash % 3 == 0 ? Origin::deleted : Origin::patch;
     return (hash >> 8U) % 4 == 0 ? Origin::gap : Origin::pack;
 }
 
