@@ -117,6 +117,39 @@ void measure_crowd(Results &results, const std::string &name, std::size_t count,
     results.add(name + "_ready_share", ready);
 }
 
+constexpr int walk_frames = 1200;
+
+// A 33 x 33 window that winds along at six cells a second.
+class Walker {
+public:
+    Walker(World &world, int course)
+        : world_(world), y_(100.5 + (100 * course)), observer_(world.add(x_, y_, 0, 16, OWS_SHAPE_BOX)) {
+        world.wait(observer_);
+    }
+
+    void step(int frame, const std::function<void(int, int)> &each_frame) {
+        x_ += 6 * frame_s * std::cos(std::sin(frame / 200.0));
+        y_ += 6 * frame_s * std::sin(std::sin(frame / 200.0));
+        times_us_.push_back(1e6 * seconds_of([&] {
+                                each_frame(static_cast<int>(x_), static_cast<int>(y_));
+                                world_.move(observer_, x_, y_);
+                                world_.update(frame * frame_s);
+                            }));
+        rest();
+    }
+
+    [[nodiscard]] const std::vector<double> &times_us() const {
+        expect(world_.loads > 5000 && world_.evictions > 3000, "the walk streams");
+        return times_us_;
+    }
+
+private:
+    World &world_;
+    double x_ = 100.5, y_;
+    ows_observer observer_;
+    std::vector<double> times_us_;
+};
+
 } // namespace
 
 // The rescan only keeps track of cells. Above the block that is all that owstream does too. Inside it, the same update
@@ -127,21 +160,9 @@ void bench_crossing(Results &results) {
 }
 
 std::vector<double> walk(World &world, int course, const std::function<void(int, int)> &each_frame) {
-    double x = 100.5, y = 100.5 + (100 * course);
-    const ows_observer observer = world.add(x, y, 0, 16, OWS_SHAPE_BOX);
-    world.wait(observer);
-    std::vector<double> times_us;
-    for (int frame = 0; frame < 1200; ++frame, rest()) {
-        x += 6 * frame_s * std::cos(std::sin(frame / 200.0));
-        y += 6 * frame_s * std::sin(std::sin(frame / 200.0));
-        times_us.push_back(1e6 * seconds_of([&] {
-                               each_frame(static_cast<int>(x), static_cast<int>(y));
-                               world.move(observer, x, y);
-                               world.update(frame * frame_s);
-                           }));
-    }
-    expect(world.loads > 5000 && world.evictions > 3000, "the walk streams");
-    return times_us;
+    Walker walker(world, course);
+    for (int frame = 0; frame < walk_frames; ++frame) walker.step(frame, each_frame);
+    return walker.times_us();
 }
 
 void bench_walk(Results &results) {
@@ -156,19 +177,20 @@ void bench_walk(Results &results) {
     results.add("walk_update_p99_us", p99);
 }
 
-// The two sides take turns, each first in every other round.
+// The two worlds take turns frame by frame, so that both meet the same noise. Each is first in every other round.
 void bench_recording(Results &results) {
     std::vector<double> shares, added_us;
     for (int round = 0; round < 10; ++round) {
-        std::array<double, 2> mean_us{};
-        for (const bool records : {round % 2 == 0, round % 2 != 0}) {
-            World world(small_pack(results));
-            if (records) ok(ows_world_set_recording(world.get(), results.path("walk.csv").c_str(), last_error()));
-            mean_us[records ? 1 : 0] = mean(walk(world, round / 2, [](int, int) {}));
-        }
+        std::array worlds{World(small_pack(results)), World(small_pack(results))};
+        const std::size_t recorded = round % 2;
+        ok(ows_world_set_recording(worlds[recorded].get(), results.path("walk.csv").c_str(), last_error()));
+        std::array walkers{Walker(worlds[0], round / 2), Walker(worlds[1], round / 2)};
+        for (int frame = 0; frame < walk_frames; ++frame)
+            for (Walker &walker : walkers) walker.step(frame, [](int, int) {});
         expect(std::filesystem::file_size(results.path("walk.csv")) > 100'000, "the walk is recorded");
-        shares.push_back(100 * (mean_us[1] / mean_us[0] - 1));
-        added_us.push_back(mean_us[1] - mean_us[0]);
+        const double with_us = mean(walkers[recorded].times_us()), without_us = mean(walkers[1 - recorded].times_us());
+        shares.push_back(100 * (with_us / without_us - 1));
+        added_us.push_back(with_us - without_us);
     }
     results.add("recording_adds_percent", shares);
     results.add("recording_adds_us", added_us);
