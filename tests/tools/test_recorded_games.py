@@ -138,6 +138,16 @@ def test_a_game_with_workers_and_a_generator_over_a_pack_replays_its_cells(fill)
     assert (result["loads"], list(result["late_by_layer"])) == (len(visited), ["ground"])
 
 
+def test_a_game_that_lasts_under_a_millisecond_is_played(town):
+    with Game(town, latency_s=0) as game:
+        game.record()
+        player = game.join((0, 0), 14, layers={"intact": None})
+        for x in range(10, 50, 10):
+            player.move(x, 0)
+            game.frame(1e-5)
+    assert as_json("replay", town, RECORDING, "--no-trials")["frames"] == 5  # The first is the wait's.
+
+
 def record_drive(town, name=RECORDING, radius=20, budget=800_000, window=None, **options):
     with Game(town, budget_bytes=budget, **options) as game:
         game.record(name)
