@@ -17,7 +17,7 @@ using recording::Recorder;
 enum Kind : std::uint8_t { plain, traced };
 
 void note_layers(ows_world &world, recording::Tape &tape) {
-    for (std::uint8_t layer = 0; layer < world.schema().layers.size(); ++layer) {
+    for (std::uint8_t layer = 0; layer < static_cast<std::uint8_t>(world.schema().layers.size()); ++layer) {
         recording::LayerFacts facts{
             world.schema().layers[layer], world.origins().layer(layer), world.chunks().layer(layer), false, {},
             layer_state(world, layer)};

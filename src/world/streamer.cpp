@@ -192,14 +192,18 @@ bool Streamer::schedule(exec::TimeSlice &slice, bool is_caught_up) {
         std::exchange(used_at_last_pass_, budget_.used()) != budget_.used() || visits != residency_.visits().bricks;
     fruitless_passes_ = has_got_on ? 0 : fruitless_passes_ + (is_held_up ? 1 : 0);
     make_jobs();
-    if (const std::uint64_t over = scheduler_.take_alarm(); over > 0) {
-        notices_.push_back({.kind = OWS_EVENT_OVER_BUDGET,
-                            .status = OWS_ERROR_BUDGET,
-                            .text = "The required chunks and the declared costs exceed the budget, or a pool's. Raise "
-                                    "it, or shrink a radius.",
-                            .size = over});
-    }
+    pass_on_alarm();
     return has_answers;
+}
+
+void Streamer::pass_on_alarm() {
+    const std::uint64_t over = scheduler_.take_alarm();
+    if (over == 0) return;
+    notices_.push_back({.kind = OWS_EVENT_OVER_BUDGET,
+                        .status = OWS_ERROR_BUDGET,
+                        .text = "The required chunks and the declared costs exceed the budget, or a pool's. Raise "
+                                "it, or shrink a radius.",
+                        .size = over});
 }
 
 void Streamer::dispatch(exec::WakePolicy policy, exec::TimeSlice &slice) {

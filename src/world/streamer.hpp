@@ -91,6 +91,7 @@ private:
     [[nodiscard]] bool has_room_for_index(Urgency urgency);
     [[nodiscard]] bool catch_up(exec::TimeSlice &slice);
     [[nodiscard]] bool schedule(exec::TimeSlice &slice, bool is_caught_up);
+    void pass_on_alarm();
 
     const Settings &settings_;
     residency::Budget &budget_;

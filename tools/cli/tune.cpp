@@ -13,6 +13,7 @@ namespace {
 void print_tuning_json(const Tuning &tuning, const Verdict &verdict, Console &console) {
     const auto or_null = [](const auto &value) { return value ? fmt::format("{}", *value) : "null"; };
     std::vector<std::string> pools;
+    pools.reserve(tuning.min_pool_bytes.size());
     for (const auto &[name, bytes] : tuning.min_pool_bytes) pools.push_back(json_string(name) + ":" + or_null(bytes));
     const ReplayResult &given = tuning.given.result;
     console.line(

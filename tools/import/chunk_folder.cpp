@@ -135,7 +135,8 @@ private:
 
     std::vector<std::string> needs_of(const std::string &within, const std::string &file) {
         std::set<std::string> needs;
-        for (const std::string &name : {within.empty() ? "." : within, within.empty() ? file : within + "/" + file})
+        const std::string folder = within.empty() ? "." : within, path = within.empty() ? file : within + "/" + file;
+        for (const std::string &name : {folder, path})
             if (const auto found = manifest_.chunk_needs.find(name); found != manifest_.chunk_needs.end()) {
                 needs.insert(found->second.begin(), found->second.end());
                 used_.insert(name);

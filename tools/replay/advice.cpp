@@ -1,5 +1,6 @@
 #include "replay/advice.hpp"
 
+#include "common/stable_order.hpp"
 #include "common/text.hpp"
 #include "replay/trials.hpp"
 
@@ -224,7 +225,7 @@ std::vector<Advice> advise(Replayer &replayer, const ReplayOptions &options, con
             advice.push_back(std::move(*tried));
         }
     }
-    std::ranges::stable_sort(advice, {}, &Advice::late_frames);
+    order_stably(advice, &Advice::late_frames);
     if (advice.empty()) advice.push_back({"No single change that was tried makes fewer frames late.", {}, {}});
     return advice;
 }

@@ -52,8 +52,6 @@ struct Scene {
     // With the name, layers, spaces and assets of a world.
     [[nodiscard]] static Scene of(const World &world);
 
-    // The sliced axes first.
-    [[nodiscard]] std::array<size_t, 3> ground_axes() const;
     // The longest side of the smallest cells; 0 without layers.
     [[nodiscard]] double finest_cell() const;
 };

@@ -12,13 +12,6 @@ Scene Scene::of(const World &world) {
     return scene;
 }
 
-std::array<size_t, 3> Scene::ground_axes() const {
-    std::array<bool, 3> sliced{};
-    for (const Layer &layer : layers)
-        for (size_t axis = 0; axis < 3; ++axis) sliced[axis] = sliced[axis] || layer.cell_size[axis] > 0;
-    return sliced_axes_first(sliced);
-}
-
 double Scene::finest_cell() const {
     double finest = 0;
     for (const Layer &layer : layers)

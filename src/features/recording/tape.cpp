@@ -49,7 +49,7 @@ void append_csv(std::string &text, std::string_view value) {
 template <class Value>
 Value take(const std::uint64_t *&next) noexcept {
     Value value{};
-    std::memcpy(&value, std::exchange(next, next + ((sizeof value + 7) / 8)), sizeof value);
+    std::memcpy(static_cast<void *>(&value), std::exchange(next, next + ((sizeof value + 7) / 8)), sizeof value);
     return value;
 }
 

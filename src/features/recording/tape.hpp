@@ -22,7 +22,7 @@ public:
         const std::size_t most_words = (1 + ... + words_of(values));
         if (words_.size() - used_ < most_words) words_.resize(2 * (used_ + most_words));
         std::uint64_t *next = &words_[used_];
-        std::memcpy(next++, &pattern, sizeof pattern);
+        std::memcpy(next++, static_cast<const void *>(&pattern), sizeof pattern);
         (put(next, values), ...);
         used_ += most_words;
     }

@@ -44,7 +44,7 @@ void Tracer::note_missing(std::uint64_t observer, std::size_t &room) {
         all += count;
     };
     const std::vector<interest::Reach> &reach = observers_.get(observer).spec.reach;
-    for (std::uint8_t layer = 0; layer < reach.size(); ++layer) {
+    for (std::uint8_t layer = 0; layer < static_cast<std::uint8_t>(reach.size()); ++layer) {
         ows_cell_query query = cells_of(layer, layer, reach[layer].required_levels() - 1);
         query.observer = observer;
         note_cells_of(query);

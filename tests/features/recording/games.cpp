@@ -173,6 +173,7 @@ private:
             return Point{gone, 60 * std::sin(gone / 90), 0};
         };
         std::vector<ows_waypoint> route;
+        route.reserve(6);
         for (int second = 0; second < 6; ++second)
             route.push_back({{place(second)[0], place(second)[1], 0}, 1000 + start_s + second, 0, 0, {}});
         must(ows_observer_set_route(world_, camera_, route.data(), static_cast<std::uint32_t>(route.size()), nullptr));

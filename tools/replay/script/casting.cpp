@@ -1,6 +1,7 @@
 #include "replay/script/casting.hpp"
 
 #include "common/file.hpp"
+#include "common/stable_order.hpp"
 #include "common/text.hpp"
 #include "replay/script/observers_file.hpp"
 #include "replay/script/recorded.hpp"
@@ -35,6 +36,7 @@ void add_role(Play &play, const Uncast &uncast, std::string name, const Observer
 void cast_given(Play &play, const std::vector<Uncast> &tracks, const std::vector<GivenObserver> &given,
                 const ObserverSetup &usual) {
     std::vector<std::string> names;
+    names.reserve(tracks.size());
     for (const Uncast &track : tracks) names.push_back(excerpt(track.name()));
     for (const GivenObserver &one : given) {
         const auto is_its = [&](const Uncast &track) { return track.is_called(one.follows); };
@@ -122,7 +124,7 @@ Play cast_paths(std::vector<Path> paths, const std::string &observers_file, Worl
     if (is_one_recording) return play;
     script.frames.clear();
     script.world.is_warm = true;
-    std::ranges::stable_sort(script.steps, {}, &Step::path_s);
+    order_stably(script.steps, &Step::path_s);
     return play;
 }
 

@@ -1,5 +1,6 @@
 #include "replay/script/recorded.hpp"
 
+#include "common/stable_order.hpp"
 #include "common/strict_json.hpp"
 #include "common/text.hpp"
 #include "replay/script/habit_reader.hpp"
@@ -81,14 +82,12 @@ private:
 
     // A wait is noted when it ends, so its curtain belongs among earlier steps.
     void add_curtains() {
-        const auto own = static_cast<std::ptrdiff_t>(first_step_);
         for (const auto &[time_s, observer] : curtains_) {
             const auto frame = std::ranges::lower_bound(frames_, time_s, {}, &ScriptFrame::path_s);
             if (frame == frames_.end() || frame->path_s > time_s) continue;
             script_.steps.push_back({static_cast<uint64_t>(frame - frames_.begin()), time_s, step::Curtain{observer}});
         }
-        std::stable_sort(script_.steps.begin() + own, script_.steps.end(),
-                         [](const Step &a, const Step &b) { return a.frame < b.frame; });
+        order_stably(std::span(script_.steps).subspan(first_step_), &Step::frame);
     }
 
     // The steps since the last update or wait belong to this one.

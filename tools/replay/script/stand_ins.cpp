@@ -29,7 +29,7 @@ uint32_t StandIns::most_bytes(uint8_t layer) const {
 
 void StandIns::add_layers(ows_world *world, const World &catalogue) {
     ows_error error{};
-    for (uint8_t layer = 0; layer < catalogue.layers().size(); ++layer) {
+    for (uint8_t layer = 0; layer < static_cast<uint8_t>(catalogue.layers().size()); ++layer) {
         const ows_layer_info &info = catalogue.layers()[layer];
         const bool is_generated = script_.layers[layer].filler == Filler::generator && runs_inline_;
         auto desc = sized<ows_layer_desc>();
