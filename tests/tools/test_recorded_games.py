@@ -148,6 +148,23 @@ def test_a_game_that_lasts_under_a_millisecond_is_played(town):
     assert as_json("replay", town, RECORDING, "--no-trials")["frames"] == 5  # The first is the wait's.
 
 
+def test_a_trace_of_many_missing_cells_takes_little_memory(town):
+    def most_bytes(traces):
+        with Game(town, latency_s=0.02, budget_bytes=20_000) as game:
+            if traces:
+                game.world.start_trace("game.trace")
+            game.observers.append(game.world.add_observer((0, 0), 100))
+            totals = []
+            for _ in range(240):
+                game.frame(0.002)
+                totals.append(game.world.stats().total_bytes)
+        return max(totals)
+
+    added = most_bytes(True) - most_bytes(False)
+    assert Path("game.trace").stat().st_size > 4 << 20
+    assert added < 2 << 20
+
+
 def record_drive(town, name=RECORDING, radius=20, budget=800_000, window=None, **options):
     with Game(town, budget_bytes=budget, **options) as game:
         game.record(name)

@@ -106,7 +106,7 @@ void Recorder::begin_update(double played_s) {
         now_s_ = now_s;
         if (host_time_s_) note_frame();
     }
-    if (now_s_ - sealed_at_s_ < recording_period_s && !file_.is_stuck()) return;
+    if (now_s_ - sealed_at_s_ < recording_period_s && !file_.is_stuck() && !file_.is_full()) return;
     sealed_at_s_ = now_s_;
     file_.seal();
 }

@@ -29,6 +29,7 @@ public:
 
     [[nodiscard]] std::string text() const;
     [[nodiscard]] bool empty() const noexcept { return used_ == 0; }
+    [[nodiscard]] std::size_t used_bytes() const noexcept { return used_ * sizeof(std::uint64_t); }
     // It keeps its memory.
     void clear() noexcept { used_ = 0; }
     [[nodiscard]] std::size_t bytes() const noexcept { return words_.capacity() * sizeof(std::uint64_t); }

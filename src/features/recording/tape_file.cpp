@@ -54,10 +54,12 @@ void TapeFile::write_next() {
 void TapeFile::collect(Append &job) {
     is_writing_ = false;
     sealed_bytes_ -= job.sealed.tape.bytes();
-    spare_ = std::move(job.sealed.tape);
+    if (job.sealed.tape.bytes() <= 4 * full_bytes) spare_ = std::move(job.sealed.tape);
     spare_.clear();
     if (job.status != OWS_OK) {
-        notices_.push_back({.kind = OWS_EVENT_RECORDING_FAILED, .status = job.status, .text = job.failure});
+        notices_.push_back({.kind = OWS_EVENT_RECORDING_FAILED,
+                            .status = job.status,
+                            .text = job.failure.empty() ? "There is not enough memory for recording." : job.failure});
         std::erase_if(sealed_, [&](const Sealed &sealed) {
             if (sealed.output == job.sealed.output) sealed_bytes_ -= sealed.tape.bytes();
             return sealed.output == job.sealed.output;

@@ -29,9 +29,13 @@ public:
     [[nodiscard]] bool is_writing() const noexcept { return is_writing_; }
     // True if a sealed tape lacks a job, for want of memory.
     [[nodiscard]] bool is_stuck() const noexcept { return !sealed_.empty() && !is_writing_; }
+    // True if the tape should be sealed before its time, since its memory counts against the total limit.
+    [[nodiscard]] bool is_full() const noexcept { return !is_writing_ && tape_.used_bytes() >= full_bytes; }
     [[nodiscard]] std::size_t bytes() const noexcept { return tape_.bytes() + spare_.bytes() + sealed_bytes_; }
 
 private:
+    static constexpr std::size_t full_bytes = 64 << 10;
+
     class Append;
     struct Sealed {
         std::shared_ptr<Output> output;

@@ -24,9 +24,12 @@ ows_cell_query cells_of(std::uint8_t first_layer, std::uint8_t last_layer, std::
 } // namespace
 
 std::span<const ows_cell_entry> Tracer::list(const ows_cell_query &query, std::size_t most, std::uint64_t &count) {
-    if (entries_.size() < most) entries_.resize(most);
-    count = view_.list_cells(query, std::span(entries_).first(most));
-    return std::span(entries_).first(static_cast<std::size_t>(std::min<std::uint64_t>(count, most)));
+    for (;;) {
+        count = view_.list_cells(query, std::span(entries_).first(std::min(most, entries_.size())));
+        const auto listed = static_cast<std::size_t>(std::min<std::uint64_t>(count, most));
+        if (listed <= entries_.size()) return std::span(entries_).first(listed);
+        entries_.resize(listed);
+    }
 }
 
 void Tracer::note_missing(std::uint64_t observer, std::size_t &room) {
