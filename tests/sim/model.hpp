@@ -92,6 +92,7 @@ public:
     // The generator's chunk is saved, unless a pack or the save has one there.
     void keep(const Id &id);
     void change_source(const Id &id) { ++source_versions_[id]; }
+    [[nodiscard]] bool has_changed_source(const Id &id) const { return source_versions_.contains(id); }
 
     [[nodiscard]] const State &state() const { return state_; }
     // The same copy until the next change.

@@ -119,7 +119,8 @@ std::uint64_t Pools::most_bytes_for(Ids chunks, std::size_t pool) const {
     for (const auto &[asset, handle] : ledger_.acquired) assets |= 1U << asset;
     std::uint64_t bytes = 0;
     for (const Id &id : chunks) {
-        if (!model_.may_exist(id)) continue;
+        // A declared cost is reserved before the source is asked, even if that then has no chunk.
+        if (!model_.may_exist(id) && !model_.has_changed_source(id)) continue;
         const auto chunk = ledger_.resident.find(id);
         const bool is_resident = chunk != ledger_.resident.end();
         bytes += std::max(cost_of(id, pool), is_resident ? chunk->second.pool_bytes[pool] : 0);
