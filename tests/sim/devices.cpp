@@ -5,6 +5,8 @@
 namespace ows::test::sim {
 namespace {
 
+constexpr const char *generator_reason = "The noise is not ready.";
+
 Devices &devices_of(void *user) { return *static_cast<Devices *>(user); }
 
 ows_layer_desc describe_layer(int layer) {
@@ -174,7 +176,10 @@ ows_status Devices::generate_things(ows_scope *scope, const Id &cell) const {
 
 ows_status Devices::generate(ows_scope *scope, const Id &id) {
     trace.note("generate", id);
-    if (fails(faults.failed_generator, "fault: generator")) return OWS_ERROR_UNAVAILABLE;
+    if (fails(faults.failed_generator, "fault: generator")) {
+        failed_generators_.insert(id);
+        return ows_scope_fail(scope, OWS_ERROR_UNAVAILABLE, generator_reason, nullptr);
+    }
     const Land &land = *plan_.land;
     expect(land.origin(id, model_.patched) == Land::Origin::gap, "the packs' chunk", id, "was generated over");
     if (id.layer == things) return generate_things(scope, id);
@@ -196,6 +201,13 @@ ows_status Devices::generate(ows_scope *scope, const Id &id) {
     GivenWrites given;
     given.add(OWS_WRITE_CHUNK, id, *content);
     return ows_scope_write(scope, given.data(), 1, nullptr);
+}
+
+// A tree's generator reads the ground, and so may fail for the reason of the ground's.
+void Devices::check_reason(const Id &id, std::string_view text) const {
+    if (text.find(generator_reason) == text.npos) return;
+    trace.note("generator's own reason", id);
+    expect(failed_generators_.contains(id) || id.layer == trees, "the chunk", id, "has the reason of another");
 }
 
 void Devices::check_released() const {

@@ -23,6 +23,8 @@ public:
     }
     // Answers each open request with this chance.
     void answer(double chance);
+    // `text` is that of the chunk's failure.
+    void check_reason(const Id &id, std::string_view text) const;
     // The world is gone, and must have given everything back.
     void check_released() const;
 
@@ -51,6 +53,7 @@ private:
     ows_file_reader reader_ = sized<ows_file_reader>();
     std::uint32_t most_requests_ = 0;
     std::uint32_t things_version_ = 0;
+    Ids failed_generators_;
     std::vector<Open> open_;
     std::map<std::uint64_t, const std::string *> files_;
     std::uint64_t last_file_ = 0;

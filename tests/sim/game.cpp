@@ -151,7 +151,9 @@ void Game::update(double step_s) {
     time_s_ += step_s;
     trace.note("update", time_s_);
     end_frame();
+    const double start_s = time_s_;
     ok(ows_world_update(world_, time_s_, &error_));
+    watchers_.check_phases(world_, time_s_ - start_s, slow_machine_.has_value());
     follow_changes();
     if (plan_.is_soak) return;
     if (!polls_) swaps_.check(false);
@@ -197,6 +199,7 @@ void Game::hear(const ows_event &event) {
     switch (event.kind) {
     case OWS_EVENT_FAIL:
         trace.note(event.status == OWS_ERROR_CORRUPT ? "event: corrupt" : "event: unavailable", id);
+        devices_.check_reason(id, event.text);
         return expect(event.status == OWS_ERROR_CORRUPT ? devices_.corruptions > 0
                                                         : devices_.failures > 0 || disk_has_failed_,
                       "a load failed with no fault:", event.text);

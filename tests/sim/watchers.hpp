@@ -2,6 +2,11 @@
 
 #include "sim/trace.hpp"
 
+#include <owstream/inspect.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
 #include <string_view>
 #include <vector>
 
@@ -33,6 +38,21 @@ public:
         outcomes_ -= is_watching_ && (is_live || (event.kind == OWS_EVENT_SAVED && event.handle != 0)) ? 1 : 0;
         expect(outcomes_ >= 0, "the log lacks the end of ticket", event.handle);
     }
+    // After an update. Only its callbacks move the game's clock, but a slow machine's moves at every reading.
+    void check_phases(ows_world *world, double callbacks_s, bool is_machine_slow) {
+        if (!is_watching_) return;
+        auto times = sized<ows_phase_times>();
+        expect(ows_world_get_phase_times(world, &times, nullptr) == OWS_OK, "the times of the phases are refused");
+        const std::array phases_s{times.collect_s, times.chores_s,   times.save_s,
+                                  times.windows_s, times.schedule_s, times.events_s};
+        const double sum_s = std::accumulate(phases_s.begin(), phases_s.end(), 0.0);
+        expect(std::ranges::min(phases_s) >= 0 && std::abs(times.update_s - sum_s) < 1e-9, "the phases took", sum_s,
+               "s of", times.update_s);
+        if (!std::exchange(has_timed_phases_, true)) return expect(sum_s == 0, "the first times are not zeros");
+        expect(is_machine_slow ? sum_s > callbacks_s : std::abs(times.events_s - callbacks_s) < 1e-9, "callbacks took",
+               callbacks_s, "s, and their phase", times.events_s, "of", sum_s);
+        if (sum_s > 0) trace.note("phases that took time");
+    }
     // Between the host's calls.
     void check() const {
         expect(zones_.empty(), zones_.size(), "zones never end");
@@ -43,6 +63,7 @@ private:
     using Zone = std::pair<const char *, std::uint64_t>;
 
     bool is_watching_;
+    bool has_timed_phases_ = false;
     std::vector<Zone> zones_;
     std::uint64_t last_token_ = 0;
     int outcomes_ = 0; // Of tickets: those that the log has told, less those that events have.
