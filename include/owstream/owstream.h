@@ -490,8 +490,8 @@ OWS_API ows_status ows_portal_add(ows_world *world, const ows_portal *portal, ui
  * Records the game from now on to a text file that `owstream replay` plays again; a null `path` stops it.
  *
  * It has the observers' moves, the set-up and its changes, and what each chunk cost. It replaces the file, and adds to
- * it in the background twice a second, so a crash loses little. Threads: one caller per world. Blocks: while it makes
- * the file.
+ * it in the background at least twice a second, so a crash loses little. Threads: one caller per world. Blocks: while
+ * it makes the file.
  */
 OWS_API ows_status ows_world_set_recording(ows_world *world, const char *path, ows_error *error);
 

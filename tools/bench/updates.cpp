@@ -177,7 +177,8 @@ void bench_walk(Results &results) {
     results.add("walk_update_p99_us", p99);
 }
 
-// The two worlds take turns frame by frame, so that both meet the same noise. Each is first in every other round.
+// The two worlds take turns frame by frame, so that both meet the same noise. The second to play a frame finds the
+// processor's caches and branches trained for it, so each is first in every other frame.
 void bench_recording(Results &results) {
     std::vector<double> shares, added_us;
     for (int round = 0; round < 10; ++round) {
@@ -186,7 +187,7 @@ void bench_recording(Results &results) {
         ok(ows_world_set_recording(worlds[recorded].get(), results.path("walk.csv").c_str(), last_error()));
         std::array walkers{Walker(worlds[0], round / 2), Walker(worlds[1], round / 2)};
         for (int frame = 0; frame < walk_frames; ++frame)
-            for (Walker &walker : walkers) walker.step(frame, [](int, int) {});
+            for (const int turn : {frame % 2, 1 - (frame % 2)}) walkers.at(turn).step(frame, [](int, int) {});
         expect(std::filesystem::file_size(results.path("walk.csv")) > 100'000, "the walk is recorded");
         const double with_us = mean(walkers[recorded].times_us()), without_us = mean(walkers[1 - recorded].times_us());
         shares.push_back(100 * (with_us / without_us - 1));
