@@ -1,7 +1,7 @@
 // A path as delimited text, JSON or GPX. The first byte chooses the options.
 
 #include "fuzz/tools.hpp"
-#include "replay/path.hpp"
+#include "replay/paths/path.hpp"
 
 #include <cmath>
 

@@ -1,7 +1,7 @@
 #include "cli/pack_sizes.hpp"
 #include "cli/shared_options.hpp"
 #include "common/text.hpp"
-#include "replay/placement.hpp"
+#include "replay/paths/placement.hpp"
 
 #include <fmt/ranges.h>
 

@@ -1,6 +1,6 @@
 #include "cli/shared_options.hpp"
 #include "common/text.hpp"
-#include "replay/placement.hpp"
+#include "replay/paths/placement.hpp"
 
 #include <fmt/ranges.h>
 

@@ -4,10 +4,10 @@
 #include "common/file.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
-#include "replay/event_log.hpp"
-#include "replay/report.hpp"
-#include "replay/trace.hpp"
-#include "replay/trials.hpp"
+#include "replay/report/event_log.hpp"
+#include "replay/report/report.hpp"
+#include "replay/report/trace.hpp"
+#include "replay/tuning/trials.hpp"
 
 #include <system_error>
 

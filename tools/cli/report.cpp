@@ -1,10 +1,10 @@
-#include "replay/report.hpp"
+#include "replay/report/report.hpp"
 
 #include "cli/figures.hpp"
 #include "cli/shared_options.hpp"
 #include "common/text.hpp"
 #include "replay/playback.hpp"
-#include "replay/trace.hpp"
+#include "replay/report/trace.hpp"
 
 namespace ows::tools {
 namespace {

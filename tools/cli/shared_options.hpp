@@ -3,7 +3,7 @@
 #include "cli/command.hpp"
 #include "common/world.hpp"
 #include "import/pack_file.hpp"
-#include "replay/path.hpp"
+#include "replay/paths/path.hpp"
 
 // The parameters that several commands share, each set with the function that reads it.
 namespace ows::tools {

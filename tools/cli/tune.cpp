@@ -1,4 +1,4 @@
-#include "replay/tune.hpp"
+#include "replay/tuning/tune.hpp"
 
 #include "cli/figures.hpp"
 #include "cli/shared_options.hpp"

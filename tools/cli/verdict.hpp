@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/replay_setup.hpp"
-#include "replay/advice.hpp"
+#include "replay/tuning/advice.hpp"
 
 namespace ows::tools {
 

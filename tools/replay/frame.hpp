@@ -3,7 +3,7 @@
 // What a run looks like to its listeners, whether it is a replay or the trace of a real game.
 
 #include "replay/device.hpp"
-#include "replay/placement.hpp"
+#include "replay/paths/placement.hpp"
 
 #include <owstream/inspect.h>
 

@@ -2,7 +2,7 @@
 
 #include "features/recording/games.hpp"
 #include "replay/playback.hpp"
-#include "replay/tune.hpp"
+#include "replay/tuning/tune.hpp"
 #include "support/temp_dir.hpp"
 #include "world/open_world/game.hpp"
 

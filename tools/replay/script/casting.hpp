@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/placement.hpp"
+#include "replay/paths/placement.hpp"
 #include "replay/script/script.hpp"
 
 namespace ows::tools {

@@ -1,8 +1,8 @@
-#include "replay/advice.hpp"
+#include "replay/tuning/advice.hpp"
 
 #include "common/stable_order.hpp"
 #include "common/text.hpp"
-#include "replay/trials.hpp"
+#include "replay/tuning/trials.hpp"
 
 #include <fmt/ranges.h>
 

@@ -1,4 +1,4 @@
-#include "replay/path_times.hpp"
+#include "replay/paths/times.hpp"
 
 #include "common/table/values.hpp"
 #include "common/text.hpp"

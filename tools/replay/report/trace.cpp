@@ -1,7 +1,7 @@
-#include "replay/trace.hpp"
+#include "replay/report/trace.hpp"
 
 #include "common/text.hpp"
-#include "replay/event_names.hpp"
+#include "replay/report/event_names.hpp"
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include "replay/device_meter.hpp"
+#include "replay/report/device_meter.hpp"
 
 namespace ows::tools {
 

@@ -1,4 +1,4 @@
-#include "replay/placement.hpp"
+#include "replay/paths/placement.hpp"
 
 #include "common/text.hpp"
 

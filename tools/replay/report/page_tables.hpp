@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/snapshot.hpp"
+#include "replay/report/snapshot.hpp"
 
 #include <set>
 

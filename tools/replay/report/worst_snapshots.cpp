@@ -1,4 +1,4 @@
-#include "replay/worst_snapshots.hpp"
+#include "replay/report/worst_snapshots.hpp"
 
 namespace ows::tools {
 

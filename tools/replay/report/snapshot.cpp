@@ -1,4 +1,4 @@
-#include "replay/snapshot.hpp"
+#include "replay/report/snapshot.hpp"
 
 #include <cmath>
 #include <tuple>

@@ -1,7 +1,7 @@
-#include "replay/page_tables.hpp"
+#include "replay/report/page_tables.hpp"
 
 #include "common/text.hpp"
-#include "replay/event_names.hpp"
+#include "replay/report/event_names.hpp"
 
 #include <cmath>
 

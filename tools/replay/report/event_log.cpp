@@ -1,7 +1,7 @@
-#include "replay/event_log.hpp"
+#include "replay/report/event_log.hpp"
 
 #include "common/text.hpp"
-#include "replay/event_names.hpp"
+#include "replay/report/event_names.hpp"
 
 namespace ows::tools {
 

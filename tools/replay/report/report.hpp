@@ -1,9 +1,9 @@
 #pragma once
 
 #include "common/file.hpp"
-#include "replay/device_meter.hpp"
-#include "replay/page_tables.hpp"
-#include "replay/worst_snapshots.hpp"
+#include "replay/report/device_meter.hpp"
+#include "replay/report/page_tables.hpp"
+#include "replay/report/worst_snapshots.hpp"
 
 namespace ows::tools {
 

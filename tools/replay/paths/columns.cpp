@@ -4,7 +4,7 @@
 #include "common/table/names.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
-#include "replay/path_table.hpp"
+#include "replay/paths/path_table.hpp"
 
 #include <iterator>
 #include <map>

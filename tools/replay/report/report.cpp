@@ -1,4 +1,4 @@
-#include "replay/report.hpp"
+#include "replay/report/report.hpp"
 
 #include "common/text.hpp"
 #include "report_page.hpp"

@@ -1,4 +1,4 @@
-#include "replay/trials.hpp"
+#include "replay/tuning/trials.hpp"
 
 #include <cmath>
 

@@ -3,8 +3,8 @@
 #include "common/table/decimal_survey.hpp"
 #include "common/table/values.hpp"
 #include "common/text.hpp"
-#include "replay/path_table.hpp"
-#include "replay/path_times.hpp"
+#include "replay/paths/path_table.hpp"
+#include "replay/paths/times.hpp"
 
 #include <cmath>
 #include <map>

@@ -1,7 +1,7 @@
-#include "replay/tune.hpp"
+#include "replay/tuning/tune.hpp"
 
 #include "common/text.hpp"
-#include "replay/trials.hpp"
+#include "replay/tuning/trials.hpp"
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/path_table.hpp"
+#include "replay/paths/path_table.hpp"
 
 namespace ows::tools {
 

@@ -1,8 +1,8 @@
-#include "replay/path.hpp"
+#include "replay/paths/path.hpp"
 
 #include "common/table/table_text.hpp"
 #include "common/text.hpp"
-#include "replay/path_table.hpp"
+#include "replay/paths/path_table.hpp"
 
 namespace ows::tools {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/path.hpp"
+#include "replay/paths/path.hpp"
 
 #include <algorithm>
 #include <limits>

@@ -1,5 +1,5 @@
 #include "common/text.hpp"
-#include "replay/path_table.hpp"
+#include "replay/paths/path_table.hpp"
 
 #include <pugixml.hpp>
 

@@ -2,7 +2,7 @@
 
 #include "common/table/json_table.hpp"
 #include "common/text.hpp"
-#include "replay/path_table.hpp"
+#include "replay/paths/path_table.hpp"
 
 namespace ows::tools {
 

@@ -3,7 +3,7 @@
 #include "common/table/layout.hpp"
 #include "common/table/values.hpp"
 #include "common/text.hpp"
-#include "replay/path_table.hpp"
+#include "replay/paths/path_table.hpp"
 
 namespace ows::tools {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "common/table/kind.hpp"
-#include "replay/path.hpp"
+#include "replay/paths/path.hpp"
 
 #include <array>
 #include <optional>
