@@ -24,10 +24,11 @@ PathTable read_table(const std::string &file, std::string &text, const PathOptio
 
 Path read_path(const std::string &file, const PathOptions &options, Feedback &feedback) {
     std::string text = read_table_text(file);
-    Path path = build_path(read_table(file, text, options, feedback), options, feedback);
+    const PathTable table = read_table(file, text, options, feedback);
+    Path path = build_path(table, options, feedback);
     const bool keeps_times =
         !options.pace && !options.time_unit_s && options.columns.empty() && options.observer_column.empty();
-    if (!path.recorded || text.find("\n#[\"setup\"") == std::string::npos) return path;
+    if (!table.has_setup) return path;
     if (keeps_times)
         path.notes = std::move(text);
     else

@@ -54,7 +54,7 @@ public:
     char delimiter = 0;                // Of delimited text.
     bool times_optional = false;
     bool recorded = false;
-    bool has_frames = false; // A game's own, which are played however short they are.
+    bool has_setup = false; // And so the game's own frames, which are played however short they are.
 
     void add(size_t place, const Row &row) {
         for (const std::string_view field : row) {

@@ -50,7 +50,7 @@ PathTable read_recording(const std::string &file, std::string_view text, const P
     table.delimiter = ',';
     table.time_unit_s = 1;
     table.recorded = true;
-    table.has_frames = text.find("\n#[\"frame\"") != std::string_view::npos;
+    table.has_setup = text.find("\n#[\"setup\"") != std::string_view::npos;
     LineReader reader(text, ',');
     for (Line line; reader.next(line);) {
         if (line.comment || line.fields == names) continue;

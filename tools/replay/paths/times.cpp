@@ -139,7 +139,7 @@ void set_times(Path &path, const Origins &origins, const PathTable &table, Decim
     if (!all_timed)
         path.unplayable = fmt::format("{}: {} of its {} samples have no time. {}", path.file, grouped(path.untimed),
                                       grouped(path.samples), pace_advice);
-    else if (path.duration_s < 1e-3 && path.length > 0 && !table.has_frames)
+    else if (path.duration_s < 1e-3 && path.length > 0 && !table.has_setup)
         path.unplayable = fmt::format("{}: all its samples have the same time. {}", path.file, pace_advice);
     else
         check_order(path, origins, table, feedback);
