@@ -23,7 +23,9 @@ struct Layer {
     bool is_usable_at_load = true;
     bool has_hysteresis = true;
     bool is_prepared = false; // Each delivery needs a run of the host's prepare.
-    bool reports_absences = false;
+    // Which cells to report when they turn out to be absent.
+    enum class Absences : std::uint8_t { none, asked_for, all };
+    Absences reported_absences = Absences::none;
     bool has_changes = true; // Without, a resident chunk that is outdated is evicted, and loads again.
 };
 

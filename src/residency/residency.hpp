@@ -73,7 +73,7 @@ public:
     [[nodiscard]] ChangeFeed &feed() noexcept { return feed_; }
     // Whoever carries them out clears the list.
     [[nodiscard]] std::vector<Discard> &discards() noexcept { return discards_; }
-    // Cells that were asked for, and have turned out to be absent, in the layers that report those. The same holds.
+    // Cells that have turned out to be absent, in the layers that report those. The same holds.
     [[nodiscard]] std::vector<std::pair<Key, Mask>> &absences() noexcept { return absences_; }
     // The bricks with cells that nobody asks for, in the order in which those should go.
     [[nodiscard]] LruList &cache() noexcept { return cache_; }

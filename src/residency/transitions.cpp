@@ -16,8 +16,11 @@ void close_gates(Residency &residency, BrickId id, const Mask &cells) {
 
 void note_absences(Residency &residency, BrickId id, const Mask &cells) {
     const interest::Brick &brick = residency.bricks()[id];
-    const Mask missed = cells & (brick.wanted | brick.foreseen | residency[id].resident);
-    if (residency.layer_of(id).reports_absences && missed.any()) residency.absences().emplace_back(brick.key, missed);
+    const Layer::Absences reported = residency.layer_of(id).reported_absences;
+    if (reported == Layer::Absences::none) return;
+    const Mask missed =
+        reported == Layer::Absences::all ? cells : cells & (brick.wanted | brick.foreseen | residency[id].resident);
+    if (missed.any()) residency.absences().emplace_back(brick.key, missed);
 }
 
 void note_origins(Residency &residency, BrickId id, const Mask &fresh, const Findings &findings) {

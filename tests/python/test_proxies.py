@@ -129,6 +129,23 @@ def test_a_proxy_stands_until_the_last_fine_chunk_is_usable(city):
         assert world.shown == swaps.under[block]
 
 
+def test_a_proxy_gives_way_when_a_layer_was_found_empty_before_any_window_held_it():
+    with Stage(**EXACT) as world:
+        endless(world, "houses", (10, 10))
+        world.add_layer("roads", (10, 10))
+        block = Key(0, 0, layer=endless(world, "blocks", (40, 40)))
+        world.set_rules("blocks", stands_for=["houses", "roads"])
+        world.add_observer((20, 20), 1, layers={"houses": 1, "blocks": 1}, listed_only=True)
+        world.rest()
+        assert world.shown == {block}
+        # The cells of the next block are in the same brick.
+        driver = world.add_observer((60, 20), 1, layers={"roads": 1}, listed_only=True)
+        world.rest()
+        driver.move(20, 20)
+        world.rest()
+        assert world.shown == {Key(x, y) for x in range(4) for y in range(4)}
+
+
 @pytest.mark.parametrize("setup", ["chunks", "entities"])
 def test_the_fine_side_stays_until_its_proxy_is_usable(city, setup):
     with Stage(city, **EXACT) as world:

@@ -1,4 +1,5 @@
-// OWSTREAM_SIM_FIRST and OWSTREAM_SIM_COUNT choose the seeds. A single seed prints its trace.
+// OWSTREAM_SIM_FIRST and OWSTREAM_SIM_COUNT choose the seeds. A single seed prints its trace. Those that
+// OWSTREAM_SIM_REPEAT divides run twice, and must do the same.
 
 #include "sim/game.hpp"
 #include "sim/scratch.hpp"
@@ -247,9 +248,13 @@ TEST_CASE("whatever a host does and whatever fails, the world agrees with the mo
     const std::clock_t start = std::clock();
     std::uint64_t hash = 0;
     for (std::uint64_t seed = first; seed < first + count; ++seed) {
-        const std::uint64_t once = simulation.run(seed);
-        hash = mix(hash, once);
-        if (count > 1 && seed % 34 == 0) expect(simulation.run(seed) == once, "the run does not repeat");
+        trace.keeps = count > 1 && seed % setting("OWSTREAM_SIM_REPEAT", 34) == 0;
+        hash = mix(hash, simulation.run(seed));
+        if (!trace.keeps) continue;
+        const std::vector<Trace::Note> once = std::exchange(trace.kept, {});
+        simulation.run(seed);
+        trace.expect_same(once);
+        trace.kept.clear();
     }
     const double cpu_ms = 1e3 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
 

@@ -32,6 +32,14 @@ std::uint64_t Trace::end() const {
     return hash_;
 }
 
+void Trace::expect_same(const std::vector<Note> &before) const {
+    const auto [now, then] = std::ranges::mismatch(kept, before);
+    if (now == kept.end() && then == before.end()) return;
+    const auto text = [](auto note, auto end) { return note != end ? words(note->step, note->what) : "the end "; };
+    fail(words("the run does not repeat: line", now - kept.begin() + 1, "of its trace is", text(now, kept.end()),
+               "and was", text(then, before.end())));
+}
+
 void Trace::print(const std::string &line) const {
     std::printf("%" PRIu64 " %s\n", step, line.c_str());
     std::fflush(stdout);

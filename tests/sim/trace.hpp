@@ -7,6 +7,7 @@
 #include <map>
 #include <sstream>
 #include <unordered_map>
+#include <vector>
 
 namespace ows::test::sim {
 
@@ -43,6 +44,7 @@ public:
         ++counts_[what];
         hash_ = mix(hash_, static_cast<std::uint64_t>(what[0]));
         ((hash_ = mix(hash_, digest(values))), ...);
+        if (keeps) kept.push_back({what, step, hash_});
         if (prints) print(words(what, values...));
     }
     // Ends the process, since most checks are in callbacks, where the library would catch an exception.
@@ -51,7 +53,17 @@ public:
     // How often each thing has been noted, in all runs.
     [[nodiscard]] std::map<std::string, std::uint64_t> counts() const;
 
-    bool prints = false;
+    // One note, with the hash of all so far.
+    struct Note {
+        const char *what;
+        std::uint64_t step, hash;
+        bool operator==(const Note &) const = default;
+    };
+    // Fails at the first note of `kept` that is not that of `before`.
+    void expect_same(const std::vector<Note> &before) const;
+
+    bool prints = false, keeps = false;
+    std::vector<Note> kept;
     std::uint64_t step = 0;
     std::string folder; // Is removed after a failure.
 

@@ -7,7 +7,8 @@ namespace ows::shows {
 
 void Shows::enable(std::uint8_t layer) {
     if (is_enabled_[layer]) return;
-    is_enabled_[layer] = chunks_.layer(layer).reports_absences = true;
+    is_enabled_[layer] = true;
+    chunks_.layer(layer).reported_absences = residency::Layer::Absences::asked_for;
     const interest::Bricks &bricks = chunks_.bricks();
     std::vector<Key> resident;
     for (BrickId id = 0; id < bricks.id_limit(); ++id) {
@@ -24,6 +25,8 @@ void Shows::add_proxy(const Proxies::Link &link) {
     proxies_.add(link);
     enable(link.proxy);
     enable(link.fine);
+    // A proxy may wait for a cell of one layer that no window holds yet, while its other layers are all there.
+    chunks_.layer(link.fine).reported_absences = residency::Layer::Absences::all;
 }
 
 void Shows::hide_layer(std::uint8_t layer, bool is_hidden) {
