@@ -64,6 +64,10 @@ if get_option('fuzz')
   subdir('tests/fuzz')
 endif
 
+if get_option('godot_interface') != ''
+  subdir('bindings/godot')
+endif
+
 pymod = import('python')
 have_python = pymod.find_installation(modules: ['cffi', 'pycparser'], required: wanted['python']).found()
 if have_python

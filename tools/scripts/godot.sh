@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+# Finds Godot, and builds, tests and measures the add-on.
