@@ -46,6 +46,8 @@ Exchange::Exchange(CURLM *multi, const HttpSettings &settings, const Request &re
     } else {
         set(CURLOPT_CAINFO, settings.ca_file.c_str());
         set(CURLOPT_CAPATH, static_cast<const char *>(nullptr));
+        // Windows refuses a certificate whose revocation it cannot check, and a private authority seldom has a list.
+        set(CURLOPT_SSL_OPTIONS, long{CURLSSLOPT_REVOKE_BEST_EFFORT});
     }
     if (credentials) {
         for (const std::string &header : settings.headers) add_header(header);
