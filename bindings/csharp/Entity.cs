@@ -1,8 +1,17 @@
 using System;
+using System.Collections.Generic;
 using Owstream.Native;
 
 namespace Owstream
 {
+    // Owns the memory behind entities. What it lent in one term is gone in the next.
+    interface ILender
+    {
+        long Term { get; }
+
+        void CheckTerm(long term);
+    }
+
     /// <summary>What an entity is to be, for a spawn, an edit or a put.</summary>
     public struct EntityDesc
     {
@@ -33,20 +42,33 @@ namespace Owstream
             *(Float3*)raw.bounds_max = BoundsMax;
             return raw;
         }
+
+        internal static unsafe ows_entity* ToRaw(
+            Scratch scratch, IReadOnlyDictionary<ulong, EntityDesc> entities, int layer, out uint count)
+        {
+            var listed = new List<KeyValuePair<ulong, EntityDesc>>(entities);
+            var raw = (ows_entity*)scratch.Allocate(checked(listed.Count * sizeof(ows_entity)));
+            count = 0;
+            foreach (KeyValuePair<ulong, EntityDesc> pair in listed)
+                raw[count++] = pair.Value.ToRaw(scratch, pair.Key, layer);
+            return raw;
+        }
     }
 
-    /// <summary>An entity as it was when you got it. Type, Data and GetAsset throw after the next Update.</summary>
+    /// <summary>
+    /// An entity as it was when you got it. Type, Data and GetAsset throw after the next Update, or its scope's end.
+    /// </summary>
     public unsafe struct Entity
     {
-        readonly World world;
-        readonly long updates;
+        readonly ILender lender;
+        readonly long term;
         readonly ows_entity raw;
 
-        internal Entity(World world, ows_entity raw)
+        internal Entity(ILender lender, ows_entity raw)
         {
-            this.world = world;
+            this.lender = lender;
             this.raw = raw;
-            updates = world.Updates;
+            term = lender.Term;
             Position = *(Double3*)raw.position;
             BoundsMin = *(Float3*)raw.bounds_min;
             BoundsMax = *(Float3*)raw.bounds_max;
@@ -84,29 +106,38 @@ namespace Owstream
             };
         }
 
-        internal ows_entity Lent
+        internal ows_entity With(Double3 position, byte* data, int size)
+        {
+            ows_entity changed = Lent;
+            *(Double3*)changed.position = position;
+            changed.data = data;
+            changed.size = (uint)size;
+            return changed;
+        }
+
+        ows_entity Lent
         {
             get
             {
-                world.CheckLent(updates == world.Updates);
+                lender.CheckTerm(term);
                 return raw;
             }
         }
     }
 
-    /// <summary>The entities of an event, for foreach.</summary>
+    /// <summary>The entities of an event or of a scope's cell, for foreach.</summary>
     public unsafe struct EntityBatch
     {
-        readonly World world;
-        readonly long updates;
+        readonly ILender lender;
+        readonly long term;
         readonly ows_entity* entities;
         int next;
 
-        internal EntityBatch(World world, ows_entity* entities, int count)
+        internal EntityBatch(ILender lender, ows_entity* entities, int count)
         {
-            this.world = world;
+            this.lender = lender;
             this.entities = entities;
-            updates = world.Updates;
+            term = lender.Term;
             next = 0;
             Count = count;
         }
@@ -118,8 +149,8 @@ namespace Owstream
             get
             {
                 if (index < 0 || index >= Count) throw new ArgumentOutOfRangeException(nameof(index));
-                world.CheckLent(updates == world.Updates);
-                return new Entity(world, entities[index]);
+                lender.CheckTerm(term);
+                return new Entity(lender, entities[index]);
             }
         }
 

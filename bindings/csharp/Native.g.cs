@@ -1392,6 +1392,14 @@ namespace Owstream
         Error = Native.Ows.OWS_LOG_ERROR,
     }
 
+    public enum DamageKind
+    {
+        Chunk = Native.Ows.OWS_DAMAGED_CHUNK,
+        Entity = Native.Ows.OWS_DAMAGED_ENTITY,
+        Record = Native.Ows.OWS_DAMAGED_RECORD,
+        Other = Native.Ows.OWS_DAMAGED_OTHER,
+    }
+
     public partial struct WorldStats
     {
         internal Native.ows_stats Raw;
@@ -1461,5 +1469,40 @@ namespace Owstream
         public double WindowsS => (double)Raw.windows_s;
         public double ScheduleS => (double)Raw.schedule_s;
         public double EventsS => (double)Raw.events_s;
+    }
+
+    public partial struct PackTotals
+    {
+        internal Native.ows_pack_info Raw;
+
+        public long FileBytes => (long)Raw.file_bytes;
+        public long ManifestBytes => (long)Raw.manifest_bytes;
+        public long IndexBytes => (long)Raw.index_bytes;
+        public long SliceCells => (long)Raw.slice_cells;
+        public long SliceCount => (long)Raw.slice_count;
+        public long SliceBytes => (long)Raw.slice_bytes;
+        public long Entries => (long)Raw.entries;
+        public long Assets => (long)Raw.assets;
+        public long DeltaAssets => (long)Raw.delta_assets;
+        public long ExternalAssets => (long)Raw.external_assets;
+        public long DeletedAssets => (long)Raw.deleted_assets;
+        public long Records => (long)Raw.records;
+        public long DeletedRecords => (long)Raw.deleted_records;
+        public long AssetRawBytes => (long)Raw.asset_raw_bytes;
+        public long AssetStoredBytes => (long)Raw.asset_stored_bytes;
+    }
+
+    public partial struct PackLevel
+    {
+        internal Native.ows_pack_level Raw;
+
+        public long Layer => (long)Raw.layer;
+        public long Lod => (long)Raw.lod;
+        public long Chunks => (long)Raw.chunks;
+        public long Deltas => (long)Raw.deltas;
+        public long Deletions => (long)Raw.deletions;
+        public long RawBytes => (long)Raw.raw_bytes;
+        public long StoredBytes => (long)Raw.stored_bytes;
+        public long LargestBytes => (long)Raw.largest_bytes;
     }
 }

@@ -8,6 +8,9 @@ namespace Owstream
     {
         public OwstreamException(Status status, string message) : base(message) => Status = status;
 
+        internal OwstreamException(Status status, string message, Exception inner) : base(message, inner) =>
+            Status = status;
+
         public Status Status { get; }
     }
 
@@ -24,6 +27,11 @@ namespace Owstream
         {
             if (length < needed) throw new ArgumentException($"It has {length} elements, and needs {needed}.", name);
         }
+
+        public static uint Flag(bool isSet, int flag) => isSet ? (uint)flag : 0;
+
+        public static uint Threads(int? threads) =>
+            threads < 1 ? throw new ArgumentOutOfRangeException(nameof(threads)) : (uint)(threads ?? 0);
 
         // Here null asks for the default and 0 means zero. In C those are 0 and OWS_NONE.
         public static double ZeroAsNone(double? value) => value == 0 ? Ows.OWS_NONE : value ?? 0;

@@ -12,6 +12,8 @@ namespace Owstream
 
         readonly World world;
         readonly int chunkX, chunkY, chunkZ;
+        // Null unless the grid is from WorldScope.Tiles.
+        WorldScope scope;
 
         /// <summary>Finds a tile layer by its name.</summary>
         public TileGrid(World world, string layer, int space = 0)
@@ -29,7 +31,7 @@ namespace Owstream
         }
 
         public int Layer { get; }
-        public int Space { get; }
+        public int Space { get; private set; }
         public Double3 TileSize { get; }
 
         /// <summary>The positions that a chunk holds: what to draw again at its Load or Change.</summary>
@@ -43,11 +45,12 @@ namespace Owstream
             fixed (GridTile* tiles = &MemoryMarshal.GetReference(stack))
             {
                 ows_error error;
-                int status = Ows.ows_tile_get(
-                    world.Handle, (uint)Space, (uint)Layer, x, y, z, (ows_tile*)tiles, (uint)stack.Length, &depth,
-                    &error);
+                uint space = (uint)Space, layer = (uint)Layer, room = (uint)stack.Length;
+                int status = scope == null
+                    ? Ows.ows_tile_get(world.Handle, space, layer, x, y, z, (ows_tile*)tiles, room, &depth, &error)
+                    : Ows.ows_scope_get_tile(scope.Raw, space, layer, x, y, z, (ows_tile*)tiles, room, &depth, &error);
                 if (status == Ows.OWS_ERROR_NOT_LOADED) return NotLoaded;
-                Check.Ok(status, &error);
+                Ok(status, &error);
             }
             return (int)depth;
         }
@@ -59,7 +62,12 @@ namespace Owstream
             Check.Room(values.Length, box.Rows * box.SizeX, nameof(values));
             ows_error error;
             fixed (int* target = &MemoryMarshal.GetReference(values))
-                Check.Ok(Ows.ows_tile_copy(world.Handle, &raw, (uint)plane, (uint)depth, target, &error), &error);
+            {
+                int status = scope == null
+                    ? Ows.ows_tile_copy(world.Handle, &raw, (uint)plane, (uint)depth, target, &error)
+                    : Ows.ows_scope_copy_tiles(scope.Raw, &raw, (uint)plane, (uint)depth, target, &error);
+                Ok(status, &error);
+            }
         }
 
         /// <summary>Sets a bit where the way is blocked or not loaded. Each row is padded to whole bytes.</summary>
@@ -69,7 +77,7 @@ namespace Owstream
             Check.Room(bits.Length, box.Rows * ((box.SizeX + 7L) / 8), nameof(bits));
             ows_error error;
             fixed (byte* target = &MemoryMarshal.GetReference(bits))
-                Check.Ok(Ows.ows_tile_copy_collisions(world.Handle, &raw, (uint)passable, target, &error), &error);
+                Check.Ok(Ows.ows_tile_copy_collisions(WholeWorld, &raw, (uint)passable, target, &error), &error);
         }
 
         public void Set(int x, int y, int z, GridTile tile, TileEditKind kind = TileEditKind.Replace)
@@ -84,9 +92,11 @@ namespace Owstream
             ows_error error;
             fixed (TileEdit* first = &MemoryMarshal.GetReference(edits))
             {
-                int status = Ows.ows_tile_set(
-                    world.Handle, (uint)Space, (uint)Layer, (ows_tile_edit*)first, (uint)edits.Length, &error);
-                Check.Ok(status, &error);
+                uint space = (uint)Space, layer = (uint)Layer, count = (uint)edits.Length;
+                int status = scope == null
+                    ? Ows.ows_tile_set(world.Handle, space, layer, (ows_tile_edit*)first, count, &error)
+                    : Ows.ows_scope_set_tiles(scope.Raw, space, layer, (ows_tile_edit*)first, count, &error);
+                Ok(status, &error);
             }
         }
 
@@ -99,7 +109,55 @@ namespace Owstream
             ows_error error;
             fixed (int* first = &MemoryMarshal.GetReference(ids))
             fixed (int* traits = &MemoryMarshal.GetReference(flags))
-                Check.Ok(Ows.ows_tile_fill(world.Handle, &raw, first, flags.IsEmpty ? null : traits, &error), &error);
+            {
+                int status = scope == null
+                    ? Ows.ows_tile_fill(world.Handle, &raw, first, flags.IsEmpty ? null : traits, &error)
+                    : Ows.ows_scope_fill_tiles(scope.Raw, &raw, first, flags.IsEmpty ? null : traits, &error);
+                Ok(status, &error);
+            }
+        }
+
+        /// <summary>Copies one chunk's tiles, resident or not, as the pushes that would make them. It blocks.</summary>
+        public TileEdit[] ReadCell(int x, int y, int z = 0)
+        {
+            var cell = new ChunkKey(x, y, z, Layer, Space);
+            ows_tile_edit* pushes = null;
+            uint count = 0;
+            ows_error error;
+            world.Callbacks.Explain(Ows.ows_tile_read_cell(WholeWorld, &cell.Raw, &pushes, &count, &error), &error);
+            TileEdit[] copy = new ReadOnlySpan<TileEdit>(pushes, (int)count).ToArray();
+            GC.KeepAlive(world);
+            return copy;
+        }
+
+        internal TileGrid In(WorldScope scope, int space)
+        {
+            var grid = (TileGrid)MemberwiseClone();
+            grid.scope = scope;
+            grid.Space = space;
+            return grid;
+        }
+
+        internal static ows_tile_layer_desc Describe(
+            Scratch scratch, string name, Double3 tileSize, int x, int y, int z)
+        {
+            var desc = new ows_tile_layer_desc { struct_size = (uint)sizeof(ows_tile_layer_desc) };
+            desc.name = scratch.Text(name);
+            *(Double3*)desc.tile_size = tileSize;
+            desc.chunk_tiles[0] = (uint)x;
+            desc.chunk_tiles[1] = (uint)y;
+            desc.chunk_tiles[2] = (uint)z;
+            return desc;
+        }
+
+        WorldHandle WholeWorld =>
+            scope == null ? world.Handle : throw new NotSupportedException("A scope has only Get, Copy, Set and Fill.");
+
+        // A lock's finalizer must not run during the call.
+        void Ok(int status, ows_error* error)
+        {
+            GC.KeepAlive(scope);
+            Check.Ok(status, error);
         }
 
         ows_tile_box ToRaw(TileBox box)

@@ -36,14 +36,21 @@ namespace Owstream
         }
     }
 
-    // Unmanaged copies of the arguments of one call, so that the collector has nothing to do.
+    // Unmanaged copies of the arguments of one call, so that the collector has nothing to do. A callback may make a
+    // call inside another, so Dispose frees only what was allocated since the matching Begin.
     sealed unsafe class Scratch : IDisposable
     {
         [ThreadStatic] static Scratch ofThread;
 
         readonly List<IntPtr> blocks = new List<IntPtr>(16);
+        readonly Stack<int> starts = new Stack<int>(4);
 
-        public static Scratch Begin() => ofThread ?? (ofThread = new Scratch());
+        public static Scratch Begin()
+        {
+            Scratch scratch = ofThread ?? (ofThread = new Scratch());
+            scratch.starts.Push(scratch.blocks.Count);
+            return scratch;
+        }
 
         public byte* Allocate(int size)
         {
@@ -80,8 +87,9 @@ namespace Owstream
 
         public void Dispose()
         {
-            foreach (IntPtr block in blocks) Marshal.FreeHGlobal(block);
-            blocks.Clear();
+            int start = starts.Pop();
+            for (int i = start; i < blocks.Count; ++i) Marshal.FreeHGlobal(blocks[i]);
+            blocks.RemoveRange(start, blocks.Count - start);
         }
     }
 }

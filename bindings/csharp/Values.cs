@@ -60,9 +60,32 @@ namespace Owstream
         public Double3 CellSize;
         public int LodCount;
         public byte[] Metadata;
+        /// <summary>The box round the packs' level 0 cells, inclusive. Without any, MinCell is the greater.</summary>
+        public ChunkKey MinCell, MaxCell;
         public bool ByBounds;
         /// <summary>A switch that is under way does not count.</summary>
         public LayerState State;
+    }
+
+    public struct SpaceInfo
+    {
+        public string Name;
+        /// <summary>The box round the packs' cells, in world units.</summary>
+        public Double3 Min, Max;
+    }
+
+    public struct AssetInfo
+    {
+        public string Name;
+        public long Size;
+        /// <summary>In its pack, checksum included.</summary>
+        public long StoredSize;
+        /// <summary>Those that it needs.</summary>
+        public string[] Assets;
+        /// <summary>Its pack says that it stays loaded.</summary>
+        public bool IsResident;
+        /// <summary>A mount has removed it, or the pack that holds it is not open.</summary>
+        public bool IsGone;
     }
 
     public struct ChunkInfo
@@ -72,6 +95,10 @@ namespace Owstream
         public string Reason;
         /// <summary>As in events, but as it is now.</summary>
         public ulong Urgency;
+        /// <summary>The observers whose window, or whose required part, holds it.</summary>
+        public int WantedBy, RequiredBy;
+        public long Size, HostBytes;
+        public object Prepared;
     }
 
     /// <summary>A one-way link. An observer that nears it has the far side read ahead.</summary>
@@ -81,5 +108,13 @@ namespace Owstream
         public int FromSpace, ToSpace;
         /// <summary>How near counts. 0 is the observer's radius.</summary>
         public double Radius;
+
+        internal unsafe ows_portal ToRaw()
+        {
+            var raw = new ows_portal { from_space = (uint)FromSpace, to_space = (uint)ToSpace, radius = Radius };
+            *(Double3*)raw.from = From;
+            *(Double3*)raw.to = To;
+            return raw;
+        }
     }
 }

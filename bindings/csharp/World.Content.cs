@@ -1,13 +1,24 @@
 using System;
-using System.Runtime.InteropServices;
 using Owstream.Native;
 
 namespace Owstream
 {
-    // Layers, spaces, portals, chunks, assets and the floating origin.
+    // Layers, spaces and portals.
     public sealed unsafe partial class World
     {
         public int LayerCount => (int)Info.layer_count;
+        public int SpaceCount => (int)Info.space_count;
+        public ulong Seed => Info.seed;
+
+        public string Name
+        {
+            get
+            {
+                string name = Utf8.Read(Info.name);
+                GC.KeepAlive(this);
+                return name;
+            }
+        }
 
         /// <summary>A copy of the bytes that the pack was given.</summary>
         public byte[] ReadMetadata() => Copy(Info.metadata, Info.metadata_size);
@@ -33,17 +44,22 @@ namespace Owstream
                 CellSize = *(Double3*)raw.cell_size,
                 LodCount = (int)raw.lod_count,
                 Metadata = Copy(raw.metadata, raw.metadata_size),
+                MinCell = new ChunkKey(raw.min_cell[0], raw.min_cell[1], raw.min_cell[2], layer),
+                MaxCell = new ChunkKey(raw.max_cell[0], raw.max_cell[1], raw.max_cell[2], layer),
                 ByBounds = (raw.flags & Ows.OWS_LAYER_BY_BOUNDS) != 0,
                 State = (LayerState)raw.state,
             };
         }
 
         /// <summary>Adds a layer for chunks that you write. Allowed until the first observer is added.</summary>
-        public int AddLayer(string name, Double3 cellSize)
+        public int AddLayer(string name, Double3 cellSize) => AddLayer(name, cellSize, new ows_layer_desc());
+
+        int AddLayer(string name, Double3 cellSize, ows_layer_desc desc)
         {
             using (var scratch = Scratch.Begin())
             {
-                var desc = new ows_layer_desc { struct_size = (uint)sizeof(ows_layer_desc), name = scratch.Text(name) };
+                desc.struct_size = (uint)sizeof(ows_layer_desc);
+                desc.name = scratch.Text(name);
                 *(Double3*)desc.cell_size = cellSize;
                 uint layer = 0;
                 ows_error error;
@@ -77,12 +93,7 @@ namespace Owstream
         {
             using (var scratch = Scratch.Begin())
             {
-                var desc = new ows_tile_layer_desc { struct_size = (uint)sizeof(ows_tile_layer_desc) };
-                desc.name = scratch.Text(name);
-                *(Double3*)desc.tile_size = tileSize;
-                desc.chunk_tiles[0] = (uint)chunkX;
-                desc.chunk_tiles[1] = (uint)chunkY;
-                desc.chunk_tiles[2] = (uint)chunkZ;
+                ows_tile_layer_desc desc = TileGrid.Describe(scratch, name, tileSize, chunkX, chunkY, chunkZ);
                 ows_error error;
                 Check.Ok(Ows.ows_tile_layer_add(Handle, &desc, null, &error), &error);
             }
@@ -96,6 +107,16 @@ namespace Owstream
             using (var scratch = Scratch.Begin())
                 Check.Ok(Ows.ows_space_find(Handle, scratch.Text(name), &space, &error), &error);
             return (int)space;
+        }
+
+        public SpaceInfo GetSpace(int space)
+        {
+            var raw = new ows_space_info { struct_size = (uint)sizeof(ows_space_info) };
+            ows_error error;
+            Check.Ok(Ows.ows_space_get_info(Handle, (uint)space, &raw, &error), &error);
+            var info = new SpaceInfo { Name = Utf8.Read(raw.name), Min = *(Double3*)raw.min, Max = *(Double3*)raw.max };
+            GC.KeepAlive(this);
+            return info;
         }
 
         public int AddSpace(string name)
@@ -131,109 +152,11 @@ namespace Owstream
         /// <summary>Returns a handle for Release.</summary>
         public ulong AddPortal(Portal portal)
         {
-            var raw = new ows_portal { from_space = (uint)portal.FromSpace, to_space = (uint)portal.ToSpace };
-            raw.radius = portal.Radius;
-            *(Double3*)raw.from = portal.From;
-            *(Double3*)raw.to = portal.To;
+            ows_portal raw = portal.ToRaw();
             ulong handle = 0;
             ows_error error;
             Check.Ok(Ows.ows_portal_add(Handle, &raw, &handle, &error), &error);
             return handle;
-        }
-
-        public ChunkInfo Explain(ChunkKey key)
-        {
-            ows_chunk_info raw = InfoOf(key);
-            string reason = Utf8.Read(raw.reason);
-            return new ChunkInfo { State = (ChunkState)raw.state, Reason = reason, Urgency = raw.urgency };
-        }
-
-        /// <summary>The library's own bytes of a resident chunk or asset, until the next Update; or none.</summary>
-        public ReadOnlySpan<byte> GetBytes(ChunkKey key)
-        {
-            ows_chunk_info raw = InfoOf(key);
-            return new ReadOnlySpan<byte>(raw.data, raw.data == null ? 0 : (int)raw.size);
-        }
-
-        /// <summary>Counts your mesh or texture against the budget, and perhaps frees the library's bytes.</summary>
-        public void SetCost(ChunkKey key, long hostBytes, bool dropBytes = false)
-        {
-            if (dropBytes) ++Drops;
-            uint flags = dropBytes ? (uint)Ows.OWS_COST_DROP_BYTES : 0;
-            ows_error error;
-            Check.Ok(Ows.ows_chunk_set_cost(Handle, &key.Raw, (ulong)hostBytes, flags, &error), &error);
-        }
-
-        public ChunkKey FindAsset(string name)
-        {
-            var key = new ChunkKey();
-            ows_error error;
-            using (var scratch = Scratch.Begin())
-                Check.Ok(Ows.ows_asset_find(Handle, scratch.Text(name), &key.Raw, &error), &error);
-            return key;
-        }
-
-        /// <summary>Loads an asset in the background, and keeps it until its handle is given to Release.</summary>
-        public ulong AcquireAsset(string name)
-        {
-            ulong handle = 0;
-            ows_error error;
-            using (var scratch = Scratch.Begin())
-                Check.Ok(Ows.ows_asset_acquire(Handle, scratch.Text(name), &handle, &error), &error);
-            return handle;
-        }
-
-        public void Release(ulong handle)
-        {
-            ows_error error;
-            Check.Ok(Ows.ows_handle_release(Handle, handle, &error), &error);
-        }
-
-        /// <summary>Keeps the origin near an observer, on a layer's cell corners. Null leaves it still.</summary>
-        public void FollowWithOrigin(Observer observer, int layer = 0, double distance = 0)
-        {
-            ows_error error;
-            Check.Ok(Ows.ows_origin_follow(Handle, observer?.Id ?? 0, (uint)layer, distance, &error), &error);
-        }
-
-        public Double3 Origin => ToWorld(new Float3());
-
-        public Float3 ToLocal(Double3 position)
-        {
-            var local = new Float3();
-            ows_error error;
-            Check.Ok(Ows.ows_origin_to_local(Handle, &position.X, &local.X, 1, &error), &error);
-            return local;
-        }
-
-        public Double3 ToWorld(Float3 local)
-        {
-            var position = new Double3();
-            ows_error error;
-            Check.Ok(Ows.ows_origin_to_world(Handle, &local.X, &position.X, 1, &error), &error);
-            return position;
-        }
-
-        public void ToLocal(ReadOnlySpan<Double3> positions, Span<Float3> local)
-        {
-            Check.Room(local.Length, positions.Length, nameof(local));
-            ows_error error;
-            fixed (Double3* source = &MemoryMarshal.GetReference(positions))
-            fixed (Float3* target = &MemoryMarshal.GetReference(local))
-                Check.Ok(
-                    Ows.ows_origin_to_local(Handle, (double*)source, (float*)target, (uint)positions.Length, &error),
-                    &error);
-        }
-
-        public void ToWorld(ReadOnlySpan<Float3> local, Span<Double3> positions)
-        {
-            Check.Room(positions.Length, local.Length, nameof(positions));
-            ows_error error;
-            fixed (Float3* source = &MemoryMarshal.GetReference(local))
-            fixed (Double3* target = &MemoryMarshal.GetReference(positions))
-                Check.Ok(
-                    Ows.ows_origin_to_world(Handle, (float*)source, (double*)target, (uint)local.Length, &error),
-                    &error);
         }
 
         ows_world_info Info
@@ -245,14 +168,6 @@ namespace Owstream
                 Check.Ok(Ows.ows_world_get_info(Handle, &raw, &error), &error);
                 return raw;
             }
-        }
-
-        ows_chunk_info InfoOf(ChunkKey key)
-        {
-            var raw = new ows_chunk_info { struct_size = (uint)sizeof(ows_chunk_info) };
-            ows_error error;
-            Check.Ok(Ows.ows_chunk_get_info(Handle, &key.Raw, &raw, &error), &error);
-            return raw;
         }
 
         byte[] Copy(void* data, ulong size)

@@ -78,7 +78,7 @@ namespace Owstream
         readonly ulong reserved;
     }
 
-    // For debug overlays and plots.
+    // For debug overlays, plots and recordings.
     public sealed unsafe partial class World
     {
         /// <summary>Of the last Update. A world times its updates from the first reading on, which is zeros.</summary>
@@ -91,6 +91,30 @@ namespace Owstream
                 Check.Ok(Ows.ows_world_get_phase_times(Handle, &raw, &error), &error);
                 return new PhaseTimes { Raw = raw };
             }
+        }
+
+        /// <summary>Records the game for `owstream replay`.</summary>
+        public void StartRecording(string path) => SetRecording(path ?? "");
+
+        public void StopRecording() => SetRecording(null);
+
+        /// <summary>Writes down what happens, for `owstream report`.</summary>
+        public void StartTrace(string path) => SetTrace(path ?? "");
+
+        public void StopTrace() => SetTrace(null);
+
+        void SetTrace(string path)
+        {
+            ows_error error;
+            using (var scratch = Scratch.Begin())
+                Check.Ok(Ows.ows_world_set_trace(Handle, scratch.Text(path), &error), &error);
+        }
+
+        void SetRecording(string path)
+        {
+            ows_error error;
+            using (var scratch = Scratch.Begin())
+                Check.Ok(Ows.ows_world_set_recording(Handle, scratch.Text(path), &error), &error);
         }
 
         /// <summary>Of a layer, or of AssetLayer.</summary>

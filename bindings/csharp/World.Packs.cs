@@ -3,7 +3,7 @@ using Owstream.Native;
 
 namespace Owstream
 {
-    /// <summary>One pack as it is stored. ows_pack_info has more.</summary>
+    /// <summary>One pack as it is stored.</summary>
     public struct PackInfo
     {
         public string Path;
@@ -14,6 +14,10 @@ namespace Owstream
         public string BaseName;
         /// <summary>Of all its files. A sliced pack of release 1.0.0 counts only its index.</summary>
         public long Bytes;
+        /// <summary>The counts and sizes of ows_pack_info.</summary>
+        public PackTotals Totals;
+        /// <summary>Null for a pack of release 1.0.0, and for a single slice.</summary>
+        public PackLevel[] Levels;
     }
 
     // The world's packs as files.
@@ -28,14 +32,20 @@ namespace Owstream
             ows_error error;
             Check.Ok(Ows.ows_world_get_pack_info(Handle, (uint)pack, &raw, &error), &error);
             bool isUpdate = (raw.flags & Ows.OWS_PACK_IS_UPDATE) != 0;
-            return new PackInfo
+            PackLevel[] levels = (raw.flags & Ows.OWS_PACK_HAS_TOTALS) == 0 ? null : new PackLevel[raw.level_count];
+            for (int i = 0; i < levels?.Length; ++i) levels[i].Raw = raw.levels[i];
+            var info = new PackInfo
             {
+                Totals = new PackTotals { Raw = raw },
+                Levels = levels,
                 Path = Utf8.Read(raw.path),
                 Version = raw.version,
                 BaseVersion = isUpdate ? raw.base_version : (ulong?)null,
                 BaseName = isUpdate ? Utf8.Read(raw.base_name) : null,
                 Bytes = (long)(raw.file_bytes + raw.slice_bytes),
             };
+            GC.KeepAlive(this);
+            return info;
         }
 
         /// <summary>Writes the patch that makes this world's packs read as those of another. It blocks.</summary>
@@ -48,25 +58,15 @@ namespace Owstream
         public void Diff(World newWorld, string path, int? compression = null, int? threads = null,
             Action<long, long> onProgress = null)
         {
-            if (compression < 0) throw new ArgumentOutOfRangeException(nameof(compression));
-            if (threads < 1) throw new ArgumentOutOfRangeException(nameof(threads));
-            // Not the thread's own Scratch, which a call from onProgress would free.
-            using (var scratch = new Scratch())
-            using (var progress = new ProgressRelay(onProgress))
+            var relay = new ProgressRelay(onProgress, Callbacks);
+            var options = new PackOptions { Compression = compression, Threads = threads };
+            using (var scratch = Scratch.Begin())
             {
-                var desc = new ows_pack_desc
-                {
-                    struct_size = (uint)sizeof(ows_pack_desc),
-                    path = scratch.Text(path),
-                    compression = (int)Check.ZeroAsNone(compression),
-                    threads = (uint)(threads ?? 0),
-                    on_progress = progress.Callback,
-                    user = progress.User,
-                };
+                ows_pack_desc desc = options.ToRaw(scratch, path, relay);
                 ows_error error;
                 int status = Ows.ows_pack_diff(&desc, Handle, newWorld.Handle, &error);
-                progress.Rethrow();
-                Check.Ok(status, &error);
+                if (status != Ows.OWS_OK) newWorld.Callbacks.Rethrow();
+                relay.Ok(status, &error);
             }
         }
     }

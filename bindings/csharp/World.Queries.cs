@@ -4,6 +4,45 @@ using Owstream.Native;
 
 namespace Owstream
 {
+    /// <summary>How a matrix differs from OpenGL's, whose translation is in elements 12 to 14.</summary>
+    [Flags]
+    public enum MatrixTraits
+    {
+        None = 0,
+        /// <summary>Clip depth runs from 0 to 1, as in Direct3D, Vulkan and Metal.</summary>
+        ZeroToOne = Ows.OWS_MATRIX_ZERO_TO_ONE,
+        /// <summary>The near plane is at depth 1.</summary>
+        ReversedDepth = Ows.OWS_MATRIX_REVERSED_DEPTH,
+        /// <summary>The translation is in elements 3, 7 and 11.</summary>
+        Transposed = Ows.OWS_MATRIX_TRANSPOSED,
+    }
+
+    /// <summary>Makes the 24 numbers that Observer.SetView and WorldQuery.Frustum take.</summary>
+    public static unsafe class ViewPlanes
+    {
+        /// <summary>From a view-projection matrix that works on positions relative to `origin`.</summary>
+        public static void FromMatrix(
+            ReadOnlySpan<double> matrix, Span<double> planes, MatrixTraits traits = default, Double3 origin = default)
+        {
+            Check.Room(matrix.Length, 16, nameof(matrix));
+            Check.Room(planes.Length, 24, nameof(planes));
+            ows_error error;
+            fixed (double* source = &MemoryMarshal.GetReference(matrix), target = &MemoryMarshal.GetReference(planes))
+                Check.Ok(Ows.ows_frustum_from_matrix_double(source, (uint)traits, &origin.X, target, &error), &error);
+        }
+
+        public static void FromMatrix(
+            ReadOnlySpan<float> matrix, Span<double> planes, MatrixTraits traits = default, Double3 origin = default)
+        {
+            Check.Room(matrix.Length, 16, nameof(matrix));
+            Check.Room(planes.Length, 24, nameof(planes));
+            ows_error error;
+            fixed (float* source = &MemoryMarshal.GetReference(matrix))
+            fixed (double* target = &MemoryMarshal.GetReference(planes))
+                Check.Ok(Ows.ows_frustum_from_matrix(source, (uint)traits, &origin.X, target, &error), &error);
+        }
+    }
+
     /// <summary>A volume in world units, as ows_query_desc. Start with Box, Sphere or Frustum.</summary>
     public unsafe struct WorldQuery
     {
@@ -13,6 +52,8 @@ namespace Owstream
         public int[] Layers;
         /// <summary>What chunks fill of an unsliced axis. If both are 0, all of it.</summary>
         public double UnslicedMin, UnslicedMax;
+        /// <summary>In layers with Show and Hide events, gives the hidden chunks too.</summary>
+        public bool HiddenToo;
         ows_query_desc shape;
 
         public static WorldQuery Box(Double3 min, Double3 max)
@@ -45,6 +86,7 @@ namespace Owstream
             raw.struct_size = (uint)sizeof(ows_query_desc);
             raw.space = (uint)Space;
             raw.order = (uint)Order;
+            raw.flags = Check.Flag(HiddenToo, Ows.OWS_QUERY_HIDDEN_TOO);
             raw.unsliced_min = UnslicedMin;
             raw.unsliced_max = UnslicedMax;
             raw.layer_count = (uint)(Layers?.Length ?? 0);

@@ -54,6 +54,29 @@ namespace Owstream
             return status == Ows.OWS_OK;
         }
 
+        /// <summary>
+        /// Says that you hold edits to a resident chunk in your own memory. It is not evicted, and nothing is
+        /// committed, until WorldOptions.OnMarked or you have written it.
+        /// </summary>
+        public void Mark(ChunkKey key)
+        {
+            ows_error error;
+            Check.Ok(Ows.ows_chunk_mark(Handle, &key.Raw, &error), &error);
+        }
+
+        /// <summary>
+        /// Writes what fits of the coarse chunks that have not been written since a finer one under them was, finest
+        /// first, and returns how many there are.
+        /// </summary>
+        public int ListOutdated(Span<ChunkKey> keys)
+        {
+            uint count = 0, room = (uint)keys.Length;
+            ows_error error;
+            fixed (ChunkKey* found = &MemoryMarshal.GetReference(keys))
+                Check.Ok(Ows.ows_chunk_list_outdated(Handle, (ows_key*)found, room, &count, &error), &error);
+            return (int)count;
+        }
+
         /// <summary>The cells that play has changed, from min to max inclusive in every field. It blocks.</summary>
         public List<SavedCell> ReadSavedCells(ChunkKey min, ChunkKey max)
         {
@@ -106,7 +129,7 @@ namespace Owstream
                 int status = path == null
                     ? Ows.ows_world_flush(Handle, timeoutS, &ticket, &error)
                     : Ows.ows_world_snapshot(Handle, scratch.Text(path), timeoutS, &ticket, &error);
-                Check.Ok(status, &error);
+                Callbacks.Saved(status, &error);
                 return ticket;
             }
         }
@@ -135,45 +158,5 @@ namespace Owstream
         public uint GeneratorVersion => Raw.generator_version;
         public int EntityCount => (int)Raw.entity_count;
         public bool IsDeleted => (Raw.flags & Ows.OWS_SAVED_DELETED) != 0;
-    }
-
-    /// <summary>Writes that belong together. Their bytes are read by World.Write. Keep it, and use it again.</summary>
-    public sealed class WriteBatch
-    {
-        internal readonly List<Change> Changes = new List<Change>();
-
-        public void WriteChunk(ChunkKey key, ReadOnlyMemory<byte> data, string[] assets = null) =>
-            Changes.Add(new Change { Kind = Ows.OWS_WRITE_CHUNK, Key = key, Data = data, Assets = assets });
-
-        public void DeleteChunk(ChunkKey key) =>
-            Changes.Add(new Change { Kind = Ows.OWS_WRITE_DELETE_CHUNK, Key = key });
-
-        public void RevertChunk(ChunkKey key) =>
-            Changes.Add(new Change { Kind = Ows.OWS_WRITE_REVERT_CHUNK, Key = key });
-
-        public void WriteRecord(string name, ReadOnlyMemory<byte> data) =>
-            Changes.Add(new Change { Kind = Ows.OWS_WRITE_RECORD, Name = name, Data = data });
-
-        public void DeleteRecord(string name) =>
-            Changes.Add(new Change { Kind = Ows.OWS_WRITE_DELETE_RECORD, Name = name });
-
-        public void Clear() => Changes.Clear();
-    }
-
-    unsafe struct Change
-    {
-        public uint Kind;
-        public ChunkKey Key;
-        public string Name;
-        public string[] Assets;
-        public ReadOnlyMemory<byte> Data;
-
-        public ows_write ToRaw(Scratch scratch, byte* data, int size)
-        {
-            var raw = new ows_write { kind = Kind, key = Key.Raw, name = scratch.Text(Name), data = data };
-            raw.size = (ulong)size;
-            raw.assets = scratch.Texts(Assets, out raw.asset_count);
-            return raw;
-        }
     }
 }

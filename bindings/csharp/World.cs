@@ -5,13 +5,19 @@ using Owstream.Native;
 namespace Owstream
 {
     /// <summary>
-    /// An open world. One thread calls it at a time. Events are polled, so the library calls into C# only for
-    /// the log and the zones of WorldOptions.
+    /// An open world. One thread calls it at a time, and events are polled. An exception in a callback, on any thread,
+    /// is thrown by the Update, Wait or Close that is running or comes next.
     /// </summary>
-    public sealed unsafe partial class World : IDisposable
+    public sealed unsafe partial class World : IDisposable, ILender
     {
+        // How soon a wait notices a callback's exception.
+        const double WaitSliceS = 0.05;
+
         readonly bool runsJobs;
-        readonly Watchers watchers;
+        readonly WorldHandle worldHandle;
+        readonly Requests requests;
+        internal readonly Callbacks Callbacks = new Callbacks();
+        internal readonly WorldHooks Hooks;
 
         // Count the calls that end the life of what the library has lent, so that a late use throws.
         internal long Updates, Drops;
@@ -23,16 +29,21 @@ namespace Owstream
         {
             runsJobs = options.Workers == 0;
             Entities = new WorldEntities(this);
-            watchers = new Watchers(options);
-            Handle = options.Open(watchers);
+            Regions = new WorldRegions(this);
+            requests = new Requests(Callbacks);
+            Hooks = Callbacks.Keep(new WorldHooks(Callbacks, options));
+            worldHandle = options.Open(Callbacks, Hooks, requests);
         }
 
         /// <summary>For the functions of Owstream.Native.Ows.</summary>
-        public WorldHandle Handle { get; }
+        public WorldHandle Handle => !Callbacks.IsRunning
+            ? worldHandle
+            : throw new InvalidOperationException("Of the callbacks, only OnMarked may call the world.");
 
         public WorldEntities Entities { get; }
+        public WorldRegions Regions { get; }
 
-        public bool IsClosed => Handle.IsClosed;
+        public bool IsClosed => worldHandle.IsClosed;
 
         public WorldStats Stats
         {
@@ -53,10 +64,11 @@ namespace Owstream
         /// <summary>Call it once a frame with your clock, and then Poll.</summary>
         public void Update(double timeS)
         {
+            WorldHandle world = Handle;
             ++Updates;
             ows_error error;
-            if (runsJobs) Check.Ok(Ows.ows_world_run_jobs(Handle, 0, null, &error), &error);
-            Check.Ok(Ows.ows_world_update(Handle, timeS, &error), &error);
+            if (runsJobs) Check.Ok(Ows.ows_world_run_jobs(world, 0, null, &error), &error);
+            Callbacks.Ok(Ows.ows_world_update(world, timeS, &error), &error);
         }
 
         /// <summary>Takes the most urgent event. Stop when your frame has no time left: the others wait.</summary>
@@ -76,39 +88,27 @@ namespace Owstream
             Check.Ok(Ows.ows_world_set_budget(Handle, checked((ulong)bytes), &error), &error);
         }
 
-        /// <summary>Records the game for `owstream replay`.</summary>
-        public void StartRecording(string path) => SetRecording(path ?? "");
-
-        public void StopRecording() => SetRecording(null);
-
-        /// <summary>Writes down what happens, for `owstream report`.</summary>
-        public void StartTrace(string path) => SetTrace(path ?? "");
-
-        public void StopTrace() => SetTrace(null);
-
-        void SetTrace(string path)
-        {
-            ows_error error;
-            using (var scratch = Scratch.Begin())
-                Check.Ok(Ows.ows_world_set_trace(Handle, scratch.Text(path), &error), &error);
-        }
-
-        void SetRecording(string path)
-        {
-            ows_error error;
-            using (var scratch = Scratch.Begin())
-                Check.Ok(Ows.ows_world_set_recording(Handle, scratch.Text(path), &error), &error);
-        }
-
         /// <summary>
-        /// Gives the last evicts to onEvent, saves, and frees the world. If it throws, the world is still open: close
-        /// it again, take a Snapshot elsewhere, or Abandon it.
+        /// Gives the last evicts to onEvent, saves, and frees the world. If it cannot save, it throws and the world is
+        /// still open: close it again, take a Snapshot elsewhere, or Abandon it. A callback's exception comes last.
         /// </summary>
         public void Close(Action<WorldEvent> onEvent = null, double timeoutS = 30)
         {
             if (IsClosed) return;
-            Block(0, onEvent, timeoutS);
-            Handle.SetHandleAsInvalid();
+            WorldHandle world = Handle;
+            long start = Stopwatch.GetTimestamp();
+            requests.SetClosing(true);
+            try
+            {
+                ows_error error;
+                int status;
+                do status = Ows.ows_world_close(world, Deliver(onEvent, start, timeoutS), &error);
+                while (status == Ows.OWS_POLL_FIRST);
+                Callbacks.Saved(status, &error);
+            }
+            finally { requests.SetClosing(false); }
+            world.SetHandleAsInvalid();
+            Callbacks.Rethrow();
         }
 
         /// <summary>Closes the world. Like a FileStream, it throws if it cannot save.</summary>
@@ -120,35 +120,43 @@ namespace Owstream
             if (IsClosed) return;
             ows_error error;
             Check.Ok(Ows.ows_world_abandon(Handle, IntPtr.Zero, null, &error), &error);
-            Handle.SetHandleAsInvalid();
+            worldHandle.SetHandleAsInvalid();
+            requests.SetClosing(true);
         }
 
-        // Waits for an observer, or with 0 for the world to close. Both stop whenever there are events to poll.
-        internal void Block(ulong observer, Action<WorldEvent> onEvent, double timeoutS, Action upload = null)
+        // The library stops waiting whenever there are events to poll.
+        internal void Wait(ulong observer, Action<WorldEvent> onEvent, double timeoutS, Action upload = null)
         {
-            long start = Stopwatch.GetTimestamp();
-            while (true)
+            for (long start = Stopwatch.GetTimestamp(); ;)
             {
-                while (Poll(out WorldEvent next)) onEvent?.Invoke(next);
-                double spentS = (double)(Stopwatch.GetTimestamp() - start) / Stopwatch.Frequency;
-                double leftS = Math.Max(timeoutS - spentS, 0);
-                ++Updates;
+                double leftS = Deliver(onEvent, start, timeoutS);
+                bool isSlice = Callbacks.MayStall && leftS > WaitSliceS;
                 ows_error error;
-                int status = observer == 0
-                    ? Ows.ows_world_close(Handle, leftS, &error)
-                    : Ows.ows_observer_wait(Handle, observer, leftS, &error);
-                if (status == Ows.OWS_POLL_FIRST) continue;
-                if (status == Ows.OWS_UPLOAD_FIRST)
+                int status = Ows.ows_observer_wait(Handle, observer, isSlice ? WaitSliceS : leftS, &error);
+                Callbacks.Rethrow();
+                if (status == Ows.OWS_POLL_FIRST || (isSlice && status == Ows.OWS_ERROR_TIMEOUT)) continue;
+                if (status != Ows.OWS_UPLOAD_FIRST)
                 {
-                    if (upload == null)
-                        throw new OwstreamException(Status.State, "Uploads are waiting. Give Wait an upload action.");
-                    upload();
-                    continue;
+                    Check.Ok(status, &error);
+                    return;
                 }
-                Check.Ok(status, &error);
-                return;
+                if (upload == null)
+                    throw new OwstreamException(Status.State, "Uploads are waiting. Give Wait an upload action.");
+                upload();
             }
         }
+
+        // Hands over the events before a call that takes them back, and returns the seconds that are left for it.
+        double Deliver(Action<WorldEvent> onEvent, long start, double timeoutS)
+        {
+            while (Poll(out WorldEvent next)) onEvent?.Invoke(next);
+            ++Updates;
+            return Math.Max(timeoutS - (double)(Stopwatch.GetTimestamp() - start) / Stopwatch.Frequency, 0);
+        }
+
+        long ILender.Term => Updates;
+
+        void ILender.CheckTerm(long term) => CheckLent(term == Updates);
 
         internal void CheckLent(bool stillLent)
         {

@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using System.Runtime.InteropServices;
 using Owstream.Native;
 
@@ -49,13 +50,16 @@ namespace Owstream
         /// <summary>Gives an entity a new position and bytes, and keeps the rest. It may be disappearing.</summary>
         public void Edit(Entity entity, Double3 position, ReadOnlySpan<byte> data)
         {
-            ows_entity raw = entity.Lent;
-            *(Double3*)raw.position = position;
-            raw.size = (uint)data.Length;
-            fixed (byte* bytes = &MemoryMarshal.GetReference(data))
+            fixed (byte* bytes = &MemoryMarshal.GetReference(data)) Edit(entity.With(position, bytes, data.Length));
+        }
+
+        public void Edit(IReadOnlyDictionary<ulong, EntityDesc> entities)
+        {
+            using (var scratch = Scratch.Begin())
             {
-                raw.data = bytes;
-                Edit(raw);
+                ows_entity* raw = EntityDesc.ToRaw(scratch, entities, 0, out uint count);
+                ows_error error;
+                Check.Ok(Ows.ows_entity_edit(world.Handle, raw, count, &error), &error);
             }
         }
 
@@ -92,6 +96,19 @@ namespace Owstream
             }
         }
 
+        public void Put(int layer, IReadOnlyDictionary<ulong, EntityDesc> entities)
+        {
+            using (var scratch = Scratch.Begin())
+            {
+                ows_entity* raw = EntityDesc.ToRaw(scratch, entities, layer, out uint count);
+                var writes = (ows_entity_write*)scratch.Allocate(checked((int)count * sizeof(ows_entity_write)));
+                for (int i = 0; i < count; ++i)
+                    writes[i] = new ows_entity_write { kind = Ows.OWS_ENTITY_PUT, entity = raw[i] };
+                ows_error error;
+                Check.Ok(Ows.ows_entity_apply(world.Handle, writes, count, &error), &error);
+            }
+        }
+
         /// <summary>Saves only an active entity's bytes. All else of it goes on following the packs.</summary>
         public void PutData(ulong id, ReadOnlySpan<byte> data)
         {
@@ -120,7 +137,7 @@ namespace Owstream
         public void RevertCell(ChunkKey cell)
         {
             ows_error error;
-            Check.Ok(Ows.ows_entity_revert_cell(world.Handle, &cell.Raw, &error), &error);
+            world.Callbacks.Explain(Ows.ows_entity_revert_cell(world.Handle, &cell.Raw, &error), &error);
         }
 
         /// <summary>Copies an entity that is loaded or that play has changed. It blocks on the disk.</summary>
@@ -129,11 +146,24 @@ namespace Owstream
             var raw = new ows_entity();
             ows_error error;
             int status = Ows.ows_entity_locate(world.Handle, id, &raw, &error);
-            if (status != Ows.OWS_ERROR_ABSENT) Check.Ok(status, &error);
+            if (status != Ows.OWS_ERROR_ABSENT) world.Callbacks.Explain(status, &error);
             cell = new ChunkKey { Raw = raw.cell };
             entity = status == Ows.OWS_OK ? new Entity(world, raw).ReadDesc() : new EntityDesc();
             GC.KeepAlive(world);
             return status == Ows.OWS_OK;
+        }
+
+        /// <summary>Copies the entities of one cell, loaded or not, by id. It blocks on the disk.</summary>
+        public Dictionary<ulong, EntityDesc> ReadCell(ChunkKey cell)
+        {
+            ows_entity* raw = null;
+            uint count = 0;
+            ows_error error;
+            world.Callbacks.Explain(Ows.ows_entity_read_cell(world.Handle, &cell.Raw, &raw, &count, &error), &error);
+            var found = new Dictionary<ulong, EntityDesc>();
+            foreach (Entity entity in new EntityBatch(world, raw, (int)count)) found.Add(entity.Id, entity.ReadDesc());
+            GC.KeepAlive(world);
+            return found;
         }
 
         /// <summary>Finds an active entity.</summary>

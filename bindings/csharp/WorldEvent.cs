@@ -48,6 +48,9 @@ namespace Owstream
             }
         }
 
+        /// <summary>What WorldOptions.Prepare made of these bytes, until it goes to Dispose; or null.</summary>
+        public object Prepared => world.Hooks.FindPrepared(raw.prepared);
+
         /// <summary>For OriginShift: what to subtract from every local position.</summary>
         public Double3 Shift => Kind == EventKind.OriginShift ? *(Double3*)Lent(raw.data) : new Double3();
 

@@ -1,8 +1,15 @@
 using System;
+using System.IO;
 using Owstream.Native;
 
 namespace Owstream
 {
+    /// <summary>Builds what the game needs from a chunk or an asset, such as a mesh. It may return null.</summary>
+    public delegate object ChunkPreparer(ChunkKey key, ReadOnlySpan<byte> data);
+
+    /// <summary>Must write each of these marked chunks to the world.</summary>
+    public delegate void MarkedChunksWriter(ReadOnlySpan<ChunkKey> keys);
+
     /// <summary>As ows_world_desc and ows_http_desc, but null asks for the default, and 0 means zero.</summary>
     public sealed class WorldOptions
     {
@@ -20,6 +27,8 @@ namespace Owstream
         public double? HysteresisCells, HysteresisS, CommitIntervalS, LookaheadS;
         /// <summary>With 0 there are no threads: Update does the reads itself, and blocks on them.</summary>
         public int? Workers;
+        /// <summary>The most requests that sources and the streams of OpenFile have open at once.</summary>
+        public int? MaxRequests;
         public ulong Seed;
 
         /// <summary>Each is "Name: value".</summary>
@@ -32,8 +41,25 @@ namespace Owstream
         public Action<LogLevel, string> OnLog;
         /// <summary>For a profiler; set both or neither. They run on workers too, and must not call the world.</summary>
         public Action<string> OnZoneBegin, OnZoneEnd;
+        /// <summary>Runs on a worker before each load or change. Its result is WorldEvent.Prepared.</summary>
+        public ChunkPreparer Prepare;
+        /// <summary>Takes back each result of Prepare but null exactly once. It must not call the world.</summary>
+        public Action<ChunkKey, object> Dispose;
+        /// <summary>Runs just before a commit, on the thread that calls the world. See World.Mark.</summary>
+        public MarkedChunksWriter OnMarked;
+        /// <summary>
+        /// Opens the packs in place of the disk, on any thread. It gives a stream that can seek, or null for a folder
+        /// or a file that is not there.
+        /// </summary>
+        public Func<string, Stream> OpenFile;
+        /// <summary>Seconds on a steady clock, read from any thread, for simulation.</summary>
+        public Func<double> Clock;
+        /// <summary>Reports the conversion of an old save, or the copying of Snapshot. It may throw to stop.</summary>
+        public Action<long, long> OnProgress;
 
-        internal unsafe WorldHandle Open(Watchers watchers)
+        internal WorldOptions Copy() => (WorldOptions)MemberwiseClone();
+
+        internal unsafe WorldHandle Open(Callbacks callbacks, WorldHooks hooks, Requests requests)
         {
             using (var scratch = Scratch.Begin())
             {
@@ -63,13 +89,22 @@ namespace Owstream
                     commit_interval_s = Check.ZeroAsNone(CommitIntervalS),
                     lookahead_s = Check.ZeroAsNone(LookaheadS),
                     workers = (int)Check.ZeroAsNone(Workers),
+                    max_requests = checked((uint)(MaxRequests ?? 0)),
                     seed = Seed,
                     http = &http,
                 };
                 desc.patches = scratch.Texts(Patches, out desc.patch_count);
-                watchers.PlugInto(&desc);
+                hooks.PlugInto(&desc);
+                ows_file_reader reader;
+                if (OpenFile != null)
+                {
+                    reader = callbacks.Keep(new FileHook(callbacks, requests, OpenFile)).ToRaw();
+                    desc.file_reader = &reader;
+                }
                 ows_error error;
-                Check.Ok(Ows.ows_world_open(&desc, out WorldHandle handle, &error), &error);
+                callbacks.Explain(Ows.ows_world_open(&desc, out WorldHandle handle, &error), &error);
+                handle.Kept = callbacks;
+                handle.BeforeRelease = () => requests.SetClosing(true);
                 return handle;
             }
         }

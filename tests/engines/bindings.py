@@ -6,6 +6,8 @@ import re
 from abi_manifest import layout
 from worlds import content, square, window
 
+from owstream import Entity, Key, LayerState, PackWriter, Tile, World
+
 WALK = [(step * math.cos(step / 10), step * math.sin(step / 10)) for step in range(0, 240, 4)]
 WALK_INPUT = "".join(f"{x!r} {y!r}\n" for x, y in WALK)
 
@@ -32,3 +34,38 @@ def check_walk(output):
     existing = set(square(20))
     wanted = [{f"{key.x},{key.y},{content(key).hex()}" for key in window(at, 25) & existing} for at in WALK]
     assert [set(line.split()) for line in output.splitlines()] == [*wanted, set()]
+
+
+def write_town(path):
+    """A patch with every kind of thing. Each binding writes it too, and must give the same bytes."""
+    with PackWriter(path, name="town", metadata=b"hello", compression=3) as pack:
+        hints = {"element_bytes": 2, "row_elements": 4}
+        pack.add_layer("ground", (10, 10), format="heights", metadata=b"m", state=LayerState.OFF, **hints)
+        things = pack.add_entity_layer("things", (10, 10), by_bounds=True)
+        pack.add_tile_layer("floor", (1, 1), (2, 2), metadata=b"t")
+        cellar, costs = pack.add_space("cellar"), {"video": 64}
+        pack.add_chunk(Key(-1, 2, space=cellar), b"sand", assets=["oak"], costs=costs)
+        pack.delete_chunk((3, 3))
+        pack.add_asset("oak", b"triangles", assets=["bark"], costs=costs, resident=True)
+        pack.add_external_asset("bark")
+        pack.add_record("hero", b"new")
+        pack.delete_record("villain")
+        pack.add_portal((1, 2), (3, 4), to_space=cellar, radius=5)
+        pack.add_entities((1, 0, 0, things), [Entity((15, 6), "chêne", data=b"tall", id=42)])
+        planes = [[1, 2], [3, 4]], [[0, 1], [0, 1]]
+        pack.add_tiles("floor", *planes, corner=(2, 0), stacks={(3, 1): [Tile(9)]}, assets=["oak"])
+    return path
+
+
+def describe_island(path):
+    """What each binding must find in a world, one thing a line."""
+    with World(path) as world:
+        for key, size, stored_size in world.chunks():
+            needs = ",".join(world.read_assets(key))
+            yield f"chunk {key.x} {key.y} {key.layer} {size} {stored_size} {world.read(key).hex()} {needs}"
+        for asset in map(world.asset, range(world.info().asset_count)):
+            yield f"asset {asset.name} {asset.size} {','.join(asset.assets)}"
+        yield from (f"space {space.name} {space.max[0]:g}" for space in world.spaces())
+        (pack,) = world.packs()
+        yield f"pack {world.info().name} {pack.entries} {pack.index_bytes} {pack.levels[0].raw_bytes}"
+        yield f"cells {world.layer(0).min_cell[0]} {world.layer(0).max_cell[1]}"

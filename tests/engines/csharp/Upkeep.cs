@@ -77,6 +77,8 @@ static partial class Cases
         file[Encoding.ASCII.GetString(file).IndexOf("crater 2", StringComparison.Ordinal)] ^= 1;
         File.WriteAllBytes("backup.save", file);
         Same((SaveFile.Verify("game.save").Damaged, SaveFile.Verify("backup.save").Damaged), (0L, 1L));
+        SaveDamage damage = SaveFile.Verify("backup.save").Damage.Single();
+        Same((damage.Kind, damage.Space, damage.Layer, damage.X, damage.Y), (DamageKind.Chunk, "main", "ground", 2, 0));
         SaveReport repaired = SaveFile.Repair("backup.save", "repaired.save");
         Same((repaired.Chunks, repaired.Damaged), (3L, 1L));
         var options = new WorldOptions { Path = path, Save = "game.save", Snapshot = "backup.save" };
