@@ -2,7 +2,7 @@
 local root = ...
 local native = require(root .. ".native")
 local World = require(root .. ".world")
-for _, part in ipairs({ "content", "saves", "entities", "observer", "tiles", "queries", "streaming", "inspecting" }) do
+for part in ("content chunks saves entities observer tiles queries streaming inspecting reading"):gmatch("%S+") do
     require(root .. "." .. part)
 end
 
@@ -11,6 +11,9 @@ local owstream = {
     version = native.text(native.C.ows_version()),
     open = World.open,
     key = require(root .. ".keys").make,
+    write_pack = require(root .. ".pack").write_pack,
+    save_file = require(root .. ".save_file"),
+    planes_from_matrix = require(root .. ".queries").planes_from_matrix,
     ASSET_LAYER = native.C.OWS_ASSET_LAYER,
 }
 for _, prefix in ipairs({ "TILE_", "FLIP_" }) do

@@ -1,4 +1,5 @@
 function love.conf(settings)
+    settings.identity = "owstream-valley"
     settings.version = "11.3"
     settings.window.title = "owstream in LÖVE"
     settings.window.width, settings.window.height = 864, 576

@@ -18,7 +18,9 @@ local keyboard = setmetatable({}, { __index = function(_, key) return love.keybo
 
 function love.load(arguments)
     if not arguments[1] then error("usage: love examples/love WORLD [SAVE [SCRIPT]]", 0) end
-    game = Game.open(arguments[1], arguments[2] or "valley.save", View.new())
+    love.filesystem.createDirectory("saves") -- LÖVE makes its save directory only when something is put there.
+    local save = arguments[2] or love.filesystem.getSaveDirectory() .. "/saves/valley.save"
+    game = Game.open(arguments[1], save, View.new())
     script = arguments[3] and require("script")(arguments[3], game)
 end
 

@@ -1,11 +1,11 @@
--- A world's packs, layers, spaces, portals, chunks, assets and floating origin.
+-- A world's packs, layers, spaces, portals and floating origin.
 local ffi = require("ffi")
 local here = (...):match("^.*%.")
 local native, keys, World = require(here .. "native"), require(here .. "keys"), require(here .. "world")
+local describe = require(here .. "describe")
 local C, check, failure = native.C, native.check, native.error
 
 local number, handle = ffi.new("uint32_t[1]"), ffi.new("uint64_t[1]")
-local _, states = native.constants("OWS_CHUNK_")
 local layer_states = {}
 for name, value in pairs(native.LAYER_STATES) do layer_states[value] = name end
 
@@ -44,6 +44,7 @@ function World:info()
         seed = native.from_id(raw.seed),
         layer_count = raw.layer_count,
         space_count = raw.space_count,
+        asset_count = raw.asset_count,
         pool_count = raw.pool_count,
         pack_count = raw.pack_count,
         portals = portals,
@@ -64,6 +65,20 @@ function World:pack(pack)
     }
 end
 
+-- The counts and sizes of ows_pack_info. `levels` is nil for a pack of release 1.0.0, and for a single slice.
+function World:pack_totals(pack)
+    local raw, levels = native.sized("ows_pack_info"), {}
+    check(C.ows_world_get_pack_info(self:pointer(), native.count(pack), raw, failure))
+    for index = 1, raw.level_count do
+        local names = "layer lod chunks deltas deletions raw_bytes stored_bytes largest_bytes"
+        levels[index] = native.numbers(raw.levels[index - 1], names, {})
+    end
+    local totals = { levels = bit.band(raw.flags, C.OWS_PACK_HAS_TOTALS) ~= 0 and levels or nil }
+    return native.numbers(raw, "file_bytes manifest_bytes index_bytes slice_cells slice_count slice_bytes entries "
+        .. "assets delta_assets external_assets deleted_assets records deleted_records asset_raw_bytes "
+        .. "asset_stored_bytes", totals)
+end
+
 function World:layer(layer)
     local raw, found = native.sized("ows_layer_info"), self:find_layer(layer)
     check(C.ows_layer_get_info(self:pointer(), found, raw, failure))
@@ -74,6 +89,8 @@ function World:layer(layer)
         metadata = native.bytes(raw.metadata, raw.metadata_size),
         cell_size = native.from_triple(raw.cell_size),
         lod_count = raw.lod_count,
+        min_cell = native.from_triple(raw.min_cell),
+        max_cell = native.from_triple(raw.max_cell),
         by_bounds = bit.band(raw.flags, C.OWS_LAYER_BY_BOUNDS) ~= 0,
         state = layer_states[raw.state] or "unknown",
     }
@@ -102,65 +119,10 @@ end
 
 -- Returns a handle for `release`.
 function World:add_portal(portal)
-    native.only(portal, "from to from_space to_space radius")
-    local raw = ffi.new("ows_portal", { radius = portal.radius })
-    native.to_triple(raw.from, portal.from)
-    native.to_triple(raw.to, portal.to)
-    raw.from_space, raw.to_space = self:find_space(portal.from_space), self:find_space(portal.to_space)
+    local raw = describe.portal(portal, function(space) return self:find_space(space) end)
     check(C.ows_portal_add(self:pointer(), raw, handle, failure))
     return native.from_id(handle[0])
 end
-
--- Chunks and assets -------------------------------------------------------------------------------
-
-local function chunk_info(world, key)
-    local raw = native.sized("ows_chunk_info")
-    check(C.ows_chunk_get_info(world:pointer(), keys.to_c(key), raw, failure))
-    return raw
-end
-
--- Returns a chunk's state, and why it is, or is not, in memory.
-function World:explain(key)
-    local raw = chunk_info(self, key)
-    return states[raw.state] or "unknown", native.text(raw.reason)
-end
-
--- As in events, but as it is now.
-function World:urgency(key) return tonumber(chunk_info(self, key).urgency) end
-
--- A chunk's or an asset's cost in a pool, as far as that is known.
-function World:pool_cost(key, pool)
-    local found = self:pool(pool).number
-    local raw = chunk_info(self, key)
-    return tonumber(raw.pool_bytes[found])
-end
-
--- A copy of a resident chunk's or asset's bytes, or nil.
-function World:bytes(key)
-    local raw = chunk_info(self, key)
-    return raw.data ~= nil and ffi.string(raw.data, raw.size) or nil
-end
-
--- Counts your mesh or image against the budget, and perhaps frees the library's bytes.
-function World:set_cost(key, bytes, drop_bytes)
-    if drop_bytes then self._loans = self._loans + 1 end
-    local flags = drop_bytes and C.OWS_COST_DROP_BYTES or 0
-    check(C.ows_chunk_set_cost(self:pointer(), keys.to_c(key), native.size(bytes), flags, failure))
-end
-
-function World:find_asset(name)
-    local raw = ffi.new("ows_key")
-    check(C.ows_asset_find(self:pointer(), native.name(name), raw, failure))
-    return keys.from_c(raw)
-end
-
--- Loads an asset in the background, and keeps it until the handle that this returns is given to `release`.
-function World:acquire_asset(name)
-    check(C.ows_asset_acquire(self:pointer(), native.name(name), handle, failure))
-    return native.from_id(handle[0])
-end
-
-function World:release(held) check(C.ows_handle_release(self:pointer(), native.to_id(held), failure)) end
 
 -- The floating origin -----------------------------------------------------------------------------
 

@@ -2,7 +2,7 @@
 local ffi = require("ffi")
 local here = (...):match("^.*%.")
 local native, events, World = require(here .. "native"), require(here .. "events"), require(here .. "world")
-local keys = require(here .. "keys")
+local keys, describe = require(here .. "keys"), require(here .. "describe")
 local C, check, failure = native.C, native.check, native.error
 
 local function as_list(one_or_many)
@@ -12,20 +12,14 @@ end
 
 local function id_of(entity) return native.to_id(type(entity) == "table" and entity.id or entity) end
 
-local function describe(world, entities, layer)
+local function describe_all(world, entities, layer)
     local array = ffi.new("ows_entity[?]", #entities)
     for index = 1, #entities do
         local raw, entity = array[index - 1], entities[index]
         raw.id = layer and 0 or native.to_id(entity.id)
         raw.cell.layer = native.whole(layer or 0, 0, 255)
         raw.cell.space = native.whole(world:find_space(entity.space), 0, 65535)
-        raw.position[0], raw.position[1], raw.position[2] = entity.x, entity.y, entity.z or 0
-        if entity.bounds_min then native.to_triple(raw.bounds_min, entity.bounds_min) end
-        if entity.bounds_max then native.to_triple(raw.bounds_max, entity.bounds_max) end
-        raw.distance = entity.distance or 0
-        raw.type = native.name(entity.type)
-        raw.assets, raw.asset_count = native.names(entity.assets)
-        raw.data, raw.size = native.data(entity.data)
+        describe.entity(raw, entity)
     end
     return array
 end
@@ -45,7 +39,8 @@ end
 function World:spawn_entities(layer, entities)
     local list, made = as_list(entities), {}
     local ids = ffi.new("uint64_t[?]", #list)
-    check(C.ows_entity_spawn(self:pointer(), describe(self, list, self:find_layer(layer)), #list, ids, failure))
+    local array = describe_all(self, list, self:find_layer(layer))
+    check(C.ows_entity_spawn(self:pointer(), array, #list, ids, failure))
     for index = 1, #list do made[index] = native.from_id(ids[index - 1]) end
     return list == entities and made or made[1]
 end
@@ -53,7 +48,7 @@ end
 -- Replaces everything but the id and the layer.
 function World:edit_entities(entities)
     local list = as_list(entities)
-    check(C.ows_entity_edit(self:pointer(), describe(self, list), #list, failure))
+    check(C.ows_entity_edit(self:pointer(), describe_all(self, list), #list, failure))
 end
 
 -- Reads only id, x, y and z.
@@ -89,7 +84,7 @@ end
 -- Makes or replaces the entities with these ids, loaded or not.
 function World:put_entities(layer, entities)
     local list = as_list(entities)
-    apply(self, C.OWS_ENTITY_PUT, list, describe(self, list, self:find_layer(layer)))
+    apply(self, C.OWS_ENTITY_PUT, list, describe_all(self, list, self:find_layer(layer)))
 end
 
 -- Saves only the bytes of an active entity. All else of it goes on following the packs. Takes an entity or an id.

@@ -11,17 +11,12 @@ local LOW, HIGH = -2 ^ 31, 2 ^ 31 - 1
 local FIRST_KEY = { x = LOW, y = LOW, z = LOW }
 local LAST_KEY = { x = HIGH, y = HIGH, z = HIGH, layer = C.OWS_ASSET_LAYER, space = C.OWS_MAX_SPACES, lod = 255 }
 
-local function copy_numbers(raw, names, into)
-    for name in names:gmatch("%S+") do into[name] = tonumber(raw[name]) end
-    return into
-end
-
 -- The fields of ows_layer_stats. `pool_bytes` is by the number of the pool, so from 0.
 function World:layer_stats(layer)
     local raw, pool_bytes = native.sized("ows_layer_stats"), {}
     check(C.ows_layer_get_stats(self:pointer(), self:find_layer(layer), raw, failure))
     for pool = 0, C.OWS_MAX_POOLS - 1 do pool_bytes[pool] = tonumber(raw.pool_bytes[pool]) end
-    return copy_numbers(raw, "resident_chunks resident_bytes cached_chunks cached_bytes loading_chunks "
+    return native.numbers(raw, "resident_chunks resident_bytes cached_chunks cached_bytes loading_chunks "
         .. "uploading_chunks loads evictions failures upload_s", { pool_bytes = pool_bytes })
 end
 
@@ -29,7 +24,7 @@ end
 function World:phase_times()
     local raw = native.sized("ows_phase_times")
     check(C.ows_world_get_phase_times(self:pointer(), raw, failure))
-    return copy_numbers(raw, "update_s collect_s chores_s save_s windows_s schedule_s", {})
+    return native.numbers(raw, "update_s collect_s chores_s save_s windows_s schedule_s", {})
 end
 
 -- Asks `fill` how many there are and then for all of them, and returns a list of what `convert` makes of each.
@@ -45,7 +40,7 @@ local function observer_entry(raw)
     local entry = { id = native.from_id(raw.observer), name = native.text(raw.name) }
     entry.x, entry.y, entry.z = raw.position[0], raw.position[1], raw.position[2]
     entry.readiness = readiness[raw.readiness]
-    return copy_numbers(raw, "space required_cells missing_cells wanted_cells missing_wanted_cells usable_chunks "
+    return native.numbers(raw, "space required_cells missing_cells wanted_cells missing_wanted_cells usable_chunks "
         .. "usable_bytes", entry)
 end
 

@@ -3,9 +3,20 @@ local ffi = require("ffi")
 local declarations = require((...):match("^.*%.") .. "declarations")
 ffi.cdef(declarations)
 
+-- In a LÖVE game's folder, or beside that folder, its .love file or its program.
+local function find_near_game()
+    local files = rawget(_G, "love") and love.filesystem
+    if not files then return nil end
+    local name = ({ Windows = "owstream.dll", OSX = "libowstream.dylib" })[ffi.os] or "libowstream.so"
+    for _, folder in ipairs({ files.getSource(), files.getSourceBaseDirectory() }) do
+        local file = io.open(folder .. "/" .. name, "rb")
+        if file then return file:close() and folder .. "/" .. name end
+    end
+end
+
 local function load_library()
     local named = os.getenv("OWSTREAM_LIBRARY")
-    local found = named or package.searchpath("libowstream", package.cpath) or "owstream"
+    local found = named or find_near_game() or package.searchpath("libowstream", package.cpath) or "owstream"
     local loaded, library = pcall(ffi.load, found)
     if loaded then return library end
     error("owstream's shared library did not load. Install it, or set OWSTREAM_LIBRARY to its path. " .. library, 0)
@@ -30,6 +41,12 @@ function native.text(pointer) return pointer ~= nil and ffi.string(pointer) or "
 
 function native.bytes(pointer, size) return pointer ~= nil and ffi.string(pointer, size) or "" end
 
+-- Copies the fields that are the words of `names` into a table, as Lua numbers.
+function native.numbers(raw, names, into)
+    for name in names:gmatch("%S+") do into[name] = tonumber(raw[name]) end
+    return into
+end
+
 -- Errors ------------------------------------------------------------------------------------------
 
 local Error = { __tostring = function(self) return "owstream: " .. self.message end }
@@ -47,6 +64,15 @@ function native.keep(value)
     kept_count = kept_count + 1
     kept[kept_count] = value
     return value
+end
+
+-- As pcall, for a callback: the calls that it makes must not let go of what the call round it is keeping.
+function native.nested(body, ...)
+    local outer, outer_count = kept, kept_count
+    kept, kept_count = {}, 0
+    local ok, problem = pcall(body, ...)
+    kept, kept_count = outer, outer_count
+    return ok, problem
 end
 
 -- Raises unless the status is a success, or the one that is `expected`. Returns whether it is not that one.

@@ -93,17 +93,26 @@ function Observer:set_view(planes)
     check(C.ows_observer_set_view(self.world:pointer(), self._id, planes and ffi.new("double[24]", planes), failure))
 end
 
+local function raw_info(observer)
+    local raw = native.sized("ows_observer_info")
+    check(C.ows_observer_get_info(observer.world:pointer(), observer._id, raw, failure))
+    return raw
+end
+
 -- Returns "pending", "ready", "failed" or "cannot_fit", and the progress from 0 to 1.
 function Observer:readiness()
-    local raw = native.sized("ows_observer_info")
-    check(C.ows_observer_get_info(self.world:pointer(), self._id, raw, failure))
+    local raw = raw_info(self)
     return readiness[raw.readiness], raw.progress
 end
 
-function Observer:name()
-    local raw = native.sized("ows_observer_info")
-    check(C.ows_observer_get_info(self.world:pointer(), self._id, raw, failure))
-    return native.text(raw.name)
+function Observer:name() return native.text(raw_info(self).name) end
+
+-- Its place, its velocity as given or estimated, and how many required cells it has and lacks.
+function Observer:info()
+    local raw = raw_info(self)
+    local info = { x = raw.position[0], y = raw.position[1], z = raw.position[2] }
+    info.velocity = native.from_triple(raw.velocity)
+    return native.numbers(raw, "space required_cells missing_cells", info)
 end
 
 function Observer:is_ready() return self:readiness() == "ready" end
@@ -113,7 +122,7 @@ function Observer:is_ready() return self:readiness() == "ready" end
 function Observer:wait(on_event, timeout_s, upload)
     local give_up_at
     local function wait(pointer, limit_s, why)
-        local status = C.ows_observer_wait(pointer, self._id, limit_s, why)
+        local status = self.world._C.ows_observer_wait(pointer, self._id, limit_s, why)
         if status ~= C.OWS_UPLOAD_FIRST then return status end
         if not upload then native.fail("state", "Uploads are waiting. Give wait an upload function.") end
         -- Each try has the whole time-out, so uploads that never end need one of their own.
@@ -122,7 +131,8 @@ function Observer:wait(on_event, timeout_s, upload)
         upload()
         return C.OWS_POLL_FIRST
     end
-    self.world:_block(wait, on_event, timeout_s)
+    local function is_ready(status) return self.world._callbacks:check(status, C.OWS_POLL_FIRST) end
+    self.world:_block(wait, is_ready, on_event, timeout_s)
 end
 
 function Observer:remove() check(C.ows_observer_remove(self.world:pointer(), self._id, failure)) end

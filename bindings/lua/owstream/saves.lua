@@ -10,7 +10,8 @@ local function describe(raw, write)
         raw.kind, raw.name = write.delete and C.OWS_WRITE_DELETE_RECORD or C.OWS_WRITE_RECORD, native.name(write.record)
     else
         native.only(write, "key data assets delete revert")
-        raw.kind = write.delete and C.OWS_WRITE_DELETE_CHUNK or write.revert and C.OWS_WRITE_REVERT_CHUNK or 0
+        raw.kind = write.delete and C.OWS_WRITE_DELETE_CHUNK or write.revert and C.OWS_WRITE_REVERT_CHUNK
+            or C.OWS_WRITE_CHUNK
         raw.key = keys.to_c(write.key or native.fail("argument", "A write needs a key or a record."))
         raw.assets, raw.asset_count = native.names(write.assets)
     end
@@ -32,6 +33,20 @@ function World:peek(key)
     local data, size = ffi.new("const void *[1]"), ffi.new("uint64_t[1]")
     local found = check(C.ows_chunk_peek(self:pointer(), keys.to_c(key), data, size, failure), C.OWS_ERROR_ABSENT)
     return found and native.bytes(data[0], size[0]) or nil
+end
+
+-- Says that you hold edits to a resident chunk in your own memory. It is not evicted, and nothing is committed, until
+-- the option on_marked or you have written it.
+function World:mark(key) check(C.ows_chunk_mark(self:pointer(), keys.to_c(key), failure)) end
+
+-- A list of the coarse chunks that have not been written since a finer one under them was, finest first.
+function World:outdated()
+    local count, list = ffi.new("uint32_t[1]"), {}
+    check(C.ows_chunk_list_outdated(self:pointer(), nil, 0, count, failure))
+    local found = ffi.new("ows_key[?]", count[0])
+    check(C.ows_chunk_list_outdated(self:pointer(), found, count[0], count, failure))
+    for index = 1, count[0] do list[index] = keys.from_c(found[index - 1]) end
+    return list
 end
 
 local LEAST = { x = -2 ^ 31, y = -2 ^ 31, z = -2 ^ 31 }
@@ -74,21 +89,22 @@ local function must_wait(timeout_s) return math.max(timeout_s or native.TIMEOUT_
 
 -- Returns when no crash can lose what has been written.
 function World:flush(timeout_s)
-    check(C.ows_world_flush(self:pointer(), must_wait(timeout_s), nil, failure))
+    self._callbacks:explain(self._C.ows_world_flush(self:pointer(), must_wait(timeout_s), nil, failure))
 end
 
 -- Writes the whole save to another file: a quick-save, for the option `snapshot`.
 function World:snapshot(path, timeout_s)
-    check(C.ows_world_snapshot(self:pointer(), native.name(path), must_wait(timeout_s), nil, failure))
+    local status = self._C.ows_world_snapshot(self:pointer(), native.name(path), must_wait(timeout_s), nil, failure)
+    self._callbacks:explain(status)
 end
 
 -- These two do not block. A "saved" event follows, whose handle is the ticket that they return.
 function World:start_flush()
-    check(C.ows_world_flush(self:pointer(), 0, ticket, failure))
+    self._callbacks:explain(self._C.ows_world_flush(self:pointer(), 0, ticket, failure))
     return native.from_id(ticket[0])
 end
 
 function World:start_snapshot(path)
-    check(C.ows_world_snapshot(self:pointer(), native.name(path), 0, ticket, failure))
+    self._callbacks:explain(self._C.ows_world_snapshot(self:pointer(), native.name(path), 0, ticket, failure))
     return native.from_id(ticket[0])
 end

@@ -67,18 +67,19 @@ function World:switch_layers(states)
         local state = native.LAYER_STATES[name] or native.fail("argument", 'A state is "on", "preloaded" or "off".')
         list[#list + 1] = ffi.new("ows_layer_state", self:find_layer(layer), state)
     end
-    check(C.ows_layer_switch(self:pointer(), ffi.new("ows_layer_state[?]", #list, list), #list, handle, failure))
+    local array = ffi.new("ows_layer_state[?]", #list, list)
+    check(self._C.ows_layer_switch(self:pointer(), array, #list, handle, failure))
     return native.from_id(handle[0])
 end
 
 -- Lays a pack or a patch over the world, in the background. Returns the ticket of the event "mounted".
 function World:mount(path)
-    check(C.ows_world_mount(self:pointer(), native.name(path), handle, failure))
+    check(self._C.ows_world_mount(self:pointer(), native.name(path), handle, failure))
     return native.from_id(handle[0])
 end
 
 -- Quick-loads a snapshot in place, in the background. Returns the ticket of the event "restored".
 function World:restore(path)
-    check(C.ows_world_restore(self:pointer(), native.name(path), handle, failure))
+    check(self._C.ows_world_restore(self:pointer(), native.name(path), handle, failure))
     return native.from_id(handle[0])
 end

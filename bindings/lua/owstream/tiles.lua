@@ -3,14 +3,13 @@
 local ffi = require("ffi")
 local here = (...):match("^.*%.")
 local native, World = require(here .. "native"), require(here .. "world")
+local keys, describe = require(here .. "keys"), require(here .. "describe")
 local C, check, failure, int = native.C, native.check, native.error, native.int
 
 local Tiles = {}
 Tiles.__index = Tiles
 
 local planes = native.constants("OWS_PLANE_")
-local edit_kinds =
-    { replace = C.OWS_TILE_REPLACE, push = C.OWS_TILE_PUSH, pop = C.OWS_TILE_POP, clear = C.OWS_TILE_CLEAR }
 
 function World:tiles(layer, space)
     local tiles = { world = self, layer = self:find_layer(layer), space = self:find_space(space) }
@@ -22,11 +21,7 @@ end
 
 -- Adds a tile layer that no pack has, or finds it. Allowed until the first observer is added.
 function World:add_tile_layer(name, tile_size, chunk_tiles)
-    local desc = native.sized("ows_tile_layer_desc")
-    desc.name = native.name(name)
-    native.to_triple(desc.tile_size, tile_size)
-    for axis = 1, 3 do desc.chunk_tiles[axis - 1] = native.count(chunk_tiles and chunk_tiles[axis]) end
-    check(C.ows_tile_layer_add(self:pointer(), desc, nil, failure))
+    check(C.ows_tile_layer_add(self:pointer(), describe.tile_layer(name, tile_size, chunk_tiles), nil, failure))
     return self:tiles(name)
 end
 
@@ -37,11 +32,15 @@ function Tiles:box_of(key)
 end
 
 -- Returns the ows_tile_box, and the number of its positions.
-local function describe(tiles, box)
+local function describe_box(tiles, box)
     local min = { int(box.x), int(box.y), int(box.z or 0) }
     local size = { native.count(box.size_x or 1), native.count(box.size_y or 1), native.count(box.size_z or 1) }
     local raw = ffi.new("ows_tile_box", { space = tiles.space, layer = tiles.layer, min = min, size = size })
     return raw, native.whole(size[1] * size[2] * size[3], 0, 2 ^ 26)
+end
+
+local function tile_from_c(tile)
+    return { id = tile.id, flags = tile.flags, flips = tile.flips, offset = native.from_triple(tile.offset) }
 end
 
 -- A stack as a list of tiles, bottom first; or nil if its chunk is not resident.
@@ -56,17 +55,13 @@ function Tiles:get(x, y, z)
         if not check(status, C.OWS_ERROR_NOT_LOADED) then return nil end
     end
     local stack = {}
-    for index = 1, depth[0] do
-        local tile = raw[index - 1]
-        local offset = native.from_triple(tile.offset)
-        stack[index] = { id = tile.id, flags = tile.flags, flips = tile.flips, offset = offset }
-    end
+    for index = 1, depth[0] do stack[index] = tile_from_c(raw[index - 1]) end
     return stack
 end
 
 -- A list of one field ("id" by default) of the tiles at one depth of their stacks (0, the bottom, by default).
 function Tiles:copy(box, plane, depth)
-    local raw, count = describe(self, box)
+    local raw, count = describe_box(self, box)
     local values, list = ffi.new("int32_t[?]", count), {}
     plane = planes[plane or "id"] or native.fail("argument", "There is no plane '" .. tostring(plane) .. "'.")
     check(C.ows_tile_copy(self.world:pointer(), raw, plane, native.count(depth), values, failure))
@@ -76,7 +71,7 @@ end
 
 -- A list that is true where a tile has none of the flags in `passable` (TILE_WALKABLE by default), or is not loaded.
 function Tiles:collisions(box, passable)
-    local raw, count = describe(self, box)
+    local raw, count = describe_box(self, box)
     local bits, list, width = ffi.new("uint8_t[?]", count), {}, raw.size[0]
     passable = native.count(passable or C.OWS_TILE_WALKABLE)
     check(C.ows_tile_copy_collisions(self.world:pointer(), raw, passable, bits, failure))
@@ -91,27 +86,26 @@ end
 -- Applies one edit, or all of a list in order or none. `kind` is "replace" (the default), "push", "pop" or "clear".
 function Tiles:set(edits)
     if #edits == 0 and next(edits) then edits = { edits } end
-    local array = ffi.new("ows_tile_edit[?]", #edits)
-    for index = 1, #edits do
-        local raw, edit = array[index - 1], native.only(edits[index], "x y z kind id flags flips offset")
-        raw.x, raw.y, raw.z = int(edit.x), int(edit.y), int(edit.z or 0)
-        raw.kind = edit_kinds[edit.kind or "replace"] or native.fail("argument", "There is no such kind of edit.")
-        if raw.kind == C.OWS_TILE_REPLACE or raw.kind == C.OWS_TILE_PUSH then raw.tile.id = int(edit.id) end
-        raw.tile.flags, raw.tile.flips = native.count(edit.flags), native.whole(edit.flips or 0, 0, 255)
-        for axis, offset in ipairs({ unpack(edit.offset or {}, 1, 3) }) do
-            raw.tile.offset[axis - 1] = native.whole(offset, -32768, 32767)
-        end
-    end
+    local array = describe.tile_edits(edits)
     check(C.ows_tile_set(self.world:pointer(), self.space, self.layer, array, #edits, failure))
 end
 
 -- Replaces each stack of a box with one tile, or with none for TILE_EMPTY. `ids` and `flags` are lists or numbers.
 function Tiles:fill(box, ids, flags)
-    local raw, count = describe(self, box)
-    local function plane(values)
-        local array = ffi.new("int32_t[?]", count)
-        for index = 1, count do array[index - 1] = int(type(values) == "table" and values[index] or values) end
-        return array
+    local raw, count = describe_box(self, box)
+    ids, flags = describe.tile_plane(ids, count), describe.tile_plane(flags or 0, count)
+    check(C.ows_tile_fill(self.world:pointer(), raw, ids, flags, failure))
+end
+
+-- A list of one chunk's tiles, resident or not, as the edits that would make them. It blocks on the disk.
+function Tiles:read_cell(cell)
+    local key = keys.to_c({ x = cell.x, y = cell.y, z = cell.z, layer = self.layer, space = self.space })
+    local pushes, count, list = ffi.new("const ows_tile_edit *[1]"), ffi.new("uint32_t[1]"), {}
+    check(C.ows_tile_read_cell(self.world:pointer(), key, pushes, count, failure))
+    for index = 1, count[0] do
+        local push = pushes[0][index - 1]
+        list[index] = native.numbers(push, "x y z", tile_from_c(push.tile))
+        list[index].kind = "push"
     end
-    check(C.ows_tile_fill(self.world:pointer(), raw, plane(ids), plane(flags or 0), failure))
+    return list
 end

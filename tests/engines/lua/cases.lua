@@ -1,41 +1,8 @@
 -- Runs the function that the first argument names, with the others.
 local owstream = require("owstream")
+local checks = require("checks")
+local same, refused, open, settle = checks.same, checks.refused, checks.open, checks.settle
 local cases = {}
-
-local function show(value)
-    if type(value) ~= "table" then return type(value) == "string" and ("%q"):format(value) or tostring(value) end
-    local fields = {}
-    for name, field in pairs(value) do fields[#fields + 1] = name .. "=" .. show(field) end
-    table.sort(fields)
-    return "{" .. table.concat(fields, " ") .. "}"
-end
-
-local function same(found, wanted)
-    if show(found) ~= show(wanted) then error(("Found %s, wanted %s."):format(show(found), show(wanted)), 2) end
-end
-
-local function refused(status, call, ...)
-    local _, problem = pcall(call, ...)
-    if type(problem) ~= "table" or problem.status ~= status then error("Not " .. status .. ": " .. show(problem), 2) end
-    return tostring(problem)
-end
-
--- With no threads, no hysteresis and no reading ahead, a world does the same each time.
-local function open(path, save, snapshot)
-    return owstream.open({
-        path = path, save = save, snapshot = snapshot,
-        workers = 0, hysteresis_cells = 0, hysteresis_s = 0, lookahead_s = 0,
-    })
-end
-
-local function settle(world, on_event)
-    for _ = 1, 8 do
-        world:update(0)
-        for event in world:events() do
-            if on_event then on_event(event) end
-        end
-    end
-end
 
 function cases.walk(path)
     local held = {}
@@ -80,11 +47,11 @@ function cases.test_a_world_describes_itself(path)
     local world = owstream.open(path)
     local portal = { from = { 1, 2, 0 }, to = { 3, 4, 0 }, from_space = 0, to_space = 1, radius = 0 }
     local info = { name = "world", metadata = "an island", layer_count = 2, space_count = 2, portals = { portal } }
-    info.seed, info.pool_count, info.pack_count = "0", 0, 1
+    info.seed, info.pool_count, info.pack_count, info.asset_count = "0", 0, 1, 3
     same(world:info(), info)
     same(world:layer("ground"), {
         number = 0, name = "ground", format = "noise", metadata = "\0\1", cell_size = { 10, 10, 0 }, lod_count = 1,
-        by_bounds = false, state = "on",
+        by_bounds = false, state = "on", min_cell = { -20, -20, 0 }, max_cell = { 19, 19, 0 },
     })
     same(world:space(0), { number = 0, name = "main", min = { -200, -200, 0 }, max = { 200, 200, 0 } })
     world:release(world:add_portal({ from = { 0, 0 }, to = { 0, 0 }, to_space = world:add_space("attic") }))
