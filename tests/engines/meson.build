@@ -1,7 +1,7 @@
 # Mono and LuaJIT would have to be started under a sanitizer's runtime.
 if have_python and have_saves and get_option('b_sanitize') == 'none'
   engine_targets = [python_package]
-  engine_tests = ['csharp', 'lua']
+  engine_tests = ['csharp', 'lua', 'parity']
   engine_env = pytest_env + {'PYTHONPATH': pytest_env['PYTHONPATH'] + ':' + meson.current_source_dir() / '..' / 'io' / 'http'}
   if not have_http
     engine_env += {'OWSTREAM_WITHOUT_HTTP': '1'}
