@@ -51,8 +51,8 @@ def used_by(language, suffix):
     if language == "csharp":  # A struct that is laid out as C's has its fields in C#'s case.
         words |= {name for name in FIELDS if name.title().replace("_", "") in words}
     if language == "lua":  # native.constants takes all that have a prefix.
-        prefixes = re.findall(r'constants\("(OWS_\w+)"\)', code) + ["OWS_TILE_", "OWS_FLIP_"]
-        words |= {name for name in API.constants if name.startswith(tuple(prefixes))}
+        prefixes = (*re.findall(r'constants\("(OWS_\w+)"\)', code), "OWS_TILE_", "OWS_FLIP_")
+        words |= {name for name in API.constants if name.startswith(prefixes)}
     return NAMES & words
 
 

@@ -74,6 +74,7 @@ static partial class Cases
             pack.Finish();
         }
         using (var pack = new PackWriter("sliced", new PackOptions { SliceCells = 16 })) pack.AddLayer("never", Cell);
+        Throws<OwstreamException>(() => new PackWriter("next.ows", new PackOptions { Base = "none.ows" }).Finish());
         foreach (string file in Directory.GetFiles("sliced", "*", SearchOption.AllDirectories))
         {
             byte[] bytes = File.ReadAllBytes(file);

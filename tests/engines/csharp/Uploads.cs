@@ -26,6 +26,11 @@ static partial class Cases
             Same(waiting.Where(it => it.Key.Layer == 0).OrderBy(it => it.Urgency).First().Key, new ChunkKey(0, 0));
             Same(world.Explain(new ChunkKey(0, 0)).Urgency < world.Explain(new ChunkKey(1, 1)).Urgency, true);
             Same((world.Explain(new ChunkKey(0, 0)).State, shown), (ChunkState.Uploading, 0));
+            WorldQuery near = WorldQuery.Sphere(new Double3(5, 5), 1);
+            near.Layers = new[] { 0 };
+            Same(world.QueryChunks(near, new ChunkKey[0]), 0);
+            near.HiddenToo = true;
+            Same(world.QueryChunks(near, new ChunkKey[0]), 1);
             player.Wait(hear, () =>
             {
                 world.SetUsable(waiting[0].Key);

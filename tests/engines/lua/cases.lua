@@ -289,6 +289,10 @@ function cases.test_a_wait_lets_the_game_upload(path)
     refused("state", player.wait, player, hear)
     refused("timeout", player.wait, player, hear, 0.01, function() end)
     same({ (world:explain(world:key(0, 0))), shown }, { "uploading", 0 })
+    local near = { center = { 5, 5 }, radius = 1, layers = { 0 } }
+    same(world:query_chunks(near), {})
+    near.hidden_too = true
+    same(world:query_chunks(near), { world:key(0, 0) })
     assert(world:urgency(world:key(0, 0)) < world:urgency(world:key(1, 1)))
     player:wait(hear, nil, function() world:set_usable(table.remove(waiting)) end)
     same(shown, 9)
