@@ -48,13 +48,10 @@ namespace Owstream
             return info;
         }
 
-        /// <summary>Writes the patch that makes this world's packs read as those of another. It blocks.</summary>
-        /// <param name="compression">The zstd level, from 1 to 22, or 0 for none. Default: 9.</param>
-        /// <param name="threads">Default: one for each core. The patch does not depend on it.</param>
-        /// <param name="onProgress">
-        /// Gets the work done and the total, on this thread, and must not call either world. If it throws, the work
-        /// stops, an old file stays, and Diff throws the same.
-        /// </param>
+        /// <summary>
+        /// Writes the patch that makes this world's packs read as those of another. It blocks. The options are as in
+        /// PackOptions, and onProgress must not call either world.
+        /// </summary>
         public void Diff(World newWorld, string path, int? compression = null, int? threads = null,
             Action<long, long> onProgress = null)
         {

@@ -11,8 +11,8 @@ namespace Owstream
         /// <summary>
         /// Adds a layer, or finds a pack's of that name and cell size, and has `source` give each chunk that no pack
         /// has. It runs on workers, and returns null where there is none. Allowed until the first observer is added.
+        /// It may give up to maxChunkBytes, and that much budget is reserved before each call.
         /// </summary>
-        /// <param name="maxChunkBytes">The most that it gives. This much budget is reserved before each call.</param>
         public int AddSource(
             string name, Double3 cellSize, int maxChunkBytes, Func<ChunkKey, byte[]> source, int lodCount = 1)
         {

@@ -26,9 +26,10 @@ namespace Owstream
 
         internal WorldRegions(World world) => this.world = world;
 
-        /// <summary>Divides the world into regions, once.</summary>
-        /// <param name="size">In world units, and whole cells of each layer. Default: their largest cell.</param>
-        /// <param name="threads">For Run, with its caller. Default: one for each core.</param>
+        /// <summary>
+        /// Divides the world into regions, once. Their size is in world units and whole cells of each layer, and by
+        /// default the largest cell. Run uses `threads`, with its caller: by default one for each core.
+        /// </summary>
         public void Setup(int[] layers, Double3 size = default, int? threads = null)
         {
             fixed (int* numbers = layers)

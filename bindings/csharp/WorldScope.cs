@@ -69,8 +69,10 @@ namespace Owstream
             return new EntityBatch(entityLoans[cell] = new Loan(this), entities, (int)count);
         }
 
-        /// <summary>It gets its id when the scope ends. A generator's must lie in its cell.</summary>
-        /// <param name="key">With GeneratorOptions.EntityKeys: from 1, and unique in the cell.</param>
+        /// <summary>
+        /// The entity gets its id when the scope ends. A generator's must lie in its cell. With
+        /// GeneratorOptions.EntityKeys, give it a key from 1 that is unique in the cell.
+        /// </summary>
         public void Spawn(int layer, EntityDesc entity, ulong key = 0)
         {
             using (var scratch = Scratch.Begin())
