@@ -43,7 +43,7 @@ TARGETS = {
     "chunk": (world_seeds.chunks, BINARY_WORDS),
     "save": (world_seeds.saves, BINARY_WORDS),
     "recording": (text_seeds.recordings, [*TEXT_WORDS, *RECORDING_WORDS, *words_in("replay/script/*.cpp")]),
-    "paths": (text_seeds.paths, [*TEXT_WORDS, *words_in("replay/path*.cpp", "common/table/*.cpp")]),
+    "paths": (text_seeds.paths, [*TEXT_WORDS, *words_in("replay/paths/*.cpp", "common/table/*.cpp")]),
     "importers": (text_seeds.imports, TEXT_WORDS + with_values(words_in("import/**/*.cpp"))),
     "terrain": (terrain_seeds.inputs, [*BINARY_WORDS, *TEXT_WORDS, *words_in("import/terrain/*.cpp")]),
     "scenes": (scene_seeds.inputs, TEXT_WORDS + with_values(words_in("import/scenes/**/*.cpp"))),
