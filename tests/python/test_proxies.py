@@ -146,6 +146,23 @@ def test_a_proxy_gives_way_when_a_layer_was_found_empty_before_any_window_held_i
         assert world.shown == {Key(x, y) for x in range(4) for y in range(4)}
 
 
+@pytest.mark.parametrize("coarse", [Key(0, 0, layer=1), Key(0, 0, lod=1)], ids=["proxy", "level"])
+def test_a_coarse_chunk_gives_way_when_the_last_fine_one_is_deleted_during_its_upload(coarse):
+    with Stage(**EXACT) as world:
+        endless(world, "houses", (10, 10), lod_count=1 + coarse.lod)
+        world.set_rules("houses", uploads=True)
+        if coarse.layer:
+            endless(world, "blocks", (20, 20))
+            world.set_rules("blocks", stands_for=["houses"])
+        world.upload_frames = lambda key: math.inf if key == Key(1, 1) else 1
+        world.add_observer((10, 10), 1, lod_count=1 + coarse.lod)
+        world.rest()
+        assert world.shown == {coarse}
+        world.delete(Key(1, 1))
+        world.rest()
+        assert world.shown == {Key(0, 0), Key(1, 0), Key(0, 1)}
+
+
 @pytest.mark.parametrize("setup", ["chunks", "entities"])
 def test_the_fine_side_stays_until_its_proxy_is_usable(city, setup):
     with Stage(city, **EXACT) as world:

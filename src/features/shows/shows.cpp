@@ -56,6 +56,10 @@ void Shows::set_usable(const Key &key, bool is_usable) {
     proxies_.reconsider(key);
 }
 
+void Shows::reconsider(const Key &coarser, std::uint8_t finer_layer) {
+    coarser.layer == finer_layer ? detail_.reconsider(coarser) : proxies_.reconsider(coarser);
+}
+
 void Shows::arrive(ChunkId id, const Key &key) {
     const std::optional<Key> coarser = coarser_of(key);
     if (const ChunkId above = coarser ? chunks_.find(*coarser) : no_id;
@@ -70,7 +74,10 @@ void Shows::on_transition(world::Transition &transition, ows_event &event) {
     if (transition.kind == Kind::change) return curtains_.set_prepared(event.key, event.prepared);
     transition.has_sequel = true;
     if (transition.kind == Kind::load) return arrive(transition.id, event.key);
-    curtains_.is_usable(event.key) ? set_usable(event.key, false) : prolong_finer(event.key, false);
+    if (curtains_.is_usable(event.key)) return set_usable(event.key, false);
+    prolong_finer(event.key, false);
+    // If it was deleted during its upload, its cell is known to be absent only now.
+    if (const std::optional<Key> coarser = coarser_of(event.key)) reconsider(*coarser, event.key.layer);
 }
 
 void Shows::on_usable(ChunkId id) {
@@ -87,8 +94,7 @@ void Shows::take_absences() {
         std::optional<Key> last;
         cells.for_each([&, first = brick](std::uint32_t slot) {
             const std::optional<Key> coarser = coarser_of(shape.cell_at(first, slot));
-            if (!coarser || std::exchange(last, coarser) == coarser) return;
-            coarser->layer == first.layer ? detail_.reconsider(*coarser) : proxies_.reconsider(*coarser);
+            if (coarser && std::exchange(last, coarser) != coarser) reconsider(*coarser, first.layer);
         });
     }
     chunks_.absences().clear();

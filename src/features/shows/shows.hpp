@@ -49,6 +49,7 @@ public:
     [[nodiscard]] world::MemoryUse memory() const noexcept override;
 
 private:
+    void reconsider(const Key &coarser, std::uint8_t finer_layer);
     void arrive(ChunkId id, const Key &key);
     void set_usable(const Key &key, bool is_usable);
     [[nodiscard]] std::optional<Key> coarser_of(const Key &key) const noexcept;
