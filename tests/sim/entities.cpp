@@ -118,7 +118,7 @@ void Game::change_things(const std::vector<Name> &names, bool must_be_known, Edi
         const std::optional<Thing> before = model_.thing(name);
         if (id == ledger_.id_of.end() || (before && !may_edit(*before))) return;
         all_exist = all_exist && before;
-        must_be_known = must_be_known && !ledger_.reverted.contains(name);
+        must_be_known = must_be_known && !ledger_.reverted.contains(name) && !ledger_.replaced.contains(name);
         locked = locked || (before && is_locked(before->cell));
         Thing thing = altered(before.value_or(Thing{name, 0, 0, {0, 0, 0, things}, {}}));
         if (kind == moves && before) thing = {name, thing.x, thing.y, before->cell, before->data, before->extent};
