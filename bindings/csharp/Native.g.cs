@@ -798,6 +798,43 @@ namespace Owstream.Native
     }
 
     [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct ows_subscription_desc
+    {
+        public uint struct_size;
+        public uint layer_count;
+        public uint* layers;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct ows_change
+    {
+        public uint kind;
+        public uint flags;
+        public ows_key key;
+        public ulong entity;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct ows_move
+    {
+        public ulong entity;
+        public fixed double position[3];
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct ows_packet
+    {
+        public uint struct_size;
+        public uint flags;
+        public void* data;
+        public ulong size;
+        public ows_change* changes;
+        public ows_move* moves;
+        public uint change_count;
+        public uint move_count;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
     public unsafe struct ows_generator_input
     {
         public uint layer;
@@ -955,6 +992,7 @@ namespace Owstream.Native
         public const int OWS_CHUNK_CORRUPT = 12;
         public const int OWS_CHUNK_NEEDS_ASSETS = 13;
         public const int OWS_CHUNK_UPLOADING = 14;
+        public const int OWS_CHUNK_AWAITED = 15;
         public const int OWS_COST_DROP_BYTES = 1;
         public const int OWS_ASSET_GONE = 4;
         public const int OWS_WRITE_CHUNK = 0;
@@ -1030,6 +1068,18 @@ namespace Owstream.Native
         public const int OWS_TILE_PUSH = 1;
         public const int OWS_TILE_POP = 2;
         public const int OWS_TILE_CLEAR = 3;
+        public const int OWS_CHANGE_CELL_ENTER = 1;
+        public const int OWS_CHANGE_CELL_EDIT = 2;
+        public const int OWS_CHANGE_CELL_LEAVE = 3;
+        public const int OWS_CHANGE_ENTITY_ENTER = 4;
+        public const int OWS_CHANGE_ENTITY_EDIT = 5;
+        public const int OWS_CHANGE_ENTITY_LEAVE = 6;
+        public const int OWS_CHANGED_TO_ABSENT = 1;
+        public const int OWS_CHANGED_TILES = 2;
+        public const int OWS_CHANGED_TO_DESTROYED = 4;
+        public const int OWS_PACKET_MORE = 1;
+        public const int OWS_EVENT_ENTITIES_MOVE = 103;
+        public const int OWS_EVENT_ENTITIES_EDIT = 104;
         public const int OWS_MAX_GENERATOR_REACH = 16;
         public const int OWS_MAX_GENERATOR_CHAIN = 16;
         public const int OWS_GENERATOR_KEEP = 1;
@@ -1254,6 +1304,14 @@ namespace Owstream.Native
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_pack_add_tiles(ows_pack* pack, ows_pack_tiles_desc* desc, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_observer_subscribe(WorldHandle world, ulong observer, ows_subscription_desc* desc, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_observer_poll(WorldHandle world, ulong observer, ulong max_bytes, ows_packet* out_packet, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_cell_list_observers(WorldHandle world, ows_key* cell, ulong* observers, uint capacity, uint* out_count, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_world_receive(WorldHandle world, void* data, ulong size, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_scope_read(ows_scope* scope, ows_key* key, void** out_data, ulong* out_size, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_scope_write(ows_scope* scope, ows_write* writes, uint count, ows_error* error);
@@ -1338,6 +1396,8 @@ namespace Owstream
         EntitiesAppear = Native.Ows.OWS_EVENT_ENTITIES_APPEAR,
         EntitiesDisappear = Native.Ows.OWS_EVENT_ENTITIES_DISAPPEAR,
         EntitySavedOverChanged = Native.Ows.OWS_EVENT_ENTITY_SAVED_OVER_CHANGED,
+        EntitiesMove = Native.Ows.OWS_EVENT_ENTITIES_MOVE,
+        EntitiesEdit = Native.Ows.OWS_EVENT_ENTITIES_EDIT,
     }
 
     public enum Readiness
@@ -1365,6 +1425,7 @@ namespace Owstream
         Corrupt = Native.Ows.OWS_CHUNK_CORRUPT,
         NeedsAssets = Native.Ows.OWS_CHUNK_NEEDS_ASSETS,
         Uploading = Native.Ows.OWS_CHUNK_UPLOADING,
+        Awaited = Native.Ows.OWS_CHUNK_AWAITED,
     }
 
     public enum QueryOrder
@@ -1398,6 +1459,16 @@ namespace Owstream
         Entity = Native.Ows.OWS_DAMAGED_ENTITY,
         Record = Native.Ows.OWS_DAMAGED_RECORD,
         Other = Native.Ows.OWS_DAMAGED_OTHER,
+    }
+
+    public enum ChangeKind
+    {
+        CellEnter = Native.Ows.OWS_CHANGE_CELL_ENTER,
+        CellEdit = Native.Ows.OWS_CHANGE_CELL_EDIT,
+        CellLeave = Native.Ows.OWS_CHANGE_CELL_LEAVE,
+        EntityEnter = Native.Ows.OWS_CHANGE_ENTITY_ENTER,
+        EntityEdit = Native.Ows.OWS_CHANGE_ENTITY_EDIT,
+        EntityLeave = Native.Ows.OWS_CHANGE_ENTITY_LEAVE,
     }
 
     public partial struct WorldStats

@@ -26,6 +26,7 @@ _ENUMS = {
     "TilePlane": "OWS_PLANE_",
     "LogLevel": "OWS_LOG_",
     "DamageKind": "OWS_DAMAGED_",
+    "ChangeKind": "OWS_CHANGE_",
 }
 # Each of these has a property for each number of that struct, but for those that are not counts, sizes or times.
 _STATISTICS = {

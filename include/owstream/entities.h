@@ -42,7 +42,7 @@ enum {
     OWS_ENTITY_OFF_MAP = 2,
     /** In a disappearance: a mount or a restore has changed it. If it is still there, it appears again at once. */
     OWS_ENTITY_REPLACED = 4,
-    /** It names an asset that the world lacks. Unless the world is read-only, `assets` leaves that out. */
+    /** It names an asset that the world lacks. Unless that is read-only or a client's, `assets` leaves it out. */
     OWS_ENTITY_MISSING_ASSETS = 8
 };
 

@@ -835,7 +835,8 @@ enum {
     OWS_CHUNK_RETRYING = 11,   /**< Was unavailable, and will be tried again. */
     OWS_CHUNK_CORRUPT = 12,
     OWS_CHUNK_NEEDS_ASSETS = 13, /**< In memory; its event waits for the assets that it needs. */
-    OWS_CHUNK_UPLOADING = 14     /**< Delivered, and waits for ows_chunk_set_usable. */
+    OWS_CHUNK_UPLOADING = 14,    /**< Delivered, and waits for ows_chunk_set_usable. */
+    OWS_CHUNK_AWAITED = 15       /**< A server sends its layer, and has not sent this cell. See clients.h. */
 };
 
 typedef struct ows_chunk_info {

@@ -77,13 +77,18 @@ std::span<const std::byte> read_content(const void *data, std::uint64_t size, st
     return {static_cast<const std::byte *>(data), static_cast<std::size_t>(size)};
 }
 
+bool is_name(std::string_view text) noexcept {
+    bool valid = !text.empty() && text.size() <= OWS_MAX_NAME_BYTES;
+    for (const char *at = text.data(); valid && at < text.data() + text.size();) valid = flatbuffers::FromUTF8(&at) > 0;
+    return valid;
+}
+
 std::string_view view_name(const char *text, const char *what) {
     if (text == nullptr) refuse_null(what);
     std::size_t size = 0;
     while (size <= OWS_MAX_NAME_BYTES && text[size] != '\0') ++size;
-    bool valid = size > 0 && size <= OWS_MAX_NAME_BYTES;
-    for (const char *at = text; valid && at < text + size;) valid = flatbuffers::FromUTF8(&at) >= 0;
-    if (!valid) throw Error(OWS_ERROR_ARGUMENT, std::string(what) + " must be from 1 to 1024 bytes of UTF-8.");
+    if (!is_name({text, size}))
+        throw Error(OWS_ERROR_ARGUMENT, std::string(what) + " must be from 1 to 1024 bytes of UTF-8.");
     return {text, size};
 }
 

@@ -69,7 +69,8 @@ void write_struct(T *sized, T value, const char *name) {
     std::memcpy(sized, &value, std::min(size, sizeof(T)));
 }
 
-// A name of a layer, a space or the like: not empty, not too long, and UTF-8.
+// A name of a layer, a space or the like: not empty, not too long, and UTF-8. A zero byte must follow a short `text`.
+[[nodiscard]] bool is_name(std::string_view text) noexcept;
 std::string_view view_name(const char *text, const char *what);
 inline std::string read_name(const char *text, const char *what) { return std::string(view_name(text, what)); }
 

@@ -2,6 +2,7 @@ library_sources += files(
   'assets.cpp',
   'barrier.cpp',
   'chunk.cpp',
+  'clients.cpp',
   'entities.cpp',
   'generators.cpp',
   'http.cpp',

@@ -26,6 +26,12 @@ class Tracer;
 namespace ows::regions {
 class Regions;
 }
+namespace ows::replica {
+class Replica;
+}
+namespace ows::subscriptions {
+class Subscriptions;
+}
 namespace ows::scopes {
 class Generators;
 }
@@ -55,6 +61,8 @@ struct ows_world final : ows::world::World {
     std::array<ows::recording::Recorder *, 2> recorders{}; // Of the recording, and of the trace.
     ows::recording::Tracer *tracer = nullptr;
     ows::regions::Regions *regions = nullptr;
+    ows::replica::Replica *replica = nullptr;
+    ows::subscriptions::Subscriptions *subscriptions = nullptr;
     ows::scopes::Generators *generators = nullptr;
     ows::states::States *states = nullptr;
     ows::uploads::Uploads *uploads = nullptr;

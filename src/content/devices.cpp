@@ -14,7 +14,7 @@ void Devices::note_update(double now_s) noexcept {
 void Devices::limit_generators(residency::Allowance &allowance) const noexcept {
     std::uint64_t reserved_bytes = 1;
     for (std::uint32_t layer = 0; layer < catalog_.schema().layers.size(); ++layer) {
-        if (origins_.layer(layer).is_generated)
+        if (origins_.maker_of(layer) != nullptr)
             reserved_bytes = std::max<std::uint64_t>(reserved_bytes, residency_.layer(layer).source_bytes);
     }
     const auto room_for = [this](std::uint64_t runs) {
@@ -36,7 +36,7 @@ std::span<residency::Allowance> Devices::allowances() {
         // Each of these cells is a request of its own, so their order always counts.
         if (device >= static_cast<std::size_t>(Device::generators)) allowances_[device].whole_batch = 0;
     }
-    if (origins_.generator() != nullptr) limit_generators(allowances_[static_cast<std::size_t>(Device::generators)]);
+    limit_generators(allowances_[static_cast<std::size_t>(Device::generators)]);
     return allowances_;
 }
 

@@ -200,7 +200,7 @@ void Fetcher::generate(const exec::Executor &executor, LoadJob &job) const {
     Item &item = job.items()[0];
     const double start_s = options_.clock.now_s();
     const std::shared_ptr<const LooseChunk> made =
-        origins_.generator()->make(job.key_of(item), {*job.space, item.is_cancelled});
+        origins_.maker_of(job.brick_key.layer)->make(job.key_of(item), {*job.space, item.is_cancelled});
     job.making_s = options_.clock.now_s() - start_s;
     const bool has_rows = origins_.has_rows(job.brick_key);
     item.version.payload = has_rows ? StoredCell::of_generated(payloads_, made->bytes) : made->to_payload(payloads_);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "grid/key.hpp"
+#include "grid/mask.hpp"
 #include "io/payload.hpp"
 
 #include <algorithm>
@@ -42,6 +42,17 @@ public:
 
     // For a cell that no pack has. Never null: a failure is an Error.
     [[nodiscard]] virtual std::shared_ptr<const LooseChunk> make(const Key &key, const Commission &commission) = 0;
+};
+
+// Has the only say on what some layers hold, and may not know yet. It makes the chunks that it has.
+class Feed : public Generator {
+public:
+    struct Known {
+        Mask present, absent;
+    };
+
+    // For the update thread.
+    [[nodiscard]] virtual Known known(const Key &brick_key) const noexcept = 0;
 };
 
 } // namespace ows::content

@@ -183,7 +183,7 @@ void JobMaker::make_prepares(BrickId id, const Mask &cells) {
 
 void JobMaker::make_sourced(BrickId id, std::uint32_t slot) {
     const Key &key = slots_.find(id)->key;
-    const bool is_generated = origins_.layer(key.layer).is_generated;
+    const bool is_generated = origins_.maker_of(key.layer) != nullptr;
     LoadJob *job = make(id, is_generated ? LoadJob::Origin::generator : LoadJob::Origin::source,
                         std::array{static_cast<std::uint8_t>(slot)});
     if (job == nullptr) return;

@@ -27,14 +27,21 @@ void Locator::locate(const Waiting &brick) {
 bool Locator::try_locate(const Waiting &waiting) {
     slots_.keep_failures(waiting.id, residency_[waiting.id].rare().failed);
     Locations &locations = slots_.open(waiting.id).locations;
+    const interest::Brick &brick = residency_.bricks()[waiting.id];
+    if (origins_.layer(brick.key.layer).feed != nullptr) {
+        locations.fill({});
+        origins_.find_fed(brick, findings_);
+        report_found(waiting.id);
+        return true;
+    }
     missing_.clear();
     try {
-        const interest::Brick &brick = residency_.bricks()[waiting.id];
         const auto saved = saved_.find(brick, waiting.key);
         const bool is_located = catalog_.locate(brick.key, locations, missing_, &findings_.costs, &bases_);
         if (is_located) slots_.swap_bases(waiting.id, bases_);
         if (is_located && saved) {
-            report_found(waiting.id, locations, *saved);
+            origins_.find(brick, Mask::all() - residency_[waiting.id].located, locations, *saved, findings_);
+            report_found(waiting.id);
             return true;
         }
     } catch (const Error &error) {
@@ -51,8 +58,7 @@ bool Locator::try_locate(const Waiting &waiting) {
     return false;
 }
 
-void Locator::report_found(BrickId id, const Locations &locations, std::span<const save::SavedBricks::Cell> saved) {
-    origins_.find(residency_.bricks()[id], Mask::all() - residency_[id].located, locations, saved, findings_);
+void Locator::report_found(BrickId id) {
     locating_.located(id, findings_);
     if (residency_[id].cells == nullptr && residency_[id].rare().failed.none()) slots_.forget(id);
 }

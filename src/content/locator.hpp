@@ -40,7 +40,7 @@ private:
     };
 
     [[nodiscard]] bool try_locate(const Waiting &waiting);
-    void report_found(BrickId id, const Locations &locations, std::span<const save::SavedBricks::Cell> saved);
+    void report_found(BrickId id);
     void report_failure(BrickId id, const Error &error);
     void collect(const IndexJob &job);
 

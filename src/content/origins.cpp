@@ -26,7 +26,7 @@ void Origins::find(const interest::Brick &brick, const Mask &cells, const Locati
         return !locations[slot].deleted;
     });
     findings.exists = packed | findings.sourced;
-    findings.saved = {};
+    findings.saved = findings.awaited = {};
     if (origin.has_rows) findings.exists |= mask_of(rows_->covered_cells(brick.key), brick.key, brick.shape);
     if (origin.has_rows && journal_.has_overrides()) {
         packed.for_each([&](std::uint32_t slot) {
@@ -41,6 +41,18 @@ void Origins::find(const interest::Brick &brick, const Mask &cells, const Locati
         const auto found = found_sizes.find(brick.cell_at(slot));
         if (found != found_sizes.end()) findings.sizes[slot] = std::max(findings.sizes[slot], found->second);
     });
+}
+
+// A cell of rows loads with nothing stored, so that the feed's rows can be shown in it.
+void Origins::find_fed(const interest::Brick &brick, residency::Findings &findings) const noexcept {
+    const Feed::Known known = layers_[brick.key.layer].feed->known(brick.key);
+    findings = {.exists = has_rows(brick.key) ? Mask::all() : Mask::all() - known.absent,
+                .sourced = known.present,
+                .saved = {},
+                .awaited = Mask::all() - known.present - known.absent,
+                .sizes = {},
+                .transfers = {},
+                .costs = {}};
 }
 
 void Origins::find_all_changed(const interest::Brick &brick, const Mask &cells, const Locations &locations,

@@ -78,11 +78,25 @@ void WholeReader::refuse_damaged(const Key &key, const char *cause) const {
     throw Error(OWS_ERROR_CORRUPT, journal_.damage_text({OWS_DAMAGED_CHUNK, cause, journal_.numbering().to_save(key)}));
 }
 
+void WholeReader::add_asset(std::uint32_t number) {
+    assets_.push_back(catalog_.schema().assets.at(number).name.c_str());
+}
+
+std::optional<std::span<const std::byte>> WholeReader::read_fed(Feed &feed, const Key &key) {
+    const Feed::Known known = feed.known(shape_of(key).brick_of(key));
+    if (!(known.present | known.absent).has(shape_of(key).slot_of(key)))
+        throw Error(OWS_ERROR_NOT_LOADED, "The server has not sent the " + catalog_.schema().describe(key) + ".");
+    const std::atomic<bool> is_cancelled = false;
+    const auto made = feed.make(key, {catalog_.schema().spaces[key.space].name, is_cancelled});
+    if (made->absent) return std::nullopt;
+    io::Payload &copy = hold(made->to_payload(payloads_));
+    for (std::size_t i = 0; i < copy.asset_count; ++i) add_asset(copy.asset_at(i));
+    return copy.host_bytes();
+}
+
 std::optional<std::span<const std::byte>> WholeReader::read(const Key &key) {
     assets_.clear();
-    const auto add_asset = [this](std::uint32_t number) {
-        assets_.push_back(catalog_.schema().assets.at(number).name.c_str());
-    };
+    if (Feed *feed = key.layer != asset_layer ? origins_.layer(key.layer).feed : nullptr) return read_fed(*feed, key);
     const save::Journal::Unsaved *unsaved = journal_.find(key);
     if (unsaved != nullptr && unsaved->action != save::Action::remove) {
         if (unsaved->payload == nullptr) return std::nullopt;
@@ -97,7 +111,7 @@ std::optional<std::span<const std::byte>> WholeReader::read(const Key &key) {
     if (!saved || cell == nullptr || cell->chunk == SavedCell::Chunk::none) {
         const auto content = scanner_.read(key);
         if (!content) return std::nullopt;
-        std::ranges::for_each(content->assets, add_asset);
+        for (const std::uint32_t asset : content->assets) add_asset(asset);
         return content->bytes;
     }
     if (cell->chunk == SavedCell::Chunk::deleted) return std::nullopt;
@@ -110,6 +124,7 @@ std::optional<std::span<const std::byte>> WholeReader::read(const Key &key) {
 }
 
 StoredCell WholeReader::read_stored_cell(const Key &cell, bool generates) {
+    if (origins_.layer(cell.layer).feed != nullptr) return {hold(payloads_.make_reserved(0)), {}};
     const std::uint32_t slot = shape_of(cell).slot_of(cell);
     const save::Journal::Unsaved *kept = journal_.find(cell);
     pack::Location where{.deleted = scanner_.locate(cell).deleted};

@@ -41,6 +41,8 @@ private:
     }
     [[nodiscard]] std::optional<BrickRead> read_brick_of(const Key &key);
     [[noreturn]] void refuse_damaged(const Key &key, const char *cause) const;
+    [[nodiscard]] std::optional<std::span<const std::byte>> read_fed(Feed &feed, const Key &key);
+    void add_asset(std::uint32_t number);
     io::Payload &hold(io::Payload *payload);
     void release_held() noexcept;
     [[nodiscard]] const char *find_fault(const Key &key, std::span<const std::byte> chunk) const;

@@ -20,13 +20,22 @@ public:
     void signed_number(std::int64_t value) {
         number((static_cast<std::uint64_t>(value) << 1U) ^ static_cast<std::uint64_t>(value >> 63));
     }
+    void raw(ByteView value) { bytes_.insert(bytes_.end(), value.begin(), value.end()); }
+    // As it lies in memory.
+    template <class T>
+    void value(const T &value) {
+        raw(std::as_bytes(std::span(&value, 1)));
+    }
     // With their length.
     void bytes(ByteView value) {
         number(value.size());
-        bytes_.insert(bytes_.end(), value.begin(), value.end());
+        raw(value);
     }
     void text(std::string_view value) { bytes(std::as_bytes(std::span(value))); }
 
+    [[nodiscard]] ByteView view() const noexcept { return bytes_; }
+    [[nodiscard]] std::size_t capacity() const noexcept { return bytes_.capacity(); }
+    void truncate(std::size_t size) { bytes_.resize(size); }
     [[nodiscard]] Bytes take() noexcept { return std::move(bytes_); }
 
 private:
@@ -52,8 +61,12 @@ public:
         const std::uint64_t value = number();
         return static_cast<std::int64_t>((value >> 1U) ^ (0 - (value & 1U)));
     }
-    ByteView bytes() {
-        const std::uint64_t size = number();
+    template <class T>
+    T value() {
+        return load<T>(raw(sizeof(T)).data());
+    }
+    ByteView bytes() { return raw(number()); }
+    ByteView raw(std::uint64_t size) {
         expect(size <= rest_.size(), "it is cut short");
         const ByteView value = rest_.first(static_cast<std::size_t>(size));
         rest_ = rest_.subspan(value.size());

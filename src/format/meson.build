@@ -17,5 +17,7 @@ library_sources += files(
   'index.cpp',
   'manifest_decode.cpp',
   'manifest_encode.cpp',
+  'packet.cpp',
+  'packet_bodies.cpp',
   'trial.cpp',
 )

@@ -69,6 +69,19 @@ public:
         }
     }
 
+    // Calls visit(first, end) for each run of slots, lowest first.
+    template <class Visit>
+    constexpr void for_each_run(Visit &&visit) const {
+        const auto edges_of = [this](std::size_t word) {
+            return words_[word] ^ ((words_[word] << 1U) | (word > 0 ? words_[word - 1] >> 63U : 0));
+        };
+        std::uint32_t first = 0;
+        Mask(edges_of(0), edges_of(1), edges_of(2), edges_of(3)).for_each([&](std::uint32_t edge) {
+            has(edge) ? static_cast<void>(first = edge) : visit(first, edge);
+        });
+        if (has(brick_cells - 1)) visit(first, brick_cells);
+    }
+
     // The slots for which holds(slot) is true.
     template <class Holds>
     [[nodiscard]] constexpr Mask where(Holds &&holds) const {

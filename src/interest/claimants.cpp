@@ -2,6 +2,18 @@
 
 namespace ows::interest {
 
+// In the middle of a burst, an observer may have an old claim beside its new one.
+std::vector<std::uint64_t> list_wanting(const Brick &brick, std::uint32_t slot, const Observers &observers) {
+    std::vector<std::uint64_t> found;
+    for (const Claim &claim : brick.claims) {
+        if (claim.wanted.has(slot) && observers.find(claim.anchor->observer) != nullptr)
+            found.push_back(claim.anchor->observer);
+    }
+    std::ranges::sort(found, {}, SlotMap<Observer>::index_of);
+    found.erase(std::unique(found.begin(), found.end()), found.end());
+    return found;
+}
+
 inline void Claimants::Group::add(const Claim &claim) noexcept {
     if (count < first.size()) first[count] = claim.anchor->observer;
     ++count;

@@ -7,6 +7,10 @@
 
 namespace ows::interest {
 
+// The handles of the observers whose windows hold a cell, each once.
+[[nodiscard]] std::vector<std::uint64_t> list_wanting(const Brick &brick, std::uint32_t slot,
+                                                      const Observers &observers);
+
 // The observers whose windows hold one cell: how many there are, and which the first few are.
 class Claimants {
 public:

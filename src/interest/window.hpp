@@ -43,6 +43,14 @@ public:
     [[nodiscard]] bool has_dirty_brick() const noexcept { return !dirty_.empty(); }
     void claim_dirty_brick(Bricks &bricks);
 
+    // Calls visit(id) for each brick that it holds.
+    template <class Visit>
+    void for_each_held_brick(Visit &&visit) const {
+        for (const Seat &seat : seats_) {
+            if (seat.foothold.brick != no_id) visit(seat.foothold.brick);
+        }
+    }
+
     // How much of it an ordinary move looks at.
     static constexpr std::size_t hot_bytes = 192;
     // A hint that it is about to be moved.

@@ -45,6 +45,7 @@ struct RareState {
     Mask written;  // Its newest bytes are what the host has given.
     Mask outdated; // Resident, and the host's bytes are not the newest.
     Mask failed, corrupt, failure_told;
+    Mask awaited;   // Of the failed: a feed has not told of it yet. That is no event, and only news ends it.
     Mask given_up;  // Its hysteresis was cut short. Being wanted again saves it.
     Mask displaced; // It makes room for a more urgent chunk. Only a firm demand saves it.
     Mask oversized; // It is larger than the budget.

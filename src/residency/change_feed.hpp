@@ -23,6 +23,7 @@ public:
         spare_tally,
         required_tally,
         unstarted_tally,
+        subscribers, // Also of each change of a claim.
         reader_count
     };
     using Readers = std::uint16_t;

@@ -210,7 +210,7 @@ void Residency::settle_interest() {
     bricks_.take_reranked([this](BrickId id) {
         ++unsettled_;
         const BrickState &state = (*this)[id];
-        feed_.note(id, ChangeFeed::bit(ChangeFeed::victims) |
+        feed_.note(id, ChangeFeed::bit(ChangeFeed::victims) | ChangeFeed::bit(ChangeFeed::subscribers) |
                            ChangeFeed::bit(ChangeFeed::starts, state.to_start.any()) |
                            ChangeFeed::bit(ChangeFeed::arrivals, state.to_deliver.any()) |
                            ChangeFeed::bit(ChangeFeed::gate_ranks, state.has_keeper));

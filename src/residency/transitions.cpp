@@ -29,6 +29,7 @@ void note_origins(Residency &residency, BrickId id, const Mask &fresh, const Fin
     rare.saved = (rare.saved - fresh) | (findings.saved & fresh);
     rare.failure_told -= fresh - findings.exists;
     rare.unpriced -= fresh;
+    for (Mask *mask : {&rare.awaited, &rare.failed, &rare.failure_told}) *mask |= findings.awaited & fresh;
     (findings.sourced & fresh).for_each([&](std::uint32_t slot) {
         if (rare.beside_source == nullptr && findings.sizes[slot] > 0) rare.beside_source = std::make_unique<Sizes>();
         if (rare.beside_source != nullptr) (*rare.beside_source)[slot] = findings.sizes[slot];
@@ -44,7 +45,7 @@ void located(Residency &residency, BrickId id, const Findings &findings) {
     state.located |= fresh;
     state.exists |= found;
     note_absences(residency, id, fresh - found);
-    if (state.rare_state != nullptr || (findings.sourced | findings.saved).any())
+    if (state.rare_state != nullptr || (findings.sourced | findings.saved | findings.awaited).any())
         note_origins(residency, id, fresh, findings);
     if (findings.costs.pools != 0 || state.rare().pools.bytes() > 0)
         residency.edit_pools(id, [&](PoolCosts &pools) { pools.state(fresh, findings.costs); });
@@ -167,8 +168,8 @@ void invalidate(Residency &residency, BrickId id, const Mask &cells) {
     if (state.rare_state != nullptr || (cells & state.resident).any()) {
         RareState &rare = residency.edit_rare(id);
         // A chunk that is still unavailable at its next try is no news.
-        rare.failure_told -= cells & rare.corrupt;
-        for (Mask *mask : {&rare.failed, &rare.corrupt, &rare.oversized}) *mask -= cells;
+        rare.failure_told -= cells & (rare.corrupt | rare.awaited);
+        for (Mask *mask : {&rare.failed, &rare.corrupt, &rare.awaited, &rare.oversized}) *mask -= cells;
         rare.outdated |= cells & state.resident;
         if (!residency.layer_of(id).has_changes) rare.displaced |= (cells & state.resident) - rare.withheld;
     }

@@ -8,7 +8,7 @@ namespace ows::residency {
 
 // What the index and the save say of the cells of one brick that are not located yet.
 struct Findings {
-    Mask exists, sourced, saved;
+    Mask exists, sourced, saved, awaited;
     // For a sourced cell, the size is what the save adds to it.
     Sizes sizes, transfers;
     BrickCosts costs;

@@ -1,5 +1,6 @@
 #include "world/edits.hpp"
 
+#include "base/messages.hpp"
 #include "content/outdated.hpp"
 #include "content/records.hpp"
 
@@ -21,6 +22,11 @@ bool has_payload(const Write &write) noexcept { return write.record.empty() && w
 void Edits::refuse_locked(const Key &cell) const {
     throw Error(OWS_ERROR_LOCKED, "A lock holds the region of " + schema_.describe(cell) +
                                       ", so nothing was changed. Edit it under a lock, or when that one has ended.");
+}
+
+void Edits::refuse_forbidden(std::uint8_t layer) const {
+    throw Error(OWS_ERROR_STATE, "A server sends the layer " + in_quotes(schema_.layers[layer].name) +
+                                     ", so nothing was changed. Ask the server to change it.");
 }
 
 void Edits::keep_headroom() {
@@ -70,7 +76,7 @@ void Edits::check_and_admit(std::span<const Write> writes) {
     std::uint64_t bytes = 0, beside_bytes = 0;
     for (const Write &write : writes) {
         if (has_payload(write)) schema_.check_chunk(write.key, write.bytes, "The write was refused");
-        if (write.record.empty()) check_unlocked(write.key);
+        if (write.record.empty()) check_editable(write.key);
         bytes += has_payload(write) ? write.bytes.size() + (4 * write.assets.size()) : 0;
         if (write.action == Action::put) beside_bytes += entry_bytes + (write.record.empty() ? 0 : write.bytes.size());
     }
@@ -136,6 +142,7 @@ void Edits::mark(ChunkId id, const Key &key) {
     if (guard_ != nullptr && guard_->may_hold(key))
         throw Error(OWS_ERROR_STATE,
                     "A chunk in the regions' layers cannot be marked, since locks would not see its edits.");
+    check_layer(key.layer);
     keep_headroom();
     journal_.note_change();
     const std::uint32_t bytes = (*chunks_.state(brick_of(id)).cells)[slot_of(id)].size;

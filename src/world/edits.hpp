@@ -5,6 +5,8 @@
 #include "world/settings.hpp"
 #include "world/world_lock.hpp"
 
+#include <bitset>
+
 namespace ows::world {
 
 // The way in for every change that play makes. It checks the change against the locks and the budget, and then tells
@@ -29,8 +31,15 @@ public:
     void keep_headroom();
     // The same, and throws unless `bytes` more fit in the budget, with `beside_bytes` of bookkeeping.
     void admit(std::uint64_t bytes, std::uint64_t beside_bytes);
-    // Throws if a lock holds the cell.
-    void check_unlocked(const Key &cell) const {
+    // A server decides what this layer holds.
+    void forbid(std::uint8_t layer) noexcept { is_forbidden_.set(layer); }
+    [[nodiscard]] bool forbids_any() const noexcept { return is_forbidden_.any(); }
+    void check_layer(std::uint8_t layer) const {
+        if (is_forbidden_[layer]) refuse_forbidden(layer);
+    }
+    // The same, and throws if a lock holds the cell.
+    void check_editable(const Key &cell) const {
+        check_layer(cell.layer);
         if (guard_ != nullptr && !is_under_lock_ && guard_->holds(cell)) refuse_locked(cell);
     }
 
@@ -59,6 +68,7 @@ public:
 
 private:
     [[noreturn]] void refuse_locked(const Key &cell) const;
+    [[noreturn]] void refuse_forbidden(std::uint8_t layer) const;
     void check_and_admit(std::span<const save::Write> writes);
     [[nodiscard]] io::Payload *copy_of(const save::Write &write);
 
@@ -71,6 +81,7 @@ private:
     OutOfMemoryLatch &latch_;
     const EditGuard *guard_ = nullptr;
     bool is_under_lock_ = false;
+    std::bitset<256> is_forbidden_;
     std::map<Key, std::uint32_t> marks_;
     std::uint64_t marked_bytes_ = 0;
     std::uint64_t refusals_ = 0;

@@ -51,6 +51,7 @@ inline void EventQueue::describe(Transition &transition, ows_event &event) {
         outgoing = {event.key, slots_.hide(transition.id)};
         event.kind = OWS_EVENT_EVICT;
         if (transition.kind == Kind::evict) return point_at(event, outgoing.version);
+        transition.former = outgoing.version.payload;
     }
     event.kind = transition.kind == Kind::load ? OWS_EVENT_LOAD : OWS_EVENT_CHANGE;
     const content::Version &version = slots_.show(transition.id);

@@ -48,6 +48,7 @@ Explanation explain_undelivered(const Chunks &chunks, ChunkId id) {
             return {OWS_CHUNK_CACHED, "It has been read ahead, for an observer that may come its way."};
         return {OWS_CHUNK_CACHED, "It is in no window, and waits in the cache while the budget has room."};
     }
+    if (rare.awaited.has(slot)) return {OWS_CHUNK_AWAITED, "The server has not sent it."};
     if (rare.failed.has(slot)) return {OWS_CHUNK_RETRYING, chunks.slots().failure(id).c_str()};
     if (!state.located.has(slot))
         return {OWS_CHUNK_LOCATING, "Its part of the index is being read, or waits for room."};

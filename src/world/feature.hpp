@@ -21,6 +21,7 @@ struct Transition {
     Kind kind = Kind::none;
     ChunkId id = no_id;
     io::Payload *payload = nullptr; // For a load or a change.
+    io::Payload *former = nullptr;  // For a change, unless the host has had its bytes dropped.
     bool is_hidden = false;         // A feature may keep it from the host.
     bool has_sequel = false;        // A feature sets this if its events or its work must come before the next chunk.
 };

@@ -133,6 +133,7 @@ std::uint32_t World::add_layer(pack::LayerInfo info, ows_request_fn source, void
     if (known && source != nullptr) {
         const content::LayerOrigin &origin = origins_.layer(*known);
         require(!origin.has_rows, "An entity layer cannot have a source.");
+        require(origin.feed == nullptr, "A layer that a server sends cannot have a source.");
         require(!origin.is_generated && !origin.is_input,
                 "A layer that a generator makes or reads cannot have a source.");
     }
@@ -144,6 +145,7 @@ std::uint32_t World::add_layer(pack::LayerInfo info, ows_request_fn source, void
     added.lod_count = std::max(added.lod_count, info.lod_count);
     if (!known) {
         added.format = std::move(info.format);
+        added.metadata = std::move(info.metadata);
         added.parameters = std::move(info.parameters);
         added.check = info.check;
     }
@@ -155,6 +157,16 @@ std::uint32_t World::add_layer(pack::LayerInfo info, ows_request_fn source, void
     origins_.layer(layer).user = user;
     origins_.set_endless();
     chunks().layer(layer).source_bytes = source_bytes;
+    return layer;
+}
+
+std::uint8_t World::feed_layer(pack::LayerInfo info, content::Feed &feed) {
+    const auto known = schema().find_layer(info.name);
+    if (known && origins_.layer(*known).feed == &feed) return static_cast<std::uint8_t>(*known);
+    const auto layer = static_cast<std::uint8_t>(add_layer(std::move(info)));
+    executor_.open_lane(exec::Lane::generators);
+    origins_.layer(layer).feed = &feed;
+    edits_.forbid(layer);
     return layer;
 }
 

@@ -36,6 +36,8 @@ public:
     // A layer that the world has already keeps its format. With a `source`, `source_bytes` is the most that it gives.
     std::uint32_t add_layer(pack::LayerInfo info, ows_request_fn source = nullptr, void *user = nullptr,
                             std::uint32_t source_bytes = 0);
+    // Adds or finds a layer, whose cells come from `feed` alone from now on, and cannot be edited.
+    std::uint8_t feed_layer(pack::LayerInfo info, content::Feed &feed);
     // Returns the number of the last.
     std::uint32_t add_spaces(std::span<const std::string> names);
     [[nodiscard]] bool has_open_layers() const noexcept { return !has_fixed_layers_; }

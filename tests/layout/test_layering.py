@@ -23,6 +23,8 @@ FEATURE_USES = {
     "entities": ["assets", "shows"],
     "generators": ["scopes"],
     "live": ["assets", "entities", "states"],
+    "replica": ["entities", "tiles"],
+    "subscriptions": ["entities", "tiles"],
     "scopes": ["entities", "regions"],
     "states": ["shows"],
     "visibility": ["entities", "shows"],

@@ -395,7 +395,8 @@ enum {
   OWS_CHUNK_RETRYING = 11,
   OWS_CHUNK_CORRUPT = 12,
   OWS_CHUNK_NEEDS_ASSETS = 13,
-  OWS_CHUNK_UPLOADING = 14
+  OWS_CHUNK_UPLOADING = 14,
+  OWS_CHUNK_AWAITED = 15
 };
 typedef struct ows_chunk_info {
   uint32_t struct_size;
@@ -950,6 +951,55 @@ typedef struct ows_pack_tiles_desc {
   uint32_t reserved;
 } ows_pack_tiles_desc;
 ows_status ows_pack_add_tiles(ows_pack *pack, const ows_pack_tiles_desc *desc, ows_error *error);
+typedef struct ows_subscription_desc {
+  uint32_t struct_size;
+  uint32_t layer_count;
+  const uint32_t *layers;
+} ows_subscription_desc;
+ows_status ows_observer_subscribe(ows_world *world, ows_observer observer, const ows_subscription_desc *desc, ows_error *error);
+enum {
+  OWS_CHANGE_CELL_ENTER = 1,
+  OWS_CHANGE_CELL_EDIT = 2,
+  OWS_CHANGE_CELL_LEAVE = 3,
+  OWS_CHANGE_ENTITY_ENTER = 4,
+  OWS_CHANGE_ENTITY_EDIT = 5,
+  OWS_CHANGE_ENTITY_LEAVE = 6
+};
+enum {
+  OWS_CHANGED_TO_ABSENT = 1,
+  OWS_CHANGED_TILES = 2,
+  OWS_CHANGED_TO_DESTROYED = 4
+};
+typedef struct ows_change {
+  uint32_t kind;
+  uint32_t flags;
+  ows_key key;
+  uint64_t entity;
+} ows_change;
+typedef struct ows_move {
+  uint64_t entity;
+  double position[3];
+} ows_move;
+enum {
+  OWS_PACKET_MORE = 1
+};
+typedef struct ows_packet {
+  uint32_t struct_size;
+  uint32_t flags;
+  const void *data;
+  uint64_t size;
+  const ows_change *changes;
+  const ows_move *moves;
+  uint32_t change_count;
+  uint32_t move_count;
+} ows_packet;
+ows_status ows_observer_poll(ows_world *world, ows_observer observer, uint64_t max_bytes, ows_packet *out_packet, ows_error *error);
+ows_status ows_cell_list_observers(const ows_world *world, const ows_key *cell, ows_observer *observers, uint32_t capacity, uint32_t *out_count, ows_error *error);
+enum {
+  OWS_EVENT_ENTITIES_MOVE = 103,
+  OWS_EVENT_ENTITIES_EDIT = 104
+};
+ows_status ows_world_receive(ows_world *world, const void *data, uint64_t size, ows_error *error);
 typedef struct ows_scope ows_scope;
 ows_status ows_scope_read(ows_scope *scope, const ows_key *key, const void **out_data, uint64_t *out_size, ows_error *error);
 ows_status ows_scope_write(ows_scope *scope, const ows_write *writes, uint32_t count, ows_error *error);

@@ -71,7 +71,7 @@ bool Appearances::fill_batch(std::vector<ows_entity> &batch) {
             records_.release_if_done(slot);
             continue;
         }
-        records_.changes().note(slot);
+        records_.note_edit(slot);
         batch.push_back(records_.to_host(record));
         appears = record.told = should;
         if (!should && !std::exchange(record.leaving, true)) leaving_.push_back(slot);
@@ -80,12 +80,23 @@ bool Appearances::fill_batch(std::vector<ows_entity> &batch) {
     return appears;
 }
 
+std::vector<ows_entity> &Appearances::next_batch() {
+    if (batches_out_ == batches_.size()) batches_.emplace_back();
+    batches_[batches_out_].clear();
+    return batches_[batches_out_];
+}
+
+bool Appearances::hand_out(ows_event &event, std::uint32_t kind, std::span<const ows_entity> batch) noexcept {
+    if (batch.empty()) return false;
+    ++batches_out_;
+    point_at(event, kind, batch);
+    return true;
+}
+
 bool Appearances::next_event(ows_event &event) {
     needs_.catch_up();
     if (!has_news()) return false;
-    if (batches_out_ == batches_.size()) batches_.emplace_back();
-    std::vector<ows_entity> &batch = batches_[batches_out_];
-    batch.clear();
+    std::vector<ows_entity> &batch = next_batch();
     bool appears = false;
     withdrawals_.take(batch, withdrawals_.empty() ? 0 : batch_entities, records_.retired());
     try {
@@ -96,21 +107,24 @@ bool Appearances::next_event(ows_event &event) {
     }
     if (!has_queued()) queued_.resize(next_queued_ = 0);
     is_swapping_ = is_swapping_ && has_news();
-    if (batch.empty()) return false;
-    ++batches_out_;
-    point_at(event, appears ? OWS_EVENT_ENTITIES_APPEAR : OWS_EVENT_ENTITIES_DISAPPEAR, batch);
-    return true;
+    return hand_out(event, appears ? OWS_EVENT_ENTITIES_APPEAR : OWS_EVENT_ENTITIES_DISAPPEAR, batch);
 }
 
-void Appearances::withdraw(Slot slot) {
+bool Appearances::make_event(ows_event &event, std::uint32_t kind, const FillBatch &fill) {
+    std::vector<ows_entity> &batch = next_batch();
+    fill(batch, batch_entities);
+    return hand_out(event, kind, batch);
+}
+
+void Appearances::withdraw(Slot slot, std::uint32_t flags) {
     Record &record = table_[slot];
-    is_swapping_ = true;
+    is_swapping_ = is_swapping_ || flags == OWS_ENTITY_REPLACED;
     if (!record.told) return;
     ows_entity entity = records_.to_host(record);
-    entity.flags |= OWS_ENTITY_REPLACED;
+    entity.flags |= flags;
     withdrawals_.add(entity, record);
     record.told = false;
-    records_.changes().note(slot);
+    records_.note_edit(slot);
 }
 
 void Appearances::expire() {

@@ -22,13 +22,16 @@ public:
     [[nodiscard]] bool awaits(std::uint32_t asset) const noexcept { return awaited_assets_.contains(asset); }
     void asset_shown();
     // The host hears that it has disappeared as it is now, so the record may be changed at once.
-    void withdraw(Slot slot);
+    void withdraw(Slot slot, std::uint32_t flags = OWS_ENTITY_REPLACED);
     // All the news that there is goes in this update.
     void swap_now() noexcept { is_swapping_ = has_news(); }
 
     [[nodiscard]] bool has_news() const noexcept { return has_queued() || !withdrawals_.empty(); }
     [[nodiscard]] bool is_mid_swap() const noexcept { return is_swapping_ && has_news(); }
     bool next_event(ows_event &event);
+    // Makes another kind of event of what fill(batch, most) adds. False if that is nothing.
+    using FillBatch = std::function<void(std::vector<ows_entity> &, std::size_t)>;
+    bool make_event(ows_event &event, std::uint32_t kind, const FillBatch &fill);
     // The host is done with the events so far.
     void expire();
     void add_shutdown_event(std::deque<ows_event> &events);
@@ -41,6 +44,8 @@ private:
     [[nodiscard]] bool is_open(const Key &cell) const noexcept;
     [[nodiscard]] bool should_show(const Record &record) const noexcept;
     [[nodiscard]] bool fill_batch(std::vector<ows_entity> &batch);
+    [[nodiscard]] std::vector<ows_entity> &next_batch();
+    bool hand_out(ows_event &event, std::uint32_t kind, std::span<const ows_entity> batch) noexcept;
 
     Table &table_;
     Records &records_;

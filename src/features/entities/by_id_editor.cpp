@@ -32,9 +32,10 @@ bool follows_as_written(const Record &record, std::uint32_t kind, const View &vi
 
 void ByIdEditor::apply(const ById &writes) {
     check_data_writes(writes, [this](std::uint64_t id) { static_cast<void>(editor_.slot_to_change(id)); });
-    for (const Given &entity : writes.entities) {
-        const Slot slot = table_.find(entity.view.id);
-        if (slot != no_slot && !table_[slot].destroyed) edits_.check_unlocked(table_[slot].cell);
+    for (std::size_t i = 0; i < writes.kinds.size(); ++i) {
+        if (writes.kinds[i] == OWS_ENTITY_PUT) edits_.check_layer(writes.entities[i].layer);
+        const Slot slot = table_.find(writes.entities[i].view.id);
+        if (slot != no_slot && !table_[slot].destroyed) edits_.check_editable(table_[slot].cell);
     }
     const auto copies = editor_.copy_data(writes.entities);
     latch_.guard([&] { apply_copied(writes, copies); });
@@ -101,7 +102,7 @@ void ByIdEditor::put_data_unseen(const Given &entity, io::Payload *copy) {
 }
 
 void ByIdEditor::revert_cell(const Key &cell, const std::function<content::StoredCell()> &read) {
-    edits_.check_unlocked(cell);
+    edits_.check_editable(cell);
     const bool is_at_hand = table_.is_shown(cell) && cells_.damage_in(cell, cells_.shown_cell(cell)).empty();
     const content::StoredCell stored = is_at_hand ? cells_.shown_cell(cell) : read();
     std::set<std::uint64_t> ids;

@@ -12,7 +12,7 @@ namespace {
 Slot Editor::slot_to_change(std::uint64_t id, Slot guess) const {
     const Slot slot = id != 0 && guess < table_.slot_limit() && table_[guess].id == id ? guess : table_.find(id);
     if (slot == no_slot || table_[slot].destroyed) refuse_inactive(id);
-    edits_.check_unlocked(table_[slot].cell);
+    edits_.check_editable(table_[slot].cell);
     return slot;
 }
 
@@ -60,6 +60,7 @@ void Editor::move_to(Slot slot, const Key &cell) {
 }
 
 void Editor::spawn(std::span<const Given> entities, std::uint64_t *ids) {
+    for (const Given &entity : entities) edits_.check_layer(entity.layer);
     copy_data(entities);
     latch_.guard([&] { spawn_copied(entities, copies_, ids); });
 }
@@ -125,7 +126,7 @@ void Editor::move_checked(const double *positions) {
             if (is_prompt) records_.unsaved().note_move(moved_[i]);
             place(moved_[i], record.cell.space, position);
         }
-        records_.changes().note(moved_[i]);
+        records_.note_move(moved_[i]);
         records_.unsaved().note_move(moved_[i]);
     }
 }
@@ -161,6 +162,7 @@ void Editor::apply(const Batch &batch, std::uint64_t other_bytes, const std::fun
     slots_.clear();
     for (const Given &entity : edited) slots_.push_back(slot_to_change(entity.view.id));
     for (const std::uint64_t id : batch.destroyed) static_cast<void>(slot_to_change(id));
+    for (const Given &entity : batch.entities.subspan(batch.edit_count)) edits_.check_layer(entity.layer);
     copy_data(batch.entities, other_bytes);
     try {
         with();

@@ -11,7 +11,8 @@ Entities::Entities(const pack::Schema &schema, const content::Origins &origins, 
       cells_(schema, map_, table_, records_, needs_, appearances_, chunks, journal, notices),
       editor_(map_, table_, records_, needs_, appearances_, cells_, edits, journal, payloads, latch),
       by_id_(map_, table_, records_, needs_, appearances_, cells_, editor_, edits, journal, latch),
-      queries_(table_, records_, cells_, journal, notices) {}
+      queries_(table_, records_, cells_, journal, notices), replicas_(origins, table_, records_, needs_, appearances_) {
+}
 
 void Entities::adopt_layer(std::uint32_t number) noexcept {
     map_.adopt_layer(number);
@@ -64,7 +65,8 @@ void Entities::on_mount(std::span<const pack::AssetChange> assets) {
 }
 
 world::MemoryUse Entities::memory() const noexcept {
-    return {table_.bytes() + records_.bytes() + appearances_.bytes() + cells_.bytes() + editor_.bytes(),
+    return {table_.bytes() + records_.bytes() + appearances_.bytes() + cells_.bytes() + editor_.bytes() +
+                replicas_.bytes(),
             table_.free_bytes()};
 }
 

@@ -2,6 +2,7 @@
 
 #include "features/entities/by_id_editor.hpp"
 #include "features/entities/queries.hpp"
+#include "features/entities/replicas.hpp"
 
 namespace ows::entities {
 
@@ -27,6 +28,7 @@ public:
     [[nodiscard]] Editor &editor() noexcept { return editor_; }
     [[nodiscard]] ByIdEditor &by_id() noexcept { return by_id_; }
     [[nodiscard]] Queries &queries() noexcept { return queries_; }
+    [[nodiscard]] Replicas &replicas() noexcept { return replicas_; }
 
     // ---- Feature.
     void begin_update(double /*played_s*/) override { records_.begin_update(); }
@@ -36,9 +38,9 @@ public:
     void on_transition(world::Transition &transition, ows_event &event) override;
     void on_usable(ChunkId id) override;
     void on_mount(std::span<const pack::AssetChange> assets) override;
-    [[nodiscard]] bool has_event() override { return appearances_.has_news(); }
+    [[nodiscard]] bool has_event() override { return appearances_.has_news() || replicas_.has_event(); }
     [[nodiscard]] bool is_mid_swap() override { return appearances_.is_mid_swap(); }
-    bool next_event(ows_event &event) override { return appearances_.next_event(event); }
+    bool next_event(ows_event &event) override { return appearances_.next_event(event) || replicas_.next_event(event); }
     void expire() override { appearances_.expire(); }
     [[nodiscard]] bool holds_up_readiness() const noexcept override {
         return appearances_.has_news() || cells_.is_reviving();
@@ -75,6 +77,7 @@ private:
     Editor editor_;
     ByIdEditor by_id_;
     Queries queries_;
+    Replicas replicas_;
 };
 
 } // namespace ows::entities

@@ -25,7 +25,7 @@ class Looks {
 public:
     explicit Looks(const pack::Schema &schema) noexcept : schema_(schema) {}
 
-    // For a tool, which has no use for assets but to name them. Before the first `use`.
+    // For a tool or a client, which may have no assets but their names. It holds for looks that are made later.
     void name_all_assets() noexcept { names_all_ = true; }
 
     // Counts the caller as a user.

@@ -8,6 +8,7 @@ library_sources += files(
   'map.cpp',
   'queries.cpp',
   'records.cpp',
+  'replicas.cpp',
   'stale_cells.cpp',
   'unsaved_entities.cpp',
 )

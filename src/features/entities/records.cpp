@@ -47,7 +47,7 @@ void Records::part_from_cell(Record &record) {
 }
 
 void Records::note_change(Slot slot, What what) {
-    changes_.note(slot);
+    note_edit(slot);
     unsaved_.note(slot, what);
 }
 

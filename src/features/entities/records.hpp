@@ -20,8 +20,20 @@ public:
     [[nodiscard]] Looks &looks() noexcept { return looks_; }
     [[nodiscard]] UnsavedEntities &unsaved() noexcept { return unsaved_; }
     [[nodiscard]] const UnsavedEntities &unsaved() const noexcept { return unsaved_; }
-    // Those that have been changed, or have appeared or disappeared.
+    // Each list has one reader. The first has all that the other two have.
     [[nodiscard]] ChangeList &changes() noexcept { return changes_; }
+    [[nodiscard]] ChangeList &moves() noexcept { return moves_; }
+    [[nodiscard]] ChangeList &edits() noexcept { return edits_; }
+    void note_move(Slot slot) {
+        changes_.note(slot);
+        moves_.note(slot);
+    }
+    // More than its position has changed, or it has appeared or disappeared.
+    void note_edit(Slot slot) {
+        changes_.note(slot);
+        edits_.note(slot);
+    }
+    // The same, for an edit that is to be saved.
     void note_change(Slot slot, What what);
 
     [[nodiscard]] ows_entity to_host(const Record &record) const noexcept;
@@ -69,7 +81,7 @@ private:
     Looks looks_;
     StaleCells stale_;
     UnsavedEntities unsaved_;
-    ChangeList changes_;
+    ChangeList changes_, moves_, edits_;
     std::vector<io::Payload *> retired_;
     Ring<Slot> kept_;          // Saved and inactive, and not let go of yet, as when a load under way has left them out.
     std::size_t kept_due_ = 0; // Those at its front, which this update is to look at.

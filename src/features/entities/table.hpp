@@ -20,7 +20,7 @@ struct Record {
     Vec3 position{};
     Change *change = nullptr;  // Its newest, until that is durable.
     Key stored_cell = nowhere; // Where its chunk or the save has it, once all its changes are durable.
-    std::uint32_t waits = 0;   // For cells that may have an older version of it to be looked through.
+    std::uint32_t waits = 0;   // For cells that may have an older version to be looked through, or for a server.
     bool has_row = false;      // The save has its body, or a change does.
     bool has_changed = false;  // Since it was loaded.
     bool is_adrift = false;    // It has moved, in a layer that saves positions seldom, and no change says so yet.

@@ -25,7 +25,7 @@ int Generators::chain_from(std::uint32_t layer, std::uint32_t added, const Recip
 
 void Generators::check(std::uint32_t layer, const Recipe &recipe) const {
     const std::deque<pack::LayerInfo> &layers = schema_.layers;
-    require(!origins_.layer(layer).fills_gaps(), "That layer has a generator or a source already.");
+    require(!origins_.layer(layer).fills_gaps(), "That layer has a generator, a source or a server already.");
     const auto refuse_by_bounds = [](const pack::LayerInfo &info) {
         require(!entities::is_by_bounds(info.format, info.parameters),
                 "A generator can neither make nor read a layer that streams by bounds.");
@@ -36,6 +36,7 @@ void Generators::check(std::uint32_t layer, const Recipe &recipe) const {
         refuse_by_bounds(layers[input.layer]);
         require(input.reach <= OWS_MAX_GENERATOR_REACH, "An input's reach is at most 16 cells.");
         require(origins_.layer(input.layer).source == nullptr, "A layer with a source cannot be an input.");
+        require(origins_.layer(input.layer).feed == nullptr, "A layer that a server sends cannot be an input.");
         for (std::size_t axis = 0; axis < 3; ++axis) {
             require(
                 layers[layer].cell_size[axis] > 0 || layers[input.layer].cell_size[axis] == 0,

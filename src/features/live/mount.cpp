@@ -111,7 +111,8 @@ void Mount::adopt_brick(BrickId id) {
     const auto compared = compared_.find(brick);
     auto [moved, unchanged] =
         compared != compared_.end() ? compared->second.difference : pack::NextStack::Difference{Mask::all(), {}};
-    if ((state.located | state.holding()).none() || moved.none()) return;
+    if ((state.located | state.holding()).none() || moved.none() || world_.origins.layer(brick.layer).feed != nullptr)
+        return;
     if (brick.layer == asset_layer) {
         const std::deque<pack::AssetInfo> &assets = world_.catalog.schema().assets;
         moved -= state.resident.where(

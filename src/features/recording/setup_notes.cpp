@@ -50,7 +50,8 @@ void note_layer(Tape &tape, std::uint32_t layer, const LayerFacts &facts) {
     const pack::LayerInfo &info = facts.info;
     tape.add(R"(#["layer",@,{"name":$,"format":$,"cell_size":[%,%,%],"lods":@,"state":@)", layer, info.name,
              info.format, info.cell_size[0], info.cell_size[1], info.cell_size[2], info.lod_count, facts.state);
-    if (facts.origin.fills_gaps()) {
+    // What a server sends has no stated limit, so a replay goes by the sizes that it finds.
+    if (facts.origin.fills_gaps() && facts.origin.feed == nullptr) {
         tape.add(R"(,"filled_by":$,"max_chunk_bytes":@)", facts.origin.is_generated ? "generator" : "source",
                  facts.rules.source_bytes);
     }
