@@ -5,7 +5,7 @@ using Owstream.Native;
 namespace Owstream
 {
     /// <summary>Something that wants part of the world. Changes take effect in the next Update.</summary>
-    public sealed unsafe class Observer
+    public sealed unsafe partial class Observer
     {
         readonly World world;
 

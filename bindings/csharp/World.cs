@@ -162,7 +162,7 @@ namespace Owstream
         {
             if (stillLent && !IsClosed) return;
             throw new InvalidOperationException(
-                "The library has taken this memory back. Copy what you need before the next Update, Wait or Close.");
+                "The library has taken this memory back. Copy what you need before the next Update, Wait, Poll or Close.");
         }
     }
 }

@@ -57,12 +57,13 @@ namespace Owstream
         /// <summary>For LateWarning: how soon a chunk will be late.</summary>
         public double WithinS => Kind == EventKind.LateWarning ? *(double*)Lent(raw.data) : 0;
 
-        /// <summary>For EntitiesAppear and EntitiesDisappear. Other kinds have none.</summary>
+        /// <summary>For the kinds whose names begin with Entities. Other kinds have none.</summary>
         public EntityBatch Entities
         {
             get
             {
-                bool hasAny = Kind == EventKind.EntitiesAppear || Kind == EventKind.EntitiesDisappear;
+                bool hasAny = Kind == EventKind.EntitiesAppear || Kind == EventKind.EntitiesDisappear
+                    || Kind == EventKind.EntitiesMove || Kind == EventKind.EntitiesEdit;
                 return new EntityBatch(world, (ows_entity*)Lent(raw.data), hasAny ? (int)raw.count : 0);
             }
         }

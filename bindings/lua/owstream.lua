@@ -2,7 +2,7 @@
 local root = ...
 local native = require(root .. ".native")
 local World = require(root .. ".world")
-for part in ("content chunks saves entities observer tiles queries streaming inspecting reading"):gmatch("%S+") do
+for part in ("content chunks saves entities observer tiles queries streaming inspecting reading clients"):gmatch("%S+") do
     require(root .. "." .. part)
 end
 

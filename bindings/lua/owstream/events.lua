@@ -62,7 +62,7 @@ function events.from_c(world, raw)
         event.shift = native.from_triple(ffi.cast("const double *", raw.data))
     elseif kind == "late_warning" then
         event.within_s = ffi.cast("const double *", raw.data)[0]
-    elseif kind == "entities_appear" or kind == "entities_disappear" then
+    elseif kind:find("^entities_") then
         local entities = ffi.cast("const ows_entity *", raw.data)
         event.entities = {}
         for index = 1, tonumber(raw.count) do event.entities[index] = events.entity(entities[index - 1]) end

@@ -50,6 +50,13 @@ function World:observers()
     return list_all("ows_observer_entry", fill, observer_entry)
 end
 
+-- The ids of the observers whose windows hold a cell, as of the last update.
+function World:observers_of(cell)
+    local key = keys.to_c(cell)
+    local function fill(ids, room) return C.ows_cell_list_observers(self:pointer(), key, ids, room, count, failure) end
+    return list_all("ows_observer", fill, native.from_id)
+end
+
 local function cell_entry(raw)
     return { key = keys.from_c(raw.key), state = states[raw.state] or "unknown", size = raw.size }
 end

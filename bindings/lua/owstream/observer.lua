@@ -136,3 +136,5 @@ function Observer:wait(on_event, timeout_s, upload)
 end
 
 function Observer:remove() check(C.ows_observer_remove(self.world:pointer(), self._id, failure)) end
+
+return Observer

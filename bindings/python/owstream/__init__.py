@@ -4,6 +4,7 @@ from . import saves
 from ._assets import Acquired, Asset
 from ._catalog import ASSET_LAYER, Layer, LayerState, Space, WorldInfo
 from ._chunks import ChunkInfo, ChunkState, Lease, Retained, Stats
+from ._clients import Change, ChangeKind, Packet
 from ._clock import SimulatedClock
 from ._entities import Entities
 from ._entity import Entity
@@ -64,6 +65,8 @@ __all__ = [
     "BudgetError",
     "CancelledError",
     "CellEntry",
+    "Change",
+    "ChangeKind",
     "ChunkEntry",
     "ChunkInfo",
     "ChunkState",
@@ -98,6 +101,7 @@ __all__ = [
     "PackInfo",
     "PackLevel",
     "PackWriter",
+    "Packet",
     "PhaseTimes",
     "Plane",
     "Pool",

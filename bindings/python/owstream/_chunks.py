@@ -28,6 +28,7 @@ class ChunkState(OpenEnum):
     CORRUPT = lib.OWS_CHUNK_CORRUPT
     NEEDS_ASSETS = lib.OWS_CHUNK_NEEDS_ASSETS
     UPLOADING = lib.OWS_CHUNK_UPLOADING
+    AWAITED = lib.OWS_CHUNK_AWAITED
 
 
 @dataclass(frozen=True)

@@ -39,10 +39,13 @@ class EventKind(OpenEnum):
     ENTITIES_APPEAR = lib.OWS_EVENT_ENTITIES_APPEAR
     ENTITIES_DISAPPEAR = lib.OWS_EVENT_ENTITIES_DISAPPEAR
     ENTITY_SAVED_OVER_CHANGED = lib.OWS_EVENT_ENTITY_SAVED_OVER_CHANGED
+    ENTITIES_MOVE = lib.OWS_EVENT_ENTITIES_MOVE
+    ENTITIES_EDIT = lib.OWS_EVENT_ENTITIES_EDIT
 
 
 _OF_ASSETS = {EventKind.ASSET_LOAD, EventKind.ASSET_CHANGE, EventKind.ASSET_EVICT}
-_OF_ENTITIES = {EventKind.ENTITIES_APPEAR, EventKind.ENTITIES_DISAPPEAR}
+_COMINGS_AND_GOINGS = {EventKind.ENTITIES_APPEAR, EventKind.ENTITIES_DISAPPEAR}
+_OF_ENTITIES = {*_COMINGS_AND_GOINGS, EventKind.ENTITIES_MOVE, EventKind.ENTITIES_EDIT}
 _OUTCOMES = {EventKind.MOUNTED, EventKind.RESTORED, EventKind.SWITCHED}
 # In any other kind, `data` is not a chunk, and `size` need not be its length.
 _WITH_BYTES = {EventKind.LOAD, EventKind.EVICT, EventKind.CHANGE, *_OF_ASSETS}
@@ -154,7 +157,7 @@ class EventQueue:
 
     def expect_swaps(self, *, of_entities: bool) -> None:
         """Levels of detail swap chunks. Proxies and states swap entities too."""
-        self._swap_kinds |= _IN_SWAP | _OF_ENTITIES if of_entities else _IN_SWAP
+        self._swap_kinds |= _IN_SWAP | _COMINGS_AND_GOINGS if of_entities else _IN_SWAP
 
     def poll(self, call: Callable[..., None], capacity: int = _BATCH) -> bool:
         """Adds to `waiting`, and tells whether there was anything to add."""

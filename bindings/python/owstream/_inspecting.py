@@ -85,6 +85,11 @@ class InspectingMethods(CatalogMethods):
         with self._connection.locked():
             return [_observer_entry(entry) for entry in self._list(lib.ows_observer_list, "ows_observer_entry")]
 
+    def observers_of(self, cell: KeyLike) -> list[int]:
+        """The handles of the observers whose windows hold a cell, as of the last update."""
+        with self._connection.locked():
+            return list(self._list(lib.ows_cell_list_observers, "ows_observer", c_key(cell)))
+
     def cells(
         self,
         min: KeyLike = _FIRST_KEY,

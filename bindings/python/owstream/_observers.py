@@ -6,12 +6,24 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ._catalog import CatalogMethods
+from ._clients import Packet, from_c_packet
 from ._clock import SimulatedClock
 from ._errors import ArgumentError, TimedOutError
 from ._events import Event
 from ._ffi import ffi, lib, text
 from ._frames import next_slice
-from ._values import FilePath, OpenEnum, Vector, c_path, fill, from_struct, new_struct, vector, zero_allowed
+from ._values import (
+    FilePath,
+    OpenEnum,
+    Vector,
+    c_path,
+    fill,
+    from_struct,
+    new_struct,
+    not_a_string,
+    vector,
+    zero_allowed,
+)
 from ._windows import LayerRadii, Shape, Windows
 
 # How long a wait pauses while only another thread can finish the uploads.
@@ -117,6 +129,23 @@ class Observer:
             raise ArgumentError("A view is six planes of four numbers.")
         given = ffi.NULL if rows is None else [number for row in rows for number in row]
         self._connection.call(lib.ows_observer_set_view, self.handle, given)
+
+    def subscribe(self, layers: Iterable[str | int] = ()) -> None:
+        """Begins afresh to follow what its client has: of `layers`, or by default of all that it wants."""
+        numbers = ffi.new("uint32_t[]", [self._world._layer_number(one) for one in not_a_string("layers", layers)])
+        desc = new_struct("ows_subscription_desc", layers=numbers, layer_count=len(numbers))
+        self._connection.call(lib.ows_observer_subscribe, self.handle, desc)
+
+    def unsubscribe(self) -> None:
+        self._connection.call(lib.ows_observer_subscribe, self.handle, ffi.NULL)
+
+    def poll(self, max_bytes: int) -> Packet:
+        """Takes the news for its client, the nearest first if not all fits. It counts as sent."""
+        zero_allowed("max_bytes", max_bytes)
+        packet = new_struct("ows_packet")
+        with self._connection.locked():
+            self._connection.call(lib.ows_observer_poll, self.handle, max_bytes, packet)
+            return from_c_packet(packet)
 
     def remove(self) -> None:
         self._connection.call(lib.ows_observer_remove, self.handle)

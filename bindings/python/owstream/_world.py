@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from ._assets import AssetMethods
+from ._clients import ClientMethods
 from ._clock import SimulatedClock
 from ._connection import Connection
 from ._entities import EntityMethods
@@ -48,6 +49,7 @@ class World(
     LiveMethods,
     UpdateMethods,
     InspectingMethods,
+    ClientMethods,
 ):
     """A pack or a folder of slices, by path or URL, or else only layers that you add. Use it in a `with` block.
 

@@ -148,4 +148,35 @@ function cases.test_planes_come_from_a_matrix()
     same({ planes[1], planes[4], planes[8], planes[20] + 1, planes[24] }, { 1, -100, 108, 1, 4 })
 end
 
+function cases.test_a_server_and_its_client(path)
+    local server, client = open(path), open()
+    local mobs = server:add_entity_layer("mobs", { 10, 10 })
+    local player, changes, moves, moved = server:add_observer({ x = 5, y = 5, radius = 1 }), {}, {}, nil
+    refused("state", player.poll, player, 1000)
+    player:subscribe({ "mobs" })
+    client:receive(player:poll(1000).data)
+    client:add_observer({ x = 5, y = 5, radius = 1 })
+    local function catch_up()
+        settle(server)
+        local packet = player:poll(1000)
+        changes, moves = packet.changes, packet.moves
+        client:receive(packet.data)
+        settle(client, function(event) moved = event.kind == "entities_move" and event.entities[1].x or moved end)
+        same(packet.more, false)
+    end
+    local cow = server:spawn_entities("mobs", { { x = 1, y = 2 } })[1]
+    catch_up()
+    same({ changes[1].kind, changes[1].entity, changes[1].key.layer }, { "entity_enter", cow, mobs })
+    same({ #changes, changes[2].kind, changes[2].absent, changes[2].destroyed }, { 2, "cell_enter", true, false })
+    server:move_entities({ { id = cow, x = 3, y = 4 } })
+    catch_up()
+    same({ changes, moves, moved }, { {}, { [cow] = { 3, 4, 0 } }, 3 })
+    same(server:observers_of(server:key(0, 0)), { player.id })
+    refused("corrupt", client.receive, client, "noise")
+    player:unsubscribe()
+    refused("state", player.poll, player, 1000)
+    server:close()
+    client:close()
+end
+
 cases[arg[1]](unpack(arg, 2))
