@@ -1,4 +1,5 @@
 /* What the manual's fragments of C take for granted: a game's own variables and functions. */
+#include <owstream/clients.h>
 #include <owstream/generators.h>
 #include <owstream/inspect.h>
 #include <owstream/regions.h>
@@ -40,4 +41,5 @@ static uint64_t profiler_begin(const char *name) { return 0; }
 static void profiler_end(uint64_t zone) {}
 static void queue_upload(void *game, const ows_event *load, uint64_t urgency) {}
 static void remove_object(void *game, uint64_t id) {}
+static void send_to(ows_observer client, const void *data, uint64_t data_size) {}
 static void set_visible(void *mesh, int visible) {}

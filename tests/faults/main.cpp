@@ -38,6 +38,7 @@ constexpr std::array stories{
     Story{"polling", play_polled, false},
     Story{"threads", play_on_threads, false},
     Story{"live", change_live},
+    Story{"server", serve_a_client, false},
 #ifdef OWS_HAS_HTTP
     Story{"url", stream_from_url},
 #endif

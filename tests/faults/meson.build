@@ -9,6 +9,7 @@ if host_machine.system() == 'linux' and not meson.is_cross_build()
     'main.cpp',
     'plain_story.cpp',
     'play.cpp',
+    'server_story.cpp',
     'tool_stories.cpp',
     'update_story.cpp',
     'web_story.cpp',

@@ -37,6 +37,7 @@ std::uint64_t play_called_back(const Plan &plan);
 std::uint64_t play_polled(const Plan &plan);
 std::uint64_t play_on_threads(const Plan &plan);
 std::uint64_t change_live(const Plan &plan);
+std::uint64_t serve_a_client(const Plan &plan);
 std::uint64_t stream_from_url(const Plan &plan);
 
 // What is saved, as text by name.

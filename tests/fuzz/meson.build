@@ -14,6 +14,7 @@ fuzzers = []
 foreach name, needs : {
   'pack': [owstream_private_dep],
   'chunk': [owstream_private_dep],
+  'packets': [owstream_private_dep],
   'save': [owstream_private_dep],
   'recording': [owstream_replay_dep, owstream_static_dep],
   'paths': [owstream_replay_dep, owstream_static_dep],

@@ -17,6 +17,7 @@ TARGETS = {
     "pack": (16384, 520),
     "chunk": (1024, 64),
     "save": (2048, 260),
+    "packets": (2048, 64),
     "recording": (10240, 64),
     "paths": (1024, 64),
     "importers": (4096, 130),

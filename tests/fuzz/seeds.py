@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import packet_seeds
 import project_seeds
 import scene_seeds
 import terrain_seeds
@@ -42,6 +43,7 @@ TARGETS = {
     "pack": (world_seeds.packs, [*BINARY_WORDS, b"\n>>>patch.ows\n"]),
     "chunk": (world_seeds.chunks, BINARY_WORDS),
     "save": (world_seeds.saves, BINARY_WORDS),
+    "packets": (packet_seeds.packets, BINARY_WORDS),
     "recording": (text_seeds.recordings, [*TEXT_WORDS, *RECORDING_WORDS, *words_in("replay/script/*.cpp")]),
     "paths": (text_seeds.paths, [*TEXT_WORDS, *words_in("replay/paths/*.cpp", "common/table/*.cpp")]),
     "importers": (text_seeds.imports, TEXT_WORDS + with_values(words_in("import/**/*.cpp"))),

@@ -65,6 +65,8 @@ const std::vector<Game::Move> &Game::all_moves() {
         {&Game::mount, 1.5, true, false},
         {&Game::restore, 3, true, false},
         {&Game::snapshot, 0.7, false, false},
+        {&Game::subscribe, 2, false, false},
+        {&Game::serve, 2, true, false},
     };
     return moves;
 }
@@ -138,6 +140,7 @@ void Game::frame(double step_s) {
         poll_all();
     else
         poll();
+    serve();
     if (random_.chance(plan_.runs_jobs)) {
         ok(ows_world_run_jobs(world_, 0, nullptr, nullptr));
         devices_.answer(plan_.answers);
@@ -289,6 +292,7 @@ void Game::settle() {
         come_to_rest();
         check_rest();
     }
+    check_clients();
     devices_.failures = 0;
     disk_has_failed_ = false;
     if (plan_.is_soak)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "save/faulty_disk.hpp"
+#include "sim/client.hpp"
 #include "sim/devices.hpp"
 #include "sim/slow_machine.hpp"
 #include "sim/swaps.hpp"
@@ -10,6 +11,8 @@
 #include <owstream/inspect.h>
 #include <owstream/regions.h>
 #include <owstream/saves.h>
+
+#include <list>
 
 namespace ows::test::sim {
 
@@ -283,6 +286,15 @@ private:
     void check_listed_windows(const Observer &observer, const CellStates &wanted);
     void check_observer_entry(const Observer &observer, const ows_observer_entry &entry);
 
+    // ---- serving.cpp
+    [[nodiscard]] const Observer &player_of(const Client &client) const;
+    void subscribe();
+    void serve();
+    void check_clients();
+    void check_sent_window(const Client &client);
+    void check_sent_chunks(const Client &client);
+    void check_sent_things(const Client &client);
+
     // ---- reads.cpp
     void check_queries();
     [[nodiscard]] bool is_failed_read(ows_status status, std::uint64_t failures_before) const;
@@ -346,6 +358,7 @@ private:
     std::uint64_t budget_bytes_ = 0, headroom_bytes_ = 0;
     std::uint64_t most_used_bytes_ = 0, most_peak_bytes_ = 0; // That the next check may find.
     std::vector<Observer> observers_;
+    std::list<Client> clients_;
     std::vector<Retained> retained_;
     std::vector<std::uint64_t> portals_;
     std::vector<Lock> locks_;

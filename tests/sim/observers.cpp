@@ -48,6 +48,7 @@ void Game::remove_observer() {
     const Observer *observer = any_observer();
     if (observer == nullptr) return;
     trace.note("remove observer", observer - observers_.data());
+    clients_.remove_if([&](const Client &client) { return client.player() == observer->handle; });
     ok(ows_observer_remove(world_, observer->handle, nullptr));
     expect(ows_observer_remove(world_, observer->handle, nullptr) == OWS_ERROR_STALE_HANDLE,
            "an observer was removed twice");

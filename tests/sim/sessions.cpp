@@ -159,6 +159,7 @@ void Game::forget_lost_ids() {
 ows_status Game::try_close(double timeout_s) {
     discard_locks();
     has_begun_to_close_ = true;
+    clients_.clear();
     observers_.clear();
     switches_.excuse_all();
     ledger_.acquired.clear();
@@ -214,6 +215,7 @@ void Game::end_session(bool closed) {
     ledger_.end_session(closed);
     watchers_.check();
     devices_.check_released();
+    clients_.clear();
     observers_.clear();
     retained_.clear();
     portals_.clear();

@@ -61,6 +61,7 @@ void bench_saved_snapshot(Results &results);
 void bench_editing(Results &results);
 void bench_regions(Results &results);
 void bench_entities(Results &results);
+void bench_interest(Results &results);
 void bench_visibility(Results &results);
 void bench_tiles(Results &results);
 

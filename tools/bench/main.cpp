@@ -46,6 +46,7 @@ std::vector<Benchmark> all_benchmarks() {
         {{"editing"}, bench_editing},
         {{"regions", "regions_vs_global_lock"}, bench_regions},
         {{"entities"}, bench_entities},
+        {{"interest", "interest_vs_rescan"}, bench_interest},
         {{"visibility", "visible_vs_brute_force"}, bench_visibility},
         {{"tiles", "tiles_vs_blosc", "tile_copy_vs_flat"}, bench_tiles},
     };

@@ -10,6 +10,7 @@ executable(
   'bursts.cpp',
   'crowd.cpp',
   'frames.cpp',
+  'interest.cpp',
   'large_saves.cpp',
   'leveldb_store.cpp',
   'main.cpp',
