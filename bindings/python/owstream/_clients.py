@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from ._catalog import CatalogMethods
 from ._ffi import copy_bytes, lib
-from ._values import BytesLike, Key, OpenEnum, Vector, c_bytes, from_c_key
+from ._values import BytesLike, Key, OpenEnum, Vector, c_bytes, from_c_key, vector
 
 
 class ChangeKind(OpenEnum):
@@ -50,7 +50,8 @@ def from_c_packet(packet: Any) -> Packet:
         )
         for change in (packet.changes[index] for index in range(packet.change_count))
     ]
-    moves = {move.entity: tuple(move.position) for move in (packet.moves[index] for index in range(packet.move_count))}
+    c_moves = (packet.moves[index] for index in range(packet.move_count))
+    moves = {move.entity: vector("position", move.position) for move in c_moves}
     return Packet(copy_bytes(packet.data, packet.size), changes, moves, bool(packet.flags & lib.OWS_PACKET_MORE))
 
 
