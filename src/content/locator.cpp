@@ -103,6 +103,7 @@ bool Locator::resume_next() {
     }
     if (to_resume_ > 0) return true;
     failed_.clear();
+    saved_.forget_failures();
     // A brick needs a block from each pack at once, so the cache may overrun for a while as they come in.
     catalog_.trim(waiting_.empty() ? cache_bytes_ : std::max<std::uint64_t>(4 * cache_bytes_, 16U << 20U));
     return true;

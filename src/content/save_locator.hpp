@@ -15,6 +15,8 @@ public:
     // What the save holds in a brick; empty if that must be read first. Throws, once, if it could not be.
     [[nodiscard]] std::optional<std::span<const save::SavedBricks::Cell>> find(const interest::Brick &brick,
                                                                                Urgency urgency);
+    // Once every brick that waits has been tried. One that comes later must not hear of an old failure.
+    void forget_failures() noexcept { journal_.saved_bricks().forget_failures(); }
     // Makes jobs for the bricks that `find` has missed.
     void make_jobs();
     // True if answers have come since the last `take_news`.

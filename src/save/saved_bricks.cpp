@@ -7,7 +7,17 @@ void SavedBricks::answer(const Key &brick, std::uint64_t read, const SavedBrick 
 }
 
 void SavedBricks::fail(const Key &brick, std::uint64_t read, const Error &failure) {
-    if (Entry *entry = entries_.find(brick); entry != nullptr && entry->awaited_read == read) *entry = {0, {}, failure};
+    Entry *entry = entries_.find(brick);
+    if (entry == nullptr || entry->awaited_read != read) return;
+    failed_.push_back(brick);
+    *entry = {0, {}, failure};
+}
+
+void SavedBricks::forget_failures() noexcept {
+    for (const Key &brick : failed_) {
+        if (const Entry *entry = find(brick); entry != nullptr && entry->failure) forget(brick);
+    }
+    failed_.clear();
 }
 
 void SavedBricks::update(const Key &brick, const SavedBrick &saved) {

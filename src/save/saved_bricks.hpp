@@ -28,6 +28,7 @@ public:
     [[nodiscard]] std::uint64_t ask(const Key &brick) { return entries_[brick].awaited_read = ++reads_; }
     void answer(const Key &brick, std::uint64_t read, const SavedBrick &saved);
     void fail(const Key &brick, std::uint64_t read, const Error &failure);
+    void forget_failures() noexcept;
     // For a commit.
     void update(const Key &brick, const SavedBrick &saved);
     void forget(const Key &brick) noexcept;
@@ -42,6 +43,7 @@ public:
 
 private:
     FlatMap<Key, Entry, KeyHash> entries_;
+    std::vector<Key> failed_; // May be stale.
     std::map<Key, std::uint32_t> found_sizes_;
     std::uint64_t reads_ = 0;
     std::size_t cell_count_ = 0;
