@@ -25,8 +25,9 @@ exe_wrapper = [$5]
 TEXT
 }
 
+# windows_cross_file [PREFIX [PROPERTY]]: for the libraries in PREFIX.
 windows_cross_file() {
-    local prefix=$CROSS_CACHE/windows
+    local prefix=${1:-$CROSS_CACHE/windows}
     # MinGW's own linker takes minutes over what LLD links in a second, and Debian's GCC ignores -fuse-ld.
     printf '*linker:\nld.lld\n\n' >"$prefix/lld.specs"
     cross_file windows x86_64 $MINGW -posix "'wine'" ", '-specs=$prefix/lld.specs', '-fno-use-linker-plugin'"
@@ -37,6 +38,7 @@ needs_exe_wrapper = true
 pkg_config_libdir = '$prefix/lib/pkgconfig'
 boost_includedir = '$prefix/include'
 boost_librarydir = '$prefix/lib'
+${2:-}
 
 [built-in options]
 cpp_args = ['-isystem', '$prefix/include']
@@ -65,14 +67,19 @@ cpp_link_args = ['--sysroot=$root']
 TEXT
 }
 
+# keep_cross_file NAME TEXT: writes $BUILDS/NAME.ini. Meson reads it only once, so a change removes the build NAME.
+keep_cross_file() {
+    if [[ -f $BUILDS/$1.ini && $(<"$BUILDS/$1.ini") == "$2" ]]; then return; fi
+    mkdir -p "$BUILDS"
+    rm -rf "${BUILDS:?}/$1"
+    echo "$2" >"$BUILDS/$1.ini"
+}
+
 # build_and_test PLATFORM
 build_and_test() {
     need "$1"
     "$1_dependencies"
-    mkdir -p "$BUILDS"
-    "$1_cross_file" >"$BUILDS/$1.new"
-    # Meson reads compiler options from this file only once.
-    if cmp -s "$BUILDS/$1".{new,ini}; then rm "$BUILDS/$1.new"; else rm -rf "${BUILDS:?}/$1" && mv "$BUILDS/$1".{new,ini}; fi
+    keep_cross_file "$1" "$("$1_cross_file")"
     build "$1" --cross-file "$BUILDS/$1.ini" "${EVERYTHING[@]}" "${UNITY[@]}" -Dpython=disabled \
         -Doptimization="${OWSTREAM_CROSS_OPTIMIZATION:-2}"
     "start_$1"

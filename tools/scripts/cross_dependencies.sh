@@ -4,6 +4,11 @@
 
 CROSS_CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/owstream/cross
 MINGW=x86_64-w64-mingw32
+# A file of this project that a recipe compiles, by the recipe's name.
+declare -A RECIPE_FILE=()
+
+# shellcheck source=tools/scripts/cross_recipes.sh
+source tools/scripts/cross_recipes.sh
 
 # private_apt FOLDER ARGUMENT...: apt-get, with its sources, lists and downloads in FOLDER.
 private_apt() {
@@ -43,7 +48,7 @@ aarch64_dependencies() {
     echo "${wanted[*]}" >"$root/packages"
 }
 
-# enter_source PACKAGE: goes to the patched source of an installed or installable package.
+# enter_source PACKAGE: goes to the patched source of an installed or installable package, and keeps its notice.
 enter_source() {
     local apt=$CROSS_CACHE/apt-source
     if [[ ! -f $apt/ready ]]; then
@@ -62,102 +67,24 @@ enter_source() {
         private_apt "$apt" source "$1/$release" 2>log || fail "Could not fetch the source of $1: $(<log)"
     fi
     cd ./*/ || exit
+    keep_notice "$(dpkg-parsechangelog -S Source)" "$(dpkg-parsechangelog -S Version)" debian/copyright
 }
 
-# archive NAME "FLAGS" SOURCE...: compiles a static library for Windows.
-archive() {
-    # shellcheck disable=SC2086 # The flags are several words.
-    printf '%s\n' "${@:3}" | xargs -P "$(nproc)" -I {} $MINGW-gcc-posix -O2 -w -DNDEBUG -ffunction-sections $2 -c {} -o {}.o
-    printf '%s.o\n' "${@:3}" | xargs $MINGW-ar qcs "lib$1.a"
-    mv "lib$1.a" "$PREFIX/lib"
-}
-
-# describe NAME PACKAGE "CFLAGS" "LIBS": writes the pkg-config file, with the version of the distribution's package.
-describe() {
-    local version
-    version=$(LC_ALL=C apt-cache policy "$2" | sed -En 's/^ *Candidate: ([0-9]+:)?([0-9.]*[0-9]).*/\2/p')
-    printf '%s\n' "Name: $1" "Description: $1" "Version: $version" "Cflags: -I$PREFIX/include $3" \
-        "Libs: -L$PREFIX/lib $4" >"$PREFIX/lib/pkgconfig/$1.pc"
-}
-
-# Headers that are the same on every platform are the machine's own.
-recipe_headers() {
-    ln -sf /usr/include/{boost,CLI,doctest,flatbuffers,fmt,nlohmann} "$PREFIX/include"
-    describe CLI11 libcli11-dev "" ""
-    describe nlohmann_json nlohmann-json3-dev "" ""
-    describe fmt libfmt-dev -DFMT_HEADER_ONLY ""
-}
-
-recipe_zstd() {
-    enter_source libzstd-dev
-    archive zstd -DZSTD_DISABLE_ASM lib/{common,compress,decompress,dictBuilder}/*.c
-    cp lib/{zstd,zstd_errors,zdict}.h "$PREFIX/include"
-    describe libzstd libzstd-dev "" -lzstd
-}
-
-recipe_xxhash() {
-    enter_source libxxhash-dev
-    archive xxhash "" xxhash.c
-    cp xxhash.h "$PREFIX/include"
-    describe libxxhash libxxhash-dev "" -lxxhash
-}
-
-recipe_boost() {
-    enter_source "$(boost_package)"
-    archive boost_filesystem "-I$PREFIX/include -Ilibs/filesystem/src -std=c++20 -D_WIN32_WINNT=0x0A00
-        -DBOOST_FILESYSTEM_STATIC_LINK -DBOOST_FILESYSTEM_HAS_BCRYPT" libs/filesystem/src/*.cpp
-}
-
-recipe_sqlite() {
-    enter_source libsqlite3-dev
-    make -s -f Makefile.linux-gcc TOP=. BCC=gcc sqlite3.c >/dev/null
-    archive sqlite3 -DSQLITE_OMIT_LOAD_EXTENSION sqlite3.c
-    cp sqlite3.h "$PREFIX/include"
-    describe sqlite3 libsqlite3-dev "" -lsqlite3
-}
-
-# HTTP alone. TLS and the trusted certificates are Windows' own.
-recipe_curl() {
-    enter_source libcurl4-openssl-dev
-    archive curl "-Iinclude -Ilib -D_WIN32_WINNT=0x0A00 -DBUILDING_LIBCURL -DCURL_STATICLIB -DHTTP_ONLY -DUSE_SCHANNEL
-        -DUSE_WINDOWS_SSPI -DUSE_IPV6 -DENABLE_IPV6" lib/*.c lib/v*/*.c
-    cp -r include/curl "$PREFIX/include"
-    describe libcurl libcurl4-openssl-dev -DCURL_STATICLIB "-lcurl -lws2_32 -lcrypt32 -lbcrypt"
-}
-
-recipe_zlib() {
-    enter_source zlib1g-dev
-    archive z "" ./*.c
-    cp zlib.h zconf.h "$PREFIX/include"
-    describe zlib zlib1g-dev "" -lz
-}
-
-recipe_png() {
-    enter_source libpng-dev
-    cp scripts/pnglibconf.h.prebuilt pnglibconf.h
-    rm pngtest.c
-    archive png "-I$PREFIX/include" png*.c
-    cp png.h pngconf.h pnglibconf.h "$PREFIX/include"
-    describe libpng libpng-dev "" "-lpng -lz"
-}
-
-recipe_pugixml() {
-    enter_source libpugixml-dev
-    archive pugixml "" src/pugixml.cpp
-    cp src/*.hpp "$PREFIX/include"
-    describe pugixml libpugixml-dev "" -lpugixml
-}
-
-# Windows has no such packages, so each library is compiled from the distribution's source, again if its recipe changes.
-windows_dependencies() {
-    local PREFIX=$CROSS_CACHE/windows name recipe
-    mkdir -p "$PREFIX"/{include,lib/pkgconfig,recipes}
-    for name in headers zstd xxhash boost sqlite zlib png pugixml curl; do
-        recipe=$(declare -f "recipe_$name")
+# follow_recipes PLATFORM FOLDER NAME...: builds each library in FOLDER, and again if its recipe changes.
+follow_recipes() {
+    local PLATFORM=$1 PREFIX=$2 name recipe
+    mkdir -p "$PREFIX"/{include,lib/pkgconfig,recipes,notices}
+    for name in "${@:3}"; do
+        recipe=$(declare -f archive "recipe_$name" && cat /dev/null ${RECIPE_FILE[$name]:+"${RECIPE_FILE[$name]}"})
         if [[ -f $PREFIX/recipes/$name && $(<"$PREFIX/recipes/$name") == "$recipe" ]]; then continue; fi
-        say "Building $name for Windows in $PREFIX"
+        say "Building $name for $PLATFORM in $PREFIX"
         ("recipe_$name")
         echo "$recipe" >"$PREFIX/recipes/$name"
     done
     rm -rf "$CROSS_CACHE"/{source,apt-source}
+}
+
+# Windows has no such packages, so each library is compiled from the distribution's source.
+windows_dependencies() {
+    follow_recipes windows-x86_64 "$CROSS_CACHE/windows" headers zstd xxhash boost sqlite zlib png pugixml curl_schannel
 }
