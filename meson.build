@@ -40,6 +40,9 @@ wrap_options = ['default_library=static', 'warning_level=0', 'werror=false']
 subdir('src')
 if install_library
   subdir('cmake')
+  if is_bundled
+    subdir('tools/scripts/dist')
+  endif
 endif
 
 # Each optional part is left out if something that it needs is missing, or if this is a subproject, unless its option

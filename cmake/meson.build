@@ -21,7 +21,7 @@ package = {
   'SHARED': to_prefix / get_option(on_windows ? 'bindir' : 'libdir') / fs.name(owstream_shared.full_path()),
   'IMPLIB': on_windows ? to_prefix / get_option('libdir') / import_library : '',
   'STATIC': to_prefix / get_option('libdir') / fs.name(owstream_static.full_path()),
-  'THIRD_PARTY': ' '.join(third_party_names),
+  'THIRD_PARTY': is_bundled ? '' : ' '.join(third_party_names),
   'SYSTEM': ' '.join(cpp_runtime + (on_windows ? ['bcrypt', 'crypt32', 'mswsock', 'ws2_32'] : ['-pthread'])),
 }
 foreach name : ['owstream-config.cmake', 'owstream-config-version.cmake']

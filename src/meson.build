@@ -56,6 +56,10 @@ else
   }
 endif
 
+# The files of static third-party libraries, which the installed static library then holds. `tools/dev dist` sets this.
+bundled_libraries = meson.get_external_property('bundled_libraries', [])
+is_bundled = bundled_libraries.length() > 0
+
 # Not both_libraries, which Meson 1.0 cannot build in unity mode when the sources fill their last unit exactly.
 owstream_static = static_library(
   'owstream', library_sources, system_sources,
@@ -64,7 +68,7 @@ owstream_static = static_library(
   cpp_args: ['-DOWS_BUILDING', '-DOWS_VERSION_TEXT="@0@"'.format(meson.project_version())],
   gnu_symbol_visibility: 'inlineshidden',
   pic: true,
-  install: install_library,
+  install: install_library and not is_bundled,
 )
 owstream_shared = shared_library(
   'owstream',
@@ -99,7 +103,14 @@ if cpp.get_argument_syntax() != 'msvc'
   cpp_runtime = cpp.get_define('_LIBCPP_VERSION', prefix: '#include <version>') == '' ? ['-lstdc++', '-lm'] : ['-lc++']
 endif
 
-if install_library
+if install_library and is_bundled
+  import('pkgconfig').generate(
+    name: 'owstream',
+    description: 'Headless world streaming',
+    libraries: ['-L${libdir}', '-lowstream'],
+    libraries_private: cpp_runtime + (windows ? ['-lbcrypt', '-lcrypt32', '-lmswsock', '-lws2_32'] : ['-pthread']),
+  )
+elif install_library
   import('pkgconfig').generate(
     owstream_shared,
     description: 'Headless world streaming',
