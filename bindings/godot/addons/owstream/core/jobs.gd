@@ -1,0 +1,82 @@
+class_name OwsJobs
+extends RefCounted
+## Work that starts on the [WorkerThreadPool], and ends on the main thread within the world's frame budget.
+
+## A deadline that never comes, for when the game is waiting.
+const NO_DEADLINE := 1 << 62
+
+
+## One piece of work.
+class Job:
+	extends RefCounted
+
+	var _work: Callable
+	var _finish: Callable
+	var _task := -1
+	var _cancelled := false
+
+	## Skips whichever of its two parts have not started.
+	func cancel() -> void:
+		_cancelled = true
+		_finish = Callable()
+
+	func _run() -> void:
+		if not _cancelled:
+			_work.call()
+
+
+var _jobs: Array[Job] = []
+
+
+## Runs [param work] on a worker, and then [param finish] on the main thread. Either may be an empty [Callable].
+func add(work: Callable, finish: Callable) -> Job:
+	var job := Job.new()
+	job._finish = finish
+	if work.is_valid():
+		job._work = work
+		job._task = WorkerThreadPool.add_task(job._run, false, "owstream")
+	_jobs.append(job)
+	return job
+
+
+## Returns how many jobs have not finished.
+func size() -> int:
+	return _jobs.size()
+
+
+# Finishes jobs whose work is done until the deadline, and at least one.
+func _step(deadline_usec: int) -> void:
+	var index := 0
+	var running := 0
+	# Workers take jobs in order, so none is done that lies far behind those that they are on.
+	while index < _jobs.size() and running <= OS.get_processor_count():
+		var job := _jobs[index]
+		if job._task >= 0 and not WorkerThreadPool.is_task_completed(job._task):
+			index += 1
+			running += 1
+			continue
+		_jobs.remove_at(index)
+		if job._task >= 0:
+			WorkerThreadPool.wait_for_task_completion(job._task)
+		var finish := job._finish
+		# The callables often hold whatever holds the job.
+		job._work = Callable()
+		job._finish = Callable()
+		if finish.is_valid():
+			finish.call()
+		if Time.get_ticks_usec() >= deadline_usec:
+			return
+
+
+# Runs everything that is left.
+func _drain() -> void:
+	_step(NO_DEADLINE)
+	while not _jobs.is_empty():
+		_pause()
+		_step(NO_DEADLINE)
+
+
+# Lets the workers get on. One may be waiting for an answer from the renderer, which runs on this thread.
+static func _pause() -> void:
+	RenderingServer.force_sync()
+	OS.delay_usec(200)
