@@ -32,6 +32,7 @@ Dictionary from_entity(const ows_entity &entity) {
     const float *high = entity.bounds_max;
     return make_dictionary({
         {"id", entity.id},
+        {"layer", entity.cell.layer},
         {"position", std::span<const double>(entity.position)},
         {"bounds", Aabb{{low[0], low[1], low[2]}, {high[0] - low[0], high[1] - low[1], high[2] - low[2]}}},
         {"distance", double{entity.distance}},

@@ -27,7 +27,8 @@ Variant value_of(const ows_event &event) {
     case OWS_EVENT_ENTITIES_DISAPPEAR:
         for (const ows_entity &entity : entities) {
             const bool lasts = (entity.flags & (OWS_ENTITY_DESTROYED | OWS_ENTITY_REPLACED)) == 0;
-            list.call("push_back", {make_dictionary({{"id", entity.id}, {"lasts", lasts}})});
+            list.call("push_back",
+                      {make_dictionary({{"id", entity.id}, {"layer", entity.cell.layer}, {"lasts", lasts}})});
         }
         return list;
     default:

@@ -6,6 +6,21 @@
 namespace owsgd {
 namespace {
 
+constexpr const char *edge_remover = "godot.no_edge";
+
+// The library keeps an entity that leaves the box round the packs' cells with its last cell, where a game that carried
+// it off would never find it. A world with a source has no such edge, so this adds a layer that nothing asks for.
+bool remove_edge(World &world) {
+    auto desc = sized<ows_layer_desc>();
+    desc.name = edge_remover;
+    desc.cell_size[0] = 1;
+    desc.max_chunk_bytes = 1;
+    desc.source = [](void *, const ows_request *request) {
+        ows_request_complete(request->world, request->id, OWS_ERROR_ABSENT, nullptr, 0, nullptr);
+    };
+    return world.call(ows_layer_add, &desc, nullptr);
+}
+
 Array get_layers(World &world) {
     auto info = sized<ows_world_info>();
     world.call(ows_world_get_info, &info);
@@ -13,6 +28,7 @@ Array get_layers(World &world) {
     for (std::uint32_t index = 0; index < info.layer_count; ++index) {
         auto layer = sized<ows_layer_info>();
         world.call(ows_layer_get_info, index, &layer);
+        if (std::string_view(layer.name) == edge_remover) continue;
         layers.call("push_back", {make_dictionary({
                                      {"index", index},
                                      {"name", layer.name},
@@ -58,6 +74,7 @@ bool set_usable(World &world, Vector4i chunk, std::uint64_t cost_bytes) {
 } // namespace
 
 void bind_layers(const Class<World> &world) {
+    world.method<remove_edge>("remove_edge");
     world.method<get_layers>("get_layers");
     world.method<get_layer_state>("get_layer_state");
     world.method<switch_layers>("switch_layers");

@@ -104,28 +104,28 @@ func _connect(native: OwsNative, prefabs: _Prefabs) -> void:
 	_nodes = _Nodes.new(self, native)
 
 
-func _appear(records: Array) -> void:
-	for record: Dictionary in records:
-		if _inactive.erase(record.id):
-			_shown[record.id].active = true
-		else:
-			_entering[record.id] = record
+func _appear(record: Dictionary) -> void:
+	if _inactive.erase(record.id):
+		_shown[record.id].active = true
+	else:
+		_entering[record.id] = record
 
 
-func _disappear(notices: Array) -> void:
-	for notice: Dictionary in notices:
-		var entity: _Entity = _shown.get(notice.id)
-		if _entering.erase(notice.id) or entity == null:
-			continue
-		if notice.lasts and entity.node != null:
-			_nodes.save(entity)
-			# What the game has taken under a node of its own stays, wherever it is carried.
-			if _shown.has(entity.id) and entity.node.get_parent() != self:
-				entity.active = false
-				_inactive[entity.id] = entity
-				continue
-		if _shown.has(entity.id):
-			_retire(entity)
+# `lasts` is false for an entity that has been destroyed or replaced, of which nothing more may be saved.
+func _disappear(id: int, lasts: bool) -> void:
+	var entity: _Entity = _shown.get(id)
+	if _entering.erase(id) or entity == null:
+		return
+	if lasts and entity.node != null:
+		_nodes.save(entity)
+	if not _shown.has(id):
+		return
+	# What the game has taken under a node of its own stays, wherever it is carried.
+	if lasts and entity.node != null and entity.node.get_parent() != self:
+		entity.active = false
+		_inactive[id] = entity
+	else:
+		_retire(entity)
 
 
 func _bring_in(id: int, may_free: bool) -> void:

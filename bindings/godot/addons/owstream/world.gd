@@ -9,6 +9,7 @@ extends Node
 ## restarts. If its script has [code]save_state() -> Variant[/code] and [code]load_state(state)[/code], that state is
 ## kept too.
 
+@warning_ignore_start("unused_signal")
 ## Emitted when the world has opened, before anything is streamed. Read your records here.
 signal opened
 ## Emitted when the world has closed.
@@ -27,6 +28,7 @@ signal saved(error: Error)
 signal restored(error: Error)
 ## Emitted when the states of [method set_layer_states] have taken effect.
 signal layers_switched
+@warning_ignore_restore("unused_signal")
 
 const _Stream := preload("core/stream.gd")
 const _Setup := preload("core/setup.gd")

@@ -109,12 +109,12 @@ func _write(pack: OwsNativePack, path: String, layers: Dictionary, assets: Dicti
 		if not pack.add_layer(layer, cell_size, layers[layer]):
 			return false
 	for asset: String in assets:
-		var reference := {"path": assets[asset]}
+		var locator := {"path": assets[asset]}
 		# The unique id still finds a scene that has been moved. The baker's own scenes stay where they are.
 		var uid := ResourceLoader.get_resource_uid(assets[asset])
 		if uid != ResourceUID.INVALID_ID and not assets[asset].begins_with(path.get_basename() + "_baked/"):
-			reference["uid"] = ResourceUID.id_to_text(uid)
-		if not pack.add_asset(asset, JSON.stringify(reference)):
+			locator["uid"] = ResourceUID.id_to_text(uid)
+		if not pack.add_asset(asset, JSON.stringify(locator)):
 			return false
 	for cell: Vector4i in cells:
 		if not pack.add_entities(cell, cells[cell]):

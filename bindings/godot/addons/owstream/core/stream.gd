@@ -36,7 +36,8 @@ func open(owner: OwsWorld, settings: Dictionary) -> Error:
 	if status != 0:
 		world._fail(native.get_error())
 		return ERRORS.get(status, FAILED)
-	return OK if check(native.add_entity_layer(SPAWN_LAYER, SPAWN_CELL_SIZE)) else ERR_INVALID_DATA
+	var added := native.add_entity_layer(SPAWN_LAYER, SPAWN_CELL_SIZE) and native.remove_edge()
+	return OK if check(added) else ERR_INVALID_DATA
 
 
 func close(leaving_tree: bool) -> void:

@@ -106,10 +106,13 @@ func handle(kind: int, key: Vector4i, value: Variant) -> bool:
 		Event.SHOW, Event.HIDE:
 			if _feeds.has(layer):
 				_feeds[layer].set_shown(key, kind == Event.SHOW)
+		# One batch may have entities of several layers.
 		Event.APPEAR:
-			_entity_views[layer]._appear(value)
+			for record: Dictionary in value:
+				_entity_views[record.layer]._appear(record)
 		Event.DISAPPEAR:
-			_entity_views[layer]._disappear(value)
+			for notice: Dictionary in value:
+				_entity_views[notice.layer]._disappear(notice.id, notice.lasts)
 		Event.ASSET_LOAD:
 			_prefabs.deliver(key, value.name, value.data)
 		Event.ASSET_EVICT:

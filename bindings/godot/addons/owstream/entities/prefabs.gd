@@ -78,9 +78,9 @@ func of_path(path: String) -> Prefab:
 	return _by_path[path]
 
 
-static func _locate(reference: Dictionary) -> String:
-	var uid := ResourceUID.text_to_id(reference.get("uid", ""))
-	return ResourceUID.get_id_path(uid) if ResourceUID.has_id(uid) else reference.get("path", "")
+static func _locate(locator: Dictionary) -> String:
+	var uid := ResourceUID.text_to_id(locator.get("uid", ""))
+	return ResourceUID.get_id_path(uid) if ResourceUID.has_id(uid) else locator.get("path", "")
 
 
 static func _load(path: String, into: Array[Resource]) -> void:
