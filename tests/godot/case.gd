@@ -75,3 +75,30 @@ func physics_frames(count: int) -> void:
 func ray_down(at: Vector3, mask := 0xFFFFFFFF) -> Dictionary:
 	var query := PhysicsRayQueryParameters3D.create(at + Vector3.UP * 500, at + Vector3.DOWN * 500, mask)
 	return stage.get_world_3d().direct_space_state.intersect_ray(query)
+
+
+# Ids are text, since JSON's numbers cannot hold them.
+func describe_entities(world: OwsWorld) -> Dictionary:
+	var found := {}
+	for id in world.get_entity_ids():
+		var node := world.get_entity_node(id)
+		found[str(id)] = {"transform": numbers(world, world.get_entity_transform(id)), "node": node != null}
+		if node != null:
+			check(node.is_inside_tree() and world.get_entity_id(node) == id, "%s is not the entity %d" % [node, id])
+			found[str(id)].transform = numbers(world, node.global_transform)
+			found[str(id)].gold = node.get("gold")
+	return found
+
+
+# The columns of the basis, and the position in the world.
+func numbers(world: OwsWorld, at: Transform3D) -> Array:
+	var b := at.basis
+	return [b.x.x, b.x.y, b.x.z, b.y.x, b.y.y, b.y.z, b.z.x, b.z.y, b.z.z] + Array(world.to_world(at.origin))
+
+
+func vector(three: Array) -> Vector3:
+	return Vector3(three[0], three[1], three[2])
+
+
+func named(world: OwsWorld, node_name: String) -> Node3D:
+	return world.find_child(node_name, true, false)

@@ -64,7 +64,7 @@ class Project:
             stderr=subprocess.STDOUT,
             text=True,
             errors="replace",
-            timeout=600,
+            timeout=180,
             check=False,
         )
         output = re.sub(r"\x1b\[[\d;]*m", "", process.stdout)
