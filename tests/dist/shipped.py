@@ -19,6 +19,8 @@ COMPILERS = {
     "windows-x86_64": "x86_64-w64-mingw32-gcc-posix",
 }
 EMULATORS = {NATIVE: [], "linux-aarch64": ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]}
+C_RUNTIME = {"libc.so.6", "libm.so.6", "ld-linux-x86-64.so.2", "ld-linux-aarch64.so.1"}
+WINDOWS = {"advapi32", "bcrypt", "crypt32", "kernel32", "msvcrt", "mswsock", "shell32", "user32", "ws2_32"}
 MINIMAL = ROOT / "examples/minimal/minimal.c"
 CELL, HALF = 64, 12
 
@@ -83,6 +85,9 @@ class Archive:
                 re.findall(r"dll name: (\S+)\.dll", run("x86_64-w64-mingw32-objdump", "-p", binary).stdout.lower())
             )
         return set(re.findall(r"\(NEEDED\).*\[(.*)\]", run("readelf", "--dynamic", binary).stdout))
+
+    def check_stands_alone(self, binary):
+        assert set() < self.needs(binary) <= (WINDOWS if self.is_windows else C_RUNTIME)
 
     def exports(self, binary):
         if self.is_windows:

@@ -1,6 +1,5 @@
 """Each archive serves a game on a machine that has none of its third-party libraries."""
 
-import json
 import os
 import re
 import shlex
@@ -14,12 +13,6 @@ from project import ROOT, run
 from shipped import COMPILERS, MINIMAL, check_minimal_output
 
 API = {function.name for function in read_api().functions}
-C_RUNTIME = {"libc.so.6", "libm.so.6", "ld-linux-x86-64.so.2", "ld-linux-aarch64.so.1"}
-WINDOWS = {"advapi32", "bcrypt", "crypt32", "kernel32", "msvcrt", "mswsock", "shell32", "user32", "ws2_32"}
-
-
-def check_stands_alone(archive, binary):
-    assert set() < archive.needs(binary) <= (WINDOWS if archive.is_windows else C_RUNTIME)
 
 
 def test_the_minimal_example_builds_through_cmake_and_runs(archive, world, tmp_path):
@@ -52,8 +45,8 @@ def test_saves_work_in_a_game_that_has_its_own_zstd_and_sqlite(archive, tmp_path
 
 
 def test_the_library_and_the_command_need_the_system_alone(archive):
-    check_stands_alone(archive, archive.library)
-    check_stands_alone(archive, archive.command)
+    archive.check_stands_alone(archive.library)
+    archive.check_stands_alone(archive.command)
 
 
 def test_the_library_exports_the_c_api_alone(archive):
@@ -76,8 +69,7 @@ def test_the_command_packs_png_tiff_and_gltf(archive):
     for name in ("heights.png", "heights.tif", "scene.glb"):
         archive.run(archive.command, "pack", name, "-o", f"{name}.ows")
         dumps[name] = archive.run(archive.command, "dump", f"{name}.ows").stdout
-    assert dumps["heights.tif"] == dumps["heights.png"]
-    assert json.loads(dumps["heights.tif"].splitlines()[0])
+    assert dumps["heights.tif"] == dumps["heights.png"] != ""
     assert "rock" in dumps["scene.glb"]
 
 

@@ -40,12 +40,12 @@ cpp_link_args = ['-static-libstdc++', '-static-libgcc', '-Wl,--gc-sections', '$p
 TEXT
 }
 
-# dist_build PLATFORM [OPTION...]
+# dist_build PLATFORM GODOT-INTERFACE
 dist_build() {
     dist_dependencies "$1"
     keep_cross_file "dist-$1" "$(dist_cross_file "$1")"
     build "dist-$1" --cross-file "$BUILDS/dist-$1.ini" "${RELEASE[@]}" -Dpython=disabled -Doptimization=2 \
-        --prefix=/ --libdir=lib -Dpkgconfig.relocatable=true "${@:2}"
+        --prefix=/ --libdir=lib -Dpkgconfig.relocatable=true -Dgodot_interface="$2"
 }
 
 # gather_licences PLATFORM FOLDER
@@ -105,14 +105,15 @@ dist_package() {
 # dist_test PLATFORM...
 dist_test() {
     if [[ $* == *windows-* ]]; then start_windows; fi
-    OWSTREAM_DIST=$(realpath "$BUILDS/dist") OWSTREAM_PLATFORMS=$* \
-        PYTHONPATH=$PWD/tests/support:$PWD/tests/io/http:$PWD/tests/tools:$PWD/bindings/generator \
+    find_godot
+    OWSTREAM_DIST=$(realpath "$BUILDS/dist") OWSTREAM_PLATFORMS=$* OWSTREAM_GODOT=$GODOT \
+        PYTHONPATH=$(printf '%s:' "$PWD"/tests/{support,io/http,tools,godot})$PWD/bindings/generator \
         "$PYTHON" -m pytest -q -ra -p no:cacheprovider tests/dist >&2
 }
 
 # command_dist [PLATFORM...]: prints the paths of what it made.
 command_dist() {
-    local platform groups=(library tools python tests dist)
+    local platform interface groups=(library tools python tests dist)
     if (($# == 0)); then set -- "${DIST_PLATFORMS[@]}"; fi
     for platform in "$@"; do
         case $platform in
@@ -126,7 +127,8 @@ command_dist() {
     need "${groups[@]}"
     need_nginx
     use_dotnet_8
-    for platform in "$@"; do dist_build "$platform"; done
+    interface=$(godot_interface)
+    for platform in "$@"; do dist_build "$platform" "$interface"; done
     dist_package "$@"
     dist_test "$@"
 }

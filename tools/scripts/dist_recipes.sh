@@ -19,6 +19,7 @@ probe_with_cmake() {
 # With its own codecs, such as LZW, and with Deflate and zstd.
 recipe_tiff() {
     enter_source libtiff-dev
+    sed -i '/^include(PkgConfig)/d' CMakeLists.txt # It fails with MinGW.
     probe_with_cmake -DCMath_LIBRARY:STRING=m -Dtiff-{tools,tests,contrib,docs,opengl}=OFF \
         -D{cxx,sphinx,libdeflate,jbig,jpeg,lerc,lzma,webp}=OFF
     if [[ $PLATFORM == windows-* ]]; then rm libtiff/tif_unix.c; else rm libtiff/tif_win32.c; fi
