@@ -64,7 +64,7 @@ class Archive:
 
     def build(self, folder, *sources, link_options=""):
         """Builds the programs `shared` and `static` with the CMake lines of the manual, and returns them."""
-        lines = ["cmake_minimum_required(VERSION 3.16)", "project(game C)"]
+        lines = ["cmake_minimum_required(VERSION 3.16)", "project(game C)", f"add_link_options({link_options})"]
         for kind, sample in zip(("shared", "static"), samples("docs/installing.md", "cmake"), strict=True):
             lines += [f"add_executable({kind} {' '.join(path.name for path in sources)})", sample.replace("game", kind)]
         for path in sources:
@@ -73,7 +73,7 @@ class Archive:
 
         options = [f"-DCMAKE_PREFIX_PATH={self.folder}", f"-DCMAKE_C_COMPILER={COMPILERS[self.platform]}"]
         if self.is_windows:
-            options += ["-DCMAKE_SYSTEM_NAME=Windows", f"-DCMAKE_EXE_LINKER_FLAGS=-static {link_options}"]
+            options += ["-DCMAKE_SYSTEM_NAME=Windows", "-DCMAKE_EXE_LINKER_FLAGS=-static"]
         run(*self.machine.build, "cmake", "-G", "Ninja", "-S", folder, "-B", folder / "build", *options)
         run(*self.machine.build, "cmake", "--build", folder / "build")
         return [self.program(folder / "build" / kind) for kind in ("shared", "static")]

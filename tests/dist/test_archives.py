@@ -36,7 +36,7 @@ def test_the_minimal_example_builds_through_pkg_config(linux, world):
 
 def test_saves_work_in_a_game_that_has_its_own_zstd_and_sqlite(archive, tmp_path):
     sources = ROOT / "tests/platforms/traveller.c", Path(__file__).with_name("own_libraries.c")
-    shared, static = archive.build(tmp_path, *sources, link_options="-municode")
+    shared, static = archive.build(tmp_path, *sources, link_options="-municode" if archive.is_windows else "")
     archive.run(archive.command, "generate", "terrain", "--cells", "2x2", "-o", "world.ows")
     # It checks the turns in the save, prints their number, and then prints it after each new turn.
     assert archive.run(shared, "world.ows", "game.save", 2).stdout.split() == ["0", "1", "2"]

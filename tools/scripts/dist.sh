@@ -70,7 +70,11 @@ gather_licences() {
 # dist_stage PLATFORM FOLDER: installs what the platform's archive holds.
 dist_stage() {
     meson install -C "$BUILDS/dist-$1" --no-rebuild --quiet --strip --destdir "$2" >&2
-    if [[ $1 == windows-* ]]; then cp "$BUILDS/dist-$1/src/owstream.def" "$2/lib"; fi
+    if [[ $1 == windows-* ]]; then
+        cp "$BUILDS/dist-$1/src/owstream.def" "$2/lib"
+        # Meson installs an import library with every DLL, and nothing links with the add-on.
+        rm -f "$2"/share/owstream/godot/addons/owstream/bin/*.dll.a
+    fi
     gather_licences "$1" "$2/share/owstream/licenses"
 }
 

@@ -41,9 +41,11 @@ def join_elf(run: Binutils, own: Path, others: list[Path], output: Path) -> None
 
 def join_coff(run: Binutils, own: Path, others: list[Path], output: Path) -> None:
     """Gives the C libraries' symbols a prefix. COFF cannot make a symbol local that several objects share."""
+    members = ""
     for number, library in enumerate([own, *others]):
-        (run.folder / f"{number}.a").symlink_to(library)  # A script of ar cannot quote a path.
-    members = "".join(f"addlib {number}.a\n" for number in range(1 + len(others)))
+        # A script of ar cannot quote a path. The link is to the folder, since a thin archive's objects lie beside it.
+        (run.folder / f"folder{number}").symlink_to(library.parent)
+        members += f"addlib folder{number}/{library.name}\n"
     run("ar", "-M", script=f"create joined.a\n{members}save\nend\n")
 
     # C++ names stay, since the linker finds an inline function's unwind tables by its name.
