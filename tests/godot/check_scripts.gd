@@ -1,9 +1,9 @@
 extends "res://tests/case.gd"
-# Compiles every script of the add-on.
+# Compiles every script in a folder, which is the add-on unless another is given.
 
 
 func run() -> void:
-	result.count = compile("res://addons/owstream")
+	result.count = compile(args.get("folder", "res://addons/owstream"))
 
 
 func compile(folder: String) -> int:

@@ -50,8 +50,8 @@ class Project:
         assert process.returncode == 0, process.stderr
         return process.stdout
 
-    def godot(self, *arguments, window=False, expect=(), status=0, cwd=None):
-        """Returns Godot's output, in which each of `expect` must match an error or a warning, and none may be left."""
+    def godot(self, *arguments, window=False, expect=(), allow=(), status=0, cwd=None):
+        """Returns Godot's output. Each error or warning must match one of `expect`, which must all come, or of `allow`."""
         command = [os.environ["OWSTREAM_GODOT"], "--headless"]
         if window:
             command = ["xvfb-run", "-a", command[0], "--rendering-driver", "opengl3", "--audio-driver", "Dummy"]
@@ -69,7 +69,7 @@ class Project:
         )
         output = re.sub(r"\x1b\[[\d;]*m", "", process.stdout)
         complaints = COMPLAINT.findall(output)
-        allowed = [*expect, *OF_THE_MACHINE]
+        allowed = [*expect, *allow, *OF_THE_MACHINE]
         assert not [line for line in complaints if not any(re.search(each, line) for each in allowed)], output
         for pattern in expect:
             assert any(re.search(pattern, line) for line in complaints), f"Nothing matches {pattern}:\n{output}"

@@ -119,7 +119,9 @@ def forest(trees=1500, chests=60, half_width=700):
     level = Level()
     level.add("Ground", "ground")
     folder = level.add("East", "Node3D", placed(100, 0, -50, yaw=0.7))
-    spots = random.permutation([(x, z) for x in range(-half_width, half_width, 20) for z in range(-half_width, half_width, 20)])
+    spots = random.permutation(
+        [(x, z) for x in range(-half_width, half_width, 20) for z in range(-half_width, half_width, 20)]
+    )
     for number, (x, z) in enumerate(spots[: trees + chests]):
         size = random.uniform(0.5, 2)
         matrix = placed(x + random.uniform(4, 16), 0, z + random.uniform(4, 16), random.uniform(0, 6), [size] * 3)

@@ -122,3 +122,30 @@ func refuse() -> void:
 	for frame in 30:
 		await process_frame
 	result.merge({"open": world.is_open(), "ready": world.is_ready(), "messages": messages})
+
+
+func close_and_open_far_from_zero() -> void:
+	var world := open_world("res://level.ows", {"floating_origin": true, "origin_distance": 128.0})
+	var observer := add_observer(Vector3(600, 0, 600))
+	world.saving.connect(func() -> void: world.write_record("player", world.to_world(observer.position)))
+	await settle(world)
+	check(observer.position.length() < 128.0, "The origin has not moved.")
+	root.remove_child(stage)
+	check(not world.is_open(), "The world is open outside the tree.")
+	root.add_child(stage)
+	await settle(world)
+	result.record = Array(world.read_record("player"))
+	result.entities = describe_entities(world)
+	world.entity_entered.connect(func(_node: Node3D, _id: int) -> void: world.close())
+	observer.position -= Vector3(900, 0, 900)
+	await world.closed
+
+
+func wait_in_vain() -> void:
+	var world := open_world("res://level.ows", {"wait_at_start": false}.merged(args.get("world", {})))
+	var observer := add_observer(Vector3.ZERO, {"radius": 2000.0, "required_radius": 1900.0})
+	var start := Time.get_ticks_msec()
+	result.ready = world.wait_until_ready(60.0)
+	result.seconds = (Time.get_ticks_msec() - start) / 1000.0
+	result.readiness = observer.get_info().readiness
+	result.entities = world.get_entity_ids().size()

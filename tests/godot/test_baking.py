@@ -103,7 +103,10 @@ def test_an_instance_of_a_bake_group_is_split_into_its_objects(project):
     level.add("Second", "hamlet", placed(-2000, 0, 9))
     assert "Baked 4 objects" in level.bake(project)
     entities = project.run("inspecting.gd")["entities"].values()
-    assert sorted((found["transform"][9:], found.get("gold")) for found in entities) == [([0, 0, 9], None), ([5, 0, 0], 7)]
+    assert sorted((found["transform"][9:], found.get("gold")) for found in entities) == [
+        ([0, 0, 9], None),
+        ([5, 0, 0], 7),
+    ]
 
 
 def test_a_csg_shape_streams_by_its_bounds(project):

@@ -20,7 +20,9 @@ def write_gltf(project, name, nodes):
     picture = io.BytesIO()
     Image.new("RGB", (8, 8), "green").save(picture, "PNG")
     project.write("source/leaf green.png", picture.getvalue())
-    data = b"".join(struct.pack("<3f", *(size * part for part in corner)) for size in (1, 2) for corner in CORNERS[::-1])
+    data = b"".join(
+        struct.pack("<3f", *(size * part for part in corner)) for size in (1, 2) for corner in CORNERS[::-1]
+    )
     data += struct.pack("<6f", 0, 0, 1, 0, 0, 1)
     accessors = [
         {"byteOffset": 36 * index, "type": "VEC3", "min": [-size, 0, -size], "max": [size, 0, size]}
@@ -42,7 +44,9 @@ def write_gltf(project, name, nodes):
             for accessor in [*accessors, {"byteOffset": 72, "type": "VEC2"}]
         ],
         "bufferViews": [{"buffer": 0, "byteLength": len(data)}],
-        "buffers": [{"byteLength": len(data), "uri": "data:application/octet-stream;base64," + base64.b64encode(data).decode()}],
+        "buffers": [
+            {"byteLength": len(data), "uri": "data:application/octet-stream;base64," + base64.b64encode(data).decode()}
+        ],
     }
     project.write(f"source/{name}", json.dumps(scene))
 

@@ -73,7 +73,9 @@ def test_the_renderer_has_each_instance_where_the_level_does(project):
 def test_the_first_frame_has_all_that_is_required(project, level):
     result = project.run("streaming.gd", case="first_frame")
     assert result["ready"]
-    required = {name for name, node in level.of_kind("tree", "chest", "ground").items() if distance(node, [0] * 3) < 128}
+    required = {
+        name for name, node in level.of_kind("tree", "chest", "ground").items() if distance(node, [0] * 3) < 128
+    }
     assert {str(number) for name, number in ids_by_name(project).items() if name in required} <= set(result["entities"])
 
 
@@ -150,3 +152,30 @@ def test_a_missing_scene_is_named_and_the_rest_streams(project, level):
     entities = project.run("streaming.gd", case="tour", expect=expect)["stops"][0]["entities"]
     assert len(entities) > 50
     assert not any(found["node"] for found in entities.values())
+
+
+def test_a_world_can_leave_the_tree_come_back_and_be_closed_by_a_listener(project, level):
+    result = project.run("streaming.gd", case="close_and_open_far_from_zero")
+    assert result["record"] == [600, 0, 600]
+    assert_streamed(level, ids_by_name(project), result["entities"], [([600, 0, 600], 256)])
+
+
+def test_a_damaged_cell_is_named_and_costs_only_itself(project, level):
+    pack = bytearray((project.path / "level.ows").read_bytes())
+    pack[len(pack) // 2] ^= 0xFF
+    project.write("level.ows", bytes(pack))
+    result = project.run("streaming.gd", case="wait_in_vain", expect=["res://level.ows"])
+    assert (result["ready"], result["readiness"]) == (False, 2)
+    assert result["seconds"] < 50
+    assert 1540 < result["entities"] < 1561
+
+
+def test_a_budget_that_is_too_small_is_named(project):
+    level = forest()
+    for node in level.of_kind("chest").values():
+        node.properties = f'editor_description = "{"words " * 5000}"'
+    level.bake(project)
+    settings = {"memory_budget_mib": 1}
+    result = project.run("streaming.gd", case="wait_in_vain", world=settings, expect=["over Memory Budget"])
+    assert (result["ready"], result["readiness"]) == (False, 3)
+    assert result["seconds"] < 50

@@ -45,11 +45,7 @@ func _accepts(candidate: OwsLayer) -> bool:
 
 
 func _close() -> void:
-	_drop_inactive()
-	for entity: _Entity in _shown.values():
-		_retire(entity)
-	for id: int in _leaving.keys():
-		_take_out(id, false)
+	_clear()
 	_entering.clear()
 	_instances = null
 	_nodes = null
@@ -102,6 +98,13 @@ func _connect(native: OwsNative, prefabs: _Prefabs) -> void:
 	_prefabs = prefabs
 	_instances = _Instances.new(self)
 	_nodes = _Nodes.new(self, native)
+
+
+func _clear() -> void:
+	for entity: _Entity in _shown.values():
+		_retire(entity)
+	for id: int in _leaving.keys():
+		_take_out(id, false)
 
 
 func _appear(record: Dictionary) -> void:

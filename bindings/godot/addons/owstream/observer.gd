@@ -1,4 +1,5 @@
 @tool
+@icon("icons/observer.svg")
 class_name OwsObserver
 extends Node3D
 ## Makes an [OwsWorld] stream the part of it that is near this node.
@@ -55,9 +56,11 @@ var _sent_position := Vector3.INF
 func _enter_tree() -> void:
 	add_to_group(_GROUP)
 	_join()
+	_refresh_warnings_of_worlds()
 
 
 func _exit_tree() -> void:
+	_refresh_warnings_of_worlds()
 	if _stream != null:
 		_stream.remove_observer(self)
 
@@ -107,6 +110,11 @@ func teleported() -> void:
 func _changed() -> void:
 	_outdated = true
 	update_configuration_warnings()
+
+
+func _refresh_warnings_of_worlds() -> void:
+	if Engine.is_editor_hint():
+		get_tree().call_group_flags(SceneTree.GROUP_CALL_DEFERRED, OwsWorld.GROUP, &"update_configuration_warnings")
 
 
 func _join() -> void:

@@ -1,4 +1,5 @@
 @tool
+@icon("icons/world.svg")
 class_name OwsWorld
 extends Node
 ## Streams a world into the scene round each [OwsObserver], and saves what play changes in it.
@@ -12,6 +13,9 @@ extends Node
 @warning_ignore_start("unused_signal")
 ## Emitted when the world has opened, before anything is streamed. Read your records here.
 signal opened
+## Emitted just before a [method quick_save], a [method flush] and closing. Write your records here. At close, other
+## nodes may have left the tree, so use their [member Node3D.position].
+signal saving
 ## Emitted when the world has closed.
 signal closed
 ## Emitted with a sentence for a person when something cannot be read, shown or saved. It is logged as an error too.
@@ -44,7 +48,7 @@ const QUICK_SAVE := "user://quick.save"
 		pack = value
 		update_configuration_warnings()
 ## Packs that are laid over [member pack]. They may add layers, and later ones win.
-@export_file("*.ows") var patches: PackedStringArray = []
+@export_file("*.ows") var patches := PackedStringArray()
 ## The scene that [b]Bake[/b] makes [member pack] from. The game does not load it.
 @export_file("*.tscn", "*.scn") var source_scene := "":
 	set(value):
@@ -133,7 +137,7 @@ func _process(delta: float) -> void:
 func _exit_tree() -> void:
 	if not Engine.is_editor_hint():
 		get_tree().process_frame.disconnect(_stream_while_paused)
-		_close(true)
+		_close()
 		request_ready()
 
 
@@ -152,6 +156,7 @@ func open() -> Error:
 	if error != OK:
 		return error
 	_stream = opening
+	_stream.reset_origin()
 	_stream.views.open(self, _stream.native)
 	recording_path = recording_path
 	get_tree().call_group(OwsObserver._GROUP, &"_join")
@@ -163,9 +168,9 @@ func open() -> Error:
 ## Saves, and removes all that was streamed. The world does this by itself when it leaves the tree.
 func close() -> void:
 	if is_open() and _stream.busy:
-		_close.call_deferred(false)
+		_close.call_deferred()
 	else:
-		_close(false)
+		_close()
 
 
 ## Tells whether the world is open.
@@ -362,10 +367,12 @@ func explain_cell(layer: OwsLayer, cell: Vector3i, lod := 0) -> String:
 	return _stream.native.explain_cell(layer.index, Vector4i(cell.x, cell.y, cell.z, lod)) if is_open() else ""
 
 
-func _close(leaving_tree: bool) -> void:
+func _close() -> void:
 	if is_open():
-		_stream.close(leaving_tree)
+		var closing := _stream
+		closing.close()
 		_stream = null
+		closing.emit_signals()
 		closed.emit()
 
 

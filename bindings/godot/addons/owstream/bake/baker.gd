@@ -86,8 +86,8 @@ func _make_cells(survey: _Survey, store: _SceneStore) -> Dictionary[Vector4i, Ar
 		var details := {"name": String(object.node.name)}
 		_Entity.write_basis(details, at.basis)
 		var stored := store.take(object.node, object.id)
-		if not stored.properties.is_empty():
-			details["properties"] = stored.properties
+		if not stored.overrides.is_empty():
+			details["overrides"] = stored.overrides
 		var cell := Vector4i(floori(at.origin.x / cell_size), 0, floori(at.origin.z / cell_size), 0)
 		cell.w = layers.find(object.layer) << 8
 		cells.get_or_add(cell, []).append({

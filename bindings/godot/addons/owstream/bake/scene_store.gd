@@ -20,7 +20,7 @@ func _init(folder: String) -> void:
 	_folder = folder
 
 
-# Takes `node` out of its scene and frees it. Returns its `asset`, its `type` and its overridden `properties`.
+# Takes `node` out of its scene and frees it. Returns its `asset`, its `type` and the `overrides` of its properties.
 func take(node: Node3D, id: int) -> Dictionary:
 	var source := node.scene_file_path
 	var type := source if not source.is_empty() else node.get_class()
@@ -36,7 +36,7 @@ func take(node: Node3D, id: int) -> Dictionary:
 		# A saved entity names its asset, so the asset of one that may move keeps its name when the object is edited.
 		asset = Prefabs.SCENE_PREFIX + (digest if plain else str(id))
 		assets[asset] = _write(scene, digest)
-	return {"asset": asset, "type": type, "properties": overrides if overrides != null else {}}
+	return {"asset": asset, "type": type, "overrides": overrides if overrides != null else {}}
 
 
 # Deletes the scenes of earlier bakes.

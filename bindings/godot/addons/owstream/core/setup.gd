@@ -78,6 +78,8 @@ static func warnings(world: OwsWorld) -> PackedStringArray:
 		found.append("%s has changed since it was baked. Press Bake." % source)
 	if world.owner != null and not source.is_empty() and source == world.owner.scene_file_path:
 		found.append("Source Scene is the scene that holds this world. Build the level in a scene of its own.")
+	if world.owner != null and world.owner.find_children("*", "OwsObserver", true, false).is_empty():
+		found.append("Nothing streams until there is an OwsObserver. Add one under the camera.")
 	if world.save_path.begins_with("res://"):
 		found.append("An exported game cannot write to res://. Put Save Path under user://.")
 	for child: Node in world.get_children():

@@ -40,18 +40,23 @@ func open(owner: OwsWorld, settings: Dictionary) -> Error:
 	return OK if check(added) else ERR_INVALID_DATA
 
 
-func close(leaving_tree: bool) -> void:
-	_save_nodes()
+func close() -> void:
+	busy = true
+	_save_all()
+	# The game's listeners may still write to the world as its nodes go.
+	for view in views.of_entities:
+		view._clear()
 	for observer: OwsObserver in observers.duplicate():
 		remove_observer(observer)
 	check(native.close())
 	world.jobs._drain()
 	views.close()
-	# The next opening starts with the origin at zero, so the scene goes back to the world's coordinates.
-	if world._origin != PackedFloat64Array([0.0, 0.0, 0.0]) and not leaving_tree:
+
+
+# The library starts with the origin at zero, so a scene that an earlier opening has shifted goes back.
+func reset_origin() -> void:
+	if world._origin != PackedFloat64Array([0.0, 0.0, 0.0]):
 		_shift_origin([-world._origin[0], -world._origin[1], -world._origin[2]])
-	world._origin.fill(0.0)
-	_emit()
 
 
 # Reports the library's last error unless `succeeded`.
@@ -86,17 +91,19 @@ func step(delta: float, deadline_usec: int) -> void:
 		observer._send()
 	if origin_outdated:
 		_follow_with_origin()
-	# A restore leaves alone what the library takes to be as in the snapshot, so it must know of every move.
+	# A restore leaves alone what the library takes to be as in the snapshot, so it must know of every move. It sends no
+	# event for an inactive entity, so the nodes of those go.
 	if _restores > 0:
-		_save_nodes()
-	if not native.update(_time_s):
-		check(false)
+		for view in views.of_entities:
+			view._nodes.save_all()
+			view._drop_inactive()
+	check(native.update(_time_s))
 	world.jobs._step(deadline_usec)
 	for view in views.all:
 		view._step(deadline_usec)
 	busy = false
 	if not _signals.is_empty():
-		_emit()
+		emit_signals()
 	for observer in observers:
 		observer._announce()
 
@@ -110,13 +117,14 @@ func wait(timeout_s: float) -> bool:
 		for observer in observers:
 			if observer._handle != 0:
 				native.hurry_observer(observer._handle)
+				# One that is damaged or over the budget never gets ready, but is given all that has loaded.
 				var hopeless := native.get_readiness(observer._handle) > OwsObserver._READY
-				pending = pending or not (hopeless or observer.is_ready())
+				pending = pending or not (_has_shown_all() if hopeless else observer.is_ready())
 		busy = false
 		if not pending or Time.get_ticks_usec() >= end_usec:
 			break
 		OwsJobs._pause()
-	_emit()
+	emit_signals()
 	return is_ready()
 
 
@@ -130,10 +138,7 @@ func is_ready() -> bool:
 func is_idle() -> bool:
 	for observer in observers:
 		observer._send()
-	for view in views.all:
-		if not view._is_idle():
-			return false
-	return world.jobs.size() == 0 and _restores == 0 and not native.is_loading()
+	return _has_shown_all() and _restores == 0 and not native.is_loading()
 
 
 func get_stats() -> Dictionary:
@@ -145,12 +150,12 @@ func get_stats() -> Dictionary:
 
 
 func flush() -> Error:
-	_save_nodes()
+	_save_all()
 	return OK if check(native.flush(FLUSH_TIMEOUT_S)) else FAILED
 
 
 func snapshot(path: String) -> Error:
-	_save_nodes()
+	_save_all()
 	return OK if check(native.snapshot(path)) else FAILED
 
 
@@ -179,7 +184,15 @@ func switch_layers(states: Dictionary) -> Error:
 	return OK if check(native.switch_layers(pairs)) else ERR_INVALID_PARAMETER
 
 
-func _save_nodes() -> void:
+func _has_shown_all() -> bool:
+	for view in views.all:
+		if not view._is_idle():
+			return false
+	return world.jobs.size() == 0
+
+
+func _save_all() -> void:
+	world.saving.emit()
 	for view in views.of_entities:
 		view._nodes.save_all()
 
@@ -205,9 +218,6 @@ func _on_event(kind: int, key: Vector4i, value: Variant) -> void:
 			_end(value, world.saved if value.handle != 0 else Signal())
 		Event.RESTORED:
 			_restores -= 1
-			if value.status == 0:
-				for view in views.of_entities:
-					view._drop_inactive()
 			_end(value, world.restored)
 		Event.SWITCHED:
 			_signals.append(world.layers_switched.emit)
@@ -233,6 +243,6 @@ func _shift_origin(by: PackedFloat64Array) -> void:
 	_signals.append(world.origin_shifted.emit.bind(offset))
 
 
-func _emit() -> void:
+func emit_signals() -> void:
 	while not _signals.is_empty():
 		_signals.pop_front().call()

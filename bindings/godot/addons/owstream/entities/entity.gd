@@ -1,6 +1,8 @@
 @tool
 extends RefCounted
-# One entity, from its appearance until it has left the scene. docs/scenes.md describes the JSON in its bytes.
+# One entity, from its appearance until it has left the scene. Its bytes are the JSON that `owstream pack` writes for
+# a scene's objects. The add-on adds `overrides` of an instance's properties, the node's own `state`, and `node` for one
+# that must not be an instance.
 
 const Prefab := preload("prefab.gd")
 const Batch := preload("batch.gd")
@@ -49,7 +51,7 @@ func part_transform(index: int) -> Transform3D:
 
 
 func is_instance() -> bool:
-	if details.has("node") or details.has("properties"):
+	if details.has("node") or details.has("overrides"):
 		return false
 	for prefab in prefabs:
 		if not prefab.is_static:

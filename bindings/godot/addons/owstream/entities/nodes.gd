@@ -48,8 +48,8 @@ func add(entity: Entity, node: Node3D) -> void:
 		node.name = details.name
 	if details.has("extras"):
 		node.set_meta(&"extras", details.extras)
-	for property: String in details.get("properties", {}):
-		node.set(property, JSON.to_native(details.properties[property]))
+	for property: String in details.get("overrides", {}):
+		node.set(property, JSON.to_native(details.overrides[property]))
 	node.set_meta(ID_META, entity.id)
 	node.transform = entity.placement(_view.world)
 
