@@ -40,7 +40,7 @@ func _initialize() -> void:
 
 func _build_scene(pack: String, start: Vector3, end: Vector3) -> void:
 	var scenery: Node3D = load("res://scenery.tscn").instantiate()
-	scenery.get_node("Air").environment.fog_density = 0.00003
+	scenery.get_node("Air").environment.fog_density = 0.00002
 	scenery.get_node("Sea").free()
 	var observer := OwsObserver.new()
 	observer.radius = 3000

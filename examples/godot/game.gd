@@ -17,6 +17,7 @@ func _ready() -> void:
 		player.process_mode = Node.PROCESS_MODE_DISABLED
 		_message.text = "There is no island yet. generator/generate.gd says how to make it."
 		return
+	world.saving.connect(remember_player)
 	world.saved.connect(_on_saved)
 	world.restored.connect(_on_restored)
 	_place_player()
@@ -25,30 +26,24 @@ func _ready() -> void:
 		add_child(load("res://tour.gd").new())
 
 
-func _notification(what: int) -> void:
-	if what == NOTIFICATION_WM_CLOSE_REQUEST:
-		remember_player()
-
-
 func _unhandled_input(event: InputEvent) -> void:
 	if not world.is_open():
 		return
 	if event.is_action_pressed("quick_save"):
-		remember_player()
 		world.quick_save()
 	elif event.is_action_pressed("quick_load"):
 		world.quick_load()
 	elif event.is_action_pressed("drop_crate"):
 		world.spawn(CRATE, player.global_transform.translated_local(Vector3(0, 1.5, -3)))
 	elif event.is_action_pressed("restart"):
-		remember_player()
 		get_tree().reload_current_scene()
 
 
-## Writes the player's place into the save. It is a place in the world, since the scene's origin floats.
+## Writes the player's place into the save, also each second in case of a crash. It is a place in the world, since the
+## scene's origin floats.
 func remember_player() -> void:
 	if world.is_open():
-		var place := world.to_world(player.global_position)
+		var place := world.to_world(player.position)
 		world.write_record("player", {"place": place, "yaw": player.rotation.y, "flying": player.flying})
 
 

@@ -64,7 +64,9 @@ func _play_first_part() -> void:
 	_check_crate(left, "after coming back")
 	_look_at(left)
 	await _take_picture("back")
-	_game.remember_player()
+	_player.rotate_y(PI)
+	_tap("drop_crate")
+	await _settle()
 	FileAccess.open(_folder.path_join("left"), FileAccess.WRITE).store_var([left, _in_world(_player)])
 
 
@@ -72,9 +74,10 @@ func _play_second_part() -> void:
 	var left: Array = FileAccess.open(_folder.path_join("left"), FileAccess.READ).get_var()
 	_check_crate(left[0], "after a restart")
 	_check(_in_world(_player).distance_to(left[1]) < TOLERANCE, "the player is where the first part ended")
+	_check(_world.get_view("spawned").get_child_count() == 1, "the dropped crate is still there")
 	_player.flying = true
-	_player.global_position += Vector3(150, 75, 130)
-	_look_at(left[0] + Vector3(-190, 25, -120))
+	_player.global_position += Vector3(55, 40, -128)
+	_look_at(_in_world(_player) + Vector3(-100, -4, 68))
 	_game.get_node("Hud").visible = false
 	await _take_picture("island")
 

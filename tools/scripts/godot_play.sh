@@ -2,11 +2,13 @@
 # Plays, exports and measures the Godot example. godot.sh sets GODOT, GODOT_ROOT, GODOT_ADDON, GODOT_WORK and OWSTREAM_CLI.
 
 GODOT_WINDOW=(--rendering-driver opengl3 --audio-driver Dummy)
+# Debian's release template prints this, and a line more, for each Container that is freed, in any game.
+GODOT_TEMPLATE_FAULT="nonexistent connection .* Signal: '(size_flags|visibility)_changed', callable: ''"
 
 # without_errors COMMAND...: Godot's exit status does not tell of errors in scripts, so its output is searched too.
 without_errors() {
     local log=$GODOT_WORK/last-run.log
-    timeout 900 "$@" 2>&1 | tee "$log" || fail "This failed: $*"
+    timeout 900 "$@" 2>&1 | sed -Eu "/$GODOT_TEMPLATE_FAULT/,+1d" | tee "$log" || fail "This failed: $*"
     if grep -q ERROR "$log"; then fail "This printed errors: $*"; fi
 }
 
@@ -77,7 +79,7 @@ fly_over_real_data() {
 JSON
     "$OWSTREAM_CLI" pack "$folder/pyrenees.json" -o "$folder/pyrenees.ows"
     without_errors xvfb-run -a "$GODOT" --path "$GODOT_WORK/example" "${GODOT_WINDOW[@]}" --script fly_over.gd -- \
-        "$folder/pyrenees.ows" "$pictures" 76000,3600,78000 73165,1118,66880
+        "$folder/pyrenees.ows" "$pictures" 60000,3300,52000 73060,1118,66660
 }
 
 godot_play() (

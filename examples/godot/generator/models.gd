@@ -15,7 +15,7 @@ func make_all() -> Dictionary[String, ArrayMesh]:
 		"fir": _make(_conifer.bind(Color("2c5536"), 4, 3.1, 15.0)),
 		"pine": _make(_conifer.bind(Color("44693a"), 3, 3.4, 12.0)),
 		"oak": _make(_broadleaf.bind(BARK, Color("5a8235"), Vector3(3.6, 2.9, 3.6))),
-		"maple": _make(_broadleaf.bind(BARK, Color("d08a32"), Vector3(3.1, 2.9, 3.1))),
+		"maple": _make(_broadleaf.bind(BARK, Color("c2913a"), Vector3(3.1, 2.9, 3.1))),
 		"birch": _make(_broadleaf.bind(Color("dedad0"), Color("9bb04a"), Vector3(2.0, 3.5, 2.0))),
 		"bush": _make(_lump.bind(Vector3(0, 0.5, 0), Vector3(1.4, 1.0, 1.4), Color("4f7a38"))),
 		"boulder": _make(_lump.bind(Vector3(0, 0.4, 0), Vector3(1.8, 1.3, 1.4), STONE)),
@@ -32,6 +32,7 @@ func _make(draw: Callable) -> ArrayMesh:
 	draw.call()
 	var material := StandardMaterial3D.new()
 	material.vertex_color_use_as_albedo = true
+	material.vertex_color_is_srgb = true
 	_surface.set_material(material)
 	return _surface.commit()
 
@@ -110,7 +111,7 @@ func _face(corners: Array[Vector3], inside: Vector3, color: Color) -> void:
 	if Plane(ordered[0], ordered[1], ordered[2]).is_point_over(inside):
 		ordered.reverse()
 	_surface.set_normal(Plane(ordered[0], ordered[1], ordered[2]).normal)
-	_surface.set_color(color.srgb_to_linear())
+	_surface.set_color(color)
 	for n: int in range(2, ordered.size()):
 		for corner: int in [0, n - 1, n]:
 			_surface.add_vertex(ordered[corner])

@@ -21,5 +21,6 @@ func _describe(node: MeshInstance3D) -> Dictionary:
 		var point := world.to_world(node.global_transform * arrays[Mesh.ARRAY_VERTEX][n])
 		var normal: Vector3 = arrays[Mesh.ARRAY_NORMAL][n]
 		var uv: Vector2 = arrays[Mesh.ARRAY_TEX_UV][n]
-		vertices.append([point[0], point[1], point[2], normal.x, normal.y, normal.z, uv.x, uv.y])
+		var uv2: Vector2 = arrays[Mesh.ARRAY_TEX_UV2][n]
+		vertices.append([point[0], point[1], point[2], normal.x, normal.y, normal.z, uv.x, uv.y, uv2.x, uv2.y])
 	return {"vertices": vertices, "indices": arrays[Mesh.ARRAY_INDEX]}

@@ -27,9 +27,9 @@ def use_engine(project: Any, engine: str) -> None:
 
 
 def ground_triangles(survey: dict[str, Any]) -> np.ndarray:
-    """The triangles that are not upright, as corners of x, y, z, normal and UV. All must face up."""
+    """The triangles that are not upright, as corners of x, y, z, normal, UV and UV2. All must face up."""
     corners = np.concatenate([np.array(mesh["vertices"])[mesh["indices"]] for mesh in survey["meshes"]])
-    triangles = corners.reshape(-1, 3, 8)
+    triangles = corners.reshape(-1, 3, 10)
     assert (area(triangles) >= 0).all()
     return triangles[area(triangles) > 0]
 
@@ -68,7 +68,8 @@ def test_every_type_of_sample_stands_at_its_height_and_place(project: Any, dtype
     assert triangles[..., 1] == pytest.approx(7 - 12 + scale * samples[rows, columns].astype(float), abs=1e-3)
     assert len(triangles) == 2 * 20 * 29
     assert area(triangles).sum() == pytest.approx(20 * 3 * 29 * 2)
-    assert triangles[..., 6:] == pytest.approx(np.stack([columns / 29, rows / 20], axis=-1), abs=1e-5)
+    uvs = np.stack([columns / 29, rows / 20, columns * 2, rows * 3], axis=-1)
+    assert triangles[..., 6:] == pytest.approx(uvs, abs=1e-5)
 
 
 def test_normals_are_those_of_the_whole_map_also_where_chunks_meet(project: Any) -> None:
@@ -140,7 +141,9 @@ def test_each_point_is_covered_once_in_every_frame_while_levels_swap_and_the_ori
     pack(project, rough(257, 257, 0, 30), "--metres-per-sample", "4")
     world = {"floating_origin": True, "origin_distance": 200}
     observer = {"radius": 80, "required_radius": 40}
-    found = project.run("terrain/swaps.gd", at=[50, 0, 90], to=[980, 0, 900], width=1024, world=world, observer=observer)
+    found = project.run(
+        "terrain/swaps.gd", at=[50, 0, 90], to=[980, 0, 900], width=1024, world=world, observer=observer
+    )
     assert found["meshes_seen"] > 2 * found["first_meshes"]
     assert (found["holes"], found["overlaps"], found["nodes_after_closing"]) == (0, 0, 0)
 

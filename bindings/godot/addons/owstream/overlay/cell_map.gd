@@ -66,6 +66,9 @@ func refresh(middle: Vector3, reach: int) -> void:
 			square.cell = Vector3i(cells[at], cells[at + 1], cells[at + 2])
 			square.lod = cells[at + 3]
 			square.kind = _KINDS.get(cells[at + 4], Kind.ON_ITS_WAY)
+			# A cell with no entity in it is resident too, but takes no memory.
+			if square.kind in [Kind.IN_USE, Kind.LINGERING, Kind.CACHED] and cells[at + 5] == 0:
+				square.kind = Kind.EMPTY
 			square.rect = rect
 			squares.append(square)
 	squares.sort_custom(func(a: Square, b: Square) -> bool: return a.lod > b.lod)

@@ -6,7 +6,7 @@ extends CanvasLayer
 
 const CellMap := preload("cell_map.gd")
 
-const _MAP_PIXELS: int = 144
+const _MAP_PIXELS: int = 120
 const _FONT_SIZE: int = 12
 
 ## The world to show. Default: the first in the scene tree.
@@ -33,7 +33,7 @@ func _init() -> void:
 	_memory.show_percentage = false
 	_memory.max_value = 1
 	_memory.step = 0
-	_memory.custom_minimum_size = Vector2(2 * _MAP_PIXELS + 4, 6)
+	_memory.custom_minimum_size = Vector2(3 * _MAP_PIXELS + 8, 6)
 	for part: Control in [_summary, _memory, _row, _make_legend()]:
 		column.add_child(part)
 	var backdrop := StyleBoxFlat.new()
@@ -93,7 +93,7 @@ func refresh() -> void:
 	var observers := world.get_observers()
 	for n: int in layers.size():
 		var own := world.get_layer_stats(layers[n])
-		_captions[n].text = "%s\n%d chunks, %s" % [layers[n].name, own.resident_chunks, _size(own.resident_bytes)]
+		_captions[n].text = "%s\n%d chunks\n%s" % [layers[n].name, own.resident_chunks, _size(own.resident_bytes)]
 		_maps[n].refresh(Vector3.ZERO if observers.is_empty() else observers[0].global_position, reach_cells)
 
 

@@ -3,9 +3,9 @@ shader_type spatial;
 render_mode specular_disabled;
 
 uniform vec3 shore_color : source_color = vec3(0.76, 0.70, 0.52);
-uniform vec3 low_color : source_color = vec3(0.33, 0.47, 0.20);
-uniform vec3 high_color : source_color = vec3(0.50, 0.50, 0.29);
-uniform vec3 rock_color : source_color = vec3(0.46, 0.43, 0.40);
+uniform vec3 low_color : source_color = vec3(0.36, 0.48, 0.22);
+uniform vec3 high_color : source_color = vec3(0.47, 0.47, 0.28);
+uniform vec3 rock_color : source_color = vec3(0.44, 0.41, 0.37);
 uniform vec3 snow_color : source_color = vec3(0.93, 0.95, 0.98);
 /** The shore lies below this height. */
 uniform float shore_height = -1.0;
@@ -13,8 +13,8 @@ uniform float shore_height = -1.0;
 uniform float snow_height = 2500.0;
 /** Ground that is steeper than this is rock. */
 uniform float rock_degrees : hint_range(0.0, 90.0) = 36.0;
-/** How many patches of lighter and darker ground there are across the map. */
-uniform float patches = 200.0;
+/** How wide the largest patches of lighter and darker ground are. */
+uniform float patch_size = 90.0;
 
 varying float height;
 varying vec3 ground_normal;
@@ -41,9 +41,11 @@ void vertex() {
 }
 
 void fragment() {
-	// UV runs from 0 to 1 over the whole map, so the pattern stays in place when the origin shifts.
-	float broad = mottle(UV * patches);
-	float fine = mottle(UV * patches * 5.3) + 0.6 * mottle(UV * patches * 31.0);
+	// UV2 is the place on the map, so the pattern stays where it is when the origin shifts.
+	vec2 place = UV2 / patch_size;
+	float broad = mottle(place);
+	float fine = mottle(place * 5.3) + 0.6 * mottle(place * 31.0);
+	float grain = mottle(place * 173.0) + mottle(place * 587.0);
 	float rise = (height - shore_height) / (snow_height - shore_height) + 0.1 * broad + 0.03 * fine;
 	float steepness = degrees(acos(clamp(normalize(ground_normal).y, 0.0, 1.0))) + 8.0 * broad + 5.0 * fine;
 	float rock = smoothstep(rock_degrees - 4.0, rock_degrees + 4.0, steepness + 25.0 * smoothstep(0.6, 1.0, rise));
@@ -51,7 +53,7 @@ void fragment() {
 
 	vec3 color = mix(low_color, high_color, smoothstep(0.0, 0.8, rise + 0.5 * broad));
 	color = mix(shore_color, color, smoothstep(-0.7, 0.7, height - shore_height + fine));
-	color = mix(color, rock_color, rock) * (1.0 + 0.12 * broad + 0.12 * fine);
+	color = mix(color, rock_color, rock) * (1.0 + 0.12 * broad + 0.14 * fine + 0.07 * grain);
 	ALBEDO = mix(color, snow_color, snow);
 	ROUGHNESS = 1.0;
 }

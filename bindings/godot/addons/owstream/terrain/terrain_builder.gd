@@ -96,11 +96,13 @@ func _surface(patch: HeightPatch) -> Array:
 	var normals := PackedVector3Array()
 	var tangents := PackedFloat32Array()
 	var uvs := PackedVector2Array()
+	var places := PackedVector2Array()
 	var heights := patch.heights
 	var xs := _distances(patch.columns, _layout.spacing_x)
 	var zs := _distances(patch.rows, _layout.spacing_z)
 	var pitch := xs.size()
 	var uv_step := Vector2.ONE / Vector2((_layout.samples - Vector2i.ONE).maxi(1))
+	var spacing := Vector2(_layout.spacing_x, _layout.spacing_z)
 	var any_height := _lowest_and_highest(heights).x
 	for j: int in range(1, zs.size() - 1):
 		for i: int in range(1, pitch - 1):
@@ -120,13 +122,16 @@ func _surface(patch: HeightPatch) -> Array:
 			tangents.append(tangent.y)
 			tangents.append(0)
 			tangents.append(1)
-			uvs.append(Vector2(patch.columns[i], patch.rows[j]) * uv_step)
+			var sample := Vector2(patch.columns[i], patch.rows[j])
+			uvs.append(sample * uv_step)
+			places.append(sample * spacing)
 	var arrays := []
 	arrays.resize(Mesh.ARRAY_MAX)
 	arrays[Mesh.ARRAY_VERTEX] = points
 	arrays[Mesh.ARRAY_NORMAL] = normals
 	arrays[Mesh.ARRAY_TANGENT] = tangents
 	arrays[Mesh.ARRAY_TEX_UV] = uvs
+	arrays[Mesh.ARRAY_TEX_UV2] = places
 	return arrays
 
 
@@ -162,9 +167,7 @@ static func _lowest_and_highest(heights: PackedFloat32Array) -> Vector2:
 # neighbour, so levels can swap without a mesh being made again. Where the map ends there is no wall.
 func _hang_skirt(patch: HeightPatch, arrays: Array) -> void:
 	var points: PackedVector3Array = arrays[Mesh.ARRAY_VERTEX]
-	var normals: PackedVector3Array = arrays[Mesh.ARRAY_NORMAL]
 	var tangents: PackedFloat32Array = arrays[Mesh.ARRAY_TANGENT]
-	var uvs: PackedVector2Array = arrays[Mesh.ARRAY_TEX_UV]
 	var indices: PackedInt32Array = arrays[Mesh.ARRAY_INDEX]
 	var size := patch.size()
 	var heights := patch.inner_heights()
@@ -184,9 +187,9 @@ func _hang_skirt(patch: HeightPatch, arrays: Array) -> void:
 				continue
 			var foot := points.size()
 			points.append(Vector3(points[top].x, bottom, points[top].z))
-			normals.append(normals[top])
 			tangents.append_array(tangents.slice(4 * top, 4 * top + 4))
-			uvs.append(uvs[top])
+			for kind: int in [Mesh.ARRAY_NORMAL, Mesh.ARRAY_TEX_UV, Mesh.ARRAY_TEX_UV2]:
+				arrays[kind].append(arrays[kind][top])
 			if before >= 0:
 				indices.append_array([top, before, foot - 1, top, foot - 1, foot])
 			before = top

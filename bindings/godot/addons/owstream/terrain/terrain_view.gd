@@ -11,11 +11,11 @@ const TerrainCollision := preload("terrain_collision.gd")
 const TerrainTiles := preload("terrain_tiles.gd")
 const Tile := preload("terrain_tile.gd")
 
-# A sample's share of a mesh: its position, normal, tangent and UV, six 16-bit indices, and its decoded height.
-const _BYTES_PER_SAMPLE: int = 44
+# A sample's share of a mesh: its position, normal, tangent and UVs, six 16-bit indices, and its decoded height.
+const _BYTES_PER_SAMPLE: int = 52
 
-## Any material. UV runs from 0 to 1 over the whole map. Without one, [code]terrain.gdshader[/code] colours the ground
-## by height and slope.
+## Any material. UV runs from 0 to 1 over the whole map, and UV2 is in world units from the map's first sample. Without
+## one, [code]terrain.gdshader[/code] colours the ground by height and slope.
 @export var material: Material:
 	set(value):
 		material = value
