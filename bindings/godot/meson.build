@@ -10,9 +10,10 @@ godot_exports = meson.current_source_dir() / 'native' / 'exports.map'
 godot_extension = shared_module(
   'owstream_godot.@0@.@1@'.format(host_machine.system(), godot_cpu),
   files(
-    'native/binding.cpp', 'native/engine.cpp', 'native/entry.cpp', 'native/file_reader.cpp', 'native/pack_writer.cpp',
-    'native/values.cpp', 'native/variant.cpp', 'native/world.cpp', 'native/world_entities.cpp',
-    'native/world_inspection.cpp', 'native/world_layers.cpp', 'native/world_observers.cpp', 'native/world_saves.cpp',
+    'native/appearances.cpp', 'native/binding.cpp', 'native/engine.cpp', 'native/entry.cpp', 'native/file_reader.cpp',
+    'native/pack_writer.cpp', 'native/values.cpp', 'native/variant.cpp', 'native/world.cpp',
+    'native/world_entities.cpp', 'native/world_inspection.cpp', 'native/world_layers.cpp',
+    'native/world_observers.cpp', 'native/world_saves.cpp',
   ),
   cpp_args: ['-isystem', get_option('godot_interface')],
   dependencies: owstream_static_dep,

@@ -8,7 +8,7 @@ func run() -> void:
 	for type: String in args.get("scenes", {}):
 		view.scenes[type] = load(args.scenes[type])
 	var world := open_world(args.get("pack", "res://level.ows"), {"views": [view], "patches": args.get("patches", [])})
-	add_observer(vector(args.get("at", [0, 0, 0])), {"radius": args.get("radius", 256.0)})
+	add_observer(vector(args.get("at", [0, 0, 0])), {"radius": args.get("radius", 256.0), "physics_radius": 100.0})
 	await settle(world)
 	for id: String in args.get("move", []):
 		world.make_node(int(id)).position.y += 1.0

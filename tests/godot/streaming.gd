@@ -5,7 +5,7 @@ const TREES := 2
 
 func tour() -> void:
 	var world := open_world(args.get("pack", "res://level.ows"), args.get("world", {}))
-	var observer := add_observer(Vector3.ZERO, {"radius": 150.0, "required_radius": 100.0})
+	var observer := add_observer(Vector3.ZERO, {"radius": 150.0, "required_radius": 100.0, "physics_radius": 90.0})
 	result.stops = []
 	for stop: Array in args.get("stops", [[0, 0, 0]]):
 		await jump(observer, world, world.to_scene(stop[0], stop[1], stop[2]))

@@ -53,14 +53,14 @@ def test_equal_meshes_of_the_scene_are_one_batch_with_their_collision(project):
     level = Level(resources=MESHES)
     for number in range(40):
         mesh = f'mesh = SubResource("{"wall" if number % 2 else "same_wall"}")'
-        wall = level.add(f"Wall{number}", "MeshInstance3D", placed(10, number, 2 * number), properties=mesh)
+        wall = level.add(f"Wall{number}", "MeshInstance3D", placed(10, number, 2 + 1.5 * number), properties=mesh)
         body = level.add("Body", "StaticBody3D", parent=wall)
         level.add("Shape", "CollisionShape3D", parent=body, properties='shape = SubResource("wall_shape")')
     red = 'mesh = SubResource("wall")\nsurface_material_override/0 = SubResource("red")'
-    level.add("Red", "MeshInstance3D", placed(30, 0, 0), properties=red)
+    level.add("Red", "MeshInstance3D", placed(30, 0, 9), properties=red)
     level.bake(project)
     assert len(list((project.path / "level_baked").iterdir())) == 2
-    result = project.run("inspecting.gd", probes=[[10, 0, 14], [30, 0, 0]])
+    result = project.run("inspecting.gd", probes=[[10, 0, 12.5], [30, 0, 9]])
     assert sorted((batch["count"], batch["colour"]) for batch in result["batches"]) == [(1, "ff0000"), (40, "")]
     assert result["hits"] == [pytest.approx(8), None]
     assert not result["nodes"]

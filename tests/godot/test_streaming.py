@@ -47,7 +47,9 @@ def test_what_is_near_is_there_with_its_collision_and_nothing_far(project, level
         assert stop["bodies"] == stop["stats"]["nodes"] == sum(found["node"] for found in stop["entities"].values())
         for (name, tree), hit in zip(trees.items(), stop["hits"], strict=True):
             top = pytest.approx(TREE_HEIGHT * tree.in_world[1, 1], abs=0.01)
-            assert hit == ([str(ids[name]), top] if str(ids[name]) in stop["entities"] else None)
+            assert hit in ([str(ids[name]), top], None)
+            assert hit or distance(tree, point) > 90
+            assert not hit or str(ids[name]) in stop["entities"]
     assert len(stops[0]["entities"]) > 50
     assert any(stops[1]["origin"]) == floating
 

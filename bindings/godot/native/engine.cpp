@@ -31,6 +31,7 @@ bool load_engine(GDExtensionInterfaceGetProcAddress find, GDExtensionClassLibrar
     OWSGD_LOAD(packed_byte_array_operator_index);
     OWSGD_LOAD(packed_byte_array_operator_index_const);
     OWSGD_LOAD(packed_int32_array_operator_index);
+    OWSGD_LOAD(packed_int64_array_operator_index);
     OWSGD_LOAD(packed_float64_array_operator_index);
     OWSGD_LOAD(global_get_singleton);
     OWSGD_LOAD(object_set_instance);

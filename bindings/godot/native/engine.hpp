@@ -28,6 +28,7 @@ struct Engine {
     GDExtensionInterfacePackedByteArrayOperatorIndex packed_byte_array_operator_index;
     GDExtensionInterfacePackedByteArrayOperatorIndexConst packed_byte_array_operator_index_const;
     GDExtensionInterfacePackedInt32ArrayOperatorIndex packed_int32_array_operator_index;
+    GDExtensionInterfacePackedInt64ArrayOperatorIndex packed_int64_array_operator_index;
     GDExtensionInterfacePackedFloat64ArrayOperatorIndex packed_float64_array_operator_index;
 
     GDExtensionInterfaceGlobalGetSingleton global_get_singleton;

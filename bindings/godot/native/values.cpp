@@ -25,23 +25,6 @@ TextList::TextList(const Variant &array) {
     for (const std::string &text : texts_) pointers_.push_back(text.c_str());
 }
 
-Dictionary from_entity(const ows_entity &entity) {
-    const Texts assets;
-    for (const char *name : std::span(entity.assets, entity.asset_count)) assets.call("push_back", {name});
-    const float *low = entity.bounds_min;
-    const float *high = entity.bounds_max;
-    return make_dictionary({
-        {"id", entity.id},
-        {"layer", entity.cell.layer},
-        {"position", std::span<const double>(entity.position)},
-        {"bounds", Aabb{{low[0], low[1], low[2]}, {high[0] - low[0], high[1] - low[1], high[2] - low[2]}}},
-        {"distance", double{entity.distance}},
-        {"type", entity.type},
-        {"assets", assets},
-        {"data", make_bytes(entity.data, entity.size)},
-    });
-}
-
 EntityArgument::EntityArgument(const Variant &entity)
     : entity_(entity), data_(entity["data"]), type_(entity["type"].text()), assets_(entity["assets"]) {}
 

@@ -37,15 +37,12 @@ private:
     std::vector<const char *> pointers_;
 };
 
-// An entity is a dictionary of id, layer, position, bounds, distance, type, assets and data.
-[[nodiscard]] Dictionary from_entity(const ows_entity &entity);
-
-// Such a dictionary, with all that its ows_entity points to.
+// A dictionary of id, position, bounds, distance, type, assets and data, with all that its ows_entity points to.
 class EntityArgument {
 public:
     explicit EntityArgument(const Variant &entity);
 
-    // `cell` gives the space and the layer, whatever the dictionary says.
+    // `cell` gives the space and the layer.
     [[nodiscard]] ows_entity get(const ows_key &cell) const;
 
 private:

@@ -25,13 +25,16 @@ Variant::Variant(Vector4i value) noexcept : Variant(from_typed(GDEXTENSION_VARIA
 
 Variant::Variant(std::string_view text) noexcept : Variant(empty(GDEXTENSION_VARIANT_TYPE_STRING)) {
     // An empty string owns nothing, so it may be constructed over.
-    if (!text.empty()) engine.string_new_with_utf8_chars_and_len2(inside(), text.data(), std::ssize(text));
+    if (!text.empty())
+        engine.string_new_with_utf8_chars_and_len2(inside(), text.data(), static_cast<GDExtensionInt>(text.size()));
 }
 
 Variant::Variant(std::span<const std::uint8_t> items)
     : Variant(packed(GDEXTENSION_VARIANT_TYPE_PACKED_BYTE_ARRAY, items, engine.packed_byte_array_operator_index)) {}
 Variant::Variant(std::span<const std::int32_t> items)
     : Variant(packed(GDEXTENSION_VARIANT_TYPE_PACKED_INT32_ARRAY, items, engine.packed_int32_array_operator_index)) {}
+Variant::Variant(std::span<const std::uint64_t> items)
+    : Variant(packed(GDEXTENSION_VARIANT_TYPE_PACKED_INT64_ARRAY, items, engine.packed_int64_array_operator_index)) {}
 Variant::Variant(std::span<const double> items)
     : Variant(
           packed(GDEXTENSION_VARIANT_TYPE_PACKED_FLOAT64_ARRAY, items, engine.packed_float64_array_operator_index)) {}

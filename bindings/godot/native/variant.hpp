@@ -4,6 +4,7 @@
 #include "engine.hpp"
 
 #include <array>
+#include <compare>
 #include <concepts>
 #include <cstdint>
 #include <initializer_list>
@@ -38,6 +39,7 @@ struct Aabb {
 };
 struct Vector4i {
     std::int32_t x, y, z, w;
+    friend auto operator<=>(const Vector4i &, const Vector4i &) = default;
 };
 
 class Variant {
@@ -67,6 +69,7 @@ public:
     // These become packed arrays.
     Variant(std::span<const std::uint8_t> items);
     Variant(std::span<const std::int32_t> items);
+    Variant(std::span<const std::uint64_t> items);
     Variant(std::span<const double> items);
 
     [[nodiscard]] static Variant empty(GDExtensionVariantType type) noexcept;

@@ -1,6 +1,7 @@
 // Opening, updating and closing, and the events.
 #include "world.hpp"
 
+#include "appearances.hpp"
 #include "file_reader.hpp"
 
 namespace owsgd {
@@ -10,7 +11,6 @@ constexpr double close_timeout_s = 30;
 
 Variant value_of(const ows_event &event) {
     const std::span entities(static_cast<const ows_entity *>(event.data), static_cast<std::size_t>(event.count));
-    const Array list;
     switch (event.kind) {
     case OWS_EVENT_LOAD:
     case OWS_EVENT_CHANGE: return make_bytes(event.data, event.size);
@@ -21,16 +21,8 @@ Variant value_of(const ows_event &event) {
     case OWS_EVENT_ASSET_CHANGE:
         return make_dictionary({{"name", event.text}, {"data", make_bytes(event.data, event.size)}});
     case OWS_EVENT_ORIGIN_SHIFT: return std::span(static_cast<const double *>(event.data), 3);
-    case OWS_EVENT_ENTITIES_APPEAR:
-        for (const ows_entity &entity : entities) list.call("push_back", {from_entity(entity)});
-        return list;
-    case OWS_EVENT_ENTITIES_DISAPPEAR:
-        for (const ows_entity &entity : entities) {
-            const bool lasts = (entity.flags & (OWS_ENTITY_DESTROYED | OWS_ENTITY_REPLACED)) == 0;
-            list.call("push_back",
-                      {make_dictionary({{"id", entity.id}, {"layer", entity.cell.layer}, {"lasts", lasts}})});
-        }
-        return list;
+    case OWS_EVENT_ENTITIES_APPEAR: return from_appearances(entities);
+    case OWS_EVENT_ENTITIES_DISAPPEAR: return from_disappearances(entities);
     default:
         return make_dictionary(
             {{"status", event.status}, {"text", event.text}, {"handle", event.handle}, {"size", event.size}});

@@ -20,6 +20,20 @@ struct World : Fallible {
         return function(handle, arguments..., &error) >= OWS_OK;
     }
 
+    // As `call`, for a write. A node that is leaving cannot try again later, so a full budget must not refuse it: the
+    // next updates evict to make up for it.
+    template <class Function, class... Arguments>
+    bool write(Function function, Arguments... arguments) {
+        if (call(function, arguments...)) return true;
+        if (error.status != OWS_ERROR_BUDGET) return false;
+        auto stats = sized<ows_stats>();
+        ows_world_get_stats(handle, &stats, nullptr);
+        ows_world_set_budget(handle, stats.used_bytes + stats.budget_bytes, nullptr);
+        const bool written = call(function, arguments...);
+        ows_world_set_budget(handle, stats.budget_bytes, nullptr);
+        return written;
+    }
+
     // The space and the layer, as an entity gives them.
     [[nodiscard]] ows_key key_of(std::uint32_t layer) const noexcept {
         return {0, 0, 0, static_cast<std::uint16_t>(space), static_cast<std::uint8_t>(layer), 0};

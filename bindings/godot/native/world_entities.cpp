@@ -18,15 +18,15 @@ std::uint64_t spawn_entity(World &world, std::uint32_t layer, const Dictionary &
     const EntityArgument given(entity);
     const ows_entity made = given.get(world.key_of(layer));
     std::uint64_t id = 0;
-    return world.call(ows_entity_spawn, &made, 1U, &id) ? id : 0;
+    return world.write(ows_entity_spawn, &made, 1U, &id) ? id : 0;
 }
 
 // An edit keeps the names of missing assets, but only a put reaches an entity that is not active.
 bool write_entity(World &world, std::uint32_t layer, const Dictionary &entity) {
     const EntityArgument given(entity);
     const ows_entity_write put{OWS_ENTITY_PUT, 0, given.get(world.key_of(layer))};
-    if (world.call(ows_entity_edit, &put.entity, 1U)) return true;
-    return world.error.status == OWS_ERROR_ABSENT && world.call(ows_entity_apply, &put, 1U);
+    if (world.write(ows_entity_edit, &put.entity, 1U)) return true;
+    return world.error.status == OWS_ERROR_ABSENT && world.write(ows_entity_apply, &put, 1U);
 }
 
 bool write_entity_data(World &world, std::uint64_t id, const Bytes &data) {
@@ -36,7 +36,7 @@ bool write_entity_data(World &world, std::uint64_t id, const Bytes &data) {
     write.entity.id = id;
     write.entity.data = bytes.data();
     write.entity.size = static_cast<std::uint32_t>(bytes.size());
-    return world.call(ows_entity_apply, &write, 1U);
+    return world.write(ows_entity_apply, &write, 1U);
 }
 
 template <std::uint32_t Kind>
@@ -44,7 +44,7 @@ bool apply_by_id(World &world, std::uint64_t id) {
     ows_entity_write write{};
     write.kind = Kind;
     write.entity.id = id;
-    return world.call(ows_entity_apply, &write, 1U);
+    return world.write(ows_entity_apply, &write, 1U);
 }
 
 } // namespace

@@ -12,7 +12,7 @@ bool write_record(World &world, const std::string &name, const Bytes &data) {
     write.name = name.c_str();
     write.data = bytes.data();
     write.size = bytes.size();
-    return world.call(ows_world_write, &write, 1U);
+    return world.write(ows_world_write, &write, 1U);
 }
 
 Bytes read_record(World &world, const std::string &name) {

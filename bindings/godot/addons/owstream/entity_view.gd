@@ -8,35 +8,38 @@ extends OwsLayerView
 ## [method OwsWorld.get_entity_of_body]. Any other entity is a child of this view.
 
 const _Entity := preload("entities/entity.gd")
-const _Prefab := preload("entities/prefab.gd")
+const _Group := preload("entities/group.gd")
+const _Kind := preload("entities/kind.gd")
 const _Prefabs := preload("entities/prefabs.gd")
 const _Instances := preload("entities/instances.gd")
 const _Nodes := preload("entities/nodes.gd")
 
 ## The format of the layers that it shows.
 const FORMAT := "owstream.entities"
-# A frame takes this share of the queue, or the least number, so that a cell's entities are spread over several frames.
-const _QUEUE_SHARE := 4
-const _LEAST_PER_FRAME := 2
 
 ## The scene to show for each type of entity, in place of its mesh. A type that is the path of a scene needs no entry.
+## Set it before the world opens.
 @export var scenes: Dictionary[String, PackedScene] = {}
-## Gives instances the collision that their scenes have. Turn it off for a layer that nothing touches.
+## Gives instances near an observer the collision that their scenes have.
+## Turn it off for a layer that nothing touches.
 @export var collision := true
 ## Gives glTF meshes collision with all their triangles. Meshes are shared, so it holds for other layers too.
 @export var mesh_collision := false
-## The width of the blocks in which instances are drawn and culled together. Set it before the world opens.
-@export_range(16, 1024, 1, "or_greater", "suffix:m") var batch_size := 128.0
 
 var _native: OwsNative
 var _prefabs: _Prefabs
 var _instances: _Instances
 var _nodes: _Nodes
+# These have the entities that are nodes: in the scene, on their way in, on their way out, and in the scene though the
+# library counts them as not loaded.
 var _shown: Dictionary[int, _Entity] = {}
-# The records of those that have appeared and are not shown yet, and those that have gone and are still in the scene.
-var _entering: Dictionary[int, Dictionary] = {}
+var _entering: Dictionary[int, _Entity] = {}
 var _leaving: Dictionary[int, _Entity] = {}
 var _inactive: Dictionary[int, _Entity] = {}
+var _kinds: Dictionary[String, _Kind] = {}
+var _kinds_version := 0
+var _frames_skipped := 0
+var _nodes_first := false
 var _unknown_types: Dictionary[String, bool] = {}
 
 
@@ -46,50 +49,56 @@ func _accepts(candidate: OwsLayer) -> bool:
 
 func _close() -> void:
 	_clear()
-	_entering.clear()
+	_kinds.clear()
 	_instances = null
 	_nodes = null
 	_prefabs = null
 
 
 func _step(deadline_usec: int) -> void:
+	if _frames_skipped < OwsJobs._MOST_FRAMES_SKIPPED and Time.get_ticks_usec() >= deadline_usec:
+		_frames_skipped += 1
+		return
+	_frames_skipped = 0
+	_instances.look_round()
+	var may_free := deadline_usec != OwsJobs.NO_DEADLINE
+	while true:
+		# The two kinds of work take turns, so that neither can starve the other.
+		_nodes_first = not _nodes_first
+		var worked := (_nodes_first and _move_node(may_free)) or _instances.do_piece() or _move_node(may_free)
+		if not worked or Time.get_ticks_usec() >= deadline_usec:
+			break
 	if _nodes.size() > 0:
 		_nodes.step(deadline_usec)
-		if not _inactive.is_empty():
-			_drop_one_if_far()
-	var waiting := _entering.size() + _leaving.size()
-	if waiting == 0:
-		return
-	var hurried := deadline_usec == OwsJobs.NO_DEADLINE
-	@warning_ignore("integer_division")
-	for turn in waiting if hurried else maxi(_LEAST_PER_FRAME, waiting / _QUEUE_SHARE):
-		# They take turns, so that neither kind can starve the other.
-		if not _leaving.is_empty() and (_entering.is_empty() or turn % 2 == 1):
-			_take_out(_first_key(_leaving), not hurried)
-		elif not _entering.is_empty():
-			_bring_in(_first_key(_entering), not hurried)
-		if Time.get_ticks_usec() >= deadline_usec:
-			return
+	if not _inactive.is_empty():
+		_drop_one_if_far()
 
 
 func _is_ready(observer: OwsObserver) -> bool:
-	if _entering.is_empty():
+	var here := observer.global_position
+	var required := minf(observer.layer_radii.get(layer.name, observer.radius), observer.required_radius)
+	if required <= 0.0:
 		return true
-	var required: float = _get_window(observer).get("required_radius", 0.0)
-	var point := world.to_world(observer.global_position)
+	if not (_instances.has_all_within(here, required) and _instances.colliders.is_solid(here, observer.physics_radius)):
+		return false
+	var point := world.to_world(here)
 	for id in _entering:
-		if required > 0.0 and _Entity.distance_to(_entering[id], point, layer.cell_size) <= required:
+		if _entering[id].distance_to(point, layer.cell_size) <= required:
 			return false
 	return true
 
 
 func _is_idle() -> bool:
-	return _entering.is_empty() and _leaving.is_empty()
+	return _entering.is_empty() and _leaving.is_empty() and _instances.is_idle()
+
+
+func _is_solid_at(point: Vector3) -> bool:
+	return _instances.has_all_within(point, 0.0) and _instances.colliders.is_solid(point, 0.0)
 
 
 func _shift_origin(offset: Vector3) -> void:
 	super(offset)
-	_instances.shift_origin(offset)
+	_instances.colliders.shift_origin(offset)
 	_nodes.shift_origin(offset)
 
 
@@ -101,72 +110,77 @@ func _connect(native: OwsNative, prefabs: _Prefabs) -> void:
 
 
 func _clear() -> void:
+	_instances.clear()
+	_entering.clear()
 	for entity: _Entity in _shown.values():
 		_retire(entity)
 	for id: int in _leaving.keys():
 		_take_out(id, false)
 
 
-func _appear(record: Dictionary) -> void:
-	if _inactive.erase(record.id):
-		_shown[record.id].active = true
-	else:
-		_entering[record.id] = record
+func _appear(columns: Dictionary) -> void:
+	var group := _Group.new(columns)
+	if _kinds_version != _prefabs.version:
+		_kinds_version = _prefabs.version
+		_kinds.clear()
+	for kind_name: String in columns.names:
+		group.kinds.append(_kinds[kind_name] if _kinds.has(kind_name) else _add_kind(kind_name))
+	_instances.add(group)
+	for id: int in _inactive.keys():
+		if group.ids.has(id):
+			_inactive[id].active = true
+			_inactive.erase(id)
+			_instances.remove(id)
+
+
+func _add_kind(kind_name: String) -> _Kind:
+	var kind := _Kind.new(kind_name, scenes, _prefabs)
+	_kinds[kind_name] = kind
+	if not kind.is_known and not _unknown_types.has(kind.type):
+		_unknown_types[kind.type] = true
+		push_warning('owstream: The entities of type "%s" in the layer "%s" of %s are not shown: they have no mesh, and'
+				% [kind.type, layer.name, world.pack], " no scene in OwsEntityView.scenes.")
+	return kind
 
 
 # `lasts` is false for an entity that has been destroyed or replaced, of which nothing more may be saved.
-func _disappear(id: int, lasts: bool) -> void:
+func _disappear(cell: Vector4i, ids: PackedInt64Array, lasts: bool) -> void:
+	for id in _instances.remove_from(cell, ids):
+		_let_go(id, lasts)
+
+
+func _let_go(id: int, lasts: bool) -> void:
 	var entity: _Entity = _shown.get(id)
-	if _entering.erase(id) or entity == null:
+	if entity == null:
+		if not _entering.erase(id):
+			_instances.remove(id)
 		return
-	if lasts and entity.node != null:
+	if lasts:
 		_nodes.save(entity)
 	if not _shown.has(id):
 		return
 	# What the game has taken under a node of its own stays, wherever it is carried.
-	if lasts and entity.node != null and entity.node.get_parent() != self:
+	if lasts and entity.node.get_parent() != self:
 		entity.active = false
 		_inactive[id] = entity
 	else:
 		_retire(entity)
 
 
-func _bring_in(id: int, may_free: bool) -> void:
-	var entity := _Entity.new(_entering[id])
-	_entering.erase(id)
-	entity.details = OwsLayer.parse_object(entity.record.data)
-	if not _find_prefabs(entity):
-		return
-	if entity.prefabs[0].loading:
-		_entering[id] = entity.record
-		return
-	if _leaving.has(id):
-		_take_out(id, may_free)
-	if entity.is_instance():
-		_shown[id] = entity
-		_instances.add(entity)
+# Brings one node in or takes one out. Returns false if none was waiting.
+func _move_node(may_free: bool) -> bool:
+	if _leaving.size() > _entering.size():
+		_take_out(_first_key(_leaving), may_free)
+	elif _entering.is_empty():
+		return false
 	else:
-		_add_node(entity)
-
-
-func _find_prefabs(entity: _Entity) -> bool:
-	var type: String = entity.record.type
-	var assets: PackedStringArray = entity.record.assets
-	if scenes.get(type) != null:
-		entity.details.erase("parts")
-		entity.prefabs.append(_prefabs.of_type(scenes[type]))
-	elif entity.details.get("parts") is Array and not entity.details.parts.is_empty():
-		for part: Dictionary in entity.details.parts:
-			entity.prefabs.append(_prefabs.by_asset.get(part.get("mesh", "")))
-	elif not assets.is_empty() and _prefabs.by_asset.has(assets[0]):
-		entity.prefabs.append(_prefabs.by_asset[assets[0]])
-	elif type.begins_with("res://") or type.begins_with("uid://"):
-		entity.prefabs.append(_prefabs.of_path(type))
-	elif not _unknown_types.has(type):
-		_unknown_types[type] = true
-		push_warning('owstream: The entities of type "%s" in the layer "%s" of %s are not shown: they have no mesh, and'
-				% [type, layer.name, world.pack], " no scene in OwsEntityView.scenes.")
-	return not entity.prefabs.is_empty() and not entity.prefabs.has(null)
+		var entity := _entering[_first_key(_entering)]
+		if _leaving.has(entity.id):
+			_take_out(entity.id, may_free)
+		else:
+			_entering.erase(entity.id)
+			_add_node(entity)
+	return true
 
 
 func _add_node(entity: _Entity) -> Node3D:
@@ -194,7 +208,6 @@ func _forget(id: int) -> void:
 func _take_out(id: int, may_free: bool) -> void:
 	var entity := _leaving[id]
 	_leaving.erase(id)
-	_instances.remove(entity)
 	if is_instance_valid(entity.node):
 		world.entity_exiting.emit(entity.node, id)
 	if is_instance_valid(entity.node):
@@ -230,19 +243,27 @@ func _spawn(scene: PackedScene, at: Transform3D) -> Node3D:
 	return node
 
 
+func _has(id: int) -> bool:
+	return _shown.has(id) or _instances.has(id)
+
+
+func _node_of(id: int) -> Node3D:
+	return _shown[id].node if _shown.has(id) else null
+
+
 func _make_node(id: int) -> Node3D:
-	var entity := _shown[id]
-	if entity.node == null:
-		_instances.remove(entity)
+	if not _shown.has(id):
+		var entity := _instances.entity(id)
+		_instances.remove(id)
+		_instances.redraw()
 		entity.details["node"] = true
 		_add_node(entity)
 		_nodes.save(entity, true)
-	return entity.node
+	return _node_of(id)
 
 
 func _transform_of(id: int) -> Transform3D:
-	var entity := _shown[id]
-	return entity.anchor.where() if entity.node != null else entity.placement(world)
+	return _shown[id].anchor.where() if _shown.has(id) else _instances.entity(id).placement(world)
 
 
 # No event comes for a node that was spawned or put down where nothing is loaded, so each is looked at in turn.

@@ -64,8 +64,8 @@ func _remove_chunk(_chunk: OwsChunk) -> void:
 	pass
 
 
-## Does the view's own work for a frame, until [method Time.get_ticks_usec] reaches the deadline. Do at least one piece
-## of it even if the deadline has passed.
+## Does the view's own work for a frame, until [method Time.get_ticks_usec] reaches the deadline. The deadline may have
+## passed already, so do one piece of it now and then all the same.
 func _step(_deadline_usec: int) -> void:
 	pass
 

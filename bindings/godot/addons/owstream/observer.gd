@@ -12,6 +12,7 @@ signal became_ready
 const _Stream := preload("core/stream.gd")
 
 const _GROUP := &"owstream_observers"
+const _PENDING := 0
 const _READY := 1
 
 ## The world to stream. If this is empty, it is the first one that is open in the same viewport.
@@ -26,12 +27,12 @@ const _READY := 1
 	set(value):
 		radius = value
 		_changed()
-## The part that loads first, and that [method is_ready] counts. Streamed bodies move only within it.
+## The part that loads first, and that [method is_ready] counts.
 @export_range(0, 4096, 1, "or_greater", "suffix:m") var required_radius := 128.0:
 	set(value):
 		required_radius = value
 		_changed()
-## Terrain has collision at least this near.
+## Terrain and instances have collision at least this near, and streamed bodies move only this near.
 @export_range(0, 1024, 1, "or_greater", "suffix:m") var physics_radius := 48.0
 ## A higher priority loads first, and keeps its memory when the budget is short.
 @export_range(-100, 100) var priority := 0:

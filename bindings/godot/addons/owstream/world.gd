@@ -66,7 +66,8 @@ const QUICK_SAVE := "user://quick.save"
 @export_tool_button("Delete Save", "Remove") var _delete_button := delete_save
 
 @export_group("Streaming")
-## The time that streaming may take on the main thread in each frame. A single node that takes longer still comes.
+## The most time that streaming takes on the main thread in a frame. It takes less while it keeps up. A single node that
+## takes longer still comes.
 @export_range(0.1, 16, 0.1, "or_greater", "suffix:ms") var frame_budget_ms := 2.0
 ## The most memory for the packs' bytes and the costs that views declare. Nodes and scenes are not counted.
 @export_range(1, 4096, 1, "or_greater", "suffix:MiB") var memory_budget_mib := 256:
@@ -198,7 +199,7 @@ func wait_until_ready(timeout_s := 30.0) -> bool:
 func stream(delta: float) -> void:
 	if _stream != null and not _stream.busy:
 		var start := Time.get_ticks_usec()
-		_stream.step(delta, start + int(frame_budget_ms * 1000.0))
+		_stream.step(delta, false)
 		_frame_usec = Time.get_ticks_usec() - start
 
 
@@ -245,7 +246,7 @@ func get_entity_of_body(body: RID) -> int:
 ## Returns an entity's node, or [code]null[/code] if it is an instance or is not in the scene.
 func get_entity_node(id: int) -> Node3D:
 	var view := _view_of(id)
-	return view._shown[id].node if view != null else null
+	return view._node_of(id) if view != null else null
 
 
 ## Returns where an entity is in the scene, or the identity if it is not there.
@@ -264,7 +265,7 @@ func make_node(id: int) -> Node3D:
 func save_entity(node: Node) -> void:
 	var id := get_entity_id(node)
 	var view := _view_of(id)
-	if view != null:
+	if view != null and view._shown.has(id):
 		view._nodes.save(view._shown[id])
 
 

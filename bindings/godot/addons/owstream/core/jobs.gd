@@ -4,6 +4,8 @@ extends RefCounted
 
 ## A deadline that never comes, for when the game is waiting.
 const NO_DEADLINE := 1 << 62
+# Each kind of work gets a turn after this many frames, even if others have used up all of them.
+const _MOST_FRAMES_SKIPPED := 2
 
 
 ## One piece of work.
@@ -26,6 +28,8 @@ class Job:
 
 
 var _jobs: Array[Job] = []
+var _frames_skipped := 0
+var _cores := OS.get_processor_count()
 
 
 ## Runs [param work] on a worker, and then [param finish] on the main thread. Either may be an empty [Callable].
@@ -44,12 +48,16 @@ func size() -> int:
 	return _jobs.size()
 
 
-# Finishes jobs whose work is done until the deadline, and at least one.
+# Finishes jobs whose work is done until the deadline, and at least one in every few frames.
 func _step(deadline_usec: int) -> void:
+	if _frames_skipped < _MOST_FRAMES_SKIPPED and Time.get_ticks_usec() >= deadline_usec:
+		_frames_skipped += 1
+		return
+	_frames_skipped = 0
 	var index := 0
 	var running := 0
 	# Workers take jobs in order, so none is done that lies far behind those that they are on.
-	while index < _jobs.size() and running <= OS.get_processor_count():
+	while index < _jobs.size() and running <= _cores:
 		var job := _jobs[index]
 		if job._task >= 0 and not WorkerThreadPool.is_task_completed(job._task):
 			index += 1

@@ -2,8 +2,8 @@
 extends RefCounted
 # Turns a world's properties into paths and settings, and finds what is wrong with them.
 
-# The library's own work and its events may take this share of the frame budget.
-const LIBRARY_SHARE := 0.5
+# The library's own work and its events may take this share of the frame budget in each update.
+const LIBRARY_SHARE := 0.4
 const NONE := -1.0
 
 

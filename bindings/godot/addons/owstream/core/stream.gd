@@ -2,6 +2,7 @@ extends RefCounted
 # One opening of a world: its observers, its frame, and the events that concern it as a whole.
 
 const Views := preload("views.gd")
+const Pace := preload("pace.gd")
 const Origin := preload("origin.gd")
 
 enum Event {
@@ -26,12 +27,15 @@ var busy := false
 
 var _time_s := 0.0
 var _restores := 0
+var _library_usec := 0
+var _pace := Pace.new()
 # The library refuses some calls inside its callbacks, so the game hears of things once the update is over.
 var _signals: Array[Callable] = []
 
 
 func open(owner: OwsWorld, settings: Dictionary) -> Error:
 	world = owner
+	_library_usec = int(settings.frame_budget_s * 1e6)
 	var status := native.open(settings, _on_event)
 	if status != 0:
 		world._fail(native.get_error())
@@ -84,11 +88,15 @@ func remove_observer(observer: OwsObserver) -> void:
 	origin_outdated = true
 
 
-func step(delta: float, deadline_usec: int) -> void:
+func step(delta: float, hurried: bool) -> void:
+	var start_usec := Time.get_ticks_usec()
 	busy = true
 	_time_s += delta
 	for observer in observers:
 		observer._send()
+	if _pace.is_strained() and observers.any(_is_pending):
+		_pace.spend_all()
+	var deadline_usec := OwsJobs.NO_DEADLINE if hurried else start_usec + _pace.allow_usec(world.frame_budget_ms)
 	if origin_outdated:
 		_follow_with_origin()
 	# A restore leaves alone what the library takes to be as in the snapshot, so it must know of every move. It sends no
@@ -98,9 +106,13 @@ func step(delta: float, deadline_usec: int) -> void:
 			view._nodes.save_all()
 			view._drop_inactive()
 	check(native.update(_time_s))
+	# No observer is ready while any entity's event waits, however far off that is. So what ran over gets a second turn.
+	if Time.get_ticks_usec() - start_usec > _library_usec and _waits_only_for_events():
+		check(native.update(_time_s))
 	world.jobs._step(deadline_usec)
 	for view in views.all:
 		view._step(deadline_usec)
+	_pace.note(Time.get_ticks_usec() >= deadline_usec)
 	busy = false
 	if not _signals.is_empty():
 		emit_signals()
@@ -111,7 +123,7 @@ func step(delta: float, deadline_usec: int) -> void:
 func wait(timeout_s: float) -> bool:
 	var end_usec := Time.get_ticks_usec() + timeout_s * 1e6
 	while true:
-		step(0.0, OwsJobs.NO_DEADLINE)
+		step(0.0, true)
 		busy = true
 		var pending := false
 		for observer in observers:
@@ -145,7 +157,7 @@ func get_stats() -> Dictionary:
 	var stats := native.get_stats().merged({"jobs": world.jobs.size(), "nodes": 0, "instances": 0})
 	for view in views.of_entities:
 		stats.nodes += view._nodes.size()
-		stats.instances += view._shown.size() - view._nodes.size()
+		stats.instances += view._instances.size()
 	return stats
 
 
@@ -168,9 +180,8 @@ func restore(path: String) -> Error:
 
 # Lets go of an entity ahead of its event, so that nothing more of its node is saved.
 func retire(id: int) -> void:
-	var view := views.find_entity(id)
-	if view != null:
-		view._retire(view._shown[id])
+	for view in views.of_entities:
+		view._let_go(id, false)
 
 
 func switch_layers(states: Dictionary) -> Error:
@@ -182,6 +193,16 @@ func switch_layers(states: Dictionary) -> Error:
 			return ERR_DOES_NOT_EXIST
 		pairs.append_array([index, states[layer_name]])
 	return OK if check(native.switch_layers(pairs)) else ERR_INVALID_PARAMETER
+
+
+func _is_pending(observer: OwsObserver) -> bool:
+	return observer._handle != 0 and native.get_readiness(observer._handle) == OwsObserver._PENDING
+
+
+func _waits_only_for_events() -> bool:
+	return observers.any(func(observer: OwsObserver) -> bool:
+		var info := observer.get_info()
+		return info.get("readiness") == OwsObserver._PENDING and info.missing_cells == 0)
 
 
 func _has_shown_all() -> bool:

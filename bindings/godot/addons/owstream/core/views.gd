@@ -70,7 +70,7 @@ func find(layer_name: String) -> OwsLayerView:
 # Returns the view that has an entity in the scene, or null.
 func find_entity(id: int) -> OwsEntityView:
 	for view in of_entities:
-		if view._shown.has(id):
+		if view._has(id):
 			return view
 	return null
 
@@ -79,13 +79,14 @@ func get_entity_ids() -> PackedInt64Array:
 	var ids: PackedInt64Array = []
 	for view in of_entities:
 		ids.append_array(view._shown.keys())
+		ids.append_array(view._instances.get_ids())
 	return ids
 
 
 func get_entity_of_body(body: RID) -> int:
 	for view in of_entities:
-		if view._instances.owners.has(body):
-			return view._instances.owners[body]
+		if view._instances.colliders.owners.has(body):
+			return view._instances.colliders.owners[body]
 	return 0
 
 
@@ -95,7 +96,7 @@ func list_layers() -> String:
 
 # Returns false for an event that does not concern the views.
 func handle(kind: int, key: Vector4i, value: Variant) -> bool:
-	var layer := (key.w >> 8) & 0xFF
+	var layer := _layer_of(key)
 	match kind:
 		Event.LOAD, Event.CHANGE:
 			if _feeds.has(layer):
@@ -106,13 +107,12 @@ func handle(kind: int, key: Vector4i, value: Variant) -> bool:
 		Event.SHOW, Event.HIDE:
 			if _feeds.has(layer):
 				_feeds[layer].set_shown(key, kind == Event.SHOW)
-		# One batch may have entities of several layers.
 		Event.APPEAR:
-			for record: Dictionary in value:
-				_entity_views[record.layer]._appear(record)
+			for columns: Dictionary in value:
+				_entity_views[_layer_of(columns.cell)]._appear(columns)
 		Event.DISAPPEAR:
 			for notice: Dictionary in value:
-				_entity_views[notice.layer]._disappear(notice.id, notice.lasts)
+				_entity_views[_layer_of(notice.cell)]._disappear(notice.cell, notice.ids, notice.lasts)
 		Event.ASSET_LOAD:
 			_prefabs.deliver(key, value.name, value.data)
 		Event.ASSET_EVICT:
@@ -120,6 +120,10 @@ func handle(kind: int, key: Vector4i, value: Variant) -> bool:
 		_:
 			return false
 	return true
+
+
+static func _layer_of(key: Vector4i) -> int:
+	return (key.w >> 8) & 0xFF
 
 
 func _choose(layer: OwsLayer, unused: Array[OwsLayerView]) -> OwsLayerView:

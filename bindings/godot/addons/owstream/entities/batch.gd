@@ -1,56 +1,66 @@
 extends MultiMeshInstance3D
-# Draws all the instances of one mesh in one block of the world.
+# Draws all the instances of one mesh in one group.
 
 const Prefab := preload("prefab.gd")
 
-const FIRST_CAPACITY := 16
+const FLOATS := 12
 
 
-class Slot:
+# What a worker makes for a batch.
+class Draw:
 	extends RefCounted
 
-	var batch: MultiMeshInstance3D
-	var index: int
+	var part: Prefab.Part
+	# The renderer reverses the winding only for a whole node, so mirrored instances go in a mirrored batch.
 	var transform: Transform3D
+	var buffer: PackedFloat32Array = []
+	# The row of its group that each instance belongs to.
+	var rows: PackedInt32Array = []
+
+	func _init(of: Prefab.Part, mirrored: bool) -> void:
+		part = of
+		transform = Transform3D.FLIP_X if mirrored else Transform3D.IDENTITY
+
+	func add(row: int, at: Transform3D) -> void:
+		var t := transform * at
+		var b := t.basis
+		buffer.append_array([
+			b.x.x, b.y.x, b.z.x, t.origin.x, b.x.y, b.y.y, b.z.y, t.origin.y, b.x.z, b.y.z, b.z.z, t.origin.z,
+		])
+		rows.append(row)
 
 
-var part: Prefab.Part
-var block: Vector3i
-
-var _slots: Array[Slot] = []
+var _draw: Draw
 
 
-func _init(mesh: Mesh) -> void:
-	# Instances change slots, and interpolation would draw that as motion.
+func _init(draw: Draw, corner: Vector3) -> void:
+	_draw = draw
+	# Instances change places in the buffer, and interpolation would draw that as motion.
 	physics_interpolation_mode = Node.PHYSICS_INTERPOLATION_MODE_OFF
-	multimesh = MultiMesh.new()
-	multimesh.transform_format = MultiMesh.TRANSFORM_3D
-	multimesh.mesh = mesh
-	multimesh.instance_count = FIRST_CAPACITY
+	transform = Transform3D(draw.transform.basis, corner)
+	var instances := MultiMesh.new()
+	instances.transform_format = MultiMesh.TRANSFORM_3D
+	instances.mesh = draw.part.mesh
+	instances.instance_count = draw.rows.size()
+	instances.visible_instance_count = draw.rows.size()
+	instances.buffer = draw.buffer
+	multimesh = instances
+	for property in draw.part.properties:
+		set(property, draw.part.properties[property])
 
 
-func add(at: Transform3D) -> Slot:
-	var slot := Slot.new()
-	slot.batch = self
-	slot.index = _slots.size()
-	slot.transform = at
-	if slot.index == multimesh.instance_count:
-		# Growing clears the buffer.
-		multimesh.instance_count = slot.index * 2
-		for other in _slots:
-			multimesh.set_instance_transform(other.index, other.transform)
-	_slots.append(slot)
-	multimesh.set_instance_transform(slot.index, at)
-	multimesh.visible_instance_count = _slots.size()
-	return slot
-
-
-# Returns whether any instance is left.
-func remove(slot: Slot) -> bool:
-	var last: Slot = _slots.pop_back()
-	if last != slot:
-		last.index = slot.index
-		_slots[last.index] = last
-		multimesh.set_instance_transform(last.index, last.transform)
-	multimesh.visible_instance_count = _slots.size()
-	return not _slots.is_empty()
+# Stops drawing the entities in `gone`. `ids` has the id of each row.
+func drop(ids: PackedInt64Array, gone: Dictionary[int, bool]) -> void:
+	var rows := _draw.rows
+	var buffer := _draw.buffer
+	var before := rows.size()
+	for index in range(before - 1, -1, -1):
+		if gone.has(ids[rows[index]]):
+			var last := rows.size() - 1
+			for number in FLOATS:
+				buffer[index * FLOATS + number] = buffer[last * FLOATS + number]
+			rows[index] = rows[last]
+			rows.resize(last)
+	if rows.size() < before:
+		multimesh.visible_instance_count = rows.size()
+		multimesh.buffer = buffer

@@ -1,27 +1,21 @@
 @tool
 extends RefCounted
-# One entity, from its appearance until it has left the scene. Its bytes are the JSON that `owstream pack` writes for
+# An entity that is to be a node, until that has left the scene. Its bytes are the JSON that `owstream pack` writes for
 # a scene's objects. The add-on adds `overrides` of an instance's properties, the node's own `state`, and `node` for one
-# that must not be an instance.
+# that must not be drawn in a batch.
 
 const Prefab := preload("prefab.gd")
-const Batch := preload("batch.gd")
 
 var id: int
 # As the library gave it, or was last given it: id, position, bounds, distance, type, assets and data.
 var record: Dictionary
-# Its bytes, once they have been parsed.
+# Its bytes, parsed.
 var details: Dictionary
 # One prefab, or one for each of its `parts`.
 var prefabs: Array[Prefab] = []
 # False while the library counts it as not loaded, though the game has its node: it is newly spawned, or carried.
 var active := true
 
-# As an instance, it has these.
-var slots: Array[Batch.Slot] = []
-var bodies: Array[RID] = []
-
-# As a node, it has these.
 var node: Node3D
 var anchor: Node3D
 var saved_transform: Transform3D
@@ -41,28 +35,26 @@ func placement(world: OwsWorld) -> Transform3D:
 	return Transform3D(read_basis(details), world.to_scene(at[0], at[1], at[2]))
 
 
-# Where one of its prefabs lies within it.
-func part_transform(index: int) -> Transform3D:
-	if not details.has("parts"):
+# Where one of an entity's prefabs lies within it.
+static func part_transform(of: Dictionary, index: int) -> Transform3D:
+	if not of.has("parts"):
 		return Transform3D.IDENTITY
-	var part: Dictionary = details.parts[index]
+	var part: Dictionary = of.parts[index]
 	var at: Array = part.get("position", [0, 0, 0])
 	return Transform3D(read_basis(part), Vector3(at[0], at[1], at[2]))
 
 
-func is_instance() -> bool:
-	if details.has("node") or details.has("overrides"):
-		return false
-	for prefab in prefabs:
+static func needs_node(of: Dictionary, shown_as: Array[Prefab]) -> bool:
+	for prefab in shown_as:
 		if not prefab.is_static:
-			return false
-	return true
+			return true
+	return of.has("node") or of.has("overrides")
 
 
-# How far a point in the world is from the box of a record, on the axes that `sliced` has a size for.
-static func distance_to(of: Dictionary, point: PackedFloat64Array, sliced: Vector3) -> float:
-	var at: PackedFloat64Array = of.position
-	var bounds: AABB = of.bounds
+# How far a point in the world is from its box, on the axes that `sliced` has a size for.
+func distance_to(point: PackedFloat64Array, sliced: Vector3) -> float:
+	var at: PackedFloat64Array = record.position
+	var bounds: AABB = record.bounds
 	var relative := Vector3(point[0] - at[0], point[1] - at[1], point[2] - at[2])
 	return ((relative - relative.clamp(bounds.position, bounds.end)) * sliced.sign()).length()
 

@@ -1,106 +1,215 @@
 extends RefCounted
-# Shows entities with no nodes of their own: their meshes in batches, and their collision in the physics server.
+# Takes each group from its appearance, through a worker, into the scene and out again, one batch at a time.
 
 const Entity := preload("entity.gd")
-const Prefab := preload("prefab.gd")
+const Group := preload("group.gd")
 const Batch := preload("batch.gd")
+const Colliders := preload("colliders.gd")
 
-const MIRROR := Transform3D.FLIP_X
-
-# The entity that each body belongs to.
-var owners: Dictionary[RID, int] = {}
+var colliders: Colliders
 
 var _view: OwsEntityView
-var _space: RID
-# For each part, its batches by block. A block's y is 1 for mirrored instances.
-var _batches: Dictionary[Prefab.Part, Dictionary] = {}
+# An index of all ids would cost the main thread for each instance, so an entity is found by its cell or by a search.
+var _by_cell: Dictionary[Vector4i, Array] = {}
+var _groups: Dictionary[Group, bool] = {}
+var _last_found: Group
+# These still draw some that have gone. The rest of a cell often follows in the next event, so that work waits.
+var _outdated: Dictionary[Group, bool] = {}
+# A group waits for its scenes, and is then prepared, drawn and at last cleared. It is pending until it is drawn.
+var _pending: Array[Group] = []
+var _waiting: Array[Group] = []
+var _drawing: Array[Group] = []
+var _clearing: Array[Group] = []
 
 
 func _init(view: OwsEntityView) -> void:
 	_view = view
-	_space = view.get_world_3d().space
+	colliders = Colliders.new(view)
 
 
-func add(entity: Entity) -> void:
-	var at: PackedFloat64Array = entity.record.position
-	var size := _view.batch_size
-	var block := Vector3i(floori(at[0] / size), 0, floori(at[2] / size))
-	var in_block := Transform3D(
-			Entity.read_basis(entity.details), Vector3(at[0] - block.x * size, at[1], at[2] - block.z * size))
-	for index in entity.prefabs.size():
-		var prefab := entity.prefabs[index]
-		var placed := in_block * entity.part_transform(index)
-		for part in prefab.parts:
-			var drawn := placed * part.transform
-			# The renderer reverses the winding only for a whole node, so mirrored instances need a mirrored batch.
-			block.y = 1 if drawn.basis.determinant() < 0.0 else 0
-			entity.slots.append(_batch_of(part, block).add(MIRROR * drawn if block.y == 1 else drawn))
-		if _view.collision and not prefab.bodies.is_empty():
-			placed.origin += _corner_of(block)
-			for body in prefab.bodies:
-				_add_body(entity, body, placed * body.transform)
+func add(group: Group) -> void:
+	_groups[group] = true
+	_by_cell.get_or_add(group.cell, []).append(group)
+	_pending.append(group)
+	if group.is_loading():
+		_waiting.append(group)
+	else:
+		_prepare(group)
 
 
-func remove(entity: Entity) -> void:
-	for slot in entity.slots:
-		var batch: Batch = slot.batch
-		if not batch.remove(slot):
-			_batches[batch.part].erase(batch.block)
-			if _batches[batch.part].is_empty():
-				_batches.erase(batch.part)
-			batch.free()
-	for body in entity.bodies:
-		owners.erase(body)
-		PhysicsServer3D.free_rid(body)
-	entity.slots.clear()
-	entity.bodies.clear()
+# Takes out those of `ids` that the groups of a cell have, and returns the others.
+func remove_from(cell: Vector4i, ids: PackedInt64Array) -> PackedInt64Array:
+	for group: Group in _by_cell.get(cell, []).duplicate():
+		if group.ids == ids:
+			_remove_group(group)
+			return group.gone.keys()
+		var others: PackedInt64Array = []
+		for id in ids:
+			if group.ids.has(id) and not group.gone.has(id):
+				group.gone[id] = true
+			else:
+				others.append(id)
+		if others.size() < ids.size():
+			_shrink(group)
+		ids = others
+	return ids
 
 
-func shift_origin(offset: Vector3) -> void:
-	for blocks: Dictionary in _batches.values():
-		for batch: Batch in blocks.values():
-			batch.position = _corner_of(batch.block)
-	for body in owners:
-		var at: Transform3D = PhysicsServer3D.body_get_state(body, PhysicsServer3D.BODY_STATE_TRANSFORM)
-		PhysicsServer3D.body_set_state(body, PhysicsServer3D.BODY_STATE_TRANSFORM, at.translated(-offset))
+func remove(id: int) -> void:
+	var group := _find(id)
+	if group != null:
+		group.gone[id] = true
+		_shrink(group)
 
 
-func _corner_of(block: Vector3i) -> Vector3:
-	return _view.world.to_scene(block.x * _view.batch_size, 0.0, block.z * _view.batch_size)
+# Takes the instances that have been removed out of their batches and the physics server.
+func redraw() -> void:
+	for group in _outdated:
+		colliders.drop(group)
+		for batch in group.batches:
+			batch.drop(group.ids, group.gone)
+	_outdated.clear()
 
 
-func _batch_of(part: Prefab.Part, block: Vector3i) -> Batch:
-	if not _batches.has(part):
-		_batches[part] = {}
-	var batch: Batch = _batches[part].get(block)
-	if batch == null:
-		batch = Batch.new(part.mesh)
-		batch.part = part
-		batch.block = block
-		batch.transform = Transform3D(MIRROR.basis if block.y == 1 else Basis.IDENTITY, _corner_of(block))
-		for property in part.properties:
-			batch.set(property, part.properties[property])
-		_batches[part][block] = batch
-		_view.add_child(batch)
-	return batch
+func clear() -> void:
+	for group: Group in _groups.keys():
+		_remove_group(group)
+	while do_piece():
+		pass
 
 
-func _add_body(entity: Entity, body: Prefab.Body, at: Transform3D) -> void:
-	var rid := PhysicsServer3D.body_create()
-	PhysicsServer3D.body_set_mode(rid, PhysicsServer3D.BODY_MODE_STATIC)
-	PhysicsServer3D.body_set_state(rid, PhysicsServer3D.BODY_STATE_TRANSFORM, at)
-	for index in body.shapes.size():
-		PhysicsServer3D.body_add_shape(rid, body.shapes[index].get_rid(), body.shape_transforms[index])
-	PhysicsServer3D.body_set_collision_layer(rid, body.collision_layer)
-	PhysicsServer3D.body_set_collision_mask(rid, body.collision_mask)
-	var material := body.material
-	if material != null:
-		# The server takes a rough or an absorbent material as a negative number.
-		var friction := -material.friction if material.rough else material.friction
-		var bounce := -material.bounce if material.absorbent else material.bounce
-		PhysicsServer3D.body_set_param(rid, PhysicsServer3D.BODY_PARAM_FRICTION, friction)
-		PhysicsServer3D.body_set_param(rid, PhysicsServer3D.BODY_PARAM_BOUNCE, bounce)
-	PhysicsServer3D.body_attach_object_instance_id(rid, _view.get_instance_id())
-	PhysicsServer3D.body_set_space(rid, _space)
-	owners[rid] = entity.id
-	entity.bodies.append(rid)
+func has(id: int) -> bool:
+	var group := _find(id)
+	return group != null and group.shown
+
+
+func entity(id: int) -> Entity:
+	var group := _find(id)
+	return group.entity(group.ids.find(id))
+
+
+func get_ids() -> PackedInt64Array:
+	var ids: PackedInt64Array = []
+	for group in _groups:
+		if group.shown:
+			ids.append_array(group.ids if group.gone.is_empty() else PackedInt64Array(Array(group.ids).filter(group.has)))
+	return ids
+
+
+func size() -> int:
+	var count := 0
+	for group in _groups:
+		count += group.ids.size() - group.gone.size() if group.shown else 0
+	return count
+
+
+func is_idle() -> bool:
+	return _pending.is_empty() and _clearing.is_empty() and _outdated.is_empty() and colliders.is_idle()
+
+
+func has_all_within(centre: Vector3, radius: float) -> bool:
+	var point := Vector2(centre.x, centre.z)
+	for group in _pending:
+		var footprint := group.footprint(_view.world)
+		if point.distance_to(point.clamp(footprint.position, footprint.end)) <= radius:
+			return false
+	return true
+
+
+# Finds the work that has become possible or needed since the last frame.
+func look_round() -> void:
+	colliders.survey()
+	if not _outdated.is_empty():
+		redraw()
+	for index in range(_waiting.size() - 1, -1, -1):
+		if not _waiting[index].is_loading():
+			_prepare(_waiting.pop_at(index))
+
+
+# Does the most urgent piece of work. Returns false if there was none.
+func do_piece() -> bool:
+	if colliders.do_piece():
+		return true
+	if not _drawing.is_empty() and _drawing.size() >= _clearing.size():
+		_draw_one(_drawing[0])
+	elif not _clearing.is_empty():
+		_clearing[0].batches.pop_back().free()
+		if _clearing[0].batches.is_empty():
+			_clearing.pop_front()
+	else:
+		return false
+	return true
+
+
+func _find(id: int) -> Group:
+	if _last_found != null and _last_found.has(id):
+		return _last_found
+	for group in _groups:
+		if group.ids.has(id) and not group.gone.has(id):
+			_last_found = group
+			return group
+	return null
+
+
+func _prepare(group: Group) -> void:
+	group.job = _view.world.jobs.add(group.prepare, _on_prepared.bind(group))
+
+
+func _on_prepared(group: Group) -> void:
+	group.job = null
+	colliders.add(group)
+	if group.draws.is_empty():
+		_finish(group)
+	else:
+		_drawing.append(group)
+	for id in group.unshown:
+		group.gone[id] = true
+	for node_entity in group.nodes:
+		if not group.gone.has(node_entity.id):
+			group.gone[node_entity.id] = true
+			_view._entering[node_entity.id] = node_entity
+	group.nodes.clear()
+	if group.gone.size() == group.ids.size():
+		_remove_group(group)
+
+
+func _draw_one(group: Group) -> void:
+	var batch := Batch.new(group.draws[group.batches.size()], group.corner(_view.world))
+	if not group.gone.is_empty():
+		batch.drop(group.ids, group.gone)
+	_view.add_child(batch)
+	group.batches.append(batch)
+	if group.batches.size() == group.draws.size():
+		_drawing.erase(group)
+		_finish(group)
+
+
+func _finish(group: Group) -> void:
+	group.shown = true
+	_pending.erase(group)
+
+
+func _shrink(group: Group) -> void:
+	if group.gone.size() == group.ids.size():
+		_remove_group(group)
+	else:
+		_outdated[group] = true
+
+
+func _remove_group(group: Group) -> void:
+	_groups.erase(group)
+	_last_found = null
+	_outdated.erase(group)
+	_by_cell[group.cell].erase(group)
+	if _by_cell[group.cell].is_empty():
+		_by_cell.erase(group.cell)
+	if group.job != null:
+		group.job.cancel()
+		group.job = null
+	if not group.shown:
+		_pending.erase(group)
+		_waiting.erase(group)
+		_drawing.erase(group)
+	colliders.remove(group)
+	if not group.batches.is_empty():
+		_clearing.append(group)

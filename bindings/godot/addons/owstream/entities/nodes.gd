@@ -37,7 +37,7 @@ static func build(entity: Entity) -> Node3D:
 	var root := Node3D.new()
 	for index in entity.prefabs.size():
 		var part := entity.prefabs[index].instantiate()
-		part.transform = entity.part_transform(index)
+		part.transform = Entity.part_transform(entity.details, index)
 		root.add_child(part)
 	return root
 
@@ -77,7 +77,7 @@ func release(entity: Entity) -> void:
 
 
 func step(deadline_usec: int) -> void:
-	_sleepers.step(deadline_usec == OwsJobs.NO_DEADLINE)
+	_sleepers.step(deadline_usec)
 	while not _due_usec.is_empty():
 		var id: int = OwsEntityView._first_key(_due_usec)
 		if _due_usec[id] > Time.get_ticks_usec():

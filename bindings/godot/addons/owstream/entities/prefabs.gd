@@ -9,6 +9,8 @@ const SCENE_PREFIX := "godot/"
 
 var by_asset: Dictionary[String, Prefab] = {}
 var make_collision := false
+# Counts the changes to `by_asset`.
+var version := 0
 
 var _world: OwsWorld
 var _native: OwsNative
@@ -49,6 +51,7 @@ func evict(key: Vector4i) -> void:
 	by_asset.erase(_names[key])
 	_pictures.erase(_names[key])
 	_names.erase(key)
+	version += 1
 
 
 # For a scene that the game has given.
@@ -114,5 +117,6 @@ func _finish_gltf(key: Vector4i, reader: Gltf) -> void:
 
 func _finish(key: Vector4i) -> void:
 	_jobs.erase(key)
+	version += 1
 	if not _native.set_usable(key, 0):
 		_world._fail(_native.get_error())

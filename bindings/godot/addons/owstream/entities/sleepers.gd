@@ -3,7 +3,8 @@ extends RefCounted
 
 const Entity := preload("entity.gd")
 
-const CHECKS_PER_FRAME := 4
+const LEAST_CHECKS := 2
+const SHARE_PER_FRAME := 0.03
 
 var _view: OwsEntityView
 # In the order in which they are to be checked.
@@ -27,8 +28,11 @@ func remove(entity: Entity) -> void:
 	_bodies.erase(entity.id)
 
 
-func step(all: bool) -> void:
-	for turn in _bodies.size() if all else mini(_bodies.size(), CHECKS_PER_FRAME + (_bodies.size() >> 5)):
+func step(deadline_usec: int) -> void:
+	var share := maxi(LEAST_CHECKS, int(_bodies.size() * SHARE_PER_FRAME))
+	for turn in _bodies.size() if deadline_usec == OwsJobs.NO_DEADLINE else mini(_bodies.size(), share):
+		if turn > 0 and Time.get_ticks_usec() >= deadline_usec:
+			return
 		var entity: Entity = _bodies[OwsEntityView._first_key(_bodies)]
 		_bodies.erase(entity.id)
 		_bodies[entity.id] = entity
@@ -46,7 +50,7 @@ func _is_safe(point: Vector3, waking: bool) -> bool:
 	var stream := _view.world._stream
 	var sliced := _view.layer.cell_size.sign()
 	for observer in stream.observers:
-		if ((observer.global_position - point) * sliced).length() > observer.required_radius:
+		if ((observer.global_position - point) * sliced).length() > observer.physics_radius:
 			continue
 		for view in stream.views.all:
 			if not view._is_solid_at(point):
