@@ -16,7 +16,8 @@ func run() -> void:
 	result.entities = describe_entities(world)
 	result.hits = args.get("probes", []).map(func(at: Array) -> Variant:
 		return ray_down(vector(at)).get("position", {"y": null}).y)
-	result.batches = world.find_children("*", "MultiMeshInstance3D", true, false).map(describe_batch)
+	var batches := world.find_children("*", "MultiMeshInstance3D", true, false)
+	result.batches = batches.filter(func(batch: Node3D) -> bool: return batch.visible).map(describe_batch)
 	result.nodes = {}
 	for id in world.get_entity_ids():
 		var node := world.get_entity_node(id)

@@ -74,6 +74,16 @@ func quick_save_and_load() -> void:
 	check(await world.restored == ERR_FILE_NOT_FOUND, "There is no such quick-save.")
 
 
+func fell_trees() -> void:
+	var solid := func(at: Vector3) -> bool: return not ray_down(at, 2).is_empty()
+	await physics_frames(2)
+	result.before = [Vector3(0, 0, 40), Vector3(10, 0, 40), Vector3(-90, 0, 5)].map(solid)
+	change_things()
+	await settle(world)
+	await physics_frames(2)
+	result.after = [Vector3(0, 0, 40), Vector3(10, 0, 40), Vector3(-90, 0, 5)].map(solid)
+
+
 func revert() -> void:
 	change_things()
 	await settle(world)

@@ -9,6 +9,9 @@ func tour() -> void:
 	result.stops = []
 	for stop: Array in args.get("stops", [[0, 0, 0]]):
 		await jump(observer, world, world.to_scene(stop[0], stop[1], stop[2]))
+		for id: String in args.get("destroy", []):
+			world.destroy_entity(int(id))
+		await settle(world)
 		await physics_frames(2)
 		var hits := []
 		for probe: Array in args.get("probes", []):

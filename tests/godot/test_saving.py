@@ -62,6 +62,13 @@ def test_changes_outlast_the_process(project, level, case, status):
     assert "Vector3(1, 2, 3)" in result["record"]
 
 
+def test_an_instance_that_is_destroyed_or_moved_leaves_no_collision_behind(project, level):
+    level.add("Standing", "tree", placed(20, 0, 40))
+    level.bake(project)
+    result = play(project, "fell_trees")
+    assert (result["before"], result["after"]) == ([True, True, False], [False, False, True])
+
+
 def test_without_a_save_path_nothing_outlasts_the_process(project, level):
     play(project, "change_and_quit", world={"save_path": ""})
     assert_entities(project, play(project, "look")["entities"], as_baked(level))

@@ -63,7 +63,10 @@ def test_the_renderer_has_each_instance_where_the_level_does(project):
     level.bake(project)
     ids = ids_by_name(project)
     settings = {"floating_origin": True, "origin_distance": 200}
-    for stop in project.run("streaming.gd", window=True, case="tour", stops=STOPS, world=settings)["stops"]:
+    felled = [str(ids[name]) for name in level.of_kind("tree") if name.endswith("7")]
+    result = project.run("streaming.gd", window=True, case="tour", stops=STOPS, world=settings, destroy=felled)
+    for stop in result["stops"]:
+        assert not set(felled) & set(stop["entities"])
         trees = [tree for name, tree in level.of_kind("tree").items() if str(ids[name]) in stop["entities"]]
         drawn = np.array([from_godot(numbers) for numbers in stop["drawn"]])
         assert len(drawn) == len(trees)

@@ -33,20 +33,33 @@ class Draw:
 var _draw: Draw
 
 
-func _init(draw: Draw, corner: Vector3) -> void:
-	_draw = draw
+func _init() -> void:
 	# Instances change places in the buffer, and interpolation would draw that as motion.
 	physics_interpolation_mode = Node.PHYSICS_INTERPOLATION_MODE_OFF
+	multimesh = MultiMesh.new()
+	multimesh.transform_format = MultiMesh.TRANSFORM_3D
+
+
+func fill(draw: Draw, corner: Vector3) -> void:
+	_draw = draw
 	transform = Transform3D(draw.transform.basis, corner)
-	var instances := MultiMesh.new()
-	instances.transform_format = MultiMesh.TRANSFORM_3D
-	instances.mesh = draw.part.mesh
-	instances.instance_count = draw.rows.size()
-	instances.visible_instance_count = draw.rows.size()
-	instances.buffer = draw.buffer
-	multimesh = instances
+	multimesh.mesh = draw.part.mesh
+	multimesh.instance_count = draw.rows.size()
+	multimesh.visible_instance_count = draw.rows.size()
+	multimesh.buffer = draw.buffer
 	for property in draw.part.properties:
 		set(property, draw.part.properties[property])
+	visible = true
+
+
+# Hides it and lets go of its mesh, so that it can be filled again.
+func empty() -> void:
+	visible = false
+	multimesh.visible_instance_count = 0
+	multimesh.mesh = null
+	for property in _draw.part.properties:
+		set(property, ClassDB.class_get_property_default_value(&"MultiMeshInstance3D", property))
+	_draw = null
 
 
 # Stops drawing the entities in `gone`. `ids` has the id of each row.

@@ -6,6 +6,9 @@ const Group := preload("group.gd")
 const Batch := preload("batch.gd")
 const Colliders := preload("colliders.gd")
 
+# Making and freeing a node costs several times as much as filling one again.
+const MOST_SPARES := 128
+
 var colliders: Colliders
 
 var _view: OwsEntityView
@@ -20,6 +23,7 @@ var _pending: Array[Group] = []
 var _waiting: Array[Group] = []
 var _drawing: Array[Group] = []
 var _clearing: Array[Group] = []
+var _spares: Array[Batch] = []
 
 
 func _init(view: OwsEntityView) -> void:
@@ -76,6 +80,8 @@ func clear() -> void:
 		_remove_group(group)
 	while do_piece():
 		pass
+	while not _spares.is_empty():
+		_spares.pop_back().free()
 
 
 func has(id: int) -> bool:
@@ -133,9 +139,7 @@ func do_piece() -> bool:
 	if not _drawing.is_empty() and _drawing.size() >= _clearing.size():
 		_draw_one(_drawing[0])
 	elif not _clearing.is_empty():
-		_clearing[0].batches.pop_back().free()
-		if _clearing[0].batches.is_empty():
-			_clearing.pop_front()
+		_clear_one(_clearing[0])
 	else:
 		return false
 	return true
@@ -174,14 +178,28 @@ func _on_prepared(group: Group) -> void:
 
 
 func _draw_one(group: Group) -> void:
-	var batch := Batch.new(group.draws[group.batches.size()], group.corner(_view.world))
+	var batch: Batch = _spares.pop_back()
+	if batch == null:
+		batch = Batch.new()
+		_view.add_child(batch)
+	batch.fill(group.draws[group.batches.size()], group.corner(_view.world))
 	if not group.gone.is_empty():
 		batch.drop(group.ids, group.gone)
-	_view.add_child(batch)
 	group.batches.append(batch)
 	if group.batches.size() == group.draws.size():
 		_drawing.erase(group)
 		_finish(group)
+
+
+func _clear_one(group: Group) -> void:
+	var batch: Batch = group.batches.pop_back()
+	if _spares.size() < MOST_SPARES:
+		batch.empty()
+		_spares.append(batch)
+	else:
+		batch.free()
+	if group.batches.is_empty():
+		_clearing.pop_front()
 
 
 func _finish(group: Group) -> void:
