@@ -35,9 +35,10 @@ def measure_round(godot: str, project: str) -> dict[str, float]:
     for way, name in WAYS.items():
         print(f"Flying with {way}", file=sys.stderr)
         flight = fly(godot, project, way)
-        if flight["cpu_ms"] is None:
+        times = flight["cpu_ms"]
+        if not any(times):
             print("This system has no clock of a thread's own time, so the wall clock is used.", file=sys.stderr)
-        times = flight["cpu_ms"] or flight["wall_ms"]
+            times = flight["wall_ms"]
         figures[f"{name}_p50_ms"] = percentile(times, 0.5)
         figures[f"{name}_p99_ms"] = percentile(times, 0.99)
         figures[f"{name}_worst_ms"] = max(times)

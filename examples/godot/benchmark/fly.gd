@@ -13,7 +13,6 @@ const SceneLoader := preload("scene_loader.gd")
 const _THREAD_CLOCK: String = "/proc/thread-self/schedstat"
 
 var _flier := Node3D.new()
-var _has_thread_clock := FileAccess.file_exists(_THREAD_CLOCK)
 
 
 func _initialize() -> void:
@@ -63,20 +62,23 @@ func _fly(streamer: Node) -> Dictionary:
 	var cpu_ms := PackedFloat64Array()
 	var wall_ms := PackedFloat64Array()
 	var late_frames := 0
+	var start_usec := Time.get_ticks_usec()
 	for frame: int in range(1, Route.FRAMES + 1):
-		var cpu_start := _read_thread_clock_ms()
-		var wall_start := Time.get_ticks_usec()
+		# Opening the clock takes far longer than reading it, so that is done outside the frame.
+		var clock_before := FileAccess.open(_THREAD_CLOCK, FileAccess.READ)
+		var clock_after := FileAccess.open(_THREAD_CLOCK, FileAccess.READ)
+		var cpu_start_ms := _read_ms(clock_before)
+		OS.delay_usec(maxi(start_usec + roundi(1e6 / Route.FRAMES_PER_S) - Time.get_ticks_usec(), 1))
+		start_usec = Time.get_ticks_usec()
 		_flier.position = Route.position_at(frame)
 		await process_frame
-		wall_ms.append((Time.get_ticks_usec() - wall_start) / 1000.0)
-		OS.delay_usec(1)
-		cpu_ms.append(_read_thread_clock_ms() - cpu_start)
+		wall_ms.append((Time.get_ticks_usec() - start_usec) / 1000.0)
+		# The thread's clock also counts what the kernel does round the sleep, which can be more than the whole frame.
+		cpu_ms.append(minf(_read_ms(clock_after) - cpu_start_ms, wall_ms[-1]))
 		late_frames += int(not streamer.is_ready())
-		OS.delay_usec(maxi(wall_start + roundi(1e6 / Route.FRAMES_PER_S) - Time.get_ticks_usec(), 1))
-	return {"cpu_ms": cpu_ms if _has_thread_clock else null, "wall_ms": wall_ms, "late_frames": late_frames}
+	return {"cpu_ms": cpu_ms, "wall_ms": wall_ms, "late_frames": late_frames}
 
 
-func _read_thread_clock_ms() -> float:
-	if not _has_thread_clock:
-		return 0.0
-	return FileAccess.open(_THREAD_CLOCK, FileAccess.READ).get_line().get_slice(" ", 0).to_int() / 1e6
+func _read_ms(clock: FileAccess) -> float:
+	OS.delay_usec(1)
+	return clock.get_line().get_slice(" ", 0).to_int() / 1e6 if clock else 0.0

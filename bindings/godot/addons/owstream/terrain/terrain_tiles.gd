@@ -58,6 +58,7 @@ func remove(tile: Tile) -> void:
 		_lock.lock()
 		_tiles.erase(tile.place)
 		_lock.unlock()
+		_to_smooth.erase(tile.place)
 
 
 ## Has a tile's mesh made again if it is shown and lacks a neighbour that is now there. The tile may be null.
@@ -66,11 +67,11 @@ func check_normals(tile: Tile) -> void:
 		_to_smooth[tile.place] = true
 
 
-## Starts the next of those meshes. One is made at a time, which leaves the workers free for new chunks.
+## Starts the next of those meshes. One is made at a time, and only while no new chunk waits for a worker.
 func step(deadline_usec: int) -> void:
-	while _smoothing == null and not _to_smooth.is_empty():
-		var tile := find(_take_next())
-		if tile and tile.node.visible and _lacks_a_neighbour(tile):
+	while not _to_smooth.is_empty() and _jobs.size() == 0:
+		var tile := _tiles[_take_next()]
+		if tile.node.visible and _lacks_a_neighbour(tile):
 			var fresh := Tile.new()
 			fresh.place = tile.place
 			fresh.bytes = tile.bytes
