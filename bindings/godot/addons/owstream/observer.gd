@@ -33,7 +33,10 @@ const _READY := 1
 		required_radius = value
 		_changed()
 ## Terrain and instances have collision at least this near, and streamed bodies move only this near.
-@export_range(0, 1024, 1, "or_greater", "suffix:m") var physics_radius := 48.0
+@export_range(0, 1024, 1, "or_greater", "suffix:m") var physics_radius := 48.0:
+	set(value):
+		physics_radius = value
+		_changed()
 ## A higher priority loads first, and keeps its memory when the budget is short.
 @export_range(-100, 100) var priority := 0:
 	set(value):
@@ -72,6 +75,8 @@ func _get_configuration_warnings() -> PackedStringArray:
 		warnings.append("Radius is 0, so this observer streams nothing.")
 	elif required_radius >= radius:
 		warnings.append("Required Radius is not less than Radius, so cells are late as soon as this observer moves.")
+	if physics_radius > required_radius:
+		warnings.append("Physics Radius is more than Required Radius, so a body may move where nothing has loaded.")
 	return warnings
 
 

@@ -225,7 +225,7 @@ func to_world(point: Vector3) -> PackedFloat64Array:
 
 ## Adds an instance of a saved scene to the world for good, and returns its node, which is in the tree.
 func spawn(scene: PackedScene, at: Transform3D) -> Node3D:
-	return _stream.views.find(_Stream.SPAWN_LAYER)._spawn(scene, at) if _require_open() else null
+	return _stream.views.find(_Stream.SPAWN_LAYER)._roster.spawn(scene, at) if _require_open() else null
 
 
 ## Returns the ids of the entities that are in the scene, as nodes or as instances.
@@ -235,7 +235,7 @@ func get_entity_ids() -> PackedInt64Array:
 
 ## Returns the id of the entity that a node is, or is part of, or 0.
 func get_entity_id(node: Node) -> int:
-	return OwsEntityView._id_of(node)
+	return OwsEntityView._Roster.Nodes.id_of(node)
 
 
 ## Returns the id of the instance whose collision a ray or a body has hit, by the hit's [RID], or 0.
@@ -265,8 +265,8 @@ func make_node(id: int) -> Node3D:
 func save_entity(node: Node) -> void:
 	var id := get_entity_id(node)
 	var view := _view_of(id)
-	if view != null and view._shown.has(id):
-		view._nodes.save(view._shown[id])
+	if view != null and view._roster.shown.has(id):
+		view._roster.nodes.save(view._roster.shown[id])
 
 
 ## Removes an entity for good, whether it is in the scene or not. For a node, freeing it does the same.

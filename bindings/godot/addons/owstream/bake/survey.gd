@@ -70,7 +70,7 @@ func _enter(folder: Node, above: Context) -> void:
 		elif child is Node3D and child is not Camera3D and child is not DirectionalLight3D:
 			_add(child, context)
 		else:
-			warnings.append("%s is left out, since it belongs to no one place. Put it in the scene that holds the world."
+			warnings.append("%s is left out, since it belongs to no one place. Put it in the world's own scene."
 					% _root.get_path_to(child))
 
 

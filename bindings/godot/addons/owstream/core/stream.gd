@@ -103,8 +103,8 @@ func step(delta: float, hurried: bool) -> void:
 	# event for an inactive entity, so the nodes of those go.
 	if _restores > 0:
 		for view in views.of_entities:
-			view._nodes.save_all()
-			view._drop_inactive()
+			view._roster.nodes.save_all()
+			view._roster.drop_inactive()
 	check(native.update(_time_s))
 	# No observer is ready while any entity's event waits, however far off that is. So what ran over gets a second turn.
 	if Time.get_ticks_usec() - start_usec > _library_usec and _waits_only_for_events():
@@ -156,7 +156,7 @@ func is_idle() -> bool:
 func get_stats() -> Dictionary:
 	var stats := native.get_stats().merged({"jobs": world.jobs.size(), "nodes": 0, "instances": 0})
 	for view in views.of_entities:
-		stats.nodes += view._nodes.size()
+		stats.nodes += view._roster.nodes.size()
 		stats.instances += view._instances.size()
 	return stats
 
@@ -215,7 +215,7 @@ func _has_shown_all() -> bool:
 func _save_all() -> void:
 	world.saving.emit()
 	for view in views.of_entities:
-		view._nodes.save_all()
+		view._roster.nodes.save_all()
 
 
 func _follow_with_origin() -> void:
@@ -233,7 +233,7 @@ func _on_event(kind: int, key: Vector4i, value: Variant) -> void:
 		Event.FAIL, Event.RECORDING_FAILED, Event.SAVE_DAMAGED:
 			_signals.append(world._fail.bind(value.text))
 		Event.OVER_BUDGET:
-			var message := "What the observers require of %s is %s over Memory Budget. Raise it, or lower Required Radius."
+			var message := "What the observers require of %s is %s over Memory Budget. Raise it, or lower a radius."
 			_signals.append(world._fail.bind(message % [world.pack, String.humanize_size(value.size)]))
 		Event.SAVED:
 			_end(value, world.saved if value.handle != 0 else Signal())

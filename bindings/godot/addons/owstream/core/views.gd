@@ -78,7 +78,7 @@ func find_entity(id: int) -> OwsEntityView:
 func get_entity_ids() -> PackedInt64Array:
 	var ids: PackedInt64Array = []
 	for view in of_entities:
-		ids.append_array(view._shown.keys())
+		ids.append_array(view._roster.shown.keys())
 		ids.append_array(view._instances.get_ids())
 	return ids
 

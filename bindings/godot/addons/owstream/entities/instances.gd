@@ -98,7 +98,7 @@ func get_ids() -> PackedInt64Array:
 	var ids: PackedInt64Array = []
 	for group in _groups:
 		if group.shown:
-			ids.append_array(group.ids if group.gone.is_empty() else PackedInt64Array(Array(group.ids).filter(group.has)))
+			ids.append_array(Array(group.ids).filter(func(id: int) -> bool: return not group.gone.has(id)))
 	return ids
 
 
@@ -171,7 +171,7 @@ func _on_prepared(group: Group) -> void:
 	for node_entity in group.nodes:
 		if not group.gone.has(node_entity.id):
 			group.gone[node_entity.id] = true
-			_view._entering[node_entity.id] = node_entity
+			_view._roster.queue(node_entity)
 	group.nodes.clear()
 	if group.gone.size() == group.ids.size():
 		_remove_group(group)

@@ -30,6 +30,18 @@ func size() -> int:
 	return _entities.size()
 
 
+static func id_of(node: Node) -> int:
+	while node != null and not node.has_meta(ID_META):
+		node = node.get_parent()
+	return node.get_meta(ID_META) if node != null else 0
+
+
+static func first_key(dictionary: Dictionary) -> int:
+	for key: int in dictionary:
+		return key
+	return 0
+
+
 # Makes an entity's node, outside the tree. Returns null if its scene has no Node3D at its root.
 static func build(entity: Entity) -> Node3D:
 	if not entity.details.has("parts"):
@@ -79,7 +91,7 @@ func release(entity: Entity) -> void:
 func step(deadline_usec: int) -> void:
 	_sleepers.step(deadline_usec)
 	while not _due_usec.is_empty():
-		var id: int = OwsEntityView._first_key(_due_usec)
+		var id: int = first_key(_due_usec)
 		if _due_usec[id] > Time.get_ticks_usec():
 			return
 		var entity := _entities[id]
@@ -157,6 +169,6 @@ func _on_freed(id: int) -> void:
 	if not _entities.has(id):
 		return
 	release(_entities[id])
-	_view._forget(id)
+	_view._roster.forget(id)
 	if not _native.destroy_entity(id):
 		_view.world._fail(_native.get_error())

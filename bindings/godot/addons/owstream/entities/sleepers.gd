@@ -33,16 +33,22 @@ func step(deadline_usec: int) -> void:
 	for turn in _bodies.size() if deadline_usec == OwsJobs.NO_DEADLINE else mini(_bodies.size(), share):
 		if turn > 0 and Time.get_ticks_usec() >= deadline_usec:
 			return
-		var entity: Entity = _bodies[OwsEntityView._first_key(_bodies)]
-		_bodies.erase(entity.id)
-		_bodies[entity.id] = entity
-		check(entity)
+		_check_first()
 
 
 func check(entity: Entity) -> void:
 	if _bodies.has(entity.id):
 		# One that the game has taken under a node of its own is the game's to look after.
 		_pause(entity, entity.node.get_parent() == _view and not _is_safe(entity.node.position, entity.paused))
+
+
+func _check_first() -> void:
+	for id in _bodies:
+		var entity := _bodies[id]
+		_bodies.erase(id)
+		_bodies[id] = entity
+		check(entity)
+		return
 
 
 # A body wakes only near an observer that is ready, but a late cell elsewhere does not stop one that is moving.
