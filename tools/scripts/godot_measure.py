@@ -23,11 +23,14 @@ def percentile(values: list[float], share: float) -> float:
 
 def fly(godot: str, project: str, way: str) -> dict[str, Any]:
     command = [godot, "--headless", "--path", project, "--fixed-fps", "60", "--script", "benchmark/fly.gd", "--", way]
-    process = subprocess.run(command, capture_output=True, text=True, check=False, timeout=600)
-    if process.returncode != 0 or "ERROR" in process.stderr:
-        sys.exit(f"The flight with {way} failed:\n{process.stdout[:2000]}\n{process.stderr}")
-    flight: dict[str, Any] = json.loads(next(line for line in process.stdout.splitlines() if line.startswith("{")))
-    return flight
+    # Godot's headless renderer now and then loses a mesh that ResourceLoader makes on a thread.
+    for _ in range(3 if way == "scene_loader" else 1):
+        process = subprocess.run(command, capture_output=True, text=True, check=False, timeout=600)
+        if process.returncode == 0 and "ERROR" not in process.stderr:
+            flight: dict[str, Any] = json.loads(process.stdout[process.stdout.index("{") :])
+            return flight
+        print(process.stderr, file=sys.stderr)
+    sys.exit(f"The flight with {way} failed.")
 
 
 def measure_round(godot: str, project: str) -> dict[str, float]:

@@ -67,7 +67,9 @@ func _make_ground(cell: Vector2i) -> Node3D:
 	ground.name = "Cell"
 	ground.position = Vector3(patch.corner_x, 0, patch.corner_z)
 	var look := MeshInstance3D.new()
-	look.mesh = _builder.build_mesh(patch)
+	var mesh := ArrayMesh.new()
+	mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, _builder.build_arrays(patch))
+	look.mesh = mesh
 	look.material_override = preload("res://ground.tres")
 	var collider := CollisionShape3D.new()
 	collider.shape = _builder.build_shape(patch)

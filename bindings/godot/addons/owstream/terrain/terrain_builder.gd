@@ -17,17 +17,15 @@ func _init(layout: HeightLayout) -> void:
 	_whole_triangles = _list_triangles(level, _whole_size)
 
 
-## Returns the patch's mesh, relative to its corner, or null if it has no ground.
-func build_mesh(patch: HeightPatch) -> ArrayMesh:
+## Returns the arrays of the patch's mesh, relative to its corner, or none if it has no ground.
+func build_arrays(patch: HeightPatch) -> Array:
 	var indices := _triangles(patch)
 	if indices.is_empty():
-		return null
+		return []
 	var arrays := _surface(patch)
 	arrays[Mesh.ARRAY_INDEX] = indices
 	_hang_skirt(patch, arrays)
-	var mesh := ArrayMesh.new()
-	mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays)
-	return mesh
+	return arrays
 
 
 ## Returns a shape of level 0 with the mesh's triangles, or null if there are none. Place it by [method shape_transform].

@@ -5,6 +5,7 @@ extends RefCounted
 ## there, so that it waits for none, and is made again in the background once others have come.
 
 const HeightLayout := preload("height_layout.gd")
+const MeshStock := preload("mesh_stock.gd")
 const TerrainBuilder := preload("terrain_builder.gd")
 const Tile := preload("terrain_tile.gd")
 
@@ -13,6 +14,7 @@ const SIDES: Array[Vector3i] = [Vector3i(-1, 0, 0), Vector3i(1, 0, 0), Vector3i(
 var _layout: HeightLayout
 var _builder: TerrainBuilder
 var _jobs: OwsJobs
+var _stock := MeshStock.new()
 # Only the main thread writes this, so only its writes and the workers' reads take the lock.
 var _tiles: Dictionary[Vector3i, Tile] = {}
 var _lock := Mutex.new()
@@ -36,7 +38,17 @@ func build(tile: Tile) -> void:
 		tile.made_beside.append(other.get_instance_id() if other else 0)
 	_lock.unlock()
 	tile.patch = _layout.decode(Vector2i(tile.place.x, tile.place.y), tile.place.z, tile.bytes, beside)
-	tile.mesh = _builder.build_mesh(tile.patch)
+	tile.arrays = _builder.build_arrays(tile.patch)
+	if not tile.arrays.is_empty():
+		tile.fill(_stock.take())
+
+
+## Ends [method build] on the main thread, and returns the mesh.
+func finish(tile: Tile) -> ArrayMesh:
+	if not tile.arrays.is_empty():
+		tile.fill(ArrayMesh.new())
+	_stock.refill()
+	return tile.mesh
 
 
 ## Returns the tile at a cell's X and Z and a level, or null.
@@ -108,6 +120,6 @@ func _lacks_a_neighbour(tile: Tile) -> bool:
 func _swap_mesh(tile: Tile, fresh: Tile) -> void:
 	_smoothing = null
 	if tile.node:
-		tile.node.mesh = fresh.mesh
-		tile.mesh = fresh.mesh
+		tile.mesh = finish(fresh)
+		tile.node.mesh = tile.mesh
 		tile.made_beside = fresh.made_beside

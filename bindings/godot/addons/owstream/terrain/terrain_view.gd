@@ -133,7 +133,7 @@ func _add_chunk(chunk: OwsChunk) -> void:
 		return
 	tile.node = MeshInstance3D.new()
 	tile.node.visible = false
-	tile.node.mesh = tile.mesh
+	tile.node.mesh = _tiles.finish(tile)
 	_set_up(tile)
 	add_child(tile.node)
 	_drawn[tile] = true
