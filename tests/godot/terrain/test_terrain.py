@@ -1,8 +1,10 @@
 """Terrain in Godot, against the generated heights that were packed, and against the physics engines."""
 
+import json
 from typing import Any
 
 import numpy as np
+import owstream
 import pytest
 
 WHOLE_MAP = {"radius": 5000, "required_radius": 4000}
@@ -215,4 +217,25 @@ def test_the_usual_material_has_grass_rock_and_snow_and_can_be_replaced(project:
 def test_a_layer_with_z_up_is_refused_with_the_remedy(project: Any) -> None:
     pack(project, rough(17, 17, 0, 5), cell="8,8")
     survey = project.run("terrain/survey.gd", at=[0, 0, 0], expect=["Z up.*--cell-size X,0,Z"])
+    assert survey["meshes"] == []
+
+
+def write_by_hand(project: Any, chunks: list[bytes], **changes: Any) -> None:
+    metadata = {"type": "u8", "samples": [17, 9], "steps": [8, 8], "spacing": [1, 1], **changes}
+    with owstream.PackWriter(project.path / "terrain.ows") as writer:
+        writer.add_layer("heights", (8, 0, 8), format="owstream.heights", metadata=json.dumps(metadata).encode())
+        for x, chunk in enumerate(chunks):
+            writer.add_chunk((x, 0, 0), chunk)
+
+
+def test_a_chunk_of_the_wrong_size_is_named_and_the_others_are_shown(project: Any) -> None:
+    write_by_hand(project, [bytes(81), bytes(80)])
+    survey = project.run("terrain/survey.gd", at=[0, 0, 0], expect=[r"chunk \(1, 0, 0\).*80 bytes and not 81"])
+    assert area(ground_triangles(survey)).sum() == 64
+
+
+@pytest.mark.parametrize("changes", [{"type": "f16"}, {"steps": [8]}, {"spacing": [0, 1]}])
+def test_a_layer_with_bad_metadata_is_refused(project: Any, changes: dict[str, Any]) -> None:
+    write_by_hand(project, [bytes(81)], **changes)
+    survey = project.run("terrain/survey.gd", at=[0, 0, 0], expect=[f"is not shown.*{next(iter(changes))}"])
     assert survey["meshes"] == []

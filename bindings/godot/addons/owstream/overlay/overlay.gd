@@ -104,7 +104,7 @@ func _describe(stats: Dictionary) -> String:
 		lines.append("The budget is short by %s" % _size(stats.shortfall_bytes))
 	lines.append("%d chunks, %d loading, %d failures" % [stats.resident_chunks, stats.loading_chunks, stats.failures])
 	lines.append("%d instances, %d nodes, %d jobs" % [stats.instances, stats.nodes, stats.jobs])
-	lines.append("Streaming takes up to %.2f ms a frame" % (_worst_usec / 1000.0))
+	lines.append("Streaming takes up to %.2f ms a frame" % (maxi(_worst_usec, stats.frame_usec) / 1000.0))
 	for observer: OwsObserver in world.get_observers().slice(0, 4):
 		var state := "is ready" if observer.is_ready() else "has %d%% of what it requires" % (100 * observer.get_progress())
 		lines.append("%s %s" % [observer.name, state])
