@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import struct
+from urllib.parse import unquote
 
 import numpy as np
 import pytest
@@ -51,7 +52,8 @@ def write_gltf(project, name, nodes):
     project.write(f"source/{name}", json.dumps(scene))
 
 
-def test_a_gltf_scene_is_instances_that_share_meshes_and_pictures(project):
+@pytest.mark.parametrize("window", [False, True])
+def test_a_gltf_scene_is_instances_that_share_meshes_and_pictures(project, window):
     matrices = [placed(5 * (number % 10) + 3, number, 7 + number // 10 * 9, yaw=number, scale=(1, 2, 1)) for number in range(20)]
     nodes = [
         {"mesh": number % 2, "matrix": list(matrix.T.flat), "extras": {"owstream_id": number + 1}}
@@ -59,7 +61,7 @@ def test_a_gltf_scene_is_instances_that_share_meshes_and_pictures(project):
     ]
     write_gltf(project, "leaves.gltf", nodes)
     project.owstream("pack", "source/leaves.gltf", "-o", "level.ows")
-    result = project.run("inspecting.gd", mesh_collision=True, probes=[list(matrix[:3, 3]) for matrix in matrices])
+    result = project.run("inspecting.gd", window, mesh_collision=True, probes=[list(each[:3, 3]) for each in matrices])
     for number, matrix in enumerate(matrices):
         np.testing.assert_allclose(from_godot(result["entities"][str(number + 1)]["transform"]), matrix, atol=1e-4)
     assert result["hits"] == pytest.approx(list(range(20)), abs=1e-3)
@@ -121,7 +123,7 @@ def test_truck_town_has_all_its_meshes_and_their_pictures(project):
     result = project.run("inspecting.gd", window=True, radius=2000)
     assert len(result["entities"]) == sum(batch["count"] for batch in result["batches"]) == len(used)
     assert len({batch["mesh"] for batch in result["batches"]}) == len(set(used))
-    widths = {Image.open(TRUCK_TOWN.parent / image["uri"]).width for image in source["images"]}
+    widths = {Image.open(TRUCK_TOWN.parent / unquote(image["uri"])).width for image in source["images"]}
     textures = {tuple(batch["texture"]) for batch in result["batches"] if batch["texture"]}
     assert len(textures) == len(source["images"])
     assert {width for _, width in textures} == widths

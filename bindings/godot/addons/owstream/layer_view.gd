@@ -44,7 +44,7 @@ func _get_window(observer: OwsObserver) -> Dictionary:
 
 
 ## Makes [member OwsChunk.content] from [member OwsChunk.data]. [b]It runs on a worker[/b], so it must not touch the
-## scene tree.
+## scene tree. If the game may run headless, see also [method OwsJobs.add_for_renderer].
 func _prepare(_chunk: OwsChunk) -> void:
 	pass
 

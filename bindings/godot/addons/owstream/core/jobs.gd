@@ -29,6 +29,7 @@ class Job:
 
 var _jobs: Array[Job] = []
 var _frames_skipped := 0
+var _headless := DisplayServer.get_name() == "headless"
 var _cores := OS.get_processor_count()
 
 
@@ -41,6 +42,16 @@ func add(work: Callable, finish: Callable) -> Job:
 		job._task = WorkerThreadPool.add_task(job._run, false, "owstream")
 	_jobs.append(job)
 	return job
+
+
+## As [method add], for work that makes meshes, materials or textures. The stand-in for a renderer that Godot uses under
+## [code]--headless[/code] is not safe on several threads, so there the work runs on the main thread too.
+func add_for_renderer(work: Callable, finish: Callable) -> Job:
+	if not _headless or not work.is_valid():
+		return add(work, finish)
+	return add(Callable(), func() -> void:
+		work.call()
+		finish.call())
 
 
 ## Returns how many jobs have not finished.

@@ -3,7 +3,7 @@ extends RefCounted
 # times uneven. So the share is small, and grows for as long as work is left over.
 
 const LEAST_SHARE := 0.15
-const GROWTH := 1.04
+const GROWTH := 1.02
 const DECAY := 0.85
 const FRAMES_PER_CHECK := 12
 

@@ -56,6 +56,7 @@ func fill(draw: Draw, corner: Vector3) -> void:
 func empty() -> void:
 	visible = false
 	multimesh.visible_instance_count = 0
+	multimesh.instance_count = 0
 	multimesh.mesh = null
 	for property in _draw.part.properties:
 		set(property, ClassDB.class_get_property_default_value(&"MultiMeshInstance3D", property))

@@ -33,7 +33,7 @@ func deliver(key: Vector4i, asset: String, bytes: PackedByteArray) -> void:
 	if asset.begins_with(SCENE_PREFIX):
 		var loaded: Array[Resource] = []
 		var path := _locate(OwsLayer.parse_object(bytes))
-		_jobs[key] = _world.jobs.add(_load.bind(path, loaded), _finish_scene.bind(key, path, loaded))
+		_jobs[key] = _world.jobs.add_for_renderer(_load.bind(path, loaded), _finish_scene.bind(key, path, loaded))
 		return
 	var reader := Gltf.new()
 	var work := Callable()
@@ -41,7 +41,7 @@ func deliver(key: Vector4i, asset: String, bytes: PackedByteArray) -> void:
 		work = reader.read_mesh.bind(bytes, _pictures.duplicate(), make_collision)
 	elif not Gltf.picture_reader(bytes).is_empty():
 		work = reader.read_picture.bind(bytes)
-	_jobs[key] = _world.jobs.add(work, _finish_gltf.bind(key, reader))
+	_jobs[key] = _world.jobs.add_for_renderer(work, _finish_gltf.bind(key, reader))
 
 
 func evict(key: Vector4i) -> void:
@@ -77,7 +77,8 @@ func of_path(path: String) -> Prefab:
 		var loaded: Array[Resource] = []
 		_by_path[path] = Prefab.new()
 		_by_path[path].loading = true
-		_world.jobs.add(_load.bind(path, loaded), func() -> void: _by_path[path] = _accept(path, loaded))
+		var finish := func() -> void: _by_path[path] = _accept(path, loaded)
+		_world.jobs.add_for_renderer(_load.bind(path, loaded), finish)
 	return _by_path[path]
 
 
