@@ -34,7 +34,7 @@ func _initialize() -> void:
 	var stats := _world.get_stats()
 	var objects := _world.get_entity_ids().size()
 	print("%d chunks loaded, %d failed, and %d objects are near the end." % [stats.loads, stats.failures, objects])
-	print("There is no ground under it." if ground.is_empty() else "The ground under it is at %.0f." % ground.position.y)
+	print("The ground under it is at %.0f." % ground.position.y if ground else "There is no ground under it.")
 	quit(0 if stats.failures == 0 and objects > 0 and not ground.is_empty() else 1)
 
 

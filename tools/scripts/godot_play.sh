@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Plays, exports and measures the Godot example. godot.sh sets GODOT, GODOT_ROOT, GODOT_ADDON, GODOT_WORK and OWSTREAM_CLI.
+# Plays, exports and measures the Godot example. godot.sh sets OWSTREAM_CLI and the GODOT variables that this reads.
 
 GODOT_WINDOW=(--rendering-driver opengl3 --audio-driver Dummy)
 # Debian's release template prints this, and a line more, for each Container that is freed, in any game.

@@ -47,7 +47,8 @@ func _read() -> Dictionary:
 		var picture := _overlay.get_viewport().get_texture().get_image()
 		seen.colors = []
 		for square: CellMap.Square in map.squares:
-			seen.colors.append(picture.get_pixelv(map.global_position + square.rect.position + Vector2(2, 2)).to_html(false))
+			var pixel := map.global_position + square.rect.position + Vector2(2, 2)
+			seen.colors.append(picture.get_pixelv(pixel).to_html(false))
 	return seen
 
 

@@ -4,8 +4,9 @@ import json
 from typing import Any
 
 import numpy as np
-import owstream
 import pytest
+
+import owstream
 
 WHOLE_MAP = {"radius": 5000, "required_radius": 4000}
 ENGINES = ["GodotPhysics3D", "Jolt Physics"]

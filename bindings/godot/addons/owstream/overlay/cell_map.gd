@@ -5,7 +5,8 @@ extends Control
 enum Kind { IN_USE, ON_ITS_WAY, LINGERING, CACHED, NO_ROOM, FAILED, EMPTY }
 
 const COLORS: Array[Color] = [
-	Color("4caf6d"), Color("f2c94c"), Color("56a8d8"), Color("7a6fb0"), Color("f08a3c"), Color("e5484d"), Color("474d57")
+	Color("4caf6d"), Color("f2c94c"), Color("56a8d8"), Color("7a6fb0"),
+	Color("f08a3c"), Color("e5484d"), Color("474d57"),
 ]
 const _KINDS: Dictionary[int, Kind] = {
 	OwsChunk.State.RESIDENT: Kind.IN_USE,

@@ -1,6 +1,6 @@
 class_name OwsOverlay
 extends CanvasLayer
-## A debug overlay of an [OwsWorld]: its memory, its work, and a map of each layer's cells in the colours of their states.
+## A debug overlay of an [OwsWorld]: its memory, its work, and a map of the states of each layer's cells.
 ##
 ## Add it anywhere in the scene. Point at a cell to read why it is, or is not, in memory. It costs nothing while hidden.
 
@@ -106,8 +106,10 @@ func _describe(stats: Dictionary) -> String:
 	lines.append("%d instances, %d nodes, %d jobs" % [stats.instances, stats.nodes, stats.jobs])
 	lines.append("Streaming takes up to %.2f ms a frame" % (maxi(_worst_usec, stats.frame_usec) / 1000.0))
 	for observer: OwsObserver in world.get_observers().slice(0, 4):
-		var state := "is ready" if observer.is_ready() else "has %d%% of what it requires" % (100 * observer.get_progress())
-		lines.append("%s %s" % [observer.name, state])
+		if observer.is_ready():
+			lines.append("%s is ready" % observer.name)
+		else:
+			lines.append("%s has %d%% of what it requires" % [observer.name, 100 * observer.get_progress()])
 	return "\n".join(lines)
 
 

@@ -28,7 +28,7 @@ func build_arrays(patch: HeightPatch) -> Array:
 	return arrays
 
 
-## Returns a shape of level 0 with the mesh's triangles, or null if there are none. Place it by [method shape_transform].
+## Returns the shape of a patch of level 0, or null if it has no ground. Place it by [method shape_transform].
 func build_shape(patch: HeightPatch) -> Shape3D:
 	var indices := _triangles(patch)
 	if indices.is_empty():
