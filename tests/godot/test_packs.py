@@ -54,7 +54,9 @@ def write_gltf(project, name, nodes):
 
 @pytest.mark.parametrize("window", [False, True])
 def test_a_gltf_scene_is_instances_that_share_meshes_and_pictures(project, window):
-    matrices = [placed(5 * (number % 10) + 3, number, 7 + number // 10 * 9, yaw=number, scale=(1, 2, 1)) for number in range(20)]
+    matrices = [
+        placed(5 * (number % 10) + 3, number, 7 + number // 10 * 9, yaw=number, scale=(1, 2, 1)) for number in range(20)
+    ]
     nodes = [
         {"mesh": number % 2, "matrix": list(matrix.T.flat), "extras": {"owstream_id": number + 1}}
         for number, matrix in enumerate(matrices)

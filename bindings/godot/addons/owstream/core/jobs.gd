@@ -28,6 +28,9 @@ class Job:
 
 
 var _jobs: Array[Job] = []
+# Waking a worker takes time, so jobs that come with a burst of events wait for the paced part of a frame.
+var _holding := false
+var _held: Array[Job] = []
 var _frames_skipped := 0
 var _headless := DisplayServer.get_name() == "headless"
 var _cores := OS.get_processor_count()
@@ -39,8 +42,9 @@ func add(work: Callable, finish: Callable) -> Job:
 	job._finish = finish
 	if work.is_valid():
 		job._work = work
-		job._task = WorkerThreadPool.add_task(job._run, false, "owstream")
-	_jobs.append(job)
+	_held.append(job)
+	if not _holding:
+		_start_held()
 	return job
 
 
@@ -56,7 +60,7 @@ func add_for_renderer(work: Callable, finish: Callable) -> Job:
 
 ## Returns how many jobs have not finished.
 func size() -> int:
-	return _jobs.size()
+	return _jobs.size() + _held.size()
 
 
 # Finishes jobs whose work is done until the deadline, and at least one in every few frames.
@@ -65,6 +69,7 @@ func _step(deadline_usec: int) -> void:
 		_frames_skipped += 1
 		return
 	_frames_skipped = 0
+	_start_held()
 	var index := 0
 	var running := 0
 	# Workers take jobs in order, so none is done that lies far behind those that they are on.
@@ -87,10 +92,18 @@ func _step(deadline_usec: int) -> void:
 			return
 
 
+func _start_held() -> void:
+	for job in _held:
+		if job._work.is_valid():
+			job._task = WorkerThreadPool.add_task(job._run, false, "owstream")
+	_jobs.append_array(_held)
+	_held.clear()
+
+
 # Runs everything that is left.
 func _drain() -> void:
 	_step(NO_DEADLINE)
-	while not _jobs.is_empty():
+	while size() > 0:
 		_pause()
 		_step(NO_DEADLINE)
 

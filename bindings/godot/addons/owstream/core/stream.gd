@@ -105,10 +105,12 @@ func step(delta: float, hurried: bool) -> void:
 		for view in views.of_entities:
 			view._roster.nodes.save_all()
 			view._roster.drop_inactive()
+	world.jobs._holding = true
 	check(native.update(_time_s))
 	# No observer is ready while any entity's event waits, however far off that is. So what ran over gets a second turn.
 	if Time.get_ticks_usec() - start_usec > _library_usec and _waits_only_for_events():
 		check(native.update(_time_s))
+	world.jobs._holding = false
 	world.jobs._step(deadline_usec)
 	for view in views.all:
 		view._step(deadline_usec)

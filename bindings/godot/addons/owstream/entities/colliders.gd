@@ -4,10 +4,12 @@ extends RefCounted
 const Group := preload("group.gd")
 
 # A group is made solid this far outside an observer's physics radius, and stays so for as far again.
-const MARGIN := 48.0
+const MARGIN := 32.0
+# It is made solid this much earlier in the direction in which the observer is going.
+const LOOK_AHEAD := 96.0
 # The groups are looked over when an observer has moved this far.
-const SURVEY_STEP := 8.0
-const BODIES_PER_PIECE := 2
+const SURVEY_STEP := 16.0
+const BODIES_PER_PIECE := 6
 
 # The entity that each body belongs to.
 var owners: Dictionary[RID, int] = {}
@@ -16,8 +18,11 @@ var _view: OwsEntityView
 var _space: RID
 var _footprints: Dictionary[Group, Rect2] = {}
 var _near: Dictionary[Group, bool] = {}
-# Those that have too few bodies or too many.
-var _changing: Array[Group] = []
+# Those that have too few bodies, nearest first, and those that have too many.
+var _making: Array[Group] = []
+var _freeing: Array[Group] = []
+# The ground that is to be solid for each observer.
+var _wanted: Array[Rect2] = []
 # Each observer's x, z and physics radius at the last survey.
 var _surveyed: PackedVector3Array = []
 
@@ -30,15 +35,16 @@ func _init(view: OwsEntityView) -> void:
 func add(group: Group) -> void:
 	if _view.collision and not group.body_rows.is_empty():
 		_footprints[group] = group.footprint(_view.world)
-		for observer in _surveyed:
-			if _footprints[group].grow(observer.z + MARGIN).has_point(Vector2(observer.x, observer.y)):
+		for area in _wanted:
+			if area.intersects(_footprints[group], true):
 				_set_near(group, true)
 
 
 func remove(group: Group) -> void:
 	_footprints.erase(group)
 	_near.erase(group)
-	_changing.erase(group)
+	_making.erase(group)
+	_freeing.erase(group)
 	while not group.bodies.is_empty():
 		_free(group.bodies.pop_back())
 
@@ -53,14 +59,15 @@ func drop(group: Group) -> void:
 
 func is_idle() -> bool:
 	survey()
-	return _changing.is_empty()
+	return _making.is_empty() and _freeing.is_empty()
 
 
 # Returns false if there was nothing to do.
 func do_piece() -> bool:
-	if _changing.is_empty():
+	var queue := _freeing if _making.is_empty() else _making
+	if queue.is_empty():
 		return false
-	var group := _changing[0]
+	var group := queue[0]
 	var wanted := group.body_rows.size() if _near.has(group) else 0
 	for turn in mini(BODIES_PER_PIECE, absi(wanted - group.bodies.size())):
 		if wanted > 0:
@@ -68,20 +75,21 @@ func do_piece() -> bool:
 		else:
 			_free(group.bodies.pop_back())
 	if group.bodies.size() == wanted:
-		_changing.pop_front()
+		queue.pop_front()
 	return true
 
 
 func is_solid(centre: Vector3, radius: float) -> bool:
 	survey()
-	for group in _changing:
-		if _near.has(group) and _footprints[group].grow(radius).has_point(Vector2(centre.x, centre.z)):
+	for group in _making:
+		if _footprints[group].grow(radius).has_point(Vector2(centre.x, centre.z)):
 			return false
 	return true
 
 
 func shift_origin(offset: Vector3) -> void:
 	_surveyed.clear()
+	_wanted.clear()
 	for group in _footprints:
 		_footprints[group] = group.footprint(_view.world)
 	for body in owners:
@@ -100,32 +108,51 @@ func survey() -> void:
 		var at := observer.global_position
 		now.append(Vector3(at.x, at.z, observer.physics_radius))
 		moved = moved or now[-1].distance_to(_surveyed[now.size() - 1]) > SURVEY_STEP
-	if not moved:
-		return
-	_surveyed = now
+	if moved:
+		_wanted.clear()
+		for index in now.size():
+			_wanted.append(_area_of(now[index], _surveyed[index] if now.size() == _surveyed.size() else now[index]))
+		_surveyed = now
+		_sort_groups()
+
+
+static func _area_of(observer: Vector3, before: Vector3) -> Rect2:
+	var area := Rect2(observer.x, observer.y, 0, 0).grow(observer.z + MARGIN)
+	var ahead := Vector2(observer.x - before.x, observer.y - before.y).normalized() * LOOK_AHEAD
+	return area.merge(Rect2(area.position + ahead, area.size))
+
+
+func _sort_groups() -> void:
 	var staying: Dictionary[Group, bool] = {}
-	for observer in now:
-		var inner := Rect2(observer.x, observer.y, 0, 0).grow(observer.z + MARGIN)
-		var outer := inner.grow(MARGIN)
+	for area in _wanted:
+		var outer := area.grow(MARGIN)
 		for group in _footprints:
 			if outer.intersects(_footprints[group], true):
 				staying[group] = true
-				if inner.intersects(_footprints[group], true):
+				if area.intersects(_footprints[group], true):
 					_set_near(group, true)
 	for group: Group in _near.keys():
 		if not staying.has(group):
 			_set_near(group, false)
+	_making.sort_custom(func(a: Group, b: Group) -> bool: return _distance_to(a) < _distance_to(b))
+
+
+func _distance_to(group: Group) -> float:
+	var least := INF
+	for observer in _surveyed:
+		var point := Vector2(observer.x, observer.y)
+		least = minf(least, point.distance_to(point.clamp(_footprints[group].position, _footprints[group].end)))
+	return least
 
 
 func _set_near(group: Group, near: bool) -> void:
-	if near == _near.has(group):
-		return
-	if near:
+	if near and not _near.has(group):
 		_near[group] = true
-	else:
-		_near.erase(group)
-	if not _changing.has(group):
-		_changing.append(group)
+		_freeing.erase(group)
+		_making.append(group)
+	elif not near and _near.erase(group):
+		_making.erase(group)
+		_freeing.append(group)
 
 
 func _free(body: RID) -> void:
