@@ -8,7 +8,7 @@ func run() -> void:
 	for type: String in args.get("scenes", {}):
 		view.scenes[type] = load(args.scenes[type])
 	var world := open_world(args.get("pack", "res://level.ows"), {"views": [view], "patches": args.get("patches", [])})
-	add_observer(vector(args.get("at", [0, 0, 0])), {"radius": args.get("radius", 256.0)})
+	add_observer(vector(args.get("at", [0, 0, 0])), {"radius": args.get("radius", 256.0), "physics_radius": 100.0})
 	await settle(world)
 	for id: String in args.get("move", []):
 		world.make_node(int(id)).position.y += 1.0
@@ -16,7 +16,8 @@ func run() -> void:
 	result.entities = describe_entities(world)
 	result.hits = args.get("probes", []).map(func(at: Array) -> Variant:
 		return ray_down(vector(at)).get("position", {"y": null}).y)
-	result.batches = world.find_children("*", "MultiMeshInstance3D", true, false).map(describe_batch)
+	var batches := world.find_children("*", "MultiMeshInstance3D", true, false)
+	result.batches = batches.filter(func(batch: Node3D) -> bool: return batch.visible).map(describe_batch)
 	result.nodes = {}
 	for id in world.get_entity_ids():
 		var node := world.get_entity_node(id)

@@ -53,14 +53,14 @@ def test_equal_meshes_of_the_scene_are_one_batch_with_their_collision(project):
     level = Level(resources=MESHES)
     for number in range(40):
         mesh = f'mesh = SubResource("{"wall" if number % 2 else "same_wall"}")'
-        wall = level.add(f"Wall{number}", "MeshInstance3D", placed(10, number, 2 * number), properties=mesh)
+        wall = level.add(f"Wall{number}", "MeshInstance3D", placed(10, number, 2 + 1.5 * number), properties=mesh)
         body = level.add("Body", "StaticBody3D", parent=wall)
         level.add("Shape", "CollisionShape3D", parent=body, properties='shape = SubResource("wall_shape")')
     red = 'mesh = SubResource("wall")\nsurface_material_override/0 = SubResource("red")'
-    level.add("Red", "MeshInstance3D", placed(30, 0, 0), properties=red)
+    level.add("Red", "MeshInstance3D", placed(30, 0, 9), properties=red)
     level.bake(project)
     assert len(list((project.path / "level_baked").iterdir())) == 2
-    result = project.run("inspecting.gd", probes=[[10, 0, 14], [30, 0, 0]])
+    result = project.run("inspecting.gd", probes=[[10, 0, 12.5], [30, 0, 9]])
     assert sorted((batch["count"], batch["colour"]) for batch in result["batches"]) == [(1, "ff0000"), (40, "")]
     assert result["hits"] == [pytest.approx(8), None]
     assert not result["nodes"]
@@ -103,7 +103,10 @@ def test_an_instance_of_a_bake_group_is_split_into_its_objects(project):
     level.add("Second", "hamlet", placed(-2000, 0, 9))
     assert "Baked 4 objects" in level.bake(project)
     entities = project.run("inspecting.gd")["entities"].values()
-    assert sorted((found["transform"][9:], found.get("gold")) for found in entities) == [([0, 0, 9], None), ([5, 0, 0], 7)]
+    assert sorted((found["transform"][9:], found.get("gold")) for found in entities) == [
+        ([0, 0, 9], None),
+        ([5, 0, 0], 7),
+    ]
 
 
 def test_a_csg_shape_streams_by_its_bounds(project):

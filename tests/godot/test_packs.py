@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import struct
+from urllib.parse import unquote
 
 import numpy as np
 import pytest
@@ -20,7 +21,9 @@ def write_gltf(project, name, nodes):
     picture = io.BytesIO()
     Image.new("RGB", (8, 8), "green").save(picture, "PNG")
     project.write("source/leaf green.png", picture.getvalue())
-    data = b"".join(struct.pack("<3f", *(size * part for part in corner)) for size in (1, 2) for corner in CORNERS[::-1])
+    data = b"".join(
+        struct.pack("<3f", *(size * part for part in corner)) for size in (1, 2) for corner in CORNERS[::-1]
+    )
     data += struct.pack("<6f", 0, 0, 1, 0, 0, 1)
     accessors = [
         {"byteOffset": 36 * index, "type": "VEC3", "min": [-size, 0, -size], "max": [size, 0, size]}
@@ -42,20 +45,25 @@ def write_gltf(project, name, nodes):
             for accessor in [*accessors, {"byteOffset": 72, "type": "VEC2"}]
         ],
         "bufferViews": [{"buffer": 0, "byteLength": len(data)}],
-        "buffers": [{"byteLength": len(data), "uri": "data:application/octet-stream;base64," + base64.b64encode(data).decode()}],
+        "buffers": [
+            {"byteLength": len(data), "uri": "data:application/octet-stream;base64," + base64.b64encode(data).decode()}
+        ],
     }
     project.write(f"source/{name}", json.dumps(scene))
 
 
-def test_a_gltf_scene_is_instances_that_share_meshes_and_pictures(project):
-    matrices = [placed(5 * number + 3, number, 7, yaw=number, scale=(1, 2, 1)) for number in range(20)]
+@pytest.mark.parametrize("window", [False, True])
+def test_a_gltf_scene_is_instances_that_share_meshes_and_pictures(project, window):
+    matrices = [
+        placed(5 * (number % 10) + 3, number, 7 + number // 10 * 9, yaw=number, scale=(1, 2, 1)) for number in range(20)
+    ]
     nodes = [
         {"mesh": number % 2, "matrix": list(matrix.T.flat), "extras": {"owstream_id": number + 1}}
         for number, matrix in enumerate(matrices)
     ]
     write_gltf(project, "leaves.gltf", nodes)
     project.owstream("pack", "source/leaves.gltf", "-o", "level.ows")
-    result = project.run("inspecting.gd", mesh_collision=True, probes=[list(matrix[:3, 3]) for matrix in matrices])
+    result = project.run("inspecting.gd", window, mesh_collision=True, probes=[list(each[:3, 3]) for each in matrices])
     for number, matrix in enumerate(matrices):
         np.testing.assert_allclose(from_godot(result["entities"][str(number + 1)]["transform"]), matrix, atol=1e-4)
     assert result["hits"] == pytest.approx(list(range(20)), abs=1e-3)
@@ -117,7 +125,7 @@ def test_truck_town_has_all_its_meshes_and_their_pictures(project):
     result = project.run("inspecting.gd", window=True, radius=2000)
     assert len(result["entities"]) == sum(batch["count"] for batch in result["batches"]) == len(used)
     assert len({batch["mesh"] for batch in result["batches"]}) == len(set(used))
-    widths = {Image.open(TRUCK_TOWN.parent / image["uri"]).width for image in source["images"]}
+    widths = {Image.open(TRUCK_TOWN.parent / unquote(image["uri"])).width for image in source["images"]}
     textures = {tuple(batch["texture"]) for batch in result["batches"] if batch["texture"]}
     assert len(textures) == len(source["images"])
     assert {width for _, width in textures} == widths

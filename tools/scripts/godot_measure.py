@@ -23,11 +23,14 @@ def percentile(values: list[float], share: float) -> float:
 
 def fly(godot: str, project: str, way: str) -> dict[str, Any]:
     command = [godot, "--headless", "--path", project, "--fixed-fps", "60", "--script", "benchmark/fly.gd", "--", way]
-    process = subprocess.run(command, capture_output=True, text=True, check=False, timeout=600)
-    if process.returncode != 0 or "ERROR" in process.stderr:
-        sys.exit(f"The flight with {way} failed:\n{process.stdout[:2000]}\n{process.stderr}")
-    flight: dict[str, Any] = json.loads(next(line for line in process.stdout.splitlines() if line.startswith("{")))
-    return flight
+    # Godot's headless renderer now and then loses a mesh that ResourceLoader makes on a thread.
+    for _ in range(3 if way == "scene_loader" else 1):
+        process = subprocess.run(command, capture_output=True, text=True, check=False, timeout=600)
+        if process.returncode == 0 and "ERROR" not in process.stderr:
+            flight: dict[str, Any] = json.loads(process.stdout[process.stdout.index("{") :])
+            return flight
+        print(process.stderr, file=sys.stderr)
+    sys.exit(f"The flight with {way} failed.")
 
 
 def measure_round(godot: str, project: str) -> dict[str, float]:
@@ -35,9 +38,10 @@ def measure_round(godot: str, project: str) -> dict[str, float]:
     for way, name in WAYS.items():
         print(f"Flying with {way}", file=sys.stderr)
         flight = fly(godot, project, way)
-        if flight["cpu_ms"] is None:
+        times = flight["cpu_ms"]
+        if not any(times):
             print("This system has no clock of a thread's own time, so the wall clock is used.", file=sys.stderr)
-        times = flight["cpu_ms"] or flight["wall_ms"]
+            times = flight["wall_ms"]
         figures[f"{name}_p50_ms"] = percentile(times, 0.5)
         figures[f"{name}_p99_ms"] = percentile(times, 0.99)
         figures[f"{name}_worst_ms"] = max(times)

@@ -1,9 +1,12 @@
 """Terrain in Godot, against the generated heights that were packed, and against the physics engines."""
 
+import json
 from typing import Any
 
 import numpy as np
 import pytest
+
+import owstream
 
 WHOLE_MAP = {"radius": 5000, "required_radius": 4000}
 ENGINES = ["GodotPhysics3D", "Jolt Physics"]
@@ -27,9 +30,9 @@ def use_engine(project: Any, engine: str) -> None:
 
 
 def ground_triangles(survey: dict[str, Any]) -> np.ndarray:
-    """The triangles that are not upright, as corners of x, y, z, normal and UV. All must face up."""
+    """The triangles that are not upright, as corners of x, y, z, normal, UV and UV2. All must face up."""
     corners = np.concatenate([np.array(mesh["vertices"])[mesh["indices"]] for mesh in survey["meshes"]])
-    triangles = corners.reshape(-1, 3, 8)
+    triangles = corners.reshape(-1, 3, 10)
     assert (area(triangles) >= 0).all()
     return triangles[area(triangles) > 0]
 
@@ -68,7 +71,8 @@ def test_every_type_of_sample_stands_at_its_height_and_place(project: Any, dtype
     assert triangles[..., 1] == pytest.approx(7 - 12 + scale * samples[rows, columns].astype(float), abs=1e-3)
     assert len(triangles) == 2 * 20 * 29
     assert area(triangles).sum() == pytest.approx(20 * 3 * 29 * 2)
-    assert triangles[..., 6:] == pytest.approx(np.stack([columns / 29, rows / 20], axis=-1), abs=1e-5)
+    uvs = np.stack([columns / 29, rows / 20, columns * 2, rows * 3], axis=-1)
+    assert triangles[..., 6:] == pytest.approx(uvs, abs=1e-5)
 
 
 def test_normals_are_those_of_the_whole_map_also_where_chunks_meet(project: Any) -> None:
@@ -140,7 +144,9 @@ def test_each_point_is_covered_once_in_every_frame_while_levels_swap_and_the_ori
     pack(project, rough(257, 257, 0, 30), "--metres-per-sample", "4")
     world = {"floating_origin": True, "origin_distance": 200}
     observer = {"radius": 80, "required_radius": 40}
-    found = project.run("terrain/swaps.gd", at=[50, 0, 90], to=[980, 0, 900], width=1024, world=world, observer=observer)
+    found = project.run(
+        "terrain/swaps.gd", at=[50, 0, 90], to=[980, 0, 900], width=1024, world=world, observer=observer
+    )
     assert found["meshes_seen"] > 2 * found["first_meshes"]
     assert (found["holes"], found["overlaps"], found["nodes_after_closing"]) == (0, 0, 0)
 
@@ -212,4 +218,25 @@ def test_the_usual_material_has_grass_rock_and_snow_and_can_be_replaced(project:
 def test_a_layer_with_z_up_is_refused_with_the_remedy(project: Any) -> None:
     pack(project, rough(17, 17, 0, 5), cell="8,8")
     survey = project.run("terrain/survey.gd", at=[0, 0, 0], expect=["Z up.*--cell-size X,0,Z"])
+    assert survey["meshes"] == []
+
+
+def write_by_hand(project: Any, chunks: list[bytes], **changes: Any) -> None:
+    metadata = {"type": "u8", "samples": [17, 9], "steps": [8, 8], "spacing": [1, 1], **changes}
+    with owstream.PackWriter(project.path / "terrain.ows") as writer:
+        writer.add_layer("heights", (8, 0, 8), format="owstream.heights", metadata=json.dumps(metadata).encode())
+        for x, chunk in enumerate(chunks):
+            writer.add_chunk((x, 0, 0), chunk)
+
+
+def test_a_chunk_of_the_wrong_size_is_named_and_the_others_are_shown(project: Any) -> None:
+    write_by_hand(project, [bytes(81), bytes(80)])
+    survey = project.run("terrain/survey.gd", at=[0, 0, 0], expect=[r"chunk \(1, 0, 0\).*80 bytes and not 81"])
+    assert area(ground_triangles(survey)).sum() == 64
+
+
+@pytest.mark.parametrize("changes", [{"type": "f16"}, {"steps": [8]}, {"spacing": [0, 1]}])
+def test_a_layer_with_bad_metadata_is_refused(project: Any, changes: dict[str, Any]) -> None:
+    write_by_hand(project, [bytes(81)], **changes)
+    survey = project.run("terrain/survey.gd", at=[0, 0, 0], expect=[f"is not shown.*{next(iter(changes))}"])
     assert survey["meshes"] == []

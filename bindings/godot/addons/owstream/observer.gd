@@ -1,4 +1,5 @@
 @tool
+@icon("icons/observer.svg")
 class_name OwsObserver
 extends Node3D
 ## Makes an [OwsWorld] stream the part of it that is near this node.
@@ -11,6 +12,7 @@ signal became_ready
 const _Stream := preload("core/stream.gd")
 
 const _GROUP := &"owstream_observers"
+const _PENDING := 0
 const _READY := 1
 
 ## The world to stream. If this is empty, it is the first one that is open in the same viewport.
@@ -25,13 +27,16 @@ const _READY := 1
 	set(value):
 		radius = value
 		_changed()
-## The part that loads first, and that [method is_ready] counts. Streamed bodies move only within it.
+## The part that loads first, and that [method is_ready] counts.
 @export_range(0, 4096, 1, "or_greater", "suffix:m") var required_radius := 128.0:
 	set(value):
 		required_radius = value
 		_changed()
-## Terrain has collision at least this near.
-@export_range(0, 1024, 1, "or_greater", "suffix:m") var physics_radius := 48.0
+## Terrain and instances have collision at least this near, and streamed bodies move only this near.
+@export_range(0, 1024, 1, "or_greater", "suffix:m") var physics_radius := 48.0:
+	set(value):
+		physics_radius = value
+		_changed()
 ## A higher priority loads first, and keeps its memory when the budget is short.
 @export_range(-100, 100) var priority := 0:
 	set(value):
@@ -55,9 +60,11 @@ var _sent_position := Vector3.INF
 func _enter_tree() -> void:
 	add_to_group(_GROUP)
 	_join()
+	_refresh_warnings_of_worlds()
 
 
 func _exit_tree() -> void:
+	_refresh_warnings_of_worlds()
 	if _stream != null:
 		_stream.remove_observer(self)
 
@@ -68,6 +75,8 @@ func _get_configuration_warnings() -> PackedStringArray:
 		warnings.append("Radius is 0, so this observer streams nothing.")
 	elif required_radius >= radius:
 		warnings.append("Required Radius is not less than Radius, so cells are late as soon as this observer moves.")
+	if physics_radius > required_radius:
+		warnings.append("Physics Radius is more than Required Radius, so a body may move where nothing has loaded.")
 	return warnings
 
 
@@ -107,6 +116,11 @@ func teleported() -> void:
 func _changed() -> void:
 	_outdated = true
 	update_configuration_warnings()
+
+
+func _refresh_warnings_of_worlds() -> void:
+	if Engine.is_editor_hint():
+		get_tree().call_group_flags(SceneTree.GROUP_CALL_DEFERRED, OwsWorld.GROUP, &"update_configuration_warnings")
 
 
 func _join() -> void:

@@ -1,4 +1,5 @@
 @tool
+@icon("icons/world.svg")
 class_name OwsWorld
 extends Node
 ## Streams a world into the scene round each [OwsObserver], and saves what play changes in it.
@@ -12,6 +13,9 @@ extends Node
 @warning_ignore_start("unused_signal")
 ## Emitted when the world has opened, before anything is streamed. Read your records here.
 signal opened
+## Emitted just before a [method quick_save], a [method flush] and closing. Write your records here. At close, other
+## nodes may have left the tree, so use their [member Node3D.position].
+signal saving
 ## Emitted when the world has closed.
 signal closed
 ## Emitted with a sentence for a person when something cannot be read, shown or saved. It is logged as an error too.
@@ -44,7 +48,7 @@ const QUICK_SAVE := "user://quick.save"
 		pack = value
 		update_configuration_warnings()
 ## Packs that are laid over [member pack]. They may add layers, and later ones win.
-@export_file("*.ows") var patches: PackedStringArray = []
+@export_file("*.ows") var patches := PackedStringArray()
 ## The scene that [b]Bake[/b] makes [member pack] from. The game does not load it.
 @export_file("*.tscn", "*.scn") var source_scene := "":
 	set(value):
@@ -62,7 +66,8 @@ const QUICK_SAVE := "user://quick.save"
 @export_tool_button("Delete Save", "Remove") var _delete_button := delete_save
 
 @export_group("Streaming")
-## The time that streaming may take on the main thread in each frame. A single node that takes longer still comes.
+## The most time that streaming takes on the main thread in a frame. It takes less while it keeps up. A single node that
+## takes longer still comes.
 @export_range(0.1, 16, 0.1, "or_greater", "suffix:ms") var frame_budget_ms := 2.0
 ## The most memory for the packs' bytes and the costs that views declare. Nodes and scenes are not counted.
 @export_range(1, 4096, 1, "or_greater", "suffix:MiB") var memory_budget_mib := 256:
@@ -133,7 +138,7 @@ func _process(delta: float) -> void:
 func _exit_tree() -> void:
 	if not Engine.is_editor_hint():
 		get_tree().process_frame.disconnect(_stream_while_paused)
-		_close(true)
+		_close()
 		request_ready()
 
 
@@ -152,6 +157,7 @@ func open() -> Error:
 	if error != OK:
 		return error
 	_stream = opening
+	_stream.reset_origin()
 	_stream.views.open(self, _stream.native)
 	recording_path = recording_path
 	get_tree().call_group(OwsObserver._GROUP, &"_join")
@@ -163,9 +169,9 @@ func open() -> Error:
 ## Saves, and removes all that was streamed. The world does this by itself when it leaves the tree.
 func close() -> void:
 	if is_open() and _stream.busy:
-		_close.call_deferred(false)
+		_close.call_deferred()
 	else:
-		_close(false)
+		_close()
 
 
 ## Tells whether the world is open.
@@ -193,7 +199,7 @@ func wait_until_ready(timeout_s := 30.0) -> bool:
 func stream(delta: float) -> void:
 	if _stream != null and not _stream.busy:
 		var start := Time.get_ticks_usec()
-		_stream.step(delta, start + int(frame_budget_ms * 1000.0))
+		_stream.step(delta, false)
 		_frame_usec = Time.get_ticks_usec() - start
 
 
@@ -219,7 +225,7 @@ func to_world(point: Vector3) -> PackedFloat64Array:
 
 ## Adds an instance of a saved scene to the world for good, and returns its node, which is in the tree.
 func spawn(scene: PackedScene, at: Transform3D) -> Node3D:
-	return _stream.views.find(_Stream.SPAWN_LAYER)._spawn(scene, at) if _require_open() else null
+	return _stream.views.find(_Stream.SPAWN_LAYER)._roster.spawn(scene, at) if _require_open() else null
 
 
 ## Returns the ids of the entities that are in the scene, as nodes or as instances.
@@ -229,7 +235,7 @@ func get_entity_ids() -> PackedInt64Array:
 
 ## Returns the id of the entity that a node is, or is part of, or 0.
 func get_entity_id(node: Node) -> int:
-	return OwsEntityView._id_of(node)
+	return OwsEntityView._Roster.Nodes.id_of(node)
 
 
 ## Returns the id of the instance whose collision a ray or a body has hit, by the hit's [RID], or 0.
@@ -240,7 +246,7 @@ func get_entity_of_body(body: RID) -> int:
 ## Returns an entity's node, or [code]null[/code] if it is an instance or is not in the scene.
 func get_entity_node(id: int) -> Node3D:
 	var view := _view_of(id)
-	return view._shown[id].node if view != null else null
+	return view._node_of(id) if view != null else null
 
 
 ## Returns where an entity is in the scene, or the identity if it is not there.
@@ -259,8 +265,8 @@ func make_node(id: int) -> Node3D:
 func save_entity(node: Node) -> void:
 	var id := get_entity_id(node)
 	var view := _view_of(id)
-	if view != null:
-		view._nodes.save(view._shown[id])
+	if view != null and view._roster.shown.has(id):
+		view._roster.nodes.save(view._roster.shown[id])
 
 
 ## Removes an entity for good, whether it is in the scene or not. For a node, freeing it does the same.
@@ -362,10 +368,12 @@ func explain_cell(layer: OwsLayer, cell: Vector3i, lod := 0) -> String:
 	return _stream.native.explain_cell(layer.index, Vector4i(cell.x, cell.y, cell.z, lod)) if is_open() else ""
 
 
-func _close(leaving_tree: bool) -> void:
+func _close() -> void:
 	if is_open():
-		_stream.close(leaving_tree)
+		var closing := _stream
+		closing.close()
 		_stream = null
+		closing.emit_signals()
 		closed.emit()
 
 

@@ -2,6 +2,7 @@ extends RefCounted
 # One opening of a world: its observers, its frame, and the events that concern it as a whole.
 
 const Views := preload("views.gd")
+const Pace := preload("pace.gd")
 const Origin := preload("origin.gd")
 
 enum Event {
@@ -26,12 +27,15 @@ var busy := false
 
 var _time_s := 0.0
 var _restores := 0
+var _library_usec := 0
+var _pace := Pace.new()
 # The library refuses some calls inside its callbacks, so the game hears of things once the update is over.
 var _signals: Array[Callable] = []
 
 
 func open(owner: OwsWorld, settings: Dictionary) -> Error:
 	world = owner
+	_library_usec = int(settings.frame_budget_s * 1e6)
 	var status := native.open(settings, _on_event)
 	if status != 0:
 		world._fail(native.get_error())
@@ -40,18 +44,23 @@ func open(owner: OwsWorld, settings: Dictionary) -> Error:
 	return OK if check(added) else ERR_INVALID_DATA
 
 
-func close(leaving_tree: bool) -> void:
-	_save_nodes()
+func close() -> void:
+	busy = true
+	_save_all()
+	# The game's listeners may still write to the world as its nodes go.
+	for view in views.of_entities:
+		view._clear()
 	for observer: OwsObserver in observers.duplicate():
 		remove_observer(observer)
 	check(native.close())
 	world.jobs._drain()
 	views.close()
-	# The next opening starts with the origin at zero, so the scene goes back to the world's coordinates.
-	if world._origin != PackedFloat64Array([0.0, 0.0, 0.0]) and not leaving_tree:
+
+
+# The library starts with the origin at zero, so a scene that an earlier opening has shifted goes back.
+func reset_origin() -> void:
+	if world._origin != PackedFloat64Array([0.0, 0.0, 0.0]):
 		_shift_origin([-world._origin[0], -world._origin[1], -world._origin[2]])
-	world._origin.fill(0.0)
-	_emit()
 
 
 # Reports the library's last error unless `succeeded`.
@@ -79,24 +88,36 @@ func remove_observer(observer: OwsObserver) -> void:
 	origin_outdated = true
 
 
-func step(delta: float, deadline_usec: int) -> void:
+func step(delta: float, hurried: bool) -> void:
+	var start_usec := Time.get_ticks_usec()
 	busy = true
 	_time_s += delta
 	for observer in observers:
 		observer._send()
+	if _pace.is_strained() and observers.any(_is_pending):
+		_pace.spend_all()
+	var deadline_usec := OwsJobs.NO_DEADLINE if hurried else start_usec + _pace.allow_usec(world.frame_budget_ms)
 	if origin_outdated:
 		_follow_with_origin()
-	# A restore leaves alone what the library takes to be as in the snapshot, so it must know of every move.
+	# A restore leaves alone what the library takes to be as in the snapshot, so it must know of every move. It sends no
+	# event for an inactive entity, so the nodes of those go.
 	if _restores > 0:
-		_save_nodes()
-	if not native.update(_time_s):
-		check(false)
+		for view in views.of_entities:
+			view._roster.nodes.save_all()
+			view._roster.drop_inactive()
+	world.jobs._holding = true
+	check(native.update(_time_s))
+	# No observer is ready while any entity's event waits, however far off that is. So what ran over gets a second turn.
+	if Time.get_ticks_usec() - start_usec > _library_usec and _waits_only_for_events():
+		check(native.update(_time_s))
+	world.jobs._holding = false
 	world.jobs._step(deadline_usec)
 	for view in views.all:
 		view._step(deadline_usec)
+	_pace.note(Time.get_ticks_usec() >= deadline_usec)
 	busy = false
 	if not _signals.is_empty():
-		_emit()
+		emit_signals()
 	for observer in observers:
 		observer._announce()
 
@@ -104,19 +125,20 @@ func step(delta: float, deadline_usec: int) -> void:
 func wait(timeout_s: float) -> bool:
 	var end_usec := Time.get_ticks_usec() + timeout_s * 1e6
 	while true:
-		step(0.0, OwsJobs.NO_DEADLINE)
+		step(0.0, true)
 		busy = true
 		var pending := false
 		for observer in observers:
 			if observer._handle != 0:
 				native.hurry_observer(observer._handle)
+				# One that is damaged or over the budget never gets ready, but is given all that has loaded.
 				var hopeless := native.get_readiness(observer._handle) > OwsObserver._READY
-				pending = pending or not (hopeless or observer.is_ready())
+				pending = pending or not (_has_shown_all() if hopeless else observer.is_ready())
 		busy = false
 		if not pending or Time.get_ticks_usec() >= end_usec:
 			break
 		OwsJobs._pause()
-	_emit()
+	emit_signals()
 	return is_ready()
 
 
@@ -130,27 +152,24 @@ func is_ready() -> bool:
 func is_idle() -> bool:
 	for observer in observers:
 		observer._send()
-	for view in views.all:
-		if not view._is_idle():
-			return false
-	return world.jobs.size() == 0 and _restores == 0 and not native.is_loading()
+	return _has_shown_all() and _restores == 0 and not native.is_loading()
 
 
 func get_stats() -> Dictionary:
 	var stats := native.get_stats().merged({"jobs": world.jobs.size(), "nodes": 0, "instances": 0})
 	for view in views.of_entities:
-		stats.nodes += view._nodes.size()
-		stats.instances += view._shown.size() - view._nodes.size()
+		stats.nodes += view._roster.nodes.size()
+		stats.instances += view._instances.size()
 	return stats
 
 
 func flush() -> Error:
-	_save_nodes()
+	_save_all()
 	return OK if check(native.flush(FLUSH_TIMEOUT_S)) else FAILED
 
 
 func snapshot(path: String) -> Error:
-	_save_nodes()
+	_save_all()
 	return OK if check(native.snapshot(path)) else FAILED
 
 
@@ -163,9 +182,8 @@ func restore(path: String) -> Error:
 
 # Lets go of an entity ahead of its event, so that nothing more of its node is saved.
 func retire(id: int) -> void:
-	var view := views.find_entity(id)
-	if view != null:
-		view._retire(view._shown[id])
+	for view in views.of_entities:
+		view._let_go(id, false)
 
 
 func switch_layers(states: Dictionary) -> Error:
@@ -179,9 +197,27 @@ func switch_layers(states: Dictionary) -> Error:
 	return OK if check(native.switch_layers(pairs)) else ERR_INVALID_PARAMETER
 
 
-func _save_nodes() -> void:
+func _is_pending(observer: OwsObserver) -> bool:
+	return observer._handle != 0 and native.get_readiness(observer._handle) == OwsObserver._PENDING
+
+
+func _waits_only_for_events() -> bool:
+	return observers.any(func(observer: OwsObserver) -> bool:
+		var info := observer.get_info()
+		return info.get("readiness") == OwsObserver._PENDING and info.missing_cells == 0)
+
+
+func _has_shown_all() -> bool:
+	for view in views.all:
+		if not view._is_idle():
+			return false
+	return world.jobs.size() == 0
+
+
+func _save_all() -> void:
+	world.saving.emit()
 	for view in views.of_entities:
-		view._nodes.save_all()
+		view._roster.nodes.save_all()
 
 
 func _follow_with_origin() -> void:
@@ -199,15 +235,12 @@ func _on_event(kind: int, key: Vector4i, value: Variant) -> void:
 		Event.FAIL, Event.RECORDING_FAILED, Event.SAVE_DAMAGED:
 			_signals.append(world._fail.bind(value.text))
 		Event.OVER_BUDGET:
-			var message := "What the observers require of %s is %s over Memory Budget. Raise it, or lower Required Radius."
+			var message := "What the observers require of %s is %s over Memory Budget. Raise it, or lower a radius."
 			_signals.append(world._fail.bind(message % [world.pack, String.humanize_size(value.size)]))
 		Event.SAVED:
 			_end(value, world.saved if value.handle != 0 else Signal())
 		Event.RESTORED:
 			_restores -= 1
-			if value.status == 0:
-				for view in views.of_entities:
-					view._drop_inactive()
 			_end(value, world.restored)
 		Event.SWITCHED:
 			_signals.append(world.layers_switched.emit)
@@ -233,6 +266,6 @@ func _shift_origin(by: PackedFloat64Array) -> void:
 	_signals.append(world.origin_shifted.emit.bind(offset))
 
 
-func _emit() -> void:
+func emit_signals() -> void:
 	while not _signals.is_empty():
 		_signals.pop_front().call()

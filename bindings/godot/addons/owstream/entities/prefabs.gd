@@ -9,6 +9,8 @@ const SCENE_PREFIX := "godot/"
 
 var by_asset: Dictionary[String, Prefab] = {}
 var make_collision := false
+# Counts the changes to `by_asset`.
+var version := 0
 
 var _world: OwsWorld
 var _native: OwsNative
@@ -31,7 +33,7 @@ func deliver(key: Vector4i, asset: String, bytes: PackedByteArray) -> void:
 	if asset.begins_with(SCENE_PREFIX):
 		var loaded: Array[Resource] = []
 		var path := _locate(OwsLayer.parse_object(bytes))
-		_jobs[key] = _world.jobs.add(_load.bind(path, loaded), _finish_scene.bind(key, path, loaded))
+		_jobs[key] = _world.jobs.add_for_renderer(_load.bind(path, loaded), _finish_scene.bind(key, path, loaded))
 		return
 	var reader := Gltf.new()
 	var work := Callable()
@@ -39,7 +41,7 @@ func deliver(key: Vector4i, asset: String, bytes: PackedByteArray) -> void:
 		work = reader.read_mesh.bind(bytes, _pictures.duplicate(), make_collision)
 	elif not Gltf.picture_reader(bytes).is_empty():
 		work = reader.read_picture.bind(bytes)
-	_jobs[key] = _world.jobs.add(work, _finish_gltf.bind(key, reader))
+	_jobs[key] = _world.jobs.add_for_renderer(work, _finish_gltf.bind(key, reader))
 
 
 func evict(key: Vector4i) -> void:
@@ -49,6 +51,7 @@ func evict(key: Vector4i) -> void:
 	by_asset.erase(_names[key])
 	_pictures.erase(_names[key])
 	_names.erase(key)
+	version += 1
 
 
 # For a scene that the game has given.
@@ -74,7 +77,8 @@ func of_path(path: String) -> Prefab:
 		var loaded: Array[Resource] = []
 		_by_path[path] = Prefab.new()
 		_by_path[path].loading = true
-		_world.jobs.add(_load.bind(path, loaded), func() -> void: _by_path[path] = _accept(path, loaded))
+		var finish := func() -> void: _by_path[path] = _accept(path, loaded)
+		_world.jobs.add_for_renderer(_load.bind(path, loaded), finish)
 	return _by_path[path]
 
 
@@ -114,5 +118,6 @@ func _finish_gltf(key: Vector4i, reader: Gltf) -> void:
 
 func _finish(key: Vector4i) -> void:
 	_jobs.erase(key)
+	version += 1
 	if not _native.set_usable(key, 0):
 		_world._fail(_native.get_error())

@@ -1,12 +1,12 @@
 class_name OwsOverlay
 extends CanvasLayer
-## A debug overlay of an [OwsWorld]: its memory, its work, and a map of each layer's cells in the colours of their states.
+## A debug overlay of an [OwsWorld]: its memory, its work, and a map of the states of each layer's cells.
 ##
 ## Add it anywhere in the scene. Point at a cell to read why it is, or is not, in memory. It costs nothing while hidden.
 
 const CellMap := preload("cell_map.gd")
 
-const _MAP_PIXELS: int = 144
+const _MAP_PIXELS: int = 120
 const _FONT_SIZE: int = 12
 
 ## The world to show. Default: the first in the scene tree.
@@ -33,7 +33,7 @@ func _init() -> void:
 	_memory.show_percentage = false
 	_memory.max_value = 1
 	_memory.step = 0
-	_memory.custom_minimum_size = Vector2(2 * _MAP_PIXELS + 4, 6)
+	_memory.custom_minimum_size = Vector2(3 * _MAP_PIXELS + 8, 6)
 	for part: Control in [_summary, _memory, _row, _make_legend()]:
 		column.add_child(part)
 	var backdrop := StyleBoxFlat.new()
@@ -93,7 +93,7 @@ func refresh() -> void:
 	var observers := world.get_observers()
 	for n: int in layers.size():
 		var own := world.get_layer_stats(layers[n])
-		_captions[n].text = "%s\n%d chunks, %s" % [layers[n].name, own.resident_chunks, _size(own.resident_bytes)]
+		_captions[n].text = "%s\n%d chunks\n%s" % [layers[n].name, own.resident_chunks, _size(own.resident_bytes)]
 		_maps[n].refresh(Vector3.ZERO if observers.is_empty() else observers[0].global_position, reach_cells)
 
 
@@ -104,10 +104,12 @@ func _describe(stats: Dictionary) -> String:
 		lines.append("The budget is short by %s" % _size(stats.shortfall_bytes))
 	lines.append("%d chunks, %d loading, %d failures" % [stats.resident_chunks, stats.loading_chunks, stats.failures])
 	lines.append("%d instances, %d nodes, %d jobs" % [stats.instances, stats.nodes, stats.jobs])
-	lines.append("Streaming takes up to %.2f ms a frame" % (_worst_usec / 1000.0))
+	lines.append("Streaming takes up to %.2f ms a frame" % (maxi(_worst_usec, stats.frame_usec) / 1000.0))
 	for observer: OwsObserver in world.get_observers().slice(0, 4):
-		var state := "is ready" if observer.is_ready() else "has %d%% of what it requires" % (100 * observer.get_progress())
-		lines.append("%s %s" % [observer.name, state])
+		if observer.is_ready():
+			lines.append("%s is ready" % observer.name)
+		else:
+			lines.append("%s has %d%% of what it requires" % [observer.name, 100 * observer.get_progress()])
 	return "\n".join(lines)
 
 

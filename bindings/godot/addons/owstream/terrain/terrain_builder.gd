@@ -17,20 +17,18 @@ func _init(layout: HeightLayout) -> void:
 	_whole_triangles = _list_triangles(level, _whole_size)
 
 
-## Returns the patch's mesh, relative to its corner, or null if it has no ground.
-func build_mesh(patch: HeightPatch) -> ArrayMesh:
+## Returns the arrays of the patch's mesh, relative to its corner, or none if it has no ground.
+func build_arrays(patch: HeightPatch) -> Array:
 	var indices := _triangles(patch)
 	if indices.is_empty():
-		return null
+		return []
 	var arrays := _surface(patch)
 	arrays[Mesh.ARRAY_INDEX] = indices
 	_hang_skirt(patch, arrays)
-	var mesh := ArrayMesh.new()
-	mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays)
-	return mesh
+	return arrays
 
 
-## Returns a shape of level 0 with the mesh's triangles, or null if there are none. Place it by [method shape_transform].
+## Returns the shape of a patch of level 0, or null if it has no ground. Place it by [method shape_transform].
 func build_shape(patch: HeightPatch) -> Shape3D:
 	var indices := _triangles(patch)
 	if indices.is_empty():
@@ -96,11 +94,13 @@ func _surface(patch: HeightPatch) -> Array:
 	var normals := PackedVector3Array()
 	var tangents := PackedFloat32Array()
 	var uvs := PackedVector2Array()
+	var places := PackedVector2Array()
 	var heights := patch.heights
 	var xs := _distances(patch.columns, _layout.spacing_x)
 	var zs := _distances(patch.rows, _layout.spacing_z)
 	var pitch := xs.size()
 	var uv_step := Vector2.ONE / Vector2((_layout.samples - Vector2i.ONE).maxi(1))
+	var spacing := Vector2(_layout.spacing_x, _layout.spacing_z)
 	var any_height := _lowest_and_highest(heights).x
 	for j: int in range(1, zs.size() - 1):
 		for i: int in range(1, pitch - 1):
@@ -120,13 +120,16 @@ func _surface(patch: HeightPatch) -> Array:
 			tangents.append(tangent.y)
 			tangents.append(0)
 			tangents.append(1)
-			uvs.append(Vector2(patch.columns[i], patch.rows[j]) * uv_step)
+			var sample := Vector2(patch.columns[i], patch.rows[j])
+			uvs.append(sample * uv_step)
+			places.append(sample * spacing)
 	var arrays := []
 	arrays.resize(Mesh.ARRAY_MAX)
 	arrays[Mesh.ARRAY_VERTEX] = points
 	arrays[Mesh.ARRAY_NORMAL] = normals
 	arrays[Mesh.ARRAY_TANGENT] = tangents
 	arrays[Mesh.ARRAY_TEX_UV] = uvs
+	arrays[Mesh.ARRAY_TEX_UV2] = places
 	return arrays
 
 
@@ -162,9 +165,7 @@ static func _lowest_and_highest(heights: PackedFloat32Array) -> Vector2:
 # neighbour, so levels can swap without a mesh being made again. Where the map ends there is no wall.
 func _hang_skirt(patch: HeightPatch, arrays: Array) -> void:
 	var points: PackedVector3Array = arrays[Mesh.ARRAY_VERTEX]
-	var normals: PackedVector3Array = arrays[Mesh.ARRAY_NORMAL]
 	var tangents: PackedFloat32Array = arrays[Mesh.ARRAY_TANGENT]
-	var uvs: PackedVector2Array = arrays[Mesh.ARRAY_TEX_UV]
 	var indices: PackedInt32Array = arrays[Mesh.ARRAY_INDEX]
 	var size := patch.size()
 	var heights := patch.inner_heights()
@@ -184,9 +185,9 @@ func _hang_skirt(patch: HeightPatch, arrays: Array) -> void:
 				continue
 			var foot := points.size()
 			points.append(Vector3(points[top].x, bottom, points[top].z))
-			normals.append(normals[top])
 			tangents.append_array(tangents.slice(4 * top, 4 * top + 4))
-			uvs.append(uvs[top])
+			for kind: int in [Mesh.ARRAY_NORMAL, Mesh.ARRAY_TEX_UV, Mesh.ARRAY_TEX_UV2]:
+				arrays[kind].append(arrays[kind][top])
 			if before >= 0:
 				indices.append_array([top, before, foot - 1, top, foot - 1, foot])
 			before = top

@@ -5,6 +5,7 @@ extends RefCounted
 ## there, so that it waits for none, and is made again in the background once others have come.
 
 const HeightLayout := preload("height_layout.gd")
+const MeshStock := preload("mesh_stock.gd")
 const TerrainBuilder := preload("terrain_builder.gd")
 const Tile := preload("terrain_tile.gd")
 
@@ -13,6 +14,7 @@ const SIDES: Array[Vector3i] = [Vector3i(-1, 0, 0), Vector3i(1, 0, 0), Vector3i(
 var _layout: HeightLayout
 var _builder: TerrainBuilder
 var _jobs: OwsJobs
+var _stock := MeshStock.new()
 # Only the main thread writes this, so only its writes and the workers' reads take the lock.
 var _tiles: Dictionary[Vector3i, Tile] = {}
 var _lock := Mutex.new()
@@ -36,7 +38,17 @@ func build(tile: Tile) -> void:
 		tile.made_beside.append(other.get_instance_id() if other else 0)
 	_lock.unlock()
 	tile.patch = _layout.decode(Vector2i(tile.place.x, tile.place.y), tile.place.z, tile.bytes, beside)
-	tile.mesh = _builder.build_mesh(tile.patch)
+	tile.arrays = _builder.build_arrays(tile.patch)
+	if not tile.arrays.is_empty():
+		tile.fill(_stock.take())
+
+
+## Ends [method build] on the main thread, and returns the mesh.
+func finish(tile: Tile) -> ArrayMesh:
+	if not tile.arrays.is_empty():
+		tile.fill(ArrayMesh.new())
+	_stock.refill()
+	return tile.mesh
 
 
 ## Returns the tile at a cell's X and Z and a level, or null.
@@ -58,6 +70,7 @@ func remove(tile: Tile) -> void:
 		_lock.lock()
 		_tiles.erase(tile.place)
 		_lock.unlock()
+		_to_smooth.erase(tile.place)
 
 
 ## Has a tile's mesh made again if it is shown and lacks a neighbour that is now there. The tile may be null.
@@ -66,11 +79,11 @@ func check_normals(tile: Tile) -> void:
 		_to_smooth[tile.place] = true
 
 
-## Starts the next of those meshes. One is made at a time, which leaves the workers free for new chunks.
+## Starts the next of those meshes. One is made at a time, and only while no new chunk waits for a worker.
 func step(deadline_usec: int) -> void:
-	while _smoothing == null and not _to_smooth.is_empty():
-		var tile := find(_take_next())
-		if tile and tile.node.visible and _lacks_a_neighbour(tile):
+	while not _to_smooth.is_empty() and _jobs.size() == 0:
+		var tile := _tiles[_take_next()]
+		if tile.node.visible and _lacks_a_neighbour(tile):
 			var fresh := Tile.new()
 			fresh.place = tile.place
 			fresh.bytes = tile.bytes
@@ -107,6 +120,6 @@ func _lacks_a_neighbour(tile: Tile) -> bool:
 func _swap_mesh(tile: Tile, fresh: Tile) -> void:
 	_smoothing = null
 	if tile.node:
-		tile.node.mesh = fresh.mesh
-		tile.mesh = fresh.mesh
+		tile.mesh = finish(fresh)
+		tile.node.mesh = tile.mesh
 		tile.made_beside = fresh.made_beside
