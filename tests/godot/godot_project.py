@@ -51,7 +51,7 @@ class Project:
         return process.stdout
 
     def godot(self, *arguments, window=False, expect=(), allow=(), status=0, cwd=None):
-        """Returns Godot's output. Each error or warning must match one of `expect`, which must all come, or of `allow`."""
+        """Returns the output. Each error or warning must match one of `expect`, which must all come, or of `allow`."""
         command = [os.environ["OWSTREAM_GODOT"], "--headless"]
         if window:
             command = ["xvfb-run", "-a", command[0], "--rendering-driver", "opengl3", "--audio-driver", "Dummy"]

@@ -98,6 +98,7 @@ def test_the_samples_compile_with_every_method_checked(project):
             sample if sample.startswith("extends") else context + sample if sample.startswith("func") else statements
         )
         project.write(f"samples/sample{number}.gd", whole)
-    rules = 'gdscript/warnings/unsafe_method_access=2\ngdscript/warnings/directory_rules={"res://addons": 0, "res://tests": 0}'
+    rules = "gdscript/warnings/unsafe_method_access=2\n"
+    rules += 'gdscript/warnings/directory_rules={"res://addons": 0, "res://tests": 0}'
     project.write("project.godot", f"{SETTINGS}[debug]\n{rules}\n")
     assert project.run("check_scripts.gd", folder="res://samples")["count"] == len(found) > 3
