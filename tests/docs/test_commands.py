@@ -65,7 +65,8 @@ def shell(line, folder):
 
 
 def check_dev(arguments):
-    assert f"\ncommand_{arguments[0].replace('-', '_')}()" in read("tools/dev")
+    scripts = "".join(map(read, ["tools/dev", *ROOT.glob("tools/scripts/*.sh")]))
+    assert f"\ncommand_{arguments[0].replace('-', '_')}()" in scripts
 
 
 def check_meson(arguments):
