@@ -18,6 +18,7 @@ LANGUAGES = {
     **dict.fromkeys(["cmake", "meson", "ini"], "docs/installing.md"),  # tests/install
     "csharp": "docs/csharp.md",  # tests/engines
     "lua": "docs/lua.md",
+    "gdscript": "docs/godot.md",  # tests/godot
 }
 WARNINGS = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Werror"]
 UNUSED = ["-Wno-unused", "-Wno-unused-parameter"]

@@ -98,7 +98,7 @@ def check_example(program, arguments):
 
 
 CHECKS = {"dev": check_dev, "meson": check_meson, "sudo": check_apt, "pip": check_pip}
-CHECKS |= dict.fromkeys(["python3", "love", "cc"], check_paths)
+CHECKS |= dict.fromkeys(["python3", "love", "cc", "godot"], check_paths)
 
 
 def check_line(line, folder):

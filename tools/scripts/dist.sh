@@ -4,8 +4,6 @@
 # shellcheck source=tools/scripts/dist_recipes.sh
 source tools/scripts/dist_recipes.sh
 
-# shellcheck disable=SC2034 # packages.sh reads it.
-PACKAGES["dist"]="dpkg-dev make tcl cmake mount util-linux python3-pip python3-venv"
 DIST_PLATFORMS=(linux-x86_64 linux-aarch64 windows-x86_64)
 
 # bundle_properties PLATFORM: tells Meson which libraries go into the static library.

@@ -1,8 +1,6 @@
 # shellcheck shell=bash
 # Finds Godot, and builds, tests and measures the add-on.
 
-# shellcheck disable=SC2034,SC2154 # packages.sh declares this associative array, and reads it.
-PACKAGES[godot]="python3-pytest python3-numpy python3-pil xvfb xauth libgl1-mesa-dri"
 GODOT_CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/owstream/godot
 
 # Debian has Godot 4 only in its unstable suite, whose C library is newer than this machine's. So the packages are
