@@ -61,7 +61,7 @@ private:
     }
 
     // A packet that is refused is given again, since that has changed nothing.
-    bool send() {
+    [[nodiscard]] bool send() const {
         auto packet = sized<ows_packet>();
         if (!OWS_DOES(ows_observer_poll, server_.world, server_.observer, 400U, &packet)) return false;
         return OWS_DOES(ows_world_receive, client_.world, packet.data, packet.size) ||

@@ -16,7 +16,7 @@ namespace ows::bench {
 namespace {
 
 constexpr std::size_t player_count = 500, mob_count = 100000;
-constexpr double side = 4000, radius = 128, tick_s = 0.05;
+constexpr double land_side = 4000, sight = 128, tick_s = 0.05;
 constexpr std::uint64_t packet_bytes = 1U << 20U;
 
 struct Player {
@@ -38,8 +38,8 @@ public:
         ok(ows_entity_layer_add(world_.get(), &layer, nullptr, last_error()));
         const auto subscription = sized<ows_subscription_desc>();
         for (Player &player : players_) {
-            player = {{between(0, side), between(0, side), 0}, between(0, 6.2832)};
-            player.observer = world_.add(player.position[0], player.position[1], 0, radius, OWS_SHAPE_SPHERE);
+            player = {{between(0, land_side), between(0, land_side), 0}, between(0, 6.2832)};
+            player.observer = world_.add(player.position[0], player.position[1], 0, sight, OWS_SHAPE_SPHERE);
             ok(ows_observer_subscribe(world_.get(), player.observer, &subscription, last_error()));
         }
         spawn();
@@ -128,7 +128,7 @@ private:
         auto desc = sized<ows_query_desc>();
         desc.volume = OWS_VOLUME_SPHERE;
         std::ranges::copy(player.position, desc.center);
-        desc.radius = radius;
+        desc.radius = sight;
         std::uint32_t count = 0;
         ok(ows_query_entities(world_.get(), &desc, found_.data(), mob_count, &count, last_error()));
         std::sort(found_.begin(), found_.begin() + count);
