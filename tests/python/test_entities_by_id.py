@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from saved import CHEST, FAR, HOME, SMITH, THINGS, VILLAGE, WELL, all_things, brief
 
-from owstream import ArgumentError, Entity, EventKind, SimulatedClock, World
+from owstream import ArgumentError, ChunkState, Entity, EventKind, Key, PackWriter, SimulatedClock, Waypoint, World
 
 
 @pytest.fixture(params=["loaded", "not loaded"])
@@ -185,3 +185,36 @@ def test_a_move_waits_for_the_position_interval_and_an_edit_or_a_flush_does_not(
         world.entities.move(ids, [(25, 1), (25, 1)])
         world.flush()
         assert saved() == [25, 25]
+
+
+@pytest.mark.parametrize("moves", [False, True], ids=["destroyed", "put elsewhere"])
+def test_a_cell_that_was_read_ahead_loses_an_entity_that_changes_just_after_its_revert(tmp_path, save, moves):
+    with PackWriter(tmp_path / "far.ows") as pack:
+        pack.add_entity_layer("things", (10, 10))
+        pack.add_entities(Key(50, 0), [Entity((505, 5), id=1)])
+        pack.add_entities(Key(-50, 0), [Entity((-495, 5), id=2)])
+    clock = SimulatedClock()
+    with World(tmp_path / "far.ows", save=save, clock=clock, commit_interval_s=1000, lookahead_s=2) as world:
+
+        def play(frames):
+            for _ in range(frames):
+                clock.advance()
+                world.update()
+
+        player = world.add_observer((5, 5), 1)
+        play(3)
+        world.entities.revert([1])
+        world.start_flush()
+        if moves:
+            world.entities.put("things", [Entity((-205, 5), id=1)])
+        else:
+            world.entities.erase([1])
+        play(5)
+        player.set_route([Waypoint((5, 5), clock.now_s), Waypoint((505, 5), clock.now_s + 1, teleport=True)])
+        play(10)
+        assert world.explain(Key(50, 0)).state == ChunkState.CACHED
+        world.flush()
+        play(5)
+        player.teleport(505, 5)
+        player.wait()
+        assert list(world.entities) == []

@@ -67,7 +67,7 @@ ByIdEditor::Taken ByIdEditor::take(const Given &entity, const std::optional<Key>
     needs_.note(table_[slot].cell);
     records_.take_copy(table_[slot], view, copy);
     table_[slot].position = view.position;
-    return {slot, cell, known != no_slot};
+    return {slot, cell, known != no_slot && !(table_[slot].destroyed && table_[slot].is_reverted)};
 }
 
 void ByIdEditor::put(const Given &entity, io::Payload *copy) {

@@ -147,11 +147,13 @@ void Editor::erase(std::uint64_t id, bool reverts) {
     const Slot slot = known != no_slot ? known : table_.add(id, nowhere);
     Record &record = table_[slot];
     if (known == no_slot) records_.describe(record, {}, nullptr, nullptr);
+    // The record of one that has been reverted, and has not come back, does not say which cell has it.
+    const bool is_anywhere = known == no_slot || (record.destroyed && record.is_reverted);
     record.destroyed = true;
     record.is_data_only = false;
     record.is_reverted = reverts && !is_spawned(id);
     // Any cell that has been read may take a reverted one for overridden.
-    records_.note_change(slot, known == no_slot || record.is_reverted ? What::unseen : What::all);
+    records_.note_change(slot, is_anywhere || record.is_reverted ? What::unseen : What::all);
     if (!record.look->numbers.empty()) needs_.note(record.cell);
     appearances_.reconsider(slot);
     if (record.is_reverted) cells_.await_revival(slot);
