@@ -207,7 +207,7 @@ void Game::hear(const ows_event &event) {
                                                         : devices_.failures > 0 || disk_has_failed_,
                       "a load failed with no fault:", event.text);
     case OWS_EVENT_OVER_BUDGET:
-        // The total counts the save's memory, which depends on ids that come from the real clock.
+        // The total counts real heaps, which are not quite the same in each run.
         trace.note("event: over budget", plan_.total_limit_bytes == 0 ? event.size : 0);
         return expect(event.size > 0, "the world is over its budget by nothing");
     case OWS_EVENT_SWITCHED: return switches_.hear(event);
