@@ -37,6 +37,8 @@ find_godot() {
     done
     GODOT=$GODOT_CACHE/godot GODOT_ROOT=$GODOT_CACHE/root
     [[ -x $GODOT ]] || unpack_godot
+    # The system's Mesa would resize the cache's index while the unpacked one has it mapped.
+    export MESA_SHADER_CACHE_DIR=$GODOT_CACHE/shaders
 }
 
 # Prints the folder that holds the gdextension_interface.h of that Godot.
