@@ -20,10 +20,9 @@ void Game::check_delivered(const Id &id, bool has_settled) const {
     }
     if (ledger_.marked.contains(id)) return;
     const auto found = ledger_.resident.find(id);
-    const MaybeContent has = found != ledger_.resident.end() ? MaybeContent(found->second.content) : std::nullopt;
-    if (has == model_.chunk(id)) return;
-    expect(false, "the host has", id, "as", or_nothing(has), "and not", or_nothing(model_.chunk(id)),
-           info_of(id).reason);
+    const Content has = found != ledger_.resident.end() ? found->second.content : or_nothing({});
+    const Content newest = or_nothing(model_.chunk(id));
+    if (has != newest) expect(false, "the host has", id, "as", has, "and not", newest, info_of(id).reason);
 }
 
 // In a layer by bounds, wherever the entities' positions are.
