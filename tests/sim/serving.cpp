@@ -83,10 +83,12 @@ void Game::check_sent_chunks(const Client &client) {
         // What its host has changed in a marked chunk is still unknown to the library.
         if (id.layer == things || ledger_.marked.contains(id)) continue;
         ok(read_into(client.world(), reading, id));
+        // A chunk that was made out of nothing is no news until there is room to give it to the server's own host.
+        if (is_absent && !has_room_for_all() && info_of(id).state != OWS_CHUNK_ABSENT) continue;
         const MaybeContent &copy = reading.chunks.at(id), newest = model_.chunk(id);
         expect(id.layer == tiles ? copy.value_or(Content{}).tag == newest.value_or(Content{}).tag
                                  : same_bytes(copy, newest),
-               "a client has", id, "as", or_nothing(copy), "and not", or_nothing(newest));
+               "a client has", id, "as", or_nothing(copy), "and not", or_nothing(newest), info_of(id).reason);
         expect(is_absent || client.shown.contains(id) || !client.must_show(id), id, "is not shown on a client");
     }
     for (const auto &[id, bytes] : client.shown) {
