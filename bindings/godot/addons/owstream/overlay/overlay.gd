@@ -75,7 +75,7 @@ func _process(delta: float) -> void:
 func refresh() -> void:
 	_since_refresh_s = 0
 	if not is_instance_valid(world):
-		world = get_tree().get_first_node_in_group("owstream_worlds")
+		world = get_tree().get_first_node_in_group(OwsWorld.GROUP)
 	var is_open := world != null and world.is_open()
 	var layers: Array[OwsLayer] = []
 	if is_open:

@@ -13,8 +13,6 @@ const Tile := preload("terrain_tile.gd")
 
 # A sample's share of a mesh: its position, normal, tangent and UVs, six 16-bit indices, and its decoded height.
 const _BYTES_PER_SAMPLE: int = 52
-# The view takes its turn after this many frames, even if other work has used up each of them.
-const _MOST_FRAMES_WAITED: int = 2
 
 ## Any material. UV runs from 0 to 1 over the whole map, and UV2 is in world units from the map's first sample. Without
 ## one, [code]terrain.gdshader[/code] colours the ground by height and slope.
@@ -161,7 +159,7 @@ func _remove_chunk(chunk: OwsChunk) -> void:
 
 func _step(deadline_usec: int) -> void:
 	_frames_waited += 1
-	if _layout and (_frames_waited > _MOST_FRAMES_WAITED or Time.get_ticks_usec() < deadline_usec):
+	if _layout and (_frames_waited > OwsJobs._MOST_FRAMES_SKIPPED or Time.get_ticks_usec() < deadline_usec):
 		_frames_waited = 0
 		_collision.step()
 		_tiles.step(deadline_usec)
