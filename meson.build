@@ -88,8 +88,8 @@ endif
 
 summary(
   {
-    'Saves': have_saves, 'URLs': have_http, 'owstream command': have_tools, 'Python package': have_python,
-    'Tests and examples': have_tests,
+    'Saves': have_saves, 'Saves in PostgreSQL': have_postgres, 'URLs': have_http, 'owstream command': have_tools,
+    'Python package': have_python, 'Tests and examples': have_tests,
   },
   bool_yn: true,
 )

@@ -40,6 +40,9 @@ if get_option('b_sanitize').contains('address')
   binding_env += {'LD_PRELOAD': ' '.join(preload), 'LSAN_OPTIONS': 'detect_leaks=0', 'PYTHONMALLOC': 'malloc'}
 endif
 
+# test(name, python, args: [with_postgres, program]) gives the program a database of its own.
+with_postgres = files('../tools/scripts/postgres.py')
+
 subdir('world')
 subdir('exec')
 subdir('abi')
@@ -74,5 +77,8 @@ if is_variable('owstream_cli')
   if have_python and have_saves
     subdir('releases')
   endif
+endif
+if have_postgres and host_machine.system() == 'linux'
+  subdir('cluster')
 endif
 subdir('engines')

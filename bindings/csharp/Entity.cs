@@ -84,6 +84,7 @@ namespace Owstream
         public bool IsOffMap => (raw.flags & Ows.OWS_ENTITY_OFF_MAP) != 0;
         public bool IsReplaced => (raw.flags & Ows.OWS_ENTITY_REPLACED) != 0;
         public bool IsMissingAssets => (raw.flags & Ows.OWS_ENTITY_MISSING_ASSETS) != 0;
+        public bool IsForeign => (raw.flags & Ows.OWS_ENTITY_FOREIGN) != 0;
         public int AssetCount => (int)raw.asset_count;
         public string Type => Utf8.Read(Lent.type);
         public ReadOnlySpan<byte> Data => new ReadOnlySpan<byte>(Lent.data, (int)raw.size);

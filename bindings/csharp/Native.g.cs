@@ -173,6 +173,9 @@ namespace Owstream.Native
         public IntPtr on_log;
         public IntPtr on_zone_begin;
         public IntPtr on_zone_end;
+        public fixed double zone_size[3];
+        public byte* server_name;
+        public double lease_s;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -835,6 +838,14 @@ namespace Owstream.Native
     }
 
     [StructLayout(LayoutKind.Sequential)]
+    public unsafe struct ows_lease_info
+    {
+        public uint struct_size;
+        public uint state;
+        public byte* holder;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
     public unsafe struct ows_generator_input
     {
         public uint layer;
@@ -1021,6 +1032,8 @@ namespace Owstream.Native
         public const int OWS_MATRIX_TRANSPOSED = 4;
         public const int OWS_EVENT_ENTITIES_APPEAR = 100;
         public const int OWS_EVENT_ENTITIES_DISAPPEAR = 101;
+        public const int OWS_EVENT_ENTITIES_MOVE = 103;
+        public const int OWS_EVENT_ENTITIES_EDIT = 104;
         public const int OWS_EVENT_ENTITY_SAVED_OVER_CHANGED = 102;
         public const int OWS_ENTITY_AUTHORED = 0;
         public const int OWS_ENTITY_SPAWNED = 1;
@@ -1029,6 +1042,7 @@ namespace Owstream.Native
         public const int OWS_ENTITY_OFF_MAP = 2;
         public const int OWS_ENTITY_REPLACED = 4;
         public const int OWS_ENTITY_MISSING_ASSETS = 8;
+        public const int OWS_ENTITY_FOREIGN = 16;
         public const int OWS_ENTITY_PUT = 0;
         public const int OWS_ENTITY_DESTROY = 1;
         public const int OWS_ENTITY_REVERT = 2;
@@ -1040,6 +1054,7 @@ namespace Owstream.Native
         public const int OWS_SAVE_TASK_COMPACT = 3;
         public const int OWS_SAVE_TASK_REVERT = 4;
         public const int OWS_SAVE_TASK_RESTORE = 5;
+        public const int OWS_SAVE_TASK_COPY = 6;
         public const int OWS_SAVE_TASK_DRY_RUN = 1;
         public const int OWS_DAMAGED_CHUNK = 0;
         public const int OWS_DAMAGED_ENTITY = 1;
@@ -1078,8 +1093,18 @@ namespace Owstream.Native
         public const int OWS_CHANGED_TILES = 2;
         public const int OWS_CHANGED_TO_DESTROYED = 4;
         public const int OWS_PACKET_MORE = 1;
-        public const int OWS_EVENT_ENTITIES_MOVE = 103;
-        public const int OWS_EVENT_ENTITIES_EDIT = 104;
+        public const int OWS_EVENT_LEASE_BEGIN = 105;
+        public const int OWS_EVENT_LEASE_END = 106;
+        public const int OWS_EVENT_RECORD_CHANGE = 107;
+        public const int OWS_EVENT_LEASES_LOST = 108;
+        public const int OWS_WISH_AUTO = 0;
+        public const int OWS_WISH_PIN = 1;
+        public const int OWS_WISH_REFUSE = 2;
+        public const int OWS_LEASE_UNKNOWN = 0;
+        public const int OWS_LEASE_FREE = 1;
+        public const int OWS_LEASE_TAKEN = 2;
+        public const int OWS_LEASE_HELD = 3;
+        public const int OWS_LEASE_PASSING = 4;
         public const int OWS_MAX_GENERATOR_REACH = 16;
         public const int OWS_MAX_GENERATOR_CHAIN = 16;
         public const int OWS_GENERATOR_KEEP = 1;
@@ -1312,6 +1337,10 @@ namespace Owstream.Native
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_world_receive(WorldHandle world, void* data, ulong size, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_lease_set(WorldHandle world, ows_key* zone, byte* record, uint wish, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
+        public static extern int ows_lease_get_info(WorldHandle world, ows_key* zone, byte* record, ows_lease_info* out_info, ows_error* error);
+        [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_scope_read(ows_scope* scope, ows_key* key, void** out_data, ulong* out_size, ows_error* error);
         [DllImport(Library, CallingConvention = Cdecl)]
         public static extern int ows_scope_write(ows_scope* scope, ows_write* writes, uint count, ows_error* error);
@@ -1395,9 +1424,13 @@ namespace Owstream
         Switched = Native.Ows.OWS_EVENT_SWITCHED,
         EntitiesAppear = Native.Ows.OWS_EVENT_ENTITIES_APPEAR,
         EntitiesDisappear = Native.Ows.OWS_EVENT_ENTITIES_DISAPPEAR,
-        EntitySavedOverChanged = Native.Ows.OWS_EVENT_ENTITY_SAVED_OVER_CHANGED,
         EntitiesMove = Native.Ows.OWS_EVENT_ENTITIES_MOVE,
         EntitiesEdit = Native.Ows.OWS_EVENT_ENTITIES_EDIT,
+        EntitySavedOverChanged = Native.Ows.OWS_EVENT_ENTITY_SAVED_OVER_CHANGED,
+        LeaseBegin = Native.Ows.OWS_EVENT_LEASE_BEGIN,
+        LeaseEnd = Native.Ows.OWS_EVENT_LEASE_END,
+        RecordChange = Native.Ows.OWS_EVENT_RECORD_CHANGE,
+        LeasesLost = Native.Ows.OWS_EVENT_LEASES_LOST,
     }
 
     public enum Readiness
@@ -1469,6 +1502,22 @@ namespace Owstream
         EntityEnter = Native.Ows.OWS_CHANGE_ENTITY_ENTER,
         EntityEdit = Native.Ows.OWS_CHANGE_ENTITY_EDIT,
         EntityLeave = Native.Ows.OWS_CHANGE_ENTITY_LEAVE,
+    }
+
+    public enum Wish
+    {
+        Auto = Native.Ows.OWS_WISH_AUTO,
+        Pin = Native.Ows.OWS_WISH_PIN,
+        Refuse = Native.Ows.OWS_WISH_REFUSE,
+    }
+
+    public enum LeaseState
+    {
+        Unknown = Native.Ows.OWS_LEASE_UNKNOWN,
+        Free = Native.Ows.OWS_LEASE_FREE,
+        Taken = Native.Ows.OWS_LEASE_TAKEN,
+        Held = Native.Ows.OWS_LEASE_HELD,
+        Passing = Native.Ows.OWS_LEASE_PASSING,
     }
 
     public partial struct WorldStats

@@ -20,6 +20,11 @@ namespace Owstream
             string save, string output, bool dryRun = false, Action<long, long> onProgress = null) =>
             Run(Ows.OWS_SAVE_TASK_REPAIR, save, onProgress, dryRun, output: output);
 
+        /// <summary>Replaces the save `output` with one frame of this one. Either may be a postgresql:// URL.</summary>
+        public static SaveReport Copy(
+            string save, string output, bool dryRun = false, Action<long, long> onProgress = null) =>
+            Run(Ows.OWS_SAVE_TASK_COPY, save, onProgress, dryRun, output: output);
+
         /// <summary>Rewrites it in the newest format, with no free space.</summary>
         public static SaveReport Compact(string save, bool dryRun = false, Action<long, long> onProgress = null) =>
             Run(Ows.OWS_SAVE_TASK_COMPACT, save, onProgress, dryRun);

@@ -35,7 +35,7 @@ namespace Owstream
         /// <summary>Of a load or a change: the lower, the sooner it is needed. Use it only to sort uploads.</summary>
         public ulong Urgency => raw.urgency;
 
-        /// <summary>An asset's name, or what went wrong.</summary>
+        /// <summary>The name of an asset or a record, or what went wrong.</summary>
         public string Text => Utf8.Read((byte*)Lent(raw.text));
 
         /// <summary>A chunk's or an asset's bytes, with no copy. It also throws once SetCost has dropped any.</summary>

@@ -18,7 +18,12 @@ namespace Owstream
         public string[] Patches;
         /// <summary>Path may be a patch, to be described by itself.</summary>
         public bool WithoutBase;
+        /// <summary>A file, or a postgresql:// URL.</summary>
         public string Save, Snapshot;
+        /// <summary>Unless it is zero, the world is one of several servers on its save. See World.SetLease.</summary>
+        public Double3 ZoneSize;
+        public string ServerName;
+        public double? LeaseS;
         /// <summary>Looks at Save as of one frame, even while another process plays it. Changes are refused.</summary>
         public bool ReadOnly;
         /// <summary>Opens what is left of a damaged save or snapshot. SaveDamaged events name the loss.</summary>
@@ -92,7 +97,10 @@ namespace Owstream
                     max_requests = checked((uint)(MaxRequests ?? 0)),
                     seed = Seed,
                     http = &http,
+                    server_name = scratch.Text(ServerName),
+                    lease_s = LeaseS ?? 0,
                 };
+                *(Double3*)desc.zone_size = ZoneSize;
                 desc.patches = scratch.Texts(Patches, out desc.patch_count);
                 hooks.PlugInto(&desc);
                 ows_file_reader reader;

@@ -27,6 +27,8 @@ _ENUMS = {
     "LogLevel": "OWS_LOG_",
     "DamageKind": "OWS_DAMAGED_",
     "ChangeKind": "OWS_CHANGE_",
+    "Wish": "OWS_WISH_",
+    "LeaseState": "OWS_LEASE_",
 }
 # Each of these has a property for each number of that struct, but for those that are not counts, sizes or times.
 _STATISTICS = {

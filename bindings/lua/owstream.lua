@@ -2,7 +2,8 @@
 local root = ...
 local native = require(root .. ".native")
 local World = require(root .. ".world")
-for part in ("content chunks saves entities observer tiles queries streaming inspecting reading clients"):gmatch("%S+") do
+local PARTS = "content chunks saves entities observer tiles queries streaming inspecting reading clients leases"
+for part in PARTS:gmatch("%S+") do
     require(root .. "." .. part)
 end
 

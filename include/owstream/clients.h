@@ -107,14 +107,6 @@ OWS_API ows_status ows_cell_list_observers(const ows_world *world, const ows_key
 
 /* ---- The client ---------------------------------------------------------------------------- */
 
-/** In these, as in OWS_EVENT_ENTITIES_APPEAR, `data` is an array of `count` ows_entity, as they are now. */
-enum {
-    /** The server has moved these active entities. */
-    OWS_EVENT_ENTITIES_MOVE = 103,
-    /** It may have changed more than their positions. */
-    OWS_EVENT_ENTITIES_EDIT = 104
-};
-
 /**
  * Takes in one whole packet of ows_observer_poll, or none of it.
  *

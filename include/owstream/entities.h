@@ -20,7 +20,11 @@ enum {
     /** They are active: their cell is resident, and so are their assets. Exactly one disappearance follows for each. */
     OWS_EVENT_ENTITIES_APPEAR = 100,
     /** Their cell is leaving, or they were moved to one that is not resident, or destroyed. Edits still count. */
-    OWS_EVENT_ENTITIES_DISAPPEAR = 101
+    OWS_EVENT_ENTITIES_DISAPPEAR = 101,
+    /** A server has moved these active entities: the one that sends them, or the one that holds their zone. */
+    OWS_EVENT_ENTITIES_MOVE = 103,
+    /** It may have changed more than their positions. */
+    OWS_EVENT_ENTITIES_EDIT = 104
 };
 
 enum {
@@ -40,10 +44,15 @@ enum {
     OWS_ENTITY_DESTROYED = 1,
     /** It is outside the box round the packs' cells in its space, and stays with the last cell that was inside. */
     OWS_ENTITY_OFF_MAP = 2,
-    /** In a disappearance: a mount or a restore has changed it. If it is still there, it appears again at once. */
+    /**
+     * In a disappearance: a mount or a restore has changed it, or it has changed hands. If it is still there, it
+     * appears again at once.
+     */
     OWS_ENTITY_REPLACED = 4,
     /** It names an asset that the world lacks. Unless that is read-only or a client's, `assets` leaves it out. */
-    OWS_ENTITY_MISSING_ASSETS = 8
+    OWS_ENTITY_MISSING_ASSETS = 8,
+    /** This server does not hold its zone, so it cannot be changed here. See leases.h. */
+    OWS_ENTITY_FOREIGN = 16
 };
 
 /**

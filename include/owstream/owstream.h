@@ -57,7 +57,7 @@ enum {
     OWS_ERROR_CANCELLED = -11,
     OWS_ERROR_NO_MEMORY = -12,
     OWS_ERROR_INTERNAL = -13,  /**< A fault in the library, or a C++ exception from a callback. */
-    OWS_ERROR_LOCKED = -14,    /**< Another world or program has the save open, or a lock holds the region. */
+    OWS_ERROR_LOCKED = -14,    /**< Another has the save open, or a lock holds the region, or a lease is lacking. */
     OWS_ERROR_NOT_LOADED = -15 /**< The chunk is not resident, so what it holds is unknown. */
 };
 
@@ -337,7 +337,10 @@ typedef struct ows_world_desc {
     /** Seconds on a steady clock, read from any thread, for simulation. Time-outs stay on the real clock. */
     double (*clock)(void *user);
 
-    /** The file that keeps what play changes; made if it is not there. Null: changes last until close. */
+    /**
+     * The file that keeps what play changes, or the postgresql:// URL of a database for that. The file, or the tables,
+     * are made if they are not there. Null: changes last until close.
+     */
     const char *save;
     /** A snapshot (or a closed save) to start from. It is left as it is, and replaces what `save` held. */
     const char *snapshot;
@@ -391,6 +394,16 @@ typedef struct ows_world_desc {
      */
     uint64_t (*on_zone_begin)(void *user, const char *name);
     void (*on_zone_end)(void *user, const char *name, uint64_t token);
+
+    /**
+     * Makes this world one of several servers on its save: see leases.h. The world is cut into zones of this size, with
+     * 0 on an axis that is not cut. Default: no zones, and this world has the save to itself.
+     */
+    double zone_size[3];
+    /** What the other servers see as the holder of this one's leases, such as its address. Default: "". */
+    const char *server_name;
+    /** A server that the database has not heard from for this long loses its leases. Default: 10 s. */
+    double lease_s;
 } ows_world_desc;
 
 /** Opens a world. Threads: any. Blocks: while it reads each pack's manifest, and the save's index. */

@@ -39,7 +39,7 @@ typedef struct ows_saved_cell {
 OWS_API ows_status ows_save_list(ows_world *world, const ows_key *min, const ows_key *max, const ows_key *after,
                                  ows_saved_cell *cells, uint32_t capacity, uint32_t *out_count, ows_error *error);
 
-/** Kinds of task. The first three change nothing, and also work on a save of format 2 that a world has open. */
+/** Kinds of task. The first three and a copy change nothing, and also work on a save of format 2 that is in play. */
 enum {
     /** Only fills the report. */
     OWS_SAVE_TASK_INFO = 0,
@@ -55,7 +55,9 @@ enum {
      */
     OWS_SAVE_TASK_REVERT = 4,
     /** Makes the chosen cells as they are in `backup`. Each entity that lies there, in either, becomes as it was. */
-    OWS_SAVE_TASK_RESTORE = 5
+    OWS_SAVE_TASK_RESTORE = 5,
+    /** Copies one frame of it to `output`, as from a file to a database or back. What is damaged stays so. */
+    OWS_SAVE_TASK_COPY = 6
 };
 
 enum {
@@ -81,8 +83,8 @@ typedef struct ows_save_damage {
 typedef struct ows_save_task {
     uint32_t struct_size;
     uint32_t kind;
-    const char *save;
-    const char *output; /**< For a repair. It may replace another save, but not this one. */
+    const char *save;   /**< Like the next two: a file, or a postgresql:// URL. */
+    const char *output; /**< For a repair or a copy. It may replace another save, but not this one. */
     const char *backup; /**< For a restore: a snapshot or a save of the same world. */
 
     /** A revert or a restore chooses the cells that meet all of these. Null or 0 sets no condition. */
@@ -100,7 +102,7 @@ typedef struct ows_save_task {
     uint32_t reserved;
 } ows_save_task;
 
-/** The save as the task leaves it; for a repair, the new one. */
+/** The save as the task leaves it; for a repair or a copy, the new one. */
 typedef struct ows_save_report {
     uint32_t struct_size;
     uint32_t format;

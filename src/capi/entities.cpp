@@ -110,7 +110,7 @@ ows_status ows_entity_apply(ows_world *world, const ows_entity_write *writes, ui
             ows::require(write.kind <= OWS_ENTITY_PUT_DATA, "A write's kind is not one that this library knows.");
             const uint64_t id = write.entity.id;
             const bool is_in_range = !ows::entities::is_spawned(id) || id - ows::entities::first_spawned_id <
-                                                                           ows::save::Journal::highest_first_id / 6 * 5;
+                                                                           ows::save::SpawnedIds::highest_first / 6 * 5;
             ows::require(id != 0 && id >> 62U <= OWS_ENTITY_GENERATED && is_in_range, "No entity can have that id.");
             const bool is_put = write.kind == OWS_ENTITY_PUT;
             ows::require(!is_put || self.origins().has_rows(write.entity.cell),
@@ -133,7 +133,9 @@ ows_status ows_entity_revert_cell(ows_world *world, const ows_key *cell, ows_err
         ows::require(self.origins().has_rows(read_key(self, cell)) &&
                          cell->lod < self.schema().layers[cell->layer].lod_count,
                      "The cell must be in an entity layer, and of level 0 unless that streams by bounds.");
-        entities_of(self).by_id().revert_cell(*cell, [&] { return self.whole().read_stored_cell(*cell, true); });
+        entities_of(self).by_id().revert_cell(
+            *cell, [&] { return self.whole().read_stored_cell(*cell, true); },
+            [&](uint64_t id) { return self.whole().ruling_cell_of(id); });
     });
 }
 

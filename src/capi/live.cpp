@@ -2,7 +2,7 @@
 #include "capi/recording.hpp"
 #include "features/live/mount.hpp"
 #include "features/live/restore.hpp"
-#include "platform/file.hpp"
+#include "save/address.hpp"
 
 using namespace ows::capi;
 
@@ -51,9 +51,11 @@ ows_status ows_world_mount(ows_world *world, const char *path, uint64_t *out_tic
 
 ows_status ows_world_restore(ows_world *world, const char *path, uint64_t *out_ticket, ows_error *error) {
     return start_in_world(world, out_ticket, error, [&](ows_world &self, uint64_t ticket) {
-        const std::string absolute = ows::platform::absolute_path(read_path(path));
+        const std::string absolute = ows::save::lasting_address(read_path(path));
         if (self.edits().forbids_any())
             throw ows::Error(OWS_ERROR_STATE, "A server sends this world's layers, so it cannot be restored.");
+        if (self.journal().ownership() != nullptr)
+            throw ows::Error(OWS_ERROR_STATE, "A world that has zones cannot be restored while it runs.");
         self.edits().keep_headroom();
         const auto add_space = [&self](const std::string &name) { return self.add_spaces({&name, 1}); };
         const ows::live::Restore::World parts{self.chunks(),

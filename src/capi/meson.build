@@ -7,6 +7,7 @@ library_sources += files(
   'generators.cpp',
   'http.cpp',
   'inspect.cpp',
+  'leases.cpp',
   'live.cpp',
   'observer.cpp',
   'origin.cpp',

@@ -1,6 +1,7 @@
 // The calls of saves.h.
 
 #include "capi/world.hpp"
+#include "save/address.hpp"
 #include "save/tasks.hpp"
 
 using namespace ows::capi;
@@ -13,15 +14,17 @@ std::string read_task_path(const char *path, bool is_needed, const char *refusal
 }
 
 ows::save::Task read_task(const ows_save_task &given) {
-    ows::require(given.kind <= OWS_SAVE_TASK_RESTORE, "The task's kind is not one that this library knows.");
+    ows::require(given.kind <= OWS_SAVE_TASK_COPY, "The task's kind is not one that this library knows.");
     ows::require(given.flags <= OWS_SAVE_TASK_DRY_RUN, "flags holds one that this library does not know.");
     ows::save::Task task{given.kind, read_task_path(given.save, true, "save must be a path.")};
     task.is_dry_run = given.flags == OWS_SAVE_TASK_DRY_RUN;
-    const bool has_output = given.kind == OWS_SAVE_TASK_REPAIR && (!task.is_dry_run || given.output != nullptr);
-    task.output = read_task_path(given.output, has_output, "A repair needs an output, and no other task has one.");
+    const bool has_output = (given.kind == OWS_SAVE_TASK_REPAIR || given.kind == OWS_SAVE_TASK_COPY) &&
+                            (!task.is_dry_run || given.output != nullptr);
+    task.output =
+        read_task_path(given.output, has_output, "A repair or a copy needs an output, and no other task has one.");
     task.backup = read_task_path(given.backup, given.kind == OWS_SAVE_TASK_RESTORE,
                                  "A restore needs a backup, and no other task has one.");
-    ows::require(given.kind >= OWS_SAVE_TASK_REVERT ||
+    ows::require(given.kind == OWS_SAVE_TASK_REVERT || given.kind == OWS_SAVE_TASK_RESTORE ||
                      (given.space == nullptr && given.layer == nullptr && given.box == nullptr),
                  "Only a revert or a restore can choose a space, a layer or a box.");
     ows::require(given.kind == OWS_SAVE_TASK_REVERT || given.before_s == 0, "Only a revert can have before_s.");
@@ -73,7 +76,7 @@ ows_status ows_save_run(const ows_save_task *task, ows_save_report *out_report, 
         uint64_t damaged = 0;
         std::string first;
         checked.on_damage = [&](const ows::save::Damage &damage, const ows::save::SavedNames &names) {
-            const std::string message = ows::save::damage_text(damage, names, checked.save);
+            const std::string message = ows::save::damage_text(damage, names, ows::save::shown_address(checked.save));
             if (damaged++ == 0) first = message;
             if (given.on_damage != nullptr) tell_damage(given, damage, names, message);
         };

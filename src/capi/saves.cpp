@@ -1,6 +1,7 @@
 #include "capi/world.hpp"
 #include "content/outdated.hpp"
 #include "content/records.hpp"
+#include "save/address.hpp"
 
 using namespace ows::capi;
 
@@ -112,6 +113,8 @@ ows_status ows_world_snapshot(ows_world *world, const char *path, double timeout
                               ows_error *error) {
     return with_world(world, error, [&](ows_world &self) {
         ows::require(non_null(path, "path") != '\0', "path must not be empty.");
+        ows::require(!ows::save::is_database_url(path),
+                     "A snapshot is a file. Copy it to a database with ows_save_run.");
         with_ticket(out_ticket,
                     [&](uint64_t &ticket) { self.driver().snapshot(path, read_timeout(timeout_s), ticket); });
     });

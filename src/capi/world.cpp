@@ -5,6 +5,7 @@
 #include "capi/recording.hpp"
 
 #include "platform/file.hpp"
+#include "save/address.hpp"
 
 namespace ows::capi {
 namespace {
@@ -79,6 +80,7 @@ world::Settings read_settings(const ows_world_desc &desc) {
     settings.write_headroom_bytes = desc.write_headroom_bytes;
     require(desc.write_headroom_bytes < settings.budget_bytes, "write_headroom_bytes must be less than the budget.");
     read_http_settings(desc.http, settings);
+    read_sharing(desc, settings);
     read_host_parts(desc, settings);
     return settings;
 }
@@ -89,11 +91,12 @@ void open_world(ows_world &world) {
     world.open();
     for (const std::string &path : world.settings().packs) world.own_files.push_back(platform::absolute_path(path));
     for (const std::string &path : {world.settings().save, world.settings().snapshot}) {
-        if (!path.empty()) world.own_files.push_back(platform::absolute_path(path));
+        if (!path.empty() && !save::is_database_url(path)) world.own_files.push_back(platform::absolute_path(path));
     }
     if (!world.schema().assets.empty()) attach_assets(world);
     attach_entities(world);
     attach_tiles(world);
+    attach_zones(world);
     world.log().note_opened(world.catalog());
 }
 

@@ -48,6 +48,9 @@ class States;
 namespace ows::uploads {
 class Uploads;
 }
+namespace ows::zones {
+class Zones;
+}
 
 struct ows_world final : ows::world::World {
     explicit ows_world(ows::world::Settings chosen) : World(std::move(chosen), this) {}
@@ -67,6 +70,7 @@ struct ows_world final : ows::world::World {
     ows::states::States *states = nullptr;
     ows::uploads::Uploads *uploads = nullptr;
     ows::visibility::Visibility *visibility = nullptr;
+    ows::zones::Zones *zones = nullptr;
 
     std::bitset<256> has_rules;
     std::uint64_t last_ticket = 0;      // Of mounts, restores and switches.
@@ -138,6 +142,9 @@ double read_setting(double value, double fallback, double none, const char *name
 double read_timeout(double timeout_s);
 // `given` may be null.
 void read_http_settings(const ows_http_desc *given, world::Settings &settings);
+void read_sharing(const ows_world_desc &desc, world::Settings &settings);
+// Has zones leased, if the world was opened with any.
+void attach_zones(ows_world &world);
 // Throws for a name that no asset has.
 std::uint32_t asset_number(const world::World &world, std::string_view name);
 save::Write read_write(const ows_world &world, const ows_write &given);

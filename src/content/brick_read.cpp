@@ -14,10 +14,12 @@ void BrickRead::read_chunks(const pack::Schema &schema, std::span<Chunk> chunks)
     std::ranges::sort(chunks, {}, &Chunk::slot);
     std::vector<save::Reader::ChunkRead> reads;
     reads.reserve(chunks.size());
-    for (const auto &[slot, payload, damage, assets] : chunks) {
-        const SavedCell *cell = brick_.find(slot);
-        if (cell != nullptr && 4U * cell->asset_count <= payload->size) payload->asset_count = cell->asset_count;
-        reads.push_back({slot, payload->host_bytes()});
+    for (Chunk &chunk : chunks) {
+        const SavedCell *cell = brick_.find(chunk.slot);
+        chunk.has_changed = cell == nullptr || cell->chunk != SavedCell::Chunk::present ||
+                            cell->size + (4U * cell->asset_count) != chunk.payload->size;
+        if (!chunk.has_changed) chunk.payload->asset_count = cell->asset_count;
+        reads.push_back({chunk.slot, chunk.payload->host_bytes()});
     }
     reader_->read_chunks(brick_, reads);
     for (std::size_t at = 0; at < chunks.size(); ++at) {
@@ -34,13 +36,16 @@ void BrickRead::read_chunks(const pack::Schema &schema, std::span<Chunk> chunks)
 
 void BrickRead::add_overrides(format::ByteView chunk, format::Bytes &rows) {
     if (chunk.empty()) return;
-    if (!has_overrides_) has_overrides_ = reader_->summary().overrides > 0;
+    if (!has_overrides_) has_overrides_ = reader_->outline().has_overrides;
     // A malformed chunk fails later.
     if (!*has_overrides_ || entities::check_cell(chunk) != nullptr) return;
     std::vector<std::pair<std::uint64_t, std::size_t>> ids;
     std::vector<std::string_view> names;
     entities::decode_cell(chunk, {}, names, [&](const entities::View &view) { ids.emplace_back(view.id, ids.size()); });
     std::ranges::sort(ids);
+    std::vector<std::uint64_t> expected(ids.size());
+    std::ranges::transform(ids, expected.begin(), [](const auto &entry) { return entry.first; });
+    reader_->expect_homes(expected);
     std::span<std::byte> bits;
     const auto mark = [&](std::size_t index) {
         if (bits.empty()) bits = StoredCell::add_row(rows, StoredCell::overrides_id, (ids.size() + 7) / 8);

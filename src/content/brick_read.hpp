@@ -20,10 +20,13 @@ public:
         io::Payload *payload; // Of the right size. It gets the world's numbers for the chunk's assets.
         const char *damage = nullptr;
         std::vector<std::string> assets{};
+        bool has_changed = false; // The save has it with another size by now, or not at all.
     };
     // Sorts them by slot.
     void read_chunks(const pack::Schema &schema, std::span<Chunk> chunks);
 
+    // A hint that the save is about to be laid over these cells.
+    void expect(const Mask &cells) { reader_->expect_entities(brick_, cells); }
     // Lays the save over a cell of rows. `payload` has the cell's chunk; if it is null, the save may have kept one. It
     // may be replaced, and is then never null. Returns null, or a phrase that says what is wrong.
     [[nodiscard]] const char *lay_over(std::uint32_t slot, const pack::Location &where, io::Payload *&payload,

@@ -58,6 +58,7 @@ save::SavedBrick ChangedCells::directory(const Key &brick_key) const {
 }
 
 void ChangedCells::for_each(const Key &min, const Key &max, const std::optional<Key> &after, const Visit &visit) {
+    if (!after && backend_.leases() != nullptr) listed_as_of_.reset();
     // An entity whose position is saved seldom moves with no new revision.
     if (!after && origins_.rows() != nullptr) {
         std::vector<Key> keys;

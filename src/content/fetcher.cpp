@@ -213,6 +213,9 @@ void Fetcher::read_save(LoadJob &job) const {
     if (reader == nullptr) return;
     BrickRead saved(std::move(reader), *job.saved_key, job.shape);
     if (!origins_.has_rows(job.brick_key)) return read_saved_chunks(job, saved);
+    Mask cells;
+    for (const Item &item : job.items()) cells.set(item.slot, item.status == OWS_OK && !item.cancelled());
+    saved.expect(cells);
     for (Item &item : job.items()) {
         if (item.status != OWS_OK || item.cancelled()) continue;
         item.damage = saved.lay_over(item.slot, item.where, item.version.payload, payloads_);
@@ -233,8 +236,9 @@ void Fetcher::read_saved_chunks(LoadJob &job, BrickRead &saved) const {
     auto chunk = chunks.begin();
     for (Item &item : job.items()) {
         if (item.version.payload == nullptr) continue;
-        item.damage = chunk++->damage;
+        item.damage = chunk->damage;
         if (item.damage != nullptr) item.status = OWS_ERROR_CORRUPT;
+        if (chunk++->has_changed) item.status = OWS_ERROR_MISMATCH;
     }
 }
 

@@ -13,7 +13,7 @@ struct Item {
     const char *damage = nullptr;
     std::uint32_t reserved_bytes = 0; // What it holds of the budget.
     std::uint32_t size = 0;           // Of its payload, once it is done.
-    ows_status status = OWS_OK;
+    ows_status status = OWS_OK;       // A mismatch: another server has changed the chunk since it was located.
     std::uint8_t slot = 0;
     bool has_assets = false;
     std::atomic<bool> is_cancelled = false;

@@ -128,6 +128,10 @@ void Loader::collect(LoadJob &job) {
         if (item.cancelled()) {
             budget_.end_draining(item.reserved_bytes);
             give_back(take_leftover(job, item));
+        } else if (job.status == OWS_OK && item.status == OWS_ERROR_MISMATCH) {
+            give_back(take_leftover(job, item));
+            outgrown.add(item.slot);
+            journal_.saved_bricks().forget(job.brick_key);
         } else if (job.status != OWS_OK || item.status != OWS_OK) {
             failed.add(item.slot);
         } else if (has_outgrown(job, item)) {
@@ -234,6 +238,7 @@ Mask Loader::take_at_hand(BrickId id, const Mask &cells) {
 }
 
 void Loader::keep_generated(ChunkId id, const Key &key) {
+    if (!journal_.owns(key)) return;
     io::Payload *made = slots_.newest(id);
     const bool has_rows = origins_.has_rows(key);
     const std::span<const std::byte> rows =

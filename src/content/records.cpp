@@ -3,13 +3,10 @@
 #include "format/manifest.hpp"
 
 namespace ows::content {
-namespace {
 
 std::string record_tombstone(std::string_view name) {
     return std::string(format::own_record_prefix).append("deleted/").append(name);
 }
-
-} // namespace
 
 void note_deleted_records(const pack::Schema &schema, std::vector<save::Write> &writes) {
     for (std::size_t i = 0, given = writes.size(); i < given; ++i) {

@@ -9,6 +9,8 @@
 
 namespace ows::content {
 
+[[nodiscard]] std::string record_tombstone(std::string_view name);
+
 // Appends the tombstones that a batch needs.
 void note_deleted_records(const pack::Schema &schema, std::vector<save::Write> &writes);
 

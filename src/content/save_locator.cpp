@@ -46,6 +46,7 @@ std::optional<std::span<const save::SavedBricks::Cell>> SaveLocator::find(const 
         asked_.push_back(
             {brick.key, known.ask(brick.key), urgency, {journal_.numbering().to_save(brick.key), brick.shape}});
     if (entry == nullptr || entry->awaited_read != 0) return std::nullopt;
+    known.note_used(brick.key);
     if (!entry->failure) return entry->cells;
     const Error failure = *entry->failure;
     known.forget(brick.key);

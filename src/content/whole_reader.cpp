@@ -149,6 +149,13 @@ StoredCell WholeReader::read_stored_cell(const Key &cell, bool generates) {
     return stored;
 }
 
+std::optional<Key> WholeReader::ruling_cell_of(std::uint64_t id) {
+    const std::unique_ptr<save::Reader> reader = backend_.read();
+    const std::optional<save::EntityHome> home = reader != nullptr ? reader->home_of(id) : std::nullopt;
+    const std::optional<Key> cell = home ? home->ruling_cell() : std::nullopt;
+    return cell ? journal_.numbering().to_world(*cell) : std::nullopt;
+}
+
 std::optional<std::pair<Key, format::ByteView>> WholeReader::read_entity(std::uint64_t id) {
     const std::unique_ptr<save::Reader> reader = backend_.read();
     const std::optional<save::EntityHome> home = reader != nullptr ? reader->home_of(id) : std::nullopt;

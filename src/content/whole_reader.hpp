@@ -31,6 +31,8 @@ public:
     StoredCell read_stored_cell(const Key &cell, bool generates = false);
     // The cell of a saved entity, and its row as a StoredCell has it. Empty if it lies in none of this world's.
     std::optional<std::pair<Key, format::ByteView>> read_entity(std::uint64_t id);
+    // As in EntityHome, for an entity that the save has.
+    [[nodiscard]] std::optional<Key> ruling_cell_of(std::uint64_t id);
 
     using Damage = std::function<void(const Key *, const std::string &)>;
     std::uint64_t verify(const Damage &on_damage, const save::OnProgress &on_progress);

@@ -16,7 +16,8 @@ enum class Lane : std::uint16_t {
     local,      // Reads and decodes that nothing can hold up.
     prepare,    // Runs the host's code.
     save,       // Reads the save, two at a time.
-    commit,     // Writes it, one at a time, and ahead of all others.
+    leases,     // Keeps a server's place among the others, one at a time, and ahead of all others.
+    commit,     // Writes the save, one at a time, and ahead of all the rest.
     snapshot,   // Copies it or tidies it, one at a time, and behind all others.
     generators, // Gives way to all but that.
     requests,   // Asks the host's file reader, or a server.

@@ -8,6 +8,10 @@ namespace {
 constexpr std::chrono::milliseconds nap(2);
 constexpr unsigned most_naps = 1000;
 
+constexpr bool is_serial(Lane lane) noexcept {
+    return lane == Lane::leases || lane == Lane::commit || lane == Lane::snapshot;
+}
+
 // Returns with the lock, once `flag` is set or about the time that two wakes would take has passed.
 void spin_for(const std::atomic<bool> &flag, std::unique_lock<std::mutex> &lock) {
     lock.unlock();
@@ -116,7 +120,7 @@ bool JobQueue::may_take(Lane lane, Taker taker) noexcept {
     if (line.heap.empty() || lane == Lane::local) return !line.heap.empty();
     if (lane == Lane::save) return line.running < 2;
     if (taker == Taker::impatient) return false;
-    if (lane == Lane::commit || lane == Lane::snapshot) return line.running == 0;
+    if (is_serial(lane)) return line.running == 0;
     const bool leaves_a_worker = lane == Lane::generators || (lane >= Lane::sources && open_lanes_ > 1);
     if (leaves_a_worker && taker == Taker::worker && line.running >= std::max(workers_, 2U) - 1) return false;
     // A lane takes at most three quarters of the places that the others have left.
@@ -125,7 +129,9 @@ bool JobQueue::may_take(Lane lane, Taker taker) noexcept {
 }
 
 std::optional<Lane> JobQueue::choose(Taker taker) noexcept {
-    if (may_take(Lane::commit, taker)) return Lane::commit;
+    for (const Lane first : {Lane::leases, Lane::commit}) {
+        if (may_take(first, taker)) return first;
+    }
     std::optional<Lane> best;
     for (std::size_t number = 0; number < lines_.size(); ++number) {
         const auto lane = static_cast<Lane>(number);
@@ -172,7 +178,7 @@ JobQueue::Wake JobQueue::end_run(std::optional<Lane> lane, Job *finished) {
         give_back_place(finished);
         finish_locked(finished);
     }
-    const bool is_limited = lane == Lane::save || lane == Lane::commit || lane == Lane::snapshot;
+    const bool is_limited = lane && (lane == Lane::save || is_serial(*lane));
     return wake_for(is_limited && may_take(*lane, Taker::host) ? 1 : 0);
 }
 

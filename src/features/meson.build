@@ -48,4 +48,8 @@ library_sources += files(
   'tiles/reading.cpp',
   'visibility/visible_chunks.cpp',
   'visibility/visible_entities.cpp',
+  'zones/courier.cpp',
+  'zones/lease_table.cpp',
+  'zones/refresher.cpp',
+  'zones/zones.cpp',
 )

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <span>
 #include <stdexcept>
+#include <string_view>
 #include <vector>
 
 namespace ows::format {
@@ -35,6 +36,10 @@ template <class T>
 template <class T>
 void put(std::byte *to, const T &value) noexcept {
     std::memcpy(to, &value, sizeof(T));
+}
+
+[[nodiscard]] inline std::string_view as_text(ByteView bytes) noexcept {
+    return {reinterpret_cast<const char *>(bytes.data()), bytes.size()};
 }
 
 // Many times as fast as std::ranges::equal, which compares std::byte one at a time.

@@ -6,4 +6,5 @@ system_sources += files(
   'file_posix.cpp',
   'file_windows.cpp',
   'page_heap.cpp',
+  'socket.cpp',
 )

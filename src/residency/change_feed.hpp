@@ -23,6 +23,7 @@ public:
         spare_tally,
         required_tally,
         unstarted_tally,
+        zones,
         subscribers, // Also of each change of a claim.
         reader_count
     };

@@ -1,5 +1,7 @@
 #include "save/backend.hpp"
 
+#include "save/address.hpp"
+
 #include <xxhash.h>
 
 namespace ows::save {
@@ -9,7 +11,8 @@ std::uint64_t base_of(const std::optional<pack::Scanner::Content> &content) noex
 }
 
 void Backend::open(const OpenOptions &options) {
-    path_ = options.path.empty() ? options.snapshot : options.path;
+    address_ = options.path.empty() ? options.snapshot : options.path;
+    path_ = shown_address(address_);
     store_ = open_store(options);
     is_open_ = true;
     measure_disk();

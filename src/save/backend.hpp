@@ -29,6 +29,13 @@ public:
     [[nodiscard]] Store &store();
     // Null while nothing has been saved.
     [[nodiscard]] std::unique_ptr<Reader> read() { return is_open_ ? store_->read() : nullptr; }
+    // Null unless other servers may write the save too.
+    [[nodiscard]] Leases *leases() const noexcept { return is_open_ ? store_->leases() : nullptr; }
+    void learn_names(const SavedNames &names) {
+        if (is_open_) store_->learn_names(names);
+    }
+    // As it was opened, so it may hold a password.
+    [[nodiscard]] const std::string &address() const noexcept { return address_; }
     // What messages call the save.
     [[nodiscard]] const std::string &path() const noexcept { return path_; }
     [[nodiscard]] std::uint64_t stack_id() const { return stack_.get()->id; }
@@ -49,7 +56,7 @@ public:
 
 private:
     io::HurriedFiles files_;
-    std::string world_name_, path_ = "(temporary)";
+    std::string world_name_, address_, path_ = "(temporary)";
     const pack::CurrentStack &stack_;
     std::mutex opening_, reading_bases_, measuring_;
     std::unique_ptr<Store> store_;

@@ -36,6 +36,10 @@ public:
             for (const std::shared_ptr<Batch> &batch : batches_) sum += batch->changes.size();
             return sum;
         }
+        // Lets go of what an earlier commit has made durable since.
+        void drop_durable() noexcept {
+            std::erase_if(batches_, [](const std::shared_ptr<Batch> &batch) { return batch->is_durable; });
+        }
         void note_durable() const noexcept {
             for (const std::shared_ptr<Batch> &batch : batches_) batch->is_durable = true;
         }

@@ -73,10 +73,16 @@ struct Changes {
     std::uint64_t kept_bytes = 0;
 };
 
+// The last change to each chunk, by brick and then by slot.
+[[nodiscard]] std::vector<const Changes::Chunk *>
+last_chunk_changes(const Changes &changes, const std::function<BrickShape(const Key &)> &shape_of);
+
 // What a commit has made of the save.
 struct Committed {
-    Summary summary;
-    std::vector<SavedBrick> bricks; // Those that it changed.
+    Outline outline;
+    // The bricks that it has changed. A store gives the directories that it has at hand, and only names the others.
+    std::vector<SavedBrick> bricks{};
+    std::vector<Key> unread_bricks{};
     bool wants_upkeep = false;
 };
 

@@ -45,6 +45,13 @@ Error damage_error(const std::string &path, std::string_view cause) {
                                    ". Restore it from a snapshot or a backup, or run \"owstream save repair\"."};
 }
 
+void check_world(const std::string &path, const std::string &saved, const std::optional<std::string> &wanted) {
+    if (!wanted || *wanted == saved) return;
+    throw Error(OWS_ERROR_MISMATCH, in_quotes(path) + " is a save of the world " + in_quotes(saved) + ", not of " +
+                                        in_quotes(*wanted) +
+                                        ". Open it with that world's packs, or choose another save.");
+}
+
 std::int64_t wall_time_s() noexcept {
     return std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now().time_since_epoch()).count();
 }

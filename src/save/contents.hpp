@@ -37,6 +37,15 @@ struct SavedNames {
 // A stamp names one commit among those of all saves, and a snapshot keeps it. So where two saves have the same stamp,
 // they hold the same. 0 is none.
 
+// What a world must know of its save to play it.
+struct Outline {
+    std::string world_name;
+    std::uint64_t next_id = 0; // These two are as in Summary.
+    std::uint64_t stack = 0;
+    std::bitset<256> used_layers{}; // Nothing is saved in the others.
+    bool has_overrides = false;
+};
+
 // What is known of the whole save.
 struct Summary {
     std::string world_name;
@@ -48,6 +57,9 @@ struct Summary {
     std::uint64_t stack = 0;     // The packs against which the chunks' bases were last checked, or 0.
     std::bitset<256> used_layers{};
     std::uint64_t destroyed_stamp = 0; // Of the last commit that changed which entities are destroyed.
+
+    [[nodiscard]] std::uint64_t things() const noexcept { return chunks + entities + records; }
+    [[nodiscard]] Outline outline() const { return {world_name, next_id, stack, used_layers, overrides > 0}; }
 };
 
 // A chunk's base is a hash of what the packs held under it when it was saved. A hash is odd.
@@ -97,6 +109,10 @@ struct EntityHome {
 
     [[nodiscard]] bool is_data_only() const noexcept { return !is_destroyed && base == data_only_base; }
     [[nodiscard]] bool has_base() const noexcept { return origin && base != unknown_base && base != data_only_base; }
+    // The cell whose zone decides about it. One that is destroyed can only come back where it came from.
+    [[nodiscard]] const std::optional<Key> &ruling_cell() const noexcept {
+        return is_destroyed && origin ? origin : cell;
+    }
     bool operator==(const EntityHome &) const = default;
 };
 
@@ -120,6 +136,8 @@ using OnProgress = std::function<void(std::uint64_t done, std::uint64_t total)>;
 [[nodiscard]] std::string damage_text(const Damage &damage, const SavedNames &names, const std::string &path);
 // For damage that belongs to no one thing.
 [[nodiscard]] Error damage_error(const std::string &path, std::string_view cause);
+// Throws unless the save is of the `wanted` world, if that is given.
+void check_world(const std::string &path, const std::string &saved, const std::optional<std::string> &wanted);
 
 // Seconds since 1970.
 [[nodiscard]] std::int64_t wall_time_s() noexcept;

@@ -1,25 +1,15 @@
 #include "save/journal.hpp"
 
+#include "base/messages.hpp"
+
 namespace ows::save {
-namespace {
-
-// Ids that were handed out in frames that a crash then lost are in no save, and a save that is only looked at is never
-// written, so nothing on the disk can rule them out. The wall clock does: ids start above it, at 1,024 to the
-// microsecond.
-std::uint64_t first_id_now() noexcept {
-    const auto since = std::chrono::system_clock::now() - std::chrono::sys_days{std::chrono::year{2025} / 1 / 1};
-    const std::int64_t microseconds = std::chrono::duration_cast<std::chrono::microseconds>(since).count();
-    return static_cast<std::uint64_t>(std::clamp<std::int64_t>(microseconds, 0, std::int64_t{1} << 51U)) << 10U;
-}
-
-} // namespace
 
 Journal::News Journal::open(OpenOptions options, bool salvages, double network_s) {
     News news;
     is_durable_ = !options.path.empty() && !options.is_read_only;
     checked_stack_ = backend_.stack_id();
     if (options.path.empty() && options.snapshot.empty()) {
-        numbering_.name(schema_);
+        number_names();
         return news;
     }
     const auto note = [&](const Damage &damage) { news.damage.push_back(damage); };
@@ -27,16 +17,17 @@ Journal::News Journal::open(OpenOptions options, bool salvages, double network_s
     backend_.open(options);
     is_only_read_ = options.is_read_only;
     std::unique_ptr<Reader> reader = backend_.read();
-    const Summary summary = reader->summary();
-    if (summary.next_id > highest_first_id) throw damage_error(path(), "its next id is out of range");
+    const Outline outline = reader->outline();
+    if (outline.next_id > SpawnedIds::highest_first) throw damage_error(path(), "its next id is out of range");
     std::vector<SavedNames::Layer> layers;
     std::ranges::transform(schema_.layers, std::back_inserter(layers), as_saved);
     const Regrid regrid(*reader, layers);
     // This comes first, so that a save which another layer refuses stays as it is.
     numbering_.load(regrid.names(), path());
-    numbering_.name(schema_);
-    take_summary(summary);
-    next_id_ = std::max({next_id_, summary.next_id, is_durable_ ? first_id_now() : 0});
+    number_names();
+    take_outline(outline);
+    ids_.pass(std::max({std::uint64_t{1}, outline.next_id, is_durable_ ? SpawnedIds::least_now() : 0}) - 1);
+    if (Leases *leases = backend_.leases()) ids_.use_block(leases->take_ids(ids_.next()));
     records_.load(*reader, [&](const Damage &damage) {
         // Nothing could tell that a record is missing and not absent.
         if (damage.kind == OWS_DAMAGED_OTHER && !damage.is_harmless && !salvages)
@@ -55,6 +46,11 @@ Journal::News Journal::open(OpenOptions options, bool salvages, double network_s
     }
     news.over_changed = find_over_changed(*reader, network_s);
     return news;
+}
+
+void Journal::number_names() {
+    numbering_.name(schema_);
+    backend_.learn_names(numbering_.table()->names);
 }
 
 void Journal::regrid_for(const pack::LayerInfo &layer) {
@@ -76,6 +72,11 @@ void Journal::regrid_for(const pack::LayerInfo &layer) {
 }
 
 void Journal::run(const Regrid &regrid, double network_s, const OnProgress &on_progress) {
+    if (backend_.leases() != nullptr) {
+        throw Error(OWS_ERROR_MISMATCH,
+                    in_quotes(path()) + " has a layer of entities with other cells than the world's. Stop "
+                                        "all servers, and open it once with no zone_size, which moves the entities.");
+    }
     if (is_only_read_) backend_.work_on_copy(on_progress);
     is_only_read_ = false;
     std::bitset<256> packed_layers;
@@ -95,7 +96,7 @@ void Journal::run(const Regrid &regrid, double network_s, const OnProgress &on_p
 }
 
 OverChanged Journal::find_over_changed(Reader &reader, double network_s) {
-    if (reader.summary().stack != checked_stack_) {
+    if (reader.outline().stack != checked_stack_) {
         const platform::Deadline deadline(network_s);
         over_changed_ = std::make_shared<const OverChanged>(
             OverChanged{check_bases(reader, deadline), check_entity_bases(reader, deadline)});
@@ -115,9 +116,10 @@ OverChanged Journal::find_over_changed(Reader &reader, double network_s) {
     return found;
 }
 
-void Journal::take_summary(const Summary &summary) noexcept {
-    used_layers_ = summary.used_layers;
-    has_overrides_ = summary.overrides > 0;
+void Journal::take_outline(const Outline &outline) noexcept {
+    used_layers_ = outline.used_layers;
+    // Another server may save one at any time.
+    has_overrides_ = outline.has_overrides || backend_.leases() != nullptr;
 }
 
 std::vector<Key> Journal::check_bases(Reader &reader, const platform::Deadline &deadline) {
@@ -221,15 +223,23 @@ void Journal::list_unsaved(std::vector<Key> &bricks) const {
 }
 
 Journal::Sealed Journal::seal() {
-    return {revision_,      next_id_,      numbering_.table(),         log_.seal(), records_.seal(), versions_,
+    return {revision_,      ids_.next(),   numbering_.table(),         log_.seal(), records_.seal(), versions_,
             checked_stack_, over_changed_, stale_entities_.unwritten()};
 }
 
-void Journal::committed(const Sealed &sealed, const Committed &outcome) {
+void Journal::committed(const Sealed &sealed, const Committed &outcome, std::span<const SavedBricks::Reread> reread) {
     for (const SavedBrick &brick : outcome.bricks) {
         if (const std::optional<Key> key = numbering_.to_world(brick.key)) saved_bricks_.update(*key, brick);
     }
-    take_summary(outcome.summary);
+    std::set<Key> renewed;
+    for (const SavedBricks::Reread &brick : reread) {
+        if (saved_bricks_.renew(brick)) renewed.insert(brick.key);
+    }
+    for (const Key &saved : outcome.unread_bricks) {
+        const std::optional<Key> key = numbering_.to_world(saved);
+        if (key && !renewed.contains(*key)) saved_bricks_.forget(*key);
+    }
+    take_outline(outcome.outline);
     over_changed_.reset();
     stale_entities_.note_written(sealed.entity_bases);
     saved_bricks_.forget_sizes();
@@ -256,7 +266,6 @@ bool Journal::tidy() {
 }
 
 std::size_t Journal::bytes() const noexcept {
-
     return saved_bricks_.bytes() + records_.bytes() + unsaved_.bytes() + unsaved_bricks_.bytes() +
            stale_entities_.bytes() + (entry_bytes * (log_.size() + stale_bases_.size()));
 }

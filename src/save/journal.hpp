@@ -6,6 +6,7 @@
 #include "save/regrid.hpp"
 #include "save/saved_bricks.hpp"
 #include "save/saved_records.hpp"
+#include "save/spawned_ids.hpp"
 #include "save/stale_entities.hpp"
 
 namespace ows::save {
@@ -25,9 +26,6 @@ struct Write {
 // that was sealed before the last edit.
 class Journal {
 public:
-    // Above all that the clock gives, and far enough below 2^62 that ids never leave their range.
-    static constexpr std::uint64_t highest_first_id = std::uint64_t{3} << 60U;
-
     struct Unsaved {
         Key key{};
         io::Payload *payload = nullptr; // A reference.
@@ -85,10 +83,16 @@ public:
         ++revision_;
     }
     void note_own_change() noexcept { ++revision_; }
-    [[nodiscard]] std::uint64_t take_ids(std::uint64_t count) noexcept {
-        return std::exchange(next_id_, next_id_ + count);
-    }
-    void use_id(std::uint64_t id) noexcept { next_id_ = std::max(next_id_, id + 1); }
+    [[nodiscard]] SpawnedIds &ids() noexcept { return ids_; }
+    // Gives a number to each name of the schema that has none. Throws if a layer disagrees with the save's.
+    void number_names();
+
+    // ---- Zones.
+    void set_ownership(Ownership &ownership) noexcept { ownership_ = &ownership; }
+    // Null in a world without zones, which may change everything.
+    [[nodiscard]] Ownership *ownership() const noexcept { return ownership_; }
+    [[nodiscard]] bool owns(const Key &cell) const noexcept { return ownership_ == nullptr || ownership_->owns(cell); }
+    [[nodiscard]] SavedRecords &records() noexcept { return records_; }
 
     // The world has other packs now, which have changed under these saved chunks.
     void note_other_packs(std::span<const Key> over_changed);
@@ -136,7 +140,8 @@ public:
     [[nodiscard]] std::uint64_t revision() const noexcept { return revision_; }
     [[nodiscard]] std::uint64_t durable_revision() const noexcept { return durable_revision_; }
     [[nodiscard]] Sealed seal();
-    void committed(const Sealed &sealed, const Committed &outcome);
+    // `reread` are the directories that have been read again since the commit.
+    void committed(const Sealed &sealed, const Committed &outcome, std::span<const SavedBricks::Reread> reread);
     // Lets go of a little of what commits are done with. False if there was nothing.
     bool tidy();
     [[nodiscard]] bool is_concluding() const noexcept { return log_.is_concluding(); }
@@ -149,7 +154,7 @@ private:
     // A change, with what a commit makes of it; or a node of a set.
     static constexpr std::size_t entry_bytes = 160;
 
-    void take_summary(const Summary &summary) noexcept;
+    void take_outline(const Outline &outline) noexcept;
     void run(const Regrid &regrid, double network_s, const OnProgress &on_progress);
     [[nodiscard]] OverChanged find_over_changed(Reader &reader, double network_s);
     [[nodiscard]] std::vector<Key> check_bases(Reader &reader, const platform::Deadline &deadline);
@@ -176,7 +181,8 @@ private:
     std::optional<std::uint64_t> checked_stack_;
     std::shared_ptr<const OverChanged> over_changed_;
     std::uint64_t revision_ = 0, durable_revision_ = 0;
-    std::uint64_t next_id_ = 1;
+    SpawnedIds ids_;
+    Ownership *ownership_ = nullptr;
     bool frame_is_open_ = false, is_durable_ = false, has_overrides_ = false;
     bool is_only_read_ = false; // The store cannot be written.
 };

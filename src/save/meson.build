@@ -1,16 +1,22 @@
 library_sources += files(
+  'address.cpp',
   'backend.cpp',
+  'changes.cpp',
   'contents.cpp',
   'entity_bases.cpp',
+  'entity_rules.cpp',
   'journal.cpp',
+  'name_entries.cpp',
   'numbering.cpp',
   'provenance.cpp',
   'regrid.cpp',
   'renumbering.cpp',
   'rollback.cpp',
+  'row_codec.cpp',
   'saved_bricks.cpp',
   'saved_records.cpp',
   'sealed_frame.cpp',
+  'store.cpp',
   'tasks.cpp',
   'transfer.cpp',
 )
@@ -38,4 +44,34 @@ if have_saves
   )
 else
   library_sources += files('save_unbuilt.cpp')
+endif
+
+# Pipelines came with libpq 14. A snapshot of a database is a file, so it needs the other store too.
+libpq_dep = dependency(
+  'libpq',
+  version: '>=14',
+  required: get_option('postgres').require(have_saves, error_message: 'Saves in PostgreSQL need -Dsaves too'),
+  include_type: 'system',
+)
+have_postgres = libpq_dep.found()
+if have_postgres
+  library_deps += libpq_dep
+  third_party_names += 'pq'
+  library_sources += files(
+    'postgres/chunk_rows.cpp',
+    'postgres/connection.cpp',
+    'postgres/database_reader.cpp',
+    'postgres/database_snapshot.cpp',
+    'postgres/database_store.cpp',
+    'postgres/entity_rows.cpp',
+    'postgres/footprint.cpp',
+    'postgres/frame_writer.cpp',
+    'postgres/lease_keeper.cpp',
+    'postgres/membership.cpp',
+    'postgres/opening.cpp',
+    'postgres/row_keys.cpp',
+    'postgres/tables.cpp',
+  )
+else
+  library_sources += files('postgres/unbuilt.cpp')
 endif

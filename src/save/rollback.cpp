@@ -2,6 +2,7 @@
 
 #include "base/messages.hpp"
 #include "format/entity_cell.hpp"
+#include "save/address.hpp"
 #include "save/regrid.hpp"
 
 #include <set>
@@ -44,8 +45,8 @@ std::unique_ptr<Store> open_regridded(const std::string &path, const std::string
 
 Rollback::Rollback(const std::string &path, const std::string &world_name, std::span<const SavedNames::Layer> layers,
                    std::uint64_t most_bytes)
-    : path_(path), most_bytes_(most_bytes), store_(open_regridded(path, world_name, layers)), then_(store_->read()),
-      summary_(then_->summary()), own_names_(then_->names()), names_(own_names_) {
+    : path_(shown_address(path)), most_bytes_(most_bytes), store_(open_regridded(path, world_name, layers)),
+      then_(store_->read()), summary_(then_->summary()), own_names_(then_->names()), names_(own_names_) {
     then_->for_each_record(
         [this](std::string_view name, format::Bytes bytes) { records_.emplace(name, std::move(bytes)); },
         [this](const Damage &damage) {
@@ -149,7 +150,7 @@ void Rollback::compare_destroyed(Reader &now) {
     if (summary_.destroyed_stamp != 0 && summary_.destroyed_stamp == now.summary().destroyed_stamp) return;
     std::map<std::uint64_t, int> sides;
     for (Reader *reader : {&now, then_.get()}) {
-        if (reader->summary().overrides == 0) continue;
+        if (!reader->outline().has_overrides) continue;
         reader->for_each_home(
             [&](const EntityHome &home) {
                 if (home.is_destroyed) ++sides[home.id];

@@ -1,6 +1,6 @@
 // Stands in for src/save/sqlite in a build without SQLite.
 
-#include "save/store.hpp"
+#include "save/sqlite/opening.hpp"
 
 namespace ows::save {
 namespace {
@@ -13,9 +13,9 @@ namespace {
 } // namespace
 
 bool saves_are_built() noexcept { return false; }
-std::unique_ptr<Store> open_store(const OpenOptions &) { refuse_unbuilt(); }
-StoreInfo inspect_store(const std::string &, const OnDamage &) { refuse_unbuilt(); }
-void compact_store(const std::string &, bool, const OnProgress &) { refuse_unbuilt(); }
+std::unique_ptr<Store> open_file(const OpenOptions &) { refuse_unbuilt(); }
+StoreInfo inspect_file(const std::string &, const OnDamage &) { refuse_unbuilt(); }
+void compact_file(const std::string &, bool, const OnProgress &) { refuse_unbuilt(); }
 std::unique_ptr<Store> open_scratch_store(const std::string &, const std::string &) { refuse_unbuilt(); }
 
 } // namespace ows::save

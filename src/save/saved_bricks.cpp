@@ -34,7 +34,21 @@ void SavedBricks::update(const Key &brick, const SavedBrick &saved) {
     *entry = {0, std::move(cells), {}};
 }
 
+std::vector<SavedBricks::Reread> SavedBricks::list_unused() const {
+    std::vector<Reread> bricks;
+    unused_.for_each([&](const Key &brick, std::uint64_t read) { bricks.push_back({brick, read}); });
+    return bricks;
+}
+
+bool SavedBricks::renew(const Reread &brick) {
+    const std::uint64_t *read = unused_.find(brick.key);
+    if (read == nullptr || *read != brick.read) return false;
+    update(brick.key, brick.saved);
+    return true;
+}
+
 void SavedBricks::forget(const Key &brick) noexcept {
+    unused_.erase(brick);
     const Entry *entry = find(brick);
     if (entry == nullptr) return;
     cell_count_ -= entry->cells.size();

@@ -7,23 +7,22 @@ void SavedRecords::load(Reader &reader, const OnDamage &on_damage) {
         content_bytes_ += bytes.size();
         records_.emplace_hint(records_.end(), name, std::make_shared<const format::Bytes>(std::move(bytes)));
     };
-    bool has_loss = false;
     reader.for_each_record(take, [&](const Damage &damage) {
         if (damage.kind == OWS_DAMAGED_RECORD) take(*damaged_.insert(damage.record).first, {});
-        has_loss = has_loss || (damage.kind == OWS_DAMAGED_OTHER && !damage.is_harmless);
         on_damage(damage);
     });
-    const std::uint64_t expected = reader.summary().records;
-    if (has_loss || records_.size() == expected) return;
-    on_damage(
-        {.cause = "it has " + std::to_string(records_.size()) + " of its " + std::to_string(expected) + " records"});
 }
 
 void SavedRecords::set(const std::string &name, Bytes bytes) {
     Change *&change = unsaved_[name];
     if (!log_.is_open(change)) change = &log_.add({name, nullptr});
     change->bytes = bytes;
+    learn(name, std::move(bytes));
+}
+
+void SavedRecords::learn(const std::string &name, Bytes bytes, bool is_damaged) {
     damaged_.erase(name);
+    if (is_damaged) damaged_.insert(name);
     if (const Bytes old = find(name)) content_bytes_ -= old->size();
     if (bytes != nullptr) {
         content_bytes_ += bytes->size();

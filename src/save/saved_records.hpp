@@ -23,6 +23,8 @@ public:
 
     // Null deletes it.
     void set(const std::string &name, Bytes bytes);
+    // The same for what another server has saved, which is no change of this one's.
+    void learn(const std::string &name, Bytes bytes, bool is_damaged = false);
     // Null for none.
     [[nodiscard]] Bytes find(std::string_view name) const;
     // A damaged one is here, with no bytes, until it is set.

@@ -52,12 +52,35 @@ Changes SealedFrame::describe(Backend &backend, const pack::Schema &schema) cons
     return changes;
 }
 
+void SealedFrame::begin_commit(const Journal &journal) {
+    sealed_.chunks.drop_durable();
+    sealed_.records.drop_durable();
+    if (entities_ != nullptr) entities_->drop_durable();
+    unused_ = journal.saved_bricks().list_unused();
+    for (SavedBricks::Reread &brick : unused_) brick.saved.key = journal.numbering().to_save(brick.key);
+}
+
+void SealedFrame::read_directories_again(Backend &backend) noexcept {
+    try {
+        std::unique_ptr<Reader> reader;
+        for (SavedBricks::Reread &brick : unused_) {
+            const Key key = brick.saved.key;
+            if (std::ranges::count(outcome_.unread_bricks, key) == 0) continue;
+            if (reader == nullptr) reader = backend.read();
+            brick.saved = reader->brick(key, sealed_.numbering->names.shape_of(key));
+            reread_.push_back(std::move(brick));
+        }
+    } catch (...) { // NOLINT(bugprone-empty-catch): the commit stands, and they are asked for again.
+    }
+}
+
 bool SealedFrame::write(Backend &backend, const pack::Schema &schema) {
     if (!is_snapshot()) {
         const std::unique_ptr<Writer> writer = backend.store().write();
         std::vector<SavedBrick> bricks = writer->apply(describe(backend, schema));
         outcome_ = writer->commit();
         outcome_.bricks = std::move(bricks);
+        read_directories_again(backend);
         backend.measure_disk();
         return true;
     }
@@ -78,7 +101,7 @@ bool SealedFrame::write(Backend &backend, const pack::Schema &schema) {
 }
 
 void SealedFrame::conclude(Journal &journal) const {
-    journal.committed(sealed_, outcome_);
+    journal.committed(sealed_, outcome_, reread_);
     if (entities_ != nullptr) entities_->note_durable();
 }
 

@@ -14,6 +14,8 @@ public:
 
     // For any thread.
     virtual void describe(Changes &changes, const Numbering::Table &numbering, std::int64_t now_s) const = 0;
+    // For the update thread.
+    virtual void drop_durable() noexcept = 0;
     virtual void note_durable() const = 0;
 };
 
@@ -26,6 +28,9 @@ public:
         : sealed_(std::move(sealed)), entities_(std::move(entities)), snapshot_path_(std::move(snapshot_path)),
           ticket_(ticket) {}
 
+    // On the update thread, once the commit before it has ended. What that one has saved must not be written again:
+    // by now another server may own it.
+    void begin_commit(const Journal &journal);
     // Blocks. False if it has done a part, and is to be called again. A snapshot's first part fixes what it copies, and
     // after that commits may go on. For any thread.
     bool write(Backend &backend, const pack::Schema &schema);
@@ -41,6 +46,7 @@ public:
 
 private:
     [[nodiscard]] Changes describe(Backend &backend, const pack::Schema &schema) const;
+    void read_directories_again(Backend &backend) noexcept;
 
     Journal::Sealed sealed_;
     std::unique_ptr<SealedEntities> entities_;
@@ -48,6 +54,7 @@ private:
     std::uint64_t ticket_;
 
     Committed outcome_;
+    std::vector<SavedBricks::Reread> unused_, reread_;
     std::vector<Damage> damage_;
     std::unique_ptr<Snapshot> snapshot_;
 };

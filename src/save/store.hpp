@@ -3,6 +3,7 @@
 // Where a save is kept. Every call here blocks, and throws an Error that names the save, the cause and the remedy.
 
 #include "save/changes.hpp"
+#include "save/leases.hpp"
 
 #include <memory>
 
@@ -23,6 +24,7 @@ public:
         Vec3 position{};
         format::ByteView body{}; // Checked.
         const char *damage = nullptr;
+        std::optional<std::int64_t> written_s{}; // Empty if only its cell's is known.
     };
     using VisitEntity = std::function<void(const Entity &)>;
 
@@ -31,8 +33,15 @@ public:
     Reader &operator=(const Reader &) = delete;
     virtual ~Reader() = default;
 
+    virtual Outline outline() = 0;
+    // This may take time in proportion to the save.
     virtual Summary summary() = 0;
     virtual SavedNames names() = 0;
+
+    // Hints that these cells' entities, or these ids' homes, are about to be read. They save a distant store round
+    // trips.
+    virtual void expect_entities(const SavedBrick & /*brick*/, const Mask & /*cells*/) {}
+    virtual void expect_homes(std::span<const std::uint64_t> /*ids*/) {}
 
     // It has no cells if nothing is saved there.
     virtual SavedBrick brick(const Key &brick_key, const BrickShape &shape) = 0;
@@ -63,7 +72,7 @@ public:
     Writer &operator=(const Writer &) = delete;
     virtual ~Writer() = default;
 
-    // Returns the bricks that it has changed.
+    // Returns those of the changed bricks whose directories it has at hand.
     virtual std::vector<SavedBrick> apply(const Changes &changes) = 0;
     // All or nothing, and durable when it returns.
     virtual Committed commit() = 0;
@@ -79,6 +88,8 @@ public:
 
     // Copies and checks about a megabyte. True when all is copied.
     virtual bool step() = 0;
+    // How many chunks, entities and records it has copied, and of how many.
+    [[nodiscard]] virtual std::pair<std::uint64_t, std::uint64_t> progress() const noexcept = 0;
     // Applies `changes` to the copy alone, and replaces the target with it, durably and atomically.
     virtual void finish(const Changes &changes) = 0;
 };
@@ -96,6 +107,10 @@ public:
 
     virtual std::unique_ptr<Reader> read() = 0;
     virtual std::unique_ptr<Writer> write() = 0;
+    // Null unless other servers may write it too.
+    [[nodiscard]] virtual Leases *leases() noexcept { return nullptr; }
+    // The world has numbered more layers or spaces, in which others may have saved something. It never blocks.
+    virtual void learn_names(const SavedNames & /*names*/) {}
     // Throws if what has been committed is no longer where it was put. It does not wait for the disk.
     virtual void check_still_there() const = 0;
     // For when a commit has asked for it. Commits go on meanwhile.
@@ -113,13 +128,14 @@ public:
 };
 
 struct OpenOptions {
-    std::string path{};                      // Empty for a temporary save.
+    std::string path{};                      // A file or a database's URL. Empty for a temporary save.
     std::string snapshot{};                  // If it is not empty, the save starts as a copy of that.
     std::optional<std::string> world_name{}; // Empty: any, and the save must exist.
     bool is_read_only = false;
     // If it is set, a loss that would refuse the save is told to it, and the rest is opened.
     OnDamage on_loss{};
     OnProgress on_progress{};
+    std::optional<Sharing> sharing{}; // A file pays it no heed.
 };
 
 // False in a build without SQLite, where the rest throw OWS_ERROR_UNSUPPORTED.
@@ -139,7 +155,11 @@ StoreInfo inspect_store(const std::string &path, const OnDamage &on_loss);
 // Rewrites a save in the newest format with no free space, or with `is_dry_run` only reads it. Throws for damage.
 void compact_store(const std::string &path, bool is_dry_run, const OnProgress &on_progress);
 
-// A save of this world that nothing outlasts. Its file is beside `neighbour`, which messages name.
+// Replaces what is at `path` with one frame of a store, whole or not at all. What is damaged stays so.
+void copy_store(Store &from, const std::string &path, const OnDamage &on_damage, const OnProgress &on_progress);
+
+// A save of this world that nothing outlasts. Its file is beside `neighbour`, which messages name, unless that is a
+// database.
 std::unique_ptr<Store> open_scratch_store(const std::string &neighbour, const std::string &world_name);
 
 } // namespace ows::save

@@ -1,7 +1,7 @@
 #include "save/tasks.hpp"
 
 #include "base/messages.hpp"
-#include "platform/file.hpp"
+#include "save/address.hpp"
 #include "save/transfer.hpp"
 
 #include <algorithm>
@@ -100,7 +100,7 @@ private:
 
 [[noreturn]] void refuse_names(const Task &task) {
     throw Error(OWS_ERROR_ABSENT,
-                in_quotes(task.save) + " has no " +
+                in_quotes(shown_address(task.save)) + " has no " +
                     (task.layer ? "layer " + in_quotes(*task.layer) + (task.space ? ", or no " : "") : "") +
                     (task.space ? "space " + in_quotes(*task.space) : "") + ".");
 }
@@ -121,39 +121,39 @@ void verify(const Task &task) {
 }
 
 void repair(const Task &task, Summary &left) {
-    require(!platform::same_file(task.save, task.output),
-            "A repair writes a new file, so its output needs another name.");
     const std::unique_ptr<Store> damaged = open_damaged(task);
     const std::unique_ptr<Reader> reader = damaged->read();
-    const Summary old = reader->summary();
     const SavedNames names = reader->names();
     const OnDamage on_damage = [&](const Damage &damage) { task.on_damage(damage, names); };
-    const std::unique_ptr<Store> sound = task.is_dry_run ? nullptr : open_scratch_store(task.output, old.world_name);
+    const std::unique_ptr<Store> sound = task.is_dry_run ? nullptr : open_scratch_store(task.output, left.world_name);
     // To fail before the work.
-    if (sound != nullptr) static_cast<void>(sound->begin_snapshot(task.output, nullptr));
+    if (sound != nullptr && !is_database_url(task.output))
+        static_cast<void>(sound->begin_snapshot(task.output, nullptr));
 
     Transfer transfer(sound.get(), {});
-    transfer.take_from(*reader, task.save, on_damage);
-    Tally tally(task, old.chunks + old.entities);
-    left.chunks = left.entities = left.records = 0;
-    for_each_chunk(*reader, tally, on_damage, [&](const SavedBrick &brick, const SavedCell &cell) {
-        left.chunks += transfer.take_chunk(brick, cell) ? 1 : 0;
-    });
-    for_each_entity(*reader, tally, on_damage,
-                    [&](const EntityHome &home) { left.entities += transfer.take_entity(home) ? 1 : 0; });
-    const auto take_record = [&](std::string_view name, format::Bytes bytes) {
-        transfer.take_record(name, std::move(bytes));
-        ++left.records;
+    transfer.take_from(*reader, shown_address(task.save), on_damage);
+    const std::uint64_t total = left.things();
+    transfer.take_all(total, task.on_progress);
+    transfer.commit(reader->outline().next_id);
+    left.chunks = transfer.taken().chunks;
+    left.entities = transfer.taken().entities;
+    left.records = transfer.taken().records;
+    if (sound != nullptr)
+        copy_store(*sound, task.output, on_damage, [&](auto, auto) { task.on_progress(total, total); });
+}
+
+void copy(const Task &task) {
+    const std::unique_ptr<Store> source =
+        open_store({.path = task.save, .is_read_only = true, .on_progress = task.on_progress});
+    const SavedNames names = source->read()->names();
+    const auto on_damage = [&](const Damage &damage) {
+        // What the copy lacks would pass for absent there.
+        if (damage.kind == OWS_DAMAGED_OTHER && !damage.is_harmless)
+            throw damage_error(shown_address(task.save), damage.cause);
+        task.on_damage(damage, names);
     };
-    reader->for_each_record(take_record, on_damage);
-    transfer.commit(old.next_id);
-    if (sound != nullptr) {
-        const std::unique_ptr<Snapshot> output = sound->begin_snapshot(task.output, on_damage);
-        do {
-            tally.end();
-        } while (!output->step());
-        output->finish({});
-    }
+    task.is_dry_run ? source->verify(on_damage, task.on_progress)
+                    : copy_store(*source, task.output, on_damage, task.on_progress);
 }
 
 void revert(const Task &task, TaskReport &report) {
@@ -173,8 +173,7 @@ void revert(const Task &task, TaskReport &report) {
     });
     CellFinder cells(*reader, choice.names());
     for_each_entity(*reader, tally, nullptr, [&](const EntityHome &home) {
-        // One that was destroyed would come back where it came from.
-        if (!choice.has(home.is_destroyed && home.origin ? home.origin : home.cell)) return;
+        if (!choice.has(home.ruling_cell())) return;
         const SavedCell *cell = !home.is_destroyed && home.cell && task.before_s ? cells.find(*home.cell) : nullptr;
         if (!is_old(cell != nullptr ? cell->written_s : home.destroyed_s)) return;
         transfer.forget_entity(home.id);
@@ -197,15 +196,15 @@ public:
 
     void run() {
         if (!here_.knows_names() && !there_.knows_names()) refuse_names(task_);
-        transfer_.take_from(then_, task_.backup, [this](const Damage &damage) {
-            throw Error(OWS_ERROR_CORRUPT,
-                        damage_text(damage, there_.names(), task_.backup) + " Nothing was restored.");
+        const std::string backup = shown_address(task_.backup);
+        transfer_.take_from(then_, backup, [this, backup](const Damage &damage) {
+            throw Error(OWS_ERROR_CORRUPT, damage_text(damage, there_.names(), backup) + " Nothing was restored.");
         });
         restore_chunks();
         restore_entities();
         tally_.end();
         now_.reset();
-        transfer_.commit(then_.summary().next_id);
+        transfer_.commit(then_.outline().next_id);
     }
 
 private:
@@ -259,7 +258,7 @@ private:
 };
 
 void restore(const Task &task, TaskReport &report) {
-    require(!platform::same_file(task.save, task.backup), "A save cannot be restored from itself.");
+    require(!is_same_save(task.save, task.backup), "A save cannot be restored from itself.");
     const std::unique_ptr<Store> backup = open_store({.path = task.backup,
                                                       .world_name = report.info.summary.world_name,
                                                       .is_read_only = true,
@@ -271,6 +270,7 @@ void restore(const Task &task, TaskReport &report) {
 } // namespace
 
 TaskReport run_task(const Task &task) {
+    require(!is_same_save(task.save, task.output), "This task writes a new save, so its output needs another name.");
     const auto on_loss = [&](const Damage &damage) {
         if (task.kind == OWS_SAVE_TASK_INFO) task.on_damage(damage, {});
     };
@@ -280,8 +280,9 @@ TaskReport run_task(const Task &task) {
     if (task.kind == OWS_SAVE_TASK_COMPACT) compact_store(task.save, task.is_dry_run, task.on_progress);
     if (task.kind == OWS_SAVE_TASK_REVERT) revert(task, report);
     if (task.kind == OWS_SAVE_TASK_RESTORE) restore(task, report);
+    if (task.kind == OWS_SAVE_TASK_COPY) copy(task);
     if (task.kind >= OWS_SAVE_TASK_REPAIR && !task.is_dry_run)
-        report.info = inspect_store(task.kind == OWS_SAVE_TASK_REPAIR ? task.output : task.save, nullptr);
+        report.info = inspect_store(task.output.empty() ? task.save : task.output, nullptr);
     return report;
 }
 

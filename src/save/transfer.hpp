@@ -9,20 +9,29 @@ namespace ows::save {
 class Transfer {
 public:
     // With a null `to`, it only reads and counts. `names` are those that the save is to have.
-    Transfer(Store *to, SavedNames names) : writer_(to != nullptr ? to->write() : nullptr), names_(std::move(names)) {}
+    Transfer(Store *to, SavedNames names) : Transfer(to != nullptr ? to->write() : nullptr, std::move(names)) {}
+    Transfer(std::unique_ptr<Writer> to, SavedNames names) noexcept
+        : writer_(std::move(to)), names_(std::move(names)) {}
 
     // The save to take things from. Its layers and spaces are matched by name, or added.
     void take_from(Reader &from, const std::string &path, OnDamage on_damage);
+    // From now on a damaged thing is taken too, and is damaged here.
+    void keep_damage() noexcept { keeps_damage_ = true; }
     // A key of that save, in the numbering of this one.
     [[nodiscard]] Key renumbered(const Key &key) const { return renumbering_(key); }
 
-    // These are false for a thing that is damaged, and left out.
-    bool take_chunk(const SavedBrick &brick, const SavedCell &cell);
-    bool take_entity(const EntityHome &home);
-    // The two halves of that. Of a damaged one, the first gives all but its position and its body.
+    // Takes all that it holds. `total` is how many things that is.
+    void take_all(std::uint64_t total, const OnProgress &on_progress);
+    // The parts of that. The last comes after all chunks and entities.
+    void take_chunks(const SavedBrick &brick);
+    void take_chunk(const SavedBrick &brick, const SavedCell &cell);
+    void take_entity(const EntityHome &home);
+    void take_the_rest();
+    // Its `chunks`, `entities` and `records` count what has been taken.
+    [[nodiscard]] const Summary &taken() const noexcept { return taken_; }
+    // The two halves of taking an entity. Of a damaged one, the first gives all but its position and its body.
     [[nodiscard]] Changes::Entity read_entity(const EntityHome &home);
     void put_entity(const Changes::Entity &entity);
-    void take_record(std::string_view name, format::Bytes bytes);
     void forget_chunk(const Key &key);
     void forget_entity(std::uint64_t id);
     // From here on, a layer that holds nothing is as given.
@@ -31,6 +40,7 @@ public:
     void commit(std::uint64_t next_id);
 
 private:
+    [[nodiscard]] std::int64_t time_of(const Key &cell);
     void write_if_full();
     void write();
 
@@ -42,6 +52,8 @@ private:
     OnDamage on_damage_;
     Renumbering renumbering_;
     std::optional<SavedBrick> brick_; // Of the last entity.
+    Summary taken_;
+    bool keeps_damage_ = false;
 };
 
 } // namespace ows::save

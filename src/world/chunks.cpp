@@ -63,6 +63,15 @@ void Chunks::refresh(BrickId id, const Mask &cells) {
     loader_.discard();
 }
 
+// One that has no room is not waited for.
+Mask Chunks::unready_to_reveal(BrickId id, const Mask &cells) const {
+    const residency::BrickState &state = residency_[id];
+    const residency::RareState &rare = state.rare();
+    // One that is leaving may yet be wanted again.
+    const Mask awaited = cells & rare.withheld & (state.owed(bricks_[id]) | state.to_evict());
+    return awaited - (state.admitted() - (rare.gated - rare.opened)) - state.absent() - scheduler_.cannot_fit(id);
+}
+
 void Chunks::offer(ChunkId id, const content::Version &version) {
     const residency::BrickState &state = residency_[brick_of(id)];
     const bool is_current =

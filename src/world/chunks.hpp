@@ -85,6 +85,8 @@ public:
     void invalidate(const Key &min, const Key &max);
     // Invalidates cells that are resident or absent, but for the host they stay as they are until `reveal`.
     void refresh(BrickId id, const Mask &cells);
+    // Those of the refreshed cells whose newest content is still on its way, or has failed to load.
+    [[nodiscard]] Mask unready_to_reveal(BrickId id, const Mask &cells) const;
     void reveal(BrickId id, const Mask &cells) { residency::reveal(residency_, id, cells); }
     // Their content is the same, but it lies elsewhere now.
     void relocate(BrickId id, const Mask &cells) { residency::relocate(residency_, id, cells); }

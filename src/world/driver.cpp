@@ -146,6 +146,7 @@ std::uint32_t Driver::poll(std::span<ows_event> events) {
 // Lets the workers get on, and the engine's time with them.
 void Driver::idle(const platform::Deadline &deadline) {
     if (is_closing_) files_.interrupt(false);
+    features_.each(&Feature::keep_alive);
     const double before_s = settings_.clock.now_s();
     {
         const WorldLock::Outside outside(lock_);

@@ -29,6 +29,11 @@ void Edits::refuse_forbidden(std::uint8_t layer) const {
                                      ", so nothing was changed. Ask the server to change it.");
 }
 
+// A zone is not given up before its marked chunks have been asked for.
+void Edits::check_held(const Key &chunk) const {
+    if (journal_.ownership() != nullptr && !marks_.contains(chunk)) journal_.ownership()->check_held(chunk);
+}
+
 void Edits::keep_headroom() {
     if (!save::saves_are_built())
         throw Error(OWS_ERROR_UNSUPPORTED, "This build of owstream has no saves. Build it with -Dsaves=enabled.");
@@ -40,6 +45,7 @@ void Edits::keep_headroom() {
 
 void Edits::admit(std::uint64_t bytes, std::uint64_t beside_bytes) {
     keep_headroom();
+    if (journal_.ownership() != nullptr) journal_.ownership()->check_not_lost();
     // A little bookkeeping, such as a record, does not wait for chunks to make way, as it never does under the budget.
     const std::int64_t left_without_chunks =
         budget_.left().total_bytes + static_cast<std::int64_t>(budget_.used() - budget_.unsaved());
@@ -76,7 +82,12 @@ void Edits::check_and_admit(std::span<const Write> writes) {
     std::uint64_t bytes = 0, beside_bytes = 0;
     for (const Write &write : writes) {
         if (has_payload(write)) schema_.check_chunk(write.key, write.bytes, "The write was refused");
-        if (write.record.empty()) check_editable(write.key);
+        if (write.record.empty()) {
+            check_editable(write.key);
+            check_held(write.key);
+        } else if (journal_.ownership() != nullptr) {
+            journal_.ownership()->check_held(write.record);
+        }
         bytes += has_payload(write) ? write.bytes.size() + (4 * write.assets.size()) : 0;
         if (write.action == Action::put) beside_bytes += entry_bytes + (write.record.empty() ? 0 : write.bytes.size());
     }
@@ -143,6 +154,7 @@ void Edits::mark(ChunkId id, const Key &key) {
         throw Error(OWS_ERROR_STATE,
                     "A chunk in the regions' layers cannot be marked, since locks would not see its edits.");
     check_layer(key.layer);
+    if (journal_.ownership() != nullptr) journal_.ownership()->check_held(key);
     keep_headroom();
     journal_.note_change();
     const std::uint32_t bytes = (*chunks_.state(brick_of(id)).cells)[slot_of(id)].size;

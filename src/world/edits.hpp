@@ -43,6 +43,9 @@ public:
         if (guard_ != nullptr && !is_under_lock_ && guard_->holds(cell)) refuse_locked(cell);
     }
 
+    // In a world that has zones, throws unless this server holds that of the chunk.
+    void check_held(const Key &chunk) const;
+
     // ---- Locks.
     void set_guard(const EditGuard &guard) noexcept { guard_ = &guard; }
     // Null until the world has regions.

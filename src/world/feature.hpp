@@ -37,6 +37,8 @@ public:
     // ---- Work.
     // Before the windows are merged. `played_s` is the sum of the host's steps forward.
     virtual void begin_update(double /*played_s*/) {}
+    // Again and again while a call blocks. It may add jobs, but changes nothing that the host can see.
+    virtual void keep_alive() {}
     // Does a few microseconds of what it has put off. False if there was nothing. The engine lets it catch up before it
     // gives up any chunk, before each brick's turn of events, and after a callback that has called the world.
     virtual bool catch_up() { return false; }

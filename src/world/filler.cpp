@@ -105,6 +105,7 @@ void Filler::fill(const Driver::Blocking &blocking, const Key &brick_key, const 
 }
 
 void Filler::keep(const Key &key, const content::LooseChunk &chunk) {
+    edits_.check_held(key);
     edits_.admit(chunk.bytes.size(), 0);
     io::Payload *payload = chunk.absent ? nullptr : payloads_.make(static_cast<std::uint32_t>(chunk.bytes.size()));
     if (payload == nullptr && !chunk.absent)

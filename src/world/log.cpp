@@ -1,8 +1,9 @@
 #include "world/log.hpp"
 
 #include "base/messages.hpp"
+#include "save/address.hpp"
 
-#include <owstream/entities.h>
+#include <owstream/leases.h>
 
 #include <algorithm>
 #include <cmath>
@@ -21,8 +22,10 @@ void Log::note_opened(const pack::Catalog &catalog) const noexcept {
             "Opened " + (settings_.packs.empty() ? "a world with no pack" : in_quotes(catalog.pack(0).path()));
         for (std::size_t patch = 1; patch < settings_.packs.size(); ++patch)
             text += ", patched by " + in_quotes(catalog.pack(patch).path());
-        text += settings_.save.empty() ? ", with no save" : ", with the save " + in_quotes(settings_.save);
-        if (!settings_.snapshot.empty()) text += ", from the snapshot " + in_quotes(settings_.snapshot);
+        text += settings_.save.empty() ? ", with no save"
+                                       : ", with the save " + in_quotes(save::shown_address(settings_.save));
+        if (!settings_.snapshot.empty())
+            text += ", from the snapshot " + in_quotes(save::shown_address(settings_.snapshot));
         return text + ". Budget: " + std::to_string(settings_.budget_bytes) +
                " bytes. Workers: " + std::to_string(settings_.workers) + ".";
     });
@@ -131,6 +134,7 @@ void Log::follow(const ows_event &event) noexcept {
                    ". The save still wins.";
         });
         return;
+    case OWS_EVENT_LEASES_LOST: return write(OWS_LOG_ERROR, [&] { return event.text; });
     case OWS_EVENT_RECORDING_FAILED:
         return write(OWS_LOG_ERROR, [&] { return std::string("The recording has stopped. ") + event.text; });
     case OWS_EVENT_MOUNTED: return note_outcome("mount", event);

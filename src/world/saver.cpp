@@ -196,13 +196,16 @@ void Saver::rescue() {
     if (journal_.frame_is_open() || !edits_.marks().empty()) {
         throw Error(OWS_ERROR_NO_MEMORY, "The world ran out of memory in the middle of a frame's changes, so those "
                                          "since its last commit cannot be saved. \"" +
-                                             settings_.save + "\" is as of that commit. Abandon the world.");
+                                             journal_.path() + "\" is as of that commit. Abandon the world.");
     }
     seal_frame("")->write(backend_, schema_);
 }
 
 void Saver::start(std::unique_ptr<SealedFrame> frame) {
-    if (!frame->is_snapshot()) times_.note_start();
+    if (!frame->is_snapshot()) {
+        times_.note_start();
+        frame->begin_commit(journal_);
+    }
     auto *job = executor_.make<FrameJob>(0, *this);
     if (job == nullptr) return conclude(*frame, Error(OWS_ERROR_NO_MEMORY, "The allocator has no memory for saving."));
     ++(frame->is_snapshot() ? snapshots_in_flight_ : commits_in_flight_);

@@ -3,6 +3,7 @@
 #include "io/remote.hpp"
 #include "platform/clock.hpp"
 #include "platform/profiler.hpp"
+#include "save/leases.hpp"
 
 #include <owstream/owstream.h>
 
@@ -16,6 +17,7 @@ namespace ows::world {
 struct Settings {
     std::vector<std::string> packs;
     std::string save, snapshot;
+    std::optional<save::Sharing> sharing;
     bool is_read_only = false, salvages = false;
     decltype(ows_world_desc::on_progress) on_progress = nullptr;
     double commit_interval_s = 0;

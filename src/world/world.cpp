@@ -103,9 +103,10 @@ void World::open_save() {
                        .snapshot = settings_.snapshot,
                        .world_name = is_any_world ? std::nullopt : std::optional(schema().name),
                        .is_read_only = settings_.is_read_only,
-                       .on_progress = progress_of(settings_.on_progress, settings_.user)},
+                       .on_progress = progress_of(settings_.on_progress, settings_.user),
+                       .sharing = settings_.sharing},
                       settings_.salvages, settings_.http.timeout_s);
-    if (is_any_world) catalog_.schema().name = backend_.read()->summary().world_name;
+    if (is_any_world) catalog_.schema().name = backend_.read()->outline().world_name;
     for (const Key &key : news.over_changed.chunks)
         notices_.push_back({.kind = OWS_EVENT_SAVED_OVER_CHANGED, .key = key});
     for (const auto &[id, cell] : news.over_changed.entities)
@@ -119,7 +120,7 @@ void World::sync_layers() {
         chunks().layer(layer).cell_size = schema().layers[layer].cell_size;
         chunks().layer(layer).is_prepared = settings_.prepare != nullptr && !origins_.layer(layer).has_rows;
     }
-    journal_.numbering().name(schema());
+    journal_.number_names();
 }
 
 void World::check_layers_open() const {
@@ -177,7 +178,7 @@ std::uint32_t World::add_spaces(std::span<const std::string> names) {
         // The schema, its map of names and the save's numbering each have it.
         if (space >= space_count_) schema_bytes_ += 3 * (name.size() + sizeof(std::string));
     }
-    journal_.numbering().name(schema());
+    journal_.number_names();
     space_count_ = schema().spaces.size();
     return space;
 }

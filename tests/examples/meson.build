@@ -4,9 +4,9 @@ if have_tools
   examples_env += {
     'OWSTREAM_DRAW_MAP': draw_map_example.full_path(),
     'OWSTREAM_FLIGHT': flight_example.full_path(),
-    'OWSTREAM_SERVER': server_example.full_path(),
+    'OWSTREAM_GATHERING': gathering_example.full_path(),
   }
-  examples_built += [draw_map_example, flight_example, server_example, owstream_cli]
+  examples_built += [draw_map_example, flight_example, gathering_example, owstream_cli]
 endif
 test(
   'examples', python,

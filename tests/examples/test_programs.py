@@ -1,4 +1,4 @@
-"""The server, the flight and the pytest suite, against what the `owstream` command reads from the same files."""
+"""The gathering, the flight and the pytest suite, against what the `owstream` command reads from the same files."""
 
 import json
 import os
@@ -17,8 +17,8 @@ def dump(*arguments):
     return [json.loads(line) for line in run(built("OWSTREAM_CLI"), "dump", *arguments).stdout.splitlines()]
 
 
-def test_the_server_keeps_every_entity_or_its_point_through_a_restart_and_a_kill(tmp_path):
-    world, save, server = tmp_path / "world.ows", tmp_path / "world.save", built("OWSTREAM_SERVER")
+def test_the_gathering_keeps_every_entity_or_its_point_through_a_restart_and_a_kill(tmp_path):
+    world, save, server = tmp_path / "world.ows", tmp_path / "world.save", built("OWSTREAM_GATHERING")
     run(built("OWSTREAM_CLI"), "generate", "entities", "-o", world, "--cells", "24x24")
     at_first = sum(line["type"] == "entity" for line in dump(world))
 

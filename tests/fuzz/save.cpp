@@ -123,7 +123,8 @@ void write_format2(const char *name, std::string_view rows) {
         const std::uint64_t number = table == "index" ? take<std::uint8_t>(rest) : take<std::uint64_t>(rest);
         const format::ByteView bytes = std::as_bytes(std::span(rest));
         if (table == "index" && number <= bytes.size()) tables.index.put(bytes.first(number), bytes.subspan(number), 1);
-        if (table == "entities") tables.put_body(number, bytes);
+        if (table == "entities")
+            tables.put(ows::save::Tables::Bulk::entities, number, ows::save::body_row(number, bytes));
         if (table == "parts") tables.put(Bulk::parts, number, bytes);
         if (table == "positions") tables.put(Bulk::positions, number, bytes);
     }

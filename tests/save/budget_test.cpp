@@ -95,7 +95,7 @@ TEST_CASE("a refused batch that is never tried again does not keep loads out for
     CHECK(game.delivered() == before);
 }
 
-TEST_CASE("while commits fail, unsaved bytes fill the budget and no further, and loads wait") {
+TEST_CASE("while commits fail, unsaved bytes fill the budget and no further, and loads wait" * only_on_files()) {
     const Stage stage(1, {}, add_large_chunks);
     FaultyDisk disk;
     Chunks accepted;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "support/host.hpp"
-#include "support/temp_dir.hpp"
+#include "support/saves.hpp"
 
 #include <owstream/entities.h>
 
@@ -50,7 +50,7 @@ struct Stage {
 
     TempDir dir;
     std::string pack = dir.path("w.ows");
-    std::string save = dir.path("game.save");
+    std::string save = new_save(dir);
     Chunks ground;
 };
 

@@ -118,7 +118,8 @@ TEST_CASE("a process that is killed 200 times always leaves one whole frame, and
     }
 }
 
-TEST_CASE("a save that another process has open is locked, whatever else that process has tried on it") {
+TEST_CASE("a save that another process has open is locked, whatever else that process has tried on it" *
+          only_on_files()) {
     const Stage stage;
     Game game(stage);
     game.set_record("r", "1");

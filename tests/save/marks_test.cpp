@@ -5,7 +5,7 @@
 
 using namespace ows::test;
 
-TEST_CASE("a token moved between two marked chunks survives once, though only one is evicted") {
+TEST_CASE("a token moved between two marked chunks survives once, though only one is evicted" * only_on_files()) {
     const Stage stage;
     const Id from{0, 0};
     const Id to{1, 0};

@@ -73,13 +73,14 @@ TEST_CASE("packing the same content another way changes nothing underneath") {
 
 TEST_CASE("a pack that is rewritten with one byte changed is noticed") {
     const TempDir dir;
+    const std::string save = new_save(dir);
     for (const int version : {0, 1}) {
         Packer(dir.path("w.ows"), OWS_NONE)
             .layer("ground", {10, 10, 0})
             .chunk({0, 0}, bytes_for({}, 99, version))
             .finish();
         Game game;
-        game.start(dir.path("w.ows"), dir.path("s"));
+        game.start(dir.path("w.ows"), save);
         CHECK(saved_over_changed(game).size() == static_cast<std::size_t>(version));
         game.write({0, 0}, "mine");
     }

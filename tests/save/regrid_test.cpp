@@ -32,7 +32,7 @@ struct OldCells {
     }
 
     TempDir dir;
-    std::string pack = dir.path("w.ows"), save = dir.path("game.save");
+    std::string pack = dir.path("w.ows"), save = new_save(dir);
     std::vector<Thing> things{{1, {1, 1, 0}, "a"}, {2, {19, 11, 0}, "b"}, {3, {28, 2, 0}, "c"}, {4, {2, 2, 0}, "d"}};
     Things played;
 };
@@ -126,7 +126,7 @@ TEST_CASE("moving the entities reports its progress, and a cancelled or failed o
         game.desc.on_progress = [](void *, std::uint64_t done, std::uint64_t total) { return done == total ? 1 : 0; };
         CHECK(game.try_start(pack, old.save) == OWS_ERROR_CANCELLED);
     }
-    {
+    if (database_url() == nullptr) {
         FaultyDisk disk;
         disk.full = "game.save-wal";
         CHECK(Game().try_start(pack, old.save) != OWS_OK);
@@ -135,7 +135,7 @@ TEST_CASE("moving the entities reports its progress, and a cancelled or failed o
     CHECK(OldCells::without_cells(PatchedGame(pack, old.save).all_things()) == old.played);
 }
 
-TEST_CASE("a damaged entity stays damaged in the new cells") {
+TEST_CASE("a damaged entity stays damaged in the new cells" * only_on_files()) {
     const OldCells old;
     std::string file = file_bytes(old.save);
     file.at(file.find("tower")) = 'T';

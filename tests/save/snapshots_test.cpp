@@ -51,7 +51,7 @@ TEST_CASE_FIXTURE(Slots, "quick-load goes back to the quick-save, and gives no i
         }
     }
     CHECK(frame_of(save) == 12);
-    CHECK(names() == std::set<std::string>{"game.save", "slot", "w.ows"});
+    if (database_url() == nullptr) CHECK(names() == std::set<std::string>{"game.save", "slot", "w.ows"});
 }
 
 TEST_CASE_FIXTURE(Slots, "a game that starts from a snapshot with no save can quit without saving") {
@@ -113,7 +113,8 @@ TEST_CASE_FIXTURE(Slots, "snapshots that do not wait are each of the frame of th
     CHECK(frame_of(save) == 12);
 }
 
-TEST_CASE_FIXTURE(Slots, "a snapshot holds what commits could not write, and is synced before it takes its name") {
+TEST_CASE_FIXTURE(Slots, "a snapshot holds what commits could not write, and is synced before it takes its name" *
+                             only_on_files()) {
     FaultyDisk disk;
     Game game(*this);
     play(game, story::resume(game) + 1, 3);
@@ -151,7 +152,8 @@ TEST_CASE_FIXTURE(Slots, "whichever write of a snapshot fails, the slot keeps it
     CHECK(frame_of(slot) == 6);
 }
 
-TEST_CASE_FIXTURE(Slots, "a snapshot never replaces its own save, a save in use, or a file that is no save") {
+TEST_CASE_FIXTURE(Slots, "a snapshot never replaces its own save, a save in use, or a file that is no save" *
+                             only_on_files()) {
     Game game(*this);
     play(game, story::resume(game) + 1, 2);
     game.flush();
@@ -181,7 +183,8 @@ TEST_CASE_FIXTURE(Slots, "a snapshot never replaces its own save, a save in use,
     CHECK(frame_of(save) == 4);
 }
 
-TEST_CASE_FIXTURE(Slots, "a log left beside a slot is never applied to the snapshot that replaces it") {
+TEST_CASE_FIXTURE(Slots,
+                  "a log left beside a slot is never applied to the snapshot that replaces it" * only_on_files()) {
     crash_at(slot, 9);
     SUBCASE("a crashed save") {}
     SUBCASE("the log alone") { std::filesystem::remove(slot); }
@@ -197,7 +200,7 @@ TEST_CASE_FIXTURE(Slots, "a log left beside a slot is never applied to the snaps
     CHECK(story::check(game, *this) == 2);
 }
 
-TEST_CASE_FIXTURE(Slots, "a crashed save serves as a snapshot, and stays as it was") {
+TEST_CASE_FIXTURE(Slots, "a crashed save serves as a snapshot, and stays as it was" * only_on_files()) {
     crash_at(slot, 9);
     const std::string before = file_bytes(slot) + file_bytes(slot + "-wal");
     CHECK(frame_of(slot) == 9);
@@ -207,7 +210,8 @@ TEST_CASE_FIXTURE(Slots, "a crashed save serves as a snapshot, and stays as it w
     CHECK(names() == std::set<std::string>{"game.save", "slot", "slot-wal", "w.ows"});
 }
 
-TEST_CASE_FIXTURE(Slots, "a snapshot that was copied over a crashed save is not mixed with that save's log") {
+TEST_CASE_FIXTURE(Slots, "a snapshot that was copied over a crashed save is not mixed with that save's log" *
+                             only_on_files()) {
     Game(*this).snapshot(slot);
     crash_at(save, 9);
     put_file(save, file_bytes(slot));
@@ -233,7 +237,7 @@ TEST_CASE_FIXTURE(Slots, "a snapshot that cannot be used leaves the save as it w
         expected = OWS_ERROR_ABSENT;
     }
     SUBCASE("the save itself") {
-        slot = dir.path("./game.save");
+        slot = database_url() != nullptr ? save : dir.path("./game.save");
         expected = OWS_ERROR_ARGUMENT;
     }
     CHECK(Game().try_start(pack, save, slot) == expected);

@@ -95,6 +95,7 @@ TEST_CASE("what an evict callback writes is saved, at close too") {
 
 TEST_CASE("edits at the same coordinates of each space, layer and level come back in their own places") {
     const TempDir dir;
+    const std::string save = new_save(dir);
     const auto each_place = [](Game &game, const auto &visit) {
         for (const char *space_name : {"main", "cave", "attic"}) {
             for (const char *layer_name : {"ground", "water"}) {
@@ -113,12 +114,12 @@ TEST_CASE("edits at the same coordinates of each space, layer and level come bac
     Packer(dir.path("b.ows")).layer("water", {10, 10, 0}).layer("ground", {10, 10, 0}).space("attic").finish();
     {
         Game game;
-        game.start(dir.path("a.ows"), dir.path("s"));
+        game.start(dir.path("a.ows"), save);
         each_place(game, [&](const Id &id, const std::string &bytes) { game.write(id, bytes); });
     }
     // This pack numbers them the other way round.
     Game game;
-    game.start(dir.path("b.ows"), dir.path("s"));
+    game.start(dir.path("b.ows"), save);
     each_place(game, [&](const Id &id, const std::string &bytes) {
         CHECK(game.read(id) == bytes);
         if (id.lod != 0) return;
@@ -130,7 +131,7 @@ TEST_CASE("edits at the same coordinates of each space, layer and level come bac
     });
 }
 
-TEST_CASE("a tour that edits nothing writes nothing") {
+TEST_CASE("a tour that edits nothing writes nothing" * only_on_files()) {
     const Stage stage(8, {{1, {5, 5, 0}, "rock"}, {2, {45, 45, 0}, "tree"}});
     {
         Game game(stage);
@@ -190,9 +191,10 @@ TEST_CASE("writing, creating, deleting and reverting reach a window as changes, 
 
 TEST_CASE("a source is not asked for a chunk that was saved or deleted, until that is reverted") {
     const TempDir dir;
+    const std::string save = new_save(dir);
     for (const bool first : {true, false}) {
         Game game;
-        game.start("", dir.path("s"));
+        game.start("", save);
         game.add_source("ground", {10, 10, 0});
         if (first) game.erase({0, 0});
         if (first) game.write({1, 0}, std::string(500, 'x')); // Larger than the source's largest.
@@ -261,7 +263,7 @@ TEST_CASE("a change is committed once the interval has passed, together with tho
     CHECK_FALSE(reopened.read({9, 9}));
 }
 
-TEST_CASE("while the game's clock is paused, the steady clock paces commits and their retries") {
+TEST_CASE("while the game's clock is paused, the steady clock paces commits and their retries" * only_on_files()) {
     const Stage stage;
     FaultyDisk disk;
     Game game;

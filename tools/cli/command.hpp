@@ -36,6 +36,7 @@ Command save_repair_command();
 Command save_compact_command();
 Command save_revert_command();
 Command save_restore_command();
+Command save_copy_command();
 Command save_export_command();
 
 } // namespace ows::tools

@@ -47,13 +47,13 @@ CLI::Option *add_parameter(CLI::App &app, const Parameter &parameter) {
 
 std::vector<Command> all_commands() {
     const Command save{"save",
-                       "Look into a save, mend it, trim it, or export it",
+                       "Look into a save, mend it, trim it, copy it, or export it",
                        {},
                        "  owstream save info game.save\n"
                        "  owstream save compact game.save",
                        nullptr,
-                       {save_info_command(), save_verify_command(), save_repair_command(), save_compact_command(),
-                        save_revert_command(), save_restore_command(), save_export_command()}};
+                       {save_info_command(), save_verify_command(), save_repair_command(), save_copy_command(),
+                        save_compact_command(), save_revert_command(), save_restore_command(), save_export_command()}};
     return {generate_command(), pack_command(), diff_command(), info_command(),   verify_command(), cat_command(),
             dump_command(),     save,           path_command(), replay_command(), tune_command(),   report_command()};
 }

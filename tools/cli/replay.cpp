@@ -1,6 +1,7 @@
 #include "cli/gates.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/verdict.hpp"
+#include "common/credentials.hpp"
 #include "common/file.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
@@ -124,7 +125,7 @@ Command replay_command() {
          "LAYER@2=N also counts levels of detail 1 and 2",
          Parameter::repeated},
         {"--no-trials", "", "Replay once: guess the causes, and give advice without trying it", Parameter::flag},
-        {"--save", "FILE", "The save to play on. It is made if it is not there"},
+        {"--save", "FILE", "The save to play on, or its postgresql:// URL. It is made if it is not there"},
         {"--churn", "SHARE", "Each second, move this share of the loaded entities by up to a cell"},
         {"--report", "FILE.html", "Write a page with a map, a time slider, plots and the worst places"},
         {"--trace", "FILE.json", "Write Chrome trace events, for Perfetto"},

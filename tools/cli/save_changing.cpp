@@ -1,8 +1,9 @@
-// "owstream save repair", "compact", "revert" and "restore".
+// "owstream save repair", "copy", "compact", "revert" and "restore".
 
 #include "cli/save_options.hpp"
 #include "cli/save_report.hpp"
 #include "cli/shared_options.hpp"
+#include "common/credentials.hpp"
 #include "common/file.hpp"
 #include "common/text.hpp"
 
@@ -25,6 +26,7 @@ public:
 
     [[nodiscard]] ows_save_task &task() { return task_; }
     [[nodiscard]] const std::string &save() const { return save_; }
+    [[nodiscard]] std::string shown() const { return without_credentials(save_); }
     [[nodiscard]] bool is_dry_run() const { return arguments_.has("--dry-run"); }
     [[nodiscard]] const ows_save_report &before() const { return before_; }
 
@@ -71,11 +73,24 @@ int run_save_repair(const Arguments &arguments, Console &console) {
     protect_input(change.save(), output);
     if (!output.empty()) change.task().output = output.c_str();
     change.run("Repairing", [&](const SaveOutcome &outcome) {
-        return fmt::format("{} {}: {}, {}.", change.is_dry_run() ? "Would write" : "Wrote",
-                           output.empty() ? "a new save" : output, save_content_text(outcome.report),
-                           outcome.damage.empty()
-                               ? "and nothing was damaged"
-                               : "without the " + counted(outcome.damage.size(), "damaged part") + " above");
+        return fmt::format(
+            "{} {}: {}, {}.", change.is_dry_run() ? "Would write" : "Wrote",
+            output.empty() ? "a new save" : without_credentials(output), save_content_text(outcome.report),
+            outcome.damage.empty() ? "and nothing was damaged"
+                                   : "without the " + counted(outcome.damage.size(), "damaged part") + " above");
+    });
+    return 0;
+}
+
+int run_save_copy(const Arguments &arguments, Console &console) {
+    SaveChange change(OWS_SAVE_TASK_COPY, arguments, console);
+    const std::string output = path_argument(arguments, "--output");
+    protect_input(change.save(), output);
+    change.task().output = output.c_str();
+    change.run("Copying", [&](const SaveOutcome &outcome) {
+        return fmt::format("{} {} to {}{}.", change.is_dry_run() ? "Would copy" : "Copied",
+                           save_content_text(outcome.report), without_credentials(output),
+                           outcome.damage.empty() ? "" : ", where the parts above are damaged too");
     });
     return 0;
 }
@@ -85,9 +100,9 @@ int run_save_compact(const Arguments &arguments, Console &console) {
     change.run("Compacting", [&](const SaveOutcome &outcome) {
         const std::string old_size = bytes_text(change.before().file_bytes);
         if (change.is_dry_run())
-            return fmt::format("Would compact {}, and free at least {} of its {}.", change.save(),
+            return fmt::format("Would compact {}, and free at least {} of its {}.", change.shown(),
                                bytes_text(outcome.report.free_bytes), old_size);
-        return fmt::format("Compacted {} from {} to {}.", change.save(), old_size,
+        return fmt::format("Compacted {} from {} to {}.", change.shown(), old_size,
                            bytes_text(outcome.report.file_bytes));
     });
     return 0;
@@ -102,7 +117,7 @@ int run_save_revert(const Arguments &arguments, Console &console) {
     change.choose({change.save()});
     change.run("Reverting", [&](const SaveOutcome &outcome) {
         return fmt::format("{} {} in {}, which leaves {}.", change.is_dry_run() ? "Would revert" : "Reverted",
-                           changes_text(outcome.report), change.save(), save_content_text(outcome.report));
+                           changes_text(outcome.report), change.shown(), save_content_text(outcome.report));
     });
     if (arguments.has("--older-than") && change.before().format == 1)
         console.warn(change.save() + " had format 1, which keeps no dates, so all of it counts as written just now.");
@@ -116,7 +131,7 @@ int run_save_restore(const Arguments &arguments, Console &console) {
     change.choose({change.save(), backup});
     change.run("Restoring", [&](const SaveOutcome &outcome) {
         return fmt::format("{} {} in {} from {}.", change.is_dry_run() ? "Would restore" : "Restored",
-                           changes_text(outcome.report), change.save(), backup);
+                           changes_text(outcome.report), change.shown(), without_credentials(backup));
     });
     return 0;
 }
@@ -131,6 +146,15 @@ Command save_repair_command() {
     return {"repair", "Copy all that is sound to a new save, and name what is dropped",
             changing_parameters({{"-o,--output", "OUT", "The save to write (required, but for a dry run)"}}),
             "  owstream save repair game.save -o repaired.save", run_save_repair};
+}
+
+Command save_copy_command() {
+    const Parameters own{{"-o,--output", "OUT", "The file or the postgresql:// URL whose save it replaces (required)",
+                          Parameter::required}};
+    return {"copy", "Copy a save, as from a file to a database or back", changing_parameters(own),
+            "  owstream save copy game.save -o postgresql://game@localhost/world\n"
+            "  owstream save copy postgresql://game@localhost/world -o backup.save",
+            run_save_copy};
 }
 
 Command save_compact_command() {

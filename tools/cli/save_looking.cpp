@@ -3,6 +3,7 @@
 #include "cli/save_options.hpp"
 #include "cli/save_report.hpp"
 #include "cli/shared_options.hpp"
+#include "common/credentials.hpp"
 #include "common/text.hpp"
 
 #include <fmt/ranges.h>
@@ -66,7 +67,7 @@ int run_save_verify(const Arguments &arguments, Console &console) {
     if (arguments.has("--json"))
         console.line("{{{}}}", json_save_members(outcome));
     else if (outcome.damage.empty())
-        console.line("{} is sound: {} checked.", save, save_content_text(outcome.report));
+        console.line("{} is sound: {} checked.", without_credentials(save), save_content_text(outcome.report));
     else
         print_save_damage(outcome, console);
     if (outcome.damage.empty()) return 0;

@@ -33,7 +33,9 @@ size_t up_axis(const Arguments &arguments, const std::vector<std::string> &saves
 
 } // namespace
 
-Parameter save_parameter() { return {"SAVE", "", "A save or a snapshot", Parameter::required}; }
+Parameter save_parameter() {
+    return {"SAVE", "", "A save or a snapshot: a file, or a postgresql:// URL", Parameter::required};
+}
 
 std::string path_argument(const Arguments &arguments, const std::string &key) {
     if (arguments.has(key) && arguments.text(key).empty()) refuse("{} needs a path.", key);

@@ -72,7 +72,8 @@ Parameters saved_world_parameters() {
     Parameters parameters = world_parameters();
     parameters[0].use = Parameter::optional;
     parameters[0].help += "\nWith --save it may be left out";
-    return parameters + Parameters{{"--save", "FILE", "A save to lay over the world. It is only read"}};
+    return parameters +
+           Parameters{{"--save", "FILE", "A save to lay over the world, or its postgresql:// URL. It is only read"}};
 }
 
 World open_saved_world(const Arguments &arguments, Console &console, World::Damage damage) {

@@ -1,5 +1,6 @@
 #include "cli/pack_sizes.hpp"
 #include "cli/shared_options.hpp"
+#include "common/credentials.hpp"
 #include "common/damage_log.hpp"
 #include "common/text.hpp"
 
@@ -51,7 +52,8 @@ int run_verify(const Arguments &arguments, Console &console) {
     if (has_save)
         for (const std::string &message : world.take_damage()) verification.log.add(message);
     const std::string name =
-        world.path() + (has_save && arguments.has("WORLD") ? " with " + arguments.text("--save") : "");
+        world.path() +
+        (has_save && arguments.has("WORLD") ? " with " + without_credentials(arguments.text("--save")) : "");
     if (verification.log.count() > 0) {
         console.flush();
         throw Failure(exit_failed, fmt::format("{} has {}. Restore it from a copy, or {}.", name,

@@ -6,6 +6,9 @@
 // Keeps passwords, signatures and headers out of what the command prints.
 namespace ows::tools {
 
+// True for the URL of a save in PostgreSQL.
+bool is_database(std::string_view save);
+
 // A URL without its login and its query. A path stays as it is.
 std::string without_credentials(std::string path);
 

@@ -59,7 +59,7 @@ void World::open_whole(const WorldFiles &files, uint32_t save_flags) {
 
 void World::open(const WorldFiles &files, ows_world_desc desc) {
     const bool is_save_alone = files.path.empty() && !files.save.empty();
-    path_ = is_save_alone ? files.save : without_credentials(files.path);
+    path_ = without_credentials(is_save_alone ? files.save : files.path);
     const std::vector<const char *> patches = c_strings(files.patches);
     const std::vector<const char *> headers = c_strings(files.http.headers);
     auto http = desc.http != nullptr ? *desc.http : sized<ows_http_desc>();

@@ -1,5 +1,6 @@
 #include "replay/presence.hpp"
 
+#include "common/credentials.hpp"
 #include "common/file.hpp"
 
 #include <system_error>
@@ -8,7 +9,8 @@ namespace ows::tools {
 
 Presence::Presence(const World &catalogue, const WorldFiles &files, const std::string &save) : catalogue_(catalogue) {
     std::error_code absent;
-    if (save.empty() || std::filesystem::file_size(to_path(save), absent) == 0 || absent) return;
+    const bool is_new = !is_database(save) && (std::filesystem::file_size(to_path(save), absent) == 0 || absent);
+    if (save.empty() || is_new) return;
     saved_files_.emplace(files).save = save;
 }
 

@@ -80,7 +80,7 @@ build_and_test() {
     need "$1"
     "$1_dependencies"
     keep_cross_file "$1" "$("$1_cross_file")"
-    build "$1" --cross-file "$BUILDS/$1.ini" "${EVERYTHING[@]}" "${UNITY[@]}" -Dpython=disabled \
+    build "$1" --cross-file "$BUILDS/$1.ini" "${EVERYTHING[@]}" "${UNITY[@]}" -Dpostgres=disabled -Dpython=disabled \
         -Doptimization="${OWSTREAM_CROSS_OPTIMIZATION:-2}"
     "start_$1"
     run_tests "$1" --timeout-multiplier 10

@@ -42,7 +42,7 @@ TEXT
 dist_build() {
     dist_dependencies "$1"
     keep_cross_file "dist-$1" "$(dist_cross_file "$1")"
-    build "dist-$1" --cross-file "$BUILDS/dist-$1.ini" "${RELEASE[@]}" -Dpython=disabled -Doptimization=2 \
+    build "dist-$1" --cross-file "$BUILDS/dist-$1.ini" "${RELEASE[@]}" -Dpostgres=disabled -Dpython=disabled -Doptimization=2 \
         --prefix=/ --libdir=lib -Dpkgconfig.relocatable=true -Dgodot_interface="$2"
 }
 

@@ -59,7 +59,7 @@ godot_build() {
     find_godot
     local folder interface
     interface=$(godot_interface)
-    build godot "${RELEASE[@]}" -Dpython=enabled -Dgodot_interface="$interface"
+    build godot "${RELEASE[@]}" -Dpostgres=disabled -Dpython=enabled -Dgodot_interface="$interface"
     folder=$(realpath "$BUILDS/godot")
     export GODOT_ADDON=$folder/bindings/godot/addons/owstream GODOT_WORK=$folder/work
     export OWSTREAM_CLI=$folder/tools/cli/owstream OWSTREAM_PYTHONPATH=$folder/bindings/python

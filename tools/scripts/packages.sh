@@ -3,12 +3,13 @@
 
 declare -A PACKAGES=(
     [library]="g++ meson ninja-build pkg-config libzstd-dev libxxhash-dev libflatbuffers-dev flatbuffers-compiler
-               libsqlite3-dev ccache"
+               libsqlite3-dev libpq-dev ccache"
     [tools]="libcli11-dev libfmt-dev nlohmann-json3-dev libpugixml-dev libpng-dev zlib1g-dev libtiff-dev
              libtinygltf-dev"
     [abi]="gcc libc6-dev python3-pycparser"
     [python]="python3-cffi python3-pycparser"
     [tests]="doctest-dev python3-pytest python3-numpy python3-pycparser cmake luajit mono-mcs openssl assimp-utils"
+    [postgres]="libxml2 tzdata python3-psycopg2"
     [install]="git python3-mesonpy python3-pip python3-venv"
     [s3]="iproute2"
     [bench]="libblosc-dev libleveldb-dev liblmdb-dev libsqlite3-dev"
@@ -86,18 +87,40 @@ need() {
     fi
 }
 
-# Prints the path of ruff, which Debian and Ubuntu do not package.
-find_ruff() {
-    local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/owstream/ruff
-    if command -v ruff; then return; fi
-    if [[ ! -x $prefix/bin/ruff ]]; then
-        command -v micromamba >/dev/null ||
-            fail "ruff is not on the PATH. Install it (with 'pipx install ruff', say), or install micromamba to fetch it."
-        say "Installing ruff in $prefix"
-        micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge 'ruff=0.16' >&2 ||
-            fail "micromamba could not install ruff. Put ruff on the PATH, then run this again."
+# from_conda PROGRAM PACKAGE ADVICE: prints the path of a program that Debian and Ubuntu do not package.
+from_conda() {
+    local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/owstream/$1
+    if command -v "$1"; then return; fi
+    if [[ ! -x $prefix/bin/$1 ]]; then
+        command -v micromamba >/dev/null || fail "$1 is not on the PATH. $3, or install micromamba to fetch it."
+        say "Installing $1 in $prefix"
+        micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$2" >&2 ||
+            fail "micromamba could not install $2. Put $1 on the PATH, then run this again."
     fi
-    echo "$prefix/bin/ruff"
+    echo "$prefix/bin/$1"
+}
+
+find_ruff() { from_conda ruff 'ruff=0.16' "Install it (with 'pipx install ruff', say)"; }
+
+# MinIO is an S3-compatible server.
+find_minio() { from_conda minio minio-server "Install it"; }
+
+# Unpacks PostgreSQL where tools/scripts/postgres.py looks for it. To install it would leave a server running. It does not
+# run as root, so for root it goes where others can read it.
+need_postgres() {
+    need postgres
+    local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/owstream/postgres package root
+    if ((EUID == 0)); then prefix=/var/cache/owstream/postgres; fi
+    command -v apt-get >/dev/null || return 0
+    for root in "$prefix" ""; do
+        if compgen -G "$root/usr/lib/postgresql/*/bin/postgres" >/dev/null; then return; fi
+    done
+    say "Unpacking PostgreSQL in $prefix"
+    offered postgresql || apt_get update || say "Some package lists could not be refreshed."
+    package=$(apt-cache depends postgresql | sed -n 's/.*Depends: \(postgresql-[0-9]*\)$/\1/p')
+    mkdir -p "$prefix"
+    (cd "$prefix" && apt-get -qq download "$package" >&2 && dpkg-deb --extract "$package"_*.deb . && rm ./*.deb) ||
+        fail "Could not fetch PostgreSQL. Run apt-get update, then run this again."
 }
 
 # Unpacks nginx where the tests look for it. To install it would start a web server on every address of this machine.
@@ -113,17 +136,4 @@ need_nginx() {
         if [[ -x $prefix/usr/sbin/nginx ]]; then return; fi
     done
     fail "Could not fetch nginx. Run apt-get update, then run this again."
-}
-
-# Prints the path of MinIO, an S3-compatible server that Debian and Ubuntu do not package.
-find_minio() {
-    local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/owstream/minio
-    if command -v minio; then return; fi
-    if [[ ! -x $prefix/bin/minio ]]; then
-        command -v micromamba >/dev/null || fail "minio is not on the PATH. Install it, or install micromamba to fetch it."
-        say "Installing MinIO in $prefix"
-        micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge minio-server >&2 ||
-            fail "micromamba could not install minio-server. Put minio on the PATH, then run this again."
-    fi
-    echo "$prefix/bin/minio"
 }

@@ -176,6 +176,9 @@ typedef struct ows_world_desc {
   void (*on_log)(void *user, uint32_t level, const char *text);
   uint64_t (*on_zone_begin)(void *user, const char *name);
   void (*on_zone_end)(void *user, const char *name, uint64_t token);
+  double zone_size[3];
+  const char *server_name;
+  double lease_s;
 } ows_world_desc;
 ows_status ows_world_open(const ows_world_desc *desc, ows_world **out_world, ows_error *error);
 ows_status ows_world_update(ows_world *world, double time_s, ows_error *error);
@@ -729,7 +732,9 @@ ows_status ows_frustum_from_matrix(const float *matrix, uint32_t flags, const do
 ows_status ows_frustum_from_matrix_double(const double *matrix, uint32_t flags, const double *origin, double *out_planes, ows_error *error);
 enum {
   OWS_EVENT_ENTITIES_APPEAR = 100,
-  OWS_EVENT_ENTITIES_DISAPPEAR = 101
+  OWS_EVENT_ENTITIES_DISAPPEAR = 101,
+  OWS_EVENT_ENTITIES_MOVE = 103,
+  OWS_EVENT_ENTITIES_EDIT = 104
 };
 enum {
   OWS_EVENT_ENTITY_SAVED_OVER_CHANGED = 102
@@ -743,7 +748,8 @@ enum {
   OWS_ENTITY_DESTROYED = 1,
   OWS_ENTITY_OFF_MAP = 2,
   OWS_ENTITY_REPLACED = 4,
-  OWS_ENTITY_MISSING_ASSETS = 8
+  OWS_ENTITY_MISSING_ASSETS = 8,
+  OWS_ENTITY_FOREIGN = 16
 };
 typedef struct ows_entity {
   uint64_t id;
@@ -811,7 +817,8 @@ enum {
   OWS_SAVE_TASK_REPAIR = 2,
   OWS_SAVE_TASK_COMPACT = 3,
   OWS_SAVE_TASK_REVERT = 4,
-  OWS_SAVE_TASK_RESTORE = 5
+  OWS_SAVE_TASK_RESTORE = 5,
+  OWS_SAVE_TASK_COPY = 6
 };
 enum {
   OWS_SAVE_TASK_DRY_RUN = 1
@@ -995,11 +1002,34 @@ typedef struct ows_packet {
 } ows_packet;
 ows_status ows_observer_poll(ows_world *world, ows_observer observer, uint64_t max_bytes, ows_packet *out_packet, ows_error *error);
 ows_status ows_cell_list_observers(const ows_world *world, const ows_key *cell, ows_observer *observers, uint32_t capacity, uint32_t *out_count, ows_error *error);
-enum {
-  OWS_EVENT_ENTITIES_MOVE = 103,
-  OWS_EVENT_ENTITIES_EDIT = 104
-};
 ows_status ows_world_receive(ows_world *world, const void *data, uint64_t size, ows_error *error);
+enum {
+  OWS_EVENT_LEASE_BEGIN = 105,
+  OWS_EVENT_LEASE_END = 106,
+  OWS_EVENT_RECORD_CHANGE = 107
+};
+enum {
+  OWS_EVENT_LEASES_LOST = 108
+};
+enum {
+  OWS_WISH_AUTO = 0,
+  OWS_WISH_PIN = 1,
+  OWS_WISH_REFUSE = 2
+};
+ows_status ows_lease_set(ows_world *world, const ows_key *zone, const char *record, uint32_t wish, ows_error *error);
+enum {
+  OWS_LEASE_UNKNOWN = 0,
+  OWS_LEASE_FREE = 1,
+  OWS_LEASE_TAKEN = 2,
+  OWS_LEASE_HELD = 3,
+  OWS_LEASE_PASSING = 4
+};
+typedef struct ows_lease_info {
+  uint32_t struct_size;
+  uint32_t state;
+  const char *holder;
+} ows_lease_info;
+ows_status ows_lease_get_info(const ows_world *world, const ows_key *zone, const char *record, ows_lease_info *out_info, ows_error *error);
 typedef struct ows_scope ows_scope;
 ows_status ows_scope_read(ows_scope *scope, const ows_key *key, const void **out_data, uint64_t *out_size, ows_error *error);
 ows_status ows_scope_write(ows_scope *scope, const ows_write *writes, uint32_t count, ows_error *error);

@@ -30,6 +30,7 @@ function events.entity(raw)
         off_map = bit.band(raw.flags, C.OWS_ENTITY_OFF_MAP) ~= 0,
         replaced = bit.band(raw.flags, C.OWS_ENTITY_REPLACED) ~= 0 or nil,
         missing_assets = bit.band(raw.flags, C.OWS_ENTITY_MISSING_ASSETS) ~= 0 or nil,
+        foreign = bit.band(raw.flags, C.OWS_ENTITY_FOREIGN) ~= 0 or nil,
     }
 end
 

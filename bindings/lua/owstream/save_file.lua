@@ -52,6 +52,9 @@ function save_file.verify(save, options) return run(C.OWS_SAVE_TASK_VERIFY, save
 -- Writes all that is sound to the new save `output`.
 function save_file.repair(save, output, options) return run(C.OWS_SAVE_TASK_REPAIR, save, options, CHANGING, output) end
 
+-- Replaces the save `output` with one frame of this one. Either may be a postgresql:// URL.
+function save_file.copy(save, output, options) return run(C.OWS_SAVE_TASK_COPY, save, options, CHANGING, output) end
+
 function save_file.compact(save, options) return run(C.OWS_SAVE_TASK_COMPACT, save, options, CHANGING) end
 
 -- Forgets the chosen cells, so that the packs show there again.

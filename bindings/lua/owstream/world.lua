@@ -10,7 +10,7 @@ World.__index = World
 
 local OPTIONS = "path patches save snapshot budget_bytes total_limit_bytes write_headroom_bytes index_cache_bytes "
     .. "hysteresis_cells hysteresis_s commit_interval_s lookahead_s workers seed http read_only salvage "
-    .. "without_base on_marked on_log on_progress"
+    .. "without_base on_marked on_log on_progress zone_size server_name lease_s"
 local ON_MARKED = ffi.typeof("void (*)(void *, ows_world *, const ows_key *, uint32_t)")
 local ON_LOG = ffi.typeof("void (*)(void *, uint32_t, const char *)")
 local _, log_levels = native.constants("OWS_LOG_")
@@ -31,7 +31,9 @@ local function describe(options)
     desc.save_flags = (options.read_only and C.OWS_SAVE_READ_ONLY or 0) + (options.salvage and C.OWS_SAVE_SALVAGE or 0)
     desc.pack_flags = options.without_base and C.OWS_OPEN_WITHOUT_BASE or 0
     desc.http = options.http and describe_http(options.http)
-    for name in ("path save snapshot"):gmatch("%S+") do desc[name] = native.name(options[name]) end
+    if options.zone_size then native.to_triple(desc.zone_size, options.zone_size) end
+    desc.lease_s = options.lease_s or 0
+    for name in ("path save snapshot server_name"):gmatch("%S+") do desc[name] = native.name(options[name]) end
     for name in OPTIONS:gmatch("%S+_bytes") do desc[name] = native.size(options[name]) end
     for name in ("hysteresis_cells hysteresis_s commit_interval_s lookahead_s workers"):gmatch("%S+") do
         desc[name] = native.zero_as_none(options[name])

@@ -33,6 +33,7 @@ from ._events import Event, EventKind
 from ._ffi import VERSION
 from ._http import Http
 from ._inspecting import CellEntry, LayerStats, ObserverEntry, PhaseTimes
+from ._leases import LeaseInfo, LeaseState, Wish
 from ._observers import Observer, ObserverInfo, Readiness, Waypoint
 from ._pack import PackWriter
 from ._pools import Pool
@@ -89,6 +90,8 @@ __all__ = [
     "LayerStats",
     "LayerWindow",
     "Lease",
+    "LeaseInfo",
+    "LeaseState",
     "LockedError",
     "LogLevel",
     "MismatchError",
@@ -132,6 +135,7 @@ __all__ = [
     "UnsupportedError",
     "UpdateTimes",
     "Waypoint",
+    "Wish",
     "World",
     "WorldInfo",
     "replay",

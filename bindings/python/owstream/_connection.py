@@ -25,6 +25,12 @@ _released: set[Any] = set()
 _on_released = ffi.callback("void(void *)", _released.add)
 
 
+def _name_of(save: FilePath) -> str:
+    """What warnings call a save. Any part of a database's URL may be a password."""
+    address = os.fsdecode(save)
+    return "the database" if address.startswith(("postgresql://", "postgres://")) else os.path.abspath(address)
+
+
 class Connection(Frames):
     """One C world. However it ends, what was written is saved, or the caller is told, unless they abandon it."""
 
@@ -39,13 +45,13 @@ class Connection(Frames):
         return self._abandoned or super().closed
 
     def claim_save(self, save: FilePath) -> None:
-        self.save = os.path.abspath(os.fsdecode(save))
+        self.save = _name_of(save)
         self.wait_for_leaving(save)
 
     @classmethod
     def wait_for_leaving(cls, save: FilePath) -> None:
         """Waits for a world that still has this save open, but is being freed in the background."""
-        path = os.path.abspath(os.fsdecode(save))
+        path = _name_of(save)
         for other in list(cls.leaving):
             if isinstance(other, Connection) and other.save == path:
                 other._wait_until_gone()

@@ -27,9 +27,10 @@ class Entity:
     off_map: bool = False  # It has left the packs' cells, and stays with the last one that it was in.
     # Yours. In a layer by bounds, it is there from at least this much further off than the radius.
     distance: float = 0.0
-    # Set by the library in a disappearance: a mount or a restore has changed it. If it remains, it appears again.
+    # Set by the library in a disappearance: it has been changed, or has changed hands. If it remains, it appears again.
     replaced: bool = False
     missing_assets: bool = False  # Set by the library: it names an asset that the world lacks.
+    foreign: bool = False  # Set by the library: this server does not hold its zone, and cannot change it.
 
 
 def from_c_entity(entity: Any) -> Entity:
@@ -49,6 +50,7 @@ def from_c_entity(entity: Any) -> Entity:
         entity.distance,
         bool(entity.flags & lib.OWS_ENTITY_REPLACED),
         bool(entity.flags & lib.OWS_ENTITY_MISSING_ASSETS),
+        bool(entity.flags & lib.OWS_ENTITY_FOREIGN),
     )
 
 

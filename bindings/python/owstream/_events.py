@@ -41,9 +41,14 @@ class EventKind(OpenEnum):
     ENTITY_SAVED_OVER_CHANGED = lib.OWS_EVENT_ENTITY_SAVED_OVER_CHANGED
     ENTITIES_MOVE = lib.OWS_EVENT_ENTITIES_MOVE
     ENTITIES_EDIT = lib.OWS_EVENT_ENTITIES_EDIT
+    LEASE_BEGIN = lib.OWS_EVENT_LEASE_BEGIN
+    LEASE_END = lib.OWS_EVENT_LEASE_END
+    RECORD_CHANGE = lib.OWS_EVENT_RECORD_CHANGE
+    LEASES_LOST = lib.OWS_EVENT_LEASES_LOST
 
 
 _OF_ASSETS = {EventKind.ASSET_LOAD, EventKind.ASSET_CHANGE, EventKind.ASSET_EVICT}
+_WITH_NAME = {*_OF_ASSETS, EventKind.LEASE_BEGIN, EventKind.LEASE_END, EventKind.RECORD_CHANGE}
 _COMINGS_AND_GOINGS = {EventKind.ENTITIES_APPEAR, EventKind.ENTITIES_DISAPPEAR}
 _OF_ENTITIES = {*_COMINGS_AND_GOINGS, EventKind.ENTITIES_MOVE, EventKind.ENTITIES_EDIT}
 _OUTCOMES = {EventKind.MOUNTED, EventKind.RESTORED, EventKind.SWITCHED}
@@ -63,7 +68,7 @@ class Event(NamedTuple):
     size: int  # Of the chunk. For OVER_BUDGET, of the excess.
     prepared: Any  # What `prepare` made of the data. SHOW and HIDE have it too.
     error: Error | None  # Why it failed.
-    name: str = ""  # Of the asset that loads, changes or leaves.
+    name: str = ""  # Of the asset that loads, changes or leaves, or of the record that changes or is leased.
     # For SAVED, the ticket, or 0 for the background commits. For LATE_WARNING, the observer's. For SAVE_DAMAGED, the
     # entity's id, or 0. For ENTITY_SAVED_OVER_CHANGED, its id. For MOUNTED, RESTORED and SWITCHED, the ticket.
     handle: int = 0
@@ -74,7 +79,7 @@ class Event(NamedTuple):
 
 
 def _details(kind: EventKind, event: Any) -> dict[str, Any]:
-    if kind in _OF_ASSETS:
+    if kind in _WITH_NAME:
         return {"name": text(event.text)}
     if kind in _OF_ENTITIES:
         return {"entities": tuple(from_c_entities(event.data, event.count))}

@@ -18,6 +18,7 @@ from ._generators import GeneratorMethods
 from ._http import Http, c_http
 from ._inspecting import InspectingMethods
 from ._layers import LayerMethods
+from ._leases import LeaseMethods
 from ._live import LiveMethods
 from ._observers import ObserverMethods
 from ._origin import OriginMethods
@@ -28,7 +29,19 @@ from ._regions import Regions
 from ._saves import SaveMethods
 from ._tiles import TileMethods
 from ._updates import UpdateMethods
-from ._values import FilePath, Key, c_path, fill, from_c_key, new_struct, not_a_string, positive, zero_allowed
+from ._values import (
+    FilePath,
+    Key,
+    c_path,
+    c_string,
+    fill,
+    from_c_key,
+    new_struct,
+    not_a_string,
+    positive,
+    vector,
+    zero_allowed,
+)
 from ._visibility import VisibilityMethods
 from ._watchers import MakeZone, OnLog, watcher_callbacks
 
@@ -50,6 +63,7 @@ class World(
     UpdateMethods,
     InspectingMethods,
     ClientMethods,
+    LeaseMethods,
 ):
     """A pack or a folder of slices, by path or URL, or else only layers that you add. Use it in a `with` block.
 
@@ -60,6 +74,8 @@ class World(
     With `read_only` it looks at `save` as of one frame, even while another process plays it. With `salvage` it opens
     what is left of a damaged save or snapshot. `on_progress(done, total)` reports the conversion of an old save, or the
     copying of `snapshot`; an exception in it stops the opening.
+
+    `save` may be a postgresql:// URL. With a `zone_size`, the world is one of several servers on that database.
 
     With `without_base`, `path` may be a patch, to be described, listed or verified by itself.
 
@@ -99,6 +115,9 @@ class World(
         clock: SimulatedClock | None = None,
         on_log: OnLog | None = None,
         zone: MakeZone | None = None,
+        zone_size: Iterable[float] | None = None,
+        server_name: str | None = None,
+        lease_s: float | None = None,
     ) -> None:
         if clock is not None and workers:
             raise ArgumentError("A world on a simulated clock has no workers.")
@@ -111,6 +130,7 @@ class World(
         c_paths = [c_path(patch) for patch in not_a_string("patches", patches)]
         c_patches = ffi.new("char *[]", c_paths)
         c_base, c_save, c_snapshot = (None if file is None else c_path(file) for file in (path, save, snapshot))
+        c_server_name = None if server_name is None else c_string(server_name)
         desc = new_struct(
             "ows_world_desc",
             path=c_base,
@@ -122,6 +142,9 @@ class World(
             save_flags=(lib.OWS_SAVE_READ_ONLY if read_only else 0) | (lib.OWS_SAVE_SALVAGE if salvage else 0),
             on_progress=progress_callback(connection, on_progress),
             seed=seed,
+            zone_size=None if zone_size is None else vector("zone_size", zone_size),
+            server_name=c_server_name,
+            lease_s=positive("lease_s", lease_s),
             commit_interval_s=zero_allowed("commit_interval_s", commit_interval_s),
             write_headroom_bytes=positive("write_headroom_bytes", write_headroom_bytes),
             on_marked=None if on_marked is None else _marked_callback(connection, on_marked),

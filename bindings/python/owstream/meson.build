@@ -5,7 +5,7 @@ python_sources = [
   '_requests.py', '_saves.py', '_values.py', '_visibility.py', '_visits.py', '_world.py', 'py.typed',
   '_pack_tiles.py', '_tile.py', '_tiles.py', '_generators.py', '_regions.py', '_scope.py', '_http.py', 'saves.py',
   '_layers.py', '_live.py', '_pools.py', '_updates.py', '_windows.py', '_inspecting.py', '_watchers.py',
-  '_clients.py',
+  '_clients.py', '_leases.py',
 ]
 python = pymod.find_installation()
 library_suffix = {'windows': '.dll', 'darwin': '.dylib'}.get(host_machine.system(), '.so')

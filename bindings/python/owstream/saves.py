@@ -1,8 +1,9 @@
 """Looking into a save and looking after it, with no world and no pack.
 
-`info`, `verify` and `repair` also work on a save that a world has open. The others raise LockedError then; they change
-the save whole or not at all, and leave it in the newest format. `on_progress` takes done and total, and an exception in
-it stops the work. With `dry_run`, a function gives the same report and writes nothing.
+A save is a file, or a postgresql:// URL. `info`, `verify`, `repair` and `copy` also work on one that a world has open.
+The others raise LockedError then; they change the save whole or not at all, and leave it in the newest format.
+`on_progress` takes done and total, and an exception in it stops the work. With `dry_run`, a function gives the same
+report and writes nothing.
 """
 
 import math
@@ -17,7 +18,7 @@ from ._handle import Handle
 from ._reading import Progress, progress_callback
 from ._values import FilePath, OpenEnum, c_path, c_string, fill, from_struct, new_struct, vector
 
-__all__ = ["Damage", "DamageKind", "Report", "compact", "info", "repair", "restore", "revert", "verify"]
+__all__ = ["Damage", "DamageKind", "Report", "compact", "copy", "info", "repair", "restore", "revert", "verify"]
 
 # The least corner and the greatest, in the world's units. Corners of two numbers leave z unbounded.
 Corners = Iterable[Iterable[float]]
@@ -48,7 +49,7 @@ class Damage:
 
 @dataclass(frozen=True)
 class Report:
-    """The save as the call leaves it; for a repair, the new one. `ows_save_report` in saves.h explains each field."""
+    """The save as the call leaves it; for a repair or a copy, the new one. `ows_save_report` in saves.h explains each field."""
 
     world: str
     format: int
@@ -80,6 +81,11 @@ def repair(
     """Writes all that is sound to the new save `output`, and lists the rest in `damage`. A dry run needs no output."""
     c_output = None if output is None else c_path(output)
     return _run(lib.OWS_SAVE_TASK_REPAIR, save, on_progress, dry_run, output=c_output)
+
+
+def copy(save: FilePath, output: FilePath, *, dry_run: bool = False, on_progress: Progress | None = None) -> Report:
+    """Replaces the save `output` with one frame of `save`. What is damaged stays so, and is listed in `damage`."""
+    return _run(lib.OWS_SAVE_TASK_COPY, save, on_progress, dry_run, output=c_path(output))
 
 
 def compact(save: FilePath, *, dry_run: bool = False, on_progress: Progress | None = None) -> Report:

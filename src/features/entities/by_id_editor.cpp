@@ -30,7 +30,14 @@ bool follows_as_written(const Record &record, std::uint32_t kind, const View &vi
 
 } // namespace
 
+// Among several servers, only an entity that is in memory is known to be this one's.
 void ByIdEditor::apply(const ById &writes) {
+    for (const Given &entity : journal_.ownership() != nullptr ? writes.entities : writes.entities.first(0))
+        static_cast<void>(editor_.slot_to_change(entity.view.id));
+    apply_owned(writes);
+}
+
+void ByIdEditor::apply_owned(const ById &writes) {
     check_data_writes(writes, [this](std::uint64_t id) { static_cast<void>(editor_.slot_to_change(id)); });
     for (std::size_t i = 0; i < writes.kinds.size(); ++i) {
         if (writes.kinds[i] == OWS_ENTITY_PUT) edits_.check_layer(writes.entities[i].layer);
@@ -67,12 +74,12 @@ ByIdEditor::Taken ByIdEditor::take(const Given &entity, const std::optional<Key>
     needs_.note(table_[slot].cell);
     records_.take_copy(table_[slot], view, copy);
     table_[slot].position = view.position;
-    return {slot, cell, known != no_slot && !(table_[slot].destroyed && table_[slot].is_reverted)};
+    return {slot, cell, known != no_slot && !table_[slot].awaits_chunk()};
 }
 
 void ByIdEditor::put(const Given &entity, io::Payload *copy) {
     const auto [slot, cell, was_known] = take(entity, entity.last_cell, copy);
-    if (is_spawned(entity.view.id)) journal_.use_id(entity.view.id - first_spawned_id);
+    if (is_spawned(entity.view.id)) journal_.ids().pass(entity.view.id - first_spawned_id);
     table_[slot].destroyed = false;
     editor_.move_to(slot, cell);
     records_.note_change(slot, was_known ? What::all : What::unseen);
@@ -101,8 +108,19 @@ void ByIdEditor::put_data_unseen(const Given &entity, io::Payload *copy) {
     cells_.await_revival(taken.slot);
 }
 
-void ByIdEditor::revert_cell(const Key &cell, const std::function<content::StoredCell()> &read) {
+// A destroyed entity belongs to the zone that it came from, which is the one that is being reverted.
+bool ByIdEditor::may_revert(std::uint64_t id, const FindSaved &find_saved) const {
+    const Slot slot = table_.find(id);
+    if (slot != no_slot && !table_[slot].destroyed) return !table_[slot].is_foreign;
+    if (slot != no_slot && table_[slot].is_unsaved()) return !table_[slot].is_reverted;
+    const std::optional<Key> cell = find_saved(id);
+    return cell && journal_.owns(*cell);
+}
+
+void ByIdEditor::revert_cell(const Key &cell, const std::function<content::StoredCell()> &read,
+                             const FindSaved &find_saved) {
     edits_.check_editable(cell);
+    edits_.check_held(cell);
     const bool is_at_hand = table_.is_shown(cell) && cells_.damage_in(cell, cells_.shown_cell(cell)).empty();
     const content::StoredCell stored = is_at_hand ? cells_.shown_cell(cell) : read();
     std::set<std::uint64_t> ids;
@@ -115,10 +133,13 @@ void ByIdEditor::revert_cell(const Key &cell, const std::function<content::Store
         if (!table_[slot].destroyed) ids.insert(table_[slot].id);
     });
 
+    if (journal_.ownership() != nullptr)
+        std::erase_if(ids, [&](std::uint64_t id) { return !may_revert(id, find_saved); });
+
     std::vector<Given> entities;
     entities.reserve(ids.size());
     for (const std::uint64_t id : ids) entities.emplace_back().view.id = id;
-    apply({std::vector<std::uint32_t>(ids.size(), OWS_ENTITY_REVERT), entities});
+    apply_owned({std::vector<std::uint32_t>(ids.size(), OWS_ENTITY_REVERT), entities});
 }
 
 void ByIdEditor::replace(const ById &writes) {

@@ -20,8 +20,10 @@ public:
 
     // Each throws before it changes anything, or stops the world.
     void apply(const ById &writes);
-    // `read` gives the cell with its generated chunk, and is called unless it is resident and sound.
-    void revert_cell(const Key &cell, const std::function<content::StoredCell()> &read);
+    // `read` gives the cell with its generated chunk, and is called unless it is resident and sound. `find_saved` gives
+    // the cell to which the save's entity belongs, and is called only in a world that has zones.
+    using FindSaved = std::function<std::optional<Key>(std::uint64_t id)>;
+    void revert_cell(const Key &cell, const std::function<content::StoredCell()> &read, const FindSaved &find_saved);
     // For changes that the host has not made itself. It hears of each in this update, as a disappearance of what it had
     // and an appearance. What would change nothing is passed over.
     void replace(const ById &writes);
@@ -35,6 +37,8 @@ private:
         bool was_known;
     };
 
+    [[nodiscard]] bool may_revert(std::uint64_t id, const FindSaved &find_saved) const;
+    void apply_owned(const ById &writes);
     void apply_copied(const ById &writes, std::span<io::Payload *const> copies);
     Taken take(const Given &entity, const std::optional<Key> &last_cell, io::Payload *copy);
     void put(const Given &entity, io::Payload *copy);

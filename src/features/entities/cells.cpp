@@ -3,6 +3,15 @@
 #include "format/entity_body.hpp"
 
 namespace ows::entities {
+namespace {
+
+View with_own_data(View view, std::optional<format::ByteView> data) noexcept {
+    view.data = data.value_or(view.data);
+    view.is_data_only = data.has_value();
+    return view;
+}
+
+} // namespace
 
 View Cells::view_of_row(std::uint64_t id, format::ByteView row) {
     View view = decode_body(row.subspan(sizeof(Vec3)), names_);
@@ -11,30 +20,43 @@ View Cells::view_of_row(std::uint64_t id, format::ByteView row) {
     return view;
 }
 
-bool Cells::for_each_owned(const Key &cell, const content::StoredCell &stored, const VisitOwned &visit) {
+void Cells::for_each_packed(const Key &cell, const content::StoredCell &stored, const VisitPacked &visit) {
+    if (stored.chunk().empty()) return;
     const format::ByteView overrides = stored.overrides();
     content::StoredCell::OwnData own_data = stored.own_data();
-    bool has_others = false;
     std::size_t index = 0;
-    const auto unless_overridden = [&](const View &view) {
-        const Slot slot = table_.find(view.id);
+    const auto each = [&](const View &view) {
         const bool is_overridden =
             !overrides.empty() && (overrides[index / 8] >> (index % 8) & std::byte{1}) != std::byte{};
-        const bool is_owned = slot == no_slot ? !is_overridden
-                                              : (table_[slot].destroyed && table_[slot].is_reverted) ||
-                                                    (!is_overridden && is_left_behind(table_[slot], cell));
-        has_others = has_others || slot != no_slot || is_overridden;
         ++index;
-        std::optional<format::ByteView> data = own_data.take(view.id);
-        if (!is_owned) return;
-        if (slot != no_slot) data = table_[slot].own_data();
-        View played = view;
-        played.data = data.value_or(view.data);
-        played.is_data_only = data.has_value();
-        visit(played, slot, false);
+        visit(view, own_data.take(view.id), is_overridden);
     };
-    if (!stored.chunk().empty())
-        decode_cell(stored.chunk(), corner_of(cell, map_.cell_size_of(cell)), names_, std::cref(unless_overridden));
+    decode_cell(stored.chunk(), corner_of(cell, map_.cell_size_of(cell)), names_, std::cref(each));
+}
+
+void Cells::for_each_stored(const Key &cell, const content::StoredCell &stored, const VisitStored &visit) {
+    for_each_packed(cell, stored, [&](const View &view, std::optional<format::ByteView> data, bool is_overridden) {
+        if (!is_overridden) visit(with_own_data(view, data), false);
+    });
+    stored.for_each_row([&](std::uint64_t id, format::ByteView row) {
+        if (!row.empty()) visit(view_of_row(id, row), true);
+    });
+}
+
+bool Cells::for_each_owned(const Key &cell, const content::StoredCell &stored, const VisitOwned &visit) {
+    bool has_others = false;
+    const auto unless_taken = [&](const View &view, std::optional<format::ByteView> data, bool is_overridden) {
+        const Slot slot = table_.find(view.id);
+        has_others = has_others || slot != no_slot || is_overridden;
+        if (slot == no_slot) {
+            if (!is_overridden) visit(with_own_data(view, data), slot, false);
+            return;
+        }
+        const Record &record = table_[slot];
+        if (!record.is_foreign && (record.awaits_chunk() || (!is_overridden && is_left_behind(record, cell))))
+            visit(with_own_data(view, record.own_data()), slot, false);
+    };
+    for_each_packed(cell, stored, std::cref(unless_taken));
     stored.for_each_row([&](std::uint64_t id, format::ByteView row) {
         const bool is_owned = !row.empty() && table_.find(id) == no_slot;
         has_others = has_others || !is_owned;
@@ -74,24 +96,9 @@ void Cells::activate(const Key &cell, io::Payload &payload, const View &view, Sl
     if (reverted != no_slot) table_.move(reverted, cell);
     const Slot slot = reverted != no_slot ? reverted : table_.add(view.id, cell);
     Record &record = table_[slot];
-    if (record.is_data_only) {
-        // It keeps the bytes that it has, which may be newer than any payload's.
-        --std::exchange(record.look, records_.looks().use(view))->users;
-        record.bounds = view.bounds;
-        record.distance = view.distance;
-        records_.part_from_cell(record);
-    } else {
-        const bool has_data = !view.data.empty();
-        records_.describe(record, view, has_data ? io::Payloads::share(&payload) : nullptr,
-                          has_data ? view.data.data() : nullptr);
-        record.owns_payload = false;
-    }
-    record.position = view.position;
-    record.stored_cell = cell;
-    record.has_row = is_row;
-    record.is_from_chunk = !is_row;
-    record.is_data_only = view.is_data_only;
-    record.destroyed = false;
+    // The bytes that it has may be newer than any payload's.
+    records_.take_stored(record, payload, view, is_row, record.is_data_only);
+    record.is_foreign = !journal_.owns(cell);
     appearances_.reconsider(slot);
 }
 
@@ -144,7 +151,7 @@ void Cells::change(ChunkId id, const Key &cell, io::Payload &payload) {
     const content::StoredCell stored(payload, chunks_.slots().location(id));
     std::set<Slot> gone;
     table_.for_each_in(cell, [&](Slot slot) {
-        if (table_[slot].is_pristine()) gone.insert(slot);
+        if (table_[slot].is_pristine() && !table_[slot].is_foreign) gone.insert(slot);
     });
     const auto keep_if_same = [&](View view) {
         const Slot slot = table_.find(view.id);

@@ -13,7 +13,7 @@ public:
           chunks_(chunks), journal_(journal), notices_(notices) {}
 
     void show(ChunkId id, const Key &cell, io::Payload &payload);
-    // A mount has given a shown cell another payload.
+    // A mount, or another server, has given a shown cell another payload.
     void change(ChunkId id, const Key &cell, io::Payload &payload);
     void hide(const Key &cell);
 
@@ -37,6 +37,9 @@ public:
     using VisitOwned = std::function<void(const View &, Slot reverted, bool is_row)>;
     // Visits the entities that it still owns. True if it has others too.
     bool for_each_owned(const Key &cell, const content::StoredCell &stored, const VisitOwned &visit);
+    // Visits the sound entities that the packs and the save have there, whatever records there are.
+    using VisitStored = std::function<void(const View &, bool is_row)>;
+    void for_each_stored(const Key &cell, const content::StoredCell &stored, const VisitStored &visit);
     // Those that are damaged, and that no record has taken the place of.
     [[nodiscard]] std::vector<save::Damage> damage_in(const Key &cell, const content::StoredCell &stored) const;
     // As in RowKeeper.
@@ -47,6 +50,9 @@ public:
     [[nodiscard]] std::size_t bytes() const noexcept { return bytes_of(reverted_) + bytes_of(reviving_); }
 
 private:
+    // An entity of the cell's chunk, with the bytes that play has saved for it alone.
+    using VisitPacked = std::function<void(const View &, std::optional<format::ByteView>, bool is_overridden)>;
+    void for_each_packed(const Key &cell, const content::StoredCell &stored, const VisitPacked &visit);
     void activate(const Key &cell, io::Payload &payload, const View &view, Slot reverted, bool is_row);
     [[nodiscard]] bool is_left_behind(const Record &record, const Key &cell) const noexcept;
     void supersede(Slot slot);

@@ -7,11 +7,17 @@ namespace {
     throw Error(OWS_ERROR_ABSENT, "Entity " + std::to_string(id) + " is not active, so nothing was changed.");
 }
 
+[[noreturn]] void refuse_foreign(std::uint64_t id) {
+    throw Error(OWS_ERROR_LOCKED, "Entity " + std::to_string(id) +
+                                      " lies in a zone that this server does not hold, so nothing was changed.");
+}
+
 } // namespace
 
 Slot Editor::slot_to_change(std::uint64_t id, Slot guess) const {
     const Slot slot = id != 0 && guess < table_.slot_limit() && table_[guess].id == id ? guess : table_.find(id);
     if (slot == no_slot || table_[slot].destroyed) refuse_inactive(id);
+    if (table_[slot].is_foreign) refuse_foreign(id);
     edits_.check_editable(table_[slot].cell);
     return slot;
 }
@@ -52,22 +58,30 @@ void Editor::move_to(Slot slot, const Key &cell) {
     Record &record = table_[slot];
     if (cell == record.cell) return;
     const bool has_needs = !record.look->numbers.empty();
+    const bool crosses = journal_.ownership() != nullptr && !journal_.ownership()->is_same_zone(record.cell, cell);
     if (has_needs) needs_.note(record.cell);
     table_.move(slot, cell);
     if (has_needs) needs_.note(cell);
+    // However seldom its layer saves positions: the zone that it has left may be given up.
+    if (crosses) {
+        journal_.note_change();
+        records_.unsaved().note(slot, What::position);
+        foreign_.note_arrival(slot);
+    }
     records_.part_from_cell(record);
     appearances_.reconsider(slot);
 }
 
 void Editor::spawn(std::span<const Given> entities, std::uint64_t *ids) {
     for (const Given &entity : entities) edits_.check_layer(entity.layer);
+    journal_.ids().check(entities.size());
     copy_data(entities);
     latch_.guard([&] { spawn_copied(entities, copies_, ids); });
 }
 
 void Editor::spawn_copied(std::span<const Given> entities, std::span<io::Payload *const> copies, std::uint64_t *ids) {
     journal_.note_change();
-    const std::uint64_t first_id = first_spawned_id | journal_.take_ids(entities.size());
+    const std::uint64_t first_id = first_spawned_id | journal_.ids().take(entities.size());
     for (std::size_t i = 0; i < entities.size(); ++i) {
         const auto &[view, space, layer, last_cell] = entities[i];
         bool on_map = false;
@@ -78,6 +92,7 @@ void Editor::spawn_copied(std::span<const Given> entities, std::span<io::Payload
         record.position = view.position;
         records_.note_change(slot, What::all);
         if (!record.look->numbers.empty()) needs_.note(record.cell);
+        foreign_.note_arrival(slot);
         appearances_.reconsider(slot);
         if (ids != nullptr) ids[i] = record.id;
     }
@@ -148,7 +163,7 @@ void Editor::erase(std::uint64_t id, bool reverts) {
     Record &record = table_[slot];
     if (known == no_slot) records_.describe(record, {}, nullptr, nullptr);
     // The record of one that has been reverted, and has not come back, does not say which cell has it.
-    const bool is_anywhere = known == no_slot || (record.destroyed && record.is_reverted);
+    const bool is_anywhere = known == no_slot || record.awaits_chunk();
     record.destroyed = true;
     record.is_data_only = false;
     record.is_reverted = reverts && !is_spawned(id);
@@ -156,7 +171,9 @@ void Editor::erase(std::uint64_t id, bool reverts) {
     records_.note_change(slot, is_anywhere || record.is_reverted ? What::unseen : What::all);
     if (!record.look->numbers.empty()) needs_.note(record.cell);
     appearances_.reconsider(slot);
-    if (record.is_reverted) cells_.await_revival(slot);
+    // The zone that it came from decides whether it comes back.
+    record.is_foreign = journal_.ownership() != nullptr;
+    if (record.is_reverted && !record.is_foreign) cells_.await_revival(slot);
 }
 
 void Editor::apply(const Batch &batch, std::uint64_t other_bytes, const std::function<void()> &with) {
@@ -165,6 +182,7 @@ void Editor::apply(const Batch &batch, std::uint64_t other_bytes, const std::fun
     for (const Given &entity : edited) slots_.push_back(slot_to_change(entity.view.id));
     for (const std::uint64_t id : batch.destroyed) static_cast<void>(slot_to_change(id));
     for (const Given &entity : batch.entities.subspan(batch.edit_count)) edits_.check_layer(entity.layer);
+    journal_.ids().check(batch.entities.size() - batch.edit_count);
     copy_data(batch.entities, other_bytes);
     try {
         with();

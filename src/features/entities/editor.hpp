@@ -1,6 +1,6 @@
 #pragma once
 
-#include "features/entities/cells.hpp"
+#include "features/entities/foreign_entities.hpp"
 #include "world/edits.hpp"
 
 namespace ows::entities {
@@ -17,9 +17,10 @@ struct Given {
 class Editor {
 public:
     Editor(const Map &map, Table &table, Records &records, CellNeeds &needs, Appearances &appearances, Cells &cells,
-           world::Edits &edits, save::Journal &journal, io::Payloads &payloads, world::OutOfMemoryLatch &latch) noexcept
+           ForeignEntities &foreign, world::Edits &edits, save::Journal &journal, io::Payloads &payloads,
+           world::OutOfMemoryLatch &latch) noexcept
         : map_(map), table_(table), records_(records), needs_(needs), appearances_(appearances), cells_(cells),
-          edits_(edits), journal_(journal), payloads_(payloads), latch_(latch) {}
+          foreign_(foreign), edits_(edits), journal_(journal), payloads_(payloads), latch_(latch) {}
 
     void spawn(std::span<const Given> entities, std::uint64_t *ids);
     void edit(std::span<const Given> entities);
@@ -60,6 +61,7 @@ private:
     CellNeeds &needs_;
     Appearances &appearances_;
     Cells &cells_;
+    ForeignEntities &foreign_;
     world::Edits &edits_;
     save::Journal &journal_;
     io::Payloads &payloads_;

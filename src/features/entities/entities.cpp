@@ -5,14 +5,15 @@ namespace ows::entities {
 Entities::Entities(const pack::Schema &schema, const content::Origins &origins, world::Chunks &chunks,
                    world::Edits &edits, save::Journal &journal, io::Payloads &payloads, residency::Budget &budget,
                    world::OutOfMemoryLatch &latch, world::Notices &notices, assets::Assets *assets)
-    : origins_(origins), chunks_(chunks), assets_(assets), map_(schema, origins),
+    : origins_(origins), chunks_(chunks), journal_(journal), assets_(assets), map_(schema, origins),
       records_(schema, origins, map_, table_, chunks, journal, payloads, budget), needs_(schema, table_, assets_),
-      appearances_(table_, records_, needs_, assets_),
+      appearances_(table_, records_, needs_, assets_), remote_changes_(table_, records_, appearances_),
       cells_(schema, map_, table_, records_, needs_, appearances_, chunks, journal, notices),
-      editor_(map_, table_, records_, needs_, appearances_, cells_, edits, journal, payloads, latch),
+      foreign_(table_, records_, needs_, appearances_, cells_, remote_changes_, chunks, journal),
+      editor_(map_, table_, records_, needs_, appearances_, cells_, foreign_, edits, journal, payloads, latch),
       by_id_(map_, table_, records_, needs_, appearances_, cells_, editor_, edits, journal, latch),
-      queries_(table_, records_, cells_, journal, notices), replicas_(origins, table_, records_, needs_, appearances_) {
-}
+      queries_(table_, records_, cells_, journal, notices),
+      replicas_(origins, table_, records_, needs_, appearances_, remote_changes_) {}
 
 void Entities::adopt_layer(std::uint32_t number) noexcept {
     map_.adopt_layer(number);
@@ -36,6 +37,7 @@ void Entities::on_transition(world::Transition &transition, ows_event &event) {
     if (transition.kind == Kind::evict) return cells_.hide(event.key);
     if (!was_told) event.kind = OWS_EVENT_LOAD;
 
+    if (journal_.ownership() != nullptr) foreign_.follow(transition.id, event.key, *transition.payload);
     transition.kind == Kind::load ? cells_.show(transition.id, event.key, *transition.payload)
                                   : cells_.change(transition.id, event.key, *transition.payload);
     table_.home(event.key)->is_told = !transition.is_hidden;
@@ -66,7 +68,7 @@ void Entities::on_mount(std::span<const pack::AssetChange> assets) {
 
 world::MemoryUse Entities::memory() const noexcept {
     return {table_.bytes() + records_.bytes() + appearances_.bytes() + cells_.bytes() + editor_.bytes() +
-                replicas_.bytes(),
+                replicas_.bytes() + remote_changes_.bytes() + foreign_.bytes(),
             table_.free_bytes()};
 }
 

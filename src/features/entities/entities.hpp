@@ -25,6 +25,7 @@ public:
     [[nodiscard]] Records &records() noexcept { return records_; }
     [[nodiscard]] Appearances &appearances() noexcept { return appearances_; }
     [[nodiscard]] Cells &cells() noexcept { return cells_; }
+    [[nodiscard]] ForeignEntities &foreign() noexcept { return foreign_; }
     [[nodiscard]] Editor &editor() noexcept { return editor_; }
     [[nodiscard]] ByIdEditor &by_id() noexcept { return by_id_; }
     [[nodiscard]] Queries &queries() noexcept { return queries_; }
@@ -38,9 +39,11 @@ public:
     void on_transition(world::Transition &transition, ows_event &event) override;
     void on_usable(ChunkId id) override;
     void on_mount(std::span<const pack::AssetChange> assets) override;
-    [[nodiscard]] bool has_event() override { return appearances_.has_news() || replicas_.has_event(); }
+    [[nodiscard]] bool has_event() override { return appearances_.has_news() || remote_changes_.has_event(); }
     [[nodiscard]] bool is_mid_swap() override { return appearances_.is_mid_swap(); }
-    bool next_event(ows_event &event) override { return appearances_.next_event(event) || replicas_.next_event(event); }
+    bool next_event(ows_event &event) override {
+        return appearances_.next_event(event) || remote_changes_.next_event(event);
+    }
     void expire() override { appearances_.expire(); }
     [[nodiscard]] bool holds_up_readiness() const noexcept override {
         return appearances_.has_news() || cells_.is_reviving();
@@ -67,13 +70,16 @@ public:
 private:
     const content::Origins &origins_;
     world::Chunks &chunks_;
+    const save::Journal &journal_;
     assets::Assets *assets_; // Null in a world that has none.
     Map map_;
     Table table_;
     Records records_;
     CellNeeds needs_;
     Appearances appearances_;
+    RemoteChanges remote_changes_;
     Cells cells_;
+    ForeignEntities foreign_;
     Editor editor_;
     ByIdEditor by_id_;
     Queries queries_;

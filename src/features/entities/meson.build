@@ -5,6 +5,7 @@ library_sources += files(
   'cells.cpp',
   'editor.cpp',
   'entities.cpp',
+  'foreign_entities.cpp',
   'map.cpp',
   'queries.cpp',
   'records.cpp',

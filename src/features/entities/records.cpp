@@ -32,6 +32,26 @@ void Records::describe(Record &record, const View &view, io::Payload *payload, c
     record.size = static_cast<std::uint32_t>(view.data.size());
 }
 
+void Records::take_stored(Record &record, io::Payload &payload, const View &view, bool is_row, bool keeps_data) {
+    if (keeps_data) {
+        --std::exchange(record.look, looks_.use(view))->users;
+        record.bounds = view.bounds;
+        record.distance = view.distance;
+        part_from_cell(record);
+    } else {
+        const bool has_data = !view.data.empty();
+        describe(record, view, has_data ? io::Payloads::share(&payload) : nullptr,
+                 has_data ? view.data.data() : nullptr);
+        record.owns_payload = false;
+    }
+    record.position = view.position;
+    record.stored_cell = record.cell;
+    record.has_row = is_row;
+    record.is_from_chunk = !is_row;
+    record.is_data_only = view.is_data_only;
+    record.destroyed = false;
+}
+
 // A few bytes must not keep a whole cell in memory. Without room for a copy, they do until they are saved.
 void Records::part_from_cell(Record &record) {
     if (record.payload == nullptr || record.owns_payload) return;
@@ -67,6 +87,7 @@ ows_entity Records::to_host(const Record &record) const noexcept {
     bool on_map = record.cell.lod == 0 && well_inside(record.position, record.cell, map_.cell_size_of(record.cell));
     if (!on_map) static_cast<void>(map_.cell_at(record.cell, record.position, on_map));
     entity.flags = (record.destroyed ? uint32_t{OWS_ENTITY_DESTROYED} : 0U) |
+                   (record.is_foreign && !record.destroyed ? uint32_t{OWS_ENTITY_FOREIGN} : 0U) |
                    (on_map ? 0U : uint32_t{OWS_ENTITY_OFF_MAP}) |
                    (record.look->misses_assets() ? uint32_t{OWS_ENTITY_MISSING_ASSETS} : 0U);
     return entity;

@@ -41,6 +41,8 @@ public:
 
     // ---- Their bytes.
     void describe(Record &record, const View &view, io::Payload *payload, const std::byte *data);
+    // Makes it what the payload of its cell has. It keeps its own bytes if `keeps_data`.
+    void take_stored(Record &record, io::Payload &payload, const View &view, bool is_row, bool keeps_data = false);
     // These two take over a copy of the host's bytes, which is null if there are none.
     void take_copy(Record &record, const View &view, io::Payload *copy);
     void take_data(Record &record, const View &view, io::Payload *copy);

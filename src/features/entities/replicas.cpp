@@ -1,7 +1,5 @@
 #include "features/entities/replicas.hpp"
 
-#include <owstream/clients.h>
-
 namespace ows::entities {
 
 // The record of a replica that has been taken back may stay until its events are over.
@@ -14,44 +12,40 @@ void Replicas::check_id(std::uint64_t id) const {
 }
 
 void Replicas::put(const View &entity, const Key &cell, io::Payload *data) {
-    Replica &replica = all_[entity.id];
-    if (replica.slot == no_slot) {
+    if (all_.find(entity.id) == nullptr) {
         const Slot former = table_.find(entity.id);
-        replica.slot = former != no_slot ? former : table_.add(entity.id, cell);
-        ++table_[replica.slot].waits;
+        const Slot added = former != no_slot ? former : table_.add(entity.id, cell);
+        ++table_[all_[entity.id] = added].waits;
     }
-    Record &record = table_[replica.slot];
+    const Slot slot = *all_.find(entity.id);
+    Record &record = table_[slot];
     records_.describe(record, entity, data, data != nullptr ? data->bytes().data() : nullptr);
     record.position = entity.position;
     record.destroyed = false;
     // No chunk has a say in it.
     record.has_row = true;
-    records_.note_edit(replica.slot);
-    if (record.told && !std::exchange(replica.is_edited, true)) edited_.push(entity.id);
+    changes_.note_edit(slot);
     move_to(entity.id, cell);
 }
 
 void Replicas::move(std::uint64_t id, const Vec3 &position) {
-    Replica *replica = all_.find(id);
-    if (replica == nullptr || std::exchange(table_[replica->slot].position, position) == position) return;
-    records_.note_move(replica->slot);
-    if (table_[replica->slot].told && !std::exchange(replica->is_moved, true)) moved_.push(id);
+    const Slot *slot = all_.find(id);
+    if (slot != nullptr && std::exchange(table_[*slot].position, position) != position) changes_.note_move(*slot);
 }
 
 void Replicas::move_to(std::uint64_t id, const Key &cell) {
-    const Replica *replica = all_.find(id);
-    if (replica == nullptr) return;
-    needs_.note(table_[replica->slot].cell);
-    table_.move(replica->slot, cell);
+    const Slot *slot = all_.find(id);
+    if (slot == nullptr) return;
+    needs_.note(table_[*slot].cell);
+    table_.move(*slot, cell);
     needs_.note(cell);
-    records_.note_move(replica->slot);
-    appearances_.reconsider(replica->slot);
+    records_.note_move(*slot);
+    appearances_.reconsider(*slot);
 }
 
 void Replicas::remove(std::uint64_t id, bool is_destroyed) {
-    const Replica *replica = all_.find(id);
-    if (replica == nullptr) return;
-    const Slot slot = replica->slot;
+    if (all_.find(id) == nullptr) return;
+    const Slot slot = *all_.find(id);
     appearances_.withdraw(slot, is_destroyed ? OWS_ENTITY_DESTROYED : 0);
     all_.erase(id);
     table_[slot].destroyed = true;
@@ -63,24 +57,9 @@ void Replicas::remove(std::uint64_t id, bool is_destroyed) {
 void Replicas::clear() {
     std::vector<std::uint64_t> ids;
     ids.reserve(all_.size());
-    all_.for_each([&](std::uint64_t id, const Replica &) { ids.push_back(id); });
+    all_.for_each([&](std::uint64_t id, Slot) { ids.push_back(id); });
     std::ranges::sort(ids);
     for (const std::uint64_t id : ids) remove(id, false);
-}
-
-bool Replicas::next_event(ows_event &event) {
-    return next_event(event, OWS_EVENT_ENTITIES_EDIT, edited_, &Replica::is_edited) ||
-           next_event(event, OWS_EVENT_ENTITIES_MOVE, moved_, &Replica::is_moved);
-}
-
-bool Replicas::next_event(ows_event &event, std::uint32_t kind, Ring<std::uint64_t> &ids, bool Replica::*is_listed) {
-    return !ids.empty() && appearances_.make_event(event, kind, [&](std::vector<ows_entity> &batch, std::size_t most) {
-        while (!ids.empty() && batch.size() < most) {
-            Replica *replica = all_.find(ids.pop());
-            if (replica != nullptr && std::exchange(replica->*is_listed, false) && table_[replica->slot].told)
-                batch.push_back(records_.to_host(table_[replica->slot]));
-        }
-    });
 }
 
 } // namespace ows::entities

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "features/entities/appearances.hpp"
+#include "features/entities/remote_changes.hpp"
 
 namespace ows::entities {
 
@@ -8,8 +8,9 @@ namespace ows::entities {
 class Replicas {
 public:
     Replicas(const content::Origins &origins, Table &table, Records &records, CellNeeds &needs,
-             Appearances &appearances) noexcept
-        : origins_(origins), table_(table), records_(records), needs_(needs), appearances_(appearances) {}
+             Appearances &appearances, RemoteChanges &changes) noexcept
+        : origins_(origins), table_(table), records_(records), needs_(needs), appearances_(appearances),
+          changes_(changes) {}
 
     // Throws if one of the world's own entities has this id.
     void check_id(std::uint64_t id) const;
@@ -21,27 +22,16 @@ public:
     void remove(std::uint64_t id, bool is_destroyed);
     void clear();
 
-    // ---- The events of their edits and moves.
-    [[nodiscard]] bool has_event() const noexcept { return !edited_.empty() || !moved_.empty(); }
-    bool next_event(ows_event &event);
-
-    [[nodiscard]] std::size_t bytes() const noexcept { return all_.bytes() + edited_.bytes() + moved_.bytes(); }
+    [[nodiscard]] std::size_t bytes() const noexcept { return all_.bytes(); }
 
 private:
-    struct Replica {
-        Slot slot = no_slot;
-        bool is_edited = false, is_moved = false; // And the host is still to hear of it.
-    };
-
-    bool next_event(ows_event &event, std::uint32_t kind, Ring<std::uint64_t> &ids, bool Replica::*is_listed);
-
     const content::Origins &origins_;
     Table &table_;
     Records &records_;
     CellNeeds &needs_;
     Appearances &appearances_;
-    FlatMap<std::uint64_t, Replica, NumberHash> all_;
-    Ring<std::uint64_t> edited_, moved_; // May be stale.
+    RemoteChanges &changes_;
+    FlatMap<std::uint64_t, Slot, NumberHash> all_;
 };
 
 } // namespace ows::entities

@@ -28,9 +28,9 @@ struct Record {
     bool is_reverted = false; // While it is also destroyed, a chunk that has it brings it back.
     bool told = false;        // The host has seen it appear, and not disappear.
     bool destroyed = false;
-    bool queued = false;  // To be looked at for an event.
-    bool leaving = false; // In a disappearance that is not over.
-    bool is_kept = false; // In the list of those to be let go of.
+    bool queued = false;     // To be looked at for an event.
+    bool leaving = false;    // In a disappearance that is not over.
+    bool is_foreign = false; // In a world that has zones: this server may not change it.
     bool owns_payload = false;
     bool counts_as_unsaved = false; // Its own payload was made for a change that is not saved yet.
     bool is_from_chunk = false;     // All of it, but perhaps its bytes, is as the chunk of `stored_cell` had it.
@@ -43,9 +43,14 @@ struct Record {
     Look *look = nullptr;
     std::array<float, 6> bounds{};
     float distance = 0;
-    Slot previous = no_slot, next = no_slot; // In its cell.
+    Slot previous = no_slot, next = no_slot;               // In its cell.
+    bool is_kept = false;                                  // In the list of those to be let go of.
+    bool is_missing = false;                               // It is foreign, and its cell no longer has it.
+    bool has_untold_edit = false, has_untold_move = false; // By a server.
 
     [[nodiscard]] bool is_unsaved() const noexcept { return change != nullptr || is_adrift; }
+    // True if whichever chunk has it is to bring it back.
+    [[nodiscard]] bool awaits_chunk() const noexcept { return destroyed && is_reverted; }
     // True if it follows its chunk, in all or in all but its bytes.
     [[nodiscard]] bool is_pristine() const noexcept { return !destroyed && !has_row && !is_adrift; }
     // Its bytes, if it is data-only.
@@ -130,9 +135,14 @@ public:
         if (Home *found = home(cell); found != nullptr && found->shown != no_id) found->is_touched = true;
     }
     [[nodiscard]] std::vector<Key> touched_cells() const {
+        return cells_where([this](const Key &cell) { return home(cell)->is_touched; });
+    }
+    // Of those that are resident or have records, in order.
+    template <class Holds>
+    [[nodiscard]] std::vector<Key> cells_where(Holds &&holds) const {
         std::vector<Key> cells;
-        homes_.for_each([&](const Key &cell, const Home &found) {
-            if (found.is_touched) cells.push_back(cell);
+        homes_.for_each([&](const Key &cell, const Home &) {
+            if (holds(cell)) cells.push_back(cell);
         });
         std::sort(cells.begin(), cells.end());
         return cells;

@@ -55,6 +55,8 @@ public:
         });
     }
 
+    void drop_durable() noexcept override { changes_.drop_durable(); }
+
     void note_durable() const override {
         changes_.note_durable();
         departures_.note_durable();

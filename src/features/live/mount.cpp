@@ -143,17 +143,10 @@ bool Mount::compare_played() {
     return !is_last;
 }
 
-// One that has failed or has no room holds up no other.
+// One that has failed holds up no other.
 bool Mount::has_loaded(const Key &brick, const Mask &cells) const {
     const BrickId id = world_.chunks.bricks().find(brick);
-    if (id == no_id) return true;
-    const residency::BrickState &state = world_.chunks.state(id);
-    const residency::RareState &rare = state.rare();
-    // One that is leaving may yet be wanted again.
-    const Mask awaited = cells & rare.withheld & (state.owed(world_.chunks.bricks()[id]) | state.to_evict());
-    return (awaited - (state.admitted() - (rare.gated - rare.opened)) - state.absent() - rare.failed -
-            world_.chunks.scheduler().cannot_fit(id))
-        .none();
+    return id == no_id || (world_.chunks.unready_to_reveal(id, cells) - world_.chunks.state(id).rare().failed).none();
 }
 
 bool Mount::is_delivered() const {

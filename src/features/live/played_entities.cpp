@@ -27,7 +27,7 @@ const PlayedEntities::Versions *PlayedEntities::compare(const Key &cell, pack::N
 }
 
 void PlayedEntities::read_save(save::Reader &reader, const save::Numbering &numbering, pack::NextStack &next) {
-    if (reader.summary().overrides == 0) return;
+    if (!reader.outline().has_overrides) return;
     const auto check = [&](const save::EntityHome &home) {
         const std::optional<Key> cell = home.has_base() ? numbering.to_world(*home.origin) : std::nullopt;
         const Versions *versions = cell ? compare(*cell, next) : nullptr;

@@ -2,7 +2,7 @@
 
 #include "base/messages.hpp"
 #include "format/entity_body.hpp"
-#include "platform/file.hpp"
+#include "save/address.hpp"
 #include "save/provenance.hpp"
 
 namespace ows::live {
@@ -24,10 +24,10 @@ bool Restore::advance() {
     if (rollback_ == nullptr) {
         world_.journal.set_watch(&watch_);
         // A temporary save goes by the name of the snapshot that it began as.
-        const std::string own = world_.journal.is_durable() ? world_.journal.path() : "";
+        const std::string own = world_.journal.is_durable() ? world_.backend.address() : "";
         return send([this, own, name = schema_.name, layers = world_.journal.numbering().table()->names.layers,
                      most_bytes = world_.budget.capacity()] {
-            require(own.empty() || !platform::same_file(path_, own), "A save cannot be restored from itself.");
+            require(own.empty() || !save::is_same_save(path_, own), "A save cannot be restored from itself.");
             rollback_ = std::make_unique<save::Rollback>(path_, name, layers, most_bytes);
             rollback_->compare_with(*world_.backend.store().read());
         });
@@ -53,8 +53,9 @@ void Restore::check_provenance() const {
         const save::SavedRecords::Bytes own = save::is_provenance(name) ? world_.journal.records().find(name) : nullptr;
         if (own == nullptr || *own == bytes) continue;
         throw Error(OWS_ERROR_MISMATCH,
-                    in_quotes(path_) + " was made with another seed, or another version of a generator. Open the world "
-                                       "again, with that as its snapshot.");
+                    in_quotes(save::shown_address(path_)) +
+                        " was made with another seed, or another version of a generator. Open the world "
+                        "again, with that as its snapshot.");
     }
 }
 
@@ -162,7 +163,8 @@ bool Restore::admit() {
     } catch (const Error &failure) {
         if (failure.status() == OWS_ERROR_BUDGET && bytes <= world_.budget.capacity() && ++refusals_ < most_refusals)
             return false;
-        throw Error(failure.status(), "Nothing was restored from " + in_quotes(path_) + ". " + failure.what());
+        throw Error(failure.status(),
+                    "Nothing was restored from " + in_quotes(save::shown_address(path_)) + ". " + failure.what());
     }
     for (const auto &[key, then] : rollback_->chunks()) {
         const std::optional<Key> in_world = then.action == Action::put ? to_world(key) : std::nullopt;
@@ -176,7 +178,7 @@ bool Restore::admit() {
 }
 
 void Restore::write_entities() {
-    if (rollback_->next_id() > 0) world_.journal.use_id(rollback_->next_id() - 1);
+    if (rollback_->next_id() > 0) world_.journal.ids().pass(rollback_->next_id() - 1);
     std::vector<std::uint32_t> kinds;
     std::vector<entities::Given> given;
     std::deque<std::vector<std::string_view>> names;

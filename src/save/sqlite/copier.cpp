@@ -50,12 +50,15 @@ bool Copier::step() {
     return true;
 }
 
+std::pair<std::uint64_t, std::uint64_t> Copier::progress() const noexcept {
+    const std::uint64_t total = old_.summary.things();
+    return {phase_ == copied_kinds.size() ? total : std::min(head_.summary.things(), total), total};
+}
+
 void Copier::run(const OnProgress &on_progress) {
-    const auto things = [](const Summary &all) { return all.chunks + all.entities + all.records; };
     for (bool is_done = false; !is_done;) {
         is_done = step();
-        const std::uint64_t total = things(old_.summary);
-        if (on_progress) on_progress(is_done ? total : std::min(things(head_.summary), total), total);
+        if (on_progress) on_progress(progress().first, progress().second);
     }
 }
 
@@ -147,7 +150,7 @@ void Copier::copy_homes(const entry::Homes &homes) {
         head_.summary.overrides += entities::is_spawned(home.id) ? 0 : 1;
         if (home.is_destroyed) continue;
         const char *damage = from_.read(Bulk::entities, home.id, [&](format::ByteView row) -> const char * {
-            if (Tables::body_in(home.id, row).empty()) return "its checksum is wrong";
+            if (body_in(home.id, row).empty()) return "its checksum is wrong";
             put(Bulk::entities, home.id, row);
             return nullptr;
         });

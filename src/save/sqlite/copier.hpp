@@ -16,6 +16,8 @@ public:
 
     // Does about a megabyte. True when all is done.
     bool step();
+    // As Snapshot's.
+    [[nodiscard]] std::pair<std::uint64_t, std::uint64_t> progress() const noexcept;
     // Does all the rest.
     void run(const OnProgress &on_progress);
 

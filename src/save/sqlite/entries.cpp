@@ -42,8 +42,6 @@ Key read_cell(FieldReader &fields) {
     cell.lod = static_cast<std::uint8_t>(grid >> 24U);
     cell.space = static_cast<std::uint16_t>(grid >> 8U);
     cell.layer = static_cast<std::uint8_t>(grid);
-    expect(grid >> 24U < OWS_MAX_LODS, "a cell's level is wrong");
-    cell.lod = static_cast<std::uint8_t>(grid >> 24U);
     return cell;
 }
 
@@ -122,50 +120,6 @@ Head decode_head(ByteView value) {
     for (std::size_t layer = 0; layer < head.layers; ++layer) all.used_layers[layer] = fields.number() != 0;
     if (!fields.rest().empty()) all.destroyed_stamp = fields.number();
     return head;
-}
-
-std::string checked_name(std::string_view name) {
-    expect(name.size() <= OWS_MAX_NAME_BYTES, "a name is longer than 1024 bytes");
-    return std::string(name);
-}
-
-// The library's own names may hold a whole name of the host's.
-std::string checked_record_name(std::string_view name) {
-    expect(name.size() <= std::size_t{2} * OWS_MAX_NAME_BYTES, "a name is longer than 2048 bytes");
-    return std::string(name);
-}
-
-Bytes encode(const SavedNames::Layer &layer) {
-    FieldWriter fields;
-    fields.text(layer.name);
-    fields.bytes(std::as_bytes(std::span(layer.cell_size)));
-    fields.text(layer.format);
-    fields.bytes(layer.parameters);
-    return fields.take();
-}
-
-void check(const SavedNames::Layer &layer) {
-    checked_name(layer.name);
-    checked_name(layer.format);
-    expect(layer.parameters.size() <= format::max_metadata_bytes, "a layer's parameters are too long");
-    try {
-        check_cell_size(layer.cell_size);
-    } catch (const Error &) {
-        throw format::Malformed("its layer \"" + layer.name + "\" has an impossible cell size");
-    }
-}
-
-SavedNames::Layer decode_layer(ByteView value) {
-    FieldReader fields(value);
-    SavedNames::Layer layer{std::string(fields.text())};
-    const ByteView size = fields.bytes();
-    expect(size.size() == sizeof(Vec3), "a layer's cell size is wrong");
-    layer.cell_size = format::load<Vec3>(size.data());
-    layer.format = fields.text();
-    const ByteView parameters = fields.bytes();
-    layer.parameters.assign(parameters.begin(), parameters.end());
-    check(layer);
-    return layer;
 }
 
 // Slots and times are differences from the cell before, so that a regular brick compresses to almost nothing.

@@ -2,7 +2,7 @@
 
 // The entries of a save's index, as docs/save-format.md describes them. Each decoder throws format::Malformed.
 
-#include "save/contents.hpp"
+#include "save/name_entries.hpp"
 
 namespace ows::save::entry {
 
@@ -38,13 +38,6 @@ struct Head {
 };
 [[nodiscard]] format::Bytes encode(const Head &head);
 [[nodiscard]] Head decode_head(format::ByteView value);
-
-[[nodiscard]] format::Bytes encode(const SavedNames::Layer &layer);
-[[nodiscard]] SavedNames::Layer decode_layer(format::ByteView value);
-// These throw past a limit.
-void check(const SavedNames::Layer &layer);
-std::string checked_name(std::string_view name);
-std::string checked_record_name(std::string_view name);
 
 [[nodiscard]] format::Bytes encode(const SavedBrick &brick);
 [[nodiscard]] SavedBrick decode_brick(const Key &brick_key, format::ByteView value);

@@ -9,8 +9,6 @@
 namespace ows::save {
 namespace {
 
-// With no dictionary, less than this shrinks little, and takes longer to decompress than to read.
-constexpr std::size_t most_uncompressed_bytes = 512;
 constexpr std::uint64_t most_entry_bytes = 64U << 20U;
 
 constexpr std::array get_entry = {"SELECT value FROM index_a WHERE key = ?", "SELECT value FROM index_b WHERE key = ?"};
@@ -23,47 +21,12 @@ Key entry_seed(format::ByteView key, std::uint64_t frame, std::uint64_t size) no
     return RowCodec::seed_of(format::checksum(key, frame), static_cast<std::uint32_t>(size));
 }
 
-std::string_view as_text(format::ByteView key) noexcept {
-    return {reinterpret_cast<const char *>(key.data()), key.size()};
-}
+using format::as_text;
 
 // As SQLite sorts them.
 bool sorts_before(format::ByteView a, format::ByteView b) noexcept { return as_text(a) < as_text(b); }
 
 } // namespace
-
-format::ByteView RowCodec::encode(const Key &seed, format::ByteView raw) {
-    if (!encoder_) encoder_.emplace();
-    record_.clear();
-    encoder_->encode({{}, raw.size() > most_uncompressed_bytes ? 1 : 0}, seed, raw, raw.size(), record_);
-    return record_;
-}
-
-const char *RowCodec::decode(const Key &seed, format::ByteView record, std::span<std::byte> raw) {
-    if (!decoder_) decoder_.emplace();
-    return record.size() < format::checksum_bytes ? "it is cut short"
-                                                  : decoder_->decode({}, seed, record, raw, raw.size());
-}
-
-bool RowCodec::is_sound(const Key &seed, format::ByteView record) noexcept {
-    return record.size() >= format::checksum_bytes &&
-           format::load<std::uint64_t>(record.data()) ==
-               format::record_checksum(record.subspan(format::checksum_bytes), seed);
-}
-
-Key RowCodec::seed_of(std::uint64_t hash, std::uint32_t number) noexcept {
-    return {static_cast<std::int32_t>(hash),
-            static_cast<std::int32_t>(hash >> 32U),
-            static_cast<std::int32_t>(number),
-            0,
-            255,
-            255};
-}
-
-void RowCodec::drop_encoder() noexcept {
-    encoder_.reset();
-    record_ = format::Bytes();
-}
 
 std::optional<Index::Copy> Index::sound_copy(format::ByteView key, format::ByteView row) noexcept {
     try {

@@ -1,32 +1,11 @@
 #pragma once
 
-#include "format/codec.hpp"
+#include "save/row_codec.hpp"
 #include "save/sqlite/sqlite.hpp"
 
 #include <functional>
 
 namespace ows::save {
-
-// A compressor and a decompressor, each made when it is first needed.
-class RowCodec {
-public:
-    // A pack's record of `raw`, valid until the next call. Its checksum is seeded by `seed`.
-    [[nodiscard]] format::ByteView encode(const Key &seed, format::ByteView raw);
-    // Null, or a phrase that says what is wrong.
-    [[nodiscard]] const char *decode(const Key &seed, format::ByteView record, std::span<std::byte> raw);
-    // The same without decompressing.
-    [[nodiscard]] static bool is_sound(const Key &seed, format::ByteView record) noexcept;
-    // A seed that no chunk's key equals.
-    [[nodiscard]] static Key seed_of(std::uint64_t hash, std::uint32_t number) noexcept;
-
-    void drop_encoder() noexcept;
-    [[nodiscard]] std::size_t bytes() const noexcept { return decoder_ ? 192U << 10U : 0; }
-
-private:
-    std::optional<format::Encoder> encoder_;
-    std::optional<format::Decoder> decoder_;
-    format::Bytes record_;
-};
 
 // An ordered map that vouches for all else in a save. Damage to a tree can hide a row with no trace, so each entry is
 // kept in two trees, with a checksum, and either copy serves.

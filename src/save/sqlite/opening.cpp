@@ -1,7 +1,8 @@
-// The ways from a path to an open save.
+#include "save/sqlite/opening.hpp"
 
 #include "base/messages.hpp"
 #include "platform/file.hpp"
+#include "save/address.hpp"
 #include "save/sqlite/copier.hpp"
 #include "save/sqlite/format1.hpp"
 #include "save/sqlite/sqlite_store.hpp"
@@ -24,10 +25,7 @@ struct Source {
     }
 
     void check_world(const std::optional<std::string> &name) const {
-        if (!name || *name == summary.world_name) return;
-        throw Error(OWS_ERROR_MISMATCH, in_quotes(path) + " is a save of the world " + in_quotes(summary.world_name) +
-                                            ", not of " + in_quotes(*name) +
-                                            ". Open it with that world's packs, or choose another save.");
+        save::check_world(path, summary.world_name, name);
     }
 
     std::string path;
@@ -176,7 +174,7 @@ std::unique_ptr<Store> open_from_snapshot(const OpenOptions &options) {
 
 bool saves_are_built() noexcept { return true; }
 
-std::unique_ptr<Store> open_store(const OpenOptions &options) {
+std::unique_ptr<Store> open_file(const OpenOptions &options) {
     if (options.is_read_only) return open_to_look(options);
     if (!options.snapshot.empty()) return open_from_snapshot(options);
     if (!options.path.empty()) return open_to_play(options);
@@ -184,11 +182,13 @@ std::unique_ptr<Store> open_store(const OpenOptions &options) {
 }
 
 std::unique_ptr<Store> open_scratch_store(const std::string &neighbour, const std::string &world_name) {
+    if (is_database_url(neighbour))
+        return new_scratch(platform::temporary_folder(), shown_address(neighbour), world_name);
     check_save_path(neighbour);
     return new_scratch(folder_of(neighbour), neighbour, world_name);
 }
 
-StoreInfo inspect_store(const std::string &path, const OnDamage &on_loss) {
+StoreInfo inspect_file(const std::string &path, const OnDamage &on_loss) {
     const std::unique_ptr<SaveLock> lock = lock_to_read(path, true);
     const std::unique_ptr<Source> source = open_source(path, *lock, on_loss);
     Database &database = source->tables.database;
@@ -196,7 +196,7 @@ StoreInfo inspect_store(const std::string &path, const OnDamage &on_loss) {
             database.ask("PRAGMA freelist_count") * database.ask("PRAGMA page_size")};
 }
 
-void compact_store(const std::string &path, bool is_dry_run, const OnProgress &on_progress) {
+void compact_file(const std::string &path, bool is_dry_run, const OnProgress &on_progress) {
     check_exists(path);
     std::unique_ptr<SaveLock> lock = is_dry_run ? lock_to_read(path, true) : make_and_claim(path);
     std::unique_ptr<Source> source = open_source(path, *lock, nullptr);

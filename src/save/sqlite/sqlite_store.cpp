@@ -23,6 +23,10 @@ public:
         return copier_.step();
     }
 
+    [[nodiscard]] std::pair<std::uint64_t, std::uint64_t> progress() const noexcept override {
+        return copier_.progress();
+    }
+
     void finish(const Changes &changes) override {
         while (!copier_.step()) {
         }
@@ -58,7 +62,7 @@ public:
 
     Committed commit() override {
         const entry::Head &head = writer_.finish();
-        Committed done{head.summary, {}};
+        Committed done{head.summary.outline()};
         done.wants_upkeep = connections_->commit(head);
         if (store_.is_stand_in_) store_.replace_original();
         return done;

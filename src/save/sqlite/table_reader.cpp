@@ -1,5 +1,7 @@
 #include "save/sqlite/table_reader.hpp"
 
+#include "format/checksum.hpp"
+
 #include <algorithm>
 
 namespace ows::save {
@@ -73,11 +75,7 @@ void TableReader::read_chunks(const SavedBrick &brick, std::span<ChunkRead> read
 const char *TableReader::read_assets(const Blob &blob, const SavedCell &cell, std::vector<std::string> &assets) {
     return tables_->read(Tables::Bulk::parts, blob.row_of(0), [&](format::ByteView row) -> const char * {
         if (!RowCodec::is_sound(blob.seed_of(0), row)) return "its list of assets is wrong";
-        std::string_view text(reinterpret_cast<const char *>(row.data()) + 8, row.size() - 8);
-        for (std::size_t end = 0; assets.size() < cell.asset_count && (end = text.find('\0')) != text.npos;) {
-            assets.emplace_back(text.substr(0, end));
-            text.remove_prefix(end + 1);
-        }
+        assets = asset_names_in(row.subspan(format::checksum_bytes));
         return assets.size() == cell.asset_count ? nullptr : "its list of assets is wrong";
     });
 }
@@ -100,7 +98,7 @@ void TableReader::read_member(std::size_t index, const VisitEntity &visit) {
 
 void TableReader::read_body_at(std::uint64_t id, const Vec3 &position, const VisitEntity &visit) {
     const char *damage = tables_->read(Tables::Bulk::entities, id, [&](format::ByteView row) -> const char * {
-        const format::ByteView body = Tables::body_in(id, row);
+        const format::ByteView body = body_in(id, row);
         if (body.empty()) return "its checksum is wrong";
         visit({id, position, body});
         return nullptr;
@@ -175,11 +173,11 @@ void TableReader::for_each_home(const std::function<void(const EntityHome &)> &v
 
 void TableReader::for_each_record(const std::function<void(std::string_view, format::Bytes)> &visit,
                                   const OnDamage &on_damage) {
-    std::uint64_t total_bytes = 0;
+    std::uint64_t total_bytes = 0, count = 0;
     const auto each = [&](format::ByteView key, format::ByteView value) {
         const std::string name = entry::checked_record_name(entry::name_in(key));
         entry::Record record = entry::decode_record(value);
-
+        ++count;
         record.bytes.resize(record.size);
         const char *damage = record.number != 0 ? tables_->read_blob({record, name}, record.bytes) : nullptr;
         // A world does not count damaged records against its limit, and the library's own may pass that a little.
@@ -189,7 +187,13 @@ void TableReader::for_each_record(const std::function<void(std::string_view, for
         if (damage == nullptr) return visit(name, std::move(record.bytes));
         on_damage({.kind = OWS_DAMAGED_RECORD, .cause = damage, .record = name});
     };
-    scan(Kind::record, each, on_damage);
+    bool has_loss = false;
+    scan(Kind::record, each, [&](const Damage &damage) {
+        has_loss = has_loss || !damage.is_harmless;
+        on_damage(damage);
+    });
+    if (const std::uint64_t expected = summary().records; !has_loss && count != expected)
+        on_damage({.cause = "it has " + std::to_string(count) + " of its " + std::to_string(expected) + " records"});
 }
 
 std::vector<Key> TableReader::cells_of(Kind kind) {

@@ -10,6 +10,7 @@ class TableReader final : public Reader {
 public:
     explicit TableReader(std::shared_ptr<Tables> tables) noexcept : tables_(std::move(tables)) {}
 
+    Outline outline() override { return summary().outline(); }
     Summary summary() override { return tables_->head().summary; }
     SavedNames names() override { return tables_->names(tables_->head()); }
     SavedBrick brick(const Key &brick_key, const BrickShape &shape) override {

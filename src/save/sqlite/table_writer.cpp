@@ -13,18 +13,6 @@ namespace {
 using entry::Kind;
 using Bulk = Tables::Bulk;
 
-// Pointers to the changes, sorted by what they change, and then by their order.
-template <class Change, class Name>
-std::vector<const Change *> sorted_by(std::span<const Change> changes, Name name_of) {
-    std::vector<std::pair<decltype(name_of(changes[0])), const Change *>> named;
-    named.reserve(changes.size());
-    for (const Change &change : changes) named.emplace_back(name_of(change), &change);
-    std::sort(named.begin(), named.end());
-    std::vector<const Change *> sorted(named.size());
-    std::ranges::transform(named, sorted.begin(), [](const auto &entry) { return entry.second; });
-    return sorted;
-}
-
 // A save that is copied as a file keeps its identity, and the time tells the two apart.
 std::uint64_t stamp_after(const entry::Head &head) noexcept {
     const auto now = static_cast<std::uint64_t>(std::chrono::system_clock::now().time_since_epoch().count());
@@ -122,16 +110,11 @@ void TableWriter::write_over_changed(const OverChanged &found) {
 // ---- Chunks and records.
 
 void TableWriter::write_chunks(const Changes &changes) {
-    const auto sorted = sorted_by(std::span(changes.chunks), [this](const Changes::Chunk &chunk) {
-        return std::pair(shape_of(chunk.key).brick_of(chunk.key), shape_of(chunk.key).slot_of(chunk.key));
-    });
-    for (std::size_t at = 0; at < sorted.size(); ++at) {
-        if (at + 1 == sorted.size() || !(sorted[at + 1]->key == sorted[at]->key)) write_chunk(*sorted[at], changes);
-    }
+    for (const Changes::Chunk *chunk : last_chunk_changes(changes, [this](const Key &key) { return shape_of(key); }))
+        write_chunk(*chunk, changes);
 }
 
 void TableWriter::write_chunk(const Changes::Chunk &chunk, const Changes &changes) {
-    require(chunk.bytes.size() <= OWS_MAX_SAVED_BYTES && chunk.assets.size() <= 65535, "A chunk is too large to save.");
     SavedBrick &brick = brick_of(chunk.key);
     SavedCell &cell = cell_in(brick, brick.shape.slot_of(chunk.key));
     const bool had_chunk = cell.chunk != SavedCell::Chunk::none;
@@ -160,10 +143,7 @@ void TableWriter::write_chunk(const Changes::Chunk &chunk, const Changes &change
 void TableWriter::write_bytes(const Blob &blob, const Changes::Chunk &chunk) {
     if (!chunk.assets.empty()) {
         format::Bytes row(format::checksum_bytes);
-        for (const std::string &name : chunk.assets) {
-            const format::ByteView ended = std::as_bytes(std::span(name.c_str(), name.size() + 1));
-            row.insert(row.end(), ended.begin(), ended.end());
-        }
+        append_asset_names(chunk.assets, row);
         format::put(row.data(),
                     format::record_checksum(std::span(row).subspan(format::checksum_bytes), blob.seed_of(0)));
         tables_.put(Bulk::parts, blob.row_of(0), row);
@@ -193,22 +173,14 @@ void TableWriter::write_record(const Changes::Record &record) {
 // ---- Entities: first by id, and then by place, so that each page is visited once.
 
 void TableWriter::write_entities(const Changes &changes) {
-    const auto sorted = sorted_by(std::span(changes.entities), [](const Changes::Entity &entity) { return entity.id; });
-    placements_.reserve(sorted.size());
-    for (std::size_t at = 0; at < sorted.size();) {
-        const std::uint64_t bucket = entry::bucket_of(sorted[at]->id);
+    const std::vector<EntityChange> merged = merge_entity_changes(changes);
+    placements_.reserve(merged.size());
+    for (auto next = merged.begin(); next != merged.end();) {
+        const std::uint64_t bucket = entry::bucket_of(next->id());
         entry::Homes homes = tables_.homes(bucket);
         bool has_changed = false;
-        while (at < sorted.size() && entry::bucket_of(sorted[at]->id) == bucket) {
-            Merged merged;
-            for (const std::uint64_t id = sorted[at]->id; at < sorted.size() && sorted[at]->id == id; ++at) {
-                merged.last = sorted[at];
-                if (!merged.last->body.empty()) merged.body = merged.last->body;
-                if (merged.last->origin) merged.origin = merged.last->origin;
-                merged.renews_base = merged.renews_base || merged.last->renews_base;
-            }
-            has_changed = write_entity(merged, changes, homes) || has_changed;
-        }
+        for (; next != merged.end() && entry::bucket_of(next->id()) == bucket; ++next)
+            has_changed = write_entity(*next, changes, homes) || has_changed;
         if (has_changed) set(entry::key(Kind::homes, bucket), homes.empty() ? format::Bytes() : entry::encode(homes));
     }
 
@@ -224,58 +196,33 @@ void TableWriter::write_entities(const Changes &changes) {
     placements_ = {};
 }
 
-bool TableWriter::write_entity(const Merged &merged, const Changes &changes, entry::Homes &homes) {
-    const Changes::Entity &entity = *merged.last;
-    require(merged.body.size() <= OWS_MAX_SAVED_BYTES, "An entity is too large to save.");
-    auto home = std::ranges::lower_bound(homes, entity.id, {}, &EntityHome::id);
-    const bool was_known = home != homes.end() && home->id == entity.id;
-    const bool can_override = !entities::is_spawned(entity.id);
-    const bool is_put = entity.action == Action::put;
-    const bool stays_known = is_put || (entity.action == Action::tombstone && can_override);
-    if (!was_known) home = homes.insert(home, {entity.id, true});
+bool TableWriter::write_entity(const EntityChange &change, const Changes &changes, entry::Homes &homes) {
+    const auto place = std::ranges::lower_bound(homes, change.id(), {}, &EntityHome::id);
+    const EntityHome *old = place != homes.end() && place->id == change.id() ? &*place : nullptr;
+    const auto [next, is_settled] = next_home(change, old, changes);
+    const bool was_destroyed = old != nullptr && old->is_destroyed, is_destroyed = next && next->is_destroyed;
+    write_place_and_body(change, was_destroyed ? nullptr : old, next && !is_destroyed ? &*next : nullptr);
+    if (is_settled) tables_.index.erase(entry::key(Kind::entity_over_changed, change.id()));
+    if (was_destroyed != is_destroyed) head_.summary.destroyed_stamp = stamp_;
+    const auto added = static_cast<std::uint64_t>((next ? 1 : 0) - (old != nullptr ? 1 : 0));
+    head_.summary.entities += added;
+    if (!entities::is_spawned(change.id())) head_.summary.overrides += added;
 
-    const EntityHome old = *home;
-    write_place_and_body(merged, *home);
-    if (can_override && stays_known) write_base(merged, changes, *home);
-    if (old.has_base() && (!stays_known || merged.renews_base || merged.origin || home->is_data_only()))
-        tables_.index.erase(entry::key(Kind::entity_over_changed, entity.id));
-    const bool has_changed = was_known != stays_known || (stays_known && *home != old);
-    if (!stays_known) homes.erase(home);
-    if ((was_known && old.is_destroyed) != (stays_known && !is_put)) head_.summary.destroyed_stamp = stamp_;
-    const int added = (stays_known ? 1 : 0) - (was_known ? 1 : 0);
-    head_.summary.entities += static_cast<std::uint64_t>(added);
-    if (can_override) head_.summary.overrides += static_cast<std::uint64_t>(added);
-    return has_changed;
+    if (old != nullptr && next) return std::exchange(*place, *next) != *next;
+    if (old != nullptr) homes.erase(place);
+    if (next) homes.insert(place, *next);
+    return added != 0;
 }
 
-void TableWriter::write_place_and_body(const Merged &merged, EntityHome &home) {
-    const Changes::Entity &entity = *merged.last;
-    const EntityHome old = home;
-    const bool is_put = entity.action == Action::put;
-    const bool keeps_cell = is_put && !old.is_destroyed && old.cell == entity.cell;
-    if (!old.is_destroyed && old.cell && !keeps_cell) place(*old.cell, entity, false, -std::int64_t{old.body_bytes});
-    if (!old.is_destroyed && !is_put) tables_.erase(Bulk::entities, entity.id, entity.id);
-    if (is_put && !merged.body.empty()) tables_.put_body(entity.id, merged.body);
-
-    home.is_destroyed = !is_put;
-    home.destroyed_s = is_put ? 0 : entity.written_s;
-    if (entity.cell) home.cell = entity.cell;
-    if (!merged.body.empty()) home.body_bytes = static_cast<std::uint32_t>(merged.body.size());
-    if (is_put && entity.cell)
-        place(*entity.cell, entity, true, std::int64_t{home.body_bytes} - (keeps_cell ? old.body_bytes : 0));
-}
-
-// A move changes nothing here, so only an entity's first change reads the packs.
-void TableWriter::write_base(const Merged &merged, const Changes &changes, EntityHome &home) {
-    if (!home.is_destroyed && entities::is_data_only(merged.body)) {
-        home.origin = home.cell;
-        home.base = data_only_base;
-        return;
-    }
-    if (merged.origin) home.origin = merged.origin;
-    const bool becomes_whole = home.base == data_only_base && (home.is_destroyed || !merged.body.empty());
-    if (!home.origin || !(merged.renews_base || merged.origin || becomes_whole)) return;
-    home.base = changes.entity_base_of ? changes.entity_base_of(*home.origin, home.id) : merged.last->base;
+void TableWriter::write_place_and_body(const EntityChange &change, const EntityHome *old, const EntityHome *next) {
+    const Changes::Entity &entity = *change.last;
+    const std::int64_t old_bytes = old != nullptr ? old->body_bytes : 0;
+    const bool keeps_cell = old != nullptr && next != nullptr && old->cell == entity.cell;
+    if (old != nullptr && old->cell && !keeps_cell) place(*old->cell, entity, false, -old_bytes);
+    if (old != nullptr && next == nullptr) tables_.erase(Bulk::entities, entity.id, entity.id);
+    if (next == nullptr) return;
+    if (!change.body.empty()) tables_.put(Bulk::entities, entity.id, body_row(entity.id, change.body));
+    if (entity.cell) place(*entity.cell, entity, true, next->body_bytes - (keeps_cell ? old_bytes : 0));
 }
 
 void TableWriter::replace_bases(const EntityBases &bases) {

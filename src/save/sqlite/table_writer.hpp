@@ -1,6 +1,6 @@
 #pragma once
 
-#include "save/changes.hpp"
+#include "save/entity_rules.hpp"
 #include "save/sqlite/tables.hpp"
 
 #include <map>
@@ -30,23 +30,15 @@ private:
         std::int64_t written_s;
     };
 
-    // What several changes to one entity come to.
-    struct Merged {
-        const Changes::Entity *last = nullptr;
-        format::ByteView body{};
-        std::optional<Key> origin{};
-        bool renews_base = false;
-    };
-
     void write_names(const SavedNames &names, const std::bitset<256> &regridded);
     void write_chunks(const Changes &changes);
     void write_chunk(const Changes::Chunk &chunk, const Changes &changes);
     void write_bytes(const Blob &blob, const Changes::Chunk &chunk);
     void write_entities(const Changes &changes);
     // False if the homes are as they were.
-    [[nodiscard]] bool write_entity(const Merged &merged, const Changes &changes, entry::Homes &homes);
-    void write_place_and_body(const Merged &merged, EntityHome &home);
-    void write_base(const Merged &merged, const Changes &changes, EntityHome &home);
+    [[nodiscard]] bool write_entity(const EntityChange &change, const Changes &changes, entry::Homes &homes);
+    // Each home is null if there is none, or it is destroyed.
+    void write_place_and_body(const EntityChange &change, const EntityHome *old, const EntityHome *next);
     void replace_bases(const EntityBases &bases);
     void place(const Key &cell, const Changes::Entity &entity, bool stays, std::int64_t added_bytes);
     void write_group(std::span<const Placement> placements);

@@ -1,9 +1,9 @@
 #include "save/sqlite/tables.hpp"
 
 #include "format/checksum.hpp"
-#include "format/entity_body.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace ows::save {
 namespace {
@@ -172,20 +172,6 @@ const char *Tables::read_blob(const Blob &blob, std::span<std::byte> into) {
 void Tables::put_blob(const Blob &blob, format::ByteView bytes) {
     for (std::uint32_t part = 1; part <= blob.last_part(); ++part)
         put(Bulk::parts, blob.row_of(part), codec.encode(blob.seed_of(part), Blob::piece(bytes, part)));
-}
-
-format::ByteView Tables::body_in(std::uint64_t id, format::ByteView row) noexcept {
-    if (row.size() < format::checksum_bytes) return {};
-    const format::ByteView body = row.subspan(format::checksum_bytes);
-    const bool is_sound = format::load<std::uint64_t>(row.data()) == format::checksum(body, id);
-    return is_sound && entities::check_body(body) ? body : format::ByteView();
-}
-
-void Tables::put_body(std::uint64_t id, format::ByteView body) {
-    format::Bytes row(format::checksum_bytes + body.size());
-    format::put(row.data(), format::checksum(body, id));
-    std::ranges::copy(body, row.begin() + format::checksum_bytes);
-    put(Bulk::entities, id, row);
 }
 
 } // namespace ows::save

@@ -86,9 +86,6 @@ public:
     // Null, or a phrase that says what is wrong.
     [[nodiscard]] const char *read_blob(const Blob &blob, std::span<std::byte> into);
     void put_blob(const Blob &blob, format::ByteView bytes);
-    // The body in a row of `entities`; empty if it is damaged.
-    [[nodiscard]] static format::ByteView body_in(std::uint64_t id, format::ByteView row) noexcept;
-    void put_body(std::uint64_t id, format::ByteView body);
 
     // What it keeps in memory.
     [[nodiscard]] std::size_t bytes() const noexcept;

@@ -194,10 +194,11 @@ TEST_CASE("a crowd appears and disappears in batches, within the frame budget") 
 
 TEST_CASE("a layer that no pack has holds spawned entities anywhere") {
     const TempDir dir;
+    const std::string save = new_save(dir);
     Things expected;
     for (const bool first : {true, false}) {
         Game game;
-        game.start("", dir.path("s"));
+        game.start("", save);
         game.add_source("ground", {10, 10, 0});
         ows_entity_layer_desc added{sizeof added, 0, "things", {10, 10, 0}, 0, 0, 0};
         std::uint32_t layer = 0;

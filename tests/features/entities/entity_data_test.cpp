@@ -25,7 +25,7 @@ struct Chests {
     }
 
     TempDir dir;
-    std::string pack = dir.path("w.ows"), save = dir.path("game.save");
+    std::string pack = dir.path("w.ows"), save = new_save(dir);
     Thing chest{1, {5, 5, 0}, "shut", "chest", {"oak"}}, other{2, {6, 6, 0}, "other"};
 };
 
@@ -182,7 +182,7 @@ TEST_CASE("bytes for an entity that is not active refuse their whole batch") {
     CHECK(game.locate(1).value().bytes.empty());
 }
 
-TEST_CASE("saved bytes outlast a failed commit, a crash, a snapshot and the tasks") {
+TEST_CASE("saved bytes outlast a failed commit, a crash, a snapshot and the tasks" * only_on_files()) {
     const Chests chests;
     const std::string slot = chests.dir.path("slot"), repaired = chests.dir.path("repaired");
     {
@@ -253,7 +253,7 @@ TEST_CASE("a quick-load brings back saved bytes over whatever came after") {
     CHECK(game.take_told().empty());
 }
 
-TEST_CASE("damaged bytes cost only their own entity, wherever a patch has put it") {
+TEST_CASE("damaged bytes cost only their own entity, wherever a patch has put it" * only_on_files()) {
     const Chests chests;
     chests.open_the_chest();
     std::string file = file_bytes(chests.save);

@@ -30,7 +30,7 @@ struct Crates {
     }
 
     TempDir dir;
-    std::string pack = dir.path("w.ows"), patch = dir.path("patch.ows"), save = dir.path("game.save");
+    std::string pack = dir.path("w.ows"), patch = dir.path("patch.ows"), save = new_save(dir);
     Told changed{{1, first_cell}, {2, first_cell}, {3, first_cell}, {4, first_cell}};
 };
 
@@ -138,7 +138,7 @@ TEST_CASE("nothing is told of an entity that is reverted, or that was destroyed 
 
 TEST_CASE("an entity whose asset is gone says so, and keeps the name through an edit") {
     const TempDir dir;
-    const std::string save = dir.path("game.save");
+    const std::string save = new_save(dir);
     const Thing chest{.id = 1, .position = {5, 5, 0}, .assets = {"chest", "lid"}};
     const std::string whole = Build{.things = {chest}, .assets = {"chest", "lid"}}.write(dir.path("whole.ows"));
     const std::string lidless = Build{.assets = {"chest", "key"}}.write(dir.path("lidless.ows"));

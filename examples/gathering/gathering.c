@@ -1,7 +1,7 @@
-/* A dedicated server. 200 simulated players roam a world of entities, and pick up each one that they come near.
+/* A game with a save. 200 simulated players roam a world of entities, and pick up each one that they come near.
  *
  *     owstream generate entities -o world.ows --cells 64x64
- *     server world.ows world.save 2000
+ *     gathering world.ows world.save 2000
  *
  * An entity is either in the world or in one player's score. That holds after a restart, and after a kill too, because
  * the entity's end and the player's record are written in the same frame. */
