@@ -23,12 +23,9 @@ const char *BaseReads::take(const Key &key, const PackRead &read, format::Decode
         io.unstage(other);
         throw;
     }
-    io.unstage(std::exchange(decoded_, other));
+    io.unstage(cause != nullptr ? other : std::exchange(decoded_, other));
+    if (cause != nullptr) return cause;
     host_bytes_ = where.host_bytes();
-    if (cause != nullptr) {
-        read.file->distrust(where.offset, where.stored_bytes);
-        return cause;
-    }
     ++reads_;
     read_bytes_ += read.read_bytes;
     rest_ = rest_.subspan(1);

@@ -101,8 +101,15 @@ bool Fetcher::fetch(exec::Executor &executor, LoadJob &job) {
     if (job.status != OWS_OK) return true;
     const platform::Zone zone = executor.zone("owstream decode");
     if (job.bases.is_reading_base()) return take_base(executor, job);
-    decode(job);
-    return true;
+    return decode(job) || read_again(executor, job);
+}
+
+bool Fetcher::read_again(exec::Executor &executor, LoadJob &job) {
+    io_.end(job.read);
+    job.read.was_made = false;
+    job.read.read_bytes = 0;
+    executor.requeue(job, io_.lane_of(*job.read.pack));
+    return false;
 }
 
 bool Fetcher::take_base(exec::Executor &executor, LoadJob &job) {
@@ -110,6 +117,7 @@ bool Fetcher::take_base(exec::Executor &executor, LoadJob &job) {
     const Key key = job.key_of(item);
     item.damage = job.bases.take(key, job.read, DecoderLease(*this).get(), io_);
     if (item.damage != nullptr) {
+        if (job.read.distrust(job.read.offset, job.read.size)) return read_again(executor, job);
         item.status = OWS_ERROR_CORRUPT;
         return true;
     }
@@ -154,14 +162,14 @@ void Fetcher::take_answer(LoadJob &job, ows_status result, const void *data, std
 void Fetcher::allocate(LoadJob &job) const noexcept {
     BlockPool::Batch batch(payloads_.pool());
     for (Item &item : job.items()) {
-        if (item.cancelled()) continue;
+        if (item.cancelled() || item.version.payload != nullptr || item.status != OWS_OK) continue;
         const std::uint32_t size = job.origin == Origin::save ? item.reserved_bytes : item.where.raw_bytes;
         item.version.payload = static_cast<io::Payload *>(batch.allocate(sizeof(io::Payload) + size));
         if (item.version.payload == nullptr) item.status = OWS_ERROR_NO_MEMORY;
     }
 }
 
-void Fetcher::decode(LoadJob &job) {
+bool Fetcher::decode(LoadJob &job) {
     const DecoderLease decoder(*this);
     const pack::Pack &pack = *job.read.pack;
     const std::span<Item> items = job.items();
@@ -174,11 +182,12 @@ void Fetcher::decode(LoadJob &job) {
         prefetch_start(std::span(block, sizeof(io::Payload) + items[index].where.raw_bytes));
     };
     for (std::size_t index = 0; index < lead; ++index) expect(index);
+    bool is_final = true;
     for (std::size_t index = 0; index < items.size(); ++index) {
         expect(index + lead);
         Item &item = items[index];
         io::Payload *payload = item.version.payload;
-        if (payload == nullptr) continue;
+        if (payload == nullptr || item.status != OWS_OK) continue;
         new (payload) io::Payload{.size = item.where.raw_bytes, .asset_count = item.where.asset_count};
         payload->read_bytes = item.where.stored_bytes;
         if (item.cancelled()) continue;
@@ -190,9 +199,13 @@ void Fetcher::decode(LoadJob &job) {
                 : pack.decode(job.key_of(item), item.where, {job.read.buffer + start, item.where.stored_bytes},
                               payload->bytes().first(item.where.raw_bytes), decoder.get(), job.bases.bytes());
         if (item.damage == nullptr) continue;
-        item.status = OWS_ERROR_CORRUPT;
-        job.read.file->distrust(item.where.offset, item.where.stored_bytes);
+        if (job.read.distrust(item.where.offset, item.where.stored_bytes)) {
+            is_final = false;
+        } else {
+            item.status = OWS_ERROR_CORRUPT;
+        }
     }
+    return is_final;
 }
 
 void Fetcher::generate(const exec::Executor &executor, LoadJob &job) const {

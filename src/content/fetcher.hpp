@@ -43,7 +43,10 @@ private:
     // Returns as `fetch` does.
     [[nodiscard]] bool take_base(exec::Executor &executor, LoadJob &job);
     void allocate(LoadJob &job) const noexcept;
-    void decode(LoadJob &job);
+    // False if a record may have been garbled on its way from a server, so that the read must be made again.
+    [[nodiscard]] bool decode(LoadJob &job);
+    // Passes the job on, and so returns false.
+    [[nodiscard]] bool read_again(exec::Executor &executor, LoadJob &job);
     void generate(const exec::Executor &executor, LoadJob &job) const;
     void read_save(LoadJob &job) const;
     void read_saved_chunks(LoadJob &job, BrickRead &saved) const;

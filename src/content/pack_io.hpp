@@ -19,6 +19,13 @@ struct PackRead {
     std::byte *buffer = nullptr;
     std::shared_ptr<const pack::Pack> pack;
     std::shared_ptr<io::Readable> file;
+
+    // Readable::distrust, for a record among the bytes that were asked for.
+    [[nodiscard]] bool distrust(std::uint64_t record_offset, std::uint64_t record_bytes) const noexcept {
+        const std::uint64_t start = std::min(record_offset - offset, read_bytes);
+        const auto count = static_cast<std::size_t>(std::min(record_bytes, read_bytes - start));
+        return file->distrust(record_offset, record_bytes, {buffer + start, count});
+    }
 };
 
 // Reads the packs for jobs: from the disk on the job's own thread, or by asking the host's file reader or a server.

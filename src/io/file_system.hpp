@@ -45,8 +45,13 @@ public:
     [[nodiscard]] virtual std::uint64_t most_gap_bytes() const noexcept { return UINT64_MAX; }
     // Whether reads should be merged at all just now.
     [[nodiscard]] virtual bool may_merge() const noexcept { return true; }
-    // These bytes proved damaged, so no cache should give them again.
-    virtual void distrust(std::uint64_t /*offset*/, std::uint64_t /*size*/) noexcept {}
+    // This range proved damaged, and `got` is what came of it. No cache gives those bytes again. Returns true if they
+    // may have been garbled on the way: then read the range again. That ends with sound bytes, with a read that fails,
+    // or with false, which means that the file itself is damaged.
+    [[nodiscard]] virtual bool distrust(std::uint64_t /*offset*/, std::uint64_t /*size*/,
+                                        std::span<const std::byte> /*got*/) noexcept {
+        return false;
+    }
 };
 
 // A pack in one file, or the index of a folder of slices.

@@ -21,9 +21,14 @@ if have_http
   endif
   system_sources += files(
     'http/cache.cpp',
+    'http/connections.cpp',
+    'http/errand.cpp',
     'http/exchange.cpp',
+    'http/redirects.cpp',
     'http/remote.cpp',
+    'http/response.cpp',
     'http/served_pack.cpp',
+    'http/suspects.cpp',
     'http/transfers.cpp',
     'http/url.cpp',
     'http/version.cpp',

@@ -20,7 +20,10 @@
     EACH(multi_poll)                                                                                                   \
     EACH(multi_remove_handle)                                                                                          \
     EACH(multi_setopt)                                                                                                 \
-    EACH(multi_wakeup) EACH(slist_append) EACH(slist_free_all) EACH(url) EACH(url_cleanup) EACH(url_get) EACH(url_set)
+    EACH(multi_wakeup)                                                                                                 \
+    EACH(share_cleanup)                                                                                                \
+    EACH(share_init)                                                                                                   \
+    EACH(share_setopt) EACH(slist_append) EACH(slist_free_all) EACH(url) EACH(url_cleanup) EACH(url_get) EACH(url_set)
 
 namespace ows::io::http {
 
@@ -30,6 +33,11 @@ struct Libcurl {
     OWS_LIBCURL_FUNCTIONS(OWS_MEMBER)
 #undef OWS_MEMBER
 };
+
+// CURLOPT_QUICK_EXIT of 7.87 and CURLMOPT_QUICK_EXIT of 8.20. They go by number, since the libcurl that is loaded may
+// be newer than its headers were. An older one refuses them.
+constexpr auto easy_quick_exit = static_cast<CURLoption>(CURLOPTTYPE_LONG + 322);
+constexpr auto multi_quick_exit = static_cast<CURLMoption>(CURLOPTTYPE_LONG + 21);
 
 // Only the first call can throw, if this machine has no libcurl. For any thread.
 const Libcurl &libcurl();

@@ -50,11 +50,16 @@ public:
     // A chunk that the cache has must not fail with a neighbour that it lacks.
     [[nodiscard]] bool may_merge() const noexcept override { return !pack_->has_cache() || !pack_->is_down(); }
 
-    void distrust(std::uint64_t offset, std::uint64_t size) noexcept override {
+    bool distrust(std::uint64_t offset, std::uint64_t size, std::span<const std::byte> got) noexcept override {
+        {
+            const std::scoped_lock lock(mutex_);
+            index_ = {};
+            records_ = {};
+        }
         try {
-            pack_->forget(*part_, offset, size);
+            return pack_->distrust(*part_, offset, size, got);
         } catch (const std::bad_alloc &) {
-            return; // The bytes will prove damaged again.
+            return true; // The next read fails too, or the bytes prove damaged again.
         }
     }
 

@@ -1,20 +1,12 @@
 #pragma once
 
 #include "io/http/health.hpp"
+#include "io/http/known_validators.hpp"
+#include "io/http/redirects.hpp"
+#include "io/http/suspects.hpp"
 #include "io/http/version.hpp"
 
 namespace ows::io::http {
-
-// The main file of a pack, or one of its slices.
-struct Part {
-    Part(Url at, std::uint64_t cache_id, bool slice, std::uint64_t bytes)
-        : url(std::move(at)), id(cache_id), is_slice(slice), size(bytes) {}
-
-    Url url;
-    std::uint64_t id; // In the cache. It differs between versions of the file.
-    bool is_slice;
-    std::atomic<std::uint64_t> size;
-};
 
 struct Read {
     std::shared_ptr<Part> part;
@@ -30,7 +22,8 @@ struct Read {
 // One version of a pack on a server. Each read gives bytes of that version, from the cache or the server, or fails.
 //
 // A slice's name says which version it belongs to. An answer for the main file counts if it has a validator that is
-// known to be this version's, or else once the file's header has been fetched again and found the same.
+// known to be this version's, or else once the file's header has been fetched again and found the same. A range
+// that has proved damaged always takes that check, since a network that garbles it would garble the header too.
 class ServedPack : public std::enable_shared_from_this<ServedPack> {
 public:
     ServedPack(Client client, Version version);
@@ -44,7 +37,8 @@ public:
 
     // As RemoteFile::start_read. A slice that the server lacks gives OWS_ERROR_ABSENT.
     void start(Read read);
-    void forget(const Part &part, std::uint64_t offset, std::uint64_t size) const;
+    // As Readable::distrust, but it may throw std::bad_alloc.
+    [[nodiscard]] bool distrust(Part &part, std::uint64_t offset, std::uint64_t size, format::ByteView got);
 
 private:
     struct Progress;
@@ -52,23 +46,25 @@ private:
     using Step = bool (ServedPack::*)(const std::shared_ptr<Progress> &, Answer);
 
     [[nodiscard]] bool look_up(Progress &progress) const;
-    void ask(const std::shared_ptr<Progress> &progress, const Url &url, std::uint64_t from, std::uint64_t to,
-             Step next);
+    void ask_for_bytes(const std::shared_ptr<Progress> &progress);
+    void ask(const std::shared_ptr<Progress> &progress, const std::shared_ptr<Part> &part, Request request, Step next);
     bool on_bytes(const std::shared_ptr<Progress> &progress, Answer answer);
     bool on_header(const std::shared_ptr<Progress> &progress, Answer answer);
+    bool on_refused_slice(const std::shared_ptr<Progress> &progress);
     bool accept(Progress &progress);
     bool fail(Progress &progress, const Url &url, const Answer &answer);
     bool fail_as_replaced(Progress &progress);
-    void keep(const Part &part, std::uint64_t offset, format::ByteView bytes) const;
-    [[nodiscard]] bool is_known(const Validator &validator);
+    void keep(const Part &part, std::uint64_t file_bytes, std::uint64_t offset, format::ByteView bytes) const;
 
     const Client client_;
     const Version version_;
     const std::shared_ptr<Part> main_;
     std::uint64_t index_offset_ = 0, records_offset_ = 0;
     Health health_;
-    std::mutex mutex_;
-    std::vector<Validator> known_; // Each server behind one name may have its own.
+    Redirects redirects_;
+    KnownValidators known_;
+    Suspects suspects_;
+    std::atomic<bool> trusts_head_ = true; // Until some of the version's head proves damaged.
 };
 
 } // namespace ows::io::http

@@ -25,7 +25,9 @@ struct Version {
     format::Bytes head{};
     Validator validator{};
     bool validator_is_firm = false;
-    std::string offline{}; // If the version is the cache's for want of an answer, the cause.
+    std::optional<Place> found_at{};  // Where `url` led, if the server has been asked.
+    bool redirects_to_folder = false; // `url` leads to the folder that holds the main file.
+    std::string offline{};            // If the version is the cache's for want of an answer, the cause.
 
     [[nodiscard]] format::ByteView header() const {
         return format::ByteView(head).first(std::min<std::size_t>(head.size(), format::header_bytes));
@@ -40,6 +42,10 @@ void note_version(Cache &cache, const Version &version, const Validator &validat
 
 // The sentence for a request that failed.
 [[nodiscard]] std::string cannot_fetch(const Url &url, const Answer &answer);
+
+// The cause when a URL that has given a pack gives something that has no pack's header.
+constexpr const char *no_pack_cause =
+    "what came is not the pack. Check whether the network wants a login, or a proxy changes what it passes on";
 
 // What a world needs in order to open at all stays in the cache long after the chunks of its time.
 constexpr std::uint8_t head_lease = 32;

@@ -189,7 +189,7 @@ void Catalog::supply(const IndexBlock &block, std::span<const std::byte> bytes) 
     try {
         format::check_block(bytes, source.content_id(), offset);
     } catch (const format::Malformed &cause) {
-        source.main_file()->distrust(block.offset, block.size);
+        if (source.main_file()->distrust(block.offset, block.size, bytes)) return;
         throw source.index_damage(offset, cause.what());
     }
     cache_.add(block, bytes);

@@ -49,6 +49,7 @@ public:
     std::optional<Order> next_brick(const Order &from, std::vector<IndexBlock> &missing);
 
     // Verifies a block and copies it into the cache. Throws OWS_ERROR_CORRUPT or OWS_ERROR_NO_MEMORY.
+    // A block that may have been garbled on its way from a server stays missing, so that it is read again.
     void supply(const IndexBlock &block, std::span<const std::byte> bytes);
 
     // Drops the least recently used blocks, until cached_bytes is within the limit.

@@ -38,10 +38,9 @@ format::Header read_header(format::ByteView start, std::uint64_t file_bytes, con
     return header;
 }
 
-} // namespace
-
-PackHead read_pack_head(io::Readable &file, const std::string &path) {
-    format::Bytes bytes(static_cast<std::size_t>(std::min(file.size(), first_read_bytes)));
+// `bytes` is left with what was read.
+PackHead read_head_once(io::Readable &file, const std::string &path, format::Bytes &bytes) {
+    bytes.resize(static_cast<std::size_t>(std::min(file.size(), first_read_bytes)));
     if (!bytes.empty()) bytes.resize(file.read(0, bytes));
     PackHead head;
     head.header = read_header(bytes, file.size(), path);
@@ -64,10 +63,21 @@ PackHead read_pack_head(io::Readable &file, const std::string &path) {
         format::check_block(head.manifest.root, header.content_id, header.index_bytes);
         head.root = format::root_link(head.manifest.root, header.index_bytes);
     } catch (const format::Malformed &cause) {
-        file.distrust(0, header.index_offset());
         throw damage(path, "the manifest", format::header_bytes, cause.what());
     }
     return head;
+}
+
+} // namespace
+
+PackHead read_pack_head(io::Readable &file, const std::string &path) {
+    for (format::Bytes bytes;;) {
+        try {
+            return read_head_once(file, path, bytes);
+        } catch (const Error &failure) {
+            if (failure.status() != OWS_ERROR_CORRUPT || !file.distrust(0, bytes.size(), bytes)) throw;
+        }
+    }
 }
 
 } // namespace ows::pack

@@ -68,7 +68,8 @@ format::ByteView RecordReader::fetch_sound(const Key &key, const Location &where
         const char *cause = record.size() >= where.stored_bytes ? check(pack, record) : "the file is cut short";
         if (cause == nullptr) return record.first(where.stored_bytes);
         window_file_ = nullptr;
-        file->distrust(where.offset, where.stored_bytes);
+        const format::ByteView got = record.first(std::min<std::size_t>(record.size(), where.stored_bytes));
+        if (file->distrust(where.offset, where.stored_bytes, got)) continue;
         // The file may have been mended since it was read ahead.
         if (!was_read_ahead) throw damage(pack.path_of(slice), catalog_.schema().describe(key), where.offset, cause);
     }
