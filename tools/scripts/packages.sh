@@ -115,6 +115,18 @@ need_nginx() {
     fail "Could not fetch nginx. Run apt-get update, then run this again."
 }
 
+# Unpacks Varnish in the same way and for the same reason, with the allocator that it links.
+need_varnish() {
+    local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/owstream/varnish
+    if ! command -v apt-get >/dev/null || [[ -x /usr/sbin/varnishd || -x $prefix/usr/sbin/varnishd ]]; then return; fi
+    say "Unpacking Varnish in $prefix"
+    mkdir -p "$prefix"
+    offered varnish || apt_get update || say "Some package lists could not be refreshed."
+    (cd "$prefix" && apt-get -qq download libjemalloc2 varnish >&2 && dpkg-deb --extract libjemalloc2_*.deb . &&
+        dpkg-deb --extract varnish_*.deb . && rm ./*.deb) ||
+        fail "Could not fetch Varnish. Run apt-get update, then run this again."
+}
+
 # Prints the path of MinIO, an S3-compatible server that Debian and Ubuntu do not package.
 find_minio() {
     local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/owstream/minio

@@ -65,6 +65,15 @@ def versions(tmp_path_factory):
     return old, new
 
 
+@pytest.fixture(scope="session")
+def sliced(tmp_path_factory):
+    """The same two versions as folders of slices."""
+    from games import write_version
+
+    folder = tmp_path_factory.mktemp("sliced")
+    return [write_version(folder / str(number), number, slice_cells=4) for number in (0, 1)]
+
+
 @pytest.fixture
 def server(mock, versions):
     return mock(versions[0])

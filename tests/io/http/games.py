@@ -1,5 +1,6 @@
 """A generated world in several versions, and a game that checks every byte that it is given."""
 
+import contextlib
 import random
 
 from servers import wait_until
@@ -21,6 +22,11 @@ def write_version(path, version, **options):
         for key in KEYS:
             pack.add_chunk(key, chunk(key, version))
     return path
+
+
+def files_of(folder, prefix):
+    """A folder of slices as the content of a Mock."""
+    return {f"{prefix}/{path.name}": path.read_bytes() for path in folder.iterdir()}
 
 
 class Game:
@@ -46,6 +52,23 @@ class Game:
 
     def play_until(self, condition):
         wait_until(lambda: self.world.update() or condition())
+
+    def reach(self, position, radius=25):
+        """Like `visit`, but it gives up in the end."""
+        observer = self.world.add_observer(position, radius=radius)
+        self.play_until(lambda: self.resident >= window(position, radius) & set(KEYS))
+        observer.remove()
+
+    def read_in_the_end(self, key):
+        """A read that blocks does not wait for the back-off, but a short time-out may fail it on a busy machine."""
+
+        def has_read():
+            with contextlib.suppress(owstream.UnavailableError):
+                assert self.world.read(key) == chunk(key, self.version)
+                return True
+            return False
+
+        wait_until(has_read)
 
     def first_failure(self, position):
         observer = self.world.add_observer(position, radius=25)

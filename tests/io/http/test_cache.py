@@ -137,9 +137,10 @@ def test_a_killed_process_leaves_a_cache_that_works(server):
 
 def test_bytes_damaged_on_the_way_do_not_stay_in_the_cache(server):
     with Game(server.url, cache="cache") as game:
-        server.fail_next(1, lambda reply: reply._replace(body=bytes(len(reply.body))))
-        with pytest.raises(owstream.CorruptError):
+        server.fault = lambda asked, reply: reply._replace(body=bytes(len(reply.body)))
+        with pytest.raises(owstream.UnavailableError, match="what came is not the pack"):
             game.world.read((7, 7))
+    server.mend()
     with Game(server.url, cache="cache") as game:
         assert game.world.read((7, 7)) == chunk((7, 7))
 

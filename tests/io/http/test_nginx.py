@@ -9,9 +9,8 @@ from pathlib import Path
 
 import pytest
 from cli import as_json, cat, command, json_lines, owstream, refusal
-from project import run
 from replays import WALK, replay, window, write_path
-from servers import PLAIN_ENVIRONMENT, wait_until
+from servers import certificate, wait_until
 
 WORLDS = ["flat/world.ows", "sliced/world.ows"]
 
@@ -162,14 +161,6 @@ def test_a_signature_goes_with_every_slice_and_nowhere_else(site, nginx):
     server.stop()
     assert as_json("info", signed(4_000_000_001), *options)["chunks"] == 320
     assert "no connection" in refusal("info", f"{url}&edition=2", *options, "--timeout", "100ms")
-
-
-def certificate(name, address):
-    files = Path(f"{name}.pem").absolute(), Path(f"{name}.key").absolute()
-    key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-nodes", "-keyout", files[1]]
-    subject = ["-subj", f"/CN={name}", "-addext", f"subjectAltName={address}"]
-    run("openssl", "req", "-x509", *key, *subject, "-out", files[0], env=PLAIN_ENVIRONMENT)
-    return files
 
 
 def test_certificates_are_verified(site, nginx, mock):
