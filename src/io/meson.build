@@ -24,6 +24,7 @@ if have_http
     'http/connections.cpp',
     'http/errand.cpp',
     'http/exchange.cpp',
+    'http/local_copy.cpp',
     'http/redirects.cpp',
     'http/remote.cpp',
     'http/response.cpp',

@@ -12,10 +12,9 @@ namespace {
 
 constexpr int most_disagreements = 4;
 constexpr double down_pause_s = 1;
+constexpr double news_pause_s = 0.02;
 // A loading screen waits this long to hear that a chunk is corrupt.
 constexpr double longest_doubt_s = 3;
-// The index is read once and then held in memory, so it looks older than the chunks that it leads to.
-constexpr std::uint8_t index_lease = 2;
 
 std::uint64_t text_hash(const std::string &text, std::uint64_t seed) {
     return format::checksum(std::as_bytes(std::span(text)), seed);
@@ -24,12 +23,6 @@ std::uint64_t text_hash(const std::string &text, std::uint64_t seed) {
 // The URL is part of it, so that one server can never fill the cache for another.
 std::uint64_t cache_id(const Version &version) {
     return text_hash(version.url.shown(), format::checksum(version.header(), version.file_bytes));
-}
-
-// Whether the header at the start of a file agrees with its size.
-bool has_size(format::ByteView start, std::uint64_t file_bytes) {
-    const std::optional<format::Header> header = sound_header(start);
-    return header && header->file_bytes == file_bytes;
 }
 
 bool fits_size(const Answer &answer, std::uint64_t file_bytes) {
@@ -41,39 +34,11 @@ bool outlasts_date(const Validator &a, const Validator &b) { return a.matches(b)
 
 } // namespace
 
-struct ServedPack::Progress {
-    Read read;
-    std::uint64_t start = 0; // Of `bytes`, in the file.
-    format::Bytes bytes{};
-    std::uint64_t missing_from = 0, missing_to = 0;
-    Answer fetched{};
-    std::uint64_t successes_before = 0;
-    double patience_s = 0;
-    int disagreements = 0;
-    Suspects::Advice advice{};
-    Place beside_main{}; // Where a slice was expected when it was asked for.
-    std::optional<Error> failure{};
-
-    [[nodiscard]] Suspects::Range range() const noexcept { return {read.part->id, read.offset, read.needed}; }
-
-    // The pack's client may be gone after this.
-    void finish() const {
-        if (failure) return read.done({failure->status(), {}, failure->what()});
-        const auto skipped = static_cast<std::size_t>(std::min<std::uint64_t>(read.offset - start, bytes.size()));
-        const auto size = static_cast<std::size_t>(std::min<std::uint64_t>(read.size, bytes.size() - skipped));
-        read.done({OWS_OK, format::ByteView(bytes).subspan(skipped, size), {}, fetched.took_one_trip});
-    }
-
-    void end_at(std::uint64_t offset) {
-        const std::uint64_t size = std::max(offset, start) - start;
-        if (size < bytes.size()) bytes.resize(static_cast<std::size_t>(size));
-    }
-};
-
 ServedPack::ServedPack(Client client, Version version)
     : client_(std::move(client)), version_(std::move(version)),
       main_(std::make_shared<Part>(version_.url, cache_id(version_), false, version_.file_bytes)),
-      redirects_(client_.transfers, main_), suspects_(std::min(client_.timeout_s, longest_doubt_s)) {
+      copy_(client_.cache, version_, *main_), redirects_(client_.transfers, main_),
+      suspects_(std::min(client_.timeout_s, longest_doubt_s)) {
     if (version_.found_at) {
         redirects_.note_main(*version_.found_at);
         if (version_.validator_is_firm) known_.add(*version_.found_at, version_.validator);
@@ -82,13 +47,6 @@ ServedPack::ServedPack(Client client, Version version)
         const std::string failure = cannot_fetch(version_.url, {Outcome::unreachable, version_.offline});
         health_.note_failure({OWS_ERROR_UNAVAILABLE, failure}, 0, 0);
     }
-    const std::optional<format::Header> header = sound_header(version_.header());
-    if (!header) return; // The pack's reader will say what is wrong.
-    index_offset_ = header->index_offset();
-    records_offset_ = header->records_offset();
-    if (!has_cache()) return;
-    if (version_.head.size() > format::header_bytes) keep(*main_, version_.file_bytes, 0, version_.head);
-    note_version(*client_.cache, version_, version_.validator);
 }
 
 std::shared_ptr<Part> ServedPack::slice(const std::string &name, std::uint64_t content_id) const {
@@ -101,48 +59,35 @@ void ServedPack::start(Read read) {
     const auto progress = std::make_shared<Progress>(Progress{std::move(read)});
     const Read &wanted = progress->read;
     progress->advice = suspects_.advise(progress->range(), wanted.blocks);
-    if (look_up(*progress)) return progress->finish();
+    if (copy_.look_up(*progress)) return progress->finish();
     if (wanted.cache_only) {
         progress->failure.emplace(OWS_ERROR_UNAVAILABLE, "There is no time to ask the server.");
     } else if (progress->advice.is_hopeless) {
         const char *cause =
             "its bytes keep arriving garbled, each time in another way. Check the network and any proxy";
         progress->failure.emplace(OWS_ERROR_UNAVAILABLE, cannot_fetch(wanted.part->url, {Outcome::failed, cause}));
-    } else if (!wanted.blocks) {
-        progress->failure = health_.refusal(client_.timeout_s);
     }
-    if (progress->failure) return progress->finish();
+    if (progress->failure || ask_if_up(progress)) progress->finish();
+}
+
+bool ServedPack::ask_if_up(const std::shared_ptr<Progress> &progress) {
+    if (std::optional<Error> refusal = progress->read.blocks ? std::nullopt : health_.refusal(client_.timeout_s)) {
+        if (!health_.expects_news()) {
+            progress->failure = std::move(refusal);
+            return true;
+        }
+        client_.transfers.pause(news_pause_s, then(progress, &ServedPack::on_pause));
+        return false;
+    }
     progress->successes_before = health_.successes();
     progress->patience_s = health_.is_down() ? 0 : client_.timeout_s;
     ask_for_bytes(progress);
+    return false;
 }
 
-// Returns whether the read needs no request.
-bool ServedPack::look_up(Progress &progress) const {
-    const Read &read = progress.read;
-    Part &part = *read.part;
-    const std::uint64_t file_bytes = part.size;
-    const std::uint64_t end = std::min(read.offset + read.size, file_bytes);
-    progress.start = read.offset;
-    if (end <= read.offset) return true;
-    if (!part.is_slice && trusts_head_ && end <= version_.head.size()) {
-        progress.bytes.assign(version_.head.data() + read.offset, version_.head.data() + end);
-        return true;
-    }
-    const std::uint64_t unit = has_cache() ? Cache::block_bytes : 1;
-    progress.missing_from = progress.start = read.offset / unit * unit;
-    progress.missing_to = std::min((end + unit - 1) / unit * unit, file_bytes);
-    progress.bytes.resize(static_cast<std::size_t>(progress.missing_to - progress.start));
-    if (!has_cache() || progress.advice.must_fetch) return false;
-    const Cache::Lookup found = client_.cache->read(part.id, progress.start, progress.bytes);
-    // A slice that was cut short may have been mended since. Its size is certain only in the block with its header.
-    if (read.offset > 0 && found.file_bytes < std::min(read.offset + read.needed, file_bytes)) return false;
-    if (read.offset == 0 && found.missing_from > 0) part.size = found.file_bytes;
-    progress.missing_from = found.missing_from;
-    progress.missing_to = found.missing_to;
-    if (found.missing_from != found.missing_to && found.missing_from < read.offset + read.needed) return false;
-    progress.end_at(found.missing_from);
-    return true;
+bool ServedPack::on_pause(const std::shared_ptr<Progress> &progress, Answer answer) {
+    progress->has_waited = true;
+    return answer.outcome == Outcome::unchanged ? ask_if_up(progress) : fail(*progress, version_.url, answer);
 }
 
 void ServedPack::ask_for_bytes(const std::shared_ptr<Progress> &progress) {
@@ -163,14 +108,18 @@ void ServedPack::ask(const std::shared_ptr<Progress> &progress, const std::share
     request.interruptible = progress->read.interruptible;
     request.distrusts_caches = progress->advice.must_fetch;
     request.enters_folders = version_.redirects_to_folder && !part->is_slice;
-    redirects_.ask(part, std::move(request), [self = shared_from_this(), progress, next](Answer answer) {
+    redirects_.ask(part, std::move(request), then(progress, next));
+}
+
+Transfers::Done ServedPack::then(const std::shared_ptr<Progress> &progress, Step next) {
+    return [self = shared_from_this(), progress, next](Answer answer) {
         try {
             if (!((*self).*next)(progress, std::move(answer))) return;
         } catch (const std::bad_alloc &) {
             return progress->read.done({OWS_ERROR_NO_MEMORY});
         }
         progress->finish();
-    });
+    };
 }
 
 bool ServedPack::on_bytes(const std::shared_ptr<Progress> &progress, Answer answer) {
@@ -235,7 +184,7 @@ bool ServedPack::accept(Progress &progress) {
     // A file whose size nobody has told is at least as long as what has come of it.
     const std::uint64_t file_bytes = part.size;
     const std::uint64_t known_bytes = file_bytes != unknown_size ? file_bytes : progress.missing_to;
-    if (has_cache()) keep(part, known_bytes, progress.missing_from, fetched.body);
+    copy_.keep(part, known_bytes, progress.missing_from, fetched.body);
     std::ranges::copy(fetched.body, progress.bytes.data() + (progress.missing_from - progress.start));
     progress.end_at(file_bytes);
     return true;
@@ -260,26 +209,15 @@ bool ServedPack::fail_as_replaced(Progress &progress) {
     return true;
 }
 
-void ServedPack::keep(const Part &part, std::uint64_t file_bytes, std::uint64_t offset, format::ByteView bytes) const {
-    // The last block of a slice whose size has changed may be cut where the file now goes on.
-    if (offset + bytes.size() != file_bytes) bytes = bytes.first(bytes.size() - (bytes.size() % Cache::block_bytes));
-    if (part.is_slice && offset == 0 && !has_size(bytes, file_bytes)) return;
-    std::uint8_t lease = 0;
-    if (!part.is_slice && offset < records_offset_) lease = offset < index_offset_ ? head_lease : index_lease;
-    client_.cache->write(part.id, file_bytes, offset, bytes, lease);
-}
-
 bool ServedPack::distrust(Part &part, std::uint64_t offset, std::uint64_t size, format::ByteView got) {
     if (part.is_slice) {
         // These came with the bytes, so they may be as wrong.
         part.size = unknown_size;
         redirects_.forget(part);
-    } else {
-        // Opening has settled that the file is no pack, or where it is cut short.
-        if (records_offset_ == 0 || offset + size > version_.file_bytes) return false;
-        if (offset < version_.head.size()) trusts_head_ = false;
+    } else if (records_offset() == 0 || offset + size > version_.file_bytes) {
+        return false; // Opening has settled that the file is no pack, or where it is cut short.
     }
-    if (has_cache()) client_.cache->forget(part.id, offset, size);
+    copy_.forget(part, offset, size);
     return suspects_.note_damage({part.id, offset, size}, got);
 }
 

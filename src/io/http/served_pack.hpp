@@ -2,22 +2,10 @@
 
 #include "io/http/health.hpp"
 #include "io/http/known_validators.hpp"
+#include "io/http/local_copy.hpp"
 #include "io/http/redirects.hpp"
-#include "io/http/suspects.hpp"
-#include "io/http/version.hpp"
 
 namespace ows::io::http {
-
-struct Read {
-    std::shared_ptr<Part> part;
-    std::uint64_t offset = 0;
-    std::uint64_t size = 0;
-    std::uint64_t needed = 0; // If the cache has this much, the rest is not worth a request.
-    bool blocks = false;      // A caller waits for it, so it is tried even while the server is down.
-    bool interruptible = true;
-    bool cache_only = false;
-    std::function<void(const Fetched &)> done{};
-};
 
 // One version of a pack on a server. Each read gives bytes of that version, from the cache or the server, or fails.
 //
@@ -31,8 +19,8 @@ public:
     [[nodiscard]] const std::shared_ptr<Part> &main_part() const noexcept { return main_; }
     [[nodiscard]] std::shared_ptr<Part> slice(const std::string &name, std::uint64_t content_id) const;
     // Of the main file; 0 if it is not a pack.
-    [[nodiscard]] std::uint64_t records_offset() const noexcept { return records_offset_; }
-    [[nodiscard]] bool has_cache() const noexcept { return client_.cache != nullptr; }
+    [[nodiscard]] std::uint64_t records_offset() const noexcept { return copy_.records_offset(); }
+    [[nodiscard]] bool has_cache() const noexcept { return copy_.has_cache(); }
     [[nodiscard]] bool is_down() const noexcept { return health_.is_down(); }
 
     // As RemoteFile::start_read. A slice that the server lacks gives OWS_ERROR_ABSENT.
@@ -41,30 +29,29 @@ public:
     [[nodiscard]] bool distrust(Part &part, std::uint64_t offset, std::uint64_t size, format::ByteView got);
 
 private:
-    struct Progress;
     // A step returns whether the read has ended, well or not. Otherwise it has asked the server again.
     using Step = bool (ServedPack::*)(const std::shared_ptr<Progress> &, Answer);
 
-    [[nodiscard]] bool look_up(Progress &progress) const;
     void ask_for_bytes(const std::shared_ptr<Progress> &progress);
     void ask(const std::shared_ptr<Progress> &progress, const std::shared_ptr<Part> &part, Request request, Step next);
+    [[nodiscard]] Transfers::Done then(const std::shared_ptr<Progress> &progress, Step next);
+    bool ask_if_up(const std::shared_ptr<Progress> &progress);
+    bool on_pause(const std::shared_ptr<Progress> &progress, Answer answer);
     bool on_bytes(const std::shared_ptr<Progress> &progress, Answer answer);
     bool on_header(const std::shared_ptr<Progress> &progress, Answer answer);
     bool on_refused_slice(const std::shared_ptr<Progress> &progress);
     bool accept(Progress &progress);
     bool fail(Progress &progress, const Url &url, const Answer &answer);
     bool fail_as_replaced(Progress &progress);
-    void keep(const Part &part, std::uint64_t file_bytes, std::uint64_t offset, format::ByteView bytes) const;
 
     const Client client_;
     const Version version_;
     const std::shared_ptr<Part> main_;
-    std::uint64_t index_offset_ = 0, records_offset_ = 0;
+    LocalCopy copy_;
     Health health_;
     Redirects redirects_;
     KnownValidators known_;
     Suspects suspects_;
-    std::atomic<bool> trusts_head_ = true; // Until some of the version's head proves damaged.
 };
 
 } // namespace ows::io::http

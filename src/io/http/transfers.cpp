@@ -111,6 +111,9 @@ private:
             if (task.exchange == nullptr) {
                 if (const platform::Deadline due = due_of(task.errand); !due.passed()) {
                     next = std::min(next, due.end());
+                } else if (task.errand.request().place.url.host.empty()) {
+                    task.answer = Answer{Outcome::unchanged};
+                    next = std::min(next, due.end());
                 } else if (flying < (multiplexed_ ? most_streams : Connections::most_connections)) {
                     task.exchange = connections_.begin(task.errand.next());
                     ++flying;
@@ -184,6 +187,8 @@ Transfers::~Transfers() {
 }
 
 void Transfers::start(Request request, Done done) { loop_->start(std::move(request), std::move(done)); }
+
+void Transfers::pause(double time_s, Done done) { start({.place = {}, .delay_s = time_s}, std::move(done)); }
 
 Answer Transfers::ask(Request request) {
     const auto promise = std::make_shared<std::promise<Answer>>();

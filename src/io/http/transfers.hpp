@@ -22,6 +22,8 @@ public:
 
     // Unless it throws, `done` is called once.
     void start(Request request, Done done);
+    // The same with no request: `done` is given Outcome::unchanged after that time, unless it is interrupted.
+    void pause(double time_s, Done done);
     // Blocks.
     [[nodiscard]] Answer ask(Request request);
 

@@ -5,6 +5,7 @@ import os
 import shlex
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -12,7 +13,7 @@ import pytest
 from games import Game, chunk
 from project import run
 from relay import Relay
-from servers import PLAIN_ENVIRONMENT, age, certificate
+from servers import PLAIN_ENVIRONMENT, Reply, age, certificate, wait_until
 
 HERE = Path(__file__).parent
 ONE_CELL = {"position": (75, 75), "radius": 1}
@@ -44,6 +45,28 @@ def test_after_one_silent_http_1_connection_the_idle_ones_are_not_tried(server):
         relay.change_network()
         game.reach(**ONE_CELL)
         assert len(relay.used_while_silent) <= 1
+
+
+def test_the_first_retry_after_an_outage_brings_all_that_was_missing(server):
+    def comes_at_once(game):
+        """The game's clock stands still but for one step, so each chunk is tried again only once."""
+        server.fault = lambda asked, reply: Reply(403, {})
+        cells = [(x, y) for x in (-55, 55) for y in (-55, 55)]
+        for cell in cells:
+            game.world.add_observer(cell, radius=1)
+        wait_until(lambda: game.world.update(0) or len(game.failures) == len(cells))
+        server.fault = lambda asked, reply: (time.sleep(0.05), reply)[1]
+        time.sleep(1.1)  # A server that has failed is left alone for a second.
+        wait_until(lambda: game.world.update(100) or (game.resident and game.world.stats().loading_chunks == 0))
+        return len(game.resident) == len(cells)
+
+    def attempt():
+        server.mend()
+        with Game(server.url) as game:
+            return comes_at_once(game)
+
+    # On a busy machine the first answer may come too late for the reads that wait for it.
+    assert any(attempt() for _ in range(5))
 
 
 def test_a_response_that_drips_times_out(server):
@@ -90,7 +113,7 @@ def look_up_mock(tmp_path_factory):
         pytest.skip("this libcurl does not use getaddrinfo, so it would ask a real resolver")
     path = next(line.split()[-1] for line in Path("/proc/self/maps").read_text().splitlines() if "/libcurl" in line)
     folder = tmp_path_factory.mktemp("look-up")
-    build = [*shlex.split(os.environ["CC"])[-1:], "-shared", "-fPIC", "-Wl,--no-as-needed"]
+    build = [*shlex.split(os.environ["CC"]), "-shared", "-fPIC", "-Wl,--no-as-needed"]
     # Linking with an empty library of that name makes the mock load the real one by its path.
     run(*build, "-xc", os.devnull, f"-Wl,-soname,{path}", "-o", folder / "empty.so", env=PLAIN_ENVIRONMENT)
     inputs = [HERE / "look_up_mock.c", folder / "empty.so", "-ldl"]
