@@ -51,6 +51,30 @@ def test_the_edges_tell_how_tiles_fit(naming, overlap):
     assert dumped("tiles", "--cell-size", 8, "--strict") == rows
 
 
+def test_a_pattern_joins_the_finest_tiles_of_a_web_map():
+    rows = hills(18, 27)
+    write(cut(rows, 9, 0, lambda x, y: f"12/{x + 2047}/{y + 1360}.png"))
+    assert dumped("tiles", "--join", "--pattern", "{zoom}/{x}/{y}.png", "--strict") == rows
+    assert "--join" in pack("tiles", "--pattern", "{zoom}/{x}/{y}.png")
+    assert as_json("info", "out.ows")["chunks"] == 6
+    write({"tiles/11/1023/680.png": png(ONE), "tiles/12/all.png": png(ONE), "tiles/12/2047/old/1.png": png(ONE)})
+    warnings = pack("tiles", "--join", "--pattern", "{zoom}/{x}/{y}.png")
+    assert "1 tile of coarser levels than 12" in warnings
+    assert "12/2047/old/, 12/all.png" in warnings
+    assert dumped_rows() == rows
+
+
+def test_a_pattern_picks_raw_tiles_of_any_extension():
+    rows = hills(17, 9)
+    write(cut(rows, 9, 1, lambda x, y: f"h{y}.{x}.bytes", lambda tile: raw(tile, "<H")))
+    assert dumped("tiles", "--join", "--pattern", "h{z}.{x}.bytes", "--raw-size", 9, "--strict") == rows
+
+
+def test_a_number_in_the_names_of_tiles_is_not_dropped_in_silence():
+    write(cut(hills(17, 9), 9, 1, lambda x, y: f"h{x}_x{x}_y{y}.png"))
+    assert "h1_x1_y0.png hold a number that is dropped" in pack("tiles")
+
+
 @pytest.mark.parametrize("up", [False, True])
 @pytest.mark.parametrize("shore", [1, 4])
 def test_the_sea_round_an_island_is_no_evidence(shore, up):
@@ -232,6 +256,8 @@ BAD_FOLDERS = {
     "not raw": ({"a_x0_y0.png": png(ONE)}, ["--byte-order", "big"], "has no raw tiles"),
     "exr": ({"a_x0_y0.exr": b"a"}, [], "oiiotool tiles/a_x0_y0.exr"),
     "nothing": ({"a.png": png(ONE)}, ["--join"], "only a.png"),
+    "no match": ({"a.png": png(ONE)}, ["--join", "--pattern", "{x}.{y}.png"], "named {x}.{y}.png, only a.png"),
+    "three axes": ({"1/2/3.png": png(ONE)}, ["--join", "--pattern", "{z}/{x}/{y}.png"], "Write {zoom}"),
     "two resolutions": ({"N00E000.hgt": bytes(18), "N00E001.hgt": bytes(50)}, [], "gdalwarp"),
     "two grids": ({"a.asc": ascii_grid(ONE), "b.asc": ascii_grid(ONE, 25)}, [], "not on one grid"),
     "two ways": ({"a.asc": ascii_grid(ONE), "b_x0_y0.png": png(ONE)}, [], "cannot be joined"),

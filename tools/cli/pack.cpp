@@ -68,7 +68,7 @@ Command pack_command() {
     const Parameters own{
         {"INPUT", "",
          "A project: a JSON file whose \"inputs\" lists any of the following;\n"
-         "a folder of files named [prefix_]X_Y[_Z].ext, with subfolders as layers;\n"
+         "a folder of files named [prefix_]X_Y[_Z].ext or by --pattern, with subfolders as layers;\n"
          "a Tiled map or .world, or an LDtk project;\n"
          "an OWMAN world's folder, or one of its cells;\n"
          "a heightmap: PNG, SRTM .hgt (also zipped), GeoTIFF, ESRI ASCII or raw samples;\n"
@@ -88,6 +88,7 @@ Command pack_command() {
     return {"pack", "Pack a project, terrain, a scene, a table, a map or a folder of chunks",
             own + output_parameters() + format_parameters(),
             "  owstream pack chunks/ -o world.ows --cell-size 250,250\n"
+            "  owstream pack chunks/ -o world.ows --cell-size 250 --pattern '{layer}/{x}_{z}.bin'\n"
             "  owstream pack overworld.tmx -o overworld.ows\n"
             "  owstream pack alps.png -o alps.ows --cell-size 16,16 --metres-per-sample 90\n"
             "  owstream pack island.r16 -o island.ows --raw-size 1025x1025",

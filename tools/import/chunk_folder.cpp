@@ -3,77 +3,28 @@
 #include "common/file.hpp"
 #include "common/text.hpp"
 #include "common/world.hpp"
-
-#include <tuple>
+#include "import/names/doubts.hpp"
 
 namespace ows::tools {
 namespace {
 
-constexpr double default_folder_cell_size = 64;
-
-Vec3 folder_cell_size(const std::vector<double> &given, size_t numbers) {
-    Vec3 size{};
-    if (given.size() > 1)
-        std::copy(given.begin(), given.end(), size.begin());
-    else
-        std::fill_n(size.begin(), numbers, given.empty() ? default_folder_cell_size : given[0]);
-    return size;
-}
-
-// Rewrites each file's numbers as its cell.
-void place_files(std::vector<ChunkFile> &files, const Vec3 &cell_size, const std::string &folder) {
-    const auto axes = sliced_axes_first({cell_size[0] > 0, cell_size[1] > 0, cell_size[2] > 0});
-    const auto sliced =
-        static_cast<size_t>(std::count_if(cell_size.begin(), cell_size.end(), [](double s) { return s > 0; }));
-    const auto all = [&](auto holds) { return std::all_of(files.begin(), files.end(), holds); };
-    const ChunkFile first = files[0];
-    const bool as_written = first.count == 3 && sliced >= 2 &&
-                            (sliced == 3 || all([&](const ChunkFile &file) { return file.numbers[axes[2]] == 0; }));
-    if (as_written) return;
-    // In "level_1_X_Y", the first number is part of the prefix.
-    const bool numbered_prefix = first.count == 3 && all([&](const ChunkFile &file) {
-                                     return file.has_prefix && file.numbers[0] == first.numbers[0];
-                                 });
-    if (sliced != 2 || (first.count == 3 && !numbered_prefix))
-        refuse("{}: names such as {} hold {} coordinates, but --cell-size slices {}. Give it {} sizes above 0.", folder,
-               first.name, first.count, sliced == 1 ? "1 axis" : fmt::format("{} axes", sliced), first.count);
-    for (ChunkFile &file : files) {
-        const auto written = std::exchange(file.numbers, {});
-        file.numbers[axes[0]] = written[file.count - 2U];
-        file.numbers[axes[1]] = written[file.count - 1U];
-    }
-}
-
-// Returns the layer's cell size, and leaves the files in the order of their cells.
-Vec3 arrange_layer(std::vector<ChunkFile> &files, const std::vector<double> &given, const std::string &folder) {
-    std::sort(files.begin(), files.end(), [](const ChunkFile &a, const ChunkFile &b) {
-        return std::tie(a.numbers, a.name) < std::tie(b.numbers, b.name);
-    });
-    for (const ChunkFile &file : files)
-        if (file.count != files[0].count)
-            refuse("{}: {} has {} coordinates and {} has {}. The files of a layer must agree; give each kind a "
-                   "subfolder.",
-                   folder, files[0].name, files[0].count, file.name, file.count);
-    const Vec3 cell_size = folder_cell_size(given, files[0].count);
-    place_files(files, cell_size, folder);
-    for (size_t i = 1; i < files.size(); ++i)
-        if (files[i].numbers == files[i - 1].numbers)
-            refuse("{}: {} and {} are the same cell. Remove one, or give each kind of file a subfolder, which becomes "
-                   "a layer.",
-                   folder, files[i - 1].name, files[i].name);
-    return cell_size;
-}
-
-void report_left_out(ChunkFolder &scan, const std::string &input, Feedback &feedback) {
-    std::sort(scan.others.begin(), scan.others.end());
-    std::sort(scan.litter.begin(), scan.litter.end());
+void report_left_out(ChunkFolder &scan, const ImportRequest &request, Feedback &feedback) {
+    for (auto *paths : {&scan.others, &scan.litter, &scan.too_coarse}) std::ranges::sort(*paths);
+    const std::string &input = request.input;
+    const std::vector<std::string> &patterns = request.options.all("--pattern");
+    const std::string usual = scan.is_labelled ? "like a_x3_y-4.ext" : "[prefix_]X_Y[_Z].ext";
+    const std::string advice = patterns.empty() ? pattern_advice(scan.others) : "";
     const bool has_assets = scan.claimed.size() > 1;
-    if (scan.chunks == 0 && !has_assets)
-        refuse("{} has no files named like 3_-4.bin or chunk_3_-4_0.bin{}.", input,
-               scan.others.empty() ? "" : ", only " + listed(scan.others));
+    if (scan.chunks == 0 && (!has_assets || !patterns.empty()))
+        refuse("{} has no files named {}{}.{}", input,
+               patterns.empty() ? "like 3_-4.bin, chunk_3_-4_0.bin or a_x3_y-4.bin" : listed(patterns),
+               scan.others.empty() ? "" : ", only " + listed(scan.others), advice);
     if (!scan.others.empty())
-        feedback.warn(fmt::format("{}: left out {} not named [prefix_]X_Y[_Z].ext: {}.", input,
-                                  counted(scan.others.size(), "file"), listed(scan.others, 20)));
+        feedback.warn(fmt::format("{}: left out {} not named {}: {}.{}", input, counted(scan.others.size(), "file"),
+                                  patterns.empty() ? usual : listed(patterns), listed(scan.others, 20), advice));
+    if (!scan.too_coarse.empty())
+        feedback.warn(fmt::format("{}: a layer has at most {} levels, so coarser zooms are left out: {}.", input,
+                                  int{OWS_MAX_LODS}, listed(scan.too_coarse)));
     if (!scan.litter.empty())
         feedback.warn(fmt::format("{}: left out hidden, backup and editor files: {}.", input, listed(scan.litter, 3)));
 }
@@ -84,21 +35,20 @@ public:
     FolderPacker(const ImportRequest &request, const FolderManifest &manifest, PackWriter &writer)
         : request_(request), manifest_(manifest), writer_(writer) {}
 
-    void add(const std::string &within, std::vector<ChunkFile> &files, uint64_t total, Feedback &feedback) {
-        const std::filesystem::path root = to_path(request_.input);
-        const std::filesystem::path folder = within.empty() ? root : root / to_path(within);
-        const auto [space, layer] = place_of(within, arrange_layer(files, request_.cell_size, to_name(folder)));
+    void add(const std::string &within, std::vector<NamedFile> &files, uint64_t total, Feedback &feedback) {
+        const auto [space, layer] = place_of(within, arrange_chunk_files(files, request_, feedback));
         const std::string output_name = to_name(to_path(request_.output).filename());
-        const std::string prefix = to_name(folder / "");
-        for (const ChunkFile &file : files) {
-            feedback.progress("Reading", writer_.totals().chunks, total);
-            InputFile input(prefix + file.name);
-            if (file.name == output_name) protect_input(input.name(), request_.output);
+        const std::string prefix = to_name(to_path(request_.input) / "");
+        for (const NamedFile &file : files) {
+            feedback.progress("Reading", writer_.totals().chunks + writer_.totals().coarse_chunks, total);
+            InputFile input(prefix + file.path);
+            if (file.path.ends_with(output_name)) protect_input(input.name(), request_.output);
             if (input.size() > OWS_MAX_CHUNK_BYTES)
                 refuse("{} is larger than a chunk may be, which is {}.", input.name(), bytes_text(OWS_MAX_CHUNK_BYTES));
             const std::string bytes = input.read(0, static_cast<size_t>(input.size()));
-            const auto [x, y, z] = file.numbers;
-            writer_.add_chunk({x, y, z, space, layer, 0}, bytes.data(), bytes.size(), needs_of(within, file.name));
+            const auto [x, y, z] = file.cell.numbers;
+            writer_.add_chunk({x, y, z, space, layer, static_cast<uint8_t>(file.cell.level)}, bytes.data(),
+                              bytes.size(), needs_of(within, file.path));
         }
     }
 
@@ -120,8 +70,10 @@ private:
                    request_.input, excerpt(name));
         if (!layers_.contains(name)) {
             if (layers_.size() == OWS_MAX_LAYERS)
-                refuse("{} has chunks in too many folders. Each is a layer, and a world has at most {}.",
-                       request_.input, int{OWS_MAX_LAYERS});
+                refuse(
+                    "{} has chunks in too many folders. Each is a layer, and a world has at most {}. If the folders' "
+                    "names are numbers of cells, say so with --pattern.",
+                    request_.input, int{OWS_MAX_LAYERS});
             auto desc = sized<ows_pack_layer_desc>();
             desc.name = name.c_str();
             std::copy(cell_size.begin(), cell_size.end(), desc.cell_size);
@@ -133,9 +85,9 @@ private:
         return {space, layers_[name].first};
     }
 
-    std::vector<std::string> needs_of(const std::string &within, const std::string &file) {
+    std::vector<std::string> needs_of(const std::string &within, const std::string &path) {
         std::set<std::string> needs;
-        const std::string folder = within.empty() ? "." : within, path = within.empty() ? file : within + "/" + file;
+        const std::string folder = within.empty() ? "." : within;
         for (const std::string &name : {folder, path})
             if (const auto found = manifest_.chunk_needs.find(name); found != manifest_.chunk_needs.end()) {
                 needs.insert(found->second.begin(), found->second.end());
@@ -155,10 +107,10 @@ private:
 } // namespace
 
 void import_chunk_folder(const ImportRequest &request, ChunkFolder folder, PackWriter &writer, Feedback &feedback) {
-    report_left_out(folder, request.input, feedback);
+    report_left_out(folder, request, feedback);
     pack_manifest(folder.manifest, writer, feedback);
     FolderPacker packer(request, folder.manifest, writer);
-    for (auto &[within, files] : folder.folders) packer.add(within, files, folder.chunks, feedback);
+    for (auto &[within, files] : folder.layers) packer.add(within, files, folder.chunks, feedback);
     packer.check_needs_were_used();
     if (request.cell_size.empty() && folder.chunks > 0)
         feedback.warn(fmt::format("{}: file names do not say how large a cell is, so it is {} units. Set it with "

@@ -2,35 +2,36 @@
 
 #include "import/folder_listing.hpp"
 #include "import/manifest.hpp"
+#include "import/names/named_cell.hpp"
 
 #include <set>
 
 namespace ows::tools {
 
-// A file that is named [prefix_]X_Y[_Z].ext.
-struct ChunkFile {
-    std::string name;
-    std::array<int32_t, 3> numbers{};
-    uint8_t count = 0;
-    bool has_prefix = false;
-};
+constexpr double default_folder_cell_size = 64;
 
 // What a folder holds, at any depth, when it is taken for one of chunk files. Paths are within the folder.
 struct ChunkFolder {
     FolderManifest manifest;
-    std::map<std::string, std::vector<ChunkFile>> folders; // "" is the folder itself.
+    // By NameMatch::layer, which may start with a space's folder. A zoom has been turned into a level of detail.
+    std::map<std::string, std::vector<NamedFile>> layers;
     std::vector<std::string> others;
     std::vector<std::string> litter;
-    std::set<std::string> claimed; // The manifest and its assets.
+    std::vector<std::string> too_coarse; // Their zoom is beyond the last level of detail.
+    std::set<std::string> claimed;       // The manifest and its assets.
     uint64_t chunks = 0;
-
-    [[nodiscard]] bool has_chunks_or_manifest() const { return chunks > 0 || !manifest.file.empty(); }
+    // The chunks are named as terrain tools name tiles. Such names count only where no file has another usual one.
+    bool is_labelled = false;
 };
 
 // Reads the manifest, and sorts the files by their names. `entries` are the input's own.
 ChunkFolder find_chunk_files(const ImportRequest &request, std::span<const FolderEntry> entries, Feedback &feedback);
 
-// Packs the files as they are. Each subfolder is a layer.
+// Rewrites the numbers of a layer's files as their cells, and sorts them by level and cell. Returns the cell's size.
+std::array<double, 3> arrange_chunk_files(std::vector<NamedFile> &files, const ImportRequest &request,
+                                          Feedback &feedback);
+
+// Packs the files as they are.
 void import_chunk_folder(const ImportRequest &request, ChunkFolder folder, PackWriter &writer, Feedback &feedback);
 
 } // namespace ows::tools

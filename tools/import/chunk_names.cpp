@@ -1,18 +1,17 @@
-// Tells the chunk files of a folder from its other files, and reads their numbers from their names.
+// Tells the chunk files of a folder from its other files.
 
 #include "common/failure.hpp"
 #include "common/file.hpp"
 #include "common/text.hpp"
 #include "import/chunk_folder.hpp"
-
-#include <limits>
+#include "import/names/file_names.hpp"
 
 namespace ows::tools {
 namespace {
 
 constexpr size_t max_folder_depth = 16;
 
-bool is_litter(const std::string &file_name) {
+bool is_litter(std::string_view file_name) {
     const std::string name = lower(file_name);
     const size_t dot = name.rfind('.');
     return name.starts_with('.') || name.starts_with('#') || name.starts_with("~$") || name.ends_with('~') ||
@@ -21,59 +20,80 @@ bool is_litter(const std::string &file_name) {
             is_one_of(std::string_view(name).substr(dot), {".bak", ".swp", ".tmp", ".orig", ".meta", ".import"}));
 }
 
-// The last two or three numbers of a stem.
-std::optional<ChunkFile> parse_stem(std::string_view stem, const std::filesystem::path &folder,
-                                    const std::string &name) {
-    const auto parts = split(stem, '_');
-    const auto is_whole = [](std::string_view part) {
-        if (part.starts_with('-')) part.remove_prefix(1);
-        return !part.empty() && std::all_of(part.begin(), part.end(), is_digit);
-    };
-    ChunkFile file;
-    while (file.count < std::min<size_t>(parts.size(), 3) && is_whole(parts[parts.size() - 1 - file.count]))
-        ++file.count;
-    if (file.count < 2) return std::nullopt;
-    file.has_prefix = parts.size() > file.count;
-    for (size_t i = 0; i < file.count; ++i) {
-        const std::string_view part = parts[parts.size() - file.count + i];
-        const auto value = to_integer(part);
-        if (!value || *value < std::numeric_limits<int32_t>::min() || *value > std::numeric_limits<int32_t>::max())
-            refuse("{}: {} is beyond the range of a cell's coordinate, which has 32 bits.",
-                   to_name(folder / to_path(name)), part);
-        file.numbers[i] = static_cast<int32_t>(*value);
-    }
-    return file;
-}
+// Walks a folder, and puts each file in one of the lists of a ChunkFolder.
+class ChunkScan {
+public:
+    ChunkScan(const ImportRequest &request, ChunkFolder &found, Feedback &feedback)
+        : names_(request), found_(found), feedback_(feedback) {}
 
-// Both the prefix and the extension may hold dots.
-std::optional<ChunkFile> parse_chunk_name(const std::filesystem::path &folder, const std::string &name) {
-    for (size_t dot = name.find('.');; dot = name.find('.', dot + 1)) {
-        auto file = parse_stem(std::string_view(name).substr(0, dot), folder, name);
-        if (file) file->name = name;
-        if (file || dot == std::string::npos) return file;
-    }
-}
-
-void scan_folder(const std::filesystem::path &folder, const std::string &within, size_t depth,
-                 std::span<const FolderEntry> entries, ChunkFolder &found, Feedback &feedback) {
-    if (depth > max_folder_depth)
-        refuse("{} lies more than {} folders deep. Is there a loop of links?", to_name(folder), max_folder_depth);
-    const std::string prefix = within.empty() ? "" : within + "/";
-    for (const auto &[name, is_folder] : entries) {
-        const std::string relative = prefix + name;
-        if (found.claimed.contains(relative)) continue;
-        if (is_litter(name)) {
-            found.litter.push_back(relative);
-        } else if (is_folder) {
-            const std::filesystem::path inner = folder / to_path(name);
-            scan_folder(inner, relative, depth + 1, list_entries(inner, feedback), found, feedback);
-        } else if (auto file = parse_chunk_name(folder, name)) {
-            found.folders[within].push_back(std::move(*file));
-            ++found.chunks;
-        } else {
-            found.others.push_back(relative);
+    // `prefix` is the folder's path within the input, with a slash at its end unless it is empty.
+    void add_folder(const std::filesystem::path &folder, const std::string &prefix,
+                    std::span<const FolderEntry> entries) {
+        if (static_cast<size_t>(std::ranges::count(prefix, '/')) > max_folder_depth)
+            refuse("{} lies more than {} folders deep. Is there a loop of links?", to_name(folder), max_folder_depth);
+        for (const auto &[name, is_folder] : entries) {
+            std::string path = prefix + name;
+            if (found_.claimed.contains(path)) continue;
+            if (is_litter(name) && (is_folder || !is_asked_for(path))) {
+                found_.litter.push_back(std::move(path));
+            } else if (is_folder) {
+                const std::filesystem::path inner = folder / to_path(name);
+                add_folder(inner, path + "/", list_entries(inner, feedback_));
+            } else if (const auto match = names_.of_chunk(path)) {
+                found_.layers[match->layer].push_back({std::move(path), match->cell});
+                ++found_.chunks;
+            } else {
+                found_.others.push_back(std::move(path));
+            }
         }
     }
+
+private:
+    // "{x}_{y}.meta" asks for files that would be litter, and "{x}_{y}.*" does not.
+    [[nodiscard]] bool is_asked_for(const std::string &path) const {
+        return std::ranges::any_of(names_.patterns(), [&](const NamePattern &pattern) {
+            return is_litter(pattern.text().substr(file_name_at(pattern.text()))) && pattern.match(path);
+        });
+    }
+
+    FileNames names_;
+    ChunkFolder &found_;
+    Feedback &feedback_;
+};
+
+template <class Holds>
+void leave_out_chunks(ChunkFolder &found, std::vector<std::string> &list, const Holds &holds) {
+    for (auto &layer : found.layers) {
+        for (const NamedFile &file : layer.second)
+            if (holds(file)) list.push_back(file.path);
+        found.chunks -= std::erase_if(layer.second, holds);
+    }
+    std::erase_if(found.layers, [](const auto &layer) { return layer.second.empty(); });
+}
+
+void settle_naming(ChunkFolder &found) {
+    const auto is_labelled = [](const NamedFile &file) { return file.cell.naming == Naming::labelled; };
+    found.is_labelled = found.chunks > 0 && std::ranges::all_of(found.layers, [&](const auto &layer) {
+                            return std::ranges::all_of(layer.second, is_labelled);
+                        });
+    if (!found.is_labelled) leave_out_chunks(found, found.others, is_labelled);
+}
+
+// The deepest zoom of the whole folder is level 0, so that its layers lie on one grid.
+void settle_levels(ChunkFolder &found, const std::string &input) {
+    int32_t deepest = 0;
+    for (const auto &layer : found.layers)
+        for (const NamedFile &file : layer.second) {
+            if (file.cell.is_zoom) deepest = std::max(deepest, file.cell.level);
+            if (!file.cell.is_zoom && file.cell.level >= OWS_MAX_LODS)
+                refuse("{}: {} has the level {}, and the last is {}. If greater numbers are finer, write {{zoom}} for "
+                       "{{lod}} in --pattern.",
+                       input, file.path, file.cell.level, OWS_MAX_LODS - 1);
+        }
+    for (auto &layer : found.layers)
+        for (NamedFile &file : layer.second)
+            if (file.cell.is_zoom) file.cell.level = deepest - file.cell.level;
+    leave_out_chunks(found, found.too_coarse, [](const NamedFile &file) { return file.cell.level >= OWS_MAX_LODS; });
 }
 
 std::set<std::string> claimed_files(const FolderManifest &manifest, const std::filesystem::path &root) {
@@ -95,7 +115,9 @@ ChunkFolder find_chunk_files(const ImportRequest &request, std::span<const Folde
     found.manifest = read_manifest(request);
     found.claimed = claimed_files(found.manifest, to_path(request.input));
     for (const std::string &file : found.claimed) protect_input(request.input + "/" + file, request.output);
-    scan_folder(to_path(request.input), "", 0, entries, found, feedback);
+    ChunkScan(request, found, feedback).add_folder(to_path(request.input), "", entries);
+    settle_naming(found);
+    settle_levels(found, request.input);
     return found;
 }
 

@@ -53,6 +53,10 @@ InputGlance glance_at(const std::string &input) {
 
 Parameters format_parameters() {
     const Parameters folders{
+        {"--pattern", "PATTERN",
+         "How the files are named, such as 'r.{x}.{y}.mca' or '{zoom}/{x}/{y}.png'\n"
+         "It may have {x}, {y}, {z}, {lod}, {zoom}, {layer} and *, and may be repeated",
+         Parameter::repeated, "Folders"},
         {"--manifest", "FILE",
          "Assets, spaces and portals, as JSON; or \"none\"\n"
          "Default: FOLDER.manifest.json or FOLDER/manifest.json",

@@ -1,4 +1,5 @@
 import_sources = files(
+  'chunk_cells.cpp',
   'chunk_folder.cpp',
   'chunk_names.cpp',
   'entities.cpp',
@@ -18,6 +19,11 @@ import_sources = files(
   'maps/node.cpp',
   'maps/node_json.cpp',
   'maps/spool.cpp',
+  'names/doubts.cpp',
+  'names/file_names.cpp',
+  'names/named_cell.cpp',
+  'names/pattern.cpp',
+  'names/usual.cpp',
   'owman/art.cpp',
   'owman/folder.cpp',
   'owman/owman.cpp',

@@ -241,7 +241,7 @@ Folder list_folder(const ImportRequest &request, Feedback &feedback) {
 }
 
 bool recognises(const InputGlance &glance, const ImportRequest &request) {
-    if (request.options.has("--as-is")) return false;
+    if (request.options.has("--as-is") || (glance.is_folder && request.options.has("--pattern"))) return false;
     if (!glance.is_folder) return content_of(glance.start) != Content::other;
     const fs::path input = to_path(request.input);
     std::error_code ignored;

@@ -19,8 +19,10 @@ bool starts_ascii_grid(const std::string &start);
 // The longitude and latitude of the south-west corner, for a name such as N42E001.hgt.
 std::optional<std::array<int, 2>> srtm_corner(const std::string &name);
 
-// The side of a raw file that is taken to be square. It refuses one that cannot be.
+// The side of a raw file that is taken to be square, or 0 if it cannot be.
 uint32_t square_raw_side(const std::string &name, const Arguments &options);
+// Refuses a raw file, with the sizes that its length would fit.
+[[noreturn]] void ask_for_raw_size(const std::string &name);
 
 // In lower case, with its dot.
 std::string extension_of(const std::string &name);

@@ -38,16 +38,6 @@ uint32_t square_side(uint64_t bytes, uint32_t sample_bytes) {
     return side * side * sample_bytes == bytes ? static_cast<uint32_t>(side) : 0;
 }
 
-[[noreturn]] void ask_for_raw_size(const InputFile &file) {
-    std::string hint;
-    for (const uint32_t bytes : {2U, 4U, 1U})
-        if (const uint32_t side = square_side(file.size(), bytes); side != 0)
-            hint += fmt::format("{} {}x{} at {} bits", hint.empty() ? " Its length would fit" : ", or", side, side,
-                                bytes * 8);
-    refuse("{} is raw, so it does not say its size. Give it with --raw-size WxH.{}{}", file.name(), hint,
-           hint.empty() ? "" : ".");
-}
-
 // The type that an option or the file's extension states.
 std::optional<SampleType> stated_raw_type(const InputFile &file, const Arguments &options) {
     if (options.has("--raw-type")) return sample_type(lower(options.text("--raw-type")));
@@ -98,18 +88,27 @@ HeightSource open_hgt(const std::string &name, const Arguments &, Feedback &feed
     return source;
 }
 
+void ask_for_raw_size(const std::string &name) {
+    const InputFile file(name);
+    std::string hint;
+    for (const uint32_t bytes : {2U, 4U, 1U})
+        if (const uint32_t side = square_side(file.size(), bytes); side != 0)
+            hint += fmt::format("{} {}x{} at {} bits", hint.empty() ? " Its length would fit" : ", or", side, side,
+                                bytes * 8);
+    refuse("{} is raw, so it does not say its size. Give it with --raw-size WxH.{}{}", name, hint,
+           hint.empty() ? "" : ".");
+}
+
 uint32_t square_raw_side(const std::string &name, const Arguments &options) {
     const InputFile file(name);
     const auto type = stated_raw_type(file, options);
-    const uint32_t side = square_side(file.size(), type ? type->bytes : extension_of(name) == ".r8" ? 1 : 2);
-    if (side == 0) ask_for_raw_size(file);
-    return side;
+    return square_side(file.size(), type ? type->bytes : extension_of(name) == ".r8" ? 1 : 2);
 }
 
 HeightSource open_raw(const std::string &name, const Arguments &options, Feedback &feedback) {
     const auto input = std::make_shared<StreamedFile>(name);
     InputFile &file = input->file;
-    if (!options.has("--raw-size")) ask_for_raw_size(file);
+    if (!options.has("--raw-size")) ask_for_raw_size(name);
     const auto raw_size = parse_integers("--raw-size", options.text("--raw-size"), 1, 2, 1);
     const std::string byte_order = lower(options.text("--byte-order"));
     if (!is_one_of(byte_order, {"", "little", "big"}))

@@ -36,8 +36,8 @@ NumberedTiles by_numbers(const std::vector<TerrainTile> &tiles) {
     NumberedTiles numbered;
     for (const TerrainTile &tile : tiles)
         if (const auto [other, is_new] = numbered.emplace(*tile.numbers, &tile); !is_new)
-            refuse("{} and {} are the same tile. Give the heights a folder of their own.", other->second->name,
-                   tile.name);
+            refuse("{} and {} are the same tile. Give the heights a folder of their own, or pick them with --pattern.",
+                   other->second->name, tile.name);
     return numbered;
 }
 

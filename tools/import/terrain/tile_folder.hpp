@@ -1,6 +1,7 @@
 #pragma once
 
 #include "import/folder_listing.hpp"
+#include "import/names/named_cell.hpp"
 #include "import/terrain/formats.hpp"
 
 namespace ows::tools {
@@ -24,22 +25,27 @@ struct TileListing {
     std::vector<TerrainTile> tiles;  // In the order of their names.
     std::vector<std::string> unread; // Files that are named as tiles, in a format that is not read.
     std::vector<std::string> others; // But for hidden files, and those that programs keep beside a heightmap.
+    std::vector<NamedFile> numbered; // The tiles that have numbers in their names.
 };
 
-// Sorts the input's own entries, by their names alone.
-TileListing list_terrain_tiles(const ImportRequest &request, std::span<const FolderEntry> entries);
+// Null for a file that is not a heightmap.
+OpenHeights tile_reader(const std::string &path, const Arguments &options);
 
-// The first by name of its numbered tiles. This is quick even among a million chunk files.
-std::optional<TerrainTile> first_terrain_tile(const ImportRequest &request, std::span<const FolderEntry> entries);
+// Sorts the input's own entries, and the subfolders that a pattern names, by their names alone. Of several levels, the
+// tiles are the finest.
+TileListing list_terrain_tiles(const ImportRequest &request, std::span<const FolderEntry> entries, Feedback &feedback);
+
+// Whether all tiles are raw and have bytes, but neither an option nor a square length says that those are heights.
+bool has_only_shapeless_raw_tiles(const TileListing &listing, const Arguments &options);
 
 // Joins the tiles into one layer of heights.
 void import_tile_folder(const ImportRequest &request, TileListing listing, PackWriter &writer, Feedback &feedback);
 // Those of `format_parameters` that it takes.
 std::vector<std::string_view> tile_folder_options();
 
-// For a folder that will be packed as chunk files. If they seem to be heightmaps, this points to --join: with a
-// refusal if an option of heightmaps was given, and otherwise with a warning.
-void doubt_chunk_folder(const ImportRequest &request, std::span<const FolderEntry> entries, Feedback &feedback);
+// For a folder that will be packed as chunk files, though `path` within it has a heightmap's extension. This points to
+// --join: with a refusal if an option of heightmaps was given, and otherwise with a warning if heights are likely.
+void doubt_chunk_folder(const ImportRequest &request, const std::string &path, bool is_labelled, Feedback &feedback);
 
 // How tiles that are numbered by their names fit together.
 struct TileArrangement {

@@ -1,83 +1,114 @@
-// Tells the tiles of a folder from its other files, and reads their numbers from their names.
+// Tells the tiles of a folder from its other files.
 
 #include "common/file.hpp"
 #include "common/text.hpp"
+#include "import/names/file_names.hpp"
 #include "import/terrain/tile_folder.hpp"
-
-#include <regex>
 
 namespace ows::tools {
 namespace {
-
-// Null for a file that is not a heightmap.
-OpenHeights tile_reader(const std::string &name, const Arguments &options) {
-    const std::string extension = extension_of(name);
-    if (extension == ".png") return open_png;
-    if (is_one_of(extension, {".tif", ".tiff"})) return open_tiff;
-    if (extension == ".asc") return open_ascii_grid;
-    if (is_raw_extension(extension)) return open_raw;
-    if (options.has("--raw-size") && is_one_of(extension, {".bin", ".dat", ".bil", ".flt"})) return open_raw;
-    const bool is_hgt_file = name.ends_with(".hgt") || name.ends_with(".hgt.gz") || name.ends_with(".hgt.zip");
-    return is_hgt_file || (extension == ".zip" && srtm_corner(name)) ? open_hgt : nullptr;
-}
 
 bool is_companion_file(const std::string &name) {
     return name.starts_with('.') || name.ends_with(".aux.xml") || is_one_of(name, {"thumbs.db", "desktop.ini"}) ||
            is_one_of(extension_of(name), {".prj", ".hdr", ".ovr", ".meta", ".import"});
 }
 
-// The last pair of numbers in a name, in the first of these forms that it has.
-void read_tile_numbers(const std::string &name, TerrainTile &tile) {
-    static const std::string column = R"((?:x|\b(?:col|c)|_(?:col|c))_?(-?\d{1,9}))";
-    static const std::string row = R"((?:[yz]|\b(?:row|r)|_(?:row|r))_?(-?\d{1,9}))";
-    static const std::array forms{
-        std::regex(".*" + column + "[-_., ]*" + row + R"(\D.*)"),
-        std::regex(".*" + row + "[-_., ]*" + column + R"(\D.*)"),
-        std::regex(R"((?:.*_)?(-?\d{1,9})_(-?\d{1,9})\D.*)"),
-        std::regex(R"((?:.*\D)?(\d{1,9})[-_](\d{1,9})\.\D.*)"),
-    };
-    std::smatch match;
-    for (size_t form = 0; form < forms.size(); ++form) {
-        if (!std::regex_match(name, match, forms[form])) continue;
-        tile.numbers = {std::stoll(match[form == 1 ? 2 : 1]), std::stoll(match[form == 1 ? 1 : 2])};
-        tile.is_labelled = form < 2;
-        return;
-    }
+void check_tile_pattern(const NamePattern &pattern) {
+    if (!pattern.has(NamePattern::x) || pattern.has(NamePattern::y) == pattern.has(NamePattern::z) ||
+        pattern.has(NamePattern::layer))
+        refuse("--pattern {}: terrain tiles make one layer, and have {{x}} and either {{y}} or {{z}}. Write {{zoom}} "
+               "for a web map's zoom.",
+               excerpt(pattern.text()));
 }
 
-void list_tile_file(const FolderEntry &entry, const ImportRequest &request, TileListing &listing) {
-    const std::string name = lower(entry.name);
-    if (is_companion_file(name)) return;
-    if (entry.is_folder) return listing.others.push_back(entry.name + "/");
-    TerrainTile tile{to_name(to_path(request.input) / to_path(entry.name)), tile_reader(name, request.options),
-                     std::nullopt};
-    const bool is_unread = tile.open == nullptr && unread_format(name) != nullptr;
-    if (tile.open != nullptr || is_unread) read_tile_numbers(name, tile);
-    const bool has_place = tile.numbers || srtm_corner(name) || tile.open == open_tiff || tile.open == open_ascii_grid;
-    if (has_place && tile.open != nullptr) return listing.tiles.push_back(std::move(tile));
-    if (has_place && is_unread) listing.unread.push_back(tile.name);
-    listing.others.push_back(entry.name);
-}
+// Walks a folder as deep as the patterns reach, and puts each entry in one of the lists of a TileListing.
+class TileScan {
+public:
+    TileScan(const ImportRequest &request, TileListing &listing, Feedback &feedback)
+        : request_(request), names_(request), listing_(listing), feedback_(feedback) {
+        for (const NamePattern &pattern : names_.patterns()) {
+            check_tile_pattern(pattern);
+            depth_ = std::max(depth_, pattern.depth());
+        }
+    }
+
+    // `prefix` is the folder's path within the input, with a slash at its end unless it is empty.
+    void add_folder(const std::string &prefix, std::span<const FolderEntry> entries) {
+        for (const auto &[name, is_folder] : entries) {
+            if (is_companion_file(lower(name))) continue;
+            const std::string path = prefix + name;
+            if (!is_folder)
+                add_file(path);
+            else if (static_cast<size_t>(std::ranges::count(prefix, '/')) < depth_)
+                add_folder(path + "/", list_entries(to_path(whole_name(path)), feedback_));
+            else
+                listing_.others.push_back(path + "/");
+        }
+    }
+
+    // Makes tiles of the numbered files of the finest level.
+    void finish() {
+        std::vector<NamedFile> &files = listing_.numbered;
+        if (files.empty()) return;
+        std::ranges::sort(files, {}, &NamedFile::path);
+        const auto coarseness = [](const NamedFile &file) { return file.cell.level * (file.cell.is_zoom ? -1 : 1); };
+        const NamedFile finest = *std::ranges::min_element(files, {}, coarseness);
+        const size_t coarser =
+            std::erase_if(files, [&](const NamedFile &file) { return coarseness(file) != coarseness(finest); });
+        if (coarser > 0)
+            feedback_.warn(fmt::format("{}: left out {} of coarser levels than {}. The map's own are made from that.",
+                                       request_.input, counted(coarser, "tile"), finest.cell.level));
+        listing_.tiles.reserve(listing_.tiles.size() + files.size());
+        for (const auto &[path, cell] : files)
+            listing_.tiles.push_back({whole_name(path), tile_reader(path, request_.options),
+                                      std::array<int64_t, 2>{cell.numbers[0], cell.numbers[1]}, cell.says_its_axes()});
+    }
+
+private:
+    [[nodiscard]] std::string whole_name(const std::string &path) const {
+        return to_name(to_path(request_.input) / to_path(path));
+    }
+
+    void add_file(const std::string &path) {
+        const OpenHeights open = tile_reader(path, request_.options);
+        if (open == nullptr && unread_format(path) == nullptr) return listing_.others.push_back(path);
+        const auto match = names_.of_terrain_tile(path);
+        const bool is_numbered = match && match->layer.empty();
+        const bool may_be_mapped =
+            names_.patterns().empty() && (srtm_corner(path) || open == open_tiff || open == open_ascii_grid);
+        if (open != nullptr && is_numbered) return listing_.numbered.push_back({path, match->cell});
+        if (open != nullptr && may_be_mapped) return listing_.tiles.push_back({whole_name(path), open, std::nullopt});
+        if (is_numbered || may_be_mapped) listing_.unread.push_back(whole_name(path));
+        listing_.others.push_back(path);
+    }
+
+    const ImportRequest &request_;
+    FileNames names_;
+    TileListing &listing_;
+    Feedback &feedback_;
+    size_t depth_ = 0;
+};
 
 } // namespace
 
-std::optional<TerrainTile> first_terrain_tile(const ImportRequest &request, std::span<const FolderEntry> entries) {
-    std::optional<TerrainTile> first;
-    std::string_view first_name;
-    for (const FolderEntry &entry : entries) {
-        if ((first && entry.name > first_name) || tile_reader(lower(entry.name), request.options) == nullptr) continue;
-        TileListing listing;
-        list_tile_file(entry, request, listing);
-        if (listing.tiles.empty() || !listing.tiles[0].numbers) continue;
-        first = listing.tiles[0];
-        first_name = entry.name;
-    }
-    return first;
+OpenHeights tile_reader(const std::string &path, const Arguments &options) {
+    const std::string name = lower(path);
+    const std::string extension = extension_of(name);
+    if (extension == ".png") return open_png;
+    if (is_one_of(extension, {".tif", ".tiff"})) return open_tiff;
+    if (extension == ".asc") return open_ascii_grid;
+    if (is_raw_extension(extension)) return open_raw;
+    const bool is_hgt_file = name.ends_with(".hgt") || name.ends_with(".hgt.gz") || name.ends_with(".hgt.zip");
+    if (is_hgt_file || (extension == ".zip" && srtm_corner(name))) return open_hgt;
+    const bool may_be_raw = is_one_of(extension, {".bin", ".dat", ".bil", ".flt"}) || options.has("--pattern");
+    return may_be_raw && options.has("--raw-size") ? open_raw : nullptr;
 }
 
-TileListing list_terrain_tiles(const ImportRequest &request, std::span<const FolderEntry> entries) {
+TileListing list_terrain_tiles(const ImportRequest &request, std::span<const FolderEntry> entries, Feedback &feedback) {
     TileListing listing;
-    for (const FolderEntry &entry : entries) list_tile_file(entry, request, listing);
+    TileScan scan(request, listing, feedback);
+    scan.add_folder("", entries);
+    scan.finish();
     std::ranges::sort(listing.tiles, {}, &TerrainTile::name);
     std::ranges::sort(listing.unread);
     std::ranges::sort(listing.others);
