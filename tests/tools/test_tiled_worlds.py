@@ -81,6 +81,25 @@ def test_a_map_of_any_orientation_lies_where_its_picture_does(grid, origin, tile
     assert (fields(world.tiles, "x", "y", "offset"), world.entities[0]["position"]) == ([tile], position)
 
 
+@pytest.mark.parametrize(
+    ("orientation", "axis", "side", "size", "step"),
+    [
+        ("staggered", "y", 0, (33, 17), (32, 8)),
+        ("staggered", "x", 0, (33, 17), (16, 16)),
+        ("hexagonal", "y", 8, (15, 17), (14, 12)),
+        ("hexagonal", "y", 9, (15, 17), (14, 13)),
+        ("hexagonal", "x", 7, (16, 15), (11, 14)),
+    ],
+)
+def test_an_odd_tile_size_is_rounded_as_tiled_draws_it(orientation, axis, side, size, step):
+    grid = {"orientation": orientation, "staggeraxis": axis, "hexsidelength": side}
+    write("a.tmx", tmx(SHEET, csv_layer("a", [[1]]), tilewidth=size[0], tileheight=size[1], **grid))
+    imported("a.tmx", "--cell-size", 10)
+    assert as_json("info", "out.ows")["layers"][0]["cell_size"] == [10 * step[0], 10 * step[1], 0]
+    world = imported(world_of(("a.tmx", 100 * step[0], 100 * step[1])))
+    assert fields(world.tiles, "x", "y", "offset") == [(100, 100, [0, 0, 0])]
+
+
 def test_patterns_join_the_list_and_missing_maps_are_named():
     for name in ("m_0_0.tmx", "m_-1_2.tmx", "m_-1_2.tmx.bak", "m_5_5.tmx", "other.tmx"):
         write(name, tmx(SHEET, csv_layer("a", [[1]])))

@@ -32,7 +32,9 @@ Grid::Grid(const Node &map) : description_(map.only({"tilewidth", "tileheight"})
         description_.set("staggeraxis", axis == 0 ? "x" : "y");
         description_.set("staggerindex", map.text_or("staggerindex", "odd"));
         description_.set("hexsidelength", side);
-        step_[axis] = std::max(1.0, std::floor((step_[axis] + side) / 2));
+        // Tiled draws on whole pixels: it rounds each slope of a tile towards 0, so the step across the axis is even.
+        step_[axis] = std::max(1.0, std::trunc((step_[axis] - side) / 2) + side);
+        step_[1 - axis] = std::max(1.0, 2 * std::trunc(step_[1 - axis] / 2));
         period_[axis] = 2;
     } else if (orientation != "orthogonal") {
         map["orientation"].fail("the orientation {} is not orthogonal, isometric, staggered, hexagonal or oblique.",
