@@ -33,6 +33,11 @@ def test_a_project_saved_in_another_way_gives_the_same_pack(way):
     assert Path("out.ows").read_bytes() == Path("clean.ows").read_bytes()
 
 
+@pytest.mark.parametrize("text", [f"```json\n{TEXT}\n```\n", f"# The valley.\r\n{TEXT}"], ids=["fence", "comment"])
+def test_a_project_after_text_that_is_not_json_is_refused_as_a_project(text):
+    assert "is not valid JSON: parse error at line 1, column 1" in refused_file(write(PROJECT, text))
+
+
 @pytest.mark.parametrize("spell", [float, str])
 def test_whole_numbers_may_have_a_point_or_quotes(spell):
     write("a.csv", "id,type,x,y\n7,oak,1,2\n")

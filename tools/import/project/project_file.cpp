@@ -83,12 +83,16 @@ std::map<std::string, std::string> read_output_options(const StrictValue &root) 
 bool is_project(const InputGlance &glance, const ImportRequest &request) {
     const std::string start = without_utf16(glance.start);
     const size_t first = start.find_first_not_of("\xEF\xBB\xBF \t\r\n");
-    if (first == std::string::npos || (start[first] != '{' && start[first] != '/')) return false;
+    if (first == std::string::npos) return false;
+    // A project that follows a Markdown fence or a "#" comment is best refused by the reader of projects.
+    const bool has_preamble = start[first] == '`' || start[first] == '#';
+    if (!has_preamble && start[first] != '{' && start[first] != '/') return false;
     InputFile file(request.input);
     const std::string text = without_utf16(file.read(0, static_cast<size_t>(std::min(file.size(), max_project_bytes))));
     if (text.find(R"("inputs")") == std::string::npos) return false;
+    const std::string_view object = std::string_view(text).substr(has_preamble ? text.find("\n{") + 1 : 0);
     InputsFinder finder;
-    nlohmann::json::sax_parse(text, &finder, nlohmann::json::input_format_t::json, true, true);
+    nlohmann::json::sax_parse(object, &finder, nlohmann::json::input_format_t::json, true, true);
     return finder.is_project();
 }
 
