@@ -53,7 +53,7 @@ foreach part : ['tools', 'python', 'tests']
 endforeach
 
 have_tools = true
-foreach name : ['CLI11', 'fmt', 'nlohmann_json', 'pugixml', 'zlib', 'libpng']
+foreach name : ['CLI11', 'fmt', 'nlohmann_json', 'pugixml', 'zlib', 'minizip', 'libpng']
   have_tools = have_tools and dependency(name, required: wanted['tools'], default_options: wrap_options).found()
 endforeach
 if have_tools

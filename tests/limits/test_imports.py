@@ -79,7 +79,7 @@ REFUSED = {
     "PNG side": ("a.png", "1,000,000", lambda: png(1000001, 1, 2000)),
     "PNG that lies": ("a.png", "cannot hold", lambda: png(1000000, 1000000)),
     "gzip that lies": ("a.hgt.gz", "damaged", lambda: gzip.compress(bytes(8))[:-4] + struct.pack("<I", 2 * 46340**2)),
-    "gzip bomb": ("a.hgt.gz", "more than it says", lambda: gzip.compress(bytes(MIB))[:-4] + struct.pack("<I", 8)),
+    "gzip bomb": ("a.hgt.gz", "damaged", lambda: gzip.compress(bytes(MIB))[:-4] + struct.pack("<I", 8)),
 }
 
 # What is given to `pack`, the file that is too large, and the limit.

@@ -4,11 +4,12 @@ import gzip
 import itertools
 import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from cli import as_json, cat, owstream, real_files, refusal
 from heightmaps import GREY, GREY_ALPHA, PALETTE, RGB, RGBA, png, raw
-from terrains import assert_refused, dumped, grid, hills, metadata, pack, write
+from terrains import assert_refused, dumped, dumped_rows, grid, hills, metadata, pack, write
 
 
 @pytest.mark.parametrize("interlaced", [False, True])
@@ -91,6 +92,45 @@ def test_hgt_keeps_its_voids(name):
     rows[4][16] = None
     assert dumped(name, "--cell-size", 16) == rows
     assert as_json("info", "out.ows")["name"] == "N00E000"
+
+
+@pytest.mark.parametrize("cuts", [[1001], [512, 1024, 1536], [0, 2048]], ids=["within a sample", "squares", "empty"])
+def test_a_gzip_of_several_members(cuts):
+    rows = grid(32, 32, -400, 8000)
+    data = raw(rows, ">h")
+    members = [gzip.compress(data[start:end]) for start, end in itertools.pairwise([0, *cuts, len(data)])]
+    write({"höhe.hgt.gz": b"".join(members) + bytes(10)})
+    assert dumped("höhe.hgt.gz", "--strict") == rows
+    assert_refused({"a.hgt.gz": b"".join(members)[:-3]}, "a.hgt.gz", [], "a.hgt.gz is damaged: unexpected end")
+
+
+@pytest.mark.parametrize("force_zip64", [False, True])
+def test_a_zip_that_was_written_to_a_pipe_and_has_other_members(force_zip64):
+    rows = grid(9, 9, -400, 8000)
+    with Path("höhe.zip").open("wb") as file:
+        pipe = SimpleNamespace(write=file.write, flush=file.flush)
+        with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED) as archive:
+            with archive.open("a.hgt", "w", force_zip64=force_zip64) as member:
+                member.write(raw(rows, ">h"))
+            archive.writestr("notes.txt", "a")
+            archive.comment = b"A comment."
+    assert 'left out "notes.txt"' in pack("höhe.zip")
+    assert dumped_rows() == rows
+
+
+@pytest.mark.parametrize(
+    ("names", "method", "message"),
+    [
+        (["a.hgt", "b.hgt"], zipfile.ZIP_STORED, "with 2 .hgt files"),
+        (["a.txt"], zipfile.ZIP_STORED, "with 0 .hgt files"),
+        (["a.hgt"], zipfile.ZIP_BZIP2, "another method than deflate"),
+    ],
+)
+def test_a_zip_that_must_be_unzipped_first(names, method, message):
+    with zipfile.ZipFile("a.zip", "w", method) as archive:
+        for name in names:
+            archive.writestr(name, bytes(18))
+    assert_refused({}, "a.zip", [], "a.zip", message)
 
 
 def test_a_changed_byte_in_a_zip_is_found():

@@ -2,6 +2,8 @@
 
 import base64
 import codecs
+import gzip
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -61,6 +63,10 @@ for method in ("", "zlib", "gzip", "zstd"):
     SAME_MAPS[f"json, base64 {method}"] = json_map(
         data=packed_gids(GIDS, method), encoding="base64", compression=method
     )
+GID_BYTES = base64.b64decode(packed_gids(GIDS, ""))
+MEMBERS = base64.b64encode(b"".join(map(gzip.compress, [GID_BYTES[:5], b"", GID_BYTES[5:]]))).decode()
+SAME_MAPS["a gzip of several members"] = base64_map(MEMBERS, "gzip")
+SAME_MAPS["base64 in lines, without padding"] = base64_map("\r\n\t".join(textwrap.wrap(MEMBERS.rstrip("="), 7)), "gzip")
 
 
 @pytest.mark.parametrize("form", SAME_MAPS)

@@ -1,4 +1,5 @@
 import_sources = files(
+  'base64.cpp',
   'chunk_cells.cpp',
   'chunk_folder.cpp',
   'chunk_names.cpp',
@@ -43,6 +44,8 @@ import_sources = files(
   'world_copy.cpp',
 )
 import_deps = [owstream_tools_dep, json_dep, xml_dep, dependency('libzstd'), dependency('zlib')]
+# Only headers, for base64.
+import_deps += dependency('boost', version: '>=1.74', include_type: 'system')
 subdir('project')
 subdir('scenes')
 subdir('terrain')

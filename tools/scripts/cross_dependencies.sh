@@ -86,5 +86,6 @@ follow_recipes() {
 
 # Windows has no such packages, so each library is compiled from the distribution's source.
 windows_dependencies() {
-    follow_recipes windows-x86_64 "$CROSS_CACHE/windows" headers zstd xxhash boost sqlite zlib png pugixml curl_schannel
+    follow_recipes windows-x86_64 "$CROSS_CACHE/windows" \
+        headers zstd xxhash boost sqlite zlib minizip png pugixml curl_schannel
 }

@@ -89,6 +89,19 @@ recipe_zlib() {
     describe zlib zlib1g-dev "" -lz
 }
 
+recipe_minizip() {
+    enter_source libminizip-dev
+    # From Debian 13 on, its source package is zlib's.
+    if [[ -d contrib/minizip ]]; then
+        cd contrib/minizip || exit
+        cp "$PREFIX"/notices/{zlib,minizip}.txt
+    fi
+    archive minizip "-I$PREFIX/include" ioapi.c unzip.c
+    mkdir -p "$PREFIX/include/minizip"
+    cp ./*.h "$PREFIX/include/minizip"
+    describe minizip libminizip-dev "" "-lminizip -lz"
+}
+
 recipe_png() {
     enter_source libpng-dev
     cp scripts/pnglibconf.h.prebuilt pnglibconf.h

@@ -80,7 +80,7 @@ recipe_arc4random() { "$(c_compiler)" -O2 -fPIC -c "$DIST_SCRIPTS/arc4random.c" 
 
 # dist_dependencies PLATFORM
 dist_dependencies() {
-    local names=(headers zstd xxhash boost sqlite zlib png pugixml tiff tinygltf)
+    local names=(headers zstd xxhash boost sqlite zlib minizip png pugixml tiff tinygltf)
     if [[ $1 == windows-* ]]; then names+=(curl_schannel); else names+=(openssl nghttp2 curl_openssl arc4random); fi
     follow_recipes "$1" "$CROSS_CACHE/dist/$1" "${names[@]}"
 }

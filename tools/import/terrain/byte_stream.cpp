@@ -1,153 +1,160 @@
 #include "import/terrain/byte_stream.hpp"
 
 #include "common/failure.hpp"
+#include "common/file.hpp"
 #include "common/text.hpp"
 
+#include <minizip/unzip.h>
 #include <zlib.h>
-
-#include <array>
-#include <optional>
 
 namespace ows::tools {
 namespace {
 
-uint32_t little_endian(std::string_view bytes, size_t offset, size_t size) {
-    uint32_t value = 0;
-    for (size_t i = 0; i < size; ++i) value |= uint32_t{static_cast<unsigned char>(bytes[offset + i])} << (8 * i);
-    return value;
-}
-
-// Where a stream lies in its file, and how it is stored.
-struct StreamExtent {
-    enum class Coding : uint8_t { stored, deflate, gzip };
-
-    uint64_t offset = 0;
-    uint64_t size = 0;
-    Coding coding = Coding::stored;
-    std::optional<uint32_t> crc;
-};
-
-class FileStream final : public ByteStream {
+class PlainStream final : public ByteStream {
 public:
-    FileStream(InputFile &file, const StreamExtent &extent) : file_(file), extent_(extent), offset_(extent.offset) {
-        const int window_bits = extent.coding == StreamExtent::Coding::gzip ? MAX_WBITS + 16 : -MAX_WBITS;
-        if (inflateInit2(&inflater_, window_bits) != Z_OK) throw std::bad_alloc();
-    }
-    ~FileStream() override { inflateEnd(&inflater_); }
-    FileStream(const FileStream &) = delete;
-    FileStream &operator=(const FileStream &) = delete;
+    explicit PlainStream(const std::string &name) : file_(name) {}
 
-    [[nodiscard]] uint64_t size() const override { return extent_.size; }
+    [[nodiscard]] uint64_t size() const override { return file_.size(); }
 
     void read(std::span<unsigned char> bytes) override {
-        const bool stored = extent_.coding == StreamExtent::Coding::stored;
-        if (stored)
-            file_.read(std::exchange(offset_, offset_ + bytes.size()), bytes.data(), bytes.size());
-        else if (inflate_into(bytes) != bytes.size())
-            damaged("it holds less than it says");
-        if (extent_.crc) crc_ = crc32_z(crc_, bytes.data(), bytes.size());
-        given_ += bytes.size();
-        if (given_ < extent_.size) return;
-        unsigned char extra = 0;
-        if (!stored && inflate_into({&extra, 1}) != 0) damaged("it holds more than it says");
-        if (extent_.crc && crc_ != *extent_.crc) damaged("its checksum is wrong");
+        file_.read(std::exchange(offset_, offset_ + bytes.size()), bytes.data(), bytes.size());
     }
 
 private:
-    [[noreturn]] void damaged(const char *cause) const { refuse("{} is damaged: {}.", file_.name(), cause); }
+    InputFile file_;
+    uint64_t offset_ = 0;
+};
 
-    size_t inflate_into(std::span<unsigned char> bytes) {
-        inflater_.next_out = bytes.data();
-        inflater_.avail_out = static_cast<uInt>(bytes.size());
-        while (inflater_.avail_out > 0) {
-            if (inflater_.avail_in == 0) {
-                inflater_.next_in = input_.data();
-                inflater_.avail_in = static_cast<uInt>(file_.read_some(offset_, input_.data(), input_.size()));
-                offset_ += inflater_.avail_in;
-            }
-            const int result = inflate(&inflater_, Z_NO_FLUSH);
-            if (result == Z_STREAM_END) break;
-            if (result != Z_OK) damaged(inflater_.msg != nullptr ? inflater_.msg : "it is cut short");
+class GzipStream final : public ByteStream {
+public:
+    GzipStream(const std::string &name, Feedback &feedback) : name_(name), file_(open(to_path(name)), gzclose) {
+        if (!file_) refuse("{} cannot be opened.", name);
+        std::vector<unsigned char> block(65536);
+        while (const size_t count = read_some(block)) {
+            size_ += count;
+            feedback.progress("Inflating", size_, 0);
         }
-        return bytes.size() - inflater_.avail_out;
+        gzrewind(file_.get());
     }
 
-    InputFile &file_;
-    StreamExtent extent_;
-    uint64_t offset_;
-    uint64_t given_ = 0;
-    uLong crc_ = 0;
-    z_stream inflater_{};
-    std::array<unsigned char, 65536> input_{};
-};
+    [[nodiscard]] uint64_t size() const override { return size_; }
 
-struct ZipMember {
-    std::string name;
-    std::string header; // The fixed part of its entry in the directory.
-};
-
-std::vector<ZipMember> zip_members(InputFile &file) {
-    constexpr size_t end_bytes = 22;
-    constexpr size_t entry_bytes = 46;
-    const auto tail_bytes = static_cast<size_t>(std::min<uint64_t>(file.size(), end_bytes + UINT16_MAX));
-    const std::string tail = file.read(file.size() - tail_bytes, tail_bytes);
-    const size_t end = tail.rfind("PK\5\6");
-    if (end == std::string::npos || end + end_bytes > tail.size())
-        refuse("{} is a zip archive that is cut short: its directory is missing.", file.name());
-
-    std::vector<ZipMember> members;
-    uint64_t offset = little_endian(tail, end + 16, 4);
-    if (offset == UINT32_MAX) refuse("{} is a ZIP64 archive. Unzip it first.", file.name());
-    for (uint32_t left = little_endian(tail, end + 10, 2); left > 0; --left) {
-        const std::string header = file.read(offset, entry_bytes);
-        if (!header.starts_with("PK\1\2")) refuse("{} is damaged: its directory cannot be read.", file.name());
-        const uint32_t name_bytes = little_endian(header, 28, 2);
-        members.push_back({file.read(offset + entry_bytes, std::min(name_bytes, 4096U)), header});
-        offset += entry_bytes + name_bytes + little_endian(header, 30, 2) + little_endian(header, 32, 2);
+    void read(std::span<unsigned char> bytes) override {
+        if (read_some(bytes) != bytes.size()) refuse("{} changed while it was being read.", name_);
     }
-    return members;
-}
 
-StreamExtent zip_extent(InputFile &file, const ZipMember &member) {
-    constexpr size_t local_bytes = 30;
-    const uint32_t method = little_endian(member.header, 10, 2);
-    const uint32_t size = little_endian(member.header, 24, 4);
-    if ((little_endian(member.header, 8, 2) & 1) != 0 || (method != 0 && method != Z_DEFLATED) || size == UINT32_MAX)
-        refuse("{}: {} is encrypted, over 4 GiB, or compressed by another method than deflate. Unzip it first.",
-               file.name(), excerpt(member.name));
-    const uint64_t offset = little_endian(member.header, 42, 4);
-    const std::string local = file.read(offset, local_bytes);
-    return {offset + local_bytes + little_endian(local, 26, 2) + little_endian(local, 28, 2), size,
-            method == 0 ? StreamExtent::Coding::stored : StreamExtent::Coding::deflate,
-            little_endian(member.header, 16, 4)};
-}
+private:
+    static gzFile open(const std::filesystem::path &path) {
+#ifdef _WIN32
+        return gzopen_w(path.c_str(), "rb");
+#else
+        return gzopen(path.c_str(), "rb");
+#endif
+    }
+
+    size_t read_some(std::span<unsigned char> bytes) {
+        const size_t count = gzfread(bytes.data(), 1, bytes.size(), file_.get());
+        int status = Z_OK;
+        const std::string_view message = gzerror(file_.get(), &status); // It starts with the file's path.
+        if (status == Z_MEM_ERROR) throw std::bad_alloc();
+        if (status != Z_OK) refuse("{} is damaged: {}.", name_, trim(message.substr(message.rfind(':') + 1)));
+        return count;
+    }
+
+    std::string name_;
+    std::unique_ptr<gzFile_s, decltype(&gzclose)> file_;
+    uint64_t size_ = 0;
+};
+
+class ZipStream final : public ByteStream {
+public:
+    ZipStream(const std::string &name, std::string_view extension, Feedback &feedback)
+        : name_(name), archive_(open(to_path(name)), unzClose) {
+        if (!archive_) refuse("{} is a zip archive that is cut short or damaged: its directory is missing.", name);
+        go_to_member(extension, feedback);
+        const std::string member = read_entry();
+        const bool is_encrypted = (entry_.flag & 1U) != 0;
+        const bool is_known = entry_.compression_method == 0 || entry_.compression_method == Z_DEFLATED;
+        // On 64-bit systems, minizip 1.1 gives the mark of a ZIP64 size for the size itself.
+        if (is_encrypted || !is_known || size() == UINT32_MAX)
+            refuse("{}: {} is encrypted, has a ZIP64 size, or is compressed by another method than deflate. Unzip it "
+                   "first.",
+                   name, excerpt(member));
+        expect(unzOpenCurrentFile(archive_.get()) == UNZ_OK, "a member's header does not agree with its directory");
+    }
+
+    [[nodiscard]] uint64_t size() const override { return entry_.uncompressed_size; }
+
+    void read(std::span<unsigned char> bytes) override {
+        const int count = unzReadCurrentFile(archive_.get(), bytes.data(), static_cast<unsigned>(bytes.size()));
+        expect(count >= 0, "it cannot be inflated");
+        expect(static_cast<size_t>(count) == bytes.size(), "it holds less than it says");
+        if (unzeof(archive_.get()) == 1) expect(unzCloseCurrentFile(archive_.get()) == UNZ_OK, "its checksum is wrong");
+    }
+
+private:
+    static unzFile open(const std::filesystem::path &path) {
+        zlib_filefunc64_def calls{};
+        fill_fopen64_filefunc(&calls);
+#ifdef _WIN32
+        calls.zopen64_file = [](voidpf, const void *wide, int) -> voidpf {
+            return _wfopen(static_cast<const wchar_t *>(wide), L"rb");
+        };
+#endif
+        return unzOpen2_64(path.c_str(), &calls);
+    }
+
+    void expect(bool holds, const char *cause) const {
+        if (!holds) refuse("{} is damaged: {}.", name_, cause);
+    }
+
+    // Reads the directory's entry for the current member, and returns its name.
+    std::string read_entry() {
+        std::array<char, 4096> name{};
+        const int status =
+            unzGetCurrentFileInfo64(archive_.get(), &entry_, name.data(), name.size() - 1, nullptr, 0, nullptr, 0);
+        expect(status == UNZ_OK, "its directory cannot be read");
+        return name.data();
+    }
+
+    void go_to_member(std::string_view extension, Feedback &feedback) {
+        unz64_file_pos wanted{};
+        size_t matches = 0;
+        std::vector<std::string> others;
+        int status = unzGoToFirstFile(archive_.get());
+        for (; status == UNZ_OK; status = unzGoToNextFile(archive_.get())) {
+            const std::string member = read_entry();
+            if (member.ends_with('/') || member.starts_with("__MACOSX/")) continue;
+            if (lower(member).ends_with(extension)) {
+                unzGetFilePos64(archive_.get(), &wanted);
+                ++matches;
+            } else {
+                others.push_back(excerpt(member));
+            }
+        }
+        expect(status == UNZ_END_OF_LIST_OF_FILE, "its directory cannot be read");
+        if (matches != 1)
+            refuse("{} is a zip archive with {} {} files, and pack takes one. Unzip it first.", name_, matches,
+                   extension);
+        if (!others.empty()) feedback.warn(fmt::format("{}: left out {}.", name_, listed(others)));
+        expect(unzGoToFilePos64(archive_.get(), &wanted) == UNZ_OK, "its directory cannot be read");
+    }
+
+    std::string name_;
+    std::unique_ptr<std::remove_pointer_t<unzFile>, decltype(&unzClose)> archive_;
+    unz_file_info64 entry_{};
+};
 
 } // namespace
 
-std::unique_ptr<ByteStream> open_plain(InputFile &file) {
-    return std::make_unique<FileStream>(file, StreamExtent{0, file.size(), StreamExtent::Coding::stored, std::nullopt});
+std::unique_ptr<ByteStream> open_plain(const std::string &name) { return std::make_unique<PlainStream>(name); }
+
+std::unique_ptr<ByteStream> open_gzip(const std::string &name, Feedback &feedback) {
+    return std::make_unique<GzipStream>(name, feedback);
 }
 
-std::unique_ptr<ByteStream> open_gzip(InputFile &file) {
-    const uint32_t size = little_endian(file.read(std::max<uint64_t>(file.size(), 4) - 4, 4), 0, 4);
-    return std::make_unique<FileStream>(file, StreamExtent{0, size, StreamExtent::Coding::gzip, std::nullopt});
-}
-
-std::unique_ptr<ByteStream> open_zip_member(InputFile &file, std::string_view extension, Feedback &feedback) {
-    std::vector<ZipMember> wanted;
-    std::vector<std::string> others;
-    for (const ZipMember &member : zip_members(file)) {
-        if (member.name.ends_with('/') || member.name.starts_with("__MACOSX/")) continue;
-        if (lower(member.name).ends_with(extension))
-            wanted.push_back(member);
-        else
-            others.push_back(excerpt(member.name));
-    }
-    if (wanted.size() != 1)
-        refuse("{} is a zip archive with {} {} files, and pack takes one. Unzip it first.", file.name(), wanted.size(),
-               extension);
-    if (!others.empty()) feedback.warn(fmt::format("{}: left out {}.", file.name(), listed(others)));
-    return std::make_unique<FileStream>(file, zip_extent(file, wanted[0]));
+std::unique_ptr<ByteStream> open_zip_member(const std::string &name, std::string_view extension, Feedback &feedback) {
+    return std::make_unique<ZipStream>(name, extension, feedback);
 }
 
 } // namespace ows::tools

@@ -19,7 +19,7 @@ import_sources += files(
   'tile_listing.cpp',
   'tile_places.cpp',
 )
-import_deps += dependency('libpng', include_type: 'system')
+import_deps += [dependency('libpng', include_type: 'system'), dependency('minizip', include_type: 'system')]
 
 tiff_dep = dependency('libtiff-4', version: '>=4.1', include_type: 'system', required: false)
 if tiff_dep.found()

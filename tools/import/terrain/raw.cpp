@@ -1,6 +1,7 @@
 // Heightmaps without a header: SRTM .hgt, and raw samples.
 
 #include "common/failure.hpp"
+#include "common/file.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
 #include "import/terrain/byte_stream.hpp"
@@ -15,21 +16,20 @@ namespace {
 
 constexpr double hgt_void = -32768;
 
-struct StreamedFile {
-    explicit StreamedFile(const std::string &name) : file(name) {}
-
-    InputFile file;
-    std::unique_ptr<ByteStream> stream;
-};
-
-HeightSource stream_source(const std::shared_ptr<StreamedFile> &input, SampleType type, uint32_t width, uint32_t height,
+HeightSource stream_source(const std::shared_ptr<ByteStream> &stream, SampleType type, uint32_t width, uint32_t height,
                            bool big_endian) {
-    const auto read_row = [input, type, big_endian](std::span<unsigned char> row) {
-        input->stream->read(row);
+    const auto read_row = [stream, type, big_endian](std::span<unsigned char> row) {
+        stream->read(row);
         for (size_t at = 0; big_endian && at < row.size(); at += type.bytes)
             std::reverse(row.data() + at, row.data() + at + type.bytes);
     };
     return {type, width, height, std::nullopt, read_row};
+}
+
+std::unique_ptr<ByteStream> open_hgt_bytes(const std::string &name, Feedback &feedback) {
+    if (InputFile file(name); file.size() >= 4 && file.read(0, 4) == "PK\3\4")
+        return open_zip_member(name, ".hgt", feedback);
+    return lower(name).ends_with(".gz") ? open_gzip(name, feedback) : open_plain(name);
 }
 
 // 0 unless the bytes are a square of such samples.
@@ -69,17 +69,13 @@ std::optional<std::array<int, 2>> srtm_corner(const std::string &name) {
 }
 
 HeightSource open_hgt(const std::string &name, const Arguments &, Feedback &feedback) {
-    const auto input = std::make_shared<StreamedFile>(name);
-    InputFile &file = input->file;
-    const bool zipped = file.size() >= 4 && file.read(0, 4) == "PK\3\4";
-    input->stream = zipped                         ? open_zip_member(file, ".hgt", feedback)
-                    : lower(name).ends_with(".gz") ? open_gzip(file)
-                                                   : open_plain(file);
-    const uint32_t side = square_side(input->stream->size(), 2);
+    const std::shared_ptr<ByteStream> stream = open_hgt_bytes(name, feedback);
+    const uint32_t side = square_side(stream->size(), 2);
     if (side < 2)
         refuse("{}: {} are not a square of 16-bit samples, such as 1201 x 1201 or 3601 x 3601. Is it cut short?", name,
-               counted(input->stream->size(), "byte"));
-    HeightSource source = stream_source(input, sample_type("i16"), side, side, true);
+               counted(stream->size(), "byte"));
+    check_sides(name, side, side);
+    HeightSource source = stream_source(stream, sample_type("i16"), side, side, true);
     source.void_value = hgt_void;
     if (const auto corner = srtm_corner(name)) {
         const double step = 1.0 / (side - 1);
@@ -106,8 +102,7 @@ uint32_t square_raw_side(const std::string &name, const Arguments &options) {
 }
 
 HeightSource open_raw(const std::string &name, const Arguments &options, Feedback &feedback) {
-    const auto input = std::make_shared<StreamedFile>(name);
-    InputFile &file = input->file;
+    const InputFile file(name);
     if (!options.has("--raw-size")) ask_for_raw_size(name);
     const auto raw_size = parse_integers("--raw-size", options.text("--raw-size"), 1, 2, 1);
     const std::string byte_order = lower(options.text("--byte-order"));
@@ -120,9 +115,8 @@ HeightSource open_raw(const std::string &name, const Arguments &options, Feedbac
     if (file.size() != samples * type.bytes)
         refuse("{} has {}, but {} x {} samples of type {} take {}. Check --raw-size and --raw-type.", name,
                counted(file.size(), "byte"), width, height, type.name, grouped(samples * type.bytes));
-    input->stream = open_plain(file);
-    return with_readings_compared(stream_source(input, type, width, height, byte_order == "big"), name, options,
-                                  feedback);
+    return with_readings_compared(stream_source(open_plain(name), type, width, height, byte_order == "big"), name,
+                                  options, feedback);
 }
 
 } // namespace ows::tools

@@ -1,6 +1,7 @@
 #include "import/tiled/tile_data.hpp"
 
 #include "common/text.hpp"
+#include "import/base64.hpp"
 
 #include <zlib.h>
 #include <zstd.h>
@@ -14,7 +15,7 @@ constexpr int64_t max_layer_positions = int64_t{1} << 28U;
 using ByteSink = std::function<void(std::string_view)>;
 using DecodeBlock = std::array<char, 32768>;
 
-// Takes zlib and gzip alike.
+// Takes zlib, and gzip with any number of members.
 void inflate_blocks(std::string bytes, const Node &source, const ByteSink &sink) {
     z_stream stream{};
     if (inflateInit2(&stream, MAX_WBITS + 32) != Z_OK) throw std::bad_alloc();
@@ -29,6 +30,9 @@ void inflate_blocks(std::string bytes, const Node &source, const ByteSink &sink)
         if (result != Z_OK && result != Z_STREAM_END)
             source.fail("the compressed tiles are damaged: {}.", stream.msg != nullptr ? stream.msg : "cut short");
         sink({block.data(), block.size() - stream.avail_out});
+        if (result == Z_STREAM_END &&
+            std::string_view(bytes).substr(bytes.size() - stream.avail_in).starts_with("\x1F\x8B"))
+            result = inflateReset(&stream);
     }
 }
 
@@ -113,26 +117,9 @@ void decode_gids(const Node &layer, const Node &data, GidPlacer &placer) {
 } // namespace
 
 std::string from_base64(std::string_view text, const Node &source) {
-    constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    std::array<uint8_t, 256> values{};
-    for (size_t i = 0; i < digits.size(); ++i) values[static_cast<uint8_t>(digits[i])] = static_cast<uint8_t>(i + 1);
-    std::string bytes;
-    bytes.reserve(text.size() / 4 * 3);
-    uint32_t bits = 0;
-    uint32_t bit_count = 0;
-    for (const char c : text.substr(0, text.find_last_not_of("= \t\r\n") + 1)) {
-        const uint32_t value = values[static_cast<uint8_t>(c)];
-        if (value == 0) {
-            if (!trim({&c, 1}).empty()) source.fail("{} cannot be part of base64.", excerpt({&c, 1}));
-            continue;
-        }
-        bits = bits << 6U | (value - 1);
-        bit_count += 6;
-        if (bit_count < 8) continue;
-        bit_count -= 8;
-        bytes += static_cast<char>(bits >> bit_count);
-    }
-    return bytes;
+    DecodedBase64 decoded = decode_base64(text);
+    if (!decoded.stray.empty()) source.fail("{} cannot be part of base64.", excerpt(decoded.stray));
+    return std::move(decoded.bytes);
 }
 
 void for_each_gid(const Node &map, const Node &layer, const GidVisit &visit) {
