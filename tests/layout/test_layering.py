@@ -54,12 +54,9 @@ def fault(source, included):
     """Why `source`, a path from the project's root, may not include `included`; or None."""
     top, folder = source.parts[:2]
     target = Path(os.path.normpath(source.parent / included))
-    if included.startswith("boost/") and (top, folder) not in (
-        ("src", "platform"),
-        ("src", "exec"),
-        ("examples", "server"),
-    ):
-        return "only src/platform, src/exec and the example server see Boost"
+    sees_boost = top == "tools" or (top, folder) in (("src", "platform"), ("src", "exec"), ("examples", "server"))
+    if included.startswith("boost/") and not sees_boost:
+        return "only src/platform, src/exec, the tools and the example server see Boost"
     if ".." in included and target.parts[0] == "src":
         included = "/".join(target.parts[1:])
     other = included.removeprefix("src/").partition("/")[0] if "/" in included else None

@@ -1,4 +1,6 @@
 import_sources = files(
+  'base64.cpp',
+  'chunk_cells.cpp',
   'chunk_folder.cpp',
   'chunk_names.cpp',
   'entities.cpp',
@@ -18,6 +20,11 @@ import_sources = files(
   'maps/node.cpp',
   'maps/node_json.cpp',
   'maps/spool.cpp',
+  'names/doubts.cpp',
+  'names/file_names.cpp',
+  'names/named_cell.cpp',
+  'names/pattern.cpp',
+  'names/usual.cpp',
   'owman/art.cpp',
   'owman/folder.cpp',
   'owman/owman.cpp',
@@ -37,6 +44,8 @@ import_sources = files(
   'world_copy.cpp',
 )
 import_deps = [owstream_tools_dep, json_dep, xml_dep, dependency('libzstd'), dependency('zlib')]
+# Only headers, for base64.
+import_deps += dependency('boost', version: '>=1.74', include_type: 'system')
 subdir('project')
 subdir('scenes')
 subdir('terrain')
