@@ -52,8 +52,13 @@ foreach part : ['tools', 'python', 'tests']
   wanted += {part: get_option(part).disable_auto_if(meson.is_subproject())}
 endforeach
 
-have_tools = true
-foreach name : ['CLI11', 'fmt', 'nlohmann_json', 'pugixml', 'zlib', 'libpng']
+# Only its header is used. Debian has no pkg-config file for it, and its CMake package links the time zones too.
+date_dep = declare_dependency()
+if not cpp.has_header('date/date.h')
+  date_dep = dependency('date', required: wanted['tools'], include_type: 'system', default_options: wrap_options)
+endif
+have_tools = date_dep.found()
+foreach name : ['CLI11', 'fmt', 'nlohmann_json', 'pugixml', 'RapidJSON', 'zlib', 'libpng']
   have_tools = have_tools and dependency(name, required: wanted['tools'], default_options: wrap_options).found()
 endforeach
 if have_tools

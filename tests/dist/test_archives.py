@@ -80,6 +80,7 @@ def test_it_has_every_header(archive):
 def test_it_has_the_licence_of_all_that_is_inside(archive):
     texts = {file.stem: file.read_text() for file in (archive.folder / "share/owstream/licenses").iterdir()}
     inside = "owstream boost zstd xxhash flatbuffers sqlite curl gcc cli11 fmt nlohmann pugixml zlib png tiff tinygltf"
+    inside += " date rapidjson"
     for library in [*inside.split(), *(["mingw"] if archive.is_windows else ["openssl", "nghttp2"])]:
         assert any(library in name and "Copyright" in text for name, text in texts.items()), library
     assert {*re.findall(r"common-licenses/(Apache-2.0|GPL-3)\b", "".join(texts.values()))} <= set(texts)

@@ -1,4 +1,4 @@
-// A path as delimited text, JSON or GPX. The first byte chooses the options.
+// A path as delimited text, a log, JSON or GPX. The first byte chooses the options.
 
 #include "fuzz/tools.hpp"
 #include "replay/paths/path.hpp"
@@ -20,6 +20,10 @@ tools::PathOptions options_for(std::uint8_t bits) {
     case 7: options.pace = 2; break;
     case 8: options.decimal = tools::DecimalMark::point; break;
     case 9: options.decimal = tools::DecimalMark::comma; break;
+    case 10: options.time_format = "%d/%m/%Y %H:%M:%S.%f"; break;
+    case 11: options.degrees = true; break;
+    case 12: options.lines = "pos"; break;
+    case 13: options.columns = {"1+2", "3", "4"}; break;
     default: break;
     }
     return options;

@@ -21,6 +21,9 @@ PATHS = [
     '{"t":0,"pos":{"x":1,"y":2},"id":1}\n{"t":1,"pos":{"x":2,"y":2},"id":1}\n{"t":2,"po',
     '// A note.\n{"name":"a","samples":[{"time":0,"pos":[1,2,3]},{"time":"1","pos":[1,2,4],"teleport":true},]}',
     "[[0,1,2],[1,2,3]]",
+    "[2024.01.01-12.00.00:000][ 1]LogTemp: X=1.0 Y=2.0 Z=3.0\nt=0,5 player=a pos=Vector3(1, 2, 3) V(X=1, Z=2)\n",
+    "Date,Time,lat,N/S,lon,alt (ft)\n3/14/2024,1:05:00 PM,33°1'2,S,70.5W,3 m\n3/15/2024,1:05 AM,0,N,0,\n",
+    '{"properties":{"times":[[0,1]]},"geometry":{"type":"MultiLineString","coordinates":[[[8,47,1],[8,48]]]}}',
     '<?xml version="1.0"?><gpx><trk><trkseg><trkpt lat="46.5" lon="7.1"><ele>900</ele><time>2024-01-31T12:00:00Z</time>'
     '</trkpt><trkpt lat="46.6" lon="7.1"/><trkpt lat="46.7" lon="7"><time>2024-01-31T12:09:00Z</time></trkpt></trkseg>'
     '</trk><rte><rtept lat="1" lon="179"/></rte></gpx>',

@@ -53,8 +53,12 @@ def fault(source, included):
     """Why `source`, a path from the project's root, may not include `included`; or None."""
     top, folder = source.parts[:2]
     target = Path(os.path.normpath(source.parent / included))
-    if included.startswith("boost/") and (top, folder) not in (("src", "platform"), ("src", "exec")):
-        return "only src/platform and src/exec see Boost"
+    if included.startswith("boost/") and (top, folder) not in (
+        ("src", "platform"),
+        ("src", "exec"),
+        ("tools", "common"),
+    ):
+        return "only src/platform, src/exec and tools/common see Boost"
     if ".." in included and target.parts[0] == "src":
         included = "/".join(target.parts[1:])
     other = included.removeprefix("src/").partition("/")[0] if "/" in included else None

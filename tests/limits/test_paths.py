@@ -17,6 +17,7 @@ REFUSED = {
     "observers": ("65,535 observers", lambda: "t,x,y,observer\n" + "".join(f"0,0,0,{n}\n" for n in range(65536))),
     "spaces": ("65,535 spaces", lambda: "t,x,y,space\n" + "".join(f"0,0,0,{n}\n" for n in range(65536))),
     "coordinate": ("1e+18", lambda: "t,x,y\n0,2e18,0\n"),
+    "kinds of line": ("10,000 kinds", lambda: "".join(f"a{n} (1, 2)\n" for n in range(10001))),
     "preamble": ("10,000 lines", lambda: "note\n" * 10000 + "t,x,y\n0,0,0\n"),
 }
 
@@ -24,6 +25,8 @@ READ = {
     "many members": lambda: '{"names":{' + ",".join(f'"{n:08}":0' for n in range(100000)) + f'}},"s":[{SAMPLES}]}}',
     "a long name over many values": lambda: f'[{SAMPLES[:-1]},"{"k" * 200000}":[{"0," * 4000}0]}}]',
     "a line of delimiters": lambda: "t,x,y\n" + "0,1,2\n" * 3000 + "1,1,3" + "," * (8 * MIB),
+    "a log of brackets": lambda: "0.5 (1, 2)\n" + "(" * MIB + "\n" + "(1, 2) " * 100000 + "\n1.5 (1, 3)\n2.5 (1, 4)\n",
+    "a log of digits": lambda: "0.5 (1, 2)\n: " + "1" * MIB + "a " + "1," * 100000 + "\n1.5 (1, 3)\n",
     "nested GPX": lambda: f'<gpx>{"<a>" * 100000}{"</a>" * 100000}<rte><rtept lat="1" lon="2"/></rte></gpx>',
 }
 

@@ -34,6 +34,7 @@ FORMS = {
     "bom": table().encode("utf-8-sig"),
     "utf-16": table().encode("utf-16"),
     "utf-16 big-endian without a mark": table().encode("utf-16-be"),
+    "utf-32": table().encode("utf-32"),
     "latin-1": table("t,x,y,z,Höhe").encode("latin-1"),
     "tabs": table().replace(",", "\t"),
     "aligned": table("time (s)   x (m)   y (m)   z (m)", "{:8} {:9} {:9} {:9}"),
@@ -61,6 +62,7 @@ FORMS = {
     "fenced": "```json\n" + json.dumps(RECORDS) + "\n```\n",
     "names of two words": table("Time Pos X Pos Y Pos Z", "{} {} {} {}"),
     "json rows": json.dumps(ROWS),
+    "arrays as godot prints them": table("", "[{}, ({}, {}, {})]"),
     "json nested": json.dumps({"marks": [{"name": "a"}], "run": {"samples": RECORDS}}),
     "json vectors": json.dumps([{"time": iso(t), "rot": [0, 0, 0], "pos": rest} for t, *rest in ROWS]),
 }
@@ -125,7 +127,7 @@ def test_a_doubtful_file_names_the_option_that_settles_it(content, options, dura
         ("<gpx>\n<trk>\n</gpx>", "line 3"),
         ('<gpx><wpt lat="1" lon="2"/></gpx>', "Waypoints"),
         ('<gpx><trk><trkseg><trkpt lat="91" lon="2"/></trkseg></trk></gpx>', "not on the globe"),
-        ("<kml/>", "not GPX"),
+        ("<svg/>", "not GPX"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_place(content, message):
@@ -139,6 +141,30 @@ def test_a_cut_last_row_or_a_footer_is_named(ending):
     process = owstream("path", saved(table() + ending), "--json")
     assert json.loads(process.stdout)["samples"] == len(ROWS)
     assert "line 6" in process.stderr
+
+
+@pytest.mark.parametrize(
+    ("content", "place"),
+    [
+        ("time,event,x,y\n0,move,0,0\n1,pickup,,\n2,move,6,8\n", "line 3"),
+        ("time,event,x,y\n0,start,,\n0,move,0,0\n2,move,6,8\n", "line 2"),
+        ("time,x,y\n0,0,0\n1,NaN,NaN\n2,6,8\n", "line 3"),
+        ('time,pos,event\n0,,start\n0,"(0, 0)",\n2,"(6, 8)",\n', "line 2"),
+        ('[{"t":0,"x":0,"y":0},{"t":1,"x":null,"y":null},{"t":2,"x":6,"y":8}]', "record 2"),
+        ('[{"t":0,"pos":null},{"t":0,"pos":[0,0]},{"t":2,"pos":[6,8]}]', "record 1"),
+        ('{"t":0,"x":0,"y":0,"v":-Infinity}\n{"t":1,"x":NaN,"y":NaN}\n{"t":2,"x":6,"y":8,"v":NaN}\n', "line 2"),
+    ],
+)
+def test_a_row_without_a_position_is_left_out_and_named(content, place):
+    process = owstream("path", saved(content), "--json")
+    path = json.loads(process.stdout)
+    assert (path["samples"], path["duration_s"], path["length"]) == (2, 2, 10)
+    assert f"without a position: {place}." in process.stderr
+
+
+def test_a_row_that_is_left_out_hands_on_its_teleport():
+    path = as_json("path", saved("t,x,y,teleport\n0,0,0,0\n1,,,1\n2,90,90,0\n3,93,94,0\n"))
+    assert (path["teleports"], path["length"]) == (1, 5)
 
 
 def test_a_cut_last_json_line_is_named():

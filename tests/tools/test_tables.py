@@ -35,6 +35,7 @@ FORMS = {
     "short.csv": f"mesh,Px,Py,Pz,qw,qx,qy,qz,sx,sy,sz\noak,1.5,2,-300,{Q},0,{Q},0,2,2,2",
     "maya.txt": "model tx ty tz rx ry rz sx sy sz\noak 1.5 2 -300 0 90 0 2 2 2\n",
     "unity.csv": 'Prefab,Position,Rotation,Scale\noak,"(1.5, 2.0, -300.0)","(0, 90, 0)","(2, 2, 2)"\n',
+    "unquoted.csv": "Prefab,Position,Rotation,Scale\noak,(1.5, 2.0, -300.0),Vector3(0, 90, 0),(2, 2, 2)\n",
     "labels.csv": "Class;Location;Yaw;Scale3D\noak;X=1.5 Y=2 Z=-300;90;(X=2,Y=2,Z=2)\n",
     "german.csv": "Export 2024\r\n\r\nType;Pos X (m);Pos Y (m);Pos Z (m);Rotation (rad);Scale\r\n"
     "oak;1,5;2;-300;1,5707963;2\r\n",

@@ -64,9 +64,9 @@ int run_path(const Arguments &arguments, Console &console) {
 } // namespace
 
 Command path_command() {
-    const Parameters own{
-        {"PATH", "", "Delimited text, JSON, JSON Lines or GPX; - for standard input", Parameter::required},
-        json_parameter()};
+    const Parameters own{{"PATH", "", "Delimited text, an engine's log, JSON, GeoJSON or GPX; - for standard input",
+                          Parameter::required},
+                         json_parameter()};
     return {"path", "Show how a recorded path is read", own + path_parameters(),
             "  owstream path walk.csv\n"
             "  owstream path log.txt --columns 1,2,4 --json",

@@ -1,6 +1,6 @@
 #include "cli/save_options.hpp"
 
-#include "common/table/values.hpp"
+#include "common/table/dates.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
 #include "common/world.hpp"

@@ -2,6 +2,7 @@
 
 #include "common/file.hpp"
 #include "common/table/decimal_survey.hpp"
+#include "common/table/names.hpp"
 #include "common/text.hpp"
 #include "common/units.hpp"
 
@@ -90,11 +91,15 @@ Parameters path_parameters() {
         {"--columns", "T,X,Y[,Z]", "Time and position, by name or by number from 1. T may be \"none\""},
         {"--pace", "SPEED", "Move at this many units a second, in place of the file's times"},
         {"--time-unit", "TIME", "What the times count, such as ms or 20ms. Default: as their name says, or s"},
+        {"--time-format", "FORMAT", "How the times are written, as for strptime: '%d/%m/%Y %H:%M:%S'"},
+        {"--coordinates", "degrees|units", "Whether X and Y are longitude and latitude. Default: as their names say"},
+        {"--height-unit", "UNIT", "Of the heights beside degrees, such as ft. Default: as their name says, or m"},
         {"--decimal", "point|comma", "The decimal mark, where the numbers leave it open"},
         {"--observer-column", "COLUMN", "Tells several observers apart. \"none\" for one observer"},
         {"--space-column", "COLUMN", "Names each sample's space, or \"none\""},
         {"--teleport-column", "COLUMN", "Is 1 where the observer jumped to the sample, or \"none\""},
         {"--array", "NAME", "The array that holds the samples, in JSON that has several"},
+        {"--lines", "TEXT", "Read the file as a log, and take the lines that have this text"},
     };
     for (Parameter &parameter : parameters) parameter.group = "Reading paths";
     return parameters;
@@ -110,6 +115,19 @@ PathOptions path_options(const Arguments &arguments) {
         if (!options.time_unit_s) options.time_unit_s = parse_seconds("--time-unit", unit);
         if (options.time_unit_s == 0.0) refuse("--time-unit must be above 0.");
     }
+    if (arguments.has("--coordinates")) {
+        const std::string kind = arguments.text("--coordinates");
+        if (!is_one_of(kind, {"degrees", "units"})) refuse("--coordinates is degrees or units, not {}.", excerpt(kind));
+        options.degrees = kind == "degrees";
+    }
+    options.height_unit = lower(arguments.text("--height-unit"));
+    if (arguments.has("--height-unit") && !metres_in(options.height_unit))
+        refuse("--height-unit is m, ft, cm, mm, km, yd or mi, not {}.", excerpt(options.height_unit));
+    options.time_format = arguments.text("--time-format");
+    if (arguments.has("--time-format") && options.time_format.find('%') == std::string::npos)
+        refuse("--time-format has fields such as %d/%m/%Y %H:%M:%S, and {} has none.", excerpt(options.time_format));
+    if (!options.time_format.empty() && options.time_unit_s) refuse("Give --time-format or --time-unit, not both.");
+    options.lines = arguments.text("--lines");
     options.decimal = decimal_option(arguments);
     options.observer_column = arguments.text("--observer-column");
     options.space_column = arguments.text("--space-column");

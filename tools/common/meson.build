@@ -6,14 +6,16 @@ tools_headers_dep = declare_dependency(
 )
 json_dep = dependency('nlohmann_json', include_type: 'system')
 xml_dep = dependency('pugixml', include_type: 'system')
+# Headers alone: Spirit, and the encodings of RapidJSON.
+text_deps = [date_dep, dependency('boost', include_type: 'system'), dependency('RapidJSON', include_type: 'system')]
 
 owstream_tools_dep = declare_dependency(
   link_with: static_library(
     'owstream_tools', 'credentials.cpp', 'file.cpp', 'save_task.cpp', 'source_text.cpp', 'strict_json.cpp',
     'text.cpp', 'units.cpp', 'world.cpp', 'xml.cpp',
-    'table/decimal_survey.cpp', 'table/json_table.cpp', 'table/json_text.cpp', 'table/layout.cpp', 'table/lines.cpp',
-    'table/names.cpp', 'table/table_text.cpp', 'table/values.cpp',
-    dependencies: [tools_headers_dep, json_dep, xml_dep],
+    'table/dates.cpp', 'table/decimal_survey.cpp', 'table/json_table.cpp', 'table/json_text.cpp', 'table/layout.cpp',
+    'table/lines.cpp', 'table/names.cpp', 'table/scan.cpp', 'table/table_text.cpp', 'table/values.cpp',
+    dependencies: [tools_headers_dep, json_dep, xml_dep, text_deps],
     cpp_args: get_option('fuzz') ? ['-DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION'] : [],
   ),
   dependencies: tools_headers_dep,

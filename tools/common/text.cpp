@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
+#include <rapidjson/encodedstream.h>
+#include <rapidjson/memorystream.h>
+#include <rapidjson/stringbuffer.h>
 
 #include <array>
 #include <charconv>
@@ -9,39 +12,17 @@
 #include <cstdlib>
 
 namespace ows::tools {
-namespace {
-
-void append_utf8(std::string &text, uint32_t code) {
-    const int trailing = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    constexpr std::array<uint32_t, 4> leads{0x00, 0xC0, 0xE0, 0xF0};
-    text += static_cast<char>(leads[static_cast<size_t>(trailing)] | code >> (6 * trailing));
-    for (int i = trailing - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3F));
-}
-
-std::string from_utf16(std::string_view bytes, bool big_endian) {
-    const auto unit = [&](size_t at) {
-        return uint32_t{static_cast<unsigned char>(bytes[at + (big_endian ? 0 : 1)])} << 8 |
-               static_cast<unsigned char>(bytes[at + (big_endian ? 1 : 0)]);
-    };
-    std::string text;
-    for (size_t at = 0; at + 1 < bytes.size(); at += 2) {
-        uint32_t code = unit(at);
-        if (code >> 10 == 0x36 && at + 3 < bytes.size() && unit(at + 2) >> 10 == 0x37) {
-            at += 2;
-            code = 0x10000 + ((code & 0x3FF) << 10 | (unit(at) & 0x3FF));
-        }
-        append_utf8(text, code);
-    }
-    return text;
-}
-
-} // namespace
 
 std::string without_utf16(std::string text) {
-    const auto zeros_at = [&](size_t at) { return text.size() >= 4 && text[at] == '\0' && text[at + 2] == '\0'; };
-    if (text.starts_with("\xFF\xFE") || zeros_at(1)) return from_utf16(text, false);
-    if (text.starts_with("\xFE\xFF") || zeros_at(0)) return from_utf16(text, true);
-    return text;
+    rapidjson::MemoryStream bytes(text.data(), text.size());
+    rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> input(bytes);
+    if (input.GetType() == rapidjson::kUTF8) return text;
+    using Transcoder = rapidjson::Transcoder<rapidjson::AutoUTF<unsigned>, rapidjson::UTF8<>>;
+    rapidjson::StringBuffer output;
+    // The input reads one unit ahead, and gives 0 at its end.
+    while (input.Peek() != 0 || input.Tell() < text.size())
+        if (!Transcoder::Transcode(input, output)) rapidjson::UTF8<>::Encode(output, 0xFFFD);
+    return {output.GetString(), output.GetSize()};
 }
 
 std::string_view trim(std::string_view text) {

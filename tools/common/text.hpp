@@ -19,7 +19,7 @@ inline bool is_one_of(std::string_view word, std::initializer_list<std::string_v
     return std::find(words.begin(), words.end(), word) != words.end();
 }
 
-// Turns UTF-16 into UTF-8, and leaves other text as it is.
+// Turns UTF-16 and UTF-32 into UTF-8, and leaves other text as it is.
 std::string without_utf16(std::string text);
 
 std::string_view trim(std::string_view text);

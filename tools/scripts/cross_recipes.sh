@@ -34,9 +34,11 @@ describe() {
 
 # Headers that are the same on every platform are the machine's own.
 recipe_headers() {
-    ln -sf /usr/include/{boost,CLI,doctest,flatbuffers,fmt,nlohmann} "$PREFIX/include"
+    ln -sf /usr/include/{boost,CLI,date,doctest,flatbuffers,fmt,nlohmann,rapidjson} "$PREFIX/include"
     describe CLI11 libcli11-dev "" ""
     describe nlohmann_json nlohmann-json3-dev "" ""
+    describe date libhowardhinnant-date-dev "" ""
+    describe RapidJSON rapidjson-dev "" ""
     describe fmt libfmt-dev -DFMT_HEADER_ONLY ""
 }
 

@@ -49,6 +49,7 @@ dist_build() {
 # gather_licences PLATFORM FOLDER
 gather_licences() {
     local package name version packages=(libcli11-dev libflatbuffers-dev libfmt-dev nlohmann-json3-dev libstdc++6)
+    packages+=(libhowardhinnant-date-dev rapidjson-dev)
     if [[ $1 == windows-* ]]; then packages+=(mingw-w64-common); fi
     mkdir -p "$2"
     cp LICENSE "$2/owstream.txt"

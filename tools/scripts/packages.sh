@@ -5,7 +5,7 @@ declare -A PACKAGES=(
     [library]="g++ meson ninja-build pkg-config libzstd-dev libxxhash-dev libflatbuffers-dev flatbuffers-compiler
                libsqlite3-dev ccache"
     [tools]="libcli11-dev libfmt-dev nlohmann-json3-dev libpugixml-dev libpng-dev zlib1g-dev libtiff-dev
-             libtinygltf-dev"
+             libtinygltf-dev libhowardhinnant-date-dev rapidjson-dev"
     [abi]="gcc libc6-dev python3-pycparser"
     [python]="python3-cffi python3-pycparser"
     [tests]="doctest-dev python3-pytest python3-numpy python3-pycparser cmake luajit mono-mcs openssl assimp-utils"

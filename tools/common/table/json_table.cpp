@@ -2,6 +2,7 @@
 
 #include "common/failure.hpp"
 #include "common/table/json_text.hpp"
+#include "common/table/values.hpp"
 #include "common/text.hpp"
 
 #include <nlohmann/json.hpp>
@@ -130,7 +131,7 @@ bool is_json_lines(std::string_view text) {
 JsonTable::JsonTable(std::string file, std::string text, const std::string &array, const TableKind &kind,
                      Feedback &feedback)
     : file_(std::move(file)), text_(std::move(text)) {
-    blank_trailing_commas(text_);
+    mend_json(text_);
     is_lines_ = is_json_lines(text_);
     if (is_lines_) {
         drop_cut_line(feedback);
@@ -141,20 +142,26 @@ JsonTable::JsonTable(std::string file, std::string text, const std::string &arra
     // A key may first occur late in the file, so every record is asked for its names.
     for_each_record([&](size_t place, std::string_view record) {
         if (is_lines_) check_json(file_, record, place);
-        for (const auto &[name, value] : record_of(record))
-            if (names_.size() < max_json_columns && column_of_.try_emplace(name, names_.size()).second)
-                names_.push_back(shown_name(name));
+        for (const auto &[name, value] : record_of(record)) {
+            if (column_of_.size() < max_json_columns && column_of_.try_emplace(name, column_of_.size()).second) {
+                heading_.names.push_back(shown_name(name));
+                heading_.examples.emplace_back();
+            }
+            const auto found = column_of_.find(name);
+            if (found != column_of_.end() && is_missing(heading_.examples[found->second]))
+                heading_.examples[found->second] = trim(value);
+        }
     });
-    if (names_.empty()) refuse("{} has no {}.", file_, kind.rows);
+    if (column_of_.empty()) refuse("{} has no {}.", file_, kind.rows);
 }
 
 std::vector<std::vector<std::string>> JsonTable::first_names(std::string text) {
+    mend_json(text);
     try {
         limit_json_depth("", text, 1);
     } catch (const Failure &) {
         return {};
     }
-    blank_trailing_commas(text);
     if (std::string_view rest = text; is_json_lines(text)) return {names_in(record_text(take_full_line(rest)))};
     std::map<std::string, RecordList> lists;
     find_lists(text, "", lists);
@@ -190,7 +197,7 @@ void JsonTable::for_each_record(const std::function<void(size_t, std::string_vie
 
 void JsonTable::for_each_row(const std::function<void(const JsonRow &)> &visit) const {
     JsonRow row;
-    row.fields.resize(names_.size());
+    row.fields.resize(column_of_.size());
     for_each_record([&](size_t place, std::string_view record) {
         for (const size_t column : row.given) row.fields[column].clear();
         row.given.clear();

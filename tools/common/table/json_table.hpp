@@ -33,7 +33,8 @@ public:
     [[nodiscard]] bool is_lines() const { return is_lines_; }
     [[nodiscard]] const char *place_noun() const { return is_lines_ ? "line" : "record"; }
     // The parts of a record that is itself a list have empty names.
-    [[nodiscard]] const std::vector<std::string> &names() const { return names_; }
+    [[nodiscard]] const std::vector<std::string> &names() const { return heading_.names; }
+    [[nodiscard]] const Heading &heading() const { return heading_; }
 
     void for_each_row(const std::function<void(const JsonRow &)> &visit) const;
 
@@ -45,7 +46,7 @@ private:
     std::string text_;
     bool is_lines_ = false;
     std::string_view list_; // Empty for lines, and for a document that is one record.
-    std::vector<std::string> names_;
+    Heading heading_;
     std::map<std::string, size_t> column_of_;
 };
 

@@ -72,12 +72,22 @@ void check_json(const std::string &file, std::string_view text, size_t first_lin
     }
 }
 
-void blank_trailing_commas(std::string &text) {
+void mend_json(std::string &text) {
+    std::string mended;
+    size_t copied = 0;
     for_each_mark(text, [&](size_t at, char c) {
+        if (c == 'N' || c == 'I' || c == '-')
+            for (const std::string_view word : {"NaN", "Infinity", "-Infinity"})
+                if (at >= copied && text.compare(at, word.size(), word) == 0) {
+                    mended.append(text, copied, at - copied).append("null");
+                    copied = at + word.size();
+                }
+        if (c == '(' || c == ')') text[at] = c == '(' ? '[' : ']';
         if (c != ',') return;
         const size_t next = text.find_first_not_of(" \t\n", at + 1);
         if (next != std::string::npos && (text[next] == ']' || text[next] == '}')) text[at] = ' ';
     });
+    if (copied > 0) text = std::move(mended.append(text, copied));
 }
 
 char json_opening(std::string_view text) {

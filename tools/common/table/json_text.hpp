@@ -15,8 +15,9 @@ constexpr size_t max_json_depth = 64;
 void limit_json_depth(const std::string &file, std::string_view text, size_t first_line);
 void check_json(const std::string &file, std::string_view text, size_t first_line);
 
-// A logger that prints a comma after each record leaves one before the closing bracket.
-void blank_trailing_commas(std::string &text);
+// Makes JSON of what loggers write for it. A comma before a closing bracket goes, NaN and Infinity become null, and
+// "(1, 2, 3)", as in Godot's print of a dictionary, becomes a list.
+void mend_json(std::string &text);
 
 // The first character that is not blank or in a comment, or 0.
 char json_opening(std::string_view text);

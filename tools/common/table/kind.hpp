@@ -16,4 +16,11 @@ struct TableKind {
     size_t (*count_values)(const std::vector<std::string> &fields);
 };
 
+// What is known of a table's columns before its rows are read. The lists may differ in length.
+struct Heading {
+    std::vector<std::string> names;    // All empty without a header.
+    std::vector<std::string> units;    // From a row of units.
+    std::vector<std::string> examples; // The first value of each.
+};
+
 } // namespace ows::tools

@@ -55,20 +55,26 @@ std::optional<size_t> find_header(const std::vector<Line> &lines, size_t first_r
     return std::nullopt;
 }
 
+std::vector<std::string> first_values(const std::vector<Line> &lines, const TextLayout &layout) {
+    std::vector<std::string> values;
+    for (const Line &line : lines) {
+        if (line.comment || !layout.is_in_body(line)) continue;
+        values.resize(std::max(values.size(), line.fields.size()));
+        for (size_t i = 0; i < line.fields.size(); ++i)
+            if (is_missing(values[i])) values[i] = line.fields[i];
+    }
+    return values;
+}
+
 } // namespace
 
-TextLayout find_layout(const std::string &file, std::string_view text, const TableKind &kind) {
+std::optional<TextLayout> look_for_layout(std::string_view text, const TableKind &kind) {
     const char delimiter = find_delimiter(text, kind);
     const std::vector<Line> lines = opening_lines(text, delimiter, kind);
     const auto typical = std::find_if(lines.rbegin(), lines.rend(), [&](const Line &line) {
         return !line.comment && kind.count_values(line.fields) >= 2;
     });
-    if (typical == lines.rend() && lines.size() == max_preamble_lines)
-        refuse("{} has no {} in its first {} lines, which is as long as a preamble may be.", file, kind.rows,
-               grouped(max_preamble_lines));
-    if (typical == lines.rend())
-        refuse("{} has no {}: no line holds two numbers or more, parted by commas, semicolons, tabs or spaces.", file,
-               kind.rows);
+    if (typical == lines.rend()) return std::nullopt;
 
     const auto row_from = [&](size_t i) {
         while (i < lines.size() && !is_row_like(lines[i], *typical, kind)) ++i;
@@ -83,15 +89,26 @@ TextLayout find_layout(const std::string &file, std::string_view text, const Tab
             first_row = row_from(i);
         }
 
-    TextLayout layout{delimiter, std::vector<std::string>(lines[first_row].fields.size()), {}, lines[first_row].number};
-    if (!header) return layout;
-    layout.names = lines[*header].fields;
-    if (lines[*header].comment) return layout;
-    // Below a header, all but the units is a row, however bad.
-    const bool has_units = *header + 1 < first_row && is_units_line(lines[*header + 1]);
-    if (has_units) layout.units = lines[*header + 1].fields;
-    layout.first_row_line = lines[*header + (has_units ? 1 : 0)].number + 1;
+    TextLayout layout;
+    layout.delimiter = delimiter;
+    layout.names = header ? lines[*header].fields : std::vector<std::string>(lines[first_row].fields.size());
+    layout.header_line = header ? lines[*header].number : 0;
+    layout.first_row_line = lines[first_row].number;
+    if (header && !lines[*header].comment) {
+        // Below a header, all but the units is a row, however bad.
+        const bool has_units = *header + 1 < first_row && is_units_line(lines[*header + 1]);
+        if (has_units) layout.units = lines[*header + 1].fields;
+        layout.first_row_line = lines[*header + (has_units ? 1 : 0)].number + 1;
+    }
+    layout.examples = first_values(lines, layout);
     return layout;
+}
+
+TextLayout find_layout(const std::string &file, std::string_view text, const TableKind &kind) {
+    if (auto layout = look_for_layout(text, kind)) return std::move(*layout);
+    refuse("{} has no {}: none of its first {} lines holds two numbers or more, parted by commas, semicolons, tabs or "
+           "spaces.",
+           file, kind.rows, grouped(max_preamble_lines));
 }
 
 } // namespace ows::tools

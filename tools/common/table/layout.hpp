@@ -2,13 +2,14 @@
 
 #include "common/table/lines.hpp"
 
+#include <optional>
+
 namespace ows::tools {
 
 // Where the header and the rows of delimited text lie among its titles and comments.
-struct TextLayout {
+struct TextLayout : Heading {
     char delimiter = ',';
-    std::vector<std::string> names; // All empty without a header.
-    std::vector<std::string> units;
+    size_t header_line = 0; // 0 without a header.
     size_t first_row_line = 0;
 
     // False for the preamble, and for a header that is repeated. A comment among the rows is in the body.
@@ -17,7 +18,8 @@ struct TextLayout {
     }
 };
 
-// `text` is as read_table_text gives it. Refuses text that has no row.
+// `text` is as read_table_text gives it. Where it has no row, the first gives nothing and the second refuses.
+std::optional<TextLayout> look_for_layout(std::string_view text, const TableKind &kind);
 TextLayout find_layout(const std::string &file, std::string_view text, const TableKind &kind);
 
 } // namespace ows::tools

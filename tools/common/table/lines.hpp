@@ -16,9 +16,6 @@ struct Line {
     bool unterminated = false;       // The text ends without a line end.
 };
 
-// How many fields are numbers or times.
-size_t count_plain_values(const std::vector<std::string> &fields);
-
 // Splits text into rows, passing over blank lines and rules. The delimiter ' ' stands for any run of blanks.
 class LineReader {
 public:
@@ -27,8 +24,7 @@ public:
     bool next(Line &line);
 
 private:
-    void take_fields(std::string_view &rest, std::vector<std::string> &fields);
-    bool take_quoted(std::string_view &rest, std::string &field);
+    void take_fields(std::vector<std::string> &fields);
 
     std::string_view text_;
     char delimiter_;

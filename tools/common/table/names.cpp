@@ -3,6 +3,8 @@
 #include "common/text.hpp"
 #include "common/units.hpp"
 
+#include <array>
+
 namespace ows::tools {
 
 std::vector<std::string> words_of(std::string_view name) {
@@ -22,8 +24,20 @@ std::vector<std::string> words_of(std::string_view name) {
     return words;
 }
 
+std::optional<double> metres_in(std::string_view unit) {
+    if (is_one_of(unit, {"m", "metre", "metres", "meter", "meters"})) return 1;
+    if (is_one_of(unit, {"ft", "foot", "feet"})) return 0.3048;
+    constexpr std::array<std::pair<std::string_view, double>, 6> others{
+        {{"mm", 0.001}, {"cm", 0.01}, {"km", 1000}, {"yd", 0.9144}, {"mi", 1609.344}, {"miles", 1609.344}}};
+    for (const auto &[name, metres] : others)
+        if (name == unit) return metres;
+    return std::nullopt;
+}
+
+bool is_degrees_unit(std::string_view word) { return is_one_of(word, {"deg", "degrees", "\xC2\xB0", "\xB0"}); }
+
 bool is_length_unit(std::string_view word) {
-    return is_one_of(word, {"m", "cm", "mm", "km", "ft", "px", "metres", "meters", "units", "deg", "degrees"});
+    return metres_in(word) || is_degrees_unit(word) || is_one_of(word, {"px", "units"});
 }
 
 std::string joined_without_units(std::string_view name) {

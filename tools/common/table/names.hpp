@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +11,9 @@ namespace ows::tools {
 // "PPosX (m)" gives p, pos, x and m.
 std::vector<std::string> words_of(std::string_view name);
 
+// These take a word in lower case. Degrees count as a length, since they measure positions on the globe.
+std::optional<double> metres_in(std::string_view unit);
+bool is_degrees_unit(std::string_view word);
 bool is_length_unit(std::string_view word);
 
 // "PPosX (m)" gives "pposx".

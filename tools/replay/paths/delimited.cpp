@@ -25,26 +25,43 @@ const char *delimiter_name(char delimiter) {
 }
 
 // Text after the last row, or a last row that its writer never finished.
-bool may_be_footer(const Line &line, const PathTable::Row &row, const Columns &columns) {
-    if (!is_value(row[role_x]) && !is_value(row[role_y]) && !is_value(row[role_time])) return true;
+bool may_be_footer(const Line &line, const PathRow &row, const Columns &columns) {
     if (is_one_of(lower(line.fields[0]), {"total", "totals", "sum", "mean", "average"})) return true;
-    return line.unterminated && (row[role_y].empty() || (columns.of[role_z] && row[role_z].empty()));
+    if (is_missing(row[role_x]) && is_missing(row[role_y]))
+        return !is_missing(row[role_time]) && std::ranges::none_of(row[role_time], is_digit);
+    if (!is_value(row[role_x]) && !is_value(row[role_y]) && !is_value(row[role_time])) return true;
+    const bool lacks_height = columns.of[role_z] && row[role_z].empty();
+    return line.unterminated && (row[role_y].empty() || lacks_height || row[role_x].starts_with('('));
+}
+
+// A log has lines of numbers too, and prose above them that could pass for a header.
+bool is_surely_table(const TextLayout &layout, const TableKind &kind) {
+    if (layout.names.size() < 2) return false;
+    if (layout.header_line == 1 && layout.delimiter != ' ') return true;
+    const std::vector<std::string> &row = layout.examples;
+    if (kind.is_header(layout.names) && (layout.delimiter != ' ' || kind.count_values(row) >= layout.names.size() / 2))
+        return true;
+    return row.size() > 2 && std::all_of(row.begin(), row.begin() + 3, is_value) &&
+           std::ranges::none_of(row, [](const std::string &field) {
+               return field.find_first_of("(=:") != std::string::npos && !is_value(field);
+           });
 }
 
 } // namespace
 
 PathTable read_delimited(const std::string &file, std::string_view text, const PathOptions &options,
                          Feedback &feedback) {
-    const TextLayout layout = find_layout(file, text, path_kind(options));
+    const TableKind kind = path_kind(options);
+    const std::optional<TextLayout> found = look_for_layout(text, kind);
+    if (!found || !is_surely_table(*found, kind))
+        if (auto log = read_log(file, text, options, feedback)) return std::move(*log);
+    const TextLayout layout = found ? *found : find_layout(file, text, kind);
     const char delimiter = layout.delimiter;
-    PathTable table;
-    table.file = file;
-    table.format = delimiter_name(delimiter);
-    table.columns = choose_columns(file, layout.names, options, feedback);
+    PathTable table(file, delimiter_name(delimiter), choose_columns(file, layout, options, feedback));
     table.delimiter = delimiter;
-    if (const auto &time = table.columns.of[role_time]; time && time->index < layout.units.size())
-        table.time_unit_s = time_unit_of(layout.units[time->index]);
 
+    // Unity follows each row that Debug.Log prints with a stack trace.
+    const bool has_traces = text.find("\nUnityEngine.Debug:Log") != std::string_view::npos;
     std::optional<Line> footer;
     LineReader reader(text, delimiter);
     for (Line line; reader.next(line);) {
@@ -53,9 +70,9 @@ PathTable read_delimited(const std::string &file, std::string_view text, const P
             refuse("{}, line {}: {} whole numbers stand under {} names, as if commas both part the fields and mark "
                    "decimals. Save the file with semicolons or decimal points, or confirm the columns with --columns.",
                    file, line.number, line.fields.size(), layout.names.size());
-        const PathTable::Row row = table.columns.chosen(line.fields);
+        const PathRow row = table.columns.chosen(line.fields);
         if (table.size() > 0 && may_be_footer(line, row, table.columns)) {
-            if (!footer) footer = line;
+            if (!footer && !has_traces) footer = line;
             continue;
         }
         if (footer)

@@ -18,6 +18,10 @@ struct PathOptions {
     std::string space_column;
     std::string teleport_column;
     std::string array; // Which of a JSON document's arrays holds the samples.
+    std::string lines; // What the lines of a log that hold the samples have in them.
+    std::string time_format;
+    std::string height_unit;     // A word that metres_in knows.
+    std::optional<bool> degrees; // Whether the first two coordinates are longitude and latitude.
     std::optional<double> time_unit_s;
     std::optional<double> pace; // Units a second, in place of the file's times.
     DecimalMark decimal = DecimalMark::unknown;
@@ -65,7 +69,7 @@ struct Path {
     std::string notes;
 };
 
-// Reads a recording, delimited text, JSON, JSON Lines or GPX, told apart by their content.
+// Reads a recording, delimited text, an engine's log, JSON, JSON Lines, GeoJSON or GPX, told apart by their content.
 Path read_path(const std::string &file, const PathOptions &options, Feedback &feedback);
 
 } // namespace ows::tools

@@ -1,63 +1,29 @@
 #pragma once
 
-#include "common/table/kind.hpp"
-#include "replay/paths/path.hpp"
+#include "replay/paths/columns.hpp"
 
-#include <array>
-#include <optional>
-#include <string>
 #include <string_view>
-#include <vector>
 
 namespace ows::tools {
-
-// What a column is for.
-enum Role : uint8_t { role_time, role_x, role_y, role_z, role_observer, role_space, role_teleport, role_count };
-
-// Which column has each role.
-struct Columns {
-    struct Column {
-        size_t index = 0;
-        std::string name; // Its number, in a file without a header.
-    };
-
-    std::array<std::optional<Column>, role_count> of;
-    bool geographic = false; // x, y and z are longitude, latitude and height.
-
-    // "Columns were read as time=t, x=PosX, y=PosZ; choose others with --columns."
-    [[nodiscard]] std::string advice() const;
-
-    // The field of a row for each role; empty without one.
-    [[nodiscard]] std::array<std::string_view, role_count> chosen(const std::vector<std::string> &fields) const;
-};
-
-// The result refers to `options`.
-TableKind path_kind(const PathOptions &options);
-
-// Gives each role its column, or says which option would settle it. A file without a header has empty names.
-Columns choose_columns(const std::string &file, const std::vector<std::string> &names, const PathOptions &options,
-                       Feedback &feedback);
-
-// The seconds in the unit that a column's name gives, as in "time_ms" or "t [us]".
-std::optional<double> time_unit_of(std::string_view name);
 
 // The text of the chosen columns: every format is read into one of these.
 class PathTable {
 public:
-    using Row = std::array<std::string_view, role_count>;
+    PathTable(std::string file_name, std::string format_name, Columns chosen)
+        : file(std::move(file_name)), format(std::move(format_name)), columns(std::move(chosen)) {}
 
     std::string file;
     std::string format;
     Columns columns;
     const char *place_noun = "line";
-    std::optional<double> time_unit_s; // From a row of units.
-    char delimiter = 0;                // Of delimited text.
-    bool times_optional = false;
+    char delimiter = 0; // Of delimited text.
+    bool is_log = false;
+    bool is_track = false; // Of GPX or GeoJSON: it has no choice of columns, and a point need not have a time.
     bool recorded = false;
     bool has_setup = false; // And so the game's own frames, which are played however short they are.
 
-    void add(size_t place, const Row &row) {
-        for (const std::string_view field : row) {
+    void add(size_t place, const PathRow &row) {
+        for (const std::string &field : row) {
             text_.append(field);
             ends_.push_back(static_cast<uint32_t>(text_.size()));
         }
@@ -73,8 +39,13 @@ public:
 
     // "walk.csv, line 212"
     [[nodiscard]] std::string place(size_t row) const {
-        return file + ", " + place_noun + " " + std::to_string(places_[row]);
+        return fmt::format("{}, {} {}", file, place_noun, places_[row]);
     }
+
+    [[nodiscard]] std::string advice() const { return is_track ? "Correct or remove the point." : columns.advice(); }
+
+    // Warns of rows that are left out, if there are any.
+    void tell_left_out(const std::vector<size_t> &rows, const char *reason, Feedback &feedback) const;
 
 private:
     std::string text_;
@@ -82,13 +53,24 @@ private:
     std::vector<uint32_t> places_;
 };
 
-// `text` is UTF-8 with "\n" line ends.
+// Each reader takes UTF-8 with "\n" line ends. Those with an optional result give none for another format.
 PathTable read_delimited(const std::string &file, std::string_view text, const PathOptions &options,
                          Feedback &feedback);
+std::optional<PathTable> read_log(const std::string &file, std::string_view text, const PathOptions &options,
+                                  Feedback &feedback);
 PathTable read_json(const std::string &file, std::string text, const PathOptions &options, Feedback &feedback);
-PathTable read_gpx(const std::string &file, std::string_view text, const PathOptions &options, Feedback &feedback);
+std::optional<PathTable> read_geojson_lines(const std::string &file, std::string &text, const PathOptions &options,
+                                            Feedback &feedback);
+PathTable read_gpx(const std::string &file, std::string text, const PathOptions &options, Feedback &feedback);
 PathTable read_recording(const std::string &file, std::string_view text, const PathOptions &options,
                          Feedback &feedback);
+
+// An empty table with the columns time, lon, lat and ele.
+PathTable track_table(const std::string &file, const char *format, const PathOptions &options, Feedback &feedback);
+
+// Refuses a format that GPSBabel converts. `name` is GPSBabel's for it.
+[[noreturn]] void refuse_gps_format(const std::string &file, const char *format, const char *name,
+                                    const char *filter = "");
 
 // Refuses a recording of a version that is not known.
 bool is_recording(const std::string &file, std::string_view text);

@@ -43,12 +43,8 @@ PathTable read_recording(const std::string &file, std::string_view text, const P
                          Feedback &feedback) {
     const auto header = split(recording_header, ',');
     const std::vector<std::string> names(header.begin(), header.end());
-    PathTable table;
-    table.file = file;
-    table.format = "recording";
-    table.columns = choose_columns(file, names, options, feedback);
+    PathTable table(file, "recording", choose_columns(file, {names, {}, {}}, options, feedback));
     table.delimiter = ',';
-    table.time_unit_s = 1;
     table.recorded = true;
     table.has_setup = text.find("\n#[\"setup\"") != std::string_view::npos;
     LineReader reader(text, ',');

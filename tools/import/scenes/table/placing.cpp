@@ -59,7 +59,8 @@ double RowPlacer::number(const ObjectRow &row, Use use, std::optional<double> if
     if (value) return *value;
     const char *with_mark = mark_ == DecimalMark::comma ? "a number in a file with decimal commas (see --decimal)"
                                                         : "a number in a file with decimal points (see --decimal)";
-    refuse_field(row, use, is_value(field) && !read_clock(field) ? with_mark : "a number");
+    const bool has_other_mark = read_decimal(field, DecimalMark::point) || read_decimal(field, DecimalMark::comma);
+    refuse_field(row, use, has_other_mark ? with_mark : "a number");
 }
 
 // A rotation or a scale in one field: none, one, three or four numbers. Two would be one with a decimal comma.

@@ -2,6 +2,7 @@
 
 #include "common/failure.hpp"
 #include "common/table/json_text.hpp"
+#include "common/table/scan.hpp"
 #include "common/table/table_text.hpp"
 #include "common/table/values.hpp"
 #include "common/text.hpp"
@@ -25,26 +26,13 @@ size_t count_object_values(const std::vector<std::string> &fields) {
 } // namespace
 
 std::vector<double> read_vector(std::string_view field) {
-    if (const size_t open = field.find_first_of("([{"); open != std::string_view::npos) {
-        if (field.find_last_of(")]}") != field.size() - 1) return {};
-        field = field.substr(open + 1, field.size() - open - 2);
-    }
-    char separator = ' ';
-    for (const char other : {',', ';'})
-        if (field.find(other) != std::string_view::npos) separator = other;
     std::vector<double> numbers;
-    for (std::string_view part : split(field.substr(0, 1024), separator)) {
-        part = trim(part);
-        if (part.empty() && separator == ' ') continue;
-        if (numbers.size() == 4) return {};
-        // A label must be the one that is due, so that no other order is misread.
-        if (part.size() > 2 && (part[1] == '=' || part[1] == ':') && lower(part)[0] == "xyzw"[numbers.size()])
-            part = trim(part.substr(2));
+    for (const std::string_view part : vector_parts(field)) {
         const auto number = to_number(replace_all(part, ",", "."));
         if (!number) return {};
         numbers.push_back(*number);
     }
-    return numbers.size() < 2 || field.size() > 1024 ? std::vector<double>() : numbers;
+    return numbers;
 }
 
 TableKind object_table_kind(const GivenColumns &given) {
