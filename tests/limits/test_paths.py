@@ -25,7 +25,9 @@ READ = {
     "many members": lambda: '{"names":{' + ",".join(f'"{n:08}":0' for n in range(100000)) + f'}},"s":[{SAMPLES}]}}',
     "a long name over many values": lambda: f'[{SAMPLES[:-1]},"{"k" * 200000}":[{"0," * 4000}0]}}]',
     "a line of delimiters": lambda: "t,x,y\n" + "0,1,2\n" * 3000 + "1,1,3" + "," * (8 * MIB),
-    "a log of brackets": lambda: "0.5 (1, 2)\n" + "(" * MIB + "\n" + "(1, 2) " * 100000 + "\n1.5 (1, 3)\n2.5 (1, 4)\n",
+    "a log of brackets": lambda: (
+        "0.5 (1, 2)\n" + "(" * MIB + "\nother " + "(1, 2) " * 100000 + "\n1.5 (1, 3)\n2.5 (1, 4)\n"
+    ),
     "a log of digits": lambda: "0.5 (1, 2)\n: " + "1" * MIB + "a " + "1," * 100000 + "\n1.5 (1, 3)\n",
     "nested GPX": lambda: f'<gpx>{"<a>" * 100000}{"</a>" * 100000}<rte><rtept lat="1" lon="2"/></rte></gpx>',
 }

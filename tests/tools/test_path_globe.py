@@ -34,7 +34,7 @@ def collection(*features):
     return {"type": "FeatureCollection", "features": features}
 
 
-POINTS = [feature("Point", point, time=time) for point, time in zip(LINE, TIMES)]
+POINTS = [feature("Point", point, time=time) for point, time in zip(LINE, TIMES, strict=True)]
 TRIPS = {
     "names": (drive("time,lat,lon,alt"), []),
     "names with a prefix": (drive("time,GPS Latitude (°),GPS Longitude (°),GPS Altitude"), []),
@@ -101,6 +101,7 @@ def test_lines_are_parted_by_teleports_and_points_beside_them_are_named():
         ("lat,lon,lat_ref,lon_ref", "33.0{0},70.0{0},South,West"),
         ("lat,ns,lon,ew", "-33.0{0},S,-70.0{0},W"),
         ("lat,lon", "33.0{0}S,70.0{0}W"),
+        ("LATITUDE N/S,LONGITUDE E/W", "33.0{0}0000S,070.0{0}0000W"),
         ("lat,lon", "S 33.0{0},W 70.0{0}"),
         ("lat,lon", "33.0{0}° S,70.0{0}° W"),
         ("lat,lon", "33°0{1}'{2}\"S,70°0{1}'{2}\"W"),
@@ -159,6 +160,7 @@ def test_a_wild_point_is_named():
         ("0,M,,*63\n$GNRMC,100000.000,A,4700.000,N,00800.000,E,0.00,0.00,010124,,*18\n", "-i nmea"),
         (feature("Polygon", [LINE]), "polygons alone"),
         (feature("LineString", LINE, coordTimes=TIMES[:2]), "3 points and 2 times"),
+        ("t,lat,lon,alt\ns,deg,deg,fathom\n0,47,8,0\n", "--height-unit"),
         ("t,lat,lon\n0,47,8\n1,47 E,8 E\n", 'line 3: "47 E" is not a number'),
         ("t,lat,lon,alt\n0,47,8,0\n1,47,8,9 fathoms\n", 'line 3: "9 fathoms" is not a number'),
     ],

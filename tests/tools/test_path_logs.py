@@ -112,8 +112,20 @@ def test_a_log_replays_as_its_table_does(world, form):
 
 
 def test_rows_of_numbers_between_stack_traces_are_read():
-    path = as_json("path", saved(log("{t}.5,{x},{y},{z}" + UNITY_TRACE, UNITY_START)))
+    process = owstream("path", saved(log("{t}.5,{x},{y},{z}" + UNITY_TRACE, UNITY_START)), "--json")
+    path = json.loads(process.stdout)
     assert (path["samples"], path["duration_s"], path["length"]) == (3, 2, 10)
+    assert "left out" not in process.stderr
+
+
+def test_chosen_lines_may_differ_in_their_words():
+    assert as_json("path", saved(log("{t}.5 Step{t} " + UNITY)), "--lines", "Step")["length"] == 10
+
+
+def test_the_origin_of_a_transform_can_be_chosen():
+    file = saved(log("{t}.5 [X: (1, 0, 0), Y: (0, 1, 0), Z: (0, 0, 1), O: ({x}, {y}, {z})]"))
+    assert '"O.x"' in refusal("path", file)
+    assert as_json("path", file, "--columns", "when,O")["length"] == 10
 
 
 def test_two_coordinates_are_read():
@@ -167,6 +179,7 @@ def test_a_vector_in_a_title_does_not_make_a_log():
     [
         (log("{t}.5 " + UNITY, end="3.5 (NaN, 1.00, 2.00)\n"), 'line 4: "NaN" is not a number'),
         (log("{t},(1, 2, 3)", "t,pos\n", "3,(1, 2)\n4,(1, 2, 3)\n"), 'line 5: "(1, 2)" is not a number'),
+        (log("{t}.5 Velocity " + UNITY), "no columns are named like coordinates"),
         (log("{t} {t}.5 " + UNITY), "could be the time"),
     ],
 )

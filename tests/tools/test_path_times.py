@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from cli import as_json, refusal
+from cli import as_json, owstream, refusal
 
 
 def saved(header, times):
@@ -42,6 +42,8 @@ def test_usual_times_need_no_option(first, last, duration):
         ("Date;Time", "2024-01-01;10:00:00", "2024-01-02;10:00:30", []),
         ("Date;Time", "2024-01-01;10:00:00", "2024-01-02;10:00:30", ["--columns", "Time,x,y"]),
         ("Time;Tag", "10:00:00;31.01.2024", "10:00:30;01.02.2024", []),
+        ("Datum;Time", "14-Mar-2024;10:00:00", "15-Mar-2024;10:00:30", []),
+        ("Day;Time", "1;10:00:00", "2;10:00:30", ["--columns", "Day+Time,x,y", "--time-format", "%d %H:%M:%S"]),
         ("Date;Uhrzeit", "2024-01-01;10:00:00", "2024-01-02;10:00:30", []),
         ("Date;Time", "2024-01-01 00:00:00;10:00:00", "2024-01-02 00:00:00;10:00:30", []),
         ("Date;Time", "1/31/2024;1:00:00 PM", "2/1/2024;1:00:30 PM", []),
@@ -54,6 +56,11 @@ def test_usual_times_need_no_option(first, last, duration):
 )
 def test_a_column_of_dates_counts(header, first, last, options):
     assert as_json("path", saved(header, [first, last]), *options)["duration_s"] == 86430
+
+
+@pytest.mark.parametrize("times", [["1;10:00:00", "2;10:00:30"], ["2024-01-01;36000", "2024-01-02;36030"]])
+def test_days_that_do_not_count_are_named(times):
+    assert 'line 3: "Day" changes' in owstream("path", saved("Day;Time", times)).stderr
 
 
 def test_a_date_before_a_time_needs_no_header():

@@ -167,6 +167,10 @@ def test_a_row_that_is_left_out_hands_on_its_teleport():
     assert (path["teleports"], path["length"]) == (1, 5)
 
 
+def test_thousands_without_quotes_are_pointed_out():
+    assert "line 3: 4 fields stand under 3 names" in owstream("path", saved("t,x,y\n0,5.5,2\n1,1,250.5,2\n")).stderr
+
+
 def test_a_cut_last_json_line_is_named():
     process = owstream("path", saved(FORMS["json lines"] + '{"t": 70, "x": 13'), "--json")
     assert json.loads(process.stdout)["samples"] == len(ROWS)

@@ -81,8 +81,9 @@ std::optional<double> TimeFormat::read_plain(const std::string &text) const {
     if (!read || (read->fields.tod.minutes().count() > 59 && !format_.starts_with("%6M"))) return std::nullopt;
     date::year_month_day day = read->fields.ymd;
     if (!day.year().ok() && day.day() == date::day(0)) return utc_seconds(*read);
-    // A leap year, so that every day of a format without a year exists.
-    if (!day.year().ok()) day = date::year(2000) / day.month() / day.day();
+    // A leap year and a long month, so that every day of a format without them exists.
+    if (!day.year().ok())
+        day = date::year(2000) / (day.month() == date::month(0) ? date::January : day.month()) / day.day();
     const auto time = read->fields.has_tod || read->rest.empty() ? utc_seconds(*read) : time_of_day(read->rest);
     if (!day.ok() || !time) return std::nullopt;
     return static_cast<double>(date::sys_days(day).time_since_epoch().count()) * 86400 + *time;

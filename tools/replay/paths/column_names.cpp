@@ -35,8 +35,10 @@ std::map<std::string, AxisGroup> axis_groups(const std::vector<std::string> &nam
         if (bare.empty()) continue;
         note_ending("(compass)", 0, {"east", "easting"});
         note_ending("(compass)", 1, {"north", "northing"});
+        // "Latitude N/S" loses its "s" as a unit.
         if (const auto axis = globe_axis(names[index]))
-            note_ending("(globe)", *axis, {"lon", "lng", "long", "longitude", "lat", "latitude"});
+            note_ending("(globe)", *axis,
+                        {"lon", "lng", "long", "longitude", "lat", "latitude", "longitudeew", "latituden"});
         for (const char *system : {"(compass)", "(globe)"})
             note_ending(system, 2, {"up", "ele", "elevation", "alt", "altitude", "height"});
         if (bare.back() >= 'x' && bare.back() <= 'z')

@@ -27,7 +27,7 @@ size_t count_path_values(const Names &fields) {
 
 bool names_coordinates(const Names &names, const PathOptions &options) {
     const auto is_data = [](const std::string &name) {
-        return name.find('=') != std::string::npos || is_marked_vector(name);
+        return name.find('=') != std::string::npos || name.find(": (") != std::string::npos || is_marked_vector(name);
     };
     if (std::ranges::any_of(names, is_data)) return false;
     const auto is_here = [&](const std::string &wanted) {
@@ -117,7 +117,11 @@ private:
     }
 
     void find_coordinates() {
-        const auto groups = best_axis_groups(names_);
+        // A whole vector is no axis, whatever its name.
+        Names scalars = names_;
+        for (size_t index = 0; index < width_; ++index)
+            if (is_marked_vector(all_[index].example)) scalars[index].clear();
+        const auto groups = best_axis_groups(scalars);
         if (groups.empty())
             refuse("{}: no columns are named like coordinates. {} Choose with --columns T,X,Y[,Z].", file_, offer());
         if (groups.size() > 1 || groups[0].repeated)

@@ -7,8 +7,18 @@
 
 namespace ows::tools {
 
-// What a column is for.
-enum Role : uint8_t { role_time, role_x, role_y, role_z, role_observer, role_space, role_teleport, role_count };
+// What a column is for. That of `role_day` has days that are not joined to the times, and is only watched.
+enum Role : uint8_t {
+    role_time,
+    role_x,
+    role_y,
+    role_z,
+    role_observer,
+    role_space,
+    role_teleport,
+    role_day,
+    role_count
+};
 
 // The text of one sample, for each role.
 using PathRow = std::array<std::string, role_count>;

@@ -14,6 +14,29 @@ bool has_split_numbers(const Line &line, const TextLayout &layout) {
            std::all_of(line.fields.begin(), line.fields.end(), [](const auto &field) { return to_integer(field); });
 }
 
+// So is "1,250.5" one number, in a row that is longer than its header.
+bool has_split_thousands(const Line &line, const TextLayout &layout, const Columns &columns) {
+    if (line.fields.size() <= layout.names.size() || layout.header_line == 0) return false;
+    return std::ranges::any_of(std::span(columns.of).first(role_z + 1), [&](const std::optional<Column> &column) {
+        if (!column || column->field + 1 >= line.fields.size() || !to_integer(line.fields[column->field])) return false;
+        return read_decimal(line.fields[column->field] + "," + line.fields[column->field + 1], DecimalMark::point)
+            .has_value();
+    });
+}
+
+// True if it has warned.
+bool tell_split_numbers(const PathTable &table, const Line &line, const TextLayout &layout, Feedback &feedback) {
+    if (has_split_numbers(line, layout))
+        refuse("{}, line {}: {} whole numbers stand under {} names, as if commas both part the fields and mark "
+               "decimals. Save the file with semicolons or decimal points, or confirm the columns with --columns.",
+               table.file, line.number, line.fields.size(), layout.names.size());
+    if (!has_split_thousands(line, layout, table.columns)) return false;
+    feedback.warn(fmt::format("{}, line {}: {} fields stand under {} names, as if a comma sets off thousands. Quote "
+                              "such numbers, or confirm the columns with --columns.",
+                              table.file, line.number, line.fields.size(), layout.names.size()));
+    return true;
+}
+
 const char *delimiter_name(char delimiter) {
     switch (delimiter) {
     case ',': return "comma-separated text";
@@ -30,7 +53,7 @@ bool may_be_footer(const Line &line, const PathRow &row, const Columns &columns)
     if (is_missing(row[role_x]) && is_missing(row[role_y]))
         return !is_missing(row[role_time]) && std::ranges::none_of(row[role_time], is_digit);
     if (!is_value(row[role_x]) && !is_value(row[role_y]) && !is_value(row[role_time])) return true;
-    const bool lacks_height = columns.of[role_z] && row[role_z].empty();
+    const bool lacks_height = columns.of[role_z] && !columns.geographic && row[role_z].empty();
     return line.unterminated && (row[role_y].empty() || lacks_height || row[role_x].starts_with('('));
 }
 
@@ -62,17 +85,16 @@ PathTable read_delimited(const std::string &file, std::string_view text, const P
 
     // Unity follows each row that Debug.Log prints with a stack trace.
     const bool has_traces = text.find("\nUnityEngine.Debug:Log") != std::string_view::npos;
+    bool doubts_commas = delimiter == ',' && options.columns.empty();
     std::optional<Line> footer;
     LineReader reader(text, delimiter);
     for (Line line; reader.next(line);) {
         if (line.comment || !layout.is_in_body(line)) continue;
-        if (delimiter == ',' && options.columns.empty() && has_split_numbers(line, layout))
-            refuse("{}, line {}: {} whole numbers stand under {} names, as if commas both part the fields and mark "
-                   "decimals. Save the file with semicolons or decimal points, or confirm the columns with --columns.",
-                   file, line.number, line.fields.size(), layout.names.size());
+        doubts_commas = doubts_commas && !tell_split_numbers(table, line, layout, feedback);
         const PathRow row = table.columns.chosen(line.fields);
+        if (has_traces && !is_value(row[role_x]) && !is_value(row[role_y])) continue;
         if (table.size() > 0 && may_be_footer(line, row, table.columns)) {
-            if (!footer && !has_traces) footer = line;
+            if (!footer) footer = line;
             continue;
         }
         if (footer)

@@ -1,11 +1,14 @@
 // Relates a path's columns to the fields of its rows: one field may hold a vector, and two may hold one value.
 
+#include "common/table/dates.hpp"
 #include "common/table/names.hpp"
 #include "common/table/scan.hpp"
 #include "common/table/values.hpp"
 #include "common/text.hpp"
 #include "replay/paths/column_names.hpp"
 #include "replay/paths/columns.hpp"
+
+#include <utility>
 
 namespace ows::tools {
 namespace {
@@ -21,21 +24,19 @@ std::string column_text(const Column &column, const std::vector<std::string> &fi
     return parts.size() == column.parts ? std::string(parts[column.part]) : fields[column.field];
 }
 
-// Whether it has the shape of a time, and its first number is followed by one of `marks`.
-bool is_time_with(std::string_view text, std::string_view marks) {
-    const size_t mark = text.find_first_not_of("0123456789");
-    return mark > 0 && mark < text.size() && marks.find(text[mark]) != std::string_view::npos &&
-           !take_time(text).empty();
-}
-
 bool holds_clocks(const Column &column) {
     const std::string name = bare_name(column.name);
-    return is_time_with(column.example, ":") && !name.starts_with("elapsed") && !name.starts_with("duration");
+    std::string_view text = column.example;
+    const std::string_view time = take_time(text);
+    return !time.empty() && time[time.find_first_not_of("0123456789")] == ':' && !name.starts_with("elapsed") &&
+           !name.starts_with("duration");
 }
 
 bool holds_dates(const Column &column) {
     if (bare_name(column.name) == "date") return !column.example.empty();
-    return is_time_with(column.example, "-/.") && column.example.size() <= 10;
+    if (column.example.find(':') != std::string::npos || to_number(column.example)) return false;
+    return std::ranges::any_of(usual_time_formats,
+                               [&](const char *format) { return TimeFormat(format).read(column.example).has_value(); });
 }
 
 // The column nearest to `own` that passes the test.
@@ -66,6 +67,9 @@ void add_date(Columns &columns, const std::vector<Column> &all, const PathOption
     if (date && (holds_clocks(time) || (is_number && !format.empty()) ||
                  (is_number && is_packed(time) && to_integer(date->example) && !options.time_unit_s)))
         columns.prefixes[role_time] = {*date};
+    else
+        columns.of[role_day] =
+            date ? date : nearest_column(all, time, [](const Column &one) { return bare_name(one.name) == "day"; });
 }
 
 // A column of headings holds these letters too, so its place or its name must tell.
@@ -108,7 +112,8 @@ std::vector<Column> list_columns(const Heading &heading) {
         const std::string example = item_or_empty(heading.examples, field);
         const size_t count = is_value(example) ? 0 : vector_parts(example).size();
         // Under the header "t,x,y,z", the row "0,(1, 2, 3)" has a name for each part.
-        if (count > 0 && has_axis(columns.size(), 'x') && has_axis(columns.size() + 1, 'y')) {
+        const bool has_spare_names = heading.names.size() > heading.examples.size();
+        if (count > 0 && has_spare_names && has_axis(columns.size(), 'x') && has_axis(columns.size() + 1, 'y')) {
             for (size_t part = 0; part < count; ++part) add("", field, part, count);
             continue;
         }

@@ -5,6 +5,7 @@
 #include "replay/paths/path_table.hpp"
 
 #include <map>
+#include <utility>
 
 namespace ows::tools {
 namespace {

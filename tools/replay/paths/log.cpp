@@ -7,6 +7,7 @@
 #include "replay/paths/path_table.hpp"
 
 #include <map>
+#include <utility>
 
 namespace ows::tools {
 namespace {
@@ -23,6 +24,8 @@ public:
         if (text.starts_with('#') || text.starts_with("//")) return;
         while (!text.empty() && names.size() < max_log_values) take_token(text);
     }
+
+    [[nodiscard]] bool has_vector() const { return has_vector_; }
 
     std::vector<std::string> names;
     std::vector<std::string> values;
@@ -99,15 +102,15 @@ private:
     bool has_vector_ = false;
 };
 
-// Gives the number, the text and the values of each line that has `wanted` in it, and could hold a position.
+// Gives the number, the text and the values of each line that has `wanted` and a vector in it.
 template <class Visit>
 void for_each_log_line(std::string_view text, const std::string &wanted, const Visit &visit) {
     for (size_t number = 1; !text.empty(); ++number) {
         const std::string_view line = text.substr(0, text.find('\n'));
         text.remove_prefix(std::min(line.size() + 1, text.size()));
         if (line.find(wanted) == std::string_view::npos) continue;
-        if (LogLine parsed(line); parsed.weight > 0) {
-            if (!wanted.empty()) parsed.kind.clear();
+        if (LogLine parsed(line); parsed.has_vector()) {
+            if (!wanted.empty()) parsed.kind = parsed.weight > 0 ? "wanted" : "other";
             visit(number, line, parsed);
         }
     }
@@ -124,8 +127,10 @@ struct LogKind {
     }
 };
 
-// The values in the order of `names`. Where a name is repeated, each use takes the next value of that name.
+// The values in the order of `names`, where each use of a name takes the next value of that name. A line that has as
+// many values under other names keeps its order.
 std::vector<std::string> values_by_name(LogLine &line, const std::vector<std::string> &names) {
+    if (line.names.size() == names.size() && !std::ranges::is_permutation(line.names, names)) return line.values;
     std::vector<std::string> fields(names.size());
     for (size_t i = 0; i < names.size(); ++i)
         if (const auto found = std::ranges::find(line.names, names[i]); found != line.names.end()) {
@@ -142,7 +147,7 @@ std::optional<PathTable> read_log(const std::string &file, std::string_view text
     std::map<std::string, LogKind> kinds;
     for_each_log_line(text, options.lines, [&](size_t number, std::string_view line, const LogLine &parsed) {
         LogKind &kind = kinds.try_emplace(parsed.kind, LogKind{number, line}).first->second;
-        kind.score = ++kind.lines == 1 ? 1 : kind.lines * parsed.weight;
+        kind.score = ++kind.lines == 1 ? std::min<size_t>(parsed.weight, 1) : kind.lines * parsed.weight;
         if (kinds.size() > max_log_kinds)
             refuse("{}, line {}: more than {} kinds of line have a vector. Choose with --lines TEXT.", file, number,
                    grouped(max_log_kinds));
@@ -153,7 +158,8 @@ std::optional<PathTable> read_log(const std::string &file, std::string_view text
 
     const auto by_score = [](const auto &entry) { return entry.second.score; };
     const auto best = kinds.extract(std::ranges::max_element(kinds, {}, by_score));
-    if (const auto next = std::ranges::max_element(kinds, {}, by_score); next != kinds.end()) {
+    if (const auto next = std::ranges::max_element(kinds, {}, by_score);
+        next != kinds.end() && next->second.score > 0) {
         if (best.mapped().score < 2 * next->second.score)
             refuse(
                 "{}: the path could be {}, or {}. Choose with --lines TEXT, which takes the lines that have that text.",

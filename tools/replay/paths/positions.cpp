@@ -53,6 +53,10 @@ PositionReader::PositionReader(const PathTable &table, DecimalMark mark, const P
     for (const Role role : {role_x, role_y, role_z})
         if (const auto &column = table.columns.of[role])
             units_[role] = length_unit_of(column->name + " " + column->unit);
+    const auto &height = table.columns.of[role_z];
+    if (table.columns.geographic && options.height_unit.empty() && height && !words_of(height->unit).empty() &&
+        !metres_in(units_[role_z]))
+        refuse("{}: {} is not a known unit of height. Give one with --height-unit.", table.file, excerpt(height->unit));
     if (options.height_unit.empty()) return;
     if (!table.columns.geographic)
         refuse("{} is not in degrees, so --height-unit does not apply. Scale its positions with --scale.", table.file);

@@ -88,6 +88,18 @@ Seconds read_usual_formats(const PathTable &table, const Rows &rows) {
     return best;
 }
 
+// A time of less than a day may start again with each day.
+void doubt_days(const PathTable &table, const Rows &rows, const Seconds &seconds, Feedback &feedback) {
+    for (size_t i = 1; i < rows.size(); ++i) {
+        const bool is_new_day = table.field(rows[i], role_day) != table.field(rows[i - 1], role_day);
+        if (!is_new_day || seconds[i] >= 86400) continue;
+        const std::string &day = table.columns.of[role_day]->name;
+        return feedback.warn(fmt::format("{}: {} changes, and is no part of the time. If it should be, give --columns "
+                                         "{}+{},X,Y and a --time-format such as '%d %H:%M:%S'.",
+                                         table.place(rows[i]), excerpt(day), day, table.columns.of[role_time]->name));
+    }
+}
+
 } // namespace
 
 std::vector<double> read_times(const PathTable &table, std::vector<size_t> rows, DecimalMark mark,
@@ -107,6 +119,7 @@ std::vector<double> read_times(const PathTable &table, std::vector<size_t> rows,
                : seconds.empty() ? ""
                                  : " like those before it",
                table.advice());
+    doubt_days(table, rows, seconds, feedback);
     for (size_t i = 0; i < rows.size(); ++i) by_row[rows[i]] = seconds[i];
     return by_row;
 }

@@ -82,9 +82,9 @@ void set_times(Path &path, const Origins &origins, const PathTable &table, Decim
     if (options.pace) return set_pace(path, origins, *options.pace);
     if (path.time_column.empty()) {
         path.untimed = path.samples;
-        path.unplayable = fmt::format("{} has no column of times. {} Or {}.", path.file, pace_advice,
-                                      table.is_log ? "print the time in the position's line, as in t=1.5"
-                                                   : "name the column with --columns");
+        path.unplayable =
+            fmt::format("{} has no column of times. {} Or name the column with --columns{}.", path.file, pace_advice,
+                        table.is_log ? ", or print the time in the position's line, as in t=1.5" : "");
         return;
     }
     std::vector<size_t> rows;
