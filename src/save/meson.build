@@ -55,7 +55,11 @@ libpq_dep = dependency(
 )
 have_postgres = libpq_dep.found()
 if have_postgres
-  library_deps += libpq_dep
+  # As a package, it would bring all that its own static library needs into the flags for ours.
+  library_deps += [
+    cpp.find_library('pq', dirs: libpq_dep.get_variable('libdir')),
+    declare_dependency(include_directories: include_directories(libpq_dep.get_variable('includedir'), is_system: true)),
+  ]
   third_party_names += 'pq'
   library_sources += files(
     'postgres/chunk_rows.cpp',

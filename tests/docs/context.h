@@ -2,6 +2,7 @@
 #include <owstream/clients.h>
 #include <owstream/generators.h>
 #include <owstream/inspect.h>
+#include <owstream/leases.h>
 #include <owstream/regions.h>
 #include <owstream/streaming.h>
 #include <owstream/visibility.h>

@@ -80,7 +80,7 @@ def test_a_parent_project_can_ask_for_the_command(tmp_path):
 
 
 def test_each_dependency_has_a_wrap_that_is_pinned():
-    provided = {"threads", "tinygltf"}  # An importer whose library is missing is left out.
+    provided = {"threads", "tinygltf", "libpq"}  # These two are used only where they are installed.
     for file in (ROOT / "subprojects").glob("*.wrap"):
         wrap = configparser.ConfigParser()
         wrap.read(file)

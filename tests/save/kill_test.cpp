@@ -87,10 +87,10 @@ int frame_of_copy(const Stage &stage, const std::string &path) {
 
 } // namespace
 
-TEST_CASE("a process that is killed 200 times always leaves one whole frame, and loses no flush" *
+TEST_CASE("a process that is killed again and again always leaves one whole frame, and loses no flush" *
           doctest::test_suite("threads")) {
     std::mt19937 random(1);
-    for (int history = 0; history < 10; ++history) {
+    for (unsigned history = 0; history < rounds_of(10); ++history) {
         const Stage stage(story::cells, story::authored_things());
         const std::string slot = stage.dir.path("slot.save");
         std::set<std::uint64_t> ids;

@@ -138,7 +138,7 @@ private:
 } // namespace
 
 TEST_CASE("random edits, moves, crashes and reopenings agree with a map of chunks") {
-    for (unsigned seed = 1; seed <= 40; ++seed) {
+    for (unsigned seed = 1; seed <= rounds_of(40); ++seed) {
         ChunkModel model(seed);
         for (int step = 0; step < 400; ++step) {
             CAPTURE(seed);

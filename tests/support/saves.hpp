@@ -21,6 +21,9 @@ inline std::string new_save(const TempDir &dir) {
     return std::string(database_url()) + "?options=-csearch_path%3Ds" + std::to_string(next_schema++);
 }
 
+// Each opening of a database starts processes, so a test that opens one thousands of times plays fewer rounds there.
+inline unsigned rounds_of(unsigned on_files) { return database_url() != nullptr ? on_files / 10 : on_files; }
+
 // For a test of what only a file has, such as its bytes or its disk.
 inline doctest::skip only_on_files() { return doctest::skip(database_url() != nullptr); }
 

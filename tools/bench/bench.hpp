@@ -58,6 +58,7 @@ void bench_saved_moves(Results &results);
 void bench_saved_open(Results &results);
 void bench_saved_commit(Results &results);
 void bench_saved_snapshot(Results &results);
+void bench_database(Results &results);
 void bench_editing(Results &results);
 void bench_regions(Results &results);
 void bench_entities(Results &results);

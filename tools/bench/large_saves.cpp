@@ -4,24 +4,12 @@
 #include "save_files.hpp"
 
 #include <algorithm>
-#include <fstream>
 #include <random>
 #include <thread>
 #include <utility>
 
 namespace ows::bench {
 namespace {
-
-// All that the process has passed to write calls, so a save's log and its checkpoints both count.
-double written_mib() {
-    std::ifstream counters("/proc/self/io");
-    std::string name;
-    double bytes = 0;
-    while (counters >> name >> bytes && name != "wchar:") {
-    }
-    expect(name == "wchar:", "/proc/self/io can be read");
-    return bytes / mib;
-}
 
 // Active entities, 100 to a cell on average, in ten storeys of cells that are 16 units wide. Their positions use every
 // bit of a double.

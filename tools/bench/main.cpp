@@ -43,6 +43,7 @@ std::vector<Benchmark> all_benchmarks() {
         {{"saved_open", "saved"}, bench_saved_open},
         {{"saved_commit", "saved"}, bench_saved_commit},
         {{"saved_snapshot", "saved"}, bench_saved_snapshot},
+        {{"postgres", "postgres_vs_pipeline"}, bench_database},
         {{"editing"}, bench_editing},
         {{"regions", "regions_vs_global_lock"}, bench_regions},
         {{"entities"}, bench_entities},

@@ -1,6 +1,7 @@
 #include "save_files.hpp"
 
 #include <algorithm>
+#include <fstream>
 #include <random>
 
 namespace ows::bench {
@@ -18,6 +19,16 @@ ows_world_desc ScratchSave::desc() const noexcept {
 void ScratchSave::remove() const noexcept {
     std::error_code ignored;
     for (const char *ending : {"", "-wal", "-shm"}) std::filesystem::remove(path_ + ending, ignored);
+}
+
+double written_mib() {
+    std::ifstream counters("/proc/self/io");
+    std::string name;
+    double bytes = 0;
+    while (counters >> name >> bytes && name != "wchar:") {
+    }
+    expect(name == "wchar:", "/proc/self/io can be read");
+    return bytes / mib;
 }
 
 Bytes noise(std::size_t size) {

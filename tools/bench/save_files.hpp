@@ -31,6 +31,9 @@ private:
     std::string path_;
 };
 
+// All that the process has passed to write calls, so a save's log and its checkpoints both count.
+double written_mib();
+
 // Bytes that do not compress.
 Bytes noise(std::size_t size);
 

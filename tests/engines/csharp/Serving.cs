@@ -55,4 +55,35 @@ static partial class Cases
             Refused(Status.State, () => player.Poll(1000));
         }
     }
+
+    static void TestLeasesAndACopyOfTheSave(string path)
+    {
+        string save = path + ".zones.save", copy = path + ".copy.save";
+        var options = new WorldOptions { Save = save, Workers = 0, ZoneSize = new Double3(20, 20), ServerName = "west" };
+        options.LeaseS = 5;
+        using (var world = new World(options))
+        {
+            int mobs = world.AddEntityLayer("mobs", new Double3(10, 10));
+            var begun = new List<string>();
+            var foreign = new List<bool>();
+            Action<WorldEvent> note = next =>
+            {
+                if (next.Kind == EventKind.LeaseBegin) begun.Add($"{next.Key.X}{next.Text}");
+                if (next.Kind == EventKind.EntitiesAppear) foreign.Add(next.Entities[0].IsForeign);
+            };
+            Refused(Status.Locked, () => world.WriteRecord("guild", Bytes("early")));
+            world.SetLease("guild", Wish.Pin);
+            world.SetLease(new ChunkKey(1, 0), Wish.Refuse);
+            world.AddObserver(new Double3(20, 5), 1).Wait(note);
+            Same(string.Join(" ", begun.OrderBy(text => text)), "0 0guild");
+            Same((world.GetLeaseInfo("guild").State, world.GetLeaseInfo("guild").Holder), (LeaseState.Held, "west"));
+            Same(world.GetLeaseInfo(new ChunkKey(1, 0)).State, LeaseState.Free);
+            world.WriteRecord("guild", Bytes("founded"));
+            world.Entities.Spawn(mobs, new EntityDesc { Position = new Double3(25, 5) });
+            Settle(world, note);
+            Same(foreign.Single(), true);
+        }
+        Same((int)SaveFile.Copy(save, copy).Entities, 1);
+        using (World world = Open(null, copy)) Same(Text(world.ReadRecord("guild")), "founded");
+    }
 }

@@ -179,4 +179,32 @@ function cases.test_a_server_and_its_client(path)
     client:close()
 end
 
+function cases.test_leases_and_a_copy_of_the_save(path)
+    local save, copy, begun, foreign = path .. ".zones.save", path .. ".copy.save", {}, nil
+    local world = owstream.open({ save = save, workers = 0, zone_size = { 20, 20 }, server_name = "west", lease_s = 5 })
+    local function note(event)
+        if event.kind == "lease_begin" then begun[event.key.x .. event.text] = true end
+        if event.kind == "entities_appear" then foreign = event.entities[1].foreign end
+    end
+    world:add_entity_layer("mobs", { 10, 10 })
+    refused("locked", world.write, world, { record = "guild", data = "early" })
+    refused("argument", world.set_lease, world, "guild", "take")
+    world:set_lease("guild", "pin")
+    world:set_lease(world:key(1, 0), "refuse")
+    world:add_observer({ x = 20, y = 5, radius = 1 })
+    settle(world, note)
+    same(begun, { ["0"] = true, ["0guild"] = true })
+    same(world:lease_info("guild"), { state = "held", holder = "west" })
+    same(world:lease_info(world:key(1, 0)).state, "free")
+    world:write({ record = "guild", data = "founded" })
+    world:spawn_entities("mobs", { { x = 25, y = 5 } })
+    settle(world, note)
+    same(foreign, true)
+    world:close()
+    same(owstream.save_file.copy(save, copy).entities, 1)
+    world = open(nil, copy)
+    same(world:read_record("guild"), "founded")
+    world:close()
+end
+
 cases[arg[1]](unpack(arg, 2))

@@ -182,7 +182,7 @@ private:
 } // namespace
 
 TEST_CASE("random spawns, edits, moves, crashes and reopenings agree with a map of entities") {
-    for (unsigned seed = 1; seed <= 40; ++seed) {
+    for (unsigned seed = 1; seed <= rounds_of(40); ++seed) {
         EntityModel model(seed);
         for (int step = 0; step < 500; ++step) {
             CAPTURE(seed);
