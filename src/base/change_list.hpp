@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace ows {
@@ -27,6 +28,9 @@ public:
         }
         slots_.clear();
     }
+
+    // Those that `drain` will visit, in its order, once it has been called before.
+    [[nodiscard]] std::span<const std::uint32_t> waiting() const noexcept { return slots_; }
 
 private:
     std::vector<std::uint32_t> slots_;

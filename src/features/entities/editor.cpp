@@ -1,5 +1,7 @@
 #include "features/entities/editor.hpp"
 
+#include "base/prefetch.hpp"
+
 namespace ows::entities {
 namespace {
 
@@ -119,9 +121,20 @@ void Editor::edit_copied(std::span<const Given> entities) {
     }
 }
 
+// A server's records are more than the cache holds.
+inline void Editor::expect_moved(std::size_t place) const noexcept {
+    constexpr std::size_t lead = 24;
+    if (place + lead >= moved_.size() || moved_[place + lead] >= table_.slot_limit()) return;
+    prefetch(&table_[moved_[place + lead]].id);
+    prefetch(&table_[moved_[place + lead]].is_foreign);
+}
+
 void Editor::move(std::span<const std::uint64_t> ids, const double *positions) {
     moved_.resize(ids.size(), no_slot);
-    for (std::size_t i = 0; i < ids.size(); ++i) moved_[i] = slot_to_change(ids[i], moved_[i]);
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+        expect_moved(i);
+        moved_[i] = slot_to_change(ids[i], moved_[i]);
+    }
     edits_.keep_headroom();
     latch_.guard([&] { move_checked(positions); });
 }
@@ -129,6 +142,7 @@ void Editor::move(std::span<const std::uint64_t> ids, const double *positions) {
 // Theirs are moved_.
 void Editor::move_checked(const double *positions) {
     for (std::size_t i = 0; i < moved_.size(); ++i) {
+        expect_moved(i);
         Record &record = table_[moved_[i]];
         const Vec3 position{positions[3 * i], positions[(3 * i) + 1], positions[(3 * i) + 2]};
         if (position == record.position) continue;

@@ -51,6 +51,7 @@ private:
     // These cannot be refused. `copies` are those of the entities, and `ids` may be null.
     void spawn_copied(std::span<const Given> entities, std::span<io::Payload *const> copies, std::uint64_t *ids);
     void edit_copied(std::span<const Given> entities);
+    void expect_moved(std::size_t place) const noexcept;
     void move_checked(const double *positions);
     void destroy_checked(std::span<const std::uint64_t> ids);
     void place(Slot slot, std::uint16_t space, const Vec3 &position);

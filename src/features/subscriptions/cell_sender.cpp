@@ -54,13 +54,14 @@ CellSender::Result CellSender::send_chunk(Share &share, std::uint32_t slot) {
     }
     if (!share.whole.has(slot)) return send_patch(share, slot, OWS_CHANGE_CELL_EDIT) ? Result::done : Result::blocked;
 
-    const Parcel &parcel = parcels_.request(topic, slot);
+    Parcel &parcel = parcels_.request(topic, slot);
     if (parcel.body.empty() || share.has_body.has(slot)) return Result::waiting;
     if (!outbox_.add({Kind::chunk, topic.cell_at(slot), 0, parcel.body}, change_kind_of(share, slot)))
         return Result::blocked;
     share.sent.add(slot);
     if (!parcel.is_complete()) {
         share.has_body.add(slot);
+        parcel.was_sent_outdated = true;
         return Result::done;
     }
     share.whole.remove(slot);

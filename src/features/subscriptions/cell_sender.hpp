@@ -20,6 +20,10 @@ public:
     CellSender(const Topics &topics, Parcels &parcels, const EntityNews *entities, Outbox &outbox) noexcept
         : topics_(topics), parcels_(parcels), entities_(entities), outbox_(outbox) {}
 
+    // A hint that a cell is about to be sent.
+    void expect(const Share &share, std::uint32_t slot) const noexcept {
+        if (!share.topic->has_entities && share.topic->resident.has(slot)) parcels_.expect(*share.topic, slot);
+    }
     // The cell is owed.
     Result send(Share &share, std::uint32_t slot);
     // The entities and the cells that have gone.

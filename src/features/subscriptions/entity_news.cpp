@@ -10,9 +10,24 @@ void EntityNews::catch_up() {
     stamp_ = topics_.next_stamp();
     followed_.grow_to(table_.slot_limit());
     records_.edits().drain(table_.slot_limit(), [this](Slot slot) { take_edit(slot); });
-    records_.moves().drain(0, [this](Slot slot) { take_move(slot); });
+    std::span<const Slot> coming = records_.moves().waiting();
+    records_.moves().drain(0, [&](Slot slot) {
+        expect_moves(coming);
+        coming = coming.subspan(1);
+        take_move(slot);
+    });
     for (Topic *topic : touched_) pass_on(*topic);
     touched_.clear();
+}
+
+inline void EntityNews::expect_moves(std::span<const Slot> coming) const noexcept {
+    constexpr std::size_t lead = 16;
+    if (coming.size() <= 2 * lead) return;
+    prefetch(&table_[coming[2 * lead]].cell);
+    prefetch(&table_[coming[2 * lead]].position[2]);
+    prefetch(&followed_[coming[2 * lead]].logged_in);
+    const Followed &followed = followed_[coming[lead]];
+    if (followed.logged_in != nullptr) followed.logged_in->moves.expect(followed.log_place);
 }
 
 void EntityNews::take_edit(Slot slot) {
@@ -35,10 +50,7 @@ void EntityNews::take_move(Slot slot) {
     const Record &record = table_[slot];
     Followed &followed = followed_[slot];
     if (followed.id == 0) return;
-    if (followed.cell != record.cell) {
-        depart(slot, false);
-        return arrive(slot);
-    }
+    if (followed.cell != record.cell) return cross(slot);
     if (followed.logged_in == nullptr || !followed.logged_in->moves.has(followed.log_place, slot)) {
         Topic *topic = followed.logged_in = topics_.topic_of(record.cell);
         if (topic == nullptr) return;
@@ -69,6 +81,22 @@ void EntityNews::arrive(Slot slot) {
     if (Topic *topic = topics_.topic_of(cell)) {
         touch(*topic);
         topic->arrivals.add(topic->shape.slot_of(cell));
+    }
+}
+
+// A client that has all of the cell that it has left has it too, and need not look through the new one.
+void EntityNews::cross(Slot slot) {
+    const Key left = followed_[slot].cell, &cell = table_[slot].cell;
+    depart(slot, false);
+    Topic *topic = topics_.topic_of(cell);
+    if (topic == nullptr || topic != topics_.topic_of(left) || topic->arrivals.has(topic->shape.slot_of(left)))
+        return arrive(slot);
+    followed_[slot].cell = cell;
+    const std::uint32_t from = topic->shape.slot_of(left), to = topic->shape.slot_of(cell);
+    for (Share *share : topic->shares) {
+        if (!share->seen.has(to) || (share->seen.has(from) && !share->whole.has(from))) continue;
+        share->whole.add(to);
+        share->subscriber->list_if_pending(*share);
     }
 }
 

@@ -42,10 +42,12 @@ private:
     [[nodiscard]] static bool is_active(const entities::Record &record) noexcept {
         return record.told && !record.destroyed;
     }
+    void expect_moves(std::span<const entities::Slot> coming) const noexcept;
     void take_edit(entities::Slot slot);
     void take_move(entities::Slot slot);
     void depart(entities::Slot slot, bool is_destroyed);
     void arrive(entities::Slot slot);
+    void cross(entities::Slot slot);
     void touch(Topic &topic);
     void pass_on(Topic &topic);
 

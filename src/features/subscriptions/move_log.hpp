@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/paged_vector.hpp"
+#include "base/prefetch.hpp"
 #include "grid/mask.hpp"
 
 #include <owstream/clients.h>
@@ -31,6 +32,10 @@ public:
     // `owner` is the caller's number for an entity, and `place` is where the log last said that it lies.
     [[nodiscard]] bool has(std::uint32_t place, std::uint32_t owner) const noexcept {
         return place < entries_.size() && entries_[place].owner == owner;
+    }
+    // A hint that a move is about to be noted there.
+    void expect(std::uint32_t place) const noexcept {
+        if (place < entries_.size()) prefetch(&entries_[place]);
     }
     // Returns its place.
     std::uint32_t add(std::uint32_t owner, std::uint64_t entity, std::uint32_t cell);

@@ -67,10 +67,15 @@ bool PacketPlan::walk(Walk &walk) {
             continue;
         }
         if (std::exchange(share.round, walk.subscriber.round) != walk.subscriber.round) share.served = {};
-        Mask cells = share.owed();
+        const Mask awaited = share.owed() & share.whole & share.topic->awaited;
+        Mask cells = share.owed() - awaited;
         if (walk.waiting_chunks >= most_waiting_chunks && !share.topic->has_entities)
             cells -= share.topic->resident - share.topic->with_body - share.stale;
-        cells.for_each([&](std::uint32_t slot) { push(walk, item.share, slot); });
+        walk.waiting_chunks += awaited.count();
+        cells.for_each([&](std::uint32_t slot) {
+            sender_.expect(share, slot);
+            push(walk, item.share, slot);
+        });
     }
     ++walk.subscriber.round;
     return true;

@@ -76,8 +76,8 @@ void Parcels::note(const world::Transition &transition, const Key &cell) {
     const Stamp stamp = topics_.next_stamp();
     bool is_edit = false, has_earlier_edits = false;
     if (transition.kind != world::Transition::Kind::change) topics_.drop_parcel(*topic, slot);
-    if (const auto found = topic->parcels.find(slot); found != topic->parcels.end()) {
-        Parcel &parcel = found->second;
+    if (Parcel *found = topic->parcel(slot)) {
+        Parcel &parcel = *found;
         const auto positions = edited_tiles(transition, cell);
         is_edit = positions.has_value();
         topics_.change_parcel(parcel, [&] {
@@ -104,7 +104,7 @@ void Parcels::note(const world::Transition &transition, const Key &cell) {
 
 format::ByteView Parcels::patch(const Topic &topic, std::uint32_t slot, Stamp since) {
     positions_.clear();
-    for (const Parcel::TileEdit &edit : topic.parcels.at(slot).edits) {
+    for (const Parcel::TileEdit &edit : topic.parcel(slot)->edits) {
         if (edit.stamp > since) positions_.push_back(edit.position);
     }
     const auto grid = format::load<tiles::Grid>(schema_.layers[topic.key.layer].parameters.data());
@@ -115,7 +115,7 @@ format::ByteView Parcels::patch(const Topic &topic, std::uint32_t slot, Stamp si
 
 // ---- Bodies.
 
-const Parcel &Parcels::request(Topic &topic, std::uint32_t slot) {
+Parcel &Parcels::request(Topic &topic, std::uint32_t slot) {
     Parcel &parcel = topics_.open_parcel(topic, slot);
     if (parcel.is_complete() || parcel.request != 0) return parcel;
     io::Payload *payload = payload_of(topic, slot);
@@ -124,6 +124,7 @@ const Parcel &Parcels::request(Topic &topic, std::uint32_t slot) {
         request.assets.push_back(schema_.assets[asset].name);
     requests_.emplace_back(std::move(request)).payload = io::Payloads::share(payload);
     parcel.request = last_request_;
+    topic.awaited.set(slot, parcel.body.empty());
     return parcel;
 }
 
@@ -152,15 +153,16 @@ void Parcels::collect(Request &request) {
     Topic *topic = topics_.topic_of(request.cell);
     if (topic == nullptr) return;
     const std::uint32_t slot = topic->shape.slot_of(request.cell);
-    const auto found = topic->parcels.find(slot);
-    if (found == topic->parcels.end() || found->second.request != request.number) return;
-    Parcel &parcel = found->second;
+    if (topic->parcel(slot) == nullptr || topic->parcel(slot)->request != request.number) return;
+    Parcel &parcel = *topic->parcel(slot);
     parcel.request = 0;
+    topic->awaited.remove(slot);
     if (request.body.empty()) return;
     topics_.change_parcel(parcel, [&] { parcel.body = std::move(request.body); });
     parcel.body_stamp = request.stamp;
     parcel.body_poll = polls_;
     topic->with_body.add(slot);
+    if (!std::exchange(parcel.was_sent_outdated, false)) return;
     for (Share *share : topic->shares) share->has_body.remove(slot);
 }
 

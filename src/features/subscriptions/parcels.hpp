@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/prefetch.hpp"
 #include "features/subscriptions/topics.hpp"
 #include "features/tiles/patch.hpp"
 #include "world/feature.hpp"
@@ -16,12 +17,16 @@ public:
     void note(const world::Transition &transition, const Key &cell);
 
     // ---- For a resident chunk, during a poll.
+    void expect(const Topic &topic, std::uint32_t slot) const noexcept {
+        prefetch(&chunks_.slots().shown(chunk_id(topic.brick, slot)));
+        if (!topic.parcels.empty()) prefetch(&topic.parcels[slot]);
+    }
     // False if the host has had the library drop them.
     [[nodiscard]] bool has_bytes(const Topic &topic, std::uint32_t slot) const noexcept {
         return payload_of(topic, slot) != nullptr;
     }
     // Its parcel. Unless that is complete, a new body is on its way.
-    [[nodiscard]] const Parcel &request(Topic &topic, std::uint32_t slot);
+    [[nodiscard]] Parcel &request(Topic &topic, std::uint32_t slot);
     // The patch of its tiles that have changed after `since`. Valid until the next call.
     [[nodiscard]] format::ByteView patch(const Topic &topic, std::uint32_t slot, Stamp since);
     // Starts the jobs for the poll's requests.

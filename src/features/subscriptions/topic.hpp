@@ -10,7 +10,7 @@
 #include "interest/bricks.hpp"
 
 #include <bitset>
-#include <map>
+#include <memory>
 
 namespace ows::subscriptions {
 
@@ -18,20 +18,22 @@ struct Subscriber;
 struct Topic;
 
 struct Share {
-    Share(Subscriber &of_subscriber, Topic &of_topic) noexcept : subscriber(&of_subscriber), topic(&of_topic) {}
+    Share(Subscriber &of_subscriber, Topic &of_topic, std::uint64_t of_observer) noexcept
+        : subscriber(&of_subscriber), topic(&of_topic), observer(of_observer) {}
 
     Subscriber *subscriber;
     Topic *topic;
+    std::uint64_t observer;              // Its subscriber's.
     std::uint32_t pending_place = no_id; // In its subscriber's list.
-    Stamp since = 0;                     // The stale cells have all changes up to this one.
+    Mask window;                         // Scratch.
     Mask seen;                           // The cells that the client should have.
     Mask sent;                           // Those that it has.
     Mask stale;                          // It lacks some of their moves, or of their tiles' edits.
     Mask whole;                          // It lacks the chunk, or some of the entities.
-    Mask has_body;                       // It has had the body that their parcel has now, though that is outdated.
-    Mask served;                         // These have had their turn in `round`.
+    Stamp since = 0;                     // The stale cells have all changes up to this one.
     std::uint64_t round = 0;
-    Mask window; // Scratch.
+    Mask served;   // These have had their turn in `round`.
+    Mask has_body; // It has had the body that their parcel has now, though that is outdated.
 
     [[nodiscard]] Mask owed() const noexcept { return (whole | stale) & seen; }
     [[nodiscard]] Mask leaving() const noexcept { return sent - seen; }
@@ -58,12 +60,13 @@ struct Parcel {
     std::vector<TileEdit> edits; // By position.
     format::Bytes body;          // Compressed. Empty while there is none.
     Stamp body_stamp = 0;
-    std::uint64_t body_poll = 0; // How many polls there had been when the body came.
-    std::uint64_t request = 0;   // That of the next body, or 0.
+    std::uint64_t body_poll = 0;    // How many polls there had been when the body came.
+    std::uint64_t request = 0;      // That of the next body, or 0.
+    bool was_sent_outdated = false; // Some share has it in `has_body`.
 
     // True if the body and the edits together are the chunk as it is now.
     [[nodiscard]] bool is_complete() const noexcept { return !body.empty() && body_stamp >= edits_since; }
-    [[nodiscard]] std::size_t bytes() const noexcept { return (2 * sizeof(Parcel)) + bytes_of(edits) + bytes_of(body); }
+    [[nodiscard]] std::size_t bytes() const noexcept { return sizeof(Parcel) + 32 + bytes_of(edits) + bytes_of(body); }
 };
 
 struct Topic {
@@ -73,14 +76,20 @@ struct Topic {
     bool is_touched = false; // In the round of entities' changes that is under way.
     BrickId brick = no_id;
     std::vector<Share *> shares;
+    std::vector<Share *> by_claim; // For each of the brick's claims, null or the share that it last belonged to.
+    Mask resident;                 // As the server's host has been told.
+    Mask with_body;                // Their parcels have one.
+    Mask awaited;                  // Theirs have none, and a worker is making it.
+    std::vector<std::unique_ptr<Parcel>> parcels; // By slot, once there has been one.
     MoveLog moves;
-    Mask arrivals;                           // Entities have come into these cells in that round, or have been edited.
-    Mask resident;                           // As the server's host has been told.
-    Mask with_body;                          // Their parcels have one.
-    std::map<std::uint32_t, Parcel> parcels; // By slot.
+    Mask arrivals; // Entities have come into these cells in the round that is under way, or have been edited.
     std::size_t counted_bytes = 0;
 
     [[nodiscard]] Key cell_at(std::uint32_t slot) const noexcept { return shape.cell_at(key, slot); }
+    // Null if it has none.
+    [[nodiscard]] Parcel *parcel(std::uint32_t slot) const noexcept {
+        return parcels.empty() ? nullptr : parcels[slot].get();
+    }
 };
 
 struct Subscriber {

@@ -1,5 +1,7 @@
 #include "features/subscriptions/topics.hpp"
 
+#include "base/prefetch.hpp"
+
 namespace ows::subscriptions {
 namespace {
 
@@ -39,9 +41,42 @@ bool Topics::sees(const Subscriber &subscriber, const Key &cell) const noexcept 
 
 // ---- Following the engine.
 
+// A busy server's bricks are far more than the cache holds, so each one's memory is asked for a few steps ahead.
 void Topics::catch_up(const OnUnseen &on_unseen) {
+    constexpr std::size_t lead = 3;
+    changed_.clear();
     while (chunks_.feed().has(ChangeFeed::subscribers))
-        look_at(chunks_.feed().take(ChangeFeed::subscribers), on_unseen);
+        changed_.push_back(chunks_.feed().take(ChangeFeed::subscribers));
+    for (std::size_t place = 0; place < changed_.size(); ++place) {
+        for (std::size_t stage = 1; stage <= 3 && place + (stage * lead) < changed_.size(); ++stage)
+            expect(changed_[place + (stage * lead)], stage);
+        look_at(changed_[place], on_unseen);
+    }
+}
+
+// Each stage reads what the one above it has asked for.
+void Topics::expect(BrickId id, std::size_t stage) const noexcept {
+    const Topic *topic = id < by_brick_.size() && chunks_.bricks().exists(id) ? by_brick_[id] : nullptr;
+    if (topic == nullptr) return;
+    const interest::Brick &brick = chunks_.bricks()[id];
+    if (stage == 3) {
+        prefetch(&topic->key);
+        prefetch(&topic->resident);
+        prefetch(&brick.key);
+        prefetch(&chunks_.state(id).exists);
+        prefetch(&chunks_.state(id).loaded);
+        if (const content::BrickSlots *slots = chunks_.slots().find(id)) prefetch(&slots->told);
+    } else if (stage == 2) {
+        prefetch_start(std::span(topic->shares));
+        prefetch_start(std::span(topic->by_claim));
+        prefetch_start(std::span(brick.claims.begin(), brick.claims.end()));
+    } else {
+        for (const Share *share : topic->shares) {
+            prefetch(&share->window);
+            prefetch(&share->seen);
+            prefetch(&share->sent);
+        }
+    }
 }
 
 // The id may have gone to another brick since it was last looked at.
@@ -63,22 +98,33 @@ Subscriber *Topics::claimant(const interest::Claim &claim, const Key &brick) con
     return found != nullptr && found->layers[brick.layer] ? found : nullptr;
 }
 
+// Null if the claim is no subscriber's.
+Share *Topics::share_for(const interest::Claim &claim, Topic &topic) {
+    Subscriber *subscriber = claimant(claim, topic.key);
+    if (subscriber == nullptr) return nullptr;
+    if (const std::unique_ptr<Share> *known = subscriber->shares.find(topic.key)) return known->get();
+    auto added = std::make_unique<Share>(*subscriber, topic, subscriber->observer);
+    topic.shares.push_back((subscriber->shares[topic.key] = std::move(added)).get());
+    ++share_count_;
+    recount(topic);
+    return topic.shares.back();
+}
+
 void Topics::add_claims(Topic &topic) {
-    for (const interest::Claim &claim : chunks_.bricks()[topic.brick].claims) {
-        Subscriber *subscriber = claimant(claim, topic.key);
-        if (subscriber == nullptr) continue;
-        if (subscriber->shares.find(topic.key) == nullptr) {
-            auto added = std::make_unique<Share>(*subscriber, topic);
-            topic.shares.push_back((subscriber->shares[topic.key] = std::move(added)).get());
-            ++share_count_;
-        }
-        Share &share = **subscriber->shares.find(topic.key);
-        share.window |= claim.wanted | (claim.kept & share.seen);
+    const interest::StableList<interest::Claim> &claims = chunks_.bricks()[topic.brick].claims;
+    topic.by_claim.resize(static_cast<std::size_t>(claims.end() - claims.begin()));
+    for (auto hint = topic.by_claim.begin(); const interest::Claim &claim : claims) {
+        Share *&share = *hint++;
+        if (claim.anchor == nullptr) continue;
+        if (share == nullptr || share->observer != claim.anchor->observer) share = share_for(claim, topic);
+        if (share != nullptr) share->window |= claim.wanted | (claim.kept & share->seen);
     }
 }
 
 void Topics::refresh(Topic &topic, const OnUnseen &on_unseen) {
-    topic.brick = chunks_.bricks().find(topic.key);
+    const interest::Bricks &bricks = chunks_.bricks();
+    if (topic.brick == no_id || !bricks.exists(topic.brick) || !(bricks[topic.brick].key == topic.key))
+        topic.brick = bricks.find(topic.key);
     for (Share *share : topic.shares) share->window = {};
     if (topic.brick != no_id) {
         if (topic.brick >= by_brick_.size()) by_brick_.resize(std::size_t{topic.brick} + 1);
@@ -89,11 +135,11 @@ void Topics::refresh(Topic &topic, const OnUnseen &on_unseen) {
     const content::BrickSlots *slots = chunks_.slots().find(topic.brick);
     topic.resident = slots != nullptr ? slots->told : Mask{};
     const Mask known = topic.resident | state.absent();
-    recount(topic);
 
     // From the back, since a share may be removed, and the topic with the last of them.
     for (std::size_t place = topic.shares.size(); place-- > 0;) {
         Share &share = *topic.shares[place];
+        if (share.seen == (share.window & known) && share.window.any()) continue;
         const Mask seen = share.window & (known | stays_absent(share, state));
         const Mask entered = seen - share.seen, left = share.seen - seen;
         share.seen = seen;
@@ -124,8 +170,10 @@ void Topics::leave_topic(const Share &share) {
     Topic &topic = *share.topic;
     --share_count_;
     std::erase(topic.shares, &share);
+    std::ranges::replace(topic.by_claim, &share, nullptr);
     if (!topic.shares.empty()) return;
-    for (const auto &[slot, parcel] : topic.parcels) counted_bytes_ -= parcel.bytes();
+    for (const std::unique_ptr<Parcel> &parcel : topic.parcels)
+        counted_bytes_ -= parcel != nullptr ? parcel->bytes() : 0;
     counted_bytes_ -= topic.counted_bytes;
     topics_.erase(topic.key);
     topic = {};
@@ -152,18 +200,24 @@ void Topics::tidy(Subscriber &subscriber) {
 }
 
 Parcel &Topics::open_parcel(Topic &topic, std::uint32_t slot) {
-    const auto [parcel, is_new] = topic.parcels.try_emplace(slot);
-    if (is_new) counted_bytes_ += parcel->second.bytes();
-    return parcel->second;
+    if (Parcel *known = topic.parcel(slot)) return *known;
+    if (topic.parcels.empty()) {
+        topic.parcels.resize(brick_cells);
+        recount(topic);
+    }
+    topic.parcels[slot] = std::make_unique<Parcel>();
+    counted_bytes_ += topic.parcels[slot]->bytes();
+    return *topic.parcels[slot];
 }
 
 void Topics::drop_parcel(Topic &topic, std::uint32_t slot) noexcept {
-    if (const auto node = topic.parcels.extract(slot)) counted_bytes_ -= node.mapped().bytes();
+    if (topic.parcel(slot) != nullptr) counted_bytes_ -= std::exchange(topic.parcels[slot], nullptr)->bytes();
     topic.with_body.remove(slot);
+    topic.awaited.remove(slot);
 }
 
 void Topics::recount(Topic &topic) noexcept {
-    const std::size_t bytes = topic.moves.bytes() + bytes_of(topic.shares);
+    const std::size_t bytes = topic.moves.bytes() + (2 * bytes_of(topic.shares)) + bytes_of(topic.parcels);
     counted_bytes_ += bytes - std::exchange(topic.counted_bytes, bytes);
 }
 
@@ -171,7 +225,8 @@ std::size_t Topics::bytes() const noexcept {
     // A share also has a place in its subscriber's map, which may be a quarter full, and in its list.
     constexpr std::size_t share_bytes = sizeof(Share) + 128;
     return counted_bytes_ + (share_count_ * share_bytes) + (subscribers_.size() * sizeof(Subscriber)) +
-           subscribers_.bytes() + topics_.bytes() + bytes_of(by_brick_) + (all_topics_.size() * sizeof(Topic));
+           subscribers_.bytes() + topics_.bytes() + bytes_of(by_brick_) + bytes_of(changed_) +
+           (all_topics_.size() * sizeof(Topic));
 }
 
 } // namespace ows::subscriptions

@@ -52,9 +52,11 @@ private:
     [[nodiscard]] BrickShape shape_of(const Key &cell) const noexcept {
         return BrickShape(chunks_.layer(cell.layer).cell_size);
     }
+    void expect(BrickId id, std::size_t stage) const noexcept;
     void look_at(BrickId id, const OnUnseen &on_unseen);
     void refresh(Topic &topic, const OnUnseen &on_unseen);
     void add_claims(Topic &topic);
+    [[nodiscard]] Share *share_for(const interest::Claim &claim, Topic &topic);
     [[nodiscard]] Subscriber *claimant(const interest::Claim &claim, const Key &brick) const noexcept;
     [[nodiscard]] Topic &add_topic(const interest::Brick &brick);
     void remove_share(Share &share);
@@ -65,6 +67,7 @@ private:
     FlatMap<std::uint64_t, std::unique_ptr<Subscriber>, NumberHash> subscribers_;
     FlatMap<Key, Topic *, KeyHash> topics_;
     std::vector<Topic *> by_brick_; // May be stale.
+    std::vector<BrickId> changed_;
     // A topic is emptied and used again, so a pointer to one never dangles.
     std::vector<std::unique_ptr<Topic>> all_topics_;
     std::vector<Topic *> spare_topics_;
