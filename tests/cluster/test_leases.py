@@ -1,6 +1,7 @@
 """What one server sees of another."""
 
 import time
+from contextlib import suppress
 
 import pytest
 from databases import sql
@@ -121,10 +122,8 @@ def test_ids_come_in_blocks_that_no_two_servers_share(servers):
 
     def spawn():
         for server, x in zip(pair, (15, 25), strict=True):
-            try:
+            with suppress(UnavailableError):
                 ids.extend(server.world.entities.spawn("things", [Entity((x, 5))]))
-            except UnavailableError:
-                pass
         return len(ids) > 50
 
     servers.until(spawn)

@@ -123,11 +123,19 @@ def test_hemispheres_give_the_signs(header, row):
         ("altitude", ["0 ft", "100ft"], []),
         ("altitude", ["374.8 m", "0.40528 km"], []),
         ("altitude", [0, 100], ["--height-unit", "ft"]),
+        ("altitude,alt_unit", ["0,m", "100,ft"], []),
     ],
 )
 def test_heights_become_metres(header, heights, options):
     path, _ = read(f"time,lat,lon,{header}\n0,47,8,{heights[0]}\n1,47.0001,8,{heights[1]}\n", *options)
     assert path["bounds"]["max"][2] == pytest.approx(30.48)
+
+
+def test_times_that_may_be_a_receivers_clock_get_a_warning():
+    rows = "time,lat,lon\n{},47,8\n{},47.0001,8\n{},47.0002,8\n"
+    assert "--time-format %H%M%S" in read(rows.format(95958, 95959, 100000))[1]
+    assert read(rows.format("095958", "095959", 100000), "--time-format", "%H%M%S")[0]["duration_s"] == 2
+    assert read(rows.format(95958, 95959, 95960))[1] == ""
 
 
 def test_lengths_take_the_unit_of_the_first():

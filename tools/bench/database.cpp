@@ -62,7 +62,7 @@ private:
 // One of several servers. It holds the hundred zones of 10 by 10 cells that its observer requires.
 class ZoneServer {
 public:
-    explicit ZoneServer(const std::string &url, std::uint32_t workers = 0) : world("", describe(url, workers)) {
+    explicit ZoneServer(const std::string &url, std::int32_t workers = 0) : world("", describe(url, workers)) {
         add_ground_layer(world);
         layer = add_entity_layer(world, {1, 1, 0});
     }
@@ -88,7 +88,7 @@ public:
     double time_s = 0;
 
 private:
-    static ows_world_desc describe(const std::string &url, std::uint32_t workers) {
+    static ows_world_desc describe(const std::string &url, std::int32_t workers) {
         auto desc = sized<ows_world_desc>();
         desc.save = url.c_str();
         desc.zone_size[0] = desc.zone_size[1] = 10;

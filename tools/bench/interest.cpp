@@ -74,7 +74,9 @@ private:
             ok(ows_query_entities(server_.world().get(), &desc, found_.data(), most, &count, last_error()));
         } else {
             ok(ows_query_chunks(server_.world().get(), &desc, keys_.data(), most, &count, last_error()));
-            const auto field = [](std::int32_t value) { return static_cast<std::uint64_t>(value + (1 << 20)); };
+            const auto field = [](std::int32_t value) {
+                return static_cast<std::uint64_t>(std::int64_t{value} + (1 << 20));
+            };
             std::ranges::transform(std::span(keys_).first(count), found_.begin(), [&](const ows_key &key) {
                 return (field(key.z) << 42U) | (field(key.y) << 21U) | field(key.x);
             });

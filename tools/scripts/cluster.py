@@ -34,9 +34,8 @@ def running_server(examples: Path, save: str, *home: str) -> Iterator[str]:
 
 def play(examples: Path, ports: list[str], seconds: float, players: tuple[str, ...] = PLAYERS) -> list[str]:
     """Gives what each player reports."""
-    commands = (
-        [examples / "client", name, ports[number % len(ports)], str(seconds)] for number, name in enumerate(players)
-    )
+    program = str(examples / "client")
+    commands = ([program, name, ports[number % len(ports)], str(seconds)] for number, name in enumerate(players))
     clients = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for command in commands]
     reports = [client.communicate()[0].strip() for client in clients]
     if any(client.returncode != 0 for client in clients):

@@ -49,7 +49,7 @@ class Damage:
 
 @dataclass(frozen=True)
 class Report:
-    """The save as the call leaves it; for a repair or a copy, the new one. `ows_save_report` in saves.h explains each field."""
+    """The save as the call leaves it, or the new one that it makes. The fields are those of `ows_save_report`."""
 
     world: str
     format: int

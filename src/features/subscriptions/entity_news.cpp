@@ -25,7 +25,7 @@ inline void EntityNews::expect_moves(std::span<const Slot> coming) const noexcep
     if (coming.size() <= 2 * lead) return;
     prefetch(&table_[coming[2 * lead]].cell);
     prefetch(&table_[coming[2 * lead]].position[2]);
-    prefetch(&followed_[coming[2 * lead]].logged_in);
+    prefetch(&followed_[coming[2 * lead]]);
     const Followed &followed = followed_[coming[lead]];
     if (followed.logged_in != nullptr) followed.logged_in->moves.expect(followed.log_place);
 }

@@ -38,7 +38,8 @@ struct Columns {
     std::array<std::optional<Column>, role_count> of;
     // What is put before a role's own text: a date before a time of day, or a hemisphere before degrees.
     std::array<std::vector<Column>, role_count> prefixes;
-    bool geographic = false; // x, y and z are longitude, latitude and height.
+    std::optional<Column> height_unit; // What is put after a height beside degrees.
+    bool geographic = false;           // x, y and z are longitude, latitude and height.
 
     // "Columns were read as time=t, x=PosX, y=PosZ; choose others with --columns."
     [[nodiscard]] std::string advice() const;
@@ -55,7 +56,7 @@ Columns choose_columns(const std::string &file, const Heading &heading, const Pa
 // The heading's columns in their order, and then the parts of its vectors, such as "Position.x".
 std::vector<Column> list_columns(const Heading &heading);
 
-// Finds the date that belongs to a time of day, and the hemispheres that belong to degrees.
+// Finds the date that belongs to a time of day, and the hemispheres and the unit of height that belong to degrees.
 void add_prefixes(Columns &columns, const std::vector<Column> &all, const PathOptions &options);
 
 } // namespace ows::tools

@@ -127,7 +127,14 @@ std::vector<Column> list_columns(const Heading &heading) {
 
 void add_prefixes(Columns &columns, const std::vector<Column> &all, const PathOptions &options) {
     if (columns.of[role_time] && columns.prefixes[role_time].empty()) add_date(columns, all, options);
-    if (columns.geographic) add_hemispheres(columns, all);
+    if (!columns.geographic) return;
+    add_hemispheres(columns, all);
+    if (!columns.of[role_z] || !options.height_unit.empty()) return;
+    if (!length_unit_of(columns.of[role_z]->name + " " + columns.of[role_z]->unit).empty()) return;
+    columns.height_unit = nearest_column(all, *columns.of[role_z], [&](const Column &one) {
+        const bool is_beside = one.field == columns.of[role_z]->field + 1;
+        return metres_in(lower(one.example)) && (is_beside || lower(one.name).find("unit") != std::string::npos);
+    });
 }
 
 PathRow Columns::chosen(const std::vector<std::string> &fields) const {
@@ -144,6 +151,7 @@ PathRow Columns::chosen(const std::vector<std::string> &fields) const {
         }
         row[role] = std::string(trim(joined + row[role]));
     }
+    if (height_unit && !is_missing(row[role_z])) row[role_z] += " " + column_text(*height_unit, fields);
     return row;
 }
 

@@ -26,6 +26,19 @@ Seconds read_each(const PathTable &table, const Rows &rows, const Read &read) {
     return seconds;
 }
 
+// As in 95958, 95959, 100000: no minute or second is past 59, and the steps are longest where the minute changes.
+bool look_like_clock_digits(const Seconds &times) {
+    const auto fits = [](double time) {
+        return time >= 10000 && time < 240000 && std::fmod(time, 100) < 60 && std::fmod(time, 10000) < 6000;
+    };
+    bool skips_forty = false, has_short_step = false;
+    for (size_t i = 1; i < times.size(); ++i) {
+        skips_forty = skips_forty || std::floor(times[i] / 100) > std::floor(times[i - 1] / 100);
+        has_short_step = has_short_step || (times[i] > times[i - 1] && times[i] - times[i - 1] < 40);
+    }
+    return skips_forty && has_short_step && std::ranges::all_of(times, fits);
+}
+
 // Refuses plain numbers that are unlikely to be seconds, and warns of those that need not be.
 void doubt_seconds(const PathTable &table, size_t first_row, const Seconds &seconds, Feedback &feedback) {
     const auto [earliest, latest] = std::ranges::minmax(seconds);
@@ -39,6 +52,11 @@ void doubt_seconds(const PathTable &table, size_t first_row, const Seconds &seco
             "--time-format if it is a date.",
             table.place(first_row), excerpt(table.field(first_row, role_time)),
             serial_dates ? "a spreadsheet's count of days" : "a count of smaller units", likely);
+    if (look_like_clock_digits(seconds))
+        feedback.warn(
+            fmt::format("{}: times such as {} were read as seconds, but may be hours, minutes and seconds. If so, "
+                        "write them with six digits and give --time-format %H%M%S. --time-unit s silences this.",
+                        table.file, excerpt(table.field(first_row, role_time))));
     const auto is_whole = [](double time) { return time == std::floor(time); };
     if (table.is_log && table.field(first_row, role_time).find_first_of(".,") == std::string_view::npos &&
         std::ranges::all_of(seconds, is_whole))
