@@ -36,5 +36,5 @@ test('crashes', saves_tests, args: '--test-suite=crashes', timeout: 600)
 test('saves-threads', saves_tests, args: '--test-suite=threads', suite: 'threads', timeout: 600)
 if have_postgres
   of_files = '--source-file-exclude=*/beside_test.cpp,*/crash_test.cpp,*/files_test.cpp,*/migration_test.cpp'
-  test('saves-postgres', python, args: [with_postgres, saves_tests, of_files], env: pytest_env, timeout: 600)
+  test('saves-postgres', python, args: [with_postgres, saves_tests, of_files], env: pytest_env, suite: 'long', timeout: 600)
 endif

@@ -151,8 +151,9 @@ void DatabaseReader::read_chunks(const SavedBrick &brick, std::span<ChunkRead> r
     if (!(chunks_.brick == brick.key) || (cells - chunks_.cells).any()) {
         std::uint64_t bytes_ahead = 0;
         for (const SavedCell &cell : brick.cells) {
-            if (reads_ahead_ && cell.slot > cells.first() && (bytes_ahead += cell.size) < most_bytes_ahead)
-                cells.add(cell.slot);
+            if (!reads_ahead_ || cell.slot <= cells.first()) continue;
+            bytes_ahead += cell.size;
+            if (bytes_ahead < most_bytes_ahead) cells.add(cell.slot);
         }
         fetch(chunks_, R"(SELECT c.* FROM unnest($1::bigint[], $2::bytea[]) AS u (zone, cell), LATERAL (
                             SELECT cell, size, assets, record FROM owstream_chunks c

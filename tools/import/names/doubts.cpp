@@ -95,14 +95,14 @@ std::string pattern_with(std::string_view path, std::span<const DigitRun> runs,
                          std::initializer_list<std::string_view> fields) {
     std::string pattern(path);
     size_t at = runs.size();
-    for (auto field = std::rbegin(fields); field != std::rend(fields); ++field) {
+    for (size_t left = fields.size(); left > 0; --left) {
         auto [begin, end] = runs[--at];
         // A dash that follows a word or a number parts it from this one.
         const std::string_view before = path.substr(0, begin);
         if (before.ends_with('-') &&
             (begin == 1 || std::string_view("-_.,/ ([").find(before[begin - 2]) != before.npos))
             --begin;
-        pattern.replace(begin, end - begin, *field);
+        pattern.replace(begin, end - begin, std::data(fields)[left - 1]);
     }
     return "'" + pattern.substr(file_name_at(path.substr(0, runs[at].begin))) + "'";
 }
