@@ -52,7 +52,9 @@ void Sql::run(const std::string &statements) {
 int PQsendQueryParams(PGconn *session, const char *sql, int count, const Oid *types, const char *const *values,
                       const int *lengths, const int *formats, int result_format) {
     ows::test::NetworkFaults &faults = ows::test::network_faults();
-    if (faults.is_down || (faults.statements_until_cut >= 0 && faults.statements_until_cut-- == 0)) {
+    const bool is_due = faults.statements_until_cut == 0;
+    if (faults.statements_until_cut >= 0) --faults.statements_until_cut;
+    if (faults.is_down || is_due) {
         ++faults.cuts;
         ows::test::cut_off(session);
     }
