@@ -122,8 +122,8 @@ std::unique_ptr<Link> Network::accept() {
 std::unique_ptr<Link> Network::connect(std::uint16_t port) {
     tcp::socket socket(state_->events);
     boost::system::error_code refused;
-    socket.connect({asio::ip::address_v4::loopback(), port},
-                   refused); // NOLINT(bugprone-unused-return-value,cert-err33-c)
+    // NOLINTNEXTLINE(bugprone-unused-return-value,cert-err33-c): some versions of Asio return `refused` too.
+    socket.connect({asio::ip::address_v4::loopback(), port}, refused);
     return refused ? nullptr : std::make_unique<TcpLink>(std::move(socket));
 }
 

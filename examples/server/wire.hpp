@@ -4,7 +4,6 @@
 
 #include <chrono>
 #include <cstdint>
-#include <cstring>
 #include <memory>
 #include <optional>
 #include <string>
@@ -64,6 +63,6 @@ template <class Struct>
 std::optional<Struct> struct_in(std::string_view bytes) {
     Struct value;
     if (bytes.size() != sizeof value) return std::nullopt;
-    std::memcpy(&value, bytes.data(), sizeof value);
+    bytes.copy(reinterpret_cast<char *>(&value), sizeof value);
     return value;
 }
