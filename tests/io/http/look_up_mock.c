@@ -1,19 +1,9 @@
-/* Preloaded under libcurl's name. It stands in for the resolver, so that no name is ever looked up, and it makes the
- * real libcurl treat a hanging look-up as the versions that MOCK_LIBCURL names do. */
+/* Preloaded, it stands in for the resolver, so that no name is ever looked up. */
 
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <netdb.h>
-#include <stdarg.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
-
-enum { easy_quick_exit = 322, multi_quick_exit = 21, unknown_option = 48 };
-
-static int multi_exits_quickly;
-
-static int acts_as(const char *versions) { return strcmp(getenv("MOCK_LIBCURL"), versions) == 0; }
 
 /* Every name is 127.0.0.1. A look-up that starts while the file "look-ups-hang" exists never ends. */
 int getaddrinfo(const char *name, const char *service, const struct addrinfo *hints, struct addrinfo **found) {
@@ -26,29 +16,4 @@ int getaddrinfo(const char *name, const char *service, const struct addrinfo *hi
     }
     numeric.ai_flags = AI_NUMERICHOST;
     return real("127.0.0.1", service, &numeric, found);
-}
-
-static int pass_on(const char *function, void *handle, int option, va_list rest) {
-    int (*real)(void *, int, ...) = dlsym(RTLD_NEXT, function);
-    return real(handle, option, va_arg(rest, void *));
-}
-
-int curl_multi_setopt(void *multi, int option, ...) {
-    va_list rest;
-    va_start(rest, option);
-    const int result = pass_on("curl_multi_setopt", multi, option, rest);
-    va_end(rest);
-    if (option == multi_quick_exit) multi_exits_quickly = 1;
-    return result;
-}
-
-int curl_easy_setopt(void *easy, int option, ...) {
-    if (option == easy_quick_exit && acts_as("before 7.87")) return unknown_option;
-    /* From 8.20 the multi handle owns the look-ups, and only its own option counts. */
-    if (option == easy_quick_exit && acts_as("from 8.20") && !multi_exits_quickly) return 0;
-    va_list rest;
-    va_start(rest, option);
-    const int result = pass_on("curl_easy_setopt", easy, option, rest);
-    va_end(rest);
-    return result;
 }

@@ -106,7 +106,7 @@ def test_a_request_that_is_doing_well_outlives_the_connections_that_are_replaced
 
 @pytest.fixture(scope="module")
 def look_up_mock(tmp_path_factory):
-    """Builds look_up_mock.c under the name of libcurl, over the real one."""
+    """A folder with the resolver's mock, and with libcurl's over the real one."""
     real = ctypes.CDLL("libcurl.so.4")
     real.curl_version.restype = ctypes.c_char_p
     if b"c-ares" in real.curl_version():
@@ -116,18 +116,21 @@ def look_up_mock(tmp_path_factory):
     build = [*shlex.split(os.environ["CC"]), "-shared", "-fPIC", "-Wl,--no-as-needed"]
     # Linking with an empty library of that name makes the mock load the real one by its path.
     run(*build, "-xc", os.devnull, f"-Wl,-soname,{path}", "-o", folder / "empty.so", env=PLAIN_ENVIRONMENT)
-    inputs = [HERE / "look_up_mock.c", folder / "empty.so", "-ldl"]
-    run(*build, *inputs, "-Wl,-soname,libcurl.so.4", "-o", folder / "mock.so", env=PLAIN_ENVIRONMENT)
-    return folder / "mock.so"
+    inputs = [HERE / "libcurl_mock.c", folder / "empty.so", "-ldl"]
+    run(*build, *inputs, "-Wl,-soname,libcurl.so.4", "-o", folder / "libcurl.so.4", env=PLAIN_ENVIRONMENT)
+    run(*build, HERE / "look_up_mock.c", "-ldl", "-o", folder / "resolver.so", env=PLAIN_ENVIRONMENT)
+    return folder
 
 
 def test_a_name_look_up_that_hangs_holds_up_nothing(server, look_up_mock):
     url = f"http://world.invalid:{server.port}/world.ows"
-    preload = f"{os.environ.get('LD_PRELOAD', '')} {look_up_mock}"
+    # Preloading libcurl too would start its libraries before AddressSanitizer, which then hangs.
+    preload = f"{os.environ.get('LD_PRELOAD', '')} {look_up_mock / 'resolver.so'}"
 
     def play(libcurl):
         Path(libcurl).mkdir()
         environment = {**os.environ, "LD_PRELOAD": preload, "MOCK_LIBCURL": libcurl, "LSAN_OPTIONS": "detect_leaks=0"}
+        environment["LD_LIBRARY_PATH"] = str(look_up_mock)
         return run(sys.executable, HERE / "look_up_game.py", url, cwd=libcurl, env=environment, timeout=300).stdout
 
     with ThreadPoolExecutor() as pool:
