@@ -8,9 +8,10 @@ namespace {
 using residency::ChangeFeed;
 
 // The cells that the client has as absent stay so while their chunk, or the news that there is none, is on its way.
-Mask stays_absent(const Share &share, const residency::BrickState &state) noexcept {
+// One that is not `due` would only wait in the cache.
+Mask stays_absent(const Share &share, const residency::BrickState &state, const Mask &due) noexcept {
     if (share.topic->has_entities) return {};
-    return (share.sent - share.whole) & (state.loading | state.loaded | (Mask::all() - state.located));
+    return (share.sent - share.whole) & (((state.loading | state.loaded) & due) | (Mask::all() - state.located));
 }
 
 } // namespace
@@ -135,12 +136,13 @@ void Topics::refresh(Topic &topic, const OnUnseen &on_unseen) {
     const content::BrickSlots *slots = chunks_.slots().find(topic.brick);
     topic.resident = slots != nullptr ? slots->told : Mask{};
     const Mask known = topic.resident | state.absent();
+    const Mask due = topic.brick != no_id ? bricks[topic.brick].due() : Mask{};
 
     // From the back, since a share may be removed, and the topic with the last of them.
     for (std::size_t place = topic.shares.size(); place-- > 0;) {
         Share &share = *topic.shares[place];
         if (share.seen == (share.window & known) && share.window.any()) continue;
-        const Mask seen = share.window & (known | stays_absent(share, state));
+        const Mask seen = share.window & (known | stays_absent(share, state, due));
         const Mask entered = seen - share.seen, left = share.seen - seen;
         share.seen = seen;
         // A chunk's changes are followed for as long as the client has it, but those of entities only while it is seen.
