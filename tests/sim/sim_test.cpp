@@ -260,6 +260,10 @@ private:
 
 } // namespace
 
+TEST_CASE("a client gives up an absent cell beside its window, whose new chunk only waits in the server's cache") {
+    Simulation().run(1027);
+}
+
 TEST_CASE("whatever a host does and whatever fails, the world agrees with the model") {
     const std::uint64_t first = setting("OWSTREAM_SIM_FIRST", 0);
     const std::uint64_t count = setting("OWSTREAM_SIM_COUNT", quick_seeds);
