@@ -1,22 +1,14 @@
 // OWSTREAM_SIM_FIRST and OWSTREAM_SIM_COUNT choose the seeds.
 
 #include "cluster/cluster.hpp"
+#include "sim/scratch.hpp"
 
 using namespace ows::test;
 
-namespace {
-
-std::uint64_t number_in_environment(const char *name, std::uint64_t fallback) {
-    const char *text = std::getenv(name); // NOLINT(concurrency-mt-unsafe)
-    return text != nullptr ? std::stoull(text) : fallback;
-}
-
-} // namespace
-
 TEST_CASE("three servers lose and double nothing, whatever the order of their jobs and whichever connection is cut") {
     REQUIRE_MESSAGE(database_url() != nullptr, "Run this through tools/scripts/postgres.py.");
-    const std::uint64_t first = number_in_environment("OWSTREAM_SIM_FIRST", 0);
-    const std::uint64_t count = number_in_environment("OWSTREAM_SIM_COUNT", 3);
+    const std::uint64_t first = sim::setting("OWSTREAM_SIM_FIRST", 0);
+    const std::uint64_t count = sim::setting("OWSTREAM_SIM_COUNT", 3);
     std::uint64_t changes_of_hands = 0, lost_answers = 0, cuts = 0;
     for (std::uint64_t seed = first; seed < first + count; ++seed) {
         CAPTURE(seed);
